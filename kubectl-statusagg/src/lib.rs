@@ -1,1 +1,4 @@
 //! The internals of `kubectl statusagg`.
+
+#[doc(hidden)]
+pub mod input;

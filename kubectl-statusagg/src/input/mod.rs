@@ -1,0 +1,118 @@
+//! The plugin's one file reader: dumps, manifests, rules and bundles, as people really save them.
+//!
+//! Bytes become text (`text`), text becomes trees (`yaml` and `json`, both through `tree`, which
+//! holds the limits), and trees become Kubernetes objects (`objects`).
+
+mod dates;
+mod error;
+mod json;
+mod lookalike;
+mod objects;
+mod origin;
+mod paths;
+mod scalar;
+mod text;
+mod tree;
+mod yaml;
+
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::Value;
+
+pub use error::Error;
+use error::{Cause, Fault};
+pub use origin::{Origin, line_of};
+pub use paths::{files, files_recursive};
+use tree::Tree;
+
+/// A value from a file, and where it starts.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub value: Value,
+    pub origin: Origin,
+}
+
+/// The Kubernetes objects in a file, a folder or `-` (standard input), with Lists flattened.
+///
+/// Each has an `apiVersion`, a `kind` and a `metadata.name`.
+pub fn read(path: &Path) -> Result<Vec<Document>, Error> {
+    let mut documents = Vec::new();
+    for_each(path, |document| documents.push(document))?;
+    Ok(documents)
+}
+
+/// As [`read`], but holds no more than one file at a time.
+///
+/// After an error, `sink` may have seen some of the objects.
+pub fn for_each(path: &Path, mut sink: impl FnMut(Document)) -> Result<(), Error> {
+    for file in files(path)? {
+        let name = origin::name_of(&file);
+        text::load(&file)
+            .and_then(|text| objects_in(&name, &text, &mut sink))
+            .map_err(|fault| fault.in_file(&name))?;
+    }
+    Ok(())
+}
+
+/// As [`read`], for text that is already in memory. `name` stands for the file in errors.
+pub fn parse(name: &str, text: &str) -> Result<Vec<Document>, Error> {
+    let mut documents = Vec::new();
+    objects_in(name, text, &mut |document| documents.push(document))
+        .map_err(|fault| fault.in_file(name))?;
+    Ok(documents)
+}
+
+/// The documents in a file, a folder or `-`, whatever their shape.
+pub fn read_values(path: &Path) -> Result<Vec<Document>, Error> {
+    let mut documents = Vec::new();
+    for file in files(path)? {
+        let name = origin::name_of(&file);
+        let trees = text::load(&file)
+            .and_then(|text| trees(&text))
+            .map_err(|fault| fault.in_file(&name))?;
+        documents.extend(trees.into_iter().map(|tree| Document {
+            value: tree.value,
+            origin: Origin::at(&name, tree.line),
+        }));
+    }
+    Ok(documents)
+}
+
+/// YAML that kubectl reads back with the same types, with each string on one line.
+pub fn to_yaml(value: &impl Serialize) -> Result<String, Error> {
+    let options = serde_saphyr::ser_options! {
+        prefer_block_scalars: false,
+        compact_list_indent: true,
+    };
+    serde_saphyr::to_string_with_options(value, options)
+        .map_err(|error| Fault::from(Cause::Unprintable(error.to_string())).in_file("output"))
+}
+
+fn objects_in(name: &str, text: &str, sink: &mut dyn FnMut(Document)) -> Result<(), Fault> {
+    let mut emit = |value, line| {
+        let origin = Origin::at(name, line);
+        sink(Document { value, origin });
+    };
+    trees(text)?
+        .into_iter()
+        .try_for_each(|tree| objects::flatten(tree, &mut emit))
+        .map_err(|fault| lookalike::explain(text, fault))
+}
+
+fn trees(text: &str) -> Result<Vec<Tree>, Fault> {
+    let text = text::without_byte_order_marks(text);
+    let parsed = match text.trim_start().bytes().next() {
+        None => Err(Cause::Empty.into()),
+        // YAML's flow style starts as JSON does. If it is neither, JSON is what was meant.
+        Some(b'{' | b'[') => json::trees(&text).or_else(|fault| match fault.cause {
+            Cause::Syntax { .. } => yaml::trees(&text).map_err(|_| fault),
+            _ => Err(fault),
+        }),
+        Some(_) => yaml::trees(&text),
+    };
+    parsed.map_err(|fault| lookalike::explain(&text, fault))
+}

@@ -1,0 +1,75 @@
+//! YAML, from the events of serde-saphyr's parser.
+//!
+//! Its serde layer would lose what is needed here: each List item's line, and whether a scalar
+//! was quoted, without which it cannot be typed as kubectl types it.
+
+use serde_json::{Map, Value};
+use serde_saphyr::granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Tag};
+
+use super::tree::{Builder, Key, Tree};
+use super::{Cause, Fault, scalar};
+
+pub(super) fn trees(text: &str) -> Result<Vec<Tree>, Fault> {
+    let mut options = Options::default();
+    options.set_emit_comments(false);
+    let mut builder = Builder::default();
+    for event in Parser::new_from_str_with_options(text, options) {
+        let (event, span) = event.map_err(|error| syntax_fault(&error))?;
+        builder.line = span.start.line();
+        let anchor = event.anchor_id();
+        match event {
+            Event::Scalar(text, style, _, tag) => {
+                let plain = style == ScalarStyle::Plain && !is_string_tag(tag.as_deref());
+                if builder.expects_key() {
+                    let key = key(&text, plain).map_err(|cause| cause.at(builder.line))?;
+                    builder.key(key)?;
+                } else if plain {
+                    builder.scalar(scalar::resolve(&text), anchor)?;
+                } else {
+                    builder.scalar(text.into(), anchor)?;
+                }
+            }
+            Event::SequenceStart(..) => builder.open(Value::Array(Vec::new()), anchor)?,
+            Event::MappingStart(..) => builder.open(Value::Object(Map::new()), anchor)?,
+            Event::SequenceEnd | Event::MappingEnd => builder.close()?,
+            Event::Alias(anchor) => builder.alias(anchor)?,
+            _ => {}
+        }
+    }
+    Ok(builder.finish())
+}
+
+fn is_string_tag(tag: Option<&Tag>) -> bool {
+    tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"))
+}
+
+fn key(text: &str, plain: bool) -> Result<Key, Cause> {
+    if !plain {
+        return Ok(Key::Named(text.to_owned()));
+    }
+    if text == "<<" {
+        return Ok(Key::Merge);
+    }
+    // Pasted from a web page or a chat. YAML would take it as part of the key, a level too high.
+    if text.starts_with('\u{a0}') {
+        return Err(Cause::yaml(
+            "the line is indented with non-breaking spaces; use plain ones",
+        ));
+    }
+    Ok(Key::Named(match scalar::resolve(text) {
+        Value::String(name) => name,
+        Value::Null => text.to_owned(),
+        typed => typed.to_string(),
+    }))
+}
+
+fn syntax_fault(error: &ScanError) -> Fault {
+    let detail = error.info();
+    // The scanner reads ahead, so it can meet its own, higher limit before the builder meets ours.
+    let cause = if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
+        Cause::TooDeep
+    } else {
+        Cause::yaml(detail.replace(char::is_control, "\u{fffd}"))
+    };
+    cause.at(error.marker().line())
+}
