@@ -1,1 +1,10 @@
 //! Runs scenarios on Kubernetes clusters.
+
+pub mod api;
+pub mod crds;
+mod deadline;
+pub mod input;
+pub mod process;
+pub mod provider;
+
+pub use provider::local;

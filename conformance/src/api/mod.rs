@@ -1,0 +1,198 @@
+//! A small blocking client that speaks JSON to one cluster.
+//!
+//! ```no_run
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let fleet = statusagg_conformance::local::Fleet::start(&["hub", "edge-1"])?;
+//! let edge = fleet.cluster("edge-1")?.client();
+//! edge.create_namespace("shop")?;
+//! edge.apply_yaml("shop", &std::fs::read_to_string("route.yaml")?)?;
+//! let route = edge.object("shop", "httproute/rates")?;
+//! route.write_status("edge-controller", &serde_json::json!({"parents": []}))?;
+//! println!("{}", route.get()?["status"]);
+//! # Ok(()) }
+//! ```
+
+mod discovery;
+mod object;
+mod transport;
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use serde_json::{Value, json};
+
+pub use discovery::Resource;
+pub use http::Method;
+pub use object::Object;
+use transport::Transport;
+
+use crate::input;
+
+/// The field manager of everything but status.
+pub const FIELD_MANAGER: &str = "statusagg-conformance";
+
+/// A request that failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot set up a connection to {cluster}: {cause}")]
+    Connect { cluster: String, cause: String },
+    #[error("{cluster} did not answer {request}: {cause}")]
+    NoAnswer {
+        cluster: String,
+        request: String,
+        cause: String,
+    },
+    #[error("{cluster} answered {code}: {message}")]
+    Refused {
+        cluster: String,
+        code: u16,
+        message: String,
+    },
+    #[error("{cluster} does not serve {name}")]
+    NotServed { cluster: String, name: String },
+    #[error("`{0}` does not name an object; write TYPE/NAME, such as httproute/rates")]
+    BadReference(String),
+    #[error("cannot read the manifest: {0}")]
+    BadManifest(#[from] input::Fault),
+}
+
+impl Error {
+    /// The HTTP status, if the server answered with one.
+    pub fn code(&self) -> Option<u16> {
+        match self {
+            Self::Refused { code, .. } => Some(*code),
+            _ => None,
+        }
+    }
+}
+
+/// A connection to one cluster. Clones share it.
+#[derive(Clone)]
+pub struct Client {
+    transport: Transport,
+    served: Arc<Mutex<Vec<Resource>>>,
+}
+
+impl Client {
+    /// Connects by one context of a kubeconfig file.
+    pub fn connect(kubeconfig: &Path, context: &str) -> Result<Self, Error> {
+        let options = KubeConfigOptions {
+            context: Some(context.to_owned()),
+            ..Default::default()
+        };
+        Self::new(context, async {
+            kube::Config::from_custom_kubeconfig(Kubeconfig::read_from(kubeconfig)?, &options).await
+        })
+    }
+
+    pub(crate) fn new(
+        name: &str,
+        config: impl Future<Output = Result<kube::Config, kube::config::KubeconfigError>>,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            transport: Transport::open(name, config)?,
+            served: Arc::default(),
+        })
+    }
+
+    /// What errors call this cluster.
+    pub fn name(&self) -> &str {
+        self.transport.name()
+    }
+
+    /// The body of any path, such as `/metrics`.
+    pub fn get_text(&self, path: &str) -> Result<String, Error> {
+        self.transport
+            .text(Method::GET, path, "application/json", None)
+    }
+
+    /// Any request with a JSON answer. A `PATCH` is a JSON patch if `body` is a list, else a merge patch.
+    pub fn request(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<Value, Error> {
+        let content_type = match body {
+            Some(Value::Array(_)) if method == Method::PATCH => "application/json-patch+json",
+            _ if method == Method::PATCH => "application/merge-patch+json",
+            _ => "application/json",
+        };
+        self.transport.json(method, path, content_type, body)
+    }
+
+    /// The object that `TYPE/NAME` names. `namespace` is ignored for a cluster-scoped type.
+    pub fn object(&self, namespace: &str, reference: &str) -> Result<Object, Error> {
+        let (type_name, name) = split_reference(reference)?;
+        Ok(Object::new(
+            self.clone(),
+            self.resource(type_name)?,
+            namespace,
+            name,
+        ))
+    }
+
+    /// The object that `manifest` describes, in `namespace` unless it names its own.
+    pub fn object_of(&self, namespace: &str, manifest: &Value) -> Result<Object, Error> {
+        let text = |pointer| manifest.pointer(pointer).and_then(Value::as_str);
+        let (Some(api_version), Some(kind), Some(name)) =
+            (text("/apiVersion"), text("/kind"), text("/metadata/name"))
+        else {
+            return Err(input::Fault::NotAnObject(1).into());
+        };
+        let resource = self.resource_of(api_version, kind)?;
+        Ok(Object::new(
+            self.clone(),
+            resource,
+            text("/metadata/namespace").unwrap_or(namespace),
+            name,
+        ))
+    }
+
+    /// Creates or updates an object by server-side apply, and returns it as stored.
+    pub fn apply(&self, namespace: &str, manifest: &Value) -> Result<Value, Error> {
+        self.object_of(namespace, manifest)?.apply(manifest)
+    }
+
+    /// Applies every object in a YAML or JSON text.
+    pub fn apply_yaml(&self, namespace: &str, text: &str) -> Result<Vec<Value>, Error> {
+        input::objects(text)?
+            .iter()
+            .map(|manifest| self.apply(namespace, manifest))
+            .collect()
+    }
+
+    /// Creates an object, and fails if it exists.
+    pub fn create(&self, namespace: &str, manifest: &Value) -> Result<Value, Error> {
+        self.object_of(namespace, manifest)?.create(manifest)
+    }
+
+    /// Creates a namespace, and fails if it exists.
+    pub fn create_namespace(&self, name: &str) -> Result<Value, Error> {
+        self.create(
+            "",
+            &json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}}),
+        )
+    }
+
+    /// A bearer token for an existing service account, good for a day.
+    pub fn service_account_token(&self, namespace: &str, name: &str) -> Result<String, Error> {
+        let path = format!("/api/v1/namespaces/{namespace}/serviceaccounts/{name}/token");
+        let request = json!({"spec": {"expirationSeconds": 24 * 60 * 60}});
+        let answer = self.request(Method::POST, &path, Some(&request))?;
+        Ok(answer["status"]["token"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned())
+    }
+}
+
+/// Splits `TYPE/NAME`.
+pub fn split_reference(reference: &str) -> Result<(&str, &str), Error> {
+    let plain = |part: &str| !part.is_empty() && !part.contains(['/', '?', '#', '%', ' ']);
+    reference
+        .split_once('/')
+        .filter(|(type_name, name)| plain(type_name) && plain(name))
+        .ok_or_else(|| Error::BadReference(reference.to_owned()))
+}

@@ -1,0 +1,134 @@
+//! The CRDs that a cluster gets.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::api::{self, Client};
+use crate::deadline::Deadline;
+use crate::input;
+
+/// Names a file or folder of CRDs to use in place of the built-in ones.
+pub const ENV: &str = "STATUSAGG_CRDS";
+
+const BUILT_IN: &str = include_str!("../crds.yaml");
+const SERVED_TIMEOUT: Duration = Duration::from_secs(180);
+
+/// CRDs that cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Read(#[from] input::Error),
+    #[error("{} holds no CustomResourceDefinition", .0.display())]
+    NoneFound(PathBuf),
+}
+
+/// A set of CRDs, by name.
+#[derive(Debug, Clone, Default)]
+pub struct Crds(BTreeMap<String, Value>);
+
+impl Crds {
+    /// Compact stand-ins for the CRDs of Gateway API, Envoy Gateway, Tigera, Antrea and Karmada.
+    pub fn built_in() -> Result<Self, Error> {
+        let items = input::items(BUILT_IN).map_err(input::Error::at(Path::new("crds.yaml")))?;
+        Ok(Self(by_name(items).collect()))
+    }
+
+    /// The built-in CRDs, and over them those that `STATUSAGG_CRDS` names.
+    pub fn from_env() -> Result<Self, Error> {
+        match std::env::var_os(ENV).filter(|path| !path.is_empty()) {
+            Some(path) => Self::built_in()?.with(Path::new(&path)),
+            None => Self::built_in(),
+        }
+    }
+
+    /// Adds the CRDs in a file or below a folder, in place of any of the same name.
+    pub fn with(mut self, path: &Path) -> Result<Self, Error> {
+        let mut found = Vec::new();
+        for file in input::manifests_under(path)? {
+            found.extend(by_name(
+                input::items(&input::read(&file)?).map_err(input::Error::at(&file))?,
+            ));
+        }
+        if found.is_empty() {
+            return Err(Error::NoneFound(path.to_owned()));
+        }
+        self.0.extend(found);
+        Ok(self)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Value> {
+        self.0.values()
+    }
+
+    /// Creates the CRDs that the cluster lacks, and waits until it serves them.
+    pub fn install(&self, client: &Client) -> Result<(), api::Error> {
+        let mut created = Vec::new();
+        for crd in self.iter() {
+            match client.create("", crd) {
+                Ok(_) => created.push(crd),
+                Err(error) if error.code() == Some(409) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        await_served(client, created)
+    }
+}
+
+/// Whether a manifest is a CustomResourceDefinition.
+pub fn is_crd(manifest: &Value) -> bool {
+    manifest["kind"] == "CustomResourceDefinition"
+}
+
+fn by_name(items: Vec<Value>) -> impl Iterator<Item = (String, Value)> {
+    items
+        .into_iter()
+        .filter(is_crd)
+        .filter_map(|crd| Some((crd["metadata"]["name"].as_str()?.to_owned(), crd)))
+}
+
+/// Waits until discovery and OpenAPI, which both lag behind a CRD's creation, list every served version.
+pub fn await_served<'a>(
+    client: &Client,
+    crds: impl IntoIterator<Item = &'a Value>,
+) -> Result<(), api::Error> {
+    let mut kinds_by_version = BTreeMap::<String, Vec<&str>>::new();
+    for spec in crds.into_iter().map(|crd| &crd["spec"]) {
+        let versions = spec["versions"].as_array().into_iter().flatten();
+        for version in versions.filter(|version| version["served"] == true) {
+            let api_version = format!("{}/{}", text(&spec["group"]), text(&version["name"]));
+            kinds_by_version
+                .entry(api_version)
+                .or_default()
+                .push(text(&spec["names"]["kind"]));
+        }
+    }
+    client.forget_types();
+    let deadline = Deadline::after(SERVED_TIMEOUT);
+    kinds_by_version
+        .iter()
+        .try_for_each(|(api_version, kinds)| deadline.retry(|| served(client, api_version, kinds)))
+}
+
+fn served(client: &Client, api_version: &str, kinds: &[&str]) -> Result<(), api::Error> {
+    let schemas = client.get_text(&format!("/openapi/v3/apis/{api_version}"))?;
+    if let Some(kind) = kinds
+        .iter()
+        .find(|kind| !schemas.contains(&format!(".{kind}\"")))
+    {
+        let name = format!("the schema of {kind} in {api_version}");
+        return Err(api::Error::NotServed {
+            cluster: client.name().to_owned(),
+            name,
+        });
+    }
+    kinds
+        .iter()
+        .try_for_each(|kind| client.resource_of(api_version, kind).map(drop))
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}

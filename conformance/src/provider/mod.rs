@@ -1,0 +1,4 @@
+//! Where clusters come from.
+
+pub mod kubeconfig;
+pub mod local;

@@ -1,0 +1,4 @@
+//! Tests that start real API servers.
+#![allow(clippy::unwrap_used)]
+
+mod local;
