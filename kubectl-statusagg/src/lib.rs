@@ -1,5 +1,23 @@
-//! The internals of `kubectl statusagg`.
+//! The internals of `kubectl statusagg`. The interface is the command line and the file formats;
+//! what is public here is so only for the binary, its tests and its benchmark.
 
 #[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod cluster;
+#[doc(hidden)]
+pub mod commands;
+#[doc(hidden)]
+pub mod engine;
+#[doc(hidden)]
+pub mod fleet;
+#[doc(hidden)]
 pub mod input;
+#[doc(hidden)]
+pub mod model;
+#[doc(hidden)]
+pub mod rules;
+#[doc(hidden)]
 pub mod script;
+#[doc(hidden)]
+pub mod terminal;

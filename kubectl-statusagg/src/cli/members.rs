@@ -1,0 +1,162 @@
+//! The flags that name members, and say how their copies are judged.
+
+use std::time::Duration;
+
+use super::{ConnectionArgs, ObjectArgs, values};
+use crate::{
+    engine::{Allowance, CONTROLLER_NAME, Expect, Settings},
+    fleet::{self, Fleet, Hub, HubSource, MemberSource, Plan, dumps},
+    model::{pattern, text},
+};
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Members")]
+pub struct MemberArgs {
+    /// Kubeconfig contexts, as names and patterns: 'a,edge-*,!edge-7'
+    #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
+    pub members: Vec<String>,
+
+    /// A member's dump, as `kubectl get -o yaml` prints it; a folder gives a member per file
+    #[arg(long, value_name = "[NAME=]PATH")]
+    pub member_file: Vec<String>,
+
+    /// How long each member may take to answer
+    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = values::timeout)]
+    pub member_timeout: Duration,
+}
+
+impl MemberArgs {
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty() && self.member_file.is_empty()
+    }
+
+    /// Every member that the flags name, in their order.
+    pub async fn sources(
+        &self,
+        connection: &ConnectionArgs,
+        hub: Option<&Hub>,
+    ) -> Result<Vec<MemberSource>, fleet::Error> {
+        let mut sources = Vec::new();
+        if !self.members.is_empty() {
+            let contexts = connection.contexts()?;
+            let hub = hub
+                .map(|hub| hub.cluster.name())
+                .or(connection.context.as_deref());
+            for name in pattern::pick(&self.members, &contexts.names(), hub)? {
+                sources.push(MemberSource::Live(contexts.access(&name)?));
+            }
+        }
+        for argument in &self.member_file {
+            sources.extend(dumps::named(argument)?.into_iter().map(MemberSource::File));
+        }
+        Ok(sources)
+    }
+}
+
+/// The flags of every command that judges hub objects by their copies.
+#[derive(Clone, Debug, clap::Args)]
+pub struct JudgeArgs {
+    #[command(flatten)]
+    pub objects: ObjectArgs,
+
+    #[command(flatten)]
+    pub members: MemberArgs,
+
+    /// How copies are paired with hub objects
+    #[arg(
+        long = "match",
+        value_enum,
+        default_value = "name",
+        value_name = "BY",
+        help_heading = "Members"
+    )]
+    pub match_: Match,
+
+    /// Which members should hold a copy
+    #[arg(
+        long,
+        value_enum,
+        default_value = "all",
+        value_name = "WHICH",
+        help_heading = "Members"
+    )]
+    pub expect: Expect,
+
+    /// Whether a copy has to have the hub's spec
+    #[arg(
+        long,
+        value_enum,
+        default_value = "compare",
+        value_name = "MODE",
+        help_heading = "Members"
+    )]
+    pub sync: Sync,
+
+    /// Members that may be down without voting: up to N of them, or these
+    #[arg(long, value_name = "N|NAMES", value_parser = values::allowance, help_heading = "Members")]
+    pub allow_unreachable: Option<Allowance>,
+
+    /// The controllerName of our entries on the hub; entries already under it are adopted
+    #[arg(long, value_name = "NAME", default_value = CONTROLLER_NAME, value_parser = values::controller_name, help_heading = "Objects")]
+    pub controller_name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Match {
+    /// By group, kind, namespace and name
+    Name,
+    /// By the copy's owned-by annotation, and else by name
+    Owner,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Sync {
+    /// A copy with another spec is OutOfSync
+    Compare,
+    /// Specs are not compared
+    Ignore,
+}
+
+impl JudgeArgs {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            expect: self.expect,
+            compare_specs: self.sync == Sync::Compare,
+            allow_unreachable: self.allow_unreachable.clone().unwrap_or(Allowance::UpTo(0)),
+            controller_name: self.controller_name.clone(),
+            ..Settings::default()
+        }
+    }
+
+    /// Checks every argument and reads every file, before any object is read from a cluster.
+    pub async fn open(&self, connection: &ConnectionArgs) -> Result<Fleet, fleet::Error> {
+        let plan = self.objects.plan(connection).await?;
+        let hub = match &plan.hub {
+            HubSource::Live(hub) => Some(hub),
+            HubSource::Files { .. } => None,
+        };
+        let members = self.members.sources(connection, hub).await?;
+        if let Some(Allowance::Named(allowed)) = &self.allow_unreachable {
+            let names = || members.iter().map(MemberSource::name);
+            if let Some(name) = allowed
+                .iter()
+                .find(|name| names().all(|known| known != *name))
+            {
+                let hint = text::did_you_mean(name, names());
+                return Err(fleet::Error::UnknownMember {
+                    name: name.clone(),
+                    hint,
+                });
+            }
+        }
+        let (match_by_owner, member_timeout) =
+            (self.match_ == Match::Owner, self.members.member_timeout);
+        Fleet::open(Plan {
+            members,
+            match_by_owner,
+            member_timeout,
+            ..plan
+        })
+        .await
+    }
+}

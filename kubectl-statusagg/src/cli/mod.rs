@@ -1,0 +1,46 @@
+//! The command line: the commands, and the groups of flags that several of them share.
+
+mod connection;
+mod members;
+mod objects;
+mod values;
+
+use clap::{Parser, Subcommand};
+pub use connection::ConnectionArgs;
+pub use members::{JudgeArgs, MemberArgs};
+pub use objects::ObjectArgs;
+pub use values::{condition_type, controller_name, duration};
+
+use crate::commands;
+
+/// Bring member clusters' status back to the hub, initialize missing status, and audit it.
+#[derive(Debug, Parser)]
+#[command(
+    name = "kubectl-statusagg",
+    bin_name = "kubectl statusagg",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  # Merge the status of every route, policy and Gateway on the edges into the hub
+  kubectl statusagg aggregate -A --members 'edge-*'
+
+Exit codes:
+  0  done, whether the news is good or bad
+  1  a check failed, a wait timed out, or --diff found a difference
+  2  bad usage or input, or no hub: nothing was written
+  3  incomplete: a member was unreachable or a write was refused"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub connection: ConnectionArgs,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    Aggregate(commands::aggregate::Args),
+    Init(commands::init::Args),
+    Version(commands::version::Args),
+}

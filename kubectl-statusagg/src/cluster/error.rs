@@ -1,0 +1,84 @@
+//! What can go wrong with a request, in words that are safe to print and to store.
+
+use std::time::Duration;
+
+use kube::core::Status;
+
+use crate::model::text;
+
+/// A failed attempt to use one cluster.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("cannot {action} on {cluster}: {cause}")]
+pub struct Error {
+    pub cluster: String,
+    /// The verb and the resource, as RBAC names them.
+    pub action: String,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Cause {
+    #[error("no answer within {}", humantime::format_duration(*.0))]
+    Timeout(Duration),
+    #[error("{}", if .0.message.is_empty() { &.0.reason } else { &.0.message })]
+    Refused(Box<Status>),
+    #[error("{0}")]
+    Transport(String),
+    // The library's own message quotes the plugin's output and environment, which hold secrets.
+    #[error("its credentials cannot be obtained; `kubectl auth whoami` on that context shows why")]
+    Credentials,
+    #[error("{0}")]
+    Configuration(String),
+    #[error("its answer is not what an API server sends")]
+    Garbled,
+}
+
+impl From<kube::Error> for Cause {
+    fn from(error: kube::Error) -> Self {
+        let mut chain =
+            std::iter::successors(Some(&error as &dyn std::error::Error), |e| e.source());
+        let is_auth = chain.any(|cause| cause.is::<kube::client::AuthError>());
+        match error {
+            kube::Error::Api(status) => Self::Refused(status),
+            kube::Error::SerdeError(_) | kube::Error::FromUtf8(_) => Self::Garbled,
+            kube::Error::Service(inner) if is_auth || inner.is::<kube::client::AuthError>() => {
+                Self::Credentials
+            }
+            kube::Error::Auth(_) => Self::Credentials,
+            kube::Error::Service(inner) => Self::Transport(text::with_causes(&*inner)),
+            other => Self::Transport(text::with_causes(&other)),
+        }
+    }
+}
+
+impl Error {
+    /// The HTTP status, if the server answered.
+    pub fn code(&self) -> Option<u16> {
+        match &self.cause {
+            Cause::Refused(status) => Some(status.code),
+            _ => None,
+        }
+    }
+
+    pub fn is_not_found(&self) -> bool {
+        self.code() == Some(404)
+    }
+
+    pub fn is_conflict(&self) -> bool {
+        self.code() == Some(409)
+    }
+
+    pub fn is_forbidden(&self) -> bool {
+        self.code() == Some(403)
+    }
+
+    /// The cause for a status message. A dying member times out, resets and refuses by turns, and
+    /// that must not cause a write each time, so all of those read the same.
+    pub fn stable_words(&self) -> &'static str {
+        match (&self.cause, self.code()) {
+            (_, Some(401 | 403)) => "refuses access",
+            (Cause::Credentials | Cause::Configuration(_), _) => "has no usable credentials",
+            _ => "does not answer",
+        }
+    }
+}

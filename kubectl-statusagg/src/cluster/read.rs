@@ -1,0 +1,132 @@
+//! Reading objects.
+
+use kube::api::{GetParams, ListParams};
+use serde::Deserialize;
+use serde_json::{Value, value::RawValue};
+
+use super::{Cause, Cluster, Error, requests};
+use crate::model::{Key, Object, Resource, Selector};
+
+const PAGE_SIZE: u32 = 500;
+
+/// What one list or watch asks the server for. The default is everything.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Query {
+    /// Empty for all namespaces.
+    pub namespace: String,
+    pub name: Option<String>,
+    pub selector: Selector,
+}
+
+impl Query {
+    pub fn in_namespace(namespace: &str) -> Self {
+        Self {
+            namespace: namespace.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether an object with this key could be among the answers.
+    pub fn covers(&self, key: &Key) -> bool {
+        (self.namespace.is_empty() || self.namespace == key.namespace)
+            && self.name.as_ref().is_none_or(|name| *name == key.name)
+    }
+
+    pub(super) fn label_selector(&self) -> Option<String> {
+        (!self.selector.selects_all()).then(|| self.selector.to_string())
+    }
+
+    pub(super) fn field_selector(&self) -> Option<String> {
+        self.name
+            .as_ref()
+            .map(|name| format!("metadata.name={name}"))
+    }
+
+    /// `list httproutes.gateway.networking.k8s.io in namespace shop`.
+    pub(super) fn action(&self, verb: &str, resource: &Resource) -> String {
+        let action = format!("{verb} {}", resource.qualified_plural());
+        match self.namespace.as_str() {
+            namespace if resource.namespaced && !namespace.is_empty() => {
+                format!("{action} in namespace {namespace}")
+            }
+            _ => action,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Page {
+    metadata: PageMetadata,
+    /// Parsed one by one, as a whole page of trees is many times the size of its text.
+    items: Option<Vec<Box<RawValue>>>,
+}
+
+#[derive(Deserialize)]
+struct PageMetadata {
+    #[serde(rename = "continue")]
+    next: Option<String>,
+}
+
+impl Cluster {
+    /// Lists page by page, and hands each object to `sink`.
+    pub async fn list(
+        &self,
+        resource: &Resource,
+        query: &Query,
+        mut sink: impl FnMut(Object),
+    ) -> Result<(), Error> {
+        let action = || query.action("list", resource);
+        let mut params = ListParams {
+            label_selector: query.label_selector(),
+            field_selector: query.field_selector(),
+            limit: Some(PAGE_SIZE),
+            ..ListParams::default()
+        };
+        loop {
+            let request = requests(resource, &query.namespace).list(&params);
+            let page: Page = self.send(action, request).await?;
+            for item in page.items.into_iter().flatten() {
+                let item = serde_json::from_str(item.get());
+                sink(typed(
+                    resource,
+                    item.map_err(|_| self.error(action(), Cause::Garbled))?,
+                ));
+            }
+            params.continue_token = page.metadata.next.filter(|token| !token.is_empty());
+            if params.continue_token.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// All of [`Self::list`] at once, for lists that are known to be short.
+    pub async fn list_all(&self, resource: &Resource, query: &Query) -> Result<Vec<Object>, Error> {
+        let mut objects = Vec::new();
+        self.list(resource, query, |object| objects.push(object))
+            .await?;
+        Ok(objects)
+    }
+
+    /// One object, or `None` if there is none.
+    pub async fn get(&self, resource: &Resource, key: &Key) -> Result<Option<Object>, Error> {
+        let request = requests(resource, &key.namespace).get(&key.name, &GetParams::default());
+        let action = || Query::in_namespace(&key.namespace).action("get", resource);
+        match self.send(action, request).await {
+            Ok(value) => Ok(Some(Object::new(value))),
+            Err(error) if error.is_not_found() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// The items of a built-in kind's list come without their type.
+pub(super) fn typed(resource: &Resource, mut item: Value) -> Object {
+    if let Some(fields) = item
+        .as_object_mut()
+        .filter(|fields| !fields.contains_key("kind"))
+    {
+        fields.insert("apiVersion".to_owned(), resource.api_version().into());
+        fields.insert("kind".to_owned(), resource.kind.kind.as_str().into());
+    }
+    Object::new(item)
+}

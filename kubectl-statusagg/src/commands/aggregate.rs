@@ -1,0 +1,93 @@
+//! `aggregate`: merge members' status into the hub.
+
+use std::cell::RefCell;
+
+use anyhow::ensure;
+
+use super::{
+    Exit,
+    reading::{self, Absentees},
+    writing::WriteArgs,
+};
+use crate::{
+    cli::{ConnectionArgs, JudgeArgs},
+    engine::{self, Case, Settings, Strategy},
+    fleet::{self, Fleet},
+    model::{Object, Timestamp},
+    rules::Shape,
+    terminal,
+};
+
+/// Merge the members' status into the hub's objects
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  # Every route, policy and Gateway, from the contexts edge-1, edge-2, ...
+  kubectl statusagg aggregate -A --members 'edge-*'
+
+  # What would change on one route
+  kubectl statusagg aggregate httproute/rates --members 'edge-*' --diff
+
+  # From dumps, with no cluster
+  kubectl statusagg aggregate --local -f hub.yaml --member-file dumps/")]
+pub struct Args {
+    /// How the hub's status is made
+    #[arg(long, value_enum, default_value = "merge")]
+    strategy: Strategy,
+
+    /// Take over, for good, the fields and conditions that another writer holds
+    #[arg(long)]
+    force_conflicts: bool,
+
+    #[command(flatten)]
+    judge: JudgeArgs,
+
+    #[command(flatten)]
+    write: WriteArgs,
+}
+
+pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+    ensure!(
+        !args.judge.members.is_empty(),
+        "no members: name them with --members or --member-file"
+    );
+    let settings = Settings {
+        strategy: args.strategy,
+        force_conflicts: args.force_conflicts,
+        ..args.judge.settings()
+    };
+    let fleet = args.judge.open(connection).await?;
+    if args.strategy == Strategy::First {
+        terminal::warn(
+            "--strategy first copies one member's status: it hides the others' failures, \
+             overwrites other writers' status, and depends on the order of the members",
+        );
+    }
+    once(fleet, &settings, &args.write).await
+}
+
+async fn once(mut fleet: Fleet, settings: &Settings, write: &WriteArgs) -> anyhow::Result<Exit> {
+    let snapshot = reading::snapshot(&mut fleet).await?;
+    let destination = write.destination(&fleet)?;
+    let topology = fleet
+        .topology(&snapshot.inventories, &[Shape::Policy])
+        .await;
+    let absentees = RefCell::new(Absentees::of(&snapshot, settings));
+
+    let cases = snapshot
+        .inventories
+        .iter()
+        .flat_map(|inventory| inventory.cases());
+    let writes = cases.map(async |mut case: Case| {
+        let (kind, object) = (case.kind.clone(), case.hub.clone());
+        let plan = |hub: &Object| {
+            case.hub.clone_from(hub);
+            let observed = engine::observe(&case, settings);
+            absentees.borrow_mut().add(&observed);
+            engine::merge(&observed, &topology, Timestamp::now())
+        };
+        fleet::settle(destination, &kind.resource, object, plan).await
+    });
+    let exit = write.run(&fleet, &snapshot.inventories, writes).await?;
+    Ok(exit.max(absentees.borrow().exit()))
+}

@@ -1,0 +1,79 @@
+//! One file for each command: its flags, its help, and the few steps that tie the modules together.
+
+pub mod aggregate;
+pub mod init;
+mod reading;
+pub mod version;
+mod writing;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::{
+    cli::{Cli, Command},
+    model::text,
+    terminal,
+};
+
+/// How a command ended. Where several apply, the greatest is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Done,
+    /// A member was unreachable or a write was refused; all the rest was done.
+    Incomplete,
+    /// A check failed, a wait timed out, or a diff is not empty.
+    Failed,
+    /// Bad usage or input, or no hub. Every `Err` ends as this.
+    Unusable,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Done => 0,
+            Exit::Failed => 1,
+            Exit::Unusable => 2,
+            Exit::Incomplete => 3,
+        })
+    }
+}
+
+/// Runs the command in the process's arguments.
+pub fn main() -> ExitCode {
+    let exit = start(Cli::parse()).unwrap_or_else(|error| {
+        terminal::error(text::with_causes(error.as_ref()));
+        Exit::Unusable
+    });
+    exit.max(if terminal::lost_output() {
+        Exit::Incomplete
+    } else {
+        Exit::Done
+    })
+    .into()
+}
+
+fn start(cli: Cli) -> anyhow::Result<Exit> {
+    // Each list and watch is a connection, and the usual soft limit is 1,024 or less.
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .build()?;
+    let exit = runtime.block_on(run(cli));
+    // A credential plugin that hangs must not keep the process alive.
+    runtime.shutdown_background();
+    exit
+}
+
+async fn run(
+    Cli {
+        command,
+        connection,
+    }: Cli,
+) -> anyhow::Result<Exit> {
+    match command {
+        Command::Aggregate(args) => aggregate::run(args, &connection).await,
+        Command::Init(args) => init::run(args, &connection).await,
+        Command::Version(args) => version::run(&args),
+    }
+}

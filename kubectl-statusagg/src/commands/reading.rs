@@ -1,0 +1,78 @@
+//! What the one-shot commands share: reading the fleet once, and saying who did not answer.
+
+use std::collections::BTreeSet;
+
+use super::Exit;
+use crate::{
+    engine::{Observed, Settings},
+    fleet::{self, Fleet, Snapshot},
+    terminal,
+};
+
+/// Reads the fleet with progress on a terminal, and names each member that could not be read.
+pub async fn snapshot(fleet: &mut Fleet) -> Result<Snapshot, fleet::Error> {
+    let bar = terminal::progress("reading members", fleet.members.len());
+    let snapshot = fleet.read(|| bar.inc(1)).await?;
+    drop(bar);
+    for error in &snapshot.unreachable {
+        terminal::warn(format_args!("{} is unreachable: {error}", error.cluster));
+    }
+    if snapshot
+        .inventories
+        .iter()
+        .all(|inventory| inventory.hub.is_empty())
+    {
+        let mut namespaces = fleet.targets.iter().map(|target| &target.scope.namespace);
+        match namespaces.find(|namespace| !namespace.is_empty()) {
+            Some(namespace) => terminal::note(format_args!(
+                "No objects found in namespace {namespace}; -A looks in all."
+            )),
+            None => terminal::note("No objects found."),
+        }
+    }
+    Ok(snapshot)
+}
+
+/// The members whose silence makes a run incomplete.
+#[derive(Debug)]
+pub struct Absentees {
+    named: BTreeSet<String>,
+    any_unexcused: bool,
+}
+
+impl Absentees {
+    pub fn of(snapshot: &Snapshot, settings: &Settings) -> Self {
+        let named: BTreeSet<String> = snapshot
+            .unreachable
+            .iter()
+            .map(|e| e.cluster.clone())
+            .collect();
+        let is_excused = |member: &String| settings.allow_unreachable.excuses(member, named.len());
+        Self {
+            any_unexcused: !named.iter().all(is_excused),
+            named,
+        }
+    }
+
+    /// Adds those that only this object expects, such as a name in its annotation.
+    pub fn add(&mut self, observed: &Observed<'_>) {
+        for member in observed.unreachable() {
+            self.any_unexcused |= !member.excused;
+            if let Some(gap) = member
+                .gap
+                .as_ref()
+                .filter(|_| self.named.insert(member.name.to_owned()))
+            {
+                terminal::warn(format_args!("{} is expected, and {}", member.name, gap.why));
+            }
+        }
+    }
+
+    pub fn exit(&self) -> Exit {
+        if self.any_unexcused {
+            Exit::Incomplete
+        } else {
+            Exit::Done
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! What has been read of one kind, on the hub and on each member.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use super::Matcher;
+use crate::{
+    model::{Key, Object, Packed},
+    rules::Kind,
+};
+
+/// One kind's objects across the fleet.
+#[derive(Debug)]
+pub struct Inventory {
+    pub kind: Arc<Kind>,
+    /// The selected hub objects.
+    pub hub: BTreeMap<Key, Packed>,
+    /// Hub objects outside the selection, known so that their copies are not taken for others'.
+    pub unselected: BTreeSet<Key>,
+    /// In the order that the user gave.
+    pub members: Vec<MemberStore>,
+}
+
+/// One member's objects of one kind.
+#[derive(Debug)]
+pub struct MemberStore {
+    pub name: String,
+    pub reach: Reach,
+    matcher: Matcher,
+    copies: BTreeMap<Key, Stored>,
+    /// For each hub object, the copies that name it by annotation or label.
+    claimants: BTreeMap<Key, BTreeSet<Key>>,
+}
+
+#[derive(Debug, PartialEq)]
+struct Stored {
+    object: Packed,
+    claim: Option<Box<Key>>,
+}
+
+/// Whether a member answered for a kind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Answered,
+    NotServed,
+    /// With the cause, in words that are the same on every run.
+    Unreachable(String),
+}
+
+/// One hub object, and what each member has of it.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub kind: Arc<Kind>,
+    pub hub: Object,
+    pub sightings: Vec<Sighting>,
+}
+
+/// What one member has of one hub object.
+#[derive(Clone, Debug)]
+pub struct Sighting {
+    pub member: String,
+    pub reach: Reach,
+    pub copies: Vec<Object>,
+    /// The copies were matched by owner or label, so their specs may be rewritten.
+    pub claimed: bool,
+}
+
+impl Inventory {
+    pub fn new(kind: Arc<Kind>) -> Self {
+        Self {
+            kind,
+            hub: BTreeMap::new(),
+            unselected: BTreeSet::new(),
+            members: Vec::new(),
+        }
+    }
+
+    /// Every selected object, by namespace and name.
+    pub fn cases(&self) -> impl Iterator<Item = Case> {
+        self.hub.values().map(|hub| self.case_of(hub.unpack()))
+    }
+
+    pub fn case(&self, key: &Key) -> Option<Case> {
+        Some(self.case_of(self.hub.get(key)?.unpack()))
+    }
+
+    fn case_of(&self, hub: Object) -> Case {
+        let key = hub.key();
+        let on_hub = |key: &Key| self.hub.contains_key(key) || self.unselected.contains(key);
+        let sightings = self
+            .members
+            .iter()
+            .map(|member| member.sighting(&key, on_hub))
+            .collect();
+        Case {
+            kind: self.kind.clone(),
+            hub,
+            sightings,
+        }
+    }
+}
+
+impl Case {
+    /// An object as its own only copy, for judging one cluster's own status.
+    pub fn alone(kind: Arc<Kind>, object: Object, cluster: &str) -> Self {
+        let sighting = Sighting {
+            member: cluster.to_owned(),
+            reach: Reach::Answered,
+            copies: vec![object.clone()],
+            claimed: true,
+        };
+        // Annotations that place or exclude copies say nothing of the object's own status.
+        Self {
+            kind,
+            hub: object.without_annotations(),
+            sightings: vec![sighting],
+        }
+    }
+}
+
+impl MemberStore {
+    pub fn new(name: &str, matcher: Matcher) -> Self {
+        Self {
+            name: name.to_owned(),
+            reach: Reach::Answered,
+            matcher,
+            copies: BTreeMap::new(),
+            claimants: BTreeMap::new(),
+        }
+    }
+
+    /// Stores a copy, and returns the hub objects whose result may have changed.
+    pub fn insert(&mut self, copy: Object) -> Vec<Key> {
+        let key = copy.key();
+        if !self.matcher.admits(&copy) {
+            return self.remove(&key);
+        }
+        let claim = self.matcher.claim(&copy).map(Box::new);
+        let stored = Stored {
+            object: copy.slimmed().pack(),
+            claim,
+        };
+        if self.copies.get(&key) == Some(&stored) {
+            return Vec::new();
+        }
+        let mut affected = self.remove(&key);
+        if let Some(claim) = stored.claim.as_deref() {
+            self.claimants
+                .entry(claim.clone())
+                .or_default()
+                .insert(key.clone());
+            affected.push(claim.clone());
+        }
+        self.copies.insert(key.clone(), stored);
+        affected.push(key);
+        affected
+    }
+
+    /// Forgets a copy, and returns the hub objects whose result may have changed.
+    pub fn remove(&mut self, key: &Key) -> Vec<Key> {
+        let Some(stored) = self.copies.remove(key) else {
+            return Vec::new();
+        };
+        let Some(claim) = stored.claim else {
+            return vec![key.clone()];
+        };
+        if let Some(claimants) = self.claimants.get_mut(&claim) {
+            claimants.remove(key);
+            if claimants.is_empty() {
+                self.claimants.remove(&claim);
+            }
+        }
+        vec![key.clone(), *claim]
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &Key> {
+        self.copies.keys()
+    }
+
+    pub fn get(&self, key: &Key) -> Option<Object> {
+        Some(self.copies.get(key)?.object.unpack())
+    }
+
+    pub fn holds(&self, key: &Key) -> bool {
+        self.copies.contains_key(key)
+    }
+
+    /// The copies that name a hub object by annotation or label.
+    pub fn claimants(&self, hub: &Key) -> impl Iterator<Item = &Key> {
+        self.claimants.get(hub).into_iter().flatten()
+    }
+
+    fn sighting(&self, key: &Key, on_hub: impl Fn(&Key) -> bool) -> Sighting {
+        let mut copies: Vec<Object> = Vec::new();
+        let mut claimed = false;
+        if self.reach == Reach::Answered {
+            copies.extend(
+                self.claimants(key)
+                    .filter_map(|claimant| self.get(claimant)),
+            );
+            claimed = !copies.is_empty();
+            // A hand-written dump may leave the namespace out.
+            let namesake = self
+                .copies
+                .get(key)
+                .or_else(|| self.copies.get(&Key::new("", &key.name)));
+            let namesake = namesake.filter(|copy| !copy.claim.as_deref().is_some_and(&on_hub));
+            copies.extend(namesake.map(|copy| copy.object.unpack()));
+        }
+        Sighting {
+            member: self.name.clone(),
+            reach: self.reach.clone(),
+            copies,
+            claimed,
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! One section's list of conditions: which types it has, and how they take their places on the hub.
+
+use serde_json::Value;
+
+use super::{Conflict, Merge, message, ownership, tally::tally};
+use crate::{
+    engine::{Place, Section, Verdict, ballot, fit},
+    model::{Condition, Schema, Truth, json},
+    rules::{Role, Roles, Shape},
+};
+
+impl Merge<'_> {
+    /// Our conditions for a section, most important first. `on_hub` holds those now there.
+    pub(super) fn conditions(&self, section: &Section, on_hub: &Value) -> Vec<Condition> {
+        let roles = section.place.roles(self.kind());
+        let tallied = |type_: &str, role: Option<Role>| {
+            tally(
+                type_,
+                role,
+                &section.ballots(&self.observed.members, type_, role),
+            )
+        };
+        let mut conditions: Vec<Condition> = section
+            .types(roles)
+            .into_iter()
+            .map(|t| tallied(t, roles.of(t)))
+            .collect();
+
+        if section.place == Place::Top && self.kind().shape().entry_fields().is_none() {
+            for type_ in self.kept_for_lost_member(roles, &conditions, on_hub) {
+                conditions.push(tallied(&type_, Some(Role::Required)));
+            }
+        }
+        if self.kind().shape() != Shape::Plain {
+            obey_gateway_api(self.kind().shape(), roles, &mut conditions);
+        }
+        for condition in &mut conditions {
+            condition.observed_generation = self.hub().generation();
+        }
+        conditions.sort_by_cached_key(|condition| importance(roles, condition));
+        conditions
+    }
+
+    /// kstatus reads no status as healthy, so a lost member needs a required condition to show in.
+    fn kept_for_lost_member(
+        &self,
+        roles: Roles<'_>,
+        shown: &[Condition],
+        on_hub: &Value,
+    ) -> Vec<String> {
+        if !self.observed.has_lost_member() {
+            return Vec::new();
+        }
+        let is_required = |c: &&Condition| roles.of(&c.type_) == Some(Role::Required);
+        let previous = Condition::all_in(on_hub);
+        let mut kept: Vec<String> = (previous.iter().filter(is_required))
+            .filter(|old| ownership::is_our_condition(old))
+            .filter(|old| shown.iter().all(|new| new.type_ != old.type_))
+            .map(|old| old.type_.clone())
+            .collect();
+        kept.sort();
+        kept.dedup();
+        let has_none =
+            kept.is_empty() && !shown.iter().any(|c| is_required(&c) || c.type_ == "Ready");
+        if has_none {
+            kept.push("Ready".to_owned());
+        }
+        kept
+    }
+
+    /// The hub's list with `ours` in it: items keep their places, and new ones are appended sorted.
+    /// `is_theirs` tells which of the items now there belong to another writer.
+    pub(super) fn place_conditions(
+        &mut self,
+        path: &str,
+        schema: &Schema,
+        on_hub: &Value,
+        mut ours: Vec<Condition>,
+        is_theirs: impl Fn(&Value) -> bool,
+    ) -> Vec<Value> {
+        let previous = json::items(&on_hub["conditions"]);
+        let force = self.observed.settings.force_conflicts;
+        let stays = |old: &Value, ours: &[Condition]| {
+            is_theirs(old) && !(force && ours.iter().any(|new| old["type"] == new.type_))
+        };
+        let staying: Vec<bool> = previous.iter().map(|old| stays(old, &ours)).collect();
+        let theirs = || {
+            previous
+                .iter()
+                .zip(&staying)
+                .filter(|(_, stays)| **stays)
+                .map(|(old, _)| old)
+        };
+
+        let allowed = schema
+            .item()
+            .field("type")
+            .map_or(&[][..], |type_| &type_.allowed);
+        ours.retain(|new| allowed.is_empty() || allowed.iter().any(|type_| *type_ == new.type_));
+        ours.retain(|new| {
+            let is_taken = theirs().any(|old| old["type"] == new.type_);
+            if is_taken {
+                self.conflicts.push(Conflict::held(
+                    format!("{path}.conditions[{}]", new.type_),
+                    None,
+                ));
+            }
+            !is_taken
+        });
+        let room = fit::room(schema, theirs().count());
+        if ours.len() > room {
+            let left_out = ours.split_off(room).len();
+            match ours.first_mut() {
+                Some(first) => message::annotate(
+                    &mut first.message,
+                    &format!("conditions: {left_out} more left out"),
+                ),
+                None => self.conflicts.push(Conflict::NoRoom {
+                    path: format!("{path}.conditions"),
+                }),
+            }
+        }
+
+        let mut list = Vec::new();
+        for (old, stays) in previous.iter().zip(&staying) {
+            if *stays {
+                list.push(old.clone());
+            } else if let Some(at) = ours.iter().position(|new| old["type"] == new.type_) {
+                list.extend(self.stored(schema.item(), &ours.remove(at), old));
+            }
+        }
+        ours.sort_by(|a, b| a.type_.cmp(&b.type_));
+        list.extend(
+            ours.iter()
+                .filter_map(|new| self.stored(schema.item(), new, &Value::Null)),
+        );
+        list
+    }
+
+    /// A condition in the form that this kind's schema asks for.
+    fn stored(&self, schema: &Schema, condition: &Condition, previous: &Value) -> Option<Value> {
+        let mut value = condition.to_json(previous, self.now);
+        for name in &schema.required {
+            if value[name].is_null() {
+                // The hub's value first: a member's heartbeat would cause a write on every run.
+                let known = json::present(&previous[name])
+                    .or(condition.extra.get(name))
+                    .cloned();
+                let fallback = || match fit::smallest(schema.field(name)?) {
+                    Err(_) if name.ends_with("Time") => Some(value["lastTransitionTime"].clone()),
+                    smallest => smallest.ok(),
+                };
+                value[name] = known.or_else(fallback).unwrap_or_default();
+            }
+        }
+        let fitted = fit::fit(schema, &value)?;
+        Some(if json::same(&fitted, previous, false) {
+            previous.clone()
+        } else {
+            fitted
+        })
+    }
+}
+
+/// The worst that a merged list says of health.
+pub fn verdict_of(roles: Roles<'_>, conditions: &[Condition]) -> Verdict {
+    conditions
+        .iter()
+        .map(|c| verdict(roles, c))
+        .max()
+        .unwrap_or(Verdict::Healthy)
+}
+
+fn verdict(roles: Roles<'_>, condition: &Condition) -> Verdict {
+    let role = roles.of(&condition.type_);
+    Verdict::of(role, ballot::standing(role, condition.status))
+}
+
+/// What survives a cut: the summary types, then failures.
+fn importance(roles: Roles<'_>, condition: &Condition) -> impl Ord + use<> {
+    let is_required = roles.of(&condition.type_) == Some(Role::Required);
+    let holds_argo_back = condition.type_ == "Programmed" && condition.status == Truth::Unknown;
+    let verdict = std::cmp::Reverse(verdict(roles, condition));
+    (
+        !is_required,
+        verdict,
+        !holds_argo_back,
+        condition.type_.clone(),
+    )
+}
+
+fn obey_gateway_api(shape: Shape, roles: Roles<'_>, conditions: &mut Vec<Condition>) {
+    let accepted = conditions
+        .iter()
+        .find(|c| c.type_ == "Accepted")
+        .map(|c| c.status);
+    conditions.retain(|condition| match condition.type_.as_str() {
+        "Conflicted" if shape == Shape::Gateway => true, // GW-14's exception
+        "PartiallyInvalid" if accepted != Some(Truth::True) => false, // GW-15
+        "Programmed" if shape == Shape::Policy => accepted != Some(Truth::False), // GW-23
+        type_ if roles.of(type_).is_some_and(Role::is_negative) => condition.status == Truth::True, // GW-14
+        _ => true,
+    });
+
+    // Argo CD reads Accepted=Unknown as Healthy, and Programmed=Unknown as Progressing.
+    if shape == Shape::Route && verdict_of(roles, conditions) == Verdict::Unknown {
+        let cause = conditions
+            .iter()
+            .find(|c| verdict(roles, c) == Verdict::Unknown);
+        if let Some(cause) = cause.cloned() {
+            conditions.retain(|condition| condition.type_ != "Programmed");
+            conditions.push(Condition::new(
+                "Programmed",
+                Truth::Unknown,
+                &cause.reason,
+                &cause.message,
+            ));
+        }
+    }
+}

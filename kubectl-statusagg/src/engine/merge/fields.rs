@@ -1,0 +1,251 @@
+//! Every field that is not a condition or an entry: what the members would have it be.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::{Merge, operations};
+use crate::{
+    engine::fit::{self, Cut},
+    model::{Schema, json},
+    rules::{FieldRules, Operation},
+};
+
+/// What we would do with a field, if it were ours. Where we have no wish, ours goes and theirs stays.
+#[derive(Clone, Debug)]
+pub enum Wish {
+    Set(Value),
+    /// The members differ, so no value is true of the fleet.
+    Remove,
+    /// A map, field by field. It goes if nothing is left in it, unless it is to be kept empty.
+    Fields {
+        wishes: Wishes,
+        keep_empty: bool,
+    },
+}
+
+pub type Wishes = BTreeMap<String, Wish>;
+
+impl Wish {
+    /// The value, where nobody else has a say.
+    pub fn value(&self) -> Option<Value> {
+        match self {
+            Self::Set(value) => Some(value.clone()),
+            Self::Remove => None,
+            Self::Fields { wishes, keep_empty } => {
+                let fields = values(wishes);
+                (*keep_empty || !fields.is_empty()).then(|| fields.into())
+            }
+        }
+    }
+}
+
+/// The fields that are wished to have a value.
+pub fn values(wishes: &Wishes) -> serde_json::Map<String, Value> {
+    wishes
+        .iter()
+        .filter_map(|(name, wish)| Some((name.clone(), wish.value()?)))
+        .collect()
+}
+
+/// All that is known of one field.
+pub struct Sources<'a> {
+    /// One for each Current member, least healthy first; `None` where it omits the field.
+    pub current: Vec<Option<&'a Value>>,
+    /// From every copy that was read, current or not.
+    pub every_copy: Vec<&'a Value>,
+    pub on_hub: &'a Value,
+    pub schema: &'a Schema,
+    pub rules: &'a FieldRules,
+}
+
+impl<'a> Sources<'a> {
+    fn present(&self) -> impl Iterator<Item = &'a Value> {
+        self.current.iter().flatten().copied()
+    }
+
+    /// `None` for a field that the schema lacks.
+    fn field(&self, name: &str) -> Option<Self> {
+        Some(Self {
+            current: self
+                .current
+                .iter()
+                .map(|map| json::present(&(*map)?[name]))
+                .collect(),
+            every_copy: self
+                .every_copy
+                .iter()
+                .filter_map(|map| json::present(&map[name]))
+                .collect(),
+            on_hub: &self.on_hub[name],
+            schema: self.schema.field(name)?,
+            rules: self.rules.field(name),
+        })
+    }
+
+    fn is_map(&self) -> bool {
+        let has_parts = self.present().next().is_some() || !self.rules.fields.is_empty();
+        has_parts && self.present().all(Value::is_object) && !self.schema.is_atomic_map()
+    }
+
+    /// A value for a field that the schema requires and the members do not settle.
+    fn stand_in(&self) -> Option<Value> {
+        let is_omitted_counter = !self.current.is_empty()
+            && matches!(
+                self.rules.operation,
+                Some(Operation::Sum | Operation::Min | Operation::Max)
+            );
+        let on_hub =
+            json::present(self.on_hub).filter(|old| !(is_omitted_counter && old.is_number()));
+        self.present()
+            .next()
+            .or(on_hub)
+            .cloned()
+            .or_else(|| fit::smallest(self.schema).ok())
+    }
+}
+
+impl Merge<'_> {
+    /// The wishes for a map's fields, but for those in `except`.
+    /// Required fields are filled in if the map `must_exist` or has anything else in it.
+    pub(super) fn merge_fields(
+        &mut self,
+        map: &Sources<'_>,
+        except: &[&str],
+        must_exist: bool,
+    ) -> Wishes {
+        let said = map
+            .present()
+            .filter_map(Value::as_object)
+            .flat_map(serde_json::Map::keys);
+        let names: BTreeSet<&String> = said
+            .chain(map.rules.fields.keys())
+            .chain(&map.schema.required)
+            .collect();
+        let fields: Vec<(&String, Sources<'_>)> = (names.into_iter())
+            .filter(|name| !except.contains(&name.as_str()))
+            .filter_map(|name| Some((name, map.field(name)?)))
+            .collect();
+
+        let mut wishes = Wishes::new();
+        for (name, field) in &fields {
+            let wish = self.merge_field(name, field, must_exist && map.schema.requires(name));
+            wishes.extend(wish.map(|wish| ((*name).clone(), wish)));
+        }
+        if must_exist || wishes.values().any(|wish| wish.value().is_some()) {
+            for (name, field) in fields.iter().filter(|(name, _)| map.schema.requires(name)) {
+                if wishes.get(*name).and_then(Wish::value).is_none() {
+                    wishes.extend(
+                        field
+                            .stand_in()
+                            .map(|value| ((*name).clone(), Wish::Set(value))),
+                    );
+                }
+            }
+        }
+        wishes
+    }
+
+    fn merge_field(&mut self, name: &str, field: &Sources<'_>, required: bool) -> Option<Wish> {
+        let anyone_has_it = field.present().next().is_some();
+        let is_lost = self.observed.has_lost_member();
+        let merged = match &field.rules.operation {
+            Some(Operation::Drop) => return None,
+            Some(Operation::Addresses) => self.addresses(field),
+            None if field.is_map() && (anyone_has_it || !required) => {
+                let wishes = self.merge_fields(field, &[], required);
+                let all_empty = field
+                    .current
+                    .iter()
+                    .all(|map| map.is_some_and(json::is_blank));
+                let keep_empty = required || (anyone_has_it && all_empty);
+                return Some(Wish::Fields { wishes, keep_empty });
+            }
+            None if !anyone_has_it => return None,
+            // With no condition to say so, a lost member shows by what is missing.
+            None if is_lost && !self.has_conditions() && !required => None,
+            None => operations::agreed(&field.current),
+            Some(_) if !anyone_has_it => None,
+            Some(Operation::KeyedBy(keys)) => Some(self.keyed(keys, field).into()),
+            Some(operation) => operations::apply(operation, &field.current, is_lost),
+        };
+        Some(
+            merged
+                .and_then(|value| self.fitted(name, field.schema, value))
+                .map_or(Wish::Remove, Wish::Set),
+        )
+    }
+
+    fn fitted(&mut self, name: &str, schema: &Schema, mut value: Value) -> Option<Value> {
+        let left_out = json::items(&value)
+            .len()
+            .saturating_sub(fit::room(schema, 0));
+        if left_out > 0 {
+            self.cuts.push(Cut {
+                list: name.to_owned(),
+                left_out,
+            });
+        }
+        value = fit::fit(schema, &value)?;
+        (json::items(&value).len() >= schema.min_items).then_some(value)
+    }
+
+    /// DNS is published from these, so a lagging copy counts and an unreachable one is remembered.
+    fn addresses(&self, field: &Sources<'_>) -> Option<Value> {
+        let remembered = match self.observed.unreachable().next() {
+            Some(_) => json::items(field.on_hub),
+            None => &[],
+        };
+        let read = field.every_copy.iter().flat_map(|list| json::items(list));
+        let mut all = operations::sorted(read.chain(remembered));
+        // Past the cap, the cut falls on new addresses and not on remembered ones.
+        all.sort_by_key(|address| !remembered.contains(address));
+        let kept = all.len().min(fit::room(field.schema, 0));
+        all[..kept].sort_by(json::order);
+        (!all.is_empty() || !field.every_copy.is_empty()).then(|| all.into())
+    }
+
+    /// Merges each item over the members that have it. Items keep their places on the hub.
+    fn keyed(&mut self, keys: &[String], list: &Sources<'_>) -> Vec<Value> {
+        let key_of = |item: &Value| -> Value { keys.iter().map(|key| item[key].clone()).collect() };
+        let said: Vec<Value> = list.present().flat_map(json::items).map(key_of).collect();
+        let mut item_keys = operations::sorted(said.iter());
+        let on_hub = json::items(list.on_hub);
+        item_keys.sort_by_cached_key(|key| {
+            on_hub
+                .iter()
+                .position(|old| key_of(old) == *key)
+                .unwrap_or(usize::MAX)
+        });
+
+        let merge_item = |key: &Value| {
+            let is_it = |item: &&Value| {
+                keys.iter()
+                    .zip(json::items(key))
+                    .all(|(k, v)| item[k] == *v)
+            };
+            let item = Sources {
+                current: list
+                    .present()
+                    .flat_map(json::items)
+                    .filter(is_it)
+                    .map(Some)
+                    .collect(),
+                every_copy: list
+                    .every_copy
+                    .iter()
+                    .flat_map(|l| json::items(l))
+                    .filter(is_it)
+                    .collect(),
+                on_hub: on_hub.iter().find(is_it).unwrap_or(&Value::Null),
+                schema: list.schema.item(),
+                rules: list.rules.item(),
+            };
+            let mut merged = values(&self.merge_fields(&item, &[], true));
+            let named = keys.iter().cloned().zip(json::items(key).iter().cloned());
+            merged.extend(named.filter(|(_, value)| !value.is_null()));
+            Value::from(merged)
+        };
+        item_keys.iter().map(merge_item).collect()
+    }
+}

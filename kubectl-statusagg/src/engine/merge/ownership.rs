@@ -1,0 +1,271 @@
+//! Whose it is: what is ours follows the members, and what is another's stays.
+
+use serde_json::{Map, Value};
+
+use super::{
+    Conflict, Merge,
+    fields::{Wish, Wishes},
+};
+use crate::{
+    engine::FIELD_MANAGER,
+    model::{Condition, Object, condition, json},
+};
+
+/// The managers of one field, from `metadata.managedFields`.
+#[derive(Clone, Debug, Default)]
+pub struct Owners<'a> {
+    /// Each manager with its node of the `fieldsV1` tree.
+    nodes: Vec<(&'a str, &'a Value)>,
+    /// Inside an atomic list, whoever owns the list owns everything.
+    sealed: bool,
+}
+
+impl<'a> Owners<'a> {
+    pub fn of_status(object: &'a Object) -> Self {
+        let entries = object.managed_fields().iter();
+        let nodes = entries.map(|entry| (json::text(&entry["manager"]), &entry["fieldsV1"]));
+        Self {
+            nodes: nodes.collect(),
+            sealed: false,
+        }
+        .field("status")
+    }
+
+    pub fn field(&self, name: &str) -> Self {
+        let key = format!("f:{name}");
+        self.descend(|node| node.get(&key))
+    }
+
+    pub fn item(&self, item: &Value) -> Self {
+        if !self.lists_items() {
+            return Self {
+                sealed: true,
+                ..self.clone()
+            };
+        }
+        self.descend(|node| {
+            let mut children = node.as_object()?.iter();
+            children
+                .find(|(key, _)| names_item(key, item))
+                .map(|(_, child)| child)
+        })
+    }
+
+    /// The manager that has this field, if we do not, not even jointly.
+    pub fn other(&self) -> Option<&'a str> {
+        self.nodes
+            .first()
+            .filter(|_| !self.includes_us())
+            .map(|(manager, _)| *manager)
+    }
+
+    pub fn includes_us(&self) -> bool {
+        self.nodes
+            .iter()
+            .any(|(manager, _)| *manager == FIELD_MANAGER)
+    }
+
+    fn descend(&self, child: impl Fn(&'a Value) -> Option<&'a Value>) -> Self {
+        if self.sealed {
+            return self.clone();
+        }
+        let nodes = self
+            .nodes
+            .iter()
+            .filter_map(|(manager, node)| Some((*manager, child(node)?)));
+        Self {
+            nodes: nodes.collect(),
+            sealed: false,
+        }
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &'a String> {
+        let nodes = self.nodes.iter().filter(|_| !self.sealed);
+        nodes
+            .filter_map(|(_, node)| node.as_object())
+            .flat_map(Map::keys)
+    }
+
+    /// Whether the server tracks this list item by item.
+    fn lists_items(&self) -> bool {
+        self.keys()
+            .any(|key| key.starts_with("k:") || key.starts_with("v:"))
+    }
+
+    /// The same owners, for everything inside a map that the server tracks only as a whole.
+    fn of_map(&self) -> Self {
+        Self {
+            sealed: self.sealed || (!self.nodes.is_empty() && self.keys().next().is_none()),
+            ..self.clone()
+        }
+    }
+
+    /// Whether two list items are the same one to the server.
+    fn same_item(&self, a: &Value, b: &Value) -> bool {
+        self.keys()
+            .any(|key| names_item(key, a) && names_item(key, b))
+    }
+}
+
+/// Whether a `fieldsV1` key, `k:{"name":"http"}` or `v:"x"`, stands for this item.
+fn names_item(key: &str, item: &Value) -> bool {
+    match key
+        .split_once(':')
+        .map(|(form, text)| (form, serde_json::from_str::<Value>(text)))
+    {
+        Some(("k", Ok(Value::Object(fields)))) => fields.iter().all(|(name, v)| item[name] == *v),
+        Some(("v", Ok(value))) => value == *item,
+        _ => false,
+    }
+}
+
+pub fn is_our_condition(condition: &Condition) -> bool {
+    condition.is_merged() || condition.is_placeholder()
+}
+
+impl Merge<'_> {
+    pub(super) fn is_our_entry(&self, entry: &Value) -> bool {
+        entry["controllerName"] == self.observed.settings.controller_name
+            || condition::was_initialized(entry)
+    }
+
+    /// `owners` are those of the map that holds the list of conditions.
+    pub(super) fn is_foreign_condition(&self, condition: &Value, owners: &Owners<'_>) -> bool {
+        let list = self.kind().status_schema().conditions();
+        if list.is_some_and(|list| list.item().field("message").is_none()) {
+            // There is no message to leave our mark in.
+            return owners.field("conditions").item(condition).other().is_some();
+        }
+        !Condition::read(condition).is_some_and(|condition| is_our_condition(&condition))
+    }
+
+    pub(super) fn foreign_conditions<'v>(
+        &self,
+        holder: &'v Value,
+        owners: &Owners<'_>,
+    ) -> Vec<&'v Value> {
+        let conditions = json::items(&holder["conditions"]).iter();
+        conditions
+            .filter(|condition| self.is_foreign_condition(condition, owners))
+            .collect()
+    }
+
+    /// A map on the hub with our wishes carried out. Fields in `except` are left to the caller.
+    pub(super) fn reconcile_fields(
+        &mut self,
+        path: &str,
+        old: &Value,
+        wishes: &Wishes,
+        owners: &Owners<'_>,
+        except: &[&str],
+    ) -> Map<String, Value> {
+        let unwished = old.as_object().into_iter().flat_map(Map::keys);
+        let names = wishes
+            .keys()
+            .chain(unwished.filter(|name| !wishes.contains_key(*name)));
+        let mut fields = Map::new();
+        for name in names.filter(|name| !except.contains(&name.as_str())) {
+            let path = format!("{path}.{name}");
+            let value = self.reconcile(&path, &old[name], wishes.get(name), &owners.field(name));
+            fields.extend(value.map(|value| (name.clone(), value)));
+        }
+        fields
+    }
+
+    fn reconcile(
+        &mut self,
+        path: &str,
+        old: &Value,
+        wish: Option<&Wish>,
+        owners: &Owners<'_>,
+    ) -> Option<Value> {
+        let has_fields = old.as_object().is_some_and(|fields| !fields.is_empty());
+        match (old, wish) {
+            (Value::Null, _) => return wish?.value(),
+            (Value::Object(_), Some(Wish::Fields { wishes, keep_empty })) => {
+                let owners = if has_fields {
+                    owners.of_map()
+                } else {
+                    owners.clone()
+                };
+                let fields = self.reconcile_fields(path, old, wishes, &owners, &[]);
+                let stays_empty = *keep_empty || (!has_fields && owners.other().is_some());
+                return (stays_empty || !fields.is_empty()).then(|| fields.into());
+            }
+            (Value::Object(_), None) if has_fields => {
+                let fields =
+                    self.reconcile_fields(path, old, &Wishes::new(), &owners.of_map(), &[]);
+                return (!fields.is_empty()).then(|| fields.into());
+            }
+            (Value::Array(items), _) if owners.lists_items() => {
+                return self.reconcile_items(path, items, wish.and_then(Wish::value), owners);
+            }
+            _ => {}
+        }
+        self.reconcile_whole(path, old, wish, owners)
+    }
+
+    fn reconcile_whole(
+        &mut self,
+        path: &str,
+        old: &Value,
+        wish: Option<&Wish>,
+        owners: &Owners<'_>,
+    ) -> Option<Value> {
+        let new = wish.and_then(Wish::value);
+        let Some(manager) = owners.other() else {
+            return new;
+        };
+        let omits_zeros = self.kind().schema.omits_zeros;
+        if wish.is_none() {
+            Some(old.clone())
+        } else if json::same(old, new.as_ref().unwrap_or(&Value::Null), omits_zeros) {
+            self.shares_a_field = true;
+            Some(old.clone())
+        } else if self.observed.settings.force_conflicts {
+            self.shares_a_field = true;
+            new
+        } else {
+            self.conflicts
+                .push(Conflict::held(path.to_owned(), Some(manager)));
+            Some(old.clone())
+        }
+    }
+
+    /// In a list that the server tracks item by item, others' items stay beside ours.
+    fn reconcile_items(
+        &mut self,
+        path: &str,
+        old: &[Value],
+        new: Option<Value>,
+        owners: &Owners<'_>,
+    ) -> Option<Value> {
+        let mut items = json::items(new.as_ref().unwrap_or(&Value::Null)).to_vec();
+        for (place, old) in old.iter().enumerate() {
+            let item_owners = owners.item(old);
+            match items.iter_mut().find(|item| owners.same_item(item, old)) {
+                Some(item) => {
+                    let wish = match item.as_object() {
+                        Some(fields) => Wish::Fields {
+                            wishes: fields
+                                .iter()
+                                .map(|(n, v)| (n.clone(), Wish::Set(v.clone())))
+                                .collect(),
+                            keep_empty: true,
+                        },
+                        None => Wish::Set(item.clone()),
+                    };
+                    let path = format!("{path}[{place}]");
+                    *item = self
+                        .reconcile(&path, old, Some(&wish), &item_owners)
+                        .unwrap_or_default();
+                }
+                None if item_owners.other().is_some() => {
+                    items.insert(place.min(items.len()), old.clone())
+                }
+                None => {}
+            }
+        }
+        (new.is_some() || !items.is_empty()).then(|| items.into())
+    }
+}

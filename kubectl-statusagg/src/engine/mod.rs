@@ -1,0 +1,95 @@
+//! The pure core: **match → observe → merge → fit**, with no client and no clock.
+//!
+//! An [`Inventory`] matches members' copies to hub objects and hands out a [`Case`] for each.
+//! [`observe`] reads a case into an [`Observed`]: who says what, in which part of the status.
+//! From that, [`merge`] makes the hub's status and [`judge`] the verdict.
+
+mod ballot;
+mod fit;
+pub mod init;
+mod inventory;
+mod matching;
+mod merge;
+mod observe;
+mod reading;
+mod sections;
+mod sync;
+#[cfg(test)]
+mod tests;
+mod topology;
+mod verdict;
+
+pub use inventory::{Case, Inventory, MemberStore, Reach, Sighting};
+pub use matching::{Matcher, owner_of};
+pub use merge::{Conflict, Merged, Skip, merge};
+pub use observe::{Member, Observed, observe};
+pub use reading::{Gap, Place, Reading, Report, State};
+pub use sections::{Section, Vote};
+pub use topology::Topology;
+pub use verdict::{Judgement, MemberVerdict, Verdict, judge};
+
+/// The controllerName of our entries, unless the user sets another.
+pub const CONTROLLER_NAME: &str = "statusagg.io/aggregator";
+
+/// The field manager of every write.
+pub const FIELD_MANAGER: &str = "statusagg";
+
+/// The user's choices that bear on the result.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub expect: Expect,
+    pub compare_specs: bool,
+    pub allow_unreachable: Allowance,
+    pub controller_name: String,
+    pub force_conflicts: bool,
+    pub strategy: Strategy,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            expect: Expect::All,
+            compare_specs: true,
+            allow_unreachable: Allowance::UpTo(0),
+            controller_name: CONTROLLER_NAME.to_owned(),
+            force_conflicts: false,
+            strategy: Strategy::Merge,
+        }
+    }
+}
+
+/// Which members should hold a copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Expect {
+    /// Every member; one that has none is Missing.
+    All,
+    /// Only those that do.
+    Present,
+}
+
+/// How the hub's status is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Strategy {
+    /// From every member.
+    Merge,
+    /// By copying the first member's, which hides the others' failures.
+    First,
+}
+
+/// The members that may be down without voting.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Allowance {
+    /// Any members, while no more than this many are down.
+    UpTo(usize),
+    Named(Vec<String>),
+}
+
+impl Allowance {
+    /// Whether `member` is excused, at a time when `down` members are unreachable.
+    pub fn excuses(&self, member: &str, down: usize) -> bool {
+        match self {
+            Self::UpTo(most) => down <= *most,
+            Self::Named(names) => names.iter().any(|name| name == member),
+        }
+    }
+}

@@ -1,0 +1,289 @@
+//! Observe, for one copy: what its status says, and how much of that is about its present spec.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{
+    model::{Condition, Object, Reference, Truth, condition, json},
+    rules::{Kind, Role, Roles, Shape},
+};
+
+/// How far a member has got with an object, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum State {
+    Current,
+    Pending,
+    OutOfSync,
+    Missing,
+    Unreachable,
+}
+
+impl State {
+    /// The reason of a hub condition that this state leaves Unknown.
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::Current | Self::Pending => "Pending",
+            Self::OutOfSync => "OutOfSync",
+            Self::Missing => "MissingOnCluster",
+            Self::Unreachable => "ClusterUnreachable",
+        }
+    }
+}
+
+/// Why a member has nothing current to say.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub state: State,
+    pub why: String,
+}
+
+impl Gap {
+    pub fn new(state: State, why: impl Into<String>) -> Self {
+        Self {
+            state,
+            why: why.into(),
+        }
+    }
+
+    pub fn pending(why: impl Into<String>) -> Self {
+        Self::new(State::Pending, why)
+    }
+}
+
+/// A part of a status that has its own list of conditions.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    Top,
+    /// A route's parent or a policy's ancestor.
+    Entry(Reference),
+    Listener(String),
+}
+
+impl Place {
+    pub fn roles<'a>(&self, kind: &'a Kind) -> Roles<'a> {
+        match self {
+            Self::Top => kind.top_roles(),
+            Self::Entry(_) => kind.entry_roles(),
+            Self::Listener(_) => kind.listener_roles(),
+        }
+    }
+}
+
+/// What one controller on one member says of one place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    pub place: Place,
+    /// Empty outside entries.
+    pub controller: String,
+    /// With a gap, these are kept to be shown and do not count.
+    pub conditions: Vec<Condition>,
+    pub gap: Option<Gap>,
+}
+
+impl Report {
+    /// The report of a member that says nothing of a place.
+    pub fn silent(place: &Place, gap: Gap) -> Self {
+        Self {
+            place: place.clone(),
+            controller: String::new(),
+            conditions: vec![],
+            gap: Some(gap),
+        }
+    }
+
+    /// The conditions that count.
+    pub fn current(&self) -> &[Condition] {
+        if self.gap.is_none() {
+            &self.conditions
+        } else {
+            &[]
+        }
+    }
+
+    fn is_placeholder(&self) -> bool {
+        !self.conditions.is_empty() && self.conditions.iter().all(Condition::is_placeholder)
+    }
+}
+
+/// One copy, read.
+#[derive(Clone, Debug)]
+pub struct Reading<'a> {
+    pub copy: &'a Object,
+    /// A gap that voids the whole status. Every report then carries it too.
+    pub gap: Option<Gap>,
+    pub reports: Vec<Report>,
+}
+
+impl<'a> Reading<'a> {
+    /// Reads `copy`, whose spec differs from the hub's as `difference` says.
+    pub fn new(kind: &Kind, hub: &Object, copy: &'a Object, difference: Option<String>) -> Self {
+        let gap = difference
+            .map(|why| Gap::new(State::OutOfSync, why))
+            .or_else(|| lag(kind, copy));
+        let mut reports = reports(kind, hub, copy);
+        drop_leftovers(kind.shape(), hub, &mut reports);
+        if kind.shape() == Shape::Policy {
+            lend_accepted(kind.entry_roles(), &mut reports);
+        }
+        if gap.is_some() {
+            reports
+                .iter_mut()
+                .for_each(|report| report.gap.clone_from(&gap));
+        }
+        Self { copy, gap, reports }
+    }
+
+    pub fn reports_of(&self, place: &Place) -> impl Iterator<Item = &Report> {
+        self.reports
+            .iter()
+            .filter(move |report| report.place == *place)
+    }
+
+    /// Whether a controller has written of this place, however long ago.
+    pub fn mentions(&self, place: &Place) -> bool {
+        self.reports_of(place)
+            .any(|report| !report.is_placeholder())
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Report> {
+        self.reports
+            .iter()
+            .filter(|report| matches!(report.place, Place::Entry(_)))
+    }
+}
+
+/// Why the whole status is not about the copy's present spec.
+fn lag(kind: &Kind, copy: &Object) -> Option<Gap> {
+    let status = copy.status();
+    if copy.is_terminating() {
+        return Some(Gap::pending("is being deleted"));
+    }
+    if json::is_blank(status) || (kind.schema.omits_zeros && json::is_zero(status)) {
+        return Some(Gap::pending("has no status yet"));
+    }
+    if !status.is_object() {
+        return Some(Gap::pending("has a status that is not a map"));
+    }
+    let observed = condition::generation(&status["observedGeneration"]);
+    observed
+        .zip(copy.generation())
+        .is_some_and(|(seen, now)| seen < now)
+        .then(stale)
+}
+
+// No generation is named: the text would change, and so cause a write, with every edit.
+fn stale() -> Gap {
+    Gap::pending("its status is about an older spec")
+}
+
+fn reports(kind: &Kind, hub: &Object, copy: &Object) -> Vec<Report> {
+    let status = copy.status();
+    let mut holders: Vec<(Place, &Value)> = vec![(Place::Top, status)];
+    if let Some((list, field)) = kind.shape().entry_fields() {
+        holders.extend(json::items(&status[list]).iter().filter_map(|entry| {
+            let mut reference = Reference::read(&entry[field], copy.namespace())?;
+            if reference.key.namespace == copy.namespace() {
+                hub.namespace().clone_into(&mut reference.key.namespace);
+            }
+            Some((Place::Entry(reference), entry))
+        }));
+    }
+    if kind.shape() == Shape::Gateway {
+        holders.extend(
+            json::items(&status["listeners"])
+                .iter()
+                .filter_map(|listener| {
+                    Some((
+                        Place::Listener(listener["name"].as_str()?.to_owned()),
+                        listener,
+                    ))
+                }),
+        );
+    }
+    holders
+        .into_iter()
+        .map(|(place, holder)| report(kind, copy, place, holder))
+        .collect()
+}
+
+fn report(kind: &Kind, copy: &Object, place: Place, holder: &Value) -> Report {
+    let mut conditions = Condition::all_in(holder);
+    for condition in &mut conditions {
+        if let Some(meant) = kind.rule.read_as.get(&condition.type_) {
+            condition.type_.clone_from(&meant.type_);
+            condition.reason.clone_from(&meant.reason);
+            condition.status = meant.status;
+        }
+    }
+    let controller = json::text(&holder["controllerName"]).to_owned();
+    let mut report = Report {
+        place,
+        controller,
+        conditions,
+        gap: None,
+    };
+    if report.is_placeholder() {
+        report.gap = Some(Gap::pending("no controller has looked at it yet"));
+    } else if is_stale(&report, report.place.roles(kind), copy.generation()) {
+        report.gap = Some(stale());
+    }
+    report
+}
+
+fn is_stale(report: &Report, roles: Roles<'_>, generation: Option<i64>) -> bool {
+    let dated = report
+        .conditions
+        .iter()
+        .filter(|c| c.observed_generation.is_some());
+    let (behind, current): (Vec<_>, Vec<_>) = dated.partition(|c| c.is_behind(generation));
+    // GW-16: a route that fell back keeps Accepted at its last good generation.
+    let fell_back = current.iter().any(|c| c.type_ == "PartiallyInvalid");
+    // Operators leave milestones such as Initialized at the generation that reached them.
+    let matters = |c: &&Condition| roles.of(&c.type_).is_some_and(|role| role != Role::Notice);
+    !behind.is_empty() && !fell_back && (current.is_empty() || behind.iter().any(matters))
+}
+
+/// Entries that a controller failed to clean up count for nothing.
+fn drop_leftovers(shape: Shape, hub: &Object, reports: &mut Vec<Report>) {
+    let parents = Reference::parents_of(hub);
+    let is_leftover = |report: &Report| {
+        let Place::Entry(reference) = &report.place else {
+            return false;
+        };
+        let is_superseded = |other: &Report| match (&other.place, shape) {
+            (Place::Entry(_), Shape::Policy) if !report.is_placeholder() => {
+                other.gap.is_none() && other.controller == report.controller
+            }
+            (Place::Entry(real), _) if report.is_placeholder() && !other.is_placeholder() => {
+                super::init::supersedes(shape, real, reference)
+            }
+            _ => false,
+        };
+        (shape == Shape::Route && !parents.contains(reference))
+            || (report.gap.is_some() && reports.iter().any(is_superseded))
+    };
+    let mut leftovers = reports
+        .iter()
+        .map(is_leftover)
+        .collect::<Vec<bool>>()
+        .into_iter();
+    reports.retain(|_| leftovers.next() == Some(false));
+}
+
+/// Envoy Gateway writes entries that say only Merged or Overridden. They take the worst Accepted.
+fn lend_accepted(roles: Roles<'_>, reports: &mut [Report]) {
+    let said = reports
+        .iter()
+        .flat_map(Report::current)
+        .filter(|c| c.type_ == "Accepted");
+    let worst = said
+        .min_by_key(|c| -> (Truth, &str) { (c.status, &c.reason) })
+        .cloned();
+    let is_notice = |c: &Condition| roles.of(&c.type_) == Some(Role::Notice);
+    for report in reports {
+        let only_notices = !report.conditions.is_empty() && report.conditions.iter().all(is_notice);
+        if only_notices && report.place != Place::Top {
+            report.conditions.extend(worst.clone());
+        }
+    }
+}

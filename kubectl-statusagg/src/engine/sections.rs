@@ -1,0 +1,171 @@
+//! The parts of the hub's status, and who counts in each.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::{Case, Expect, Gap, Member, Place, Reading, Report, Settings, State};
+use crate::{
+    model::{Reference, condition, json},
+    rules::Shape,
+};
+
+/// One list of conditions on the hub, with the vote of each member that counts in it.
+#[derive(Debug)]
+pub struct Section {
+    pub place: Place,
+    pub votes: Vec<Vote>,
+}
+
+/// One member's say in one section. With several reports, the worst counts.
+#[derive(Debug)]
+pub struct Vote {
+    /// An index into `Observed::members`.
+    pub member: usize,
+    pub reports: Vec<Report>,
+}
+
+/// Lays out the sections, and marks members Pending that lag in one of them.
+pub(super) fn gather(
+    case: &Case,
+    settings: &Settings,
+    expect: Expect,
+    members: &mut [Member<'_>],
+) -> Vec<Section> {
+    let shape = case.kind.shape();
+    let mut places = vec![Place::Top];
+    match shape {
+        Shape::Plain => {}
+        Shape::Gateway => places.extend(listeners(case)),
+        Shape::Route => places.extend(parents(case, settings, members)),
+        Shape::Policy => places.extend(ancestors(members)),
+    }
+    let mut seen = BTreeSet::new();
+    places.retain(|place| seen.insert(place.clone()));
+
+    // Where each member has its own Gateways, one that is current need not report the others'.
+    let is_optional = |place: &Place| {
+        matches!(place, Place::Entry(_))
+            && (shape == Shape::Policy || expect == Expect::Present)
+            && is_mentioned(members, place)
+    };
+    let places: Vec<(bool, Place)> = places.into_iter().map(|p| (is_optional(&p), p)).collect();
+
+    for member in members.iter_mut().filter(|member| member.gap.is_none()) {
+        member.gap = member
+            .readings
+            .iter()
+            .find_map(|reading| first_gap(shape, &places, reading));
+    }
+    let members = &*members;
+    places
+        .into_iter()
+        .map(|(optional, place)| Section::new(place, optional, members))
+        .collect()
+}
+
+impl Section {
+    /// Counts every member, or with `optional` those that report the place or are not Current.
+    pub(super) fn new(place: Place, optional: bool, members: &[Member<'_>]) -> Self {
+        let vote = |(index, member): (usize, &Member<'_>)| {
+            let mut reports: Vec<Report> = Vec::new();
+            for reading in &member.readings {
+                let before = reports.len();
+                reports.extend(reading.reports_of(&place).cloned());
+                if reports.len() == before && (!optional || reading.gap.is_some()) {
+                    let gap = reading.gap.clone().unwrap_or_else(|| no_entry(&place));
+                    reports.push(Report::silent(&place, gap));
+                }
+            }
+            if reports.is_empty() {
+                reports.push(Report::silent(&place, member.gap.clone()?));
+            }
+            Some(Vote {
+                member: index,
+                reports,
+            })
+        };
+        let votes = members.iter().enumerate().filter_map(vote).collect();
+        Self { place, votes }
+    }
+}
+
+/// The first thing that keeps a copy from being Current.
+fn first_gap(shape: Shape, places: &[(bool, Place)], reading: &Reading<'_>) -> Option<Gap> {
+    let in_a_place = places.iter().find_map(|(optional, place)| {
+        let mut reports = reading.reports_of(place).peekable();
+        if reports.peek().is_none() && !optional {
+            return Some(no_entry(place));
+        }
+        reports.find_map(|report| report.gap.clone())
+    });
+    let needs_entry = shape == Shape::Policy || (shape == Shape::Route && places.len() > 1);
+    in_a_place.or_else(|| {
+        let has_one = reading
+            .entries()
+            .any(|entry| places.iter().any(|(_, p)| *p == entry.place));
+        let what = if shape == Shape::Policy {
+            "ancestor"
+        } else {
+            "parent"
+        };
+        (needs_entry && !has_one).then(|| Gap::pending(format!("reports no {what} yet")))
+    })
+}
+
+fn no_entry(place: &Place) -> Gap {
+    Gap::pending(match place {
+        Place::Top => "has no status yet".to_owned(),
+        Place::Entry(reference) => format!("has no entry for {reference}"),
+        Place::Listener(name) => format!("has no status for listener {name}"),
+    })
+}
+
+fn is_mentioned(members: &[Member<'_>], place: &Place) -> bool {
+    members
+        .iter()
+        .flat_map(|member| &member.readings)
+        .any(|reading| reading.mentions(place))
+}
+
+fn listeners(case: &Case) -> impl Iterator<Item = Place> {
+    let listeners = json::items(&case.hub.spec()["listeners"]).iter();
+    listeners.filter_map(|listener| Some(Place::Listener(listener["name"].as_str()?.to_owned())))
+}
+
+/// The hub's parentRefs, less those that are another hub controller's business.
+fn parents(case: &Case, settings: &Settings, members: &[Member<'_>]) -> Vec<Place> {
+    let hub = &case.hub;
+    let someone_is_unreachable = members.iter().any(|m| m.state() == State::Unreachable);
+    let is_left_to_hub = |parent: &Reference| {
+        let entries = json::items(&hub.status()["parents"])
+            .iter()
+            .filter(|entry| {
+                Reference::read(&entry["parentRef"], hub.namespace()).as_ref() == Some(parent)
+                    && !condition::was_initialized(entry)
+            });
+        let (ours, theirs): (Vec<&Value>, Vec<&Value>) =
+            entries.partition(|entry| entry["controllerName"] == settings.controller_name);
+        // The unreachable member may be the one that gave us our entry.
+        let may_be_ours = someone_is_unreachable && !ours.is_empty();
+        !theirs.is_empty() && !may_be_ours && !is_mentioned(members, &Place::Entry(parent.clone()))
+    };
+    let parents = Reference::parents_of(hub).into_iter();
+    parents
+        .filter(|parent| !is_left_to_hub(parent))
+        .map(Place::Entry)
+        .collect()
+}
+
+/// Every ancestor that a controller on some member has written of.
+fn ancestors(members: &[Member<'_>]) -> BTreeSet<Place> {
+    let readings = members.iter().flat_map(|member| &member.readings);
+    readings
+        .flat_map(|reading| {
+            reading
+                .entries()
+                .filter(|entry| reading.mentions(&entry.place))
+        })
+        .map(|entry| entry.place.clone())
+        .collect()
+}

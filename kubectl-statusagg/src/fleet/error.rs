@@ -1,0 +1,58 @@
+//! Why a fleet cannot be opened or read. All of these come before any write.
+
+use std::path::PathBuf;
+
+use crate::{
+    cluster,
+    input::{self, Origin},
+    model::{GroupKind, Key, pattern, resource},
+    rules,
+};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Usage(&'static str),
+    #[error(transparent)]
+    Kubeconfig(#[from] cluster::ConfigError),
+    #[error(transparent)]
+    Hub(#[from] cluster::Error),
+    #[error(transparent)]
+    File(#[from] input::Error),
+    #[error(transparent)]
+    Type(#[from] resource::UnknownType),
+    #[error("--members")]
+    Members(#[from] pattern::Error),
+    #[error("{origin}")]
+    Rule {
+        origin: Origin,
+        source: rules::Error,
+    },
+    #[error("{origin}: the CRD's schema is malformed")]
+    Crd {
+        origin: Origin,
+        source: serde_json::Error,
+    },
+    #[error("{} holds no CustomResourceDefinition", .0.display())]
+    NoCrds(PathBuf),
+    #[error(
+        "{origin}: {kind} {key} appears twice, and the two differ; keep each cluster's objects in its own file"
+    )]
+    Repeated {
+        origin: Origin,
+        kind: GroupKind,
+        key: Key,
+    },
+    #[error("two members are named {0:?}; name a file with --member-file NAME=PATH")]
+    SameName(String),
+    #[error("--allow-unreachable: no member is named {name:?}{hint}")]
+    UnknownMember { name: String, hint: String },
+    #[error("the hub does not serve {0}; install its CRD there")]
+    NotServed(GroupKind),
+    #[error("the hub's OpenAPI v3 has no schema for {0}")]
+    NoSchema(GroupKind),
+    #[error("{kind} {key} not found on the hub")]
+    NotFound { kind: GroupKind, key: Key },
+    #[error("{key} is not in the namespace {given:?} that -n gives")]
+    OtherNamespace { key: Key, given: String },
+}

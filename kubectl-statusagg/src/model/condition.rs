@@ -1,0 +1,199 @@
+//! A status condition, read leniently.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::{Timestamp, json};
+
+/// The message of every placeholder that `init` writes. Stored status is recognised by it.
+pub const PLACEHOLDER_MESSAGE: &str = "Initialized by statusagg; waiting for a controller";
+
+/// The message of the placeholders that Gateway API CRDs default to.
+const CRD_DEFAULT_MESSAGE: &str = "Waiting for controller";
+
+/// The status of a condition.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+pub enum Truth {
+    False,
+    Unknown,
+    True,
+}
+
+impl fmt::Display for Truth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+/// One item of a `conditions` list.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condition {
+    pub type_: String,
+    pub status: Truth,
+    pub reason: String,
+    pub message: String,
+    pub observed_generation: Option<i64>,
+    /// Fields beyond those of `metav1.Condition`, such as `severity`.
+    pub extra: Map<String, Value>,
+}
+
+impl Condition {
+    const STANDARD_FIELDS: [&str; 6] = [
+        "type",
+        "status",
+        "reason",
+        "message",
+        "observedGeneration",
+        "lastTransitionTime",
+    ];
+
+    pub fn new(type_: &str, status: Truth, reason: &str, message: &str) -> Self {
+        Self {
+            type_: type_.to_owned(),
+            status,
+            reason: reason.to_owned(),
+            message: message.to_owned(),
+            observed_generation: None,
+            extra: Map::new(),
+        }
+    }
+
+    /// What `init` writes where no controller has looked yet.
+    pub fn placeholder(type_: &str) -> Self {
+        Self::new(type_, Truth::Unknown, "Pending", PLACEHOLDER_MESSAGE)
+    }
+
+    /// Reads one item; `None` if it has no type.
+    pub fn read(value: &Value) -> Option<Self> {
+        let type_ = value["type"].as_str().filter(|type_| !type_.is_empty())?;
+        let status = match json::text(&value["status"]) {
+            "True" => Truth::True,
+            "False" => Truth::False,
+            _ => Truth::Unknown, // GW-29
+        };
+        let extra = value.as_object()?.iter();
+        Some(Self {
+            observed_generation: generation(&value["observedGeneration"]),
+            extra: extra
+                .filter(|(name, _)| !Self::STANDARD_FIELDS.contains(&name.as_str()))
+                .map(|(name, value)| (name.clone(), value.clone()))
+                .collect(),
+            ..Self::new(
+                type_,
+                status,
+                json::text(&value["reason"]),
+                json::text(&value["message"]),
+            )
+        })
+    }
+
+    /// Reads the `conditions` of a status, an entry or a listener.
+    pub fn all_in(holder: &Value) -> Vec<Self> {
+        json::items(&holder["conditions"])
+            .iter()
+            .filter_map(Self::read)
+            .collect()
+    }
+
+    /// Whether this stands in for a controller that has not looked yet: ours, or a CRD's default.
+    pub fn is_placeholder(&self) -> bool {
+        self.status == Truth::Unknown
+            && self.reason == "Pending"
+            && self.observed_generation.is_none()
+            && [PLACEHOLDER_MESSAGE, CRD_DEFAULT_MESSAGE].contains(&self.message.as_str())
+    }
+
+    /// Whether the message starts `N/M clusters`, the mark of a merge.
+    pub fn is_merged(&self) -> bool {
+        let is_number = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
+        let counts = self
+            .message
+            .split_once(" clusters")
+            .and_then(|(head, _)| head.split_once('/'));
+        counts.is_some_and(|(good, all)| is_number(good) && is_number(all))
+    }
+
+    /// Whether this was computed for an older spec than `generation`.
+    pub fn is_behind(&self, generation: Option<i64>) -> bool {
+        self.observed_generation
+            .zip(generation)
+            .is_some_and(|(seen, current)| seen < current)
+    }
+
+    /// The controller's own words: its message, or else its reason.
+    pub fn words(&self) -> &str {
+        if self.message.trim().is_empty() {
+            &self.reason
+        } else {
+            self.message.trim()
+        }
+    }
+
+    /// The condition as it is stored. `lastTransitionTime` moves only when the status flips.
+    pub fn to_json(&self, previous: &Value, now: Timestamp) -> Value {
+        let status = self.status.to_string();
+        let since = json::present(&previous["lastTransitionTime"])
+            .filter(|_| previous["status"] == status)
+            .map_or_else(
+                || now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into(),
+                Value::clone,
+            );
+        let mut stored = json!({
+            "type": self.type_,
+            "status": status,
+            "reason": self.reason,
+            "message": self.message,
+            "lastTransitionTime": since,
+        });
+        if let Some(generation) = self.observed_generation {
+            stored["observedGeneration"] = generation.into();
+        }
+        stored
+    }
+}
+
+/// Reads an observedGeneration, which a few operators store as a string.
+pub fn generation(value: &Value) -> Option<i64> {
+    value.as_i64().or_else(|| value.as_str()?.parse().ok())
+}
+
+/// Whether an entry or listener holds nothing but placeholders that `init` wrote.
+pub fn was_initialized(holder: &Value) -> bool {
+    let conditions = Condition::all_in(holder);
+    !conditions.is_empty()
+        && conditions
+            .iter()
+            .all(|c| c.is_placeholder() && c.message == PLACEHOLDER_MESSAGE)
+}
+
+/// Whether `metav1.Condition` allows this reason.
+pub fn is_valid_reason(reason: &str) -> bool {
+    reason.len() <= 1024
+        && reason.starts_with(|c: char| c.is_ascii_alphabetic())
+        && !reason.ends_with([',', ':'])
+        && reason
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_,:".contains(c))
+}
+
+/// Whether `metav1.Condition` allows this type: a name, with or without a domain before it.
+pub fn is_valid_type(type_: &str) -> bool {
+    let is_word = |word: &str, inner: &str| {
+        word.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && word.ends_with(|c: char| c.is_ascii_alphanumeric())
+            && word
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || inner.contains(c))
+    };
+    let (domain, name) = type_
+        .split_once('/')
+        .map_or((None, type_), |(d, name)| (Some(d), name));
+    let is_domain =
+        |d: &str| d == d.to_lowercase() && d.split('.').all(|label| is_word(label, "-"));
+    type_.len() <= 316 && domain.is_none_or(is_domain) && is_word(name, "-_.")
+}

@@ -1,0 +1,24 @@
+//! Kubernetes objects and their parts, as plain data. Nothing here knows of clusters or rules.
+
+pub mod condition;
+pub mod json;
+pub mod object;
+pub mod path;
+pub mod pattern;
+pub mod reference;
+pub mod resource;
+pub mod schema;
+pub mod selector;
+pub mod text;
+
+pub use condition::{Condition, Truth};
+pub use k8s_openapi::jiff::Timestamp;
+pub use object::{GroupKind, Key, Object, Packed};
+pub use path::FieldPath;
+pub use reference::Reference;
+pub use resource::Resource;
+pub use schema::{KindSchema, Schema};
+pub use selector::Selector;
+
+/// The API group of routes, Gateways and their classes.
+pub const GATEWAY_API: &str = "gateway.networking.k8s.io";

@@ -1,0 +1,120 @@
+//! Picks kubeconfig contexts by names and wildcards: `a,edge-*,!edge-7`.
+
+use wildmatch::WildMatch;
+
+use super::text;
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("no context is named {name:?}{hint}")]
+    Unknown { name: String, hint: String },
+    #[error("the pattern {0:?} matches no context other than the hub")]
+    NoMatch(String),
+    #[error("{0:?} is the hub, so it cannot be a member too")]
+    Hub(String),
+    #[error("the patterns leave no member")]
+    NoneLeft,
+}
+
+/// The contexts that `terms` pick, in the order given. Exclusions alone start from every context.
+pub fn pick(
+    terms: &[String],
+    contexts: &[String],
+    hub: Option<&str>,
+) -> Result<Vec<String>, Error> {
+    let mut picked: Vec<&String> = Vec::new();
+    let mut excluded: Vec<&String> = Vec::new();
+    let mut candidates: Vec<&String> = contexts
+        .iter()
+        .filter(|context| Some(context.as_str()) != hub)
+        .collect();
+    candidates.sort();
+
+    for term in terms.iter().map(|term| term.trim()) {
+        let (pattern, list) = match term.strip_prefix('!') {
+            Some(pattern) if Some(pattern) == hub => continue,
+            Some(pattern) => (pattern, &mut excluded),
+            None => (term, &mut picked),
+        };
+        let wildcard = WildMatch::new(pattern);
+        let before = list.len();
+        list.extend(
+            candidates
+                .iter()
+                .filter(|context| wildcard.matches(context)),
+        );
+        if list.len() == before {
+            return Err(unmatched(pattern, &candidates, hub));
+        }
+    }
+
+    let mut members: Vec<String> = Vec::new();
+    for context in if picked.is_empty() {
+        candidates
+    } else {
+        picked
+    } {
+        if !excluded.contains(&context) && !members.contains(context) {
+            members.push(context.clone());
+        }
+    }
+    if members.is_empty() {
+        Err(Error::NoneLeft)
+    } else {
+        Ok(members)
+    }
+}
+
+fn unmatched(pattern: &str, candidates: &[&String], hub: Option<&str>) -> Error {
+    if Some(pattern) == hub {
+        Error::Hub(pattern.to_owned())
+    } else if pattern.contains(['*', '?']) {
+        Error::NoMatch(pattern.to_owned())
+    } else {
+        Error::Unknown {
+            name: pattern.to_owned(),
+            hint: text::did_you_mean(pattern, candidates),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn picked(terms: &str) -> Result<String, String> {
+        let contexts = ["hub", "edge-2", "edge-1", "edge-7", "lab"].map(String::from);
+        let terms: Vec<String> = terms.split(',').map(String::from).collect();
+        pick(&terms, &contexts, Some("hub"))
+            .map(|names| names.join(" "))
+            .map_err(|e| e.to_string())
+    }
+
+    #[test]
+    fn picks_in_the_order_given_and_never_the_hub() {
+        assert_eq!(
+            picked("lab,edge-*,!edge-7,lab").unwrap(),
+            "lab edge-1 edge-2"
+        );
+        assert_eq!(picked("*").unwrap(), "edge-1 edge-2 edge-7 lab");
+        assert_eq!(picked("!edge-?").unwrap(), "lab");
+    }
+
+    #[test]
+    fn a_term_that_matches_nothing_is_an_error() {
+        assert_eq!(
+            picked("lob").unwrap_err(),
+            r#"no context is named "lob"; did you mean "lab"?"#
+        );
+        assert!(
+            picked("edge-1,h*")
+                .unwrap_err()
+                .contains(r#""h*" matches no context"#)
+        );
+        assert!(picked("hub").unwrap_err().contains("is the hub"));
+        assert_eq!(
+            picked("lab,!lab").unwrap_err(),
+            "the patterns leave no member"
+        );
+    }
+}

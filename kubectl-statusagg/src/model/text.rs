@@ -1,0 +1,68 @@
+//! Text that people read.
+
+use std::borrow::Cow;
+
+/// `; did you mean "x"?` for the candidate nearest to `name`, or nothing if there is none.
+pub fn did_you_mean(name: &str, candidates: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let name = name.to_lowercase();
+    let distance = |candidate: &str| strsim::damerau_levenshtein(&name, &candidate.to_lowercase());
+    let nearest = candidates
+        .into_iter()
+        .min_by_key(|candidate| distance(candidate.as_ref()));
+    nearest.map_or_else(String::new, |nearest| {
+        format!("; did you mean {:?}?", nearest.as_ref())
+    })
+}
+
+/// At most `bytes` of `text`, cut on a character boundary and marked where it is cut.
+pub fn shorten(text: &str, bytes: usize) -> Cow<'_, str> {
+    const MARK: &str = "...";
+    if text.len() <= bytes {
+        return text.into();
+    }
+    let end = text.floor_char_boundary(bytes.saturating_sub(MARK.len()));
+    format!("{}{MARK}", &text[..end]).into()
+}
+
+/// Text from a cluster on one line, with nothing in it that a terminal would act on.
+pub fn printable(text: &str) -> String {
+    let reorders = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut line = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\n' | '\r' | '\t' => line.push(' '),
+            c if c.is_control() || reorders(c) => line.extend(c.escape_unicode()),
+            c => line.push(c),
+        }
+    }
+    line
+}
+
+/// An error and its causes on one line.
+pub fn with_causes(error: &dyn std::error::Error) -> String {
+    let mut line = error.to_string();
+    for cause in std::iter::successors(error.source(), |cause| cause.source()) {
+        // Many libraries print their cause and return it as well.
+        let cause = cause.to_string();
+        if !line.contains(&cause) {
+            line = format!("{line}: {cause}");
+        }
+    }
+    line
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shortens_on_a_character_boundary() {
+        assert_eq!(shorten("ééééé", 8), "éé...");
+        assert_eq!(shorten("ééééé", 10), "ééééé");
+    }
+
+    #[test]
+    fn escape_sequences_become_text() {
+        assert_eq!(printable("a\x1b[2J\nb\u{9b}"), r"a\u{1b}[2J b\u{9b}");
+    }
+}

@@ -1,0 +1,115 @@
+//! The rules and the knowledge of kinds that are compiled in.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use serde::{Deserialize, de::DeserializeOwned};
+
+use super::{Role, Rule, Shape};
+use crate::model::{GroupKind, KindSchema, Resource, Schema, resource};
+
+static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
+    [
+        include_str!("builtin/gateway-api.yaml"),
+        include_str!("builtin/operators.yaml"),
+    ]
+    .into_iter()
+    .flat_map(parse::<Vec<Rule>>)
+    .collect()
+});
+
+static KNOWN: LazyLock<KnownKinds> =
+    LazyLock::new(|| parse(include_str!("builtin/known-kinds.yaml")));
+
+#[derive(Deserialize)]
+struct KnownKinds {
+    policy: Schema,
+    groups: BTreeMap<String, BTreeMap<String, KnownKind>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct KnownKind {
+    short_names: Vec<String>,
+    cluster_scoped: bool,
+    status: Option<Schema>,
+}
+
+fn parse<T: DeserializeOwned>(yaml: &str) -> T {
+    // Through JSON, as users' rules are, so that both are read by the same conventions.
+    let value = serde_saphyr::from_str(yaml).expect("built-in data is YAML");
+    serde_json::from_value(value).expect("built-in data has the right shape")
+}
+
+pub fn rule(kind: &GroupKind) -> Option<&'static Rule> {
+    RULES
+        .iter()
+        .find(|rule| kind.is(&rule.target.group, &rule.target.kind))
+}
+
+/// The rule that a kind with none of its own starts from.
+pub fn rule_of_shape(shape: Shape) -> Rule {
+    let required = |types: &[&str]| -> BTreeMap<String, Role> {
+        types
+            .iter()
+            .map(|type_| ((*type_).to_owned(), Role::Required))
+            .collect()
+    };
+    let conditions = match shape {
+        Shape::Route => required(&["Accepted", "ResolvedRefs"]),
+        Shape::Policy => required(&["Accepted"]),
+        Shape::Plain | Shape::Gateway => BTreeMap::new(),
+    };
+    Rule {
+        shape: Some(shape),
+        conditions,
+        ..Rule::default()
+    }
+}
+
+/// The role that a condition type has on any kind whose rule does not name it.
+pub fn common_role(type_: &str) -> Option<Role> {
+    Some(match type_ {
+        "Accepted" | "Available" | "Healthy" | "Programmed" | "Ready" | "ResolvedRefs"
+        | "Synced" | "Established" => Role::Required,
+        "BackendsAvailable" | "Enforced" => Role::Optional,
+        "Conflicted" | "Degraded" | "Detached" | "Failed" | "PartiallyInvalid" | "Stalled" => {
+            Role::Fault
+        }
+        "Reconciling" => Role::Progress,
+        "Aggregated"
+        | "Merged"
+        | "OverlappingTLSConfig"
+        | "Overridden"
+        | "RouteRulesOverlap"
+        | "Warning" => Role::Notice,
+        _ => return None,
+    })
+}
+
+/// The kinds that are known without a cluster. Their versions are left empty.
+pub fn known_kinds() -> impl Iterator<Item = (Resource, KindSchema)> {
+    KNOWN.groups.iter().flat_map(|(group, kinds)| {
+        kinds.iter().map(move |(kind, known)| {
+            let resource = Resource {
+                kind: GroupKind::new(group, kind),
+                plural: resource::usual_plural(kind),
+                short_names: known.short_names.clone(),
+                namespaced: !known.cluster_scoped,
+                has_status_subresource: known.status.is_some(),
+                ..Resource::default()
+            };
+            (
+                resource,
+                KindSchema {
+                    status: known.status.clone(),
+                    ..KindSchema::default()
+                },
+            )
+        })
+    })
+}
+
+/// The Gateway API's PolicyStatus.
+pub fn policy_status() -> Schema {
+    KNOWN.policy.clone()
+}
