@@ -21,7 +21,12 @@ pub struct Inventory {
     pub unselected: BTreeSet<Key>,
     /// In the order that the user gave.
     pub members: Vec<MemberStore>,
+    /// Where a scheduler placed each object, if one is followed. An object not in it is nowhere.
+    pub placements: Option<BTreeMap<Key, Placement>>,
 }
+
+/// The members that should hold an object, each with its share of the replicas if it has any.
+pub type Placement = BTreeMap<String, Option<i64>>;
 
 /// One member's objects of one kind.
 #[derive(Debug)]
@@ -55,6 +60,7 @@ pub struct Case {
     pub kind: Arc<Kind>,
     pub hub: Object,
     pub sightings: Vec<Sighting>,
+    pub placement: Option<Placement>,
 }
 
 /// What one member has of one hub object.
@@ -74,6 +80,7 @@ impl Inventory {
             hub: BTreeMap::new(),
             unselected: BTreeSet::new(),
             members: Vec::new(),
+            placements: None,
         }
     }
 
@@ -87,7 +94,7 @@ impl Inventory {
     }
 
     fn case_of(&self, hub: Object) -> Case {
-        let key = hub.key();
+        let (key, placements) = (hub.key(), self.placements.as_ref());
         let on_hub = |key: &Key| self.hub.contains_key(key) || self.unselected.contains(key);
         let sightings = self
             .members
@@ -98,6 +105,7 @@ impl Inventory {
             kind: self.kind.clone(),
             hub,
             sightings,
+            placement: placements.map(|all| all.get(&key).cloned().unwrap_or_default()),
         }
     }
 }
@@ -116,6 +124,7 @@ impl Case {
             kind,
             hub: object.without_annotations(),
             sightings: vec![sighting],
+            placement: None,
         }
     }
 }

@@ -19,7 +19,7 @@ mod tests;
 mod topology;
 mod verdict;
 
-pub use inventory::{Case, Inventory, MemberStore, Reach, Sighting};
+pub use inventory::{Case, Inventory, MemberStore, Placement, Reach, Sighting};
 pub use matching::{Matcher, owner_of};
 pub use merge::{Conflict, Merged, Skip, merge};
 pub use observe::{Member, Observed, observe};

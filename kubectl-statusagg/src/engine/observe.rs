@@ -65,7 +65,16 @@ impl<'a> Observed<'a> {
 
 /// Reads every expected member's copies of one object.
 pub fn observe<'a>(case: &'a Case, settings: &'a Settings) -> Observed<'a> {
-    let listed = listed_members(&case.hub);
+    let placed = || {
+        Some(
+            case.placement
+                .as_ref()?
+                .keys()
+                .map(String::as_str)
+                .collect(),
+        )
+    };
+    let listed = listed_members(&case.hub).or_else(placed);
     let is_claimed = case.sightings.iter().any(|sighting| sighting.claimed);
     let expect = match listed {
         Some(_) => Expect::All,

@@ -1,0 +1,53 @@
+//! The command line, on files. No cluster is needed.
+
+#![allow(clippy::unwrap_used)]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+use std::fs;
+
+use common::{Ran, plugin};
+
+/// Runs the plugin in the crate's folder, with arguments split at spaces.
+fn run(arguments: &str) -> Ran {
+    Ran::of(plugin().args(arguments.split_whitespace()))
+}
+
+/// A scratch folder to run the plugin in.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, content) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, content).unwrap();
+        }
+        Self(folder)
+    }
+
+    fn run(&self, arguments: &str) -> Ran {
+        Ran::of(
+            plugin()
+                .current_dir(self.0.path())
+                .args(arguments.split_whitespace()),
+        )
+    }
+}
+
+#[test]
+fn version_prints_the_crates_version() {
+    run("version")
+        .exits(0)
+        .prints(concat!("kubectl statusagg v", env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    Folder::with(&[])
+        .run("init --local -f hub.yaml")
+        .exits(2)
+        .says("hub.yaml");
+}

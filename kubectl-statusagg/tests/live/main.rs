@@ -1,0 +1,7 @@
+//! The plugin against real API servers: a hub, `edge-1` and `edge-2`.
+
+#![allow(clippy::unwrap_used)]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod stage;

@@ -1,0 +1,164 @@
+//! One fleet for all live tests, and a namespace on it for each.
+
+use std::{
+    process::Command,
+    sync::{
+        LazyLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+use statusagg_conformance::{
+    api::{Client, Object},
+    local::{Cluster, Fleet},
+};
+
+use crate::common::{Ran, plugin, yaml};
+
+pub const EVERYWHERE: [&str; 3] = ["hub", "edge-1", "edge-2"];
+
+/// The field manager of the members' make-believe controllers.
+pub const CONTROLLER: &str = "edge-controller";
+
+static FLEET: LazyLock<Fleet> = LazyLock::new(|| Fleet::start(&EVERYWHERE).unwrap());
+static TURN: RwLock<()> = RwLock::new(());
+
+/// A test's namespace on the fleet.
+pub struct Stage {
+    pub namespace: String,
+    turn: Turn,
+}
+
+#[expect(dead_code, reason = "the guards are only held")]
+enum Turn {
+    Shared(RwLockReadGuard<'static, ()>),
+    Alone(RwLockWriteGuard<'static, ()>),
+}
+
+impl Stage {
+    /// For a test that keeps to its namespace.
+    pub fn new() -> Self {
+        Self::take(Turn::Shared(
+            TURN.read().unwrap_or_else(PoisonError::into_inner),
+        ))
+    }
+
+    /// For a test that stops a server, counts its requests or touches cluster-scoped objects.
+    pub fn alone() -> Self {
+        Self::take(Turn::Alone(
+            TURN.write().unwrap_or_else(PoisonError::into_inner),
+        ))
+    }
+
+    fn take(turn: Turn) -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let namespace = format!("test-{}", COUNT.fetch_add(1, Ordering::Relaxed));
+        for cluster in FLEET.clusters() {
+            cluster.client().create_namespace(&namespace).unwrap();
+        }
+        Self { namespace, turn }
+    }
+
+    pub fn fleet(&self) -> &'static Fleet {
+        &FLEET
+    }
+
+    pub fn cluster(&self, name: &str) -> &'static Cluster {
+        FLEET.cluster(name).unwrap()
+    }
+
+    pub fn client(&self, cluster: &str) -> &'static Client {
+        self.cluster(cluster).client()
+    }
+
+    /// `TYPE/NAME` in this test's namespace.
+    pub fn object(&self, cluster: &str, reference: &str) -> Object {
+        self.client(cluster)
+            .object(&self.namespace, reference)
+            .unwrap()
+    }
+
+    #[track_caller]
+    pub fn apply(&self, clusters: &[&str], manifests: &str) {
+        for cluster in clusters {
+            self.client(cluster)
+                .apply_yaml(&self.namespace, manifests)
+                .unwrap();
+        }
+    }
+
+    /// Replaces a status with some YAML, as a controller would.
+    #[track_caller]
+    pub fn set_status(&self, cluster: &str, reference: &str, status: &str) {
+        self.object(cluster, reference)
+            .write_status(CONTROLLER, &yaml(status))
+            .unwrap();
+    }
+
+    /// The status on the hub.
+    pub fn status(&self, reference: &str) -> Value {
+        self.object("hub", reference).get().unwrap()["status"].take()
+    }
+
+    /// The plugin on this fleet and namespace, with arguments split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = plugin();
+        command.env("KUBECONFIG", FLEET.kubeconfig());
+        command
+            .args(["--namespace", &self.namespace])
+            .args(arguments.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ran {
+        Ran::of(&mut self.command(arguments))
+    }
+
+    /// How many writes to a resource's status the hub has been sent, by its own counter.
+    pub fn status_writes(&self, plural: &str) -> u64 {
+        let metrics = self.client("hub").get_text("/metrics").unwrap();
+        let resource = format!(r#"resource="{plural}""#);
+        let lines = metrics.lines().filter(|line| {
+            line.starts_with("apiserver_request_total{")
+                && line.contains(&resource)
+                && line.contains(r#"subresource="status""#)
+                && !line.contains(r#"verb="GET""#)
+        });
+        lines
+            .map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap())
+            .sum()
+    }
+}
+
+/// A test that failed with a server frozen or killed must not fail the rest.
+impl Drop for Stage {
+    fn drop(&mut self) {
+        if matches!(self.turn, Turn::Alone(_)) {
+            for cluster in FLEET.clusters() {
+                let _ = cluster.thaw();
+                if cluster.client().get_text("/readyz").is_err() {
+                    let _ = cluster.restart();
+                }
+            }
+        }
+    }
+}
+
+/// Polls until `actual` gives `expected`. The deadline allows for a very busy machine.
+#[track_caller]
+pub fn eventually<T, U>(mut actual: impl FnMut() -> T, expected: U)
+where
+    T: PartialEq<U> + std::fmt::Debug,
+    U: std::fmt::Debug,
+{
+    let deadline = Instant::now() + Duration::from_secs(90);
+    while Instant::now() < deadline {
+        if actual() == expected {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    assert_eq!(actual(), expected);
+}
