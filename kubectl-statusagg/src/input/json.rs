@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::tree::{Builder, Key, Tree};
@@ -17,26 +18,31 @@ pub(super) fn trees(text: &str) -> Result<Vec<Tree>, Fault> {
         fault: None,
     };
     reader.builder.line = 1;
-    let mut parser = serde_json::Deserializer::from_str(text);
-    // `end` only skips whitespace, and fails if anything else is left.
-    while parser.end().is_err() {
-        if let Err(error) = (&mut reader).deserialize(&mut parser) {
-            return Err(reader.fault.unwrap_or_else(|| syntax_fault(&error)));
+    for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
+        let value = value
+            .map_err(|error| syntax(&error).at(error.line()))?
+            .get();
+        reader.move_to(value);
+        if let Err(error) =
+            (&mut reader).deserialize(&mut serde_json::Deserializer::from_str(value))
+        {
+            return Err(reader
+                .fault
+                .unwrap_or_else(|| syntax(&error).at(reader.builder.line)));
         }
     }
     Ok(reader.builder.finish())
 }
 
-fn syntax_fault(error: &serde_json::Error) -> Fault {
-    let cause = if error.is_eof() {
+fn syntax(error: &serde_json::Error) -> Cause {
+    if error.is_eof() {
         Cause::CutShort("the JSON ends before its brackets close")
     } else {
         Cause::Syntax {
             format: "JSON",
             detail: error.to_string(),
         }
-    };
-    cause.at(error.line())
+    }
 }
 
 /// Passes what serde_json parses on to the builder.
@@ -66,9 +72,9 @@ impl Reader<'_> {
         self.build(|builder| builder.scalar(value.into(), None))
     }
 
-    /// serde_json tells no positions, but a key without escapes is a slice of the text.
-    fn move_to(&mut self, key: &str) {
-        let offset = key
+    /// serde_json tells no positions, but a raw value or a key without escapes is a slice of the text.
+    fn move_to(&mut self, slice: &str) {
+        let offset = slice
             .as_ptr()
             .addr()
             .wrapping_sub(self.unseen.as_ptr().addr());

@@ -109,7 +109,10 @@ fn trees(text: &str) -> Result<Vec<Tree>, Fault> {
         None => Err(Cause::Empty.into()),
         // YAML's flow style starts as JSON does. If it is neither, JSON is what was meant.
         Some(b'{' | b'[') => json::trees(&text).or_else(|fault| match fault.cause {
-            Cause::Syntax { .. } => yaml::trees(&text).map_err(|_| fault),
+            Cause::Syntax { .. } => yaml::trees(&text).map_err(|other| match other.cause {
+                Cause::Syntax { .. } => fault,
+                _ => other,
+            }),
             _ => Err(fault),
         }),
         Some(_) => yaml::trees(&text),

@@ -11,10 +11,10 @@ pub(super) const MAX_DEPTH: usize = 100;
 pub(super) const MAX_MEMORY_MIB: usize = 640;
 pub(super) const MAX_ALIAS_MIB: usize = 64;
 
-/// What any value takes: its place in a parent that may be half empty, and an allocation.
-const VALUE_BYTES: usize = 80;
-/// What a mapping takes before its entries: the first node of its B-tree.
-const MAPPING_BYTES: usize = 400;
+/// What a key or value is charged. It is generous, so that the limit on memory bounds time too.
+const NODE_BYTES: usize = 128;
+/// What a mapping is charged on top: the first node of its B-tree has room for eleven entries.
+const MAPPING_BYTES: usize = 256;
 
 /// One YAML document or top-level JSON value.
 pub(super) struct Tree {
@@ -75,8 +75,8 @@ impl Builder {
 
     pub fn key(&mut self, key: Key) -> Result<(), Fault> {
         let bytes = match &key {
-            Key::Named(name) => name.len(),
-            Key::Merge => 0,
+            Key::Named(name) => NODE_BYTES + name.len(),
+            Key::Merge => NODE_BYTES,
         };
         self.spend(bytes)?;
         if let Some(open) = self.open.last_mut() {
@@ -144,7 +144,7 @@ impl Builder {
     }
 
     fn node(&mut self, value: Value) -> Result<Node, Fault> {
-        let bytes = VALUE_BYTES
+        let bytes = NODE_BYTES
             + match &value {
                 Value::String(text) => text.len(),
                 Value::Object(_) => MAPPING_BYTES,
