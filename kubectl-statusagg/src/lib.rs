@@ -14,9 +14,13 @@ pub mod fleet;
 #[doc(hidden)]
 pub mod input;
 #[doc(hidden)]
+pub mod manifests;
+#[doc(hidden)]
 pub mod model;
 #[doc(hidden)]
 pub mod rules;
+#[doc(hidden)]
+pub mod scorecard;
 #[doc(hidden)]
 pub mod script;
 #[doc(hidden)]

@@ -42,5 +42,7 @@ pub struct Cli {
 pub enum Command {
     Aggregate(commands::aggregate::Args),
     Init(commands::init::Args),
+    Scorecard(commands::scorecard::Args),
+    Manifests(commands::manifests::Args),
     Version(commands::version::Args),
 }

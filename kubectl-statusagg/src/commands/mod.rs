@@ -2,7 +2,9 @@
 
 pub mod aggregate;
 pub mod init;
+pub mod manifests;
 mod reading;
+pub mod scorecard;
 pub mod version;
 mod writing;
 
@@ -74,6 +76,8 @@ async fn run(
     match command {
         Command::Aggregate(args) => aggregate::run(args, &connection).await,
         Command::Init(args) => init::run(args, &connection).await,
+        Command::Scorecard(args) => scorecard::run(args, &connection).await,
+        Command::Manifests(args) => manifests::run(args),
         Command::Version(args) => version::run(&args),
     }
 }

@@ -4,6 +4,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod gitops;
+mod scorecard;
 
 use std::fs;
 

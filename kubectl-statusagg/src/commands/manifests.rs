@@ -1,0 +1,60 @@
+//! `manifests`: print configuration for the tools around statusagg.
+
+use super::Exit;
+use crate::{
+    manifests::{argocd, flux, health},
+    terminal,
+};
+
+/// Print configuration for the tools around statusagg
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  # Make Argo CD read the hub's routes and policies rightly
+  kubectl statusagg manifests argocd > health.yaml")]
+pub struct Args {
+    #[command(subcommand)]
+    manifest: Manifest,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Manifest {
+    /// Argo CD health checks for routes and policies, as a patch for argocd-cm
+    #[command(after_help = "\
+Examples:
+  kubectl statusagg manifests argocd > health.yaml
+  kubectl -n argocd patch configmap argocd-cm --type merge --patch-file health.yaml")]
+    Argocd(HealthArgs),
+
+    /// Flux health checks for routes and policies, as a patch for a Kustomization
+    #[command(after_help = "\
+Examples:
+  kubectl statusagg manifests flux --policy kuadrant.io/v1/AuthPolicy > health.yaml
+  kubectl -n flux-system patch kustomization routes --type merge --patch-file health.yaml")]
+    Flux(HealthArgs),
+}
+
+#[derive(Debug, clap::Args)]
+struct HealthArgs {
+    /// One more kind whose status has `ancestors`
+    #[arg(
+        long = "policy",
+        value_name = "GROUP/VERSION/KIND",
+        value_delimiter = ','
+    )]
+    policies: Vec<health::Kind>,
+}
+
+impl HealthArgs {
+    fn kinds(&self) -> health::Kinds {
+        health::Kinds::with_policies(&self.policies)
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    terminal::print(&match args.manifest {
+        Manifest::Argocd(args) => argocd::patch(&args.kinds()),
+        Manifest::Flux(args) => flux::patch(&args.kinds()),
+    });
+    Ok(Exit::Done)
+}

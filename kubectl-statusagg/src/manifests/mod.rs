@@ -1,0 +1,5 @@
+//! Configuration that `manifests` prints for other tools.
+
+pub mod argocd;
+pub mod flux;
+pub mod health;

@@ -1,0 +1,172 @@
+//! Reads a bundle's folder as OLM does.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use flate2::{Compression, read::GzEncoder};
+use serde_json::Value;
+
+use super::Error;
+use super::csv::Csv;
+use crate::input::{self, Document};
+
+pub(super) const ANNOTATION_PREFIX: &str = "operators.operatorframework.io.";
+
+/// An operator bundle in the `registry+v1` layout, as far as it could be read.
+#[derive(Default)]
+pub struct Bundle {
+    pub(super) root: PathBuf,
+    /// The file in `metadata/` that has `annotations`.
+    pub(super) annotations: Option<Document>,
+    /// The file in `metadata/` that has `dependencies`.
+    pub(super) dependencies: Option<Document>,
+    /// The first object of each file in `manifests/`.
+    pub(super) manifests: Vec<Document>,
+    /// Objects after a file's first, which OLM does not see.
+    pub(super) unseen: Vec<Document>,
+    /// The size of the manifests in the ConfigMap that OLM unpacks them to.
+    pub(super) packed_bytes: u64,
+    pub(super) metadata_problems: Vec<String>,
+    pub(super) manifest_problems: Vec<String>,
+}
+
+impl Bundle {
+    pub fn load(root: &Path) -> Result<Self, Error> {
+        if !root.is_dir() {
+            return Err(Error::NotAFolder(root.to_owned()));
+        }
+        if !root.join("manifests").is_dir() && !root.join("metadata").is_dir() {
+            return Err(Error::NotABundle(root.to_owned()));
+        }
+        let mut bundle = Self {
+            root: root.to_owned(),
+            ..Self::default()
+        };
+        bundle.load_metadata();
+        bundle.load_manifests();
+        Ok(bundle)
+    }
+
+    /// The folder that an annotation such as `test.config.v1` names, if it is inside the bundle.
+    pub(super) fn folder(&self, annotation: &str, default: &str) -> PathBuf {
+        let inside = |path: &&str| {
+            Path::new(path)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        };
+        self.root.join(
+            self.annotation(annotation)
+                .as_str()
+                .filter(inside)
+                .unwrap_or(default),
+        )
+    }
+
+    pub(super) fn annotation(&self, name: &str) -> &Value {
+        let file = self
+            .annotations
+            .as_ref()
+            .map_or(&Value::Null, |file| &file.value);
+        &file["annotations"][format!("{ANNOTATION_PREFIX}{name}")]
+    }
+
+    pub(super) fn of_kind<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Document> {
+        self.manifests
+            .iter()
+            .filter(move |manifest| manifest.value["kind"] == kind)
+    }
+
+    /// The one ClusterServiceVersion, or why no test can rely on the manifests.
+    pub(super) fn csv(&self) -> Result<Csv<'_>, Vec<String>> {
+        if !self.manifest_problems.is_empty() {
+            return Err(self.manifest_problems.clone());
+        }
+        let mut found = self.of_kind("ClusterServiceVersion");
+        let problem = match (found.next(), found.next()) {
+            (Some(only), None) => return Ok(Csv(only)),
+            (Some(first), Some(second)) => {
+                format!(
+                    "{}: a second ClusterServiceVersion, beside {}",
+                    second.origin, first.origin
+                )
+            }
+            (None, _) => format!(
+                "{}: no file holds a ClusterServiceVersion",
+                self.manifests_folder().display()
+            ),
+        };
+        Err(vec![problem])
+    }
+
+    fn manifests_folder(&self) -> PathBuf {
+        self.folder("bundle.manifests.v1", "manifests")
+    }
+
+    fn load_metadata(&mut self) {
+        let documents = match input::read_values(&self.root.join("metadata")) {
+            Ok(documents) => documents,
+            Err(error) => return self.metadata_problems.push(error.to_string()),
+        };
+        let with = |key: &str| {
+            documents
+                .iter()
+                .find(|file| !file.value[key].is_null())
+                .cloned()
+        };
+        self.annotations = with("annotations");
+        self.dependencies = with("dependencies");
+        if self.annotations.is_none() {
+            let file = self.root.join("metadata").join("annotations.yaml");
+            self.metadata_problems
+                .push(format!("{}: no `annotations` found", file.display()));
+        }
+    }
+
+    /// OLM takes every entry of the folder for a manifest, so none is passed over here.
+    fn load_manifests(&mut self) {
+        let folder = self.manifests_folder();
+        let entries = fs::read_dir(&folder)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = entries.unwrap_or_else(|error| {
+            self.manifest_problems
+                .push(format!("{}: cannot read it: {error}", folder.display()));
+            Vec::new()
+        });
+        paths.sort();
+        for path in paths {
+            if let Err(problem) = self.load_manifest(&path) {
+                self.manifest_problems.push(problem);
+            }
+        }
+    }
+
+    fn load_manifest(&mut self, path: &Path) -> Result<(), String> {
+        let problem = |what: &str| format!("{}: {what}", path.display());
+        let hidden = path
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        if hidden || !path.is_file() {
+            return Err(problem(
+                "OLM allows no folder or hidden file among the manifests",
+            ));
+        }
+        let mut objects = input::read(path)
+            .map_err(|error| error.to_string())?
+            .into_iter();
+        self.manifests.push(
+            objects
+                .next()
+                .ok_or_else(|| problem("it holds no object"))?,
+        );
+        self.unseen.extend(objects);
+        self.packed_bytes += packed_size(path).map_err(|error| problem(&error.to_string()))?;
+        Ok(())
+    }
+}
+
+/// A file's size after gzip and base64.
+fn packed_size(path: &Path) -> io::Result<u64> {
+    let mut gzipped = GzEncoder::new(File::open(path)?, Compression::default());
+    Ok(io::copy(&mut gzipped, &mut io::sink())?.div_ceil(3) * 4)
+}

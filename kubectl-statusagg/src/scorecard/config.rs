@@ -1,0 +1,112 @@
+//! The scorecard's `config.yaml`: which tests there are, and their labels.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{BUILT_IN, Bundle, Error};
+use crate::input::{self, Document, Origin};
+use crate::model::Selector;
+use crate::model::text::printable;
+
+/// The program in the scorecard's test image.
+pub(super) const PROGRAM: &str = "scorecard-test";
+
+/// One test of a configuration.
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct TestSpec {
+    pub image: String,
+    #[serde(rename = "uniqueID", skip_serializing_if = "Option::is_none")]
+    pub unique_id: Option<String>,
+    pub entrypoint: Vec<String>,
+    pub labels: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub storage: Value,
+}
+
+#[derive(Deserialize)]
+struct Configuration {
+    stages: Vec<Stage>,
+}
+
+#[derive(Deserialize)]
+struct Stage {
+    tests: Option<Vec<TestSpec>>,
+}
+
+impl TestSpec {
+    /// The entry that the Operator SDK generates for the test `name`, less the image.
+    pub(super) fn standard(name: &str) -> Self {
+        let suite = name.split('-').next().unwrap_or(name);
+        Self {
+            entrypoint: vec![PROGRAM.to_owned(), name.to_owned()],
+            labels: [
+                ("suite".to_owned(), suite.to_owned()),
+                ("test".to_owned(), format!("{name}-test")),
+            ]
+            .into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn is_selected_by(&self, selector: &Selector) -> bool {
+        selector.matches(&json!(self.labels))
+    }
+
+    /// Its `test` label, or else the nearest thing to a name that it has.
+    pub fn name(&self) -> &str {
+        self.labels
+            .get("test")
+            .or(self.entrypoint.last())
+            .unwrap_or(&self.image)
+    }
+}
+
+/// The tests in `file`, else in the bundle's own configuration, else the six built-in ones.
+pub fn configured_tests(bundle: &Bundle, file: Option<&Path>) -> Result<Vec<TestSpec>, Error> {
+    let own = bundle
+        .folder("test.config.v1", "tests/scorecard")
+        .join("config.yaml");
+    let Some(file) = file.or(own.exists().then_some(own.as_path())) else {
+        return Ok(BUILT_IN
+            .iter()
+            .map(|test| TestSpec::standard(test.name))
+            .collect());
+    };
+    let Ok([Document { value, origin }]) = <[Document; 1]>::try_from(input::read_values(file)?)
+    else {
+        let origin = Origin {
+            file: file.display().to_string(),
+            line: None,
+        };
+        return Err(Error::Config {
+            origin,
+            problem: "expected exactly one document".to_owned(),
+        });
+    };
+    let Configuration { stages } =
+        serde_json::from_value(made_printable(value)).map_err(|error| Error::Config {
+            origin,
+            problem: error.to_string(),
+        })?;
+    Ok(stages
+        .into_iter()
+        .flat_map(|stage| stage.tests.unwrap_or_default())
+        .collect())
+}
+
+/// Every report repeats the configuration's entries.
+fn made_printable(value: Value) -> Value {
+    match value {
+        Value::String(text) => printable(&text).into(),
+        Value::Array(items) => items.into_iter().map(made_printable).collect(),
+        Value::Object(fields) => fields
+            .into_iter()
+            .map(|(name, value)| (printable(&name), made_printable(value)))
+            .collect(),
+        other => other,
+    }
+}

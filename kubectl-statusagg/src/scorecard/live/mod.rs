@@ -1,0 +1,185 @@
+//! `--live`: creates custom resources beside a running operator, and judges the status they get.
+
+mod subject;
+
+use std::time::Duration;
+
+use futures::future::join_all;
+use serde_json::Value;
+
+use super::csv::{Csv, EXAMPLES, label};
+use super::report::State;
+use super::{Bundle, Test, TestResult, TestSpec, status};
+use crate::fleet::Hub;
+use subject::Subject;
+
+const NAME: &str = "live-status";
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+
+/// One run of the live test.
+pub struct Live {
+    pub hub: Hub,
+    /// Where to create the resources, whatever namespace they name.
+    pub namespace: Option<String>,
+    /// What to create in place of the bundle's examples.
+    pub resources: Option<Vec<Value>>,
+    /// Bounds the wait for status, and then the wait for deletion.
+    pub timeout: Duration,
+    /// Tells this run's objects from any other's.
+    pub run_id: String,
+}
+
+/// The live test's entry in a report.
+pub fn spec() -> TestSpec {
+    TestSpec {
+        entrypoint: vec![NAME.to_owned()],
+        ..TestSpec::standard(NAME)
+    }
+}
+
+impl Live {
+    /// The first time that `interrupted` returns ends the wait for status, and the second the cleanup.
+    pub async fn run(&self, bundle: &Bundle, mut interrupted: impl AsyncFnMut()) -> Test {
+        let mut result = TestResult::new(NAME);
+        match self.plan(bundle) {
+            Ok((csv, resources)) => {
+                // Creation is not interrupted: a cancelled request may still make an object.
+                let subjects = self.create(&resources, &mut result).await;
+                tokio::select! {
+                    () = self.judge(csv, &subjects, &mut result) => {}
+                    () = interrupted() => result.record(State::Error, "interrupted while waiting for status"),
+                }
+                self.clean_up(&subjects, &mut result, interrupted).await;
+            }
+            Err(problems) => problems
+                .iter()
+                .for_each(|problem| result.record(State::Error, problem)),
+        }
+        Test {
+            spec: spec(),
+            result: Some(result),
+        }
+    }
+
+    fn plan<'a>(&self, bundle: &'a Bundle) -> Result<(Csv<'a>, Vec<Value>), Vec<String>> {
+        let csv = bundle.csv()?;
+        let resources = match &self.resources {
+            Some(resources) => resources.clone(),
+            None => csv.examples(EXAMPLES).map_err(|problem| vec![problem])?,
+        };
+        if resources.is_empty() {
+            return Err(vec![format!(
+                "there is no custom resource to create; add one to {EXAMPLES}, or give --cr"
+            )]);
+        }
+        // Nothing is created unless all are the operator's own: no other kind's status says anything of it.
+        let foreign: Vec<String> = resources
+            .iter()
+            .filter_map(|resource| csv.require_owned(resource).err())
+            .collect();
+        if foreign.is_empty() {
+            Ok((csv, resources))
+        } else {
+            Err(foreign)
+        }
+    }
+
+    async fn create(&self, resources: &[Value], result: &mut TestResult) -> Vec<Subject> {
+        let mut subjects = Vec::new();
+        for resource in resources {
+            match Subject::create(self, resource).await {
+                Ok(subject) => {
+                    result.note(format!("Created {subject}"));
+                    subjects.push(subject);
+                }
+                Err(error) => result.record(State::Error, format!("{}: {error}", label(resource))),
+            }
+        }
+        subjects
+    }
+
+    async fn judge(&self, csv: Csv<'_>, subjects: &[Subject], result: &mut TestResult) {
+        let outcomes = join_all(subjects.iter().map(|subject| self.await_status(subject))).await;
+        for (subject, outcome) in subjects.iter().zip(outcomes) {
+            match outcome {
+                Ok(object) => status::judge(csv, &object, result),
+                Err((state, why)) => {
+                    result.record(
+                        state,
+                        format!(
+                            "after {}, {subject} {why}",
+                            humantime::format_duration(self.timeout)
+                        ),
+                    );
+                    if state == State::Fail {
+                        result.suggest("check that the operator is running, watches this namespace and writes the status subresource");
+                    }
+                }
+            }
+        }
+        result.note(
+            "Not checked: whether the status is good news, and whether it follows later changes",
+        );
+    }
+
+    /// The object once its status is there, or what was last wrong with it.
+    async fn await_status(&self, subject: &Subject) -> Result<Value, (State, String)> {
+        let started = tokio::time::Instant::now();
+        loop {
+            let last = match subject.read().await {
+                Ok(Some(object)) => match status::awaited(subject.as_created(), &object) {
+                    None => return Ok(object),
+                    Some(why) => (State::Fail, why),
+                },
+                Ok(None) => (State::Error, "has been deleted by someone else".to_owned()),
+                Err(error) => (State::Error, format!("cannot be read: {}", error.cause)),
+            };
+            if started.elapsed() >= self.timeout {
+                return Err(last);
+            }
+            tokio::time::sleep(POLL_INTERVAL).await;
+        }
+    }
+
+    async fn clean_up(
+        &self,
+        subjects: &[Subject],
+        result: &mut TestResult,
+        mut interrupted: impl AsyncFnMut(),
+    ) {
+        // Every deletion is asked for before any is awaited, so giving up leaves only finalizers.
+        let mut deleting = Vec::new();
+        for (subject, asked) in subjects
+            .iter()
+            .zip(join_all(subjects.iter().map(Subject::delete)).await)
+        {
+            match asked {
+                Ok(()) => deleting.push(subject),
+                Err(error) => {
+                    result.record(State::Error, format!("{subject} is left behind: {error}"))
+                }
+            }
+        }
+        let await_all = async {
+            for subject in &deleting {
+                while !matches!(subject.read().await, Ok(None)) {
+                    tokio::time::sleep(POLL_INTERVAL).await;
+                }
+            }
+        };
+        tokio::select! {
+            _ = tokio::time::timeout(self.timeout, await_all) => {}
+            () = interrupted() => {}
+        }
+        for subject in deleting {
+            if matches!(subject.read().await, Ok(None)) {
+                result.note(format!("Deleted {subject}"));
+            } else {
+                result.record(
+                    State::Error,
+                    format!("{subject} was deleted but is not gone yet; look at its finalizers"),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! `olm-bundle-validation`: whether OLM would take the bundle.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::bundle::ANNOTATION_PREFIX;
+use super::crd::Crd;
+use super::csv::{self, Api, Csv, EXAMPLES};
+use super::{Bundle, TestResult};
+use crate::model::json::{items, present, text};
+
+/// What a ConfigMap holds.
+const MAX_PACKED_BYTES: u64 = 1 << 20;
+
+/// OLM ignores these in any other case.
+const CASE_SENSITIVE_ANNOTATIONS: [&str; 5] = [
+    "olm.operatorGroup",
+    "olm.operatorNamespace",
+    "olm.targetNamespaces",
+    "olm.providedAPIs",
+    "olm.skipRange",
+];
+
+pub(super) fn validate_bundle(bundle: &Bundle, result: &mut TestResult) {
+    bundle
+        .metadata_problems
+        .iter()
+        .for_each(|problem| result.fail(problem));
+    annotations(bundle, result);
+    dependencies(bundle, result);
+    let csv = match bundle.csv() {
+        Ok(csv) => csv,
+        Err(problems) => return problems.iter().for_each(|problem| result.fail(problem)),
+    };
+    result.note(format!("ClusterServiceVersion: {}", csv.name()));
+    csv_fields(csv, result);
+    csv_annotations(csv, result);
+    install_modes(csv, result);
+    examples(csv, result);
+    crds(bundle, csv, result);
+    other_manifests(bundle, csv, result);
+    result.note(
+        "Not checked: the types of the CSV's other fields, the full grammar of image references and \
+         version ranges, spec.release, and in CRDs the schemas, printer columns and conversion",
+    );
+}
+
+fn annotations(bundle: &Bundle, result: &mut TestResult) {
+    let Some(file) = &bundle.annotations else {
+        return;
+    };
+    let mut fail = |name, problem| {
+        result.fail(format!(
+            "{}: {ANNOTATION_PREFIX}{name} {problem}",
+            file.origin.file
+        ))
+    };
+    for name in [
+        "bundle.manifests.v1",
+        "bundle.metadata.v1",
+        "bundle.package.v1",
+        "bundle.channels.v1",
+    ] {
+        if bundle.annotation(name).is_null() {
+            fail(name, "is missing");
+        }
+    }
+    for name in ["bundle.channels.v1", "bundle.channel.default.v1"] {
+        if bundle.annotation(name) == "" {
+            fail(name, "is empty");
+        }
+    }
+    if bundle.annotation("bundle.mediatype.v1") != "registry+v1" {
+        fail("bundle.mediatype.v1", "must be registry+v1");
+    }
+}
+
+fn dependencies(bundle: &Bundle, result: &mut TestResult) {
+    let Some(file) = &bundle.dependencies else {
+        return;
+    };
+    for (index, dependency) in items(&file.value["dependencies"]).iter().enumerate() {
+        let place = format!("{}: dependencies[{index}]", file.origin.file);
+        let required: &[&str] = match text(&dependency["type"]) {
+            "olm.gvk" => &["group", "version", "kind"],
+            "olm.package" => &["packageName", "version"],
+            "olm.label" => &["label"],
+            "olm.constraint" => &[],
+            other => {
+                result.fail(format!("{place} has the unknown type {other:?}"));
+                continue;
+            }
+        };
+        for field in required
+            .iter()
+            .filter(|field| text(&dependency["value"][field]).is_empty())
+        {
+            result.fail(format!("{place} has no value.{field}"));
+        }
+    }
+}
+
+fn csv_fields(csv: Csv, result: &mut TestResult) {
+    let spec = csv.spec();
+    for (field, value) in [
+        ("displayName", &spec["displayName"]),
+        ("install.strategy", &spec["install"]["strategy"]),
+    ] {
+        if text(value).is_empty() {
+            result.fail(csv.locate(format!("spec.{field} is missing")));
+        }
+    }
+    for (field, name) in [
+        ("metadata.name", csv.name()),
+        ("spec.replaces", text(&spec["replaces"])),
+    ] {
+        if !name.is_empty() && !is_csv_name(name) {
+            result.fail(csv.locate(format!(
+                "{field} {name:?} must be a lowercase DNS name of at most 63 characters"
+            )));
+        }
+    }
+    for field in ["version", "minKubeVersion"] {
+        let given = present(&spec[field]).filter(|version| *version != "");
+        if let Some(version) =
+            given.filter(|version| semver::Version::parse(text(version)).is_err())
+        {
+            result.fail(csv.locate(format!(
+                "spec.{field} {version} is not a semantic version such as 1.2.3"
+            )));
+        }
+    }
+    if text(&spec["minKubeVersion"]).is_empty() {
+        result.suggest(
+            "set spec.minKubeVersion, or the operator is offered to every Kubernetes version",
+        );
+    }
+    for (index, related) in items(&spec["relatedImages"]).iter().enumerate() {
+        if !is_image(text(&related["image"])) {
+            result.fail(csv.locate(format!(
+                "spec.relatedImages[{index}].image is not an image reference"
+            )));
+        }
+    }
+}
+
+/// OLM uses the name as an object's name and as a label's value.
+fn is_csv_name(name: &str) -> bool {
+    let is_label = |label: &str| {
+        !label.is_empty()
+            && label.trim_matches('-') == label
+            && label
+                .bytes()
+                .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
+    };
+    name.len() <= 63 && name.split('.').all(is_label)
+}
+
+fn is_image(reference: &str) -> bool {
+    let is_word = |word: &str| {
+        !word.is_empty()
+            && word
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+    };
+    reference.split(['/', ':', '@']).all(is_word)
+}
+
+fn csv_annotations(csv: Csv, result: &mut TestResult) {
+    for name in csv::keys(csv.annotations()) {
+        let meant = CASE_SENSITIVE_ANNOTATIONS
+            .iter()
+            .find(|known| known.eq_ignore_ascii_case(name));
+        if let Some(meant) = meant.filter(|meant| *meant != name) {
+            result.fail(csv.locate(format!("the annotation {name} must be spelled {meant}")));
+        }
+        if name == "olm.properties" {
+            result.suggest("move the annotation olm.properties to metadata/properties.yaml");
+        }
+    }
+}
+
+fn install_modes(csv: Csv, result: &mut TestResult) {
+    let modes = items(&csv.spec()["installModes"]).iter();
+    let supported: Vec<&Value> = modes.filter(|mode| mode["supported"] == true).collect();
+    if supported.is_empty() {
+        result.fail(csv.locate("none of spec.installModes is supported"));
+    }
+    let mut webhooks = items(&csv.spec()["webhookdefinitions"]).iter();
+    let converts = webhooks.any(|webhook| !items(&webhook["conversionCRDs"]).is_empty());
+    if converts && supported.iter().any(|mode| mode["type"] != "AllNamespaces") {
+        result.fail(csv.locate(
+            "with a conversion webhook, only the install mode AllNamespaces may be supported",
+        ));
+    }
+}
+
+fn examples(csv: Csv, result: &mut TestResult) {
+    let given = |name: &&str| !csv.annotations()[name].is_null();
+    let Some(annotation) = [EXAMPLES, "olm.examples"].into_iter().find(given) else {
+        return result.suggest(format!(
+            "add example custom resources in the annotation {EXAMPLES}"
+        ));
+    };
+    let examples = match csv.examples(annotation) {
+        Ok(examples) => examples,
+        Err(problem) => return result.fail(problem),
+    };
+    let services = items(&csv.spec()["apiservicedefinitions"]["owned"]);
+    let owned: BTreeSet<Api> = csv
+        .owned_crds()
+        .iter()
+        .chain(services)
+        .map(Api::of_owned)
+        .collect();
+    let shown: BTreeSet<Api> = examples.iter().map(Api::of_object).collect();
+    for api in shown.difference(&owned) {
+        result.fail(csv.locate(format!(
+            "{annotation} has a {api}, which the operator does not own"
+        )));
+    }
+    for api in owned.difference(&shown) {
+        result.suggest(format!("add an example of {api} to {annotation}"));
+    }
+}
+
+fn crds(bundle: &Bundle, csv: Csv, result: &mut TestResult) {
+    let owned: BTreeSet<Api> = csv.owned_crds().iter().map(Api::of_owned).collect();
+    let mut defined = BTreeSet::new();
+    for crd in Crd::all_in(bundle) {
+        crd.problems().for_each(|problem| result.fail(problem));
+        let (file, versions) = (&crd.0.origin.file, crd.versions());
+        for version in versions
+            .iter()
+            .filter(|version| !defined.insert(version.api))
+        {
+            result.fail(format!("{file}: {} is defined a second time", version.api));
+        }
+        if !versions.iter().any(|version| owned.contains(&version.api)) {
+            result.fail(format!(
+                "{file}: the ClusterServiceVersion owns no version of this CRD"
+            ));
+        }
+    }
+    for api in owned.difference(&defined) {
+        result.fail(csv.locate(format!(
+            "{api} is owned, but no CRD in the bundle defines it"
+        )));
+    }
+}
+
+fn other_manifests(bundle: &Bundle, csv: Csv, result: &mut TestResult) {
+    let deployments = items(&csv.spec()["install"]["spec"]["deployments"]);
+    for account in bundle.of_kind("ServiceAccount") {
+        let name = &account.value["metadata"]["name"];
+        if deployments
+            .iter()
+            .any(|item| item["spec"]["template"]["spec"]["serviceAccountName"] == *name)
+        {
+            result.fail(format!(
+                "{}: OLM creates the ServiceAccount {name} itself; remove this one",
+                account.origin.file
+            ));
+        }
+    }
+    for object in &bundle.unseen {
+        result.suggest(format!(
+            "{}: give this object its own file, as OLM reads only the first",
+            object.origin
+        ));
+    }
+    let size = format!(
+        "the manifests pack to {} KiB, and OLM's limit is {}",
+        bundle.packed_bytes >> 10,
+        MAX_PACKED_BYTES >> 10
+    );
+    if bundle.packed_bytes > MAX_PACKED_BYTES {
+        result.fail(size);
+    } else if bundle.packed_bytes > MAX_PACKED_BYTES * 85 / 100 {
+        result.suggest(size);
+    }
+}
