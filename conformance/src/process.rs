@@ -14,6 +14,8 @@ use nix::sys::signal::{Signal, kill};
 use nix::sys::wait::{WaitPidFlag, waitpid};
 use nix::unistd::Pid;
 
+use crate::deadline::Deadline;
+
 /// Runs a shell command when it is dropped, or when this process ends.
 #[derive(Debug)]
 pub struct Janitor(Child);
@@ -32,6 +34,16 @@ impl Janitor {
             .process_group(0)
             .spawn()
             .map(Self)
+    }
+
+    /// Leads a new process group, and kills all of it.
+    pub fn for_group() -> io::Result<Self> {
+        Self::hire("kill -KILL 0", &[])
+    }
+
+    /// The id of the janitor's process group.
+    pub fn group(&self) -> i32 {
+        pid(&self.0).as_raw()
     }
 
     /// Calls the clean-up off.
@@ -67,8 +79,8 @@ pub struct Process {
 impl Process {
     /// Starts `command` in a process group of its own.
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
-        let janitor = Janitor::hire("kill -KILL 0", &[])?;
-        let child = command.process_group(pid(&janitor.0).as_raw()).spawn()?;
+        let janitor = Janitor::for_group()?;
+        let child = command.process_group(janitor.group()).spawn()?;
         Ok(Self {
             child,
             janitor,
@@ -93,6 +105,12 @@ impl Process {
     /// How the process ended, or `None` while it runs.
     pub fn exit_status(&mut self) -> io::Result<Option<ExitStatus>> {
         self.child.try_wait()
+    }
+
+    /// How the process ended, or `None` if it still runs at the deadline.
+    pub(crate) fn wait(&mut self, deadline: Deadline) -> io::Result<Option<ExitStatus>> {
+        while self.exit_status()?.is_none() && deadline.pause() {}
+        self.exit_status()
     }
 
     /// Stops the process where it is, so that its connections stay open and silent.

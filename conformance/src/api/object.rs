@@ -47,6 +47,21 @@ impl Object {
         &self.name
     }
 
+    /// Whether both address the same object, in any version.
+    pub fn is(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+
+    fn identity(&self) -> [&str; 5] {
+        [
+            self.client.name(),
+            self.resource.group(),
+            &self.resource.kind,
+            &self.namespace,
+            &self.name,
+        ]
+    }
+
     /// The object's URL path.
     pub fn path(&self) -> String {
         format!(
@@ -67,6 +82,31 @@ impl Object {
             Err(error) if error.code() == Some(404) => Ok(None),
             found => found.map(Some),
         }
+    }
+
+    /// What the object became after `resource_version`, `None` for a deletion. Takes `seconds` to return.
+    pub fn versions_after(
+        &self,
+        resource_version: &str,
+        seconds: u64,
+    ) -> Result<Vec<Option<Value>>, Error> {
+        let path = format!(
+            "{}?watch=true&fieldSelector=metadata.name%3D{}&resourceVersion={resource_version}&timeoutSeconds={seconds}",
+            self.resource.collection_path(&self.namespace),
+            self.name,
+        );
+        let stream = self.client.get_text(&path)?;
+        let events = serde_json::Deserializer::from_str(&stream)
+            .into_iter::<Value>()
+            .map_while(Result::ok);
+        events
+            .map(|mut event| match event["type"].as_str() {
+                // The server no longer has that version, so the present one is all there is to tell.
+                Some("ERROR") => self.find(),
+                Some("DELETED") => Ok(None),
+                _ => Ok(event.get_mut("object").map(Value::take)),
+            })
+            .collect()
     }
 
     pub(super) fn create(&self, manifest: &Value) -> Result<Value, Error> {

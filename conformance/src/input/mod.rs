@@ -1,5 +1,6 @@
 //! The one reader of scenario, object and CRD files, as people have them.
 
+mod locate;
 mod text;
 mod yaml;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+pub use locate::{Segment, line_of};
 pub use text::decode;
 pub use yaml::documents;
 
@@ -55,11 +57,19 @@ impl Error {
 
 /// Reads a file's text.
 pub fn read(path: &Path) -> Result<String, Error> {
+    decode(&read_bytes(path)?).map_err(Error::at(path))
+}
+
+/// Reads a file as it is.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(Error::at(path))?;
-    decode(&bytes).map_err(Error::at(path))
+    if bytes.len() > MAX_BYTES {
+        return Err(Error::at(path)(Fault::TooLarge));
+    }
+    Ok(bytes)
 }
 
 /// Whether a folder's file is worth reading, by its name.
@@ -72,6 +82,13 @@ pub fn is_manifest(path: &Path) -> bool {
 
 /// `path` itself if it is a file, else the YAML and JSON files below it, sorted.
 pub fn manifests_under(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut files = files_under(path)?;
+    files.retain(|file| file == path || is_manifest(file));
+    Ok(files)
+}
+
+/// `path` itself if it is a file, else the files below it that are not hidden, sorted.
+pub fn files_under(path: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     let walk = walkdir::WalkDir::new(path)
         .follow_links(true)
@@ -86,7 +103,7 @@ pub fn manifests_under(path: &Path) -> Result<Vec<PathBuf>, Error> {
                 .unwrap_or_else(|| std::io::Error::other("it links to itself"))
                 .into(),
         })?;
-        if !entry.file_type().is_dir() && (entry.depth() == 0 || is_manifest(entry.path())) {
+        if !entry.file_type().is_dir() {
             files.push(entry.into_path());
         }
     }
@@ -118,7 +135,8 @@ pub fn is_object(value: &Value) -> bool {
     .all(|field| field.is_string())
 }
 
-fn open_list(mut document: Value) -> Vec<Value> {
+/// The items of a list, or the document itself.
+pub fn open_list(mut document: Value) -> Vec<Value> {
     let item_kind = document["kind"]
         .as_str()
         .and_then(|kind| kind.strip_suffix("List"))

@@ -2,13 +2,10 @@
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::{Fault, MAX_BYTES};
+use super::Fault;
 
 /// Decodes UTF-8 or UTF-16, with or without a byte order mark, and makes every line end in `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String, Fault> {
-    if bytes.len() > MAX_BYTES {
-        return Err(Fault::TooLarge);
-    }
     // YAML starts with an ASCII character, so a zero byte gives UTF-16 away.
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
         [0, _, ..] => (UTF_16BE, 0),

@@ -1,0 +1,144 @@
+//! The flags that say where clusters come from, and the command `up`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+use std::time::Duration;
+
+use super::{Error, assignment, note};
+use crate::crds::{self, Crds};
+use crate::deadline::{Deadline, catch_interrupts};
+use crate::provider::{self, Fleet, Kind};
+use crate::scenario::{HUB, is_dns_label};
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Clusters")]
+pub struct ClusterArgs {
+    /// Where clusters come from
+    #[arg(long, env = "STATUSAGG_PROVIDER", default_value = "kind")]
+    provider: Kind,
+    /// kind's node image
+    #[arg(long, env = "STATUSAGG_KIND_IMAGE")]
+    image: Option<String>,
+    /// For the provider existing: a cluster's kubeconfig context, or in-cluster
+    #[arg(long = "cluster", value_name = "NAME=CONTEXT", value_parser = assignment)]
+    clusters: Vec<(String, String)>,
+    /// Install the CRDs in this file or below this folder, in place of built-in ones of the same name
+    #[arg(long, value_name = "PATH", env = crds::ENV)]
+    crds: Vec<PathBuf>,
+    /// Install no built-in CRDs, as when --setup brings the real ones
+    #[arg(long)]
+    no_builtin_crds: bool,
+    /// Run this once for each cluster, with KUBECONFIG, KIND_CLUSTER_NAME and STATUSAGG_CLUSTER set
+    #[arg(long, value_name = "SCRIPT")]
+    setup: Option<PathBuf>,
+    /// Leave the clusters running, and print how to use and remove them
+    #[arg(long)]
+    pub keep: bool,
+}
+
+impl ClusterArgs {
+    pub fn options(&self) -> Result<provider::Options, Error> {
+        let existing = self.provider == Kind::Existing;
+        if !existing && !self.clusters.is_empty() {
+            return Err(Error::BadInput(
+                "--cluster needs --provider existing".to_owned(),
+            ));
+        }
+        // Stand-ins have no place on a cluster that outlives the run.
+        let base = if existing || self.no_builtin_crds {
+            Crds::default()
+        } else {
+            Crds::built_in()?
+        };
+        Ok(provider::Options {
+            provider: self.provider,
+            image: self.image.clone().filter(|image| !image.is_empty()),
+            contexts: self.clusters.iter().cloned().collect(),
+            crds: self
+                .crds
+                .iter()
+                .try_fold(base, |crds, path| crds.with(path))?,
+            setup: self.setup.clone(),
+        })
+    }
+
+    /// Removes the fleet, or keeps it and says how to go on.
+    pub fn release(&self, fleet: Fleet) {
+        if self.keep {
+            note(format!(
+                "The clusters are kept. To use them:\n  export KUBECONFIG='{}'",
+                fleet.kubeconfig().display()
+            ));
+            note(format!("To remove them:\n  {}", fleet.keep().join("\n  ")));
+        }
+    }
+}
+
+pub fn start(options: &provider::Options, names: &[&str]) -> Result<Fleet, Error> {
+    catch_interrupts()?;
+    note(format!(
+        "Preparing {} on the provider {}",
+        names.join(", "),
+        options.provider
+    ));
+    Ok(Fleet::start(options, names)?)
+}
+
+#[derive(Debug, clap::Args)]
+pub struct UpArgs {
+    /// The clusters beside the one named hub
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    members: Vec<String>,
+    /// What to run, with KUBECONFIG set [default: $SHELL, or nothing with --keep]
+    #[arg(last = true)]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    clusters: ClusterArgs,
+}
+
+/// Exits as the command does.
+pub fn up(args: &UpArgs) -> Result<ExitCode, Error> {
+    let mut names = vec![HUB];
+    for member in &args.members {
+        if !is_dns_label(member) || names.contains(&member.as_str()) {
+            return Err(Error::BadInput(format!(
+                "--members: `{member}` is not a DNS label, or names a cluster twice"
+            )));
+        }
+        names.push(member);
+    }
+    let fleet = start(&args.clusters.options()?, &names)?;
+    let code = match args.command.split_first() {
+        Some((program, rest)) => run_against(&fleet, Command::new(program).args(rest)),
+        None if args.clusters.keep => Ok(ExitCode::SUCCESS),
+        None => {
+            note("The clusters are up until you leave this shell.");
+            run_against(
+                &fleet,
+                &mut Command::new(std::env::var_os("SHELL").unwrap_or_else(|| "sh".into())),
+            )
+        }
+    };
+    args.clusters.release(fleet);
+    code
+}
+
+/// The command stays in our process group, since it may need the terminal.
+fn run_against(fleet: &Fleet, command: &mut Command) -> Result<ExitCode, Error> {
+    let spawned = command.env("KUBECONFIG", fleet.kubeconfig()).spawn();
+    let mut child = spawned.map_err(|error| {
+        Error::BadInput(format!(
+            "cannot run {}: {error}",
+            command.get_program().display()
+        ))
+    })?;
+    let until_interrupted = Deadline::after(Duration::MAX);
+    while child.try_wait()?.is_none() && until_interrupted.pause() {}
+    child.kill()?;
+    let code = child
+        .wait()?
+        .code()
+        .and_then(|code| u8::try_from(code).ok());
+    Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
+}

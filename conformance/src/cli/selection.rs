@@ -1,0 +1,113 @@
+//! Which scenarios a command is about, and their variables.
+
+use std::path::PathBuf;
+
+use super::{Error, assignment};
+use crate::scenario::{self, Binding, Draft, Scenario, Selector};
+use crate::suggest;
+
+#[derive(Debug, Clone, clap::Args)]
+pub struct Selection {
+    /// Scenario files, or folders to search [default: the built-in scenarios]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Select by label, such as suite=routes or test=NAME
+    #[arg(short = 'l', long, value_name = "SELECTOR")]
+    pub selector: Option<Selector>,
+}
+
+#[derive(Debug, Clone, clap::Args)]
+pub struct Values {
+    /// Give ${NAME} a value
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+}
+
+impl Values {
+    pub fn binding(&self) -> Result<Binding, Error> {
+        if self.set.iter().any(|(name, _)| name == "namespace") {
+            return Err(Error::BadInput(
+                "--set cannot give ${namespace}; use --namespace".to_owned(),
+            ));
+        }
+        Ok(Binding {
+            set: self.set.iter().cloned().collect(),
+            ..Binding::default()
+        })
+    }
+}
+
+impl Selection {
+    /// The scenarios to run, which are never none.
+    pub fn runnable(&self) -> Result<Vec<Draft>, Error> {
+        let selector = self.selector.clone().unwrap_or_default();
+        self.those(|draft| selector.selects(&draft.title.labels))
+    }
+
+    /// Like [`Self::runnable`], and with the suites that run only when they are named.
+    pub fn matching(&self) -> Result<Vec<Draft>, Error> {
+        self.those(|draft| {
+            self.selector
+                .as_ref()
+                .is_none_or(|selector| selector.matches(&draft.title.labels))
+        })
+    }
+
+    fn those(&self, wanted: impl Fn(&Draft) -> bool) -> Result<Vec<Draft>, Error> {
+        let (selected, others): (Vec<_>, Vec<_>) = all_or_errors(scenario::find(&self.paths))?
+            .into_iter()
+            .partition(wanted);
+        if selected.is_empty() {
+            return Err(Error::BadInput(format!(
+                "no scenario is selected: {}",
+                self.why_none(&others)
+            )));
+        }
+        Ok(selected)
+    }
+
+    fn why_none(&self, found: &[Draft]) -> String {
+        let selector = self.selector.clone().unwrap_or_default();
+        if found.is_empty() {
+            return "there is no file with one".to_owned();
+        }
+        if let Some(suite) = found
+            .iter()
+            .find(|draft| selector.matches(&draft.title.labels))
+            .and_then(|draft| draft.title.suite())
+        {
+            return format!("the suite {suite} runs only with -l suite={suite}");
+        }
+        let misspelt = selector.wanted().find_map(|(key, value)| {
+            let known = found
+                .iter()
+                .filter_map(|draft| draft.title.labels.get(key))
+                .map(String::as_str);
+            known
+                .clone()
+                .all(|known| known != value)
+                .then(|| suggest::unknown(key, value, known))
+        });
+        misspelt.unwrap_or_else(|| "none has those labels; `list` shows them".to_owned())
+    }
+}
+
+/// Binds every draft, or tells what is wrong with each.
+pub fn bind_all(drafts: &[Draft], binding: &Binding) -> Result<Vec<Scenario>, Error> {
+    all_or_errors(drafts.iter().map(|draft| draft.bind(binding)))
+}
+
+fn all_or_errors<T>(
+    results: impl IntoIterator<Item = Result<T, scenario::Error>>,
+) -> Result<Vec<T>, Error> {
+    let mut errors = Vec::new();
+    let values = results
+        .into_iter()
+        .filter_map(|result| result.map_err(|error| errors.push(error)).ok())
+        .collect();
+    if errors.is_empty() {
+        Ok(values)
+    } else {
+        Err(Error::Scenarios(errors))
+    }
+}

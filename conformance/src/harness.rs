@@ -1,0 +1,113 @@
+//! Scenarios as named tests under `cargo test`, in a test target with `harness = false`.
+//!
+//! `STATUSAGG_PROVIDER` chooses `local` (the default) or `kind`; `STATUSAGG_KIND_IMAGE` and
+//! `STATUSAGG_CRDS` work as for `run`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
+
+use clap::ValueEnum;
+pub use libtest_mimic::Failed;
+use libtest_mimic::{Arguments, Completion, Trial};
+
+use crate::crds::Crds;
+use crate::provider::{self, Fleet, Kind};
+use crate::report::text;
+use crate::runner::{Outcome, Plugin, Runner, Settings, Verdict};
+use crate::scenario::{self, Binding, Draft, Scenario, Selector};
+
+/// The default suites below a folder, and the clusters for them, which start when a test needs them.
+pub struct Suite {
+    drafts: Vec<Draft>,
+    clusters: Vec<String>,
+    runner: OnceLock<Result<Runner, String>>,
+}
+
+/// A test of the suite as a whole.
+pub type SuiteTest = (&'static str, fn(&Suite) -> Result<(), Failed>);
+
+/// Runs each scenario below `folder` against `plugin` as a test, and `more` on the same clusters.
+pub fn main(folder: &Path, plugin: &Path, more: &[SuiteTest]) -> ExitCode {
+    let args = Arguments::from_args();
+    let suite = match Suite::load(folder) {
+        Ok(suite) => Arc::new(suite),
+        Err(error) => {
+            eprintln!("error: {error}");
+            return ExitCode::FAILURE;
+        }
+    };
+    let mut trials = Vec::new();
+    for draft in suite.drafts.clone() {
+        let (suite, plugin) = (Arc::clone(&suite), plugin.to_owned());
+        trials.push(Trial::ignorable_test(draft.title.full_name(), move || {
+            suite.test(&draft, &plugin)
+        }));
+    }
+    for &(name, test) in more {
+        let suite = Arc::clone(&suite);
+        trials.push(Trial::test(name, move || test(&suite)));
+    }
+    libtest_mimic::run(&args, trials).exit_code()
+}
+
+impl Suite {
+    fn load(folder: &Path) -> Result<Self, scenario::Error> {
+        let mut drafts = scenario::find(&[PathBuf::from(folder)])
+            .into_iter()
+            .collect::<Result<Vec<_>, _>>()?;
+        drafts.retain(|draft| Selector::default().selects(&draft.title.labels));
+        let mut suite = Self {
+            drafts,
+            clusters: Vec::new(),
+            runner: OnceLock::new(),
+        };
+        suite.clusters = scenario::clusters_of(&suite.scenarios()?)
+            .into_iter()
+            .map(str::to_owned)
+            .collect();
+        Ok(suite)
+    }
+
+    /// Every scenario, each with a new namespace.
+    pub fn scenarios(&self) -> Result<Vec<Scenario>, scenario::Error> {
+        self.drafts
+            .iter()
+            .map(|draft| draft.bind(&Binding::default()))
+            .collect()
+    }
+
+    pub fn run(&self, scenario: &Scenario, settings: &Settings) -> Result<Outcome, Failed> {
+        let runner = self
+            .runner
+            .get_or_init(|| self.start().map_err(|error| error.to_string()));
+        Ok(runner.as_ref()?.run(scenario, settings))
+    }
+
+    fn test(&self, draft: &Draft, plugin: &Path) -> Result<Completion, Failed> {
+        let settings = Settings {
+            plugin: Some(Plugin::find(Some(plugin))?),
+            ..Settings::default()
+        };
+        let outcome = self.run(&draft.bind(&Binding::default())?, &settings)?;
+        match (text::details(&outcome), outcome.verdict) {
+            (Some(details), _) => Err(details.into()),
+            (None, Verdict::Skipped(why)) => Ok(Completion::ignored_with(why)),
+            (None, _) => Ok(Completion::Completed),
+        }
+    }
+
+    fn start(&self) -> Result<Runner, Box<dyn std::error::Error>> {
+        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let options = provider::Options {
+            provider: variable("STATUSAGG_PROVIDER")
+                .map_or(Ok(Kind::Local), |name| Kind::from_str(&name, true))?,
+            image: variable("STATUSAGG_KIND_IMAGE"),
+            contexts: Default::default(),
+            crds: Crds::from_env()?,
+            setup: None,
+        };
+        let names: Vec<_> = self.clusters.iter().map(String::as_str).collect();
+        Ok(Runner::new(Fleet::start(&options, &names)?))
+    }
+}

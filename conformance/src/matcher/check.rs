@@ -1,0 +1,315 @@
+//! Judges a value by a pattern's tests.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use super::{Mismatch, Pattern, Test, currency, lists};
+use crate::input;
+
+/// What is known of the object that a value is part of.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Context<'a> {
+    generation: Option<i64>,
+    namespace: Option<&'a str>,
+    /// Set where a match is what must not happen: being stale must not hide a condition there.
+    takes_stale: bool,
+}
+
+impl<'a> Context<'a> {
+    fn entering(self, value: &'a Value) -> Self {
+        match value.get("metadata") {
+            Some(metadata) => Self {
+                generation: metadata["generation"].as_i64(),
+                namespace: metadata["namespace"].as_str(),
+                ..self
+            },
+            None => self,
+        }
+    }
+
+    pub fn negated(self) -> Self {
+        Self {
+            takes_stale: true,
+            ..self
+        }
+    }
+}
+
+/// A failed match.
+#[derive(Debug)]
+pub struct Miss {
+    pub mismatches: Vec<Mismatch>,
+    /// The value, with each part that did match written as the pattern has it, ready for a diff.
+    pub seen: Option<Value>,
+}
+
+impl Miss {
+    /// The mismatches, as seen from the value's parent.
+    pub fn below(&self, segment: &str) -> impl Iterator<Item = Mismatch> {
+        self.mismatches.iter().map(move |mismatch| Mismatch {
+            path: format!("{segment}{}", mismatch.path),
+            ..mismatch.clone()
+        })
+    }
+
+    pub fn unless_empty(mismatches: Vec<Mismatch>, seen: Value) -> Judgement {
+        if mismatches.is_empty() {
+            Ok(())
+        } else {
+            Err(Self {
+                mismatches,
+                seen: Some(seen),
+            })
+        }
+    }
+
+    fn of(problem: String, actual: Option<&Value>) -> Self {
+        Self {
+            mismatches: vec![Mismatch {
+                path: String::new(),
+                problem,
+            }],
+            seen: actual.cloned(),
+        }
+    }
+}
+
+pub type Judgement = Result<(), Miss>;
+
+impl Pattern {
+    pub(super) fn judge(&self, actual: Option<&Value>, context: Context) -> Judgement {
+        let actual = actual.filter(|value| !value.is_null());
+        let misses = self
+            .tests
+            .iter()
+            .filter_map(|test| test.judge(actual, context).err());
+        let all = misses.reduce(|mut all, miss| {
+            all.mismatches.extend(miss.mismatches);
+            all
+        });
+        all.map_or(Ok(()), Err)
+    }
+
+    /// Whether the pattern says `$absent: true`.
+    pub(super) fn forbids(&self) -> bool {
+        self.tests.iter().any(Test::forbids)
+    }
+
+    /// Whether `item` is what a pattern that [`Self::forbids`] describes.
+    pub(super) fn describes(&self, item: &Value, context: Context) -> bool {
+        self.tests
+            .iter()
+            .all(|test| test.forbids() || test.judge(Some(item), context.negated()).is_ok())
+    }
+}
+
+impl Test {
+    fn forbids(&self) -> bool {
+        matches!(self, Self::Absent(true))
+    }
+
+    fn judge(&self, actual: Option<&Value>, context: Context) -> Judgement {
+        let require = |holds: bool| {
+            if holds {
+                return Ok(());
+            }
+            Err(Miss::of(
+                format!(
+                    "expected {}, found {}",
+                    self.expectation(context),
+                    brief(actual)
+                ),
+                actual,
+            ))
+        };
+        let number = actual.and_then(Value::as_f64);
+        match (self, actual) {
+            (Self::Absent(absent), _) => require(actual.is_none() == *absent),
+            (Self::Not(pattern), _) => require(pattern.judge(actual, context.negated()).is_err()),
+            (Self::AnyOf(choices), _) => require(
+                choices
+                    .iter()
+                    .any(|choice| choice.judge(actual, context).is_ok()),
+            ),
+            (Self::Min(least), _) => require(number.is_some_and(|number| number >= *least)),
+            (Self::Max(most), _) => require(number.is_some_and(|number| number <= *most)),
+            (Self::Equals(expected), Some(value)) => require(equal(expected, value)),
+            (Self::Generation, Some(value)) => require(
+                context
+                    .generation
+                    .is_some_and(|generation| *value == generation),
+            ),
+            (Self::Current, Some(value)) => currency::check(value, context.generation)
+                .map_err(|problem| Miss::of(problem, actual)),
+            (Self::Fields(fields), Some(map @ Value::Object(_))) => {
+                judge_fields(fields, map, context.entering(map))
+            }
+            (Self::Items(items) | Self::Contains(items), Some(Value::Array(found))) => {
+                lists::judge_items(items, found, context)
+            }
+            (Self::Each(pattern), Some(Value::Array(found))) => {
+                lists::judge_each(pattern, found, context)
+            }
+            (Self::Contains(parts), Some(Value::String(text))) => {
+                require(parts.iter().all(|part| text.contains(&plain(&part.source))))
+            }
+            (Self::Matches(regex), Some(Value::String(text))) => require(regex.is_match(text)),
+            (Self::Len(pattern), Some(value)) => match len(value) {
+                Some(len) => pattern.judge(Some(&len.into()), context).map_err(|_| {
+                    Miss::of(
+                        format!("expected {}, found {len}", self.expectation(context)),
+                        actual,
+                    )
+                }),
+                None => require(false),
+            },
+            (Self::Json(pattern), Some(Value::String(text))) => {
+                match input::documents(text).as_deref() {
+                    Ok([document]) => pattern
+                        .judge(Some(document), context)
+                        .map_err(|miss| parsed("$json", miss)),
+                    _ => require(false),
+                }
+            }
+            (Self::JsonLines(pattern), Some(Value::String(text))) => {
+                match text.lines().map(serde_json::from_str::<Value>).collect() {
+                    Ok(lines) => pattern
+                        .judge(Some(&lines), context)
+                        .map_err(|miss| parsed("$jsonLines", miss)),
+                    Err(_) => require(false),
+                }
+            }
+            _ => require(false),
+        }
+    }
+
+    fn expectation(&self, context: Context) -> String {
+        let sources = |patterns: &[Pattern], joint| {
+            patterns
+                .iter()
+                .map(|pattern| brief(Some(&pattern.source)))
+                .collect::<Vec<_>>()
+                .join(joint)
+        };
+        match self {
+            Self::Equals(value) => brief(Some(value)),
+            Self::Fields(_) => "a map".to_owned(),
+            Self::Items(_) | Self::Each(_) => "a list".to_owned(),
+            Self::Absent(true) => "nothing".to_owned(),
+            Self::Absent(false) => "a value".to_owned(),
+            Self::Current => "a current status".to_owned(),
+            Self::Len(len) => format!("a length of {}", len.source),
+            Self::Contains(parts) => format!("it to contain {}", sources(parts, " and ")),
+            Self::Matches(regex) => format!("a match for /{regex}/"),
+            Self::Min(least) => format!("at least {least}"),
+            Self::Max(most) => format!("at most {most}"),
+            Self::Generation => format!(
+                "the object's generation, {}",
+                Value::from(context.generation)
+            ),
+            Self::Not(pattern) => format!("anything but {}", brief(Some(&pattern.source))),
+            Self::AnyOf(choices) => sources(choices, " or "),
+            Self::Json(_) => "one JSON or YAML document".to_owned(),
+            Self::JsonLines(_) => "a JSON value on each line".to_owned(),
+        }
+    }
+}
+
+fn judge_fields(fields: &BTreeMap<String, Pattern>, map: &Value, context: Context) -> Judgement {
+    let mut mismatches = Vec::new();
+    let mut seen = Map::new();
+    for (name, pattern) in fields {
+        let actual = map
+            .get(name)
+            .map(|value| with_own_namespace(name, value, pattern, context));
+        let shown = match pattern.judge(actual.as_deref(), context) {
+            Ok(()) => Some(pattern.source.clone()),
+            Err(miss) => {
+                mismatches.extend(miss.below(&format!(".{name}")));
+                miss.seen
+            }
+        };
+        seen.extend(shown.map(|value| (name.clone(), value)));
+    }
+    // A pattern that names observedGeneration says for itself what it wants.
+    if !context.takes_stale
+        && !fields.contains_key("observedGeneration")
+        && let Some(problem) = currency::stale_condition(map, context.generation)
+    {
+        mismatches.push(Mismatch {
+            path: String::new(),
+            problem,
+        });
+        seen.insert(
+            "observedGeneration".to_owned(),
+            map["observedGeneration"].clone(),
+        );
+    }
+    Miss::unless_empty(mismatches, seen.into())
+}
+
+/// A reference without a namespace means the object's own, and the API server does not fill that in.
+fn with_own_namespace<'a>(
+    field: &str,
+    value: &'a Value,
+    pattern: &Pattern,
+    context: Context,
+) -> Cow<'a, Value> {
+    let asks_for_namespace =
+        lists::REFERENCES.contains(&field) && pattern.source["namespace"].is_string();
+    match value {
+        Value::Object(reference) if asks_for_namespace => {
+            let mut reference = reference.clone();
+            reference
+                .entry("namespace")
+                .or_insert(context.namespace.into());
+            Cow::Owned(reference.into())
+        }
+        _ => Cow::Borrowed(value),
+    }
+}
+
+fn parsed(matcher: &str, miss: Miss) -> Miss {
+    Miss {
+        seen: Some(serde_json::json!({matcher: miss.seen})),
+        ..miss
+    }
+}
+
+fn equal(expected: &Value, actual: &Value) -> bool {
+    match (expected, actual) {
+        // The reader quotes a condition's status, but cannot know one under `$not` or `$anyOf`.
+        (Value::Bool(truth), Value::String(text)) => text == if *truth { "True" } else { "False" },
+        (Value::Number(_), Value::Number(_)) if expected.is_f64() || actual.is_f64() => {
+            expected.as_f64() == actual.as_f64()
+        }
+        _ => expected == actual,
+    }
+}
+
+fn len(value: &Value) -> Option<usize> {
+    match value {
+        Value::String(text) => Some(text.len()),
+        Value::Array(items) => Some(items.len()),
+        Value::Object(map) => Some(map.len()),
+        _ => None,
+    }
+}
+
+/// A string without its quotes, anything else as JSON.
+pub fn plain(value: &Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// A value as JSON, cut to what fits in a message.
+pub fn brief(value: Option<&Value>) -> String {
+    let mut text = value.map_or_else(|| "nothing".to_owned(), Value::to_string);
+    if let Some((cut, _)) = text.char_indices().nth(200) {
+        text.replace_range(cut.., "...");
+    }
+    text
+}

@@ -1,0 +1,48 @@
+//! JUnit XML, with a test suite for each value of the label `suite`.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
+
+use super::text;
+use crate::runner::{Outcome, Verdict};
+
+/// The report of a run that took `elapsed`.
+pub fn render(outcomes: &[Outcome], elapsed: Duration) -> Result<String, SerializeError> {
+    let mut suites = BTreeMap::new();
+    for outcome in outcomes {
+        let name = outcome.title.suite().unwrap_or("scenarios");
+        let suite = suites.entry(name).or_insert_with(|| TestSuite::new(name));
+        let mut case = TestCase::new(outcome.title.name.as_str(), status(outcome));
+        case.set_classname(name).set_time(outcome.duration);
+        suite
+            .set_time(suite.time.unwrap_or_default() + outcome.duration)
+            .add_test_case(case);
+    }
+    let mut report = Report::new("statusagg-conformance");
+    report
+        .set_time(elapsed)
+        .add_test_suites(suites.into_values());
+    report.to_string()
+}
+
+fn status(outcome: &Outcome) -> TestCaseStatus {
+    let (mut status, message) = match &outcome.verdict {
+        Verdict::Pass => return TestCaseStatus::success(),
+        Verdict::Fail(failure) => (
+            TestCaseStatus::non_success(NonSuccessKind::Failure),
+            &failure.summary,
+        ),
+        Verdict::Error(failure) => (
+            TestCaseStatus::non_success(NonSuccessKind::Error),
+            &failure.summary,
+        ),
+        Verdict::Skipped(why) => (TestCaseStatus::skipped(), why),
+    };
+    status.set_message(message.as_str());
+    if let Some(details) = text::details(outcome) {
+        status.set_description(details);
+    }
+    status
+}

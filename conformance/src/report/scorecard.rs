@@ -1,0 +1,58 @@
+//! The operator scorecard's v1alpha3 types, which have no place for a skipped test.
+
+use serde_json::{Value, json};
+
+use super::text;
+use crate::runner::{Outcome, Verdict};
+
+const API_VERSION: &str = "scorecard.operatorframework.io/v1alpha3";
+const PROGRAM: &str = "statusagg-conformance";
+
+/// A `TestList` with a `Test` for each scenario, as `operator-sdk scorecard -o json` prints it.
+pub fn test_list(outcomes: &[Outcome]) -> Value {
+    let test = |outcome: &Outcome| {
+        let entrypoint = [
+            PROGRAM,
+            "run",
+            "-l",
+            &format!("test={}", outcome.title.labels.get("test")?),
+        ];
+        Some(json!({
+            "apiVersion": API_VERSION,
+            "kind": "Test",
+            "spec": {"image": PROGRAM, "entrypoint": entrypoint, "labels": outcome.title.labels},
+            "status": {"results": [result(outcome)?]},
+        }))
+    };
+    json!({"apiVersion": API_VERSION, "kind": "TestList", "items": outcomes.iter().filter_map(test).collect::<Vec<_>>()})
+}
+
+/// One `TestStatus` for all scenarios, as a custom test prints it.
+pub fn test_status(outcomes: &[Outcome]) -> Value {
+    json!({"results": outcomes.iter().filter_map(result).collect::<Vec<_>>()})
+}
+
+/// The `TestStatus` of a run that could not be made.
+pub fn error_status(message: &str) -> Value {
+    json!({"results": [{"name": PROGRAM, "state": "error", "errors": [message]}]})
+}
+
+fn result(outcome: &Outcome) -> Option<Value> {
+    let state = match outcome.verdict {
+        Verdict::Pass => "pass",
+        Verdict::Fail(_) => "fail",
+        Verdict::Error(_) => "error",
+        Verdict::Skipped(_) => return None,
+    };
+    let log = text::details(outcome).unwrap_or_else(|| outcome.title.description.clone());
+    let mut result = json!({"name": outcome.title.name, "state": state, "log": log});
+    if let Some(failure) = outcome.verdict.failure() {
+        let paths = failure
+            .difference
+            .mismatches
+            .iter()
+            .map(ToString::to_string);
+        result["errors"] = [failure.summary.clone()].into_iter().chain(paths).collect();
+    }
+    Some(result)
+}

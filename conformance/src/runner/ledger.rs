@@ -1,0 +1,174 @@
+//! The objects that a scenario created, which are the only ones that it may change or delete.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::outcome::Halt;
+use crate::api::{self, Method, Object};
+use crate::deadline::Deadline;
+use crate::{crds, provider};
+
+/// Long enough for an operator to run its finalizer, and for a namespace to be emptied.
+const REMOVAL_TIMEOUT: Duration = Duration::from_secs(120);
+
+pub struct Ledger {
+    provider: provider::Kind,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    object: Object,
+    uid: Value,
+    /// The finalizers that the scenario gave it, which no controller will remove.
+    finalizers: Vec<Value>,
+}
+
+impl Ledger {
+    pub fn new(provider: provider::Kind) -> Self {
+        Self {
+            provider,
+            entries: Vec::new(),
+        }
+    }
+
+    /// Creates the object, or updates it if it is ours.
+    pub fn apply(&mut self, object: &Object, manifest: &Value) -> Result<Value, Halt> {
+        let stored = match object.find()? {
+            Some(found) => {
+                self.entry(object, &found)?;
+                object.apply(manifest)?
+            }
+            None => {
+                let created = object.apply(manifest)?;
+                let uid = created["metadata"]["uid"].clone();
+                self.entries.push(Entry {
+                    object: object.clone(),
+                    uid,
+                    finalizers: Vec::new(),
+                });
+                created
+            }
+        };
+        self.note_finalizers(object, &stored, manifest)?;
+        if crds::is_crd(manifest) {
+            crds::await_served(object.client(), [manifest])?;
+        }
+        Ok(stored)
+    }
+
+    /// Fails unless the scenario created the object.
+    pub fn claim(&mut self, object: &Object) -> Result<(), Halt> {
+        self.entry(object, &object.get()?).map(drop)
+    }
+
+    /// Remembers those finalizers of `stored` that came from what the scenario has just `sent`.
+    pub fn note_finalizers(
+        &mut self,
+        object: &Object,
+        stored: &Value,
+        sent: &Value,
+    ) -> Result<(), Halt> {
+        let ours = finalizers(stored)
+            .filter(|finalizer| sent.to_string().contains(&finalizer.to_string()));
+        self.entry(object, stored)?.finalizers.extend(ours.cloned());
+        Ok(())
+    }
+
+    /// Gives up on the objects of a cluster that did not come back.
+    pub fn forget_cluster(&mut self, cluster: &str) {
+        self.entries
+            .retain(|entry| entry.object.client().name() != cluster);
+    }
+
+    /// Deletes the objects, newest first, and returns what went wrong. `keep` spares the
+    /// scenario's `namespace` and what is in it.
+    pub fn remove_all(&self, namespace: &str, keep: bool) -> Vec<Halt> {
+        let is_inside = |object: &Object| {
+            object.namespace() == namespace || (is_namespace(object) && object.name() == namespace)
+        };
+        let doomed = self
+            .entries
+            .iter()
+            .rev()
+            .filter(|entry| !(keep && is_inside(&entry.object)));
+        let deadline = Deadline::after(REMOVAL_TIMEOUT);
+        let remove = |entry: &Entry| {
+            match entry.delete(self.provider) {
+                // It is gone, or another object has its name now.
+                Err(error) if matches!(error.code(), Some(404 | 409)) => return Ok(()),
+                result => result?,
+            }
+            // Emptying a namespace takes a while, and nobody will want a unique name again.
+            let may_linger = is_namespace(&entry.object) && entry.object.name().contains(namespace);
+            if may_linger {
+                Ok(())
+            } else {
+                entry.await_gone(deadline)
+            }
+        };
+        doomed.filter_map(|entry| remove(entry).err()).collect()
+    }
+
+    fn entry(&mut self, object: &Object, stored: &Value) -> Result<&mut Entry, Halt> {
+        let entry = self
+            .entries
+            .iter_mut()
+            .find(|entry| entry.uid == stored["metadata"]["uid"]);
+        entry.ok_or_else(|| {
+            Halt::Impossible(format!(
+                "the scenario did not create {object}, so it leaves it alone"
+            ))
+        })
+    }
+}
+
+impl Entry {
+    fn delete(&self, provider: provider::Kind) -> Result<(), api::Error> {
+        self.object.delete_if(&json!({"uid": self.uid}))?;
+        if !self.finalizers.is_empty() {
+            let stored = self.object.get()?;
+            let others: Vec<_> = finalizers(&stored)
+                .filter(|finalizer| !self.finalizers.contains(finalizer))
+                .collect();
+            self.object
+                .patch(&json!({"metadata": {"finalizers": others}}))?;
+        }
+        // A local cluster has no controller manager to finish a namespace off.
+        if provider == provider::Kind::Local && is_namespace(&self.object) {
+            let mut namespace = self.object.get()?;
+            namespace["spec"] = json!({"finalizers": []});
+            self.object.client().request(
+                Method::PUT,
+                &format!("{}/finalize", self.object.path()),
+                Some(&namespace),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn await_gone(&self, deadline: Deadline) -> Result<(), Halt> {
+        deadline.retry(|| match self.object.find()? {
+            Some(found) if found["metadata"]["uid"] == self.uid => Err(Halt::Impossible(format!(
+                "{} is still there, with the finalizers {}",
+                self.object, found["metadata"]["finalizers"]
+            ))),
+            _ => Ok(()),
+        })?;
+        if self.object.resource().kind == "CustomResourceDefinition" {
+            self.object.client().forget_types();
+        }
+        Ok(())
+    }
+}
+
+fn is_namespace(object: &Object) -> bool {
+    object.resource().kind == "Namespace" && object.resource().group().is_empty()
+}
+
+fn finalizers(object: &Value) -> impl Iterator<Item = &Value> {
+    object["metadata"]["finalizers"]
+        .as_array()
+        .into_iter()
+        .flatten()
+}

@@ -1,0 +1,80 @@
+//! Field types that take a value in any way that people write it.
+
+use std::ops::Deref;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::HUB;
+
+/// A text; a number or boolean counts as the text that spells it.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(try_from = "Value")]
+#[schemars(inline, extend("type" = ["string", "number", "boolean"]))]
+pub struct Word(pub String);
+
+impl TryFrom<Value> for Word {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match value {
+            Value::String(text) => Ok(Self(text)),
+            Value::Number(_) | Value::Bool(_) => Ok(Self(value.to_string())),
+            other => Err(format!("expected a text, found {other}")),
+        }
+    }
+}
+
+/// A length of time, such as 500ms, 30s or 2m.
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(try_from = "Word")]
+#[schemars(inline, with = "String")]
+pub struct Span(pub Duration);
+
+impl TryFrom<Word> for Span {
+    type Error = String;
+
+    fn try_from(Word(text): Word) -> Result<Self, String> {
+        humantime::parse_duration(&text)
+            .map(Self)
+            .map_err(|_| format!("`{text}` is not a length of time, such as 500ms, 30s or 2m"))
+    }
+}
+
+/// A cluster's name, or a list of names.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(try_from = "Value")]
+#[schemars(inline, extend("type" = ["string", "array"], "items" = {"type": "string"}))]
+pub struct Clusters(Vec<String>);
+
+impl Default for Clusters {
+    fn default() -> Self {
+        Self(vec![HUB.to_owned()])
+    }
+}
+
+impl TryFrom<Value> for Clusters {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match value {
+            Value::Array(names) if names.is_empty() => Err("name at least one cluster".to_owned()),
+            Value::Array(names) => names
+                .into_iter()
+                .map(|name| Ok(Word::try_from(name)?.0))
+                .collect::<Result<_, _>>()
+                .map(Self),
+            name => Ok(Self(vec![Word::try_from(name)?.0])),
+        }
+    }
+}
+
+impl Deref for Clusters {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.0
+    }
+}

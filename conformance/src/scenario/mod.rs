@@ -1,0 +1,124 @@
+//! Scenario files: finding, reading and checking them, all with no cluster.
+//!
+//! A file becomes [`Draft`]s, which is enough to list and select them. [`Draft::bind`] then fills
+//! in the variables and checks every step, which gives a [`Scenario`] that is ready to run.
+
+mod draft;
+mod fields;
+mod format;
+mod problem;
+mod schema;
+mod selector;
+mod source;
+pub mod steps;
+mod validate;
+pub mod variables;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub use draft::{Binding, Draft, find};
+pub use problem::Error;
+pub use schema::json_schema;
+pub use selector::Selector;
+pub use source::Source;
+use steps::Action;
+use variables::Variables;
+
+use crate::provider;
+
+/// The cluster that every scenario has.
+pub const HUB: &str = "hub";
+
+/// What a scenario is known by.
+#[derive(Debug, Clone)]
+pub struct Title {
+    pub name: String,
+    pub description: String,
+    /// As written, and `test` with the scenario's name.
+    pub labels: BTreeMap<String, String>,
+    pub source: Source,
+}
+
+impl Title {
+    pub fn suite(&self) -> Option<&str> {
+        self.labels.get("suite").map(String::as_str)
+    }
+
+    /// `SUITE/NAME`, or only the name.
+    pub fn full_name(&self) -> String {
+        self.suite().map_or_else(
+            || self.name.clone(),
+            |suite| format!("{suite}/{}", self.name),
+        )
+    }
+}
+
+/// A valid scenario with its variables filled in.
+#[derive(Debug, Clone)]
+pub struct Scenario {
+    pub title: Title,
+    pub namespace: String,
+    /// The hub, then the members.
+    pub clusters: Vec<String>,
+    pub requires: Vec<String>,
+    /// Empty for all of them.
+    pub providers: Vec<provider::Kind>,
+    pub serial: bool,
+    pub steps: Vec<Step>,
+    pub variables: Variables,
+}
+
+/// One thing that a scenario does or expects.
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub name: Option<String>,
+    pub timeout: Option<Duration>,
+    pub action: Action,
+    /// The index of the earlier step that this one is about.
+    pub refers_to: Option<usize>,
+}
+
+impl Scenario {
+    pub fn actions(&self) -> impl Iterator<Item = &Action> {
+        self.steps.iter().map(|step| &step.action)
+    }
+
+    pub fn runs_plugin(&self) -> bool {
+        self.actions()
+            .any(|action| matches!(action, Action::Run(_)))
+    }
+
+    pub fn disconnects(&self) -> bool {
+        self.actions()
+            .any(|action| matches!(action, Action::Disconnect(_)))
+    }
+
+    /// Whether the scenario can run on this provider's clusters.
+    pub fn applies_to(&self, provider: provider::Kind) -> bool {
+        let listed = self.providers.is_empty() || self.providers.contains(&provider);
+        // Someone else's cluster is not ours to stop.
+        listed && !(self.disconnects() && provider == provider::Kind::Existing)
+    }
+}
+
+/// The clusters that it takes to run all of `scenarios`, the hub first.
+pub fn clusters_of<'a>(scenarios: impl IntoIterator<Item = &'a Scenario>) -> Vec<&'a str> {
+    let mut names: Vec<_> = scenarios
+        .into_iter()
+        .flat_map(|scenario| &scenario.clusters)
+        .map(String::as_str)
+        .collect();
+    names.sort_by_key(|name| (*name != HUB, *name));
+    names.dedup();
+    names
+}
+
+/// Whether `name` is a DNS label, as the names of scenarios and clusters must be.
+pub fn is_dns_label(name: &str) -> bool {
+    let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    (1..=63).contains(&name.len())
+        && name.bytes().all(allowed)
+        && !name.starts_with('-')
+        && !name.ends_with('-')
+}

@@ -1,0 +1,132 @@
+//! What is wrong with a scenario, and where.
+
+use std::fmt::Display;
+
+use super::{Source, variables};
+use crate::input::{self, Segment};
+use crate::suggest;
+
+/// A scenario that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{file}{}: {message}", line.map(|line| format!(":{line}")).unwrap_or_default())]
+pub struct Error {
+    file: String,
+    line: Option<usize>,
+    message: String,
+}
+
+impl Error {
+    pub(crate) fn in_file(file: &Source, message: impl Display) -> Self {
+        Self {
+            file: file.to_string(),
+            line: None,
+            message: message.to_string(),
+        }
+    }
+
+    pub(super) fn of_variable(file: &Source, error: variables::Error) -> Self {
+        Self {
+            line: Some(error.line),
+            ..Self::in_file(file, error.message)
+        }
+    }
+}
+
+impl From<input::Error> for Error {
+    fn from(error: input::Error) -> Self {
+        Self::in_file(&Source::Disk(error.path), error.fault)
+    }
+}
+
+/// A fault at a place in a document.
+#[derive(Debug)]
+pub struct Problem {
+    path: Vec<Segment>,
+    message: String,
+}
+
+impl Problem {
+    pub fn at(keys: &[&str], message: impl Display) -> Self {
+        Self {
+            path: keys
+                .iter()
+                .map(|key| Segment::Key((*key).to_owned()))
+                .collect(),
+            message: message.to_string(),
+        }
+    }
+
+    pub fn in_step(index: usize, message: impl Display) -> Self {
+        let mut problem = Self::at(&["spec", "steps"], message);
+        problem.path.push(Segment::Index(index));
+        problem
+    }
+
+    /// `document` is `None` where the text's lines cannot be told, as for an item of a List.
+    pub fn locate(self, file: &Source, text: &str, document: Option<usize>) -> Error {
+        let line = document.and_then(|document| input::line_of(text, document, &self.path));
+        let (step, within) = match self.path.as_slice() {
+            [_, Segment::Key(steps), Segment::Index(index), within @ ..] if steps == "steps" => {
+                (Some(index + 1), within)
+            }
+            whole => (None, whole),
+        };
+        let keys = within.iter().map(|segment| match segment {
+            Segment::Key(key) => format!(".{key}"),
+            Segment::Index(index) => format!("[{index}]"),
+        });
+        let field = keys.collect::<String>().trim_start_matches('.').to_owned();
+        let parts = step
+            .map(|step| format!("step {step}"))
+            .into_iter()
+            .chain([field, self.message]);
+        Error {
+            line,
+            ..Error::in_file(
+                file,
+                parts
+                    .filter(|part| !part.is_empty())
+                    .collect::<Vec<_>>()
+                    .join(": "),
+            )
+        }
+    }
+}
+
+impl From<serde_path_to_error::Error<serde_json::Error>> for Problem {
+    fn from(error: serde_path_to_error::Error<serde_json::Error>) -> Self {
+        let segments = error.path().iter().filter_map(|segment| match segment {
+            serde_path_to_error::Segment::Seq { index } => Some(Segment::Index(*index)),
+            serde_path_to_error::Segment::Map { key } => Some(Segment::Key(key.clone())),
+            _ => None,
+        });
+        let path: Vec<_> = segments.collect();
+        let names_a_step = matches!(path.as_slice(), [_, _, Segment::Index(_), _]);
+        Self {
+            message: reword(&error.inner().to_string(), names_a_step),
+            path,
+        }
+    }
+}
+
+/// serde lists every valid name, and calls a map by the name of its Rust type.
+fn reword(message: &str, names_a_step: bool) -> String {
+    let mut parts = message.split('`');
+    let what = match parts.next() {
+        Some("unknown field ") if names_a_step => "step",
+        Some("unknown field ") => "field",
+        Some("unknown variant ") => "value",
+        _ => {
+            let message = message
+                .replace("a sequence", "a list")
+                .replace("sequence", "list");
+            return message
+                .split_once("expected struct ")
+                .map_or(message.clone(), |(found, _)| {
+                    format!("{found}expected a map")
+                });
+        }
+    };
+    let mut quoted = parts.step_by(2);
+    suggest::unknown(what, quoted.next().unwrap_or_default(), quoted)
+}

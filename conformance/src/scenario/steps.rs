@@ -1,0 +1,264 @@
+//! What a step can do. The comments here become the JSON Schema's descriptions.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::fields::{Clusters, Span, Word};
+use crate::matcher::Pattern;
+
+/// What a step does.
+#[derive(Debug, Clone)]
+pub enum Action {
+    Apply(Apply),
+    SetStatus(SetStatus),
+    Patch(Patch),
+    Delete(Delete),
+    Disconnect(Disconnect),
+    Reconnect(Reconnect),
+    Run(Run),
+    Await(Await),
+    ExpectOutput(ExpectOutput),
+    Expect(Expect),
+    ExpectUnchanged(ExpectUnchanged),
+    Sleep(Duration),
+}
+
+/// The object that a step is about.
+#[derive(Debug, Clone, Copy)]
+pub struct Target<'a> {
+    pub clusters: &'a [String],
+    /// `None` for the object that was applied last.
+    pub object: Option<&'a str>,
+    pub namespace: Option<&'a str>,
+}
+
+impl Action {
+    /// The action's key in a scenario.
+    pub fn verb(&self) -> &'static str {
+        match self {
+            Self::Apply(_) => "apply",
+            Self::SetStatus(_) => "setStatus",
+            Self::Patch(_) => "patch",
+            Self::Delete(_) => "delete",
+            Self::Disconnect(_) => "disconnect",
+            Self::Reconnect(_) => "reconnect",
+            Self::Run(_) => "run",
+            Self::Await(_) => "await",
+            Self::ExpectOutput(_) => "expectOutput",
+            Self::Expect(_) => "expect",
+            Self::ExpectUnchanged(_) => "expectUnchanged",
+            Self::Sleep(_) => "sleep",
+        }
+    }
+
+    pub fn target(&self) -> Option<Target<'_>> {
+        match self {
+            Self::SetStatus(step) => Some(step.target()),
+            Self::Patch(step) => Some(step.target()),
+            Self::Delete(step) => Some(step.target()),
+            Self::Expect(step) => Some(step.target()),
+            Self::ExpectUnchanged(step) => Some(step.target()),
+            _ => None,
+        }
+    }
+
+    pub fn clusters(&self) -> &[String] {
+        match self {
+            Self::Apply(Apply { clusters, .. })
+            | Self::Disconnect(Disconnect { clusters, .. })
+            | Self::Reconnect(Reconnect { clusters }) => clusters,
+            other => other.target().map_or(&[], |target| target.clusters),
+        }
+    }
+
+    /// Whether the action makes something happen, as opposed to looking or waiting.
+    pub fn acts(&self) -> bool {
+        !matches!(
+            self,
+            Self::Await(_)
+                | Self::ExpectOutput(_)
+                | Self::Expect(_)
+                | Self::ExpectUnchanged(_)
+                | Self::Sleep(_)
+        )
+    }
+}
+
+/// Declares a step that has a [`Target`]. `serde(flatten)` would let unknown fields through.
+macro_rules! object_step {
+    ($(#[$doc:meta])* pub struct $name:ident { $($fields:tt)* }) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, Deserialize, JsonSchema)]
+        #[serde(rename_all = "camelCase", deny_unknown_fields)]
+        pub struct $name {
+            /// The hub, if left out.
+            #[serde(default, alias = "cluster")]
+            clusters: Clusters,
+            /// TYPE/NAME, as for kubectl. The object that was applied last, if left out.
+            object: Option<String>,
+            /// The scenario's own, if left out.
+            namespace: Option<String>,
+            $($fields)*
+        }
+
+        impl $name {
+            pub fn target(&self) -> Target<'_> {
+                Target { clusters: &self.clusters, object: self.object.as_deref(), namespace: self.namespace.as_deref() }
+            }
+        }
+    };
+}
+
+/// Creates objects, or updates those that the scenario created.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Apply {
+    /// The hub, if left out.
+    #[serde(default, alias = "cluster")]
+    pub clusters: Clusters,
+    /// A YAML or JSON file beside the scenario.
+    pub file: Option<String>,
+    /// The objects themselves, in place of a file.
+    #[serde(default)]
+    pub objects: Vec<Value>,
+}
+
+object_step! {
+    /// Plays a controller: replaces the object's status.
+    pub struct SetStatus {
+        /// What a condition or an entry leaves out is filled in; null keeps a field out.
+        pub status: Map<String, Value>,
+        /// Who writes, as managedFields will show it.
+        pub field_manager: Option<String>,
+    }
+}
+
+object_step! {
+    /// Edits an object that the scenario created.
+    pub struct Patch {
+        /// A JSON merge patch.
+        pub merge: Option<Map<String, Value>>,
+        /// A JSON patch, in place of a merge patch.
+        pub json: Option<Vec<Value>>,
+        pub subresource: Option<Subresource>,
+        /// Who writes to the subresource, as managedFields will show it.
+        pub field_manager: Option<String>,
+    }
+}
+
+/// The part of an object that a patch goes to.
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Subresource {
+    Status,
+}
+
+object_step! {
+    /// Deletes an object that the scenario created. Finalizers may keep it, terminating.
+    pub struct Delete {}
+}
+
+/// Cuts clusters off, until a reconnect or the end of the scenario.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Disconnect {
+    #[serde(alias = "cluster")]
+    pub clusters: Clusters,
+    #[serde(default)]
+    pub mode: Outage,
+}
+
+/// How a cluster is cut off.
+#[derive(Debug, Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Outage {
+    /// Connections stay open and get no answer.
+    #[default]
+    Freeze,
+    /// Connections are closed and refused.
+    Stop,
+}
+
+/// Brings clusters back, and waits until they are ready.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reconnect {
+    #[serde(alias = "cluster")]
+    pub clusters: Clusters,
+}
+
+/// Runs `kubectl statusagg`.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Run {
+    /// What follows `kubectl statusagg`. Files beside the scenario can be named.
+    pub args: Vec<Word>,
+    /// Text for standard input.
+    #[serde(default)]
+    pub stdin: String,
+    /// More environment variables.
+    #[serde(default)]
+    pub env: BTreeMap<String, Word>,
+    /// Goes on to the next step at once. What is expected of the run is then checked by an await.
+    #[serde(default)]
+    pub background: bool,
+    /// 0, if left out.
+    pub exit_code: Option<u8>,
+    pub stdout: Option<Pattern>,
+    pub stderr: Option<Pattern>,
+}
+
+/// Waits for the end of a background run.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Await {
+    /// The name of the run's step. The latest background run, if left out.
+    pub step: Option<String>,
+    /// Sends SIGTERM first.
+    #[serde(default)]
+    pub stop: bool,
+    /// As the run's step says, if left out.
+    pub exit_code: Option<u8>,
+    pub stdout: Option<Pattern>,
+    pub stderr: Option<Pattern>,
+}
+
+/// Polls what a background run has printed so far.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExpectOutput {
+    /// The name of the run's step. The latest background run, if left out.
+    pub step: Option<String>,
+    pub stdout: Option<Pattern>,
+    pub stderr: Option<Pattern>,
+}
+
+object_step! {
+    /// Polls until the object matches.
+    pub struct Expect {
+        pub status: Option<Pattern>,
+        pub spec: Option<Pattern>,
+        pub metadata: Option<Pattern>,
+        /// Expects that there is no such object.
+        #[serde(default)]
+        pub absent: bool,
+        /// Once it matches, every version of the object must match for this long.
+        pub r#for: Option<Span>,
+        /// The name of an earlier step: every version from just before it must match too.
+        pub since: Option<String>,
+    }
+}
+
+object_step! {
+    /// Expects that nothing but the scenario itself wrote to the object.
+    pub struct ExpectUnchanged {
+        /// The name of the step just before which the time starts. The latest step that acted, if left out.
+        pub since: Option<String>,
+        /// How much longer the object must stay as it is.
+        pub r#for: Option<Span>,
+    }
+}

@@ -1,0 +1,6 @@
+apiVersion: gateway.networking.k8s.io/v1
+kind: BackendTLSPolicy
+metadata: {name: rates}
+spec:
+  targetRefs: [{group: "", kind: Service, name: rates}]
+  validation: {hostname: rates.example.com, wellKnownCACertificates: System}

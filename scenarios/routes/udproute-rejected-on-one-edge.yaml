@@ -1,0 +1,46 @@
+apiVersion: statusagg.io/v1alpha1
+kind: Scenario
+metadata:
+  name: udproute-rejected-on-one-edge
+  labels: {suite: routes}
+spec:
+  description: One edge rejects a UDPRoute, and the hub says which, in its words.
+  members: [edge-1, edge-2]
+  requires: [udproutes.gateway.networking.k8s.io]
+  steps:
+  - apply:
+      clusters: [hub, edge-1, edge-2]
+      objects:
+      - apiVersion: gateway.networking.k8s.io/v1
+        kind: UDPRoute
+        metadata: {name: rates}
+        spec:
+          parentRefs: [{name: public}]
+          rules: [{backendRefs: [{name: rates, port: 8080}]}]
+  - setStatus:
+      cluster: edge-1
+      object: udproute/rates
+      status:
+        parents:
+        - parentRef: {name: public}
+          conditions: [{type: Accepted, status: "True"}, {type: ResolvedRefs, status: "True"}]
+  - setStatus:
+      cluster: edge-2
+      object: udproute/rates
+      status:
+        parents:
+        - parentRef: {name: public}
+          conditions:
+          - {type: Accepted, status: "False", reason: UnsupportedValue, message: UDP is turned off}
+          - {type: ResolvedRefs, status: "True"}
+  - run: {args: [aggregate, udproute, --members, "edge-*"]}
+  - expect:
+      object: udproute/rates
+      status:
+        parents:
+          $len: 1
+          $contains:
+          - parentRef: {name: public}
+            conditions:
+            - {type: Accepted, status: "False", reason: UnsupportedValue, message: {$matches: "^1/2 clusters", $contains: [edge-2, UDP is turned off]}}
+            - {type: ResolvedRefs, status: "True"}
