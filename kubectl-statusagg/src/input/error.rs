@@ -65,6 +65,8 @@ pub(super) enum Cause {
         "in {field}, {text:?} may be day-first or month-first; write it as 2006-01-02T15:04:05Z"
     )]
     AmbiguousDate { field: String, text: String },
+    #[error("{field} {text:?} has a character that no {field} has")]
+    Misspelt { field: &'static str, text: String },
     #[error("cannot print it as YAML: {0}")]
     Unprintable(String),
 }

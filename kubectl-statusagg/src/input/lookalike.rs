@@ -52,13 +52,18 @@ fn by_first_line(text: &str) -> Option<Fault> {
 
 fn by_any_line(text: &str, fault: &Fault) -> Option<Fault> {
     (1..).zip(text.lines()).find_map(|(number, line)| {
-        // Valid objects hold `{{` too, in strings, so it counts only where the parser stopped.
+        // Valid objects hold the likes of `{{` in strings, so those count only where parsing stopped.
+        let near_fault = fault.line.is_some_and(|at| at.abs_diff(number) <= 2);
         let templated =
             line.contains("{{") && (fault.line == Some(number) || line.starts_with("{{"));
         let what = if line.starts_with("<<<<<<< ") {
             "in the middle of a merge conflict; resolve it first"
         } else if line.starts_with("```") {
             "Markdown; keep only what is between the ``` lines"
+        } else if line.contains(":\u{a0}") && near_fault {
+            "written with a non-breaking space after a colon; use a plain one"
+        } else if line.trim_start().starts_with("//") && near_fault {
+            "written with `//` comments, which neither JSON nor YAML has; remove them"
         } else if templated {
             "a template; render it first, as with `helm template`"
         } else {

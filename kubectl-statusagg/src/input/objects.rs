@@ -93,13 +93,29 @@ fn check_identity(object: &Object) -> Result<(), Cause> {
             "the API's table form; save it with `kubectl get -o yaml`",
         ));
     }
-    require_string("apiVersion", field("apiVersion"))?;
-    require_string("kind", field("kind"))?;
+    require_word("apiVersion", field("apiVersion"), "-./")?;
+    require_word("kind", field("kind"), "-")?;
     require_string("metadata.name", &field("metadata")["name"])?;
     match &field("metadata")["namespace"] {
         Value::Null | Value::String(_) => Ok(()),
         other => require_string("metadata.namespace", other),
     }
+}
+
+/// A stray character would make the object a kind of its own, which no copy ever matches.
+fn require_word(field: &'static str, value: &Value, punctuation: &str) -> Result<(), Cause> {
+    require_string(field, value)?;
+    let text = value.as_str().unwrap_or_default();
+    if text
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+    {
+        return Ok(());
+    }
+    Err(Cause::Misspelt {
+        field,
+        text: text.chars().take(80).collect(),
+    })
 }
 
 fn require_string(field: &'static str, value: &Value) -> Result<(), Cause> {
@@ -117,6 +133,12 @@ fn require_string(field: &'static str, value: &Value) -> Result<(), Cause> {
 fn restore(object: &mut Object) -> Result<(), Cause> {
     if let Some(Value::Object(metadata)) = object.get_mut("metadata") {
         for (name, value) in metadata {
+            // Taken for absent, a quoted generation would let a stale status pass as current.
+            if name == "generation"
+                && let Some(generation) = value.as_str().and_then(|text| text.parse::<i64>().ok())
+            {
+                *value = generation.into();
+            }
             dates::normalize(name, value)?;
         }
     }

@@ -225,3 +225,9 @@ fn each_object_knows_its_line() {
     assert_eq!(lines(&dump(2)), ["f:3", "f:13"]);
     assert_eq!(lines(&format!("[\n{0},\n\n{0}]", route())), ["f:2", "f:4"]);
 }
+
+#[test]
+fn a_quoted_generation_is_the_number() {
+    let read = objects(ROUTE.replace("name: rates", "name: rates\n  generation: '2'"));
+    assert_eq!(read[0]["metadata"]["generation"], 2);
+}

@@ -79,3 +79,11 @@ fn a_small_file_that_would_fill_memory_is_refused() {
 fn a_dump_of_ten_thousand_objects_is_within_every_limit() {
     assert_eq!(objects(dump(10_000)).len(), 10_000);
 }
+
+#[test]
+fn a_long_json_stream_is_within_every_limit() {
+    assert_eq!(
+        objects(format!("{}\n", route()).repeat(20_000)).len(),
+        20_000
+    );
+}

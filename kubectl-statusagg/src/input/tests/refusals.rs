@@ -125,6 +125,23 @@ fn a_syntax_error_names_its_line() {
     assert_refused("a: &a [*a]\n", "invalid YAML");
 }
 
+#[test]
+fn what_pasting_leaves_behind_is_named() {
+    assert_refused(
+        ROUTE.replace(": ", ":\u{a0}"),
+        "in.yaml:1: it is written with a non-breaking space",
+    );
+    assert_refused(
+        format!("// saved by hand\n{:#}", route()),
+        "in.yaml:1: it is written with `//` comments",
+    );
+    assert_refused(
+        ROUTE.replace("HTTPRoute", "HTTPRoute."),
+        "kind \"HTTPRoute.\" has a character that no kind has",
+    );
+    assert_refused(ROUTE.replace("/v1", "/ｖ1"), "no apiVersion has");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..ProptestConfig::default() })]
 
