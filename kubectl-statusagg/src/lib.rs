@@ -25,3 +25,5 @@ pub mod scorecard;
 pub mod script;
 #[doc(hidden)]
 pub mod terminal;
+#[doc(hidden)]
+pub mod view;

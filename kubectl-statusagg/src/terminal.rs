@@ -10,7 +10,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use crate::{input, model::text};
+use crate::{input, model::text, view::Paint};
 
 static LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 
@@ -48,6 +48,14 @@ pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
 pub fn print_yaml(value: &impl Serialize) -> anyhow::Result<()> {
     print(&input::to_yaml(value)?);
     Ok(())
+}
+
+/// Colour where stdout is a terminal that takes it, and `NO_COLOR` is not set.
+pub fn paint() -> Paint {
+    match anstream::stdout().current_choice() {
+        anstream::ColorChoice::AlwaysAnsi => Paint::Colour,
+        _ => Paint::Plain,
+    }
 }
 
 /// One line on stderr.

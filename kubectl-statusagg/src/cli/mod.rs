@@ -42,6 +42,8 @@ pub struct Cli {
 pub enum Command {
     Aggregate(commands::aggregate::Args),
     Init(commands::init::Args),
+    Get(commands::get::Args),
+    Describe(commands::describe::Args),
     Scorecard(commands::scorecard::Args),
     Manifests(commands::manifests::Args),
     Version(commands::version::Args),

@@ -1,11 +1,14 @@
 //! One file for each command: its flags, its help, and the few steps that tie the modules together.
 
 pub mod aggregate;
+pub mod describe;
+pub mod get;
 pub mod init;
 pub mod manifests;
 mod reading;
 pub mod scorecard;
 pub mod version;
+mod viewing;
 mod writing;
 
 use std::process::ExitCode;
@@ -75,6 +78,8 @@ async fn run(
 ) -> anyhow::Result<Exit> {
     match command {
         Command::Aggregate(args) => aggregate::run(args, &connection).await,
+        Command::Describe(args) => describe::run(args, &connection).await,
+        Command::Get(args) => get::run(args, &connection).await,
         Command::Init(args) => init::run(args, &connection).await,
         Command::Scorecard(args) => scorecard::run(args, &connection).await,
         Command::Manifests(args) => manifests::run(args),

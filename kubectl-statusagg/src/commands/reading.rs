@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Exit;
 use crate::{
-    engine::{Observed, Settings},
+    cli::MemberArgs,
+    engine::{Case, Observed, Settings},
     fleet::{self, Fleet, Snapshot},
     terminal,
 };
@@ -31,6 +32,15 @@ pub async fn snapshot(fleet: &mut Fleet) -> Result<Snapshot, fleet::Error> {
         }
     }
     Ok(snapshot)
+}
+
+/// What to judge: the members' copies or, where no members were asked for, the object's own status
+/// on the cluster called `hub`. Flags that name members and find none never fall back on the hub.
+pub fn subject(case: Case, members: &MemberArgs, hub: &str) -> Case {
+    match members.is_empty() {
+        true => Case::alone(case.kind, case.hub, hub),
+        false => case,
+    }
 }
 
 /// The members whose silence makes a run incomplete.

@@ -31,7 +31,7 @@ pub struct Ballot<'a> {
 
 impl Section {
     /// The types that the hub shows here.
-    pub(super) fn types<'a>(&'a self, roles: Roles<'a>) -> BTreeSet<&'a str> {
+    pub fn types<'a>(&'a self, roles: Roles<'a>) -> BTreeSet<&'a str> {
         let reports = self.votes.iter().flat_map(|vote| &vote.reports);
         let said = reports
             .flat_map(Report::current)

@@ -22,6 +22,11 @@ impl fmt::Display for Verdict {
 }
 
 impl Verdict {
+    /// What one current condition means for health.
+    pub fn of_condition(role: Option<Role>, status: crate::model::Truth) -> Self {
+        Self::of(role, super::ballot::standing(role, status))
+    }
+
     /// What a standing on a type of this role means for health.
     pub(super) fn of(role: Option<Role>, standing: Standing) -> Self {
         match (role, standing) {

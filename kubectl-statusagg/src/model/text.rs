@@ -26,16 +26,20 @@ pub fn shorten(text: &str, bytes: usize) -> Cow<'_, str> {
 
 /// Text from a cluster on one line, with nothing in it that a terminal would act on.
 pub fn printable(text: &str) -> String {
-    let reorders = |c: char| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let mut line = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
             '\n' | '\r' | '\t' => line.push(' '),
-            c if c.is_control() || reorders(c) => line.extend(c.escape_unicode()),
+            c if is_unprintable(c) => line.extend(c.escape_unicode()),
             c => line.push(c),
         }
     }
     line
+}
+
+/// Whether a terminal would act on this character, or reorder the text around it.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// An error and its causes on one line.

@@ -1,0 +1,56 @@
+//! `describe`: why each object has its verdict.
+
+use super::{Exit, reading, viewing::Listing};
+use crate::{
+    cli::{ConnectionArgs, JudgeArgs},
+    terminal,
+    view::{Document, Item, Syntax, Trees, View},
+};
+
+/// Show what each member's controllers say of an object, and what would settle an Unknown
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  # Which edge fails this route, and why
+  kubectl statusagg describe httproute/checkout --members 'edge-*'
+
+  # Everything that is not healthy
+  kubectl statusagg describe -A --members 'edge-*' --unhealthy
+
+  # Every condition of every member
+  kubectl statusagg describe gateway/public --members 'edge-*' -o yaml")]
+pub struct Args {
+    /// The format of the output
+    #[arg(short, long, value_enum, default_value = "tree", value_name = "FORMAT")]
+    output: Format,
+
+    /// Show only the objects that are Failing or Unknown
+    #[arg(long)]
+    unhealthy: bool,
+
+    #[command(flatten)]
+    judge: JudgeArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Tree,
+    Json,
+    Yaml,
+}
+
+pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+    let mut fleet = args.judge.open(connection).await?;
+    let snapshot = reading::snapshot(&mut fleet).await?;
+    let mut view: Box<dyn View> = match args.output {
+        Format::Tree => Box::new(Trees::new(terminal::paint())),
+        Format::Json => Box::new(Document::new(Syntax::Json)),
+        Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
+    };
+    let listing = Listing {
+        judge: &args.judge,
+        only_unhealthy: args.unhealthy,
+        item: Item::detailed,
+    };
+    listing.print(&fleet, &snapshot, view.as_mut())
+}

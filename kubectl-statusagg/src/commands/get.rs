@@ -1,0 +1,97 @@
+//! `get`: each object's verdict across the fleet.
+
+use std::collections::BTreeSet;
+
+use super::{Exit, reading, viewing::Listing};
+use crate::{
+    cli::{ConnectionArgs, JudgeArgs},
+    engine::Inventory,
+    terminal,
+    view::{Document, Item, Layout, Matrix, Names, Syntax, Table, View},
+};
+
+/// Show each object's verdict across the members, and the first reason for it
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  # What is not healthy, anywhere
+  kubectl statusagg get -A --members 'edge-*' --unhealthy
+
+  # Routes by members
+  kubectl statusagg get httproutes --members 'edge-*' -o matrix
+
+  # A page for the incident channel
+  kubectl statusagg get -A --members 'edge-*' -o html > fleet.html
+
+  # One cluster's own status
+  kubectl statusagg get gateways --context edge-2")]
+pub struct Args {
+    /// The format of the output
+    #[arg(
+        short,
+        long,
+        value_enum,
+        default_value = "table",
+        value_name = "FORMAT"
+    )]
+    output: Format,
+
+    /// Leave out the headers of a table or a matrix
+    #[arg(long)]
+    no_headers: bool,
+
+    /// Show only the objects that are Failing or Unknown
+    #[arg(long)]
+    unhealthy: bool,
+
+    #[command(flatten)]
+    judge: JudgeArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Table,
+    Wide,
+    Name,
+    Json,
+    Yaml,
+    Matrix,
+}
+
+pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+    let mut fleet = args.judge.open(connection).await?;
+    let snapshot = reading::snapshot(&mut fleet).await?;
+    let layout = args.layout(&snapshot.inventories);
+    let mut view: Box<dyn View> = match args.output {
+        Format::Table | Format::Wide => Box::new(Table::new(layout)),
+        Format::Name => Box::new(Names),
+        Format::Json => Box::new(Document::new(Syntax::Json)),
+        Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
+        Format::Matrix => Box::new(Matrix::new(layout)),
+    };
+    let listing = Listing {
+        judge: &args.judge,
+        only_unhealthy: args.unhealthy,
+        item: Item::of,
+    };
+    listing.print(&fleet, &snapshot, view.as_mut())
+}
+
+impl Args {
+    fn layout(&self, inventories: &[Inventory]) -> Layout {
+        let namespaces: BTreeSet<&str> = (inventories.iter())
+            .flat_map(|inventory| inventory.hub.keys())
+            .map(|key| key.namespace.as_str())
+            .filter(|namespace| !namespace.is_empty())
+            .collect();
+        let resources = || inventories.iter().map(|it| &it.kind.resource);
+        Layout {
+            kinds: resources().map(|it| it.kind.clone()).collect(),
+            namespaces: namespaces.len() > 1
+                || (self.judge.objects.all_namespaces && resources().any(|it| it.namespaced)),
+            headers: !self.no_headers,
+            wide: self.output == Format::Wide,
+            paint: terminal::paint(),
+        }
+    }
+}

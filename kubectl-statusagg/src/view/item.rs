@@ -1,0 +1,198 @@
+//! The one result model, which every format renders.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{Report, names, remedy, report};
+use crate::{
+    engine::{self, MemberVerdict, Observed, State, Verdict},
+    model::GroupKind,
+};
+
+/// The verdict on one object. Serialized, it is an item of `-o json`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Item {
+    #[serde(skip)]
+    pub group_kind: GroupKind,
+    pub api_version: String,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+    pub verdict: Verdict,
+    /// Why the object is not Healthy, where no one member is the cause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settled_by: Option<String>,
+    /// By name, with `edge-2` before `edge-10`.
+    pub members: Vec<Member>,
+}
+
+/// One expected member.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Member {
+    pub name: String,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+/// How an object fares on a member. Members that agree have equal outcomes.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub state: State,
+    pub verdict: Verdict,
+    pub reason: String,
+    pub message: String,
+    /// Unreachable, and allowed to be.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub excused: bool,
+    /// What would turn an Unknown into a verdict. Only in a detailed item.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settled_by: Option<String>,
+    /// Only in a detailed item.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reports: Vec<Report>,
+}
+
+/// An outcome in one word, best first: the verdict, or the state that keeps it Unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Mark {
+    Healthy,
+    Excused,
+    Unknown,
+    Pending,
+    OutOfSync,
+    Missing,
+    Unreachable,
+    Failing,
+}
+
+impl Item {
+    /// The verdicts, each with its first reason.
+    pub fn of(observed: &Observed<'_>) -> Self {
+        Self::build(observed, |_, _| {})
+    }
+
+    /// The same, with all that each controller says and what would settle each Unknown.
+    pub fn detailed(observed: &Observed<'_>) -> Self {
+        let mut reports = report::by_member(observed);
+        Self::build(observed, |index, outcome| {
+            outcome.reports = std::mem::take(&mut reports[index]);
+            outcome.settled_by = remedy::for_member(observed, &observed.members[index], outcome);
+        })
+    }
+
+    fn build(observed: &Observed<'_>, mut add_detail: impl FnMut(usize, &mut Outcome)) -> Self {
+        let judgement = engine::judge(observed);
+        let (message, settled_by) = remedy::for_object(&judgement).unzip();
+        let mut members: Vec<Member> = judgement.members.into_iter().map(Member::from).collect();
+        for (index, member) in members.iter_mut().enumerate() {
+            add_detail(index, &mut member.outcome);
+        }
+        members.sort_by(|a, b| names::order(&a.name, &b.name));
+        let (resource, hub) = (&observed.kind().resource, observed.hub());
+        Self {
+            group_kind: resource.kind.clone(),
+            api_version: resource.api_version(),
+            kind: resource.kind.kind.clone(),
+            namespace: hub.namespace().to_owned(),
+            name: hub.name().to_owned(),
+            verdict: judgement.verdict,
+            message,
+            settled_by,
+            members,
+        }
+    }
+
+    /// How many members have this verdict.
+    pub fn count(&self, verdict: Verdict) -> usize {
+        let outcomes = self.members.iter().map(|member| &member.outcome);
+        outcomes.filter(|it| it.verdict == verdict).count()
+    }
+
+    /// Healthy members out of all: `2/3`.
+    pub fn score(&self) -> String {
+        format!("{}/{}", self.count(Verdict::Healthy), self.members.len())
+    }
+
+    /// The members that are not healthy, with those that say the same together, worst first.
+    pub(super) fn complaints(&self) -> Vec<names::Group<'_, (Mark, String)>> {
+        let unwell = self.members.iter();
+        names::group(
+            unwell
+                .filter(|member| member.outcome.verdict != Verdict::Healthy)
+                .map(|it| (it.name.as_str(), (it.outcome.mark(), it.outcome.words()))),
+            |(mark, _)| *mark,
+        )
+    }
+}
+
+impl From<MemberVerdict> for Member {
+    fn from(member: MemberVerdict) -> Self {
+        Self {
+            name: member.name,
+            outcome: Outcome {
+                state: member.state,
+                verdict: member.verdict,
+                reason: member.reason,
+                message: member.message,
+                excused: member.excused,
+                settled_by: None,
+                reports: Vec::new(),
+            },
+        }
+    }
+}
+
+impl Outcome {
+    pub fn mark(&self) -> Mark {
+        match self.excused {
+            true => Mark::Excused,
+            false => Mark::of(self.verdict, self.state),
+        }
+    }
+
+    /// `BackendNotFound: Service shop/checkout not found`.
+    pub fn words(&self) -> String {
+        let allowed = if self.excused { " (allowed)" } else { "" };
+        words(&self.reason, &self.message) + allowed
+    }
+}
+
+/// A reason and a message, either of which a controller may leave out.
+pub(super) fn words(reason: &str, message: &str) -> String {
+    match (reason, message.trim()) {
+        (only, "") | ("", only) => only.to_owned(),
+        (reason, message) if reason == message => reason.to_owned(),
+        (reason, message) => format!("{reason}: {message}"),
+    }
+}
+
+impl Mark {
+    pub fn of(verdict: Verdict, state: State) -> Self {
+        match (verdict, state) {
+            (Verdict::Healthy, _) => Self::Healthy,
+            (Verdict::Failing, _) => Self::Failing,
+            (Verdict::Unknown, State::Current) => Self::Unknown,
+            (Verdict::Unknown, State::Pending) => Self::Pending,
+            (Verdict::Unknown, State::OutOfSync) => Self::OutOfSync,
+            (Verdict::Unknown, State::Missing) => Self::Missing,
+            (Verdict::Unknown, State::Unreachable) => Self::Unreachable,
+        }
+    }
+}
+
+impl From<Verdict> for Mark {
+    fn from(verdict: Verdict) -> Self {
+        Self::of(verdict, State::Current)
+    }
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}

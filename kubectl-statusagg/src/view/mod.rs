@@ -1,0 +1,44 @@
+//! What `get` and `describe` show. Pure: items in, text out.
+//!
+//! An [`Item`] is the verdict on one object. Each format takes items one at a time and keeps only
+//! what it will print, so a large fleet's items are never all in memory.
+
+mod document;
+mod item;
+mod matrix;
+mod names;
+mod paint;
+mod remedy;
+mod report;
+mod table;
+mod tree;
+
+pub use document::{Document, Syntax, json_line};
+pub use item::{Item, Mark, Member, Outcome};
+pub use matrix::Matrix;
+pub use paint::Paint;
+pub use report::{Claim, Report};
+pub use table::{Layout, Table};
+pub use tree::{Trees, tree};
+
+/// One output format, for a list of items.
+pub trait View {
+    /// Takes the next item, and returns what can be printed already.
+    fn add(&mut self, item: &Item) -> anyhow::Result<String>;
+
+    /// Returns the rest.
+    fn finish(&mut self) -> anyhow::Result<String> {
+        Ok(String::new())
+    }
+}
+
+/// `-o name`: a line each, as kubectl takes them.
+#[derive(Debug)]
+pub struct Names;
+
+impl View for Names {
+    fn add(&mut self, item: &Item) -> anyhow::Result<String> {
+        let name = format!("{}/{}", item.group_kind, item.name);
+        Ok(crate::model::text::printable(&name) + "\n")
+    }
+}

@@ -1,0 +1,113 @@
+//! What would settle an Unknown.
+
+use super::{Outcome, Report};
+use crate::{
+    engine::{Judgement, Member, Observed, Reach, Reading, Sighting, Skip, State, Verdict},
+    model::{Truth, condition},
+    rules::Shape,
+};
+
+/// The cause and the remedy, where an object is Unknown through no one member.
+pub(super) fn for_object(judgement: &Judgement) -> Option<(String, String)> {
+    let (cause, remedy) = match judgement.skipped {
+        Some(skip) => (format!("skipped: {skip}"), for_skip(skip)),
+        None if judgement.members.is_empty() => (
+            "no member holds a copy".to_owned(),
+            "applying the object on a member",
+        ),
+        None if judgement.members.iter().all(|member| member.excused) => (
+            "no member is left to vote".to_owned(),
+            "an answer from any member",
+        ),
+        None => return None,
+    };
+    Some((cause, remedy.to_owned()))
+}
+
+fn for_skip(skip: Skip) -> &'static str {
+    match skip {
+        Skip::Ignored => "removing the annotation",
+        Skip::NotOurs => "applying it on a member, or judging the hub alone, with no members",
+        Skip::NoStatus => "a status in the kind's schema",
+    }
+}
+
+pub(super) fn for_member(
+    observed: &Observed<'_>,
+    member: &Member<'_>,
+    outcome: &Outcome,
+) -> Option<String> {
+    if outcome.verdict != Verdict::Unknown || outcome.excused {
+        return None;
+    }
+    let reach = || {
+        let mut sightings = observed.case.sightings.iter();
+        let sighting: &Sighting = sightings.find(|sighting| sighting.member == member.name)?;
+        Some(&sighting.reach)
+    };
+    Some(match outcome.state {
+        State::Unreachable if reach().is_none() => {
+            "naming the cluster among the members, or no longer expecting a copy there".into()
+        }
+        State::Unreachable => "an answer from the cluster, or --allow-unreachable".into(),
+        State::Missing if reach() == Some(&Reach::NotServed) => {
+            "installing the CRD there, and then the object".into()
+        }
+        State::Missing => "applying the object there, or --expect present".into(),
+        State::OutOfSync => {
+            "applying the hub's spec there; if it is meant to differ, ignoreSpec in a rule".into()
+        }
+        State::Pending => for_pending(observed.kind().shape(), &member.readings),
+        State::Current => for_undecided(outcome),
+    })
+}
+
+fn for_pending(shape: Shape, readings: &[Reading<'_>]) -> String {
+    if readings.iter().any(|reading| reading.copy.is_terminating()) {
+        return "the deletion ending (see its finalizers), and a new copy".into();
+    }
+    if let Some((seen, generation)) = readings.iter().find_map(lag) {
+        return format!("its controller observing generation {generation}; it last saw {seen}");
+    }
+    let check = match shape {
+        Shape::Route => "the parent exists and that its controller runs",
+        Shape::Policy => "the target exists and that its controller runs",
+        Shape::Gateway => "the class exists and that its controller runs",
+        Shape::Plain => "one runs",
+    };
+    format!("a controller's report; check that {check}")
+}
+
+/// The generation that a stale status is about, and the copy's own.
+fn lag(reading: &Reading<'_>) -> Option<(i64, i64)> {
+    let generation = reading.copy.generation()?;
+    let seen = (reading.reports.iter())
+        .filter(|report| report.gap.is_some())
+        .flat_map(|report| &report.conditions)
+        .filter_map(|condition| condition.observed_generation)
+        .chain(condition::generation(
+            &reading.copy.status()["observedGeneration"],
+        ))
+        .filter(|seen| *seen < generation)
+        .max()?;
+    Some((seen, generation))
+}
+
+/// The status is current, and does not say enough.
+fn for_undecided(outcome: &Outcome) -> String {
+    let awaited = |report: &Report| {
+        let mut conditions = report.conditions.iter();
+        match conditions.find(|claim| claim.verdict == Verdict::Unknown) {
+            Some(claim) if claim.status == Truth::True => Some(format!("{}=False", claim.type_)),
+            Some(claim) => Some(format!("{} as True or False", claim.type_)),
+            None => report.unreported.first().cloned(),
+        }
+    };
+    match outcome.reports.iter().find_map(awaited) {
+        Some(awaited) => format!("its controller reporting {awaited}"),
+        None if outcome.reason == "NoRequiredCondition" => {
+            "a rule (--rules) that says which condition means healthy".into()
+        }
+        None => "its controller finishing its work".into(),
+    }
+}

@@ -1,0 +1,135 @@
+//! The detail of an item: what each controller on each member says.
+
+use serde::Serialize;
+
+use crate::{
+    engine::{self, Observed, Place, Verdict},
+    model::{Condition, Truth},
+    rules::{Role, Roles, Shape},
+};
+
+/// What one controller says of one part of the status.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    /// `status`, `parent Gateway shop/public`, `ancestor ...` or `listener http`.
+    pub place: String,
+    /// The position of `place` in the hub's status.
+    #[serde(skip)]
+    pub position: usize,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub controller_name: String,
+    pub verdict: Verdict,
+    /// Why these conditions do not count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_current: Option<String>,
+    pub conditions: Vec<Claim>,
+    /// Required types that it leaves out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unreported: Vec<String>,
+}
+
+/// One condition, and what it means for health if it is current.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Claim {
+    #[serde(rename = "type")]
+    pub type_: String,
+    pub status: Truth,
+    pub reason: String,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub observed_generation: Option<i64>,
+    pub verdict: Verdict,
+    /// It has the value that its type has when there is nothing to tell.
+    #[serde(skip)]
+    pub is_routine: bool,
+}
+
+/// In the order of `observed.members`.
+pub(super) fn by_member(observed: &Observed<'_>) -> Vec<Vec<Report>> {
+    let mut reports = vec![Vec::new(); observed.members.len()];
+    for (position, section) in observed.sections.iter().enumerate() {
+        let place = label(&section.place, observed.kind().shape());
+        let roles = section.place.roles(observed.kind());
+        let mut required = section.types(roles);
+        required.retain(|type_| roles.of(type_) == Some(Role::Required));
+
+        for vote in &section.votes {
+            let readings = &observed.members[vote.member].readings;
+            let is_void = readings.iter().all(|reading| reading.gap.is_some());
+            // What keeps a whole copy silent is told once, in the member's own message.
+            let tells_something = |said: &&engine::Report| match said.gap {
+                _ if !said.conditions.is_empty() => true,
+                Some(_) => !is_void,
+                None => !required.is_empty(),
+            };
+            for said in vote.reports.iter().filter(tells_something) {
+                let required = required.iter().copied();
+                reports[vote.member].push(Report::new(&place, position, said, roles, required));
+            }
+        }
+    }
+    reports
+}
+
+fn label(place: &Place, shape: Shape) -> String {
+    match place {
+        Place::Top => "status".to_owned(),
+        Place::Entry(reference) if shape == Shape::Policy => format!("ancestor {reference}"),
+        Place::Entry(reference) => format!("parent {reference}"),
+        Place::Listener(name) => format!("listener {name}"),
+    }
+}
+
+impl Report {
+    fn new<'a>(
+        place: &str,
+        position: usize,
+        said: &engine::Report,
+        roles: Roles<'_>,
+        required: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let claim = |condition: &Condition| Claim::new(condition, roles.of(&condition.type_));
+        let conditions: Vec<Claim> = said.conditions.iter().map(claim).collect();
+        let unreported: Vec<String> = required
+            .filter(|type_| said.gap.is_none() && conditions.iter().all(|c| c.type_ != *type_))
+            .map(str::to_owned)
+            .collect();
+        let at_best = match unreported.is_empty() {
+            true => Verdict::Healthy,
+            false => Verdict::Unknown,
+        };
+        let verdict = match said.gap {
+            Some(_) => Verdict::Unknown,
+            None => conditions.iter().map(|c| c.verdict).fold(at_best, Ord::max),
+        };
+        Self {
+            place: place.to_owned(),
+            position,
+            controller_name: said.controller.clone(),
+            verdict,
+            not_current: said.gap.as_ref().map(|gap| gap.why.clone()),
+            conditions,
+            unreported,
+        }
+    }
+}
+
+impl Claim {
+    fn new(condition: &Condition, role: Option<Role>) -> Self {
+        let routine = match role.is_some_and(Role::is_negative) {
+            true => Truth::False,
+            false => Truth::True,
+        };
+        Self {
+            type_: condition.type_.clone(),
+            status: condition.status,
+            reason: condition.reason.clone(),
+            message: condition.message.clone(),
+            observed_generation: condition.observed_generation,
+            verdict: Verdict::of_condition(role, condition.status),
+            is_routine: condition.status == routine,
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! The tree of `describe`: an object, the parts of its status, and who says what in each.
+
+use std::collections::BTreeMap;
+
+use anstyle::Style;
+
+use super::{Claim, Item, Mark, Outcome, Paint, Report, View, item::words, names};
+use crate::{
+    engine::{State, Verdict},
+    model::{Key, Truth, text},
+};
+
+/// Under one heading, this many opinions are told in full. The members with others are named.
+const MOST_OPINIONS: usize = 8;
+const MOST_NAMES: usize = 6;
+const LONGEST_MESSAGE: usize = 2048;
+
+/// A tree for each item, with a blank line between them.
+#[derive(Debug)]
+pub struct Trees {
+    paint: Paint,
+    has_begun: bool,
+}
+
+impl Trees {
+    pub fn new(paint: Paint) -> Self {
+        Self {
+            paint,
+            has_begun: false,
+        }
+    }
+}
+
+impl View for Trees {
+    fn add(&mut self, item: &Item) -> anyhow::Result<String> {
+        let has_begun = std::mem::replace(&mut self.has_begun, true);
+        let gap = if has_begun { "\n" } else { "" };
+        Ok(format!("{gap}{}", tree(item, self.paint)))
+    }
+}
+
+/// Draws a detailed item.
+pub fn tree(item: &Item, paint: Paint) -> String {
+    let mut places: BTreeMap<(usize, &str), Vec<(&str, Opinion)>> = BTreeMap::new();
+    let mut wholes: Vec<(&str, Opinion)> = Vec::new();
+    for member in &item.members {
+        let (name, outcome) = (member.name.as_str(), &member.outcome);
+        if speaks_as_a_whole(outcome) {
+            wholes.push((name, Opinion::of_copy(outcome)));
+        }
+        if is_void(outcome) {
+            continue;
+        }
+        for report in &outcome.reports {
+            let opinions = places.entry((report.position, &report.place)).or_default();
+            opinions.push((name, Opinion::of_report(report, outcome)));
+        }
+    }
+
+    let mut children: Vec<Node> = (places.into_iter())
+        .map(|((_, place), opinions)| Node {
+            label: text::printable(place),
+            notes: Vec::new(),
+            children: branches(opinions, paint),
+        })
+        .collect();
+    children.extend(branches(wholes, paint));
+
+    let name = format!("{} {}", item.kind, Key::new(&item.namespace, &item.name));
+    let root = Node {
+        label: format!(
+            "{}: {}, {} healthy",
+            paint.apply(Style::new().bold(), &name),
+            painted(item.verdict.into(), paint),
+            item.score()
+        ),
+        notes: (item.message.iter().cloned())
+            .chain(item.settled_by.as_deref().map(settled_by))
+            .collect(),
+        children,
+    };
+    let mut drawing = String::new();
+    root.draw(&mut drawing, "", "");
+    drawing
+}
+
+/// Whether nothing that the member says counts, for one and the same reason.
+fn is_void(outcome: &Outcome) -> bool {
+    let is_voided = |report: &Report| report.not_current.as_ref() == Some(&outcome.message);
+    match outcome.reports.as_slice() {
+        [only] if outcome.state == State::Pending && only.position > 0 => false,
+        reports => reports.iter().all(is_voided),
+    }
+}
+
+/// Whether the member's verdict needs a line of its own, because no report accounts for it.
+fn speaks_as_a_whole(outcome: &Outcome) -> bool {
+    is_void(outcome) || outcome.reports.iter().all(|r| r.verdict < outcome.verdict)
+}
+
+/// What is shown of one member under one heading. Members with equal opinions share their lines.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Opinion {
+    mark: Mark,
+    summary: String,
+    controller: String,
+    notes: Vec<String>,
+}
+
+impl Opinion {
+    fn of_copy(outcome: &Outcome) -> Self {
+        let summary = match outcome.state {
+            State::Current => outcome.words(),
+            _ => outcome.message.clone(),
+        };
+        let stale = outcome.reports.iter().filter(|r| r.not_current.is_some());
+        let mut notes: Vec<String> = stale.flat_map(remarks).collect();
+        notes.dedup();
+        notes.extend(outcome.settled_by.as_deref().map(settled_by));
+        Self {
+            mark: outcome.mark(),
+            summary,
+            controller: String::new(),
+            notes,
+        }
+    }
+
+    fn of_report(report: &Report, outcome: &Outcome) -> Self {
+        // Routine messages often name the cluster, and would keep healthy members apart.
+        let routine = (report.conditions.iter())
+            .filter(|claim| claim.is_routine && claim.status == Truth::True)
+            .map(|claim| claim.type_.as_str());
+        let (state, summary) = match &report.not_current {
+            Some(why) => (outcome.state.max(State::Pending), why.clone()),
+            None => (State::Current, routine.collect::<Vec<_>>().join(", ")),
+        };
+        let mark = Mark::of(report.verdict, state);
+        let mut notes: Vec<String> = remarks(report).collect();
+        notes.extend((report.unreported.iter()).map(|type_| format!("does not report {type_}")));
+        if mark == outcome.mark() {
+            notes.extend(outcome.settled_by.as_deref().map(settled_by));
+        }
+        Self {
+            mark,
+            // Beside a failure, a list of what is fine would read as its cause.
+            summary: match mark {
+                Mark::Failing | Mark::Unknown => String::new(),
+                _ => summary,
+            },
+            controller: report.controller_name.clone(),
+            notes,
+        }
+    }
+}
+
+/// The conditions that are worth a line each, in the controller's own words.
+fn remarks(report: &Report) -> impl Iterator<Item = String> {
+    let is_stale = report.not_current.is_some();
+    let is_worth_telling = move |claim: &&Claim| match is_stale {
+        true => claim.verdict == Verdict::Failing,
+        false => !claim.is_routine,
+    };
+    let stale = if is_stale { "stale: " } else { "" };
+    let conditions = report.conditions.iter();
+    conditions.filter(is_worth_telling).map(move |claim| {
+        let words = words(&claim.reason, &claim.message);
+        let remark = format!("{stale}{}={} {words}", claim.type_, claim.status);
+        remark.trim_end().to_owned()
+    })
+}
+
+fn settled_by(remedy: &str) -> String {
+    format!("settled by {remedy}")
+}
+
+fn painted(mark: Mark, paint: Paint) -> String {
+    paint.apply(mark.style(), &mark.to_string())
+}
+
+/// A node for each group of members that agree, worst first.
+fn branches(opinions: Vec<(&str, Opinion)>, paint: Paint) -> Vec<Node> {
+    let mut groups = names::group(opinions, |opinion| opinion.mark);
+    let untold = groups.split_off(MOST_OPINIONS.min(groups.len()));
+    let mut untold: Vec<(&str, Mark)> = (untold.iter())
+        .flat_map(|group| group.members.iter().map(|name| (*name, group.says.mark)))
+        .collect();
+    untold.sort_by(|a, b| names::order(a.0, b.0));
+    untold.dedup();
+    groups.extend(
+        (names::group(untold, |mark| *mark).into_iter()).map(|group| names::Group {
+            members: group.members,
+            says: Opinion {
+                mark: group.says,
+                summary: match group.says {
+                    Mark::Healthy => String::new(),
+                    _ => "in other words, which -o yaml shows".to_owned(),
+                },
+                controller: String::new(),
+                notes: Vec::new(),
+            },
+        }),
+    );
+    groups.into_iter().map(|g| branch(g, paint)).collect()
+}
+
+fn branch(mut group: names::Group<'_, Opinion>, paint: Paint) -> Node {
+    // A member with several copies says the same once for each.
+    group.members.dedup();
+    let opinion = group.says;
+    let members = text::printable(&names::list(&group.members, MOST_NAMES));
+    let mut label = format!("{members}: {}", painted(opinion.mark, paint));
+    if !opinion.summary.is_empty() {
+        let summary = text::shorten(&opinion.summary, LONGEST_MESSAGE);
+        label += &format!(" ({})", text::printable(&summary));
+    }
+    let is_remarkable = opinion.mark != Mark::Healthy || !opinion.notes.is_empty();
+    if is_remarkable && !opinion.controller.is_empty() {
+        let controller = format!("[{}]", opinion.controller);
+        label += &format!(" {}", paint.apply(Style::new().dimmed(), &controller));
+    }
+    Node {
+        label,
+        notes: opinion.notes,
+        children: Vec::new(),
+    }
+}
+
+struct Node {
+    /// Ready for the terminal.
+    label: String,
+    notes: Vec<String>,
+    children: Vec<Node>,
+}
+
+impl Node {
+    fn draw(&self, drawing: &mut String, twig: &str, indent: &str) {
+        *drawing += &format!("{twig}{}\n", self.label);
+        let trunk = if self.children.is_empty() { " " } else { "│" };
+        for note in &self.notes {
+            let note = text::printable(&text::shorten(note, LONGEST_MESSAGE));
+            *drawing += &format!("{indent}{trunk} {note}\n");
+        }
+        for (index, child) in self.children.iter().enumerate() {
+            let (twig, trunk) = match index + 1 == self.children.len() {
+                true => ("└─ ", "   "),
+                false => ("├─ ", "│  "),
+            };
+            child.draw(
+                drawing,
+                &format!("{indent}{twig}"),
+                &format!("{indent}{trunk}"),
+            );
+        }
+    }
+}
