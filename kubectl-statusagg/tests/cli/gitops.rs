@@ -303,3 +303,24 @@ fn another_policy_kind_can_be_added_once() {
         .exits(2)
         .says("GROUP/VERSION/KIND");
 }
+
+#[test]
+fn what_aggregate_writes_is_read_as_the_members_stand() {
+    let merged = |members: &str| {
+        let arguments = format!(
+            "aggregate httproute/checkout -n shop --local -f examples/fleet/hub.yaml {members} -o json"
+        );
+        run(&arguments).exits(0).json()["items"][0].take()
+    };
+    let healthy = "--member-file examples/fleet/members/edge-1.yaml";
+    assert_judged(&[
+        (merged(healthy), Good),
+        (
+            merged(&format!(
+                "{healthy} --member-file pending=examples/fleet/hub.yaml"
+            )),
+            Waiting,
+        ),
+        (merged("--member-file examples/fleet/members"), Bad),
+    ]);
+}
