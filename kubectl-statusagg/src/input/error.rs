@@ -9,7 +9,7 @@ use super::tree::{MAX_ALIAS_MIB, MAX_DEPTH, MAX_MEMORY_MIB};
 #[error("{origin}: {cause}")]
 pub struct Error {
     origin: Origin,
-    cause: Cause,
+    cause: Box<Cause>,
 }
 
 /// An [`Error`] from code that does not know the file's name.
@@ -100,7 +100,7 @@ impl Fault {
                 file: file.to_owned(),
                 line: self.line,
             },
-            cause: self.cause,
+            cause: Box::new(self.cause),
         }
     }
 }
