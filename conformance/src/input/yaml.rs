@@ -24,7 +24,7 @@ pub fn documents(text: &str) -> Result<Vec<Value>, Fault> {
             .deserialize(document)
         })
         .collect::<Result<_, _>>()
-        .map_err(|error| Fault::Syntax(explain(&error)))
+        .map_err(|error| Fault::Syntax(explain(&error, text)))
 }
 
 /// YAML parsers take neither several JSON values in a row nor JSON's surrogate pairs.
@@ -75,17 +75,25 @@ fn too_deep() -> String {
     format!("it is nested more than {MAX_DEPTH} levels deep")
 }
 
-fn explain(error: &serde_yaml::Error) -> String {
+/// Adds the likely cause, since the parser speaks of tokens and contexts.
+fn explain(error: &serde_yaml::Error, text: &str) -> String {
     let message = error.to_string();
     if message.contains("repetition limit") {
-        "its aliases expand to more than 100 times the size of their document".to_owned()
-    } else if message.contains("cannot start any token") {
-        format!(
-            "{message}; indent with spaces, not tabs, and quote a value that starts with @, % or `"
-        )
-    } else {
-        message
+        return "its aliases expand to more than 100 times the size of their document".to_owned();
     }
+    // The parser may notice a fault only a line or so after it.
+    let read = text
+        .lines()
+        .take(error.location().map_or(0, |location| location.line()));
+    let hint = read.filter_map(|line| match line.trim_start_matches(' ') {
+        line if line.starts_with("```") => Some("remove the Markdown fence"),
+        line if line.starts_with('\t') => Some("indent with spaces, not tabs"),
+        line if line.starts_with("//") => Some("a comment starts with #"),
+        line if line.contains('\u{a0}') => Some("replace the no-break spaces with plain ones"),
+        _ => None,
+    });
+    hint.last()
+        .map_or(message.clone(), |hint| format!("{message}; {hint}"))
 }
 
 #[derive(Default)]

@@ -81,15 +81,29 @@ pub type Judgement = Result<(), Miss>;
 impl Pattern {
     pub(super) fn judge(&self, actual: Option<&Value>, context: Context) -> Judgement {
         let actual = actual.filter(|value| !value.is_null());
-        let misses = self
+        let misses: Vec<_> = self
             .tests
             .iter()
-            .filter_map(|test| test.judge(actual, context).err());
-        let all = misses.reduce(|mut all, miss| {
-            all.mismatches.extend(miss.mismatches);
-            all
-        });
-        all.map_or(Ok(()), Err)
+            .filter_map(|test| Some((test, test.judge(actual, context).err()?)))
+            .collect();
+        let Some((_, first)) = misses.first() else {
+            return Ok(());
+        };
+        // What was found goes under the matcher that it failed, so that a diff lines the two up.
+        let lined_up = misses
+            .iter()
+            .try_fold(self.source.clone(), |mut seen, (test, miss)| {
+                *seen.get_mut(test.looks_inside(actual?)?)? = miss.seen.clone()?;
+                Some(seen)
+            });
+        let seen = lined_up.or_else(|| first.seen.clone());
+        Err(Miss {
+            mismatches: misses
+                .into_iter()
+                .flat_map(|(_, miss)| miss.mismatches)
+                .collect(),
+            seen,
+        })
     }
 
     /// Whether the pattern says `$absent: true`.
@@ -106,6 +120,17 @@ impl Pattern {
 }
 
 impl Test {
+    /// The matcher's name, if what it judges is a part or a measure of `actual`.
+    fn looks_inside(&self, actual: &Value) -> Option<&'static str> {
+        match (self, actual) {
+            (Self::Contains(_), Value::Array(_)) => Some("$contains"),
+            (Self::Json(_), _) => Some("$json"),
+            (Self::JsonLines(_), _) => Some("$jsonLines"),
+            (Self::Len(_), _) => Some("$len"),
+            _ => None,
+        }
+    }
+
     fn forbids(&self) -> bool {
         matches!(self, Self::Absent(true))
     }
@@ -160,24 +185,20 @@ impl Test {
                 Some(len) => pattern.judge(Some(&len.into()), context).map_err(|_| {
                     Miss::of(
                         format!("expected {}, found {len}", self.expectation(context)),
-                        actual,
+                        Some(&len.into()),
                     )
                 }),
                 None => require(false),
             },
             (Self::Json(pattern), Some(Value::String(text))) => {
                 match input::documents(text).as_deref() {
-                    Ok([document]) => pattern
-                        .judge(Some(document), context)
-                        .map_err(|miss| parsed("$json", miss)),
+                    Ok([document]) => pattern.judge(Some(document), context),
                     _ => require(false),
                 }
             }
             (Self::JsonLines(pattern), Some(Value::String(text))) => {
                 match text.lines().map(serde_json::from_str::<Value>).collect() {
-                    Ok(lines) => pattern
-                        .judge(Some(&lines), context)
-                        .map_err(|miss| parsed("$jsonLines", miss)),
+                    Ok(lines) => pattern.judge(Some(&lines), context),
                     Err(_) => require(false),
                 }
             }
@@ -268,13 +289,6 @@ fn with_own_namespace<'a>(
             Cow::Owned(reference.into())
         }
         _ => Cow::Borrowed(value),
-    }
-}
-
-fn parsed(matcher: &str, miss: Miss) -> Miss {
-    Miss {
-        seen: Some(serde_json::json!({matcher: miss.seen})),
-        ..miss
     }
 }
 

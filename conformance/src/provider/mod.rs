@@ -25,7 +25,6 @@ use crate::scenario::steps::Outage;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "Provider")]
-#[expect(clippy::enum_variant_names, reason = "kind is also the name of a tool")]
 pub enum Kind {
     /// Clusters that the kind CLI makes
     Kind,

@@ -165,7 +165,7 @@ fn entries(file: &Source, text: &str) -> Result<Vec<Entry>, Error> {
 }
 
 fn parse<S: DeserializeOwned>(mut value: Value) -> Result<Document<S>, Problem> {
-    format::hoist_timeouts(&mut value);
+    format::normalize(&mut value);
     Ok(serde_path_to_error::deserialize(value)?)
 }
 

@@ -131,8 +131,19 @@ impl Step {
     }
 }
 
+/// Brings the spellings that mean the same into the one that [`Document`] has.
+pub fn normalize(document: &mut Value) {
+    for part in ["metadata", "spec"] {
+        // A key with nothing after it, such as `labels:`, is one that was left out.
+        if let Some(Value::Object(fields)) = document.get_mut(part) {
+            fields.retain(|_, value| !value.is_null());
+        }
+    }
+    hoist_timeouts(document);
+}
+
 /// A `timeout` may stand inside its action too. This moves it beside the action.
-pub fn hoist_timeouts(document: &mut Value) {
+fn hoist_timeouts(document: &mut Value) {
     let steps = document
         .pointer_mut("/spec/steps")
         .and_then(Value::as_array_mut);

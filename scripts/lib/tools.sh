@@ -1,0 +1,91 @@
+# shellcheck shell=bash
+# Finds the programs that the tests and the demo need, and installs missing ones into a cache folder.
+# Source it, then call `need PROGRAM...`.
+
+kubernetes_version=${STATUSAGG_KUBERNETES_VERSION:-1.34.3}
+etcd_version=3.5.21
+traefik_version=3.7.1
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/statusagg/kubernetes-$kubernetes_version
+
+# Puts every named program on PATH, or exits with what to install.
+need() {
+  local program missing=()
+  # Asking for a version means that one, not whatever else is on PATH.
+  local pinned=${STATUSAGG_KUBERNETES_VERSION:+yes}
+  [[ -z $pinned ]] || unset KUBEBUILDER_ASSETS
+  export PATH=${KUBEBUILDER_ASSETS:+$KUBEBUILDER_ASSETS:}$cache/bin:$PATH
+  for program in "$@"; do
+    if [[ $pinned && $program == kube* ]]; then
+      [[ -x $cache/bin/$program ]] || missing+=("$program")
+    else
+      command -v "$program" >/dev/null || missing+=("$program")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+
+  echo "Installing ${missing[*]} into $cache" >&2
+  mkdir -p "$cache/bin"
+  for program in "${missing[@]}"; do
+    install_with_conda "$program" || download_release "$program" || give_up "$program"
+  done
+}
+
+conda_package() {
+  case $1 in
+  kube-apiserver) echo "kubernetes-server=$kubernetes_version" ;;
+  kubectl) echo "kubernetes-client=$kubernetes_version" ;;
+  traefik) echo "traefik=$traefik_version" ;;
+  *) echo "$1" ;;
+  esac
+}
+
+# Each package gets an environment of its own, so that only the one program reaches PATH.
+install_with_conda() {
+  local conda environment=$cache/packages/$1
+  conda=$(command -v micromamba || command -v mamba || command -v conda) || return
+  rm -rf "$environment"
+  "$conda" create --quiet --yes --prefix "$environment" --override-channels --channel conda-forge \
+    "$(conda_package "$1")" >&2 &&
+    [[ -x $environment/bin/$1 ]] &&
+    ln -sf "$environment/bin/$1" "$cache/bin/$1"
+}
+
+# From the program's own release page, checked against the checksum published there.
+download_release() (
+  command -v curl >/dev/null || exit
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  cd "$scratch" || exit
+  os=$(uname -s | tr '[:upper:]' '[:lower:]')
+  arch=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+  case $1 in
+  kube-apiserver | kubectl)
+    base=https://dl.k8s.io/release/v$kubernetes_version/bin/$os/$arch
+    file=$1 sums=$1.sha256 program=$1
+    ;;
+  etcd)
+    base=https://github.com/etcd-io/etcd/releases/download/v$etcd_version
+    file=etcd-v$etcd_version-$os-$arch.tar.gz sums=SHA256SUMS program=${file%.tar.gz}/etcd
+    ;;
+  traefik)
+    base=https://github.com/traefik/traefik/releases/download/v$traefik_version
+    file=traefik_v${traefik_version}_${os}_$arch.tar.gz sums=traefik_v${traefik_version}_checksums.txt program=traefik
+    ;;
+  *) exit 1 ;;
+  esac
+  curl --fail --silent --show-error --location --remote-name-all "$base/$file" "$base/$sums" || exit
+  sum=$(sha256sum "$file" 2>/dev/null || shasum -a 256 "$file") || exit
+  grep -q "^${sum%% *}" "$sums" || { echo "$file does not match its checksum" >&2 && exit 1; }
+  [[ $file != *.tar.gz ]] || tar -xzf "$file" || exit
+  install -m 755 "$program" "$cache/bin/$1"
+)
+
+give_up() {
+  cat >&2 <<EOF
+error: cannot install $1. Do one of these, then try again:
+  - install micromamba, with which this script gets $(conda_package "$1") from conda-forge
+  - put $1 on PATH, or in the folder that KUBEBUILDER_ASSETS names
+    (\`setup-envtest use -p path\` prints a folder with etcd, kube-apiserver and kubectl)
+EOF
+  exit 2
+}
