@@ -27,3 +27,5 @@ pub mod script;
 pub mod terminal;
 #[doc(hidden)]
 pub mod view;
+#[doc(hidden)]
+pub mod watch;

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::{ConnectionArgs, ObjectArgs, values};
 use crate::{
     engine::{Allowance, CONTROLLER_NAME, Expect, Settings},
-    fleet::{self, Fleet, Hub, HubSource, MemberSource, Plan, dumps},
-    model::{pattern, text},
+    fleet::{self, Fleet, HubSource, MemberSource, Plan, Roster, dumps},
+    model::{Key, pattern, text},
 };
 
 #[derive(Clone, Debug, clap::Args)]
@@ -20,6 +20,14 @@ pub struct MemberArgs {
     #[arg(long, value_name = "[NAME=]PATH")]
     pub member_file: Vec<String>,
 
+    /// The members of an Antrea ClusterSet on the hub
+    #[arg(long, value_name = "NS/NAME")]
+    pub clusterset: Option<String>,
+
+    /// The hub's Karmada clusters, through its cluster proxy; objects are expected where bindings place them
+    #[arg(long)]
+    pub karmada: bool,
+
     /// How long each member may take to answer
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = values::timeout)]
     pub member_timeout: Duration,
@@ -27,29 +35,47 @@ pub struct MemberArgs {
 
 impl MemberArgs {
     pub fn is_empty(&self) -> bool {
-        self.members.is_empty() && self.member_file.is_empty()
+        self.members.is_empty()
+            && self.member_file.is_empty()
+            && self.clusterset.is_none()
+            && !self.karmada
     }
 
-    /// Every member that the flags name, in their order.
-    pub async fn sources(
+    /// Who the members are, as far as that can be told without asking the hub.
+    pub fn roster(
         &self,
         connection: &ConnectionArgs,
-        hub: Option<&Hub>,
-    ) -> Result<Vec<MemberSource>, fleet::Error> {
-        let mut sources = Vec::new();
+        hub: Option<&str>,
+    ) -> Result<Roster, fleet::Error> {
+        let mut roster = Roster {
+            karmada: self.karmada,
+            ..Roster::default()
+        };
         if !self.members.is_empty() {
             let contexts = connection.contexts()?;
-            let hub = hub
-                .map(|hub| hub.cluster.name())
-                .or(connection.context.as_deref());
+            let hub = hub.or(connection.context.as_deref());
             for name in pattern::pick(&self.members, &contexts.names(), hub)? {
-                sources.push(MemberSource::Live(contexts.access(&name)?));
+                roster
+                    .named
+                    .push(MemberSource::Live(contexts.access(&name)?));
             }
         }
         for argument in &self.member_file {
-            sources.extend(dumps::named(argument)?.into_iter().map(MemberSource::File));
+            roster
+                .named
+                .extend(dumps::named(argument)?.into_iter().map(MemberSource::File));
         }
-        Ok(sources)
+        if let Some(name) = &self.clusterset {
+            let mut key = Key::parse(name);
+            if key.namespace.is_empty() {
+                key.namespace = connection
+                    .namespace
+                    .clone()
+                    .ok_or(fleet::Error::Usage("--clusterset takes NAMESPACE/NAME"))?;
+            }
+            roster.clusterset = Some((key, connection.contexts()?));
+        }
+        Ok(roster)
     }
 }
 
@@ -132,12 +158,18 @@ impl JudgeArgs {
     pub async fn open(&self, connection: &ConnectionArgs) -> Result<Fleet, fleet::Error> {
         let plan = self.objects.plan(connection).await?;
         let hub = match &plan.hub {
-            HubSource::Live(hub) => Some(hub),
+            HubSource::Live(hub) => Some(hub.cluster.name()),
             HubSource::Files { .. } => None,
         };
-        let members = self.members.sources(connection, hub).await?;
+        let fleet = Fleet::open(Plan {
+            roster: self.members.roster(connection, hub)?,
+            match_by_owner: self.match_ == Match::Owner,
+            member_timeout: self.members.member_timeout,
+            ..plan
+        })
+        .await?;
         if let Some(Allowance::Named(allowed)) = &self.allow_unreachable {
-            let names = || members.iter().map(MemberSource::name);
+            let names = || fleet.members.iter().map(MemberSource::name);
             if let Some(name) = allowed
                 .iter()
                 .find(|name| names().all(|known| known != *name))
@@ -149,14 +181,6 @@ impl JudgeArgs {
                 });
             }
         }
-        let (match_by_owner, member_timeout) =
-            (self.match_ == Match::Owner, self.members.member_timeout);
-        Fleet::open(Plan {
-            members,
-            match_by_owner,
-            member_timeout,
-            ..plan
-        })
-        .await
+        Ok(fleet)
     }
 }

@@ -9,7 +9,7 @@ use clap::{Parser, Subcommand};
 pub use connection::ConnectionArgs;
 pub use members::{JudgeArgs, MemberArgs};
 pub use objects::ObjectArgs;
-pub use values::{condition_type, controller_name, duration};
+pub use values::{condition_type, controller_name, duration, listen_address};
 
 use crate::commands;
 
@@ -44,7 +44,10 @@ pub enum Command {
     Init(commands::init::Args),
     Get(commands::get::Args),
     Describe(commands::describe::Args),
+    Wait(commands::wait::Args),
     Scorecard(commands::scorecard::Args),
+    Members(commands::members::Args),
+    Events(commands::events::Args),
     Manifests(commands::manifests::Args),
     Version(commands::version::Args),
 }

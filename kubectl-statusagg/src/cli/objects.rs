@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use super::ConnectionArgs;
 use crate::{
-    fleet::{self, HubSource, Plan, Selection, files},
+    fleet::{self, HubSource, Plan, Roster, Selection, files},
     model::Selector,
 };
 
@@ -62,7 +62,7 @@ impl ObjectArgs {
             selection,
             rules,
             match_by_owner: false,
-            members: Vec::new(),
+            roster: Roster::default(),
             member_timeout: Duration::ZERO,
         })
     }

@@ -1,6 +1,6 @@
 //! Flag values that need more than `FromStr`.
 
-use std::time::Duration;
+use std::{net::SocketAddr, time::Duration};
 
 use crate::{engine::Allowance, model::condition};
 
@@ -56,4 +56,14 @@ pub fn controller_name(text: &str) -> Result<String, String> {
 pub fn condition_type(text: &str) -> Result<String, String> {
     let valid = condition::is_valid_type(text).then(|| text.to_owned());
     valid.ok_or_else(|| "expected a condition type, such as Ready or example.com/Synced".to_owned())
+}
+
+/// `HOST:PORT`, or a port alone, which is on loopback.
+pub fn listen_address(text: &str) -> Result<SocketAddr, String> {
+    let port = text
+        .trim_start_matches(':')
+        .parse()
+        .map(|port| SocketAddr::from(([127, 0, 0, 1], port)));
+    port.or_else(|_| text.parse())
+        .map_err(|_| "expected PORT or IP:PORT, such as 0.0.0.0:8080".to_owned())
 }

@@ -7,14 +7,18 @@ use std::{
     time::Duration,
 };
 
+use k8s_openapi::api::core::v1::Secret;
 use kube::config::{Config, KubeConfigOptions, Kubeconfig};
 
 use super::{Cause, Cluster, Error};
-use crate::model::text;
+use crate::model::{Key, text};
 
 /// The user's kubeconfig files, merged as kubectl merges them.
 #[derive(Clone, Debug, Default)]
-pub struct Contexts(Arc<Kubeconfig>);
+pub struct Contexts {
+    config: Arc<Kubeconfig>,
+    explicit: Option<PathBuf>,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
@@ -40,7 +44,14 @@ pub struct Access {
 enum Source {
     Context(Contexts, String),
     InCluster,
-    Given(Box<Config>),
+    /// A server, and a Secret on the hub with its `token` and `ca.crt`.
+    Secret {
+        hub: Box<Cluster>,
+        secret: Key,
+        server: String,
+    },
+    /// There is no way in, for this reason.
+    Nowhere(String),
 }
 
 impl Contexts {
@@ -74,11 +85,14 @@ impl Contexts {
                         ConfigError::Unreadable { path, why }
                     })
             })?;
-        Ok(Self(Arc::new(merged)))
+        Ok(Self {
+            config: Arc::new(merged),
+            explicit: explicit.map(Path::to_owned),
+        })
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.0
+        self.config
             .contexts
             .iter()
             .map(|context| context.name.clone())
@@ -86,7 +100,12 @@ impl Contexts {
     }
 
     pub fn access(&self, context: &str) -> Result<Access, ConfigError> {
-        if self.0.contexts.iter().all(|known| known.name != context) {
+        if self
+            .config
+            .contexts
+            .iter()
+            .all(|known| known.name != context)
+        {
             let hint = text::did_you_mean(context, self.names());
             return Err(ConfigError::UnknownContext {
                 name: context.to_owned(),
@@ -102,7 +121,7 @@ impl Contexts {
     /// The named context, or else the current one, or else the cluster that this pod runs in.
     pub fn hub(&self, context: Option<&str>) -> Result<Access, ConfigError> {
         let current = self
-            .0
+            .config
             .current_context
             .as_deref()
             .filter(|name| !name.is_empty());
@@ -126,8 +145,31 @@ impl Access {
         }
     }
 
-    pub fn from_config(name: &str, config: Config) -> Self {
-        Self::new(name, Source::Given(Box::new(config)))
+    pub fn by_secret(name: &str, server: &str, hub: &Cluster, secret: Key) -> Self {
+        Self::new(
+            name,
+            Source::Secret {
+                hub: Box::new(hub.clone()),
+                secret,
+                server: server.to_owned(),
+            },
+        )
+    }
+
+    /// A member that is known of and cannot be reached. It has to show, and must not stop the rest.
+    pub fn nowhere(name: &str, why: String) -> Self {
+        Self::new(name, Source::Nowhere(why))
+    }
+
+    /// With the kubeconfig read again, in case its credentials were renewed.
+    #[must_use]
+    pub fn reloaded(mut self) -> Self {
+        if let Source::Context(contexts, _) = &mut self.source
+            && let Ok(fresh) = Contexts::load(contexts.explicit.as_deref())
+        {
+            *contexts = fresh;
+        }
+        self
     }
 
     #[must_use]
@@ -180,11 +222,17 @@ impl Access {
                     context: Some(name.clone()),
                     ..Default::default()
                 };
-                let config = Config::from_custom_kubeconfig((*contexts.0).clone(), &options).await;
+                let config =
+                    Config::from_custom_kubeconfig((*contexts.config).clone(), &options).await;
                 config.map_err(|error| text::with_causes(&error))?
             }
             Source::InCluster => Config::incluster().map_err(|error| text::with_causes(&error))?,
-            Source::Given(config) => (**config).clone(),
+            Source::Secret {
+                hub,
+                secret,
+                server,
+            } => from_secret(hub, secret, server).await?,
+            Source::Nowhere(why) => return Err(why.clone()),
         };
         if let Some((user, groups)) = &self.impersonate {
             config.auth_info.impersonate = Some(user.clone());
@@ -204,4 +252,29 @@ impl Access {
         ));
         Ok(config)
     }
+}
+
+async fn from_secret(hub: &Cluster, key: &Key, server: &str) -> Result<Config, String> {
+    let secrets = kube::Api::<Secret>::namespaced(hub.client.clone(), &key.namespace);
+    let action = || format!("get secrets in namespace {}", key.namespace);
+    let secret = hub
+        .attempt(action, secrets.get(&key.name))
+        .await
+        .map_err(|e| e.to_string())?;
+    let data = secret.data.unwrap_or_default();
+    let token = data
+        .get("token")
+        .ok_or_else(|| format!("the Secret {key} has no token"))?;
+    let cluster =
+        serde_json::json!({"server": server, "certificate-authority-data": data.get("ca.crt")});
+    let kubeconfig = serde_json::json!({
+        "current-context": "member",
+        "contexts": [{"name": "member", "context": {"cluster": "member", "user": "member"}}],
+        "clusters": [{"name": "member", "cluster": cluster}],
+        "users": [{"name": "member", "user": {"token": String::from_utf8_lossy(&token.0).trim()}}],
+    });
+    let kubeconfig =
+        serde_json::from_value(kubeconfig).map_err(|_| format!("the Secret {key} is malformed"))?;
+    let config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await;
+    config.map_err(|error| text::with_causes(&error))
 }

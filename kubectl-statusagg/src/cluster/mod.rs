@@ -4,6 +4,7 @@ mod access;
 mod discovery;
 mod error;
 mod read;
+mod watch;
 mod write;
 
 use std::time::Duration;
@@ -13,6 +14,7 @@ pub use error::{Cause, Error};
 use kube::core::{ApiResource, DynamicObject, Request, Resource as _};
 pub use read::Query;
 use serde::de::DeserializeOwned;
+pub use watch::Event;
 pub use write::WriteMode;
 
 use crate::model::Resource;
@@ -25,6 +27,12 @@ pub struct Cluster {
     timeout: Duration,
 }
 
+impl std::fmt::Debug for Cluster {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
 impl Cluster {
     pub fn name(&self) -> &str {
         &self.access.name
@@ -32,6 +40,10 @@ impl Cluster {
 
     pub fn access(&self) -> &Access {
         &self.access
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.timeout
     }
 
     pub fn client(&self) -> &kube::Client {

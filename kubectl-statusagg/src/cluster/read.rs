@@ -65,16 +65,19 @@ struct Page {
 struct PageMetadata {
     #[serde(rename = "continue")]
     next: Option<String>,
+    #[serde(default, rename = "resourceVersion")]
+    version: String,
 }
 
 impl Cluster {
-    /// Lists page by page, and hands each object to `sink`.
+    /// Lists page by page, hands each object to `sink`, and returns the version to watch from.
+    /// Of Secrets it asks only for the metadata.
     pub async fn list(
         &self,
         resource: &Resource,
         query: &Query,
         mut sink: impl FnMut(Object),
-    ) -> Result<(), Error> {
+    ) -> Result<String, Error> {
         let action = || query.action("list", resource);
         let mut params = ListParams {
             label_selector: query.label_selector(),
@@ -83,7 +86,11 @@ impl Cluster {
             ..ListParams::default()
         };
         loop {
-            let request = requests(resource, &query.namespace).list(&params);
+            let requests = requests(resource, &query.namespace);
+            let request = match resource.kind.is_secret() {
+                true => requests.list_metadata(&params),
+                false => requests.list(&params),
+            };
             let page: Page = self.send(action, request).await?;
             for item in page.items.into_iter().flatten() {
                 let item = serde_json::from_str(item.get());
@@ -94,8 +101,29 @@ impl Cluster {
             }
             params.continue_token = page.metadata.next.filter(|token| !token.is_empty());
             if params.continue_token.is_none() {
-                return Ok(());
+                return Ok(page.metadata.version);
             }
+        }
+    }
+
+    /// As [`Self::list`], in another API version if this one is not served, which it then returns.
+    /// `None` if the kind is not served at all.
+    pub async fn list_any_version(
+        &self,
+        resource: &Resource,
+        query: &Query,
+        mut sink: impl FnMut(Object),
+    ) -> Result<Option<(Resource, String)>, Error> {
+        // Members nearly always serve the hub's version, so discovery waits until one does not.
+        match self.list(resource, query, &mut sink).await {
+            Err(error) if error.is_not_found() => {
+                let Some(served) = self.resource(&resource.kind).await? else {
+                    return Ok(None);
+                };
+                let version = self.list(&served, query, sink).await?;
+                Ok(Some((served, version)))
+            }
+            listed => Ok(Some((resource.clone(), listed?))),
         }
     }
 

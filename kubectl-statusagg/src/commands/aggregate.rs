@@ -7,6 +7,7 @@ use anyhow::ensure;
 use super::{
     Exit,
     reading::{self, Absentees},
+    watching::{ServiceArgs, WatchArgs},
     writing::WriteArgs,
 };
 use crate::{
@@ -25,11 +26,15 @@ Examples:
   # Every route, policy and Gateway, from the contexts edge-1, edge-2, ...
   kubectl statusagg aggregate -A --members 'edge-*'
 
+  # Keep doing it
+  kubectl statusagg aggregate -A --members 'edge-*' --watch
+
   # What would change on one route
   kubectl statusagg aggregate httproute/rates --members 'edge-*' --diff
 
   # From dumps, with no cluster
   kubectl statusagg aggregate --local -f hub.yaml --member-file dumps/")]
+#[command(mut_arg("watch", |watch| watch.conflicts_with_all(["dry_run", "diff", "output"])))]
 pub struct Args {
     /// How the hub's status is made
     #[arg(long, value_enum, default_value = "merge")]
@@ -44,12 +49,19 @@ pub struct Args {
 
     #[command(flatten)]
     write: WriteArgs,
+
+    #[command(flatten)]
+    pub(super) watching: WatchArgs,
+
+    #[command(flatten)]
+    service: ServiceArgs,
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+    args.service.set_up_log();
     ensure!(
         !args.judge.members.is_empty(),
-        "no members: name them with --members or --member-file"
+        "no members: name them with --members, --member-file, --clusterset or --karmada"
     );
     let settings = Settings {
         strategy: args.strategy,
@@ -62,6 +74,12 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
             "--strategy first copies one member's status: it hides the others' failures, \
              overwrites other writers' status, and depends on the order of the members",
         );
+    }
+    if args.watching.watch {
+        return args
+            .service
+            .run(args.watching.mirror(fleet).await?, &settings)
+            .await;
     }
     once(fleet, &settings, &args.write).await
 }

@@ -2,7 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::{Exit, reading, viewing::Listing};
+use super::{
+    Exit,
+    following::{self, Lines},
+    reading,
+    viewing::Listing,
+    watching::WatchArgs,
+};
 use crate::{
     cli::{ConnectionArgs, JudgeArgs},
     engine::Inventory,
@@ -46,6 +52,9 @@ pub struct Args {
 
     #[command(flatten)]
     judge: JudgeArgs,
+
+    #[command(flatten)]
+    watching: WatchArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -60,8 +69,23 @@ enum Format {
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     let mut fleet = args.judge.open(connection).await?;
+    if args.watching.watch {
+        let lines = match args.output {
+            Format::Table | Format::Wide => Lines::Table,
+            Format::Json => Lines::Json,
+            Format::Name => Lines::Names,
+            _ => anyhow::bail!(
+                "--watch prints a line for each change: use -o table, wide, json or name"
+            ),
+        };
+        let mirror = args.watching.mirror(fleet).await?;
+        return following::follow(mirror, &args.judge, lines, args.unhealthy, |all| {
+            args.layout(&all)
+        })
+        .await;
+    }
     let snapshot = reading::snapshot(&mut fleet).await?;
-    let layout = args.layout(&snapshot.inventories);
+    let layout = args.layout(&snapshot.inventories.iter().collect::<Vec<_>>());
     let mut view: Box<dyn View> = match args.output {
         Format::Table | Format::Wide => Box::new(Table::new(layout)),
         Format::Name => Box::new(Names),
@@ -78,7 +102,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
 }
 
 impl Args {
-    fn layout(&self, inventories: &[Inventory]) -> Layout {
+    fn layout(&self, inventories: &[&Inventory]) -> Layout {
         let namespaces: BTreeSet<&str> = (inventories.iter())
             .flat_map(|inventory| inventory.hub.keys())
             .map(|key| key.namespace.as_str())

@@ -2,18 +2,24 @@
 
 pub mod aggregate;
 pub mod describe;
+pub mod events;
+mod following;
 pub mod get;
 pub mod init;
 pub mod manifests;
+pub mod members;
 mod reading;
 pub mod scorecard;
 pub mod version;
 mod viewing;
+pub mod wait;
+mod watching;
 mod writing;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use tokio::runtime::Builder;
 
 use crate::{
     cli::{Cli, Command},
@@ -61,9 +67,12 @@ pub fn main() -> ExitCode {
 fn start(cli: Cli) -> anyhow::Result<Exit> {
     // Each list and watch is a connection, and the usual soft limit is 1,024 or less.
     let _ = rlimit::increase_nofile_limit(u64::MAX);
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .enable_all()
-        .build()?;
+    // A watch does little at a time, and handing that between threads costs more than doing it.
+    let mut builder = match &cli.command {
+        Command::Aggregate(args) if args.watching.watch => Builder::new_current_thread(),
+        _ => Builder::new_multi_thread(),
+    };
+    let runtime = builder.enable_all().build()?;
     let exit = runtime.block_on(run(cli));
     // A credential plugin that hangs must not keep the process alive.
     runtime.shutdown_background();
@@ -83,6 +92,9 @@ async fn run(
         Command::Init(args) => init::run(args, &connection).await,
         Command::Scorecard(args) => scorecard::run(args, &connection).await,
         Command::Manifests(args) => manifests::run(args),
+        Command::Wait(args) => wait::run(args, &connection).await,
+        Command::Members(args) => members::run(args, &connection).await,
+        Command::Events(args) => events::run(args, &connection).await,
         Command::Version(args) => version::run(&args),
     }
 }

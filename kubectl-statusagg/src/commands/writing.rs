@@ -11,14 +11,11 @@ use super::Exit;
 use crate::{
     cluster::WriteMode,
     engine::Inventory,
-    fleet::{Change, Destination, Fleet, Outcome},
+    fleet::{Change, Destination, Fleet, Outcome, WRITES_IN_FLIGHT},
     input,
     model::{Object, json, text},
     terminal,
 };
-
-/// Enough to keep an API server busy, and well under its default limit for one flow.
-const WRITES_IN_FLIGHT: usize = 16;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Output")]

@@ -5,7 +5,9 @@
 //! From that, [`merge`] makes the hub's status and [`judge`] the verdict.
 
 mod ballot;
+pub mod clusterset;
 mod fit;
+mod goal;
 pub mod init;
 mod inventory;
 mod matching;
@@ -19,6 +21,7 @@ mod tests;
 mod topology;
 mod verdict;
 
+pub use goal::{Goal, Holdup};
 pub use inventory::{Case, Inventory, MemberStore, Placement, Reach, Sighting};
 pub use matching::{Matcher, owner_of};
 pub use merge::{Conflict, Merged, Skip, merge};

@@ -47,6 +47,8 @@ pub enum Error {
     SameName(String),
     #[error("--allow-unreachable: no member is named {name:?}{hint}")]
     UnknownMember { name: String, hint: String },
+    #[error("{0} lists no member")]
+    NoMembers(String),
     #[error("the hub does not serve {0}; install its CRD there")]
     NotServed(GroupKind),
     #[error("the hub's OpenAPI v3 has no schema for {0}")]

@@ -45,6 +45,9 @@ impl Hub {
     ) -> Result<Vec<Target>, Error> {
         let is_default = selection.words.is_empty() && selection.files.is_empty();
         let scopes = self.scopes(selection)?;
+        if scopes.iter().any(|(resource, _)| resource.kind.is_secret()) {
+            return Err(Error::Usage("Secrets have no status"));
+        }
         let mut schemas = self
             .schemas(scopes.iter().map(|(resource, _)| *resource))
             .await;
@@ -71,7 +74,8 @@ impl Hub {
         Ok(targets)
     }
 
-    fn scopes(&self, selection: &Selection) -> Result<Vec<(&Resource, Scope)>, Error> {
+    /// The selected types, or with none every one that could be among the default ones.
+    pub fn scopes(&self, selection: &Selection) -> Result<Vec<(&Resource, Scope)>, Error> {
         let namespace_for = |resource: &Resource| match &selection.namespace {
             _ if !resource.namespaced => "",
             Some(namespace) => namespace,

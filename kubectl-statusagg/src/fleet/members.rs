@@ -9,7 +9,7 @@ use super::Target;
 use crate::{
     cluster::{self, Access, Cause, Cluster, Query},
     engine::{MemberStore, Reach},
-    model::{Key, Resource, Selector},
+    model::{Key, Object, Selector},
 };
 
 /// Each list needs its own connection, and there may be hundreds of members.
@@ -59,51 +59,45 @@ async fn fill(
     wanted: &Wanted,
     store: &mut MemberStore,
 ) -> Result<(), cluster::Error> {
-    let on_hub = &wanted.target.kind.resource;
-    // Members nearly always serve the hub's version, so discovery waits until one does not.
-    match list(cluster, on_hub, wanted, store).await {
-        Err(error) if error.is_not_found() => match cluster.resource(&on_hub.kind).await? {
-            Some(served) => list(cluster, &served, wanted, store).await,
-            None => {
-                store.reach = Reach::NotServed;
-                Ok(())
-            }
-        },
-        result => result,
-    }
-}
-
-async fn list(
-    cluster: &Cluster,
-    resource: &Resource,
-    Wanted { target, keys }: &Wanted,
-    store: &mut MemberStore,
-) -> Result<(), cluster::Error> {
-    let is_indirect = target.matcher.is_indirect();
-    let list_into = async |store: &mut MemberStore, query: &Query| {
-        let keep = |copy: crate::model::Object| {
-            if is_indirect || keys.contains(&copy.key()) {
-                store.insert(copy);
-            }
-        };
-        cluster.list(resource, query, keep).await
-    };
-    for query in target.member_queries() {
-        list_into(store, &query).await?;
-        // A copy need not carry the labels that selected the hub's object.
-        let lacks_one = keys
+    for query in wanted.target.member_queries() {
+        list(cluster, wanted, &query, store).await?;
+        let lacks_one = wanted
+            .keys
             .iter()
             .any(|key| query.covers(key) && !store.holds(key));
-        if lacks_one && !is_indirect && !query.selector.selects_all() {
-            list_into(
-                store,
+        if lacks_one && wanted.target.may_have_strays() {
+            list(
+                cluster,
+                wanted,
                 &Query {
                     selector: Selector::default(),
                     ..query
                 },
+                store,
             )
             .await?;
         }
+    }
+    Ok(())
+}
+
+async fn list(
+    cluster: &Cluster,
+    Wanted { target, keys }: &Wanted,
+    query: &Query,
+    store: &mut MemberStore,
+) -> Result<(), cluster::Error> {
+    let keep = |copy: Object| {
+        if target.matcher.is_indirect() || keys.contains(&copy.key()) {
+            store.insert(copy);
+        }
+    };
+    if cluster
+        .list_any_version(&target.kind.resource, query, keep)
+        .await?
+        .is_none()
+    {
+        store.reach = Reach::NotServed;
     }
     Ok(())
 }

@@ -1,11 +1,14 @@
 //! The edge towards the whole fleet: from the user's arguments to inventories, and back to the hub.
 
+pub mod clusterset;
 pub mod dumps;
 mod error;
 pub mod files;
 mod hub;
+pub mod karmada;
 mod local;
 mod members;
+mod roster;
 mod selection;
 mod settle;
 mod target;
@@ -15,8 +18,9 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 pub use error::Error;
 use futures::future;
 pub use hub::{Hub, TopologyKinds};
+pub use roster::{MemberSource, Roster};
 pub use selection::{Scope, Selection};
-pub use settle::{Change, Destination, Outcome, Problem, settle};
+pub use settle::{Change, Destination, Outcome, Problem, WRITES_IN_FLIGHT, settle};
 pub use target::Target;
 
 use self::{
@@ -24,13 +28,14 @@ use self::{
     local::LocalHub,
 };
 use crate::{
-    cluster::{self, Access},
+    cluster::{self, Cluster},
     engine::{Inventory, Matcher, MemberStore, Topology},
     model::{GroupKind, Object},
     rules::{Rules, Shape},
 };
 
 /// Where the hub's objects come from.
+#[expect(clippy::large_enum_variant, reason = "there is one for each run")]
 pub enum HubSource {
     Live(Hub),
     /// `--local`, with the paths of `--crds`.
@@ -39,29 +44,13 @@ pub enum HubSource {
     },
 }
 
-/// Where one member's objects come from.
-#[derive(Clone, Debug)]
-pub enum MemberSource {
-    Live(Access),
-    File(Dump),
-}
-
-impl MemberSource {
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Live(access) => &access.name,
-            Self::File(dump) => &dump.name,
-        }
-    }
-}
-
 /// What to open.
 pub struct Plan {
     pub hub: HubSource,
     pub selection: Selection,
     pub rules: Rules,
     pub match_by_owner: bool,
-    pub members: Vec<MemberSource>,
+    pub roster: Roster,
     pub member_timeout: Duration,
 }
 
@@ -73,6 +62,7 @@ pub struct Fleet {
     pub local_objects: Vec<Object>,
     pub targets: Vec<Target>,
     pub members: Vec<MemberSource>,
+    pub roster: Roster,
     pub member_timeout: Duration,
     pub selection: Selection,
     pub rules: Rules,
@@ -96,67 +86,104 @@ impl Fleet {
             selection,
             rules,
             match_by_owner,
-            members,
+            roster,
             member_timeout,
         } = plan;
-        let mut names = std::collections::BTreeSet::new();
-        if let Some(repeated) = members.iter().find(|member| !names.insert(member.name())) {
-            return Err(Error::SameName(repeated.name().to_owned()));
-        }
-        let read_dumps = |kinds: &mut dyn Iterator<Item = GroupKind>| {
-            let matcher = |kind: &GroupKind| Matcher {
-                by_owner: match_by_owner,
-                by_labels: rules.label_match(kind).cloned(),
-            };
-            let matchers = kinds.map(|kind| (kind.clone(), matcher(&kind))).collect();
-            let files = members.iter().filter_map(|member| match member {
-                MemberSource::File(dump) => Some(dump),
-                MemberSource::Live(_) => None,
-            });
-            let files: Vec<&Dump> = files.collect();
-            let stores = dumps::read(&files, &matchers)?;
-            Ok::<BTreeMap<_, _>, Error>(
-                files
-                    .iter()
-                    .map(|dump| dump.name.clone())
-                    .zip(stores)
-                    .collect(),
-            )
+        let mut fleet = Self {
+            hub: None,
+            local_objects: Vec::new(),
+            targets: Vec::new(),
+            members: Vec::new(),
+            roster,
+            member_timeout,
+            selection,
+            rules,
+            match_by_owner,
+            dumps: BTreeMap::new(),
         };
-
-        let (hub, local_objects, targets, dumps) = match hub {
+        match hub {
             HubSource::Live(hub) => {
-                let targets = hub.targets(&selection, &rules, match_by_owner).await?;
-                let dumps = read_dumps(&mut targets.iter().map(|t| t.kind.resource.kind.clone()))?;
-                (Some(hub), Vec::new(), targets, dumps)
+                fleet.members = fleet.roster.members(Some(&hub)).await?;
+                fleet.targets = hub
+                    .targets(&fleet.selection, &fleet.rules, match_by_owner)
+                    .await?;
+                fleet.hub = Some(hub);
+                fleet.reread_dumps()?;
             }
             HubSource::Files { crds } => {
+                fleet.members = fleet.roster.members(None).await?;
                 let mut local = LocalHub {
-                    objects: files::objects(&selection.files)?,
+                    objects: files::objects(&fleet.selection.files)?,
                     crds: files::crds(&crds)?,
                 };
-                let dumps = read_dumps(&mut local.objects.iter().map(Object::group_kind))?;
+                let dumps = fleet.read_dumps(local.objects.iter().map(Object::group_kind))?;
                 let evidence = |kind: &GroupKind| {
                     dumps
                         .values()
                         .filter_map(|stores| stores.get(kind))
                         .collect()
                 };
-                let targets = local.targets(&selection, &rules, match_by_owner, &evidence)?;
-                (None, local.objects, targets, dumps)
+                fleet.targets =
+                    local.targets(&fleet.selection, &fleet.rules, match_by_owner, &evidence)?;
+                (fleet.local_objects, fleet.dumps) = (local.objects, dumps);
             }
+        }
+        Ok(fleet)
+    }
+
+    /// Asks the hub again what it serves and who the members are, and returns whether either changed.
+    pub async fn refresh(&mut self, cluster: Cluster, schemas_too: bool) -> Result<bool, Error> {
+        let hub = Hub::discover(cluster).await?;
+        let members = self.roster.members(Some(&hub)).await?;
+        let mut changed = !members
+            .iter()
+            .map(MemberSource::identity)
+            .eq(self.members.iter().map(MemberSource::identity));
+        let serves_the_same = self
+            .hub
+            .as_ref()
+            .is_some_and(|old| old.served == hub.served);
+        // The files of -f are read once: they may have been standard input.
+        if self.selection.files.is_empty() && (schemas_too || !serves_the_same) {
+            let targets = hub
+                .targets(&self.selection, &self.rules, self.match_by_owner)
+                .await?;
+            changed |= !targets
+                .iter()
+                .map(Target::identity)
+                .eq(self.targets.iter().map(Target::identity));
+            self.targets = targets;
+        }
+        (self.hub, self.members) = (Some(hub), members);
+        Ok(changed)
+    }
+
+    /// Reads the members that are files, for the present targets.
+    pub fn reread_dumps(&mut self) -> Result<(), Error> {
+        self.dumps = self.read_dumps(self.targets.iter().map(|t| t.kind.resource.kind.clone()))?;
+        Ok(())
+    }
+
+    fn read_dumps(
+        &self,
+        kinds: impl Iterator<Item = GroupKind>,
+    ) -> Result<BTreeMap<String, Stores>, Error> {
+        let matcher = |kind: &GroupKind| Matcher {
+            by_owner: self.match_by_owner,
+            by_labels: self.rules.label_match(kind).cloned(),
         };
-        Ok(Self {
-            hub,
-            local_objects,
-            targets,
-            members,
-            member_timeout,
-            selection,
-            rules,
-            match_by_owner,
-            dumps,
-        })
+        let matchers = kinds.map(|kind| (kind.clone(), matcher(&kind))).collect();
+        let files = self.members.iter().filter_map(|member| match member {
+            MemberSource::File(dump) => Some(dump),
+            MemberSource::Live(_) | MemberSource::Reported { .. } => None,
+        });
+        let files: Vec<&Dump> = files.collect();
+        let stores = dumps::read(&files, &matchers)?;
+        Ok(files
+            .iter()
+            .map(|dump| dump.name.clone())
+            .zip(stores)
+            .collect())
     }
 
     /// What to call the hub when its own status is judged.
@@ -184,7 +211,7 @@ impl Fleet {
             let (wanted, dumped) = (wanted.clone(), self.take_dump(&member, &targets));
             async move {
                 let read = match member {
-                    MemberSource::File(_) => (dumped, None),
+                    MemberSource::File(_) | MemberSource::Reported { .. } => (dumped, None),
                     MemberSource::Live(access) => {
                         let task = tokio::spawn(members::read(access, wanted, timeout)).await;
                         task.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
@@ -202,13 +229,18 @@ impl Fleet {
                 inventory.members.push(store);
             }
         }
+        if let Some(hub) = self.hub.as_ref().filter(|_| self.roster.karmada) {
+            karmada::follow_bindings(hub, &self.members, &self.targets, &mut inventories).await?;
+            unreachable.extend(self.members.iter().filter_map(karmada::not_ready));
+        }
         Ok(Snapshot {
             inventories,
             unreachable,
         })
     }
 
-    async fn read_hub(&self, target: &Target) -> Result<Inventory, Error> {
+    /// One kind's selected objects, with no members yet.
+    pub async fn read_hub(&self, target: &Target) -> Result<Inventory, Error> {
         if let Some(hub) = &self.hub {
             return hub.read(target).await;
         }

@@ -39,9 +39,6 @@ impl Selection {
                 ));
             }
             for resource in resource::resolve(type_, served)? {
-                if resource.kind.is_secret() {
-                    return Err(Error::Usage("Secrets have no status"));
-                }
                 let names = names.iter().map(|name| (*name).to_owned());
                 match wanted
                     .iter_mut()

@@ -8,6 +8,9 @@ use crate::{
     model::{Object, Resource},
 };
 
+/// Enough to keep an API server busy, and well under its default limit for one flow.
+pub const WRITES_IN_FLIGHT: usize = 16;
+
 /// With a pause that grows by [`PAUSE`] each time, a busy object gets about half a second.
 const ATTEMPTS: u32 = 10;
 const PAUSE: Duration = Duration::from_millis(10);
@@ -70,6 +73,10 @@ impl Outcome {
             change,
             problems,
         }
+    }
+
+    pub fn refused(object: Object, error: cluster::Error) -> Self {
+        Self::skipped(object, "the write failed", Some(Problem::Refused(error)))
     }
 
     fn skipped(object: Object, why: impl ToString, problem: Option<Problem>) -> Self {
@@ -147,9 +154,7 @@ pub async fn settle(
         match fresh {
             Ok(Some(fresh)) => object = fresh,
             Ok(None) => return Outcome::skipped(object, "it was deleted", None),
-            Err(error) => {
-                return Outcome::skipped(object, "the write failed", Some(Problem::Refused(error)));
-            }
+            Err(error) => return Outcome::refused(object, error),
         }
     }
 }

@@ -6,7 +6,7 @@ use super::Scope;
 use crate::{
     cluster::Query,
     engine::{Inventory, Matcher},
-    model::Object,
+    model::{KindSchema, Object, Resource},
     rules::{Kind, Rules},
 };
 
@@ -29,6 +29,11 @@ impl Target {
             scope,
             matcher,
         }
+    }
+
+    /// What, if it changes, calls for reading the kind anew.
+    pub(super) fn identity(&self) -> (&Resource, &KindSchema) {
+        (&self.kind.resource, &self.kind.schema)
     }
 
     /// To tell whether a copy names a hub object, every hub object has to be known.
@@ -54,6 +59,11 @@ impl Target {
             selector: selector.unwrap_or_default(),
             ..Query::default()
         }]
+    }
+
+    /// Whether a copy may be missing from the members' lists only because it lacks the hub's labels.
+    pub fn may_have_strays(&self) -> bool {
+        !self.matcher.is_indirect() && !self.scope.selector.selects_all()
     }
 
     /// Puts a hub object where it belongs in the inventory, in place of what was known of it.

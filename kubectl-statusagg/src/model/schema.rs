@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::GroupKind;
 
 /// What is known of one kind's shape.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct KindSchema {
     /// `None` where the spec, and so its defaults, are not known.
     pub spec: Option<Schema>,
@@ -19,7 +19,7 @@ pub struct KindSchema {
 }
 
 /// One node of a schema. The default accepts anything.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Schema {
     #[serde(rename = "type")]
@@ -50,14 +50,14 @@ pub struct Schema {
     all_of: Vec<Schema>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(untagged)]
 enum Additional {
     Schema(Box<Schema>),
     Any(IgnoredAny),
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 struct GroupVersionKind {
     group: String,
     kind: String,

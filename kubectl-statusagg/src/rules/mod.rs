@@ -112,7 +112,7 @@ fn explain(error: serde_path_to_error::Error<serde_json::Error>) -> Error {
             format!("{path}: {unknown}{}", text::did_you_mean(word, quoted)),
         ),
         _ => {
-            let last = error.path().iter().last().map(ToString::to_string);
+            let last = error.path().iter().next_back().map(ToString::to_string);
             Error::new(last.unwrap_or_default(), format!("{path}: {message}"))
         }
     }

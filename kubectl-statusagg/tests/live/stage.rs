@@ -31,7 +31,7 @@ pub struct Stage {
     turn: Turn,
 }
 
-#[expect(dead_code, reason = "the guards are only held")]
+#[allow(dead_code, reason = "the guards are only held")]
 enum Turn {
     Shared(RwLockReadGuard<'static, ()>),
     Alone(RwLockWriteGuard<'static, ()>),

@@ -6,7 +6,7 @@ mod fields;
 mod listeners;
 mod message;
 mod operations;
-mod ownership;
+pub(super) mod ownership;
 mod tally;
 
 use std::{cmp::Reverse, fmt};

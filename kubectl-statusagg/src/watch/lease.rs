@@ -1,0 +1,210 @@
+//! Leader election on a Lease, as client-go does it.
+//!
+//! The crates for this renew without a precondition and go on leading when they cannot renew. Here
+//! each write is conditional, expiry is timed on the observer's own clock, and a term ends by itself.
+
+use std::time::Duration;
+
+use k8s_openapi::{
+    api::coordination::v1::{Lease, LeaseSpec},
+    apimachinery::pkg::apis::meta::v1::MicroTime,
+};
+use kube::api::{Api, ObjectMeta, PostParams};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, timeout},
+};
+
+use super::Link;
+use crate::{
+    cluster::{self, Cluster},
+    model::{Key, Timestamp},
+    terminal,
+};
+
+/// Until when this process may write; `None` while another leads.
+pub type Term = watch::Receiver<Option<Instant>>;
+
+/// One process that would lead.
+pub struct Candidate {
+    link: Link,
+    lease: Key,
+    identity: String,
+    duration: Duration,
+    term: watch::Sender<Option<Instant>>,
+    /// The Lease as another holder last wrote it, and when we first saw that.
+    seen: Option<(Option<String>, Instant)>,
+}
+
+impl Candidate {
+    pub fn new(link: Link, lease: Key, duration: Duration) -> (Self, Term) {
+        let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "statusagg".to_owned());
+        let identity = format!(
+            "{host}_{}_{:x}",
+            std::process::id(),
+            Timestamp::now().subsec_nanosecond()
+        );
+        let (term, receiver) = watch::channel(None);
+        (
+            Self {
+                link,
+                lease,
+                identity,
+                duration,
+                term,
+                seen: None,
+            },
+            receiver,
+        )
+    }
+
+    /// Stands for election until `stop`, and then hands the Lease back.
+    pub async fn run(mut self, stop: impl Future<Output = ()>) {
+        tokio::select! {
+            () = self.campaign() => {}
+            () = stop => {}
+        }
+        if self.term.send_replace(None).is_some() {
+            // If this fails, the Lease expires.
+            let _ = timeout(Duration::from_secs(2), self.resign()).await;
+        }
+    }
+
+    async fn campaign(&mut self) {
+        let mut last_problem = None;
+        loop {
+            sleep(self.duration / 7).await;
+            let problem = timeout(self.duration / 3, self.stand())
+                .await
+                .ok()
+                .and_then(Result::err);
+            let problem = problem.map(|error| error.to_string());
+            if let Some(problem) = problem.as_ref().filter(|_| problem != last_problem) {
+                terminal::warn(problem);
+            }
+            last_problem = problem;
+            if self.term.borrow().is_some_and(|end| end <= Instant::now()) {
+                self.set_term(None);
+            }
+        }
+    }
+
+    /// Takes or renews the Lease, if it is free, expired or ours.
+    pub async fn stand(&mut self) -> Result<(), cluster::Error> {
+        let (started, hub) = (Instant::now(), self.link.cluster().await?);
+        let current = hub
+            .attempt(
+                || self.action("get"),
+                self.api(&hub).get_opt(&self.lease.name),
+            )
+            .await?;
+        let Some(lease) = self.claim(current.clone(), started) else {
+            self.set_term(None);
+            return Ok(());
+        };
+        let (api, params) = (self.api(&hub), PostParams::default());
+        let written = match current {
+            Some(_) => {
+                hub.attempt(
+                    || self.action("update"),
+                    api.replace(&self.lease.name, &params, &lease),
+                )
+                .await
+            }
+            None => {
+                hub.attempt(|| self.action("create"), api.create(&params, &lease))
+                    .await
+            }
+        };
+        match written {
+            // The last third is the margin for writes that are under way.
+            Ok(_) => self.set_term(Some(started + self.duration * 2 / 3)),
+            Err(error) if error.is_conflict() => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// The Lease as we would write it, or `None` while it is another's.
+    fn claim(&mut self, current: Option<Lease>, now: Instant) -> Option<Lease> {
+        let metadata = ObjectMeta {
+            name: Some(self.lease.name.clone()),
+            ..ObjectMeta::default()
+        };
+        let mut lease = current.unwrap_or(Lease {
+            metadata,
+            spec: None,
+        });
+        let mut spec = lease.spec.take().unwrap_or_default();
+        let holder = spec.holder_identity.as_deref().unwrap_or_default();
+        let is_ours = holder == self.identity;
+        if !is_ours && !holder.is_empty() {
+            let version = &lease.metadata.resource_version;
+            self.seen.take_if(|(seen, _)| seen != version);
+            let (_, since) = self
+                .seen
+                .get_or_insert_with(|| (version.clone(), Instant::now()));
+            let seconds = spec
+                .lease_duration_seconds
+                .and_then(|s| u64::try_from(s).ok());
+            if now < *since + seconds.map_or(self.duration, Duration::from_secs) {
+                return None;
+            }
+        }
+        let stamp = MicroTime(Timestamp::now());
+        if !is_ours {
+            spec.acquire_time = Some(stamp.clone());
+            spec.lease_transitions =
+                Some(spec.lease_transitions.map_or(0, |n| n.saturating_add(1)));
+        }
+        lease.spec = Some(LeaseSpec {
+            holder_identity: Some(self.identity.clone()),
+            lease_duration_seconds: Some(self.duration.as_secs_f64().ceil() as i32),
+            renew_time: Some(stamp),
+            ..spec
+        });
+        Some(lease)
+    }
+
+    async fn resign(&self) -> Option<Lease> {
+        let api = self.api(&self.link.cluster().await.ok()?);
+        let mut lease = api.get(&self.lease.name).await.ok()?;
+        lease
+            .spec
+            .as_mut()?
+            .holder_identity
+            .take_if(|holder| *holder == self.identity)?;
+        api.replace(&self.lease.name, &PostParams::default(), &lease)
+            .await
+            .ok()
+    }
+
+    /// Wakes the keeper only when leadership begins or ends, and not on each renewal.
+    fn set_term(&self, end: Option<Instant>) {
+        self.term.send_if_modified(|term| {
+            let was_leading = term.is_some_and(|end| end > Instant::now());
+            match (term.is_some(), end.is_some()) {
+                (false, true) => {
+                    terminal::note(format_args!("leading, by the Lease {}", self.lease))
+                }
+                (true, false) => {
+                    terminal::warn(format_args!("no longer holding the Lease {}", self.lease))
+                }
+                _ => {}
+            }
+            *term = end;
+            was_leading != end.is_some()
+        });
+    }
+
+    fn api(&self, hub: &Cluster) -> Api<Lease> {
+        Api::namespaced(hub.client().clone(), &self.lease.namespace)
+    }
+
+    fn action(&self, verb: &str) -> String {
+        format!(
+            "{verb} leases.coordination.k8s.io in namespace {}",
+            self.lease.namespace
+        )
+    }
+}
