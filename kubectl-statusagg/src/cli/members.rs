@@ -150,6 +150,7 @@ impl JudgeArgs {
             compare_specs: self.sync == Sync::Compare,
             allow_unreachable: self.allow_unreachable.clone().unwrap_or(Allowance::UpTo(0)),
             controller_name: self.controller_name.clone(),
+            script_clock: crate::model::Timestamp::now,
             ..Settings::default()
         }
     }

@@ -75,6 +75,13 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
              overwrites other writers' status, and depends on the order of the members",
         );
     }
+    for target in fleet.targets.iter().filter(|t| t.kind.is_scripted()) {
+        terminal::warn(format_args!(
+            "a script makes the status of {}: it may hide a failing or silent member, overwrite \
+             other writers' status, break the schema or write on every run; `check` shows what it hides",
+            target.kind.resource.qualified_plural()
+        ));
+    }
     if args.watching.watch {
         return args
             .service

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeSet};
 
-use super::{Member, Report, Section, State, Vote};
+use super::{Member, MemberVerdict, Report, Section, State, Verdict, Vote};
 use crate::{
     model::{Condition, Truth},
     rules::{Role, Roles},
@@ -27,6 +27,24 @@ pub struct Ballot<'a> {
     pub said: Option<&'a Condition>,
     pub reason: &'a str,
     pub words: Cow<'a, str>,
+}
+
+impl<'a> Ballot<'a> {
+    /// A member's verdict, as a vote on a positive type.
+    pub fn of_verdict(member: &'a MemberVerdict) -> Self {
+        Self {
+            member: &member.name,
+            excused: member.excused,
+            standing: match member.verdict {
+                Verdict::Healthy => Standing::Good,
+                Verdict::Unknown => Standing::Unsure,
+                Verdict::Failing => Standing::Bad,
+            },
+            said: None,
+            reason: &member.reason,
+            words: member.message.as_str().into(),
+        }
+    }
 }
 
 impl Section {
@@ -86,7 +104,7 @@ impl Vote {
                     gap.state.reason(),
                     gap.why.as_str().into(),
                 ),
-                (None, None, Some(Role::Required)) => {
+                (None, None, Some(Role::Required | Role::Goal)) => {
                     let words = format!("does not report {type_}");
                     cast(
                         Standing::Unsure,

@@ -18,6 +18,26 @@ pub fn fit(schema: &Schema, value: &Value) -> Option<Value> {
     Some(fitted)
 }
 
+/// `value` as the server would store it, if it accepts it: nothing is mended.
+pub fn as_stored(schema: &Schema, value: &Value) -> Value {
+    let mut stored = pruned(schema, value);
+    schema.apply_defaults(&mut stored);
+    stored
+}
+
+fn pruned(schema: &Schema, value: &Value) -> Value {
+    match value {
+        Value::Object(fields) => (fields.iter())
+            .filter_map(|(name, value)| Some((name.clone(), pruned(schema.field(name)?, value))))
+            .collect(),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| pruned(schema.item(), item))
+            .collect(),
+        scalar => scalar.clone(),
+    }
+}
+
 fn conform(schema: &Schema, value: &Value) -> Option<Value> {
     let is_allowed = |allowed: &Value| json::order(allowed, value).is_eq();
     if !schema.allowed.is_empty() && !schema.allowed.iter().any(is_allowed) {

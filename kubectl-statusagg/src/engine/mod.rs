@@ -8,12 +8,14 @@ mod ballot;
 pub mod clusterset;
 mod fit;
 mod goal;
+mod health;
 pub mod init;
 mod inventory;
 mod matching;
 mod merge;
 mod observe;
 mod reading;
+mod replicas;
 mod sections;
 mod sync;
 #[cfg(test)]
@@ -22,14 +24,19 @@ mod topology;
 mod verdict;
 
 pub use goal::{Goal, Holdup};
+pub use health::Finding;
 pub use inventory::{Case, Inventory, MemberStore, Placement, Reach, Sighting};
 pub use matching::{Matcher, owner_of};
-pub use merge::{Conflict, Merged, Skip, merge};
+pub use merge::{Conflict, Merged, Skip, merge, merge_by_rule};
 pub use observe::{Member, Observed, observe};
 pub use reading::{Gap, Place, Reading, Report, State};
+pub use replicas::Spread;
 pub use sections::{Section, Vote};
 pub use topology::Topology;
-pub use verdict::{Judgement, MemberVerdict, Verdict, judge};
+pub use verdict::{Judgement, MemberVerdict, judge};
+
+use crate::model::Timestamp;
+pub use crate::rules::Verdict;
 
 /// The controllerName of our entries, unless the user sets another.
 pub const CONTROLLER_NAME: &str = "statusagg.io/aggregator";
@@ -46,6 +53,8 @@ pub struct Settings {
     pub controller_name: String,
     pub force_conflicts: bool,
     pub strategy: Strategy,
+    /// What a health script gets when it asks for the time. Nothing else calls it.
+    pub script_clock: fn() -> Timestamp,
 }
 
 impl Default for Settings {
@@ -57,6 +66,7 @@ impl Default for Settings {
             controller_name: CONTROLLER_NAME.to_owned(),
             force_conflicts: false,
             strategy: Strategy::Merge,
+            script_clock: || Timestamp::UNIX_EPOCH,
         }
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Case, Expect, Gap, Reach, Reading, Section, Settings, Sighting, State, sections, sync,
+    Case, Expect, Finding, Gap, Reach, Reading, Section, Settings, Sighting, Spread, State, health,
+    replicas, sections, sync,
 };
-use crate::{model::Object, rules::Kind};
+use crate::{model::Object, rules::Kind, script};
 
 /// Names the members that should hold a copy, whatever the command line says.
 const MEMBERS_ANNOTATION: &str = "statusagg.io/members";
@@ -18,6 +19,8 @@ pub struct Observed<'a> {
     /// Sorted by name, so that the order in which they were given changes nothing.
     pub members: Vec<Member<'a>>,
     pub sections: Vec<Section>,
+    /// How the members share the replicas, for a kind that has any.
+    pub spread: Option<Spread>,
 }
 
 /// One expected member.
@@ -40,6 +43,12 @@ impl Member<'_> {
     pub fn is_lost(&self) -> bool {
         self.gap.is_some() && !self.excused
     }
+
+    /// What the rule makes of the copies that are current.
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        let current = self.readings.iter().filter(|reading| reading.is_current());
+        current.filter_map(|reading| reading.finding.as_ref())
+    }
 }
 
 impl<'a> Observed<'a> {
@@ -54,6 +63,12 @@ impl<'a> Observed<'a> {
     /// Whether the result is incomplete: a voter is not Current, or none is left.
     pub fn has_lost_member(&self) -> bool {
         self.members.iter().any(Member::is_lost) || self.members.iter().all(|m| m.excused)
+    }
+
+    /// Why the health script gave no answer for a current copy.
+    pub fn script_failure(&self) -> Option<&script::Error> {
+        let mut findings = self.members.iter().flat_map(Member::findings);
+        findings.find_map(|finding| finding.failure.as_ref())
     }
 
     pub fn unreachable(&self) -> impl Iterator<Item = &Member<'a>> {
@@ -90,8 +105,15 @@ pub fn observe<'a>(case: &'a Case, settings: &'a Settings) -> Observed<'a> {
                 || matches!(sighting.reach, Reach::Unreachable(_))
         }
     };
-    let expected = case.sightings.iter().filter(is_expected);
-    let mut members: Vec<Member<'a>> = expected.map(|s| member(case, s, settings)).collect();
+    let expected: Vec<&Sighting> = case.sightings.iter().filter(is_expected).collect();
+    let spread = replicas::spread(
+        case,
+        &expected,
+        listed.as_ref().map_or(expected.len(), BTreeSet::len),
+    );
+    let mut members: Vec<Member<'a>> = (expected.into_iter())
+        .map(|sighting| member(case, sighting, spread, settings))
+        .collect();
     for name in listed.into_iter().flatten() {
         if !case
             .sightings
@@ -132,6 +154,7 @@ pub fn observe<'a>(case: &'a Case, settings: &'a Settings) -> Observed<'a> {
         settings,
         members,
         sections,
+        spread,
     }
 }
 
@@ -143,13 +166,27 @@ fn listed_members(hub: &Object) -> Option<BTreeSet<&str>> {
     Some(names.filter(|name| !name.is_empty()).collect())
 }
 
-fn member<'a>(case: &Case, sighting: &'a Sighting, settings: &Settings) -> Member<'a> {
+fn member<'a>(
+    case: &Case,
+    sighting: &'a Sighting,
+    spread: Option<Spread>,
+    settings: &Settings,
+) -> Member<'a> {
     let compare = settings.compare_specs && !sighting.claimed;
     let read = |copy: &'a Object| {
-        let difference = compare
-            .then(|| sync::difference(&case.kind, &case.hub, copy))
-            .flatten();
-        Reading::new(&case.kind, &case.hub, copy, difference)
+        let difference = || {
+            sync::difference(&case.kind, &case.hub, copy)
+                .or_else(|| replicas::difference(case, spread?, &sighting.member, copy))
+        };
+        Reading {
+            finding: health::find(&case.kind, copy, settings.script_clock),
+            ..Reading::new(
+                &case.kind,
+                &case.hub,
+                copy,
+                compare.then(difference).flatten(),
+            )
+        }
     };
     let readings: Vec<Reading<'a>> = sighting.copies.iter().map(read).collect();
     let gap = match &sighting.reach {

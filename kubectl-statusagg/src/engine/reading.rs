@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use super::{Finding, health};
 use crate::{
     model::{Condition, Object, Reference, Truth, condition, json},
     rules::{Kind, Role, Roles, Shape},
@@ -112,6 +113,8 @@ pub struct Reading<'a> {
     /// A gap that voids the whole status. Every report then carries it too.
     pub gap: Option<Gap>,
     pub reports: Vec<Report>,
+    /// What the rule's checks or script make of the copy, current or not.
+    pub finding: Option<Finding>,
 }
 
 impl<'a> Reading<'a> {
@@ -130,7 +133,17 @@ impl<'a> Reading<'a> {
                 .iter_mut()
                 .for_each(|report| report.gap.clone_from(&gap));
         }
-        Self { copy, gap, reports }
+        Self {
+            copy,
+            gap,
+            reports,
+            finding: None,
+        }
+    }
+
+    /// Whether all that the status says is about the hub's spec.
+    pub fn is_current(&self) -> bool {
+        self.reports.iter().all(|report| report.gap.is_none())
     }
 
     pub fn reports_of(&self, place: &Place) -> impl Iterator<Item = &Report> {
@@ -159,7 +172,7 @@ fn lag(kind: &Kind, copy: &Object) -> Option<Gap> {
         return Some(Gap::pending("is being deleted"));
     }
     if json::is_blank(status) || (kind.schema.omits_zeros && json::is_zero(status)) {
-        return Some(Gap::pending("has no status yet"));
+        return (!health::needs_no_status(kind, copy)).then(|| Gap::pending("has no status yet"));
     }
     if !status.is_object() {
         return Some(Gap::pending("has a status that is not a map"));

@@ -4,16 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Member, Observed, Skip, State, ballot::Standing, merge};
+use super::{Member, Observed, Skip, State, Verdict, ballot::Standing, merge};
 use crate::rules::Role;
-
-/// Best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub enum Verdict {
-    Healthy,
-    Unknown,
-    Failing,
-}
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -31,9 +23,8 @@ impl Verdict {
     pub(super) fn of(role: Option<Role>, standing: Standing) -> Self {
         match (role, standing) {
             (Some(Role::Required | Role::Optional | Role::Fault), Standing::Bad) => Self::Failing,
-            (Some(Role::Required), Standing::Unsure) | (Some(Role::Progress), Standing::Bad) => {
-                Self::Unknown
-            }
+            (Some(Role::Required | Role::Goal), Standing::Unsure)
+            | (Some(Role::Progress | Role::Goal), Standing::Bad) => Self::Unknown,
             _ => Self::Healthy,
         }
     }
@@ -84,17 +75,20 @@ pub fn judge(observed: &Observed<'_>) -> Judgement {
 
 /// In the order of `observed.members`.
 pub(super) fn member_verdicts(observed: &Observed<'_>) -> Vec<MemberVerdict> {
-    let mut verdicts: Vec<MemberVerdict> = observed.members.iter().map(by_state).collect();
-    let mut has_required = vec![false; verdicts.len()];
+    let mut verdicts: Vec<MemberVerdict> = observed.members.iter().map(by_state_and_rule).collect();
+    let mut has_required = vec![observed.kind().defines_health(); verdicts.len()];
 
     for section in &observed.sections {
         let roles = section.place.roles(observed.kind());
         for type_ in section.types(roles) {
             let role = roles.of(type_);
             for vote in &section.votes {
-                let ballot = vote.ballot(&observed.members[vote.member], type_, role);
-                let Some(ballot) = ballot else { continue };
-                has_required[vote.member] |= role == Some(Role::Required);
+                let member = &observed.members[vote.member];
+                let ballot = vote.ballot(member, type_, role);
+                let Some(ballot) = ballot.filter(|_| !is_judged_by_rule(member)) else {
+                    continue;
+                };
+                has_required[vote.member] |= matches!(role, Some(Role::Required | Role::Goal));
                 let verdict = Verdict::of(role, ballot.standing);
                 verdicts[vote.member].worsen(verdict, ballot.reason, &ballot.words);
             }
@@ -111,7 +105,12 @@ pub(super) fn member_verdicts(observed: &Observed<'_>) -> Vec<MemberVerdict> {
     verdicts
 }
 
-fn by_state(member: &Member<'_>) -> MemberVerdict {
+/// Whether a health check or a script has spoken for every copy, so that conditions have no say.
+fn is_judged_by_rule(member: &Member<'_>) -> bool {
+    member.findings().count() == member.readings.len()
+}
+
+fn by_state_and_rule(member: &Member<'_>) -> MemberVerdict {
     let mut verdict = MemberVerdict {
         name: member.name.to_owned(),
         state: member.state(),
@@ -122,6 +121,9 @@ fn by_state(member: &Member<'_>) -> MemberVerdict {
     };
     if let Some(gap) = &member.gap {
         verdict.worsen(Verdict::Unknown, gap.state.reason(), &gap.why);
+    }
+    for finding in member.findings() {
+        verdict.worsen(finding.verdict, &finding.reason, &finding.message);
     }
     verdict
 }

@@ -6,6 +6,7 @@ use crate::{
     cluster::{self, Cluster, WriteMode},
     engine::{Conflict, Merged, Skip},
     model::{Object, Resource},
+    script,
 };
 
 /// Enough to keep an API server busy, and well under its default limit for one flow.
@@ -55,6 +56,8 @@ pub enum Problem {
     Refused(cluster::Error),
     #[error("only its conditions were written: {0}")]
     Partial(cluster::Error),
+    #[error("{0}")]
+    Script(script::Error),
 }
 
 fn takeover_hint(conflict: &Conflict) -> &'static str {
@@ -101,6 +104,9 @@ pub async fn settle(
             Ok(merged) => merged,
             Err(skip) => return Outcome::skipped(object, skip, None),
         };
+        if let Some(error) = merged.script_failure {
+            return Outcome::skipped(object, "its script failed", Some(Problem::Script(error)));
+        }
         if !resource.has_status_subresource {
             let problem = Problem::NoSubresource(resource.kind.kind.clone());
             return Outcome::skipped(object, "its kind has no status subresource", Some(problem));

@@ -63,6 +63,18 @@ pub fn for_each_holder(
     }
 }
 
+/// The values at `steps` that are there: at most one, or with `[]` one for each item.
+pub fn values_at<'a>(value: &'a Value, steps: &[Step]) -> Vec<&'a Value> {
+    match steps {
+        _ if value.is_null() => Vec::new(),
+        [] => vec![value],
+        [Step::Field(name), rest @ ..] => values_at(&value[name], rest),
+        [Step::Items, rest @ ..] => (value.as_array().into_iter().flatten())
+            .flat_map(|item| values_at(item, rest))
+            .collect(),
+    }
+}
+
 fn is_plain(c: char) -> bool {
     !c.is_whitespace() && !".[]\"*".contains(c)
 }

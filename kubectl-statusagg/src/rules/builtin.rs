@@ -11,6 +11,7 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
     [
         include_str!("builtin/gateway-api.yaml"),
         include_str!("builtin/operators.yaml"),
+        include_str!("builtin/workloads.yaml"),
     ]
     .into_iter()
     .flat_map(parse::<Vec<Rule>>)
@@ -70,7 +71,8 @@ pub fn rule_of_shape(shape: Shape) -> Rule {
 pub fn common_role(type_: &str) -> Option<Role> {
     Some(match type_ {
         "Accepted" | "Available" | "Healthy" | "Programmed" | "Ready" | "ResolvedRefs"
-        | "Synced" | "Established" => Role::Required,
+        | "Synced" | "Established" | "Succeeded" => Role::Required,
+        "Complete" | "Completed" => Role::Goal,
         "BackendsAvailable" | "Enforced" => Role::Optional,
         "Conflicted" | "Degraded" | "Detached" | "Failed" | "PartiallyInvalid" | "Stalled" => {
             Role::Fault

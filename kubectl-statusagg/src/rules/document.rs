@@ -6,9 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Predicate;
 use crate::model::{FieldPath, Selector, Truth};
 
 pub const API_VERSION: &str = "statusagg.io/v1alpha1";
+pub const KIND: &str = "StatusRule";
 
 /// How one kind's copies are matched, compared and merged.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -37,12 +39,27 @@ pub struct Rule {
     /// Spec fields in which a copy may differ from the hub.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignore_spec: Vec<FieldPath>,
+    /// Items of spec lists that are no difference: those whose fields match these `*` patterns.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub ignore_items: BTreeMap<FieldPath, BTreeMap<String, String>>,
+    /// Spec fields that a member may fill in where the hub leaves them out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub defaulted_by_members: Vec<FieldPath>,
     /// A spec field that only the copy has is no difference.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allow_extra_spec: Option<bool>,
     /// Every default that a server fills into the spec, for comparing specs without the CRD.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spec_defaults: Option<BTreeMap<FieldPath, Value>>,
+    /// The spec field with the number of replicas, which members may divide among themselves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replicas: Option<FieldPath>,
+    /// The first check that holds gives a copy's verdict. If none does, its conditions give it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub health: Option<Vec<Check>>,
+    /// The kind's controller replaces the status whole, so one that runs on the hub is left to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub single_writer: Option<bool>,
     /// The role of each condition type. A `required` one is always shown on the hub.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub conditions: BTreeMap<String, Role>,
@@ -58,6 +75,36 @@ pub struct Rule {
     /// How each status field is merged. Any other is copied if the members agree.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub fields: BTreeMap<FieldPath, Operation>,
+    /// The value that a member which is not Current counts as having, for a field in `fields`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub while_lost: BTreeMap<FieldPath, Value>,
+}
+
+/// One way to tell a copy's health from its fields.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    /// Tests joined by `and`, such as `status.ready < spec.replicas`. Left out, the check holds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub when: Option<Predicate>,
+    pub verdict: Verdict,
+    /// One word, as in a condition.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Words for people, in which `{status.ready}` stands for that field's value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+/// The health of a copy or of an object, best first.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+pub enum Verdict {
+    Healthy,
+    Unknown,
+    Failing,
 }
 
 /// The kind that a rule is for, in every version.
@@ -104,6 +151,8 @@ pub enum Role {
     Required,
     /// Good when True; a member may leave it out.
     Optional,
+    /// Done when True on every member; False or absent is "not yet", and no failure.
+    Goal,
     /// A failure when True.
     Fault,
     /// Not done yet when True.
@@ -115,7 +164,7 @@ pub enum Role {
 impl Role {
     /// Whether True is the abnormal value.
     pub fn is_negative(self) -> bool {
-        !matches!(self, Self::Required | Self::Optional)
+        !matches!(self, Self::Required | Self::Optional | Self::Goal)
     }
 }
 
@@ -151,6 +200,10 @@ pub struct ReadAs {
 pub enum Operation {
     /// Adds numbers up.
     Sum,
+    /// A count of replicas: the sum where they were divided, else the least healthy member's.
+    Replicas,
+    /// A sum of what members should have, which does not fall while one of them is lost.
+    Desired,
     /// The smallest number or the earliest time.
     Min,
     /// The largest number or the latest time.
@@ -167,12 +220,53 @@ pub enum Operation {
     Addresses,
     /// The value, if all members have the same.
     Agree,
+    /// The least healthy member's value; none while a member is lost.
+    LeastHealthy,
+    /// Text that names the members which are not healthy; none while all are.
+    Summary,
+    /// Leaves the hub's value as it is.
+    Keep,
     /// Leaves the field out.
     Drop,
     /// The first of these values that a member has. An unlisted one is worse than all of them.
     Worst(Vec<Value>),
     /// Merges a list's items that agree in these fields.
     KeyedBy(Vec<String>),
+}
+
+impl Operation {
+    /// Whether the field is a counter, which is zero where it is left out.
+    pub fn adds_up(&self) -> bool {
+        matches!(self, Self::Sum | Self::Replicas | Self::Desired)
+    }
+}
+
+impl Check {
+    /// The message as runs of text, each with the `{path}` that follows it.
+    pub fn message_parts(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let parts = self
+            .message
+            .iter()
+            .flat_map(|text| text.split_inclusive('}'));
+        parts.map(
+            |part| match part.strip_suffix('}').and_then(|part| part.split_once('{')) {
+                Some((text, field)) => (text, Some(field)),
+                None => (part, None),
+            },
+        )
+    }
+}
+
+impl StatusRule {
+    /// A rule as a document that `--rules` reads.
+    pub fn new(name: &str, spec: Rule) -> Self {
+        Self {
+            api_version: API_VERSION.to_owned(),
+            kind: KIND.to_owned(),
+            metadata: serde_json::json!({"name": name}),
+            spec,
+        }
+    }
 }
 
 impl Rule {
@@ -184,15 +278,24 @@ impl Rule {
         self.listener_conditions.extend(over.listener_conditions);
         self.read_as.extend(over.read_as);
         self.fields.extend(over.fields);
-        self.ignore_spec
-            .retain(|path| !over.ignore_spec.contains(path));
-        self.ignore_spec.extend(over.ignore_spec);
+        self.while_lost.extend(over.while_lost);
+        self.ignore_items.extend(over.ignore_items);
+        for (paths, more) in [
+            (&mut self.ignore_spec, over.ignore_spec),
+            (&mut self.defaulted_by_members, over.defaulted_by_members),
+        ] {
+            paths.retain(|path| !more.contains(path));
+            paths.extend(more);
+        }
         Self {
             target: over.target,
             shape: over.shape.or(self.shape),
             match_: over.match_.or(self.match_),
             allow_extra_spec: over.allow_extra_spec.or(self.allow_extra_spec),
             spec_defaults: over.spec_defaults.or(self.spec_defaults),
+            replicas: over.replicas.or(self.replicas),
+            health: over.health.or(self.health),
+            single_writer: over.single_writer.or(self.single_writer),
             init_conditions: over.init_conditions.or(self.init_conditions),
             ..self
         }

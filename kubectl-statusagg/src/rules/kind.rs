@@ -2,8 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::Value;
+
 use super::{Operation, Role, Rule, Shape, builtin};
-use crate::model::{GATEWAY_API, KindSchema, Resource, Schema, path::Step};
+use crate::{
+    model::{
+        FieldPath, GATEWAY_API, KindSchema, Object, Resource, Schema,
+        path::{self, Step},
+    },
+    script::Script,
+};
 
 /// A kind as the hub serves it, with the rule in force for it.
 #[derive(Debug)]
@@ -13,12 +21,15 @@ pub struct Kind {
     pub rule: Rule,
     /// `rule.fields`, as a tree below `status`.
     pub fields: FieldRules,
+    /// The user's Karmada scripts for this kind.
+    pub script: Option<Script>,
 }
 
 /// The operations for one field and all that is below it.
 #[derive(Debug, Default)]
 pub struct FieldRules {
     pub operation: Option<Operation>,
+    pub while_lost: Option<Value>,
     pub fields: BTreeMap<String, FieldRules>,
     items: Option<Box<FieldRules>>,
 }
@@ -32,14 +43,18 @@ pub struct Roles<'a> {
 }
 
 impl Kind {
-    pub(super) fn new(resource: Resource, schema: KindSchema, rule: Rule) -> Self {
+    pub(super) fn new(
+        resource: Resource,
+        schema: KindSchema,
+        rule: Rule,
+        script: Option<Script>,
+    ) -> Self {
         let mut fields = FieldRules::default();
         for (path, operation) in &rule.fields {
             if let Some(steps) = path.below("status") {
-                steps
-                    .iter()
-                    .fold(&mut fields, FieldRules::descend)
-                    .operation = Some(operation.clone());
+                let field = steps.iter().fold(&mut fields, FieldRules::descend);
+                field.operation = Some(operation.clone());
+                field.while_lost = rule.while_lost.get(path).cloned();
             }
         }
         Self {
@@ -47,7 +62,37 @@ impl Kind {
             schema,
             rule,
             fields,
+            script,
         }
+    }
+
+    /// Whether a script makes the hub's status. Its result may then differ on every run.
+    pub fn is_scripted(&self) -> bool {
+        self.script.as_ref().is_some_and(Script::aggregates)
+    }
+
+    /// Whether checks or a script tell a copy's health, so that it needs no required condition.
+    pub fn defines_health(&self) -> bool {
+        self.rule.health.is_some() || self.script.as_ref().is_some_and(Script::judges)
+    }
+
+    /// Whether the status has anywhere to put a condition.
+    pub fn has_conditions(&self) -> bool {
+        self.shape() != Shape::Plain || self.status_schema().conditions().is_some()
+    }
+
+    /// An object's values at a path, or else the rule's default for it.
+    pub fn values_at<'a>(&'a self, object: &'a Object, path: &FieldPath) -> Vec<&'a Value> {
+        let mut values = path::values_at(object.json(), path.steps());
+        if values.is_empty() {
+            values.extend(
+                self.rule
+                    .spec_defaults
+                    .as_ref()
+                    .and_then(|all| all.get(path)),
+            );
+        }
+        values
     }
 
     pub fn shape(&self) -> Shape {
@@ -104,6 +149,7 @@ impl<'a> Roles<'a> {
             .copied()
             .or_else(|| match builtin::common_role(type_) {
                 Some(Role::Required) if self.only_declared_required => Some(Role::Optional),
+                Some(Role::Goal) if self.only_declared_required => None,
                 role => role,
             })
     }
@@ -120,6 +166,7 @@ impl<'a> Roles<'a> {
 
 static NO_RULES: FieldRules = FieldRules {
     operation: None,
+    while_lost: None,
     fields: BTreeMap::new(),
     items: None,
 };

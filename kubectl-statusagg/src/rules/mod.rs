@@ -3,19 +3,27 @@
 pub mod builtin;
 mod document;
 mod kind;
+mod predicate;
+mod validate;
 
 use std::collections::BTreeMap;
 
 pub use document::*;
 pub use kind::{FieldRules, Kind, Roles};
+pub use predicate::Predicate;
 use serde_json::Value;
 
-use crate::model::{FieldPath, GroupKind, KindSchema, Resource, Schema, json, path::Step, text};
+use self::validate::validate;
+use crate::{
+    model::{GroupKind, KindSchema, Resource, Schema, json, text},
+    script::{self, Script},
+};
 
 /// The rules that the user added.
 #[derive(Debug, Default)]
 pub struct Rules {
     added: BTreeMap<GroupKind, Rule>,
+    scripts: Vec<Script>,
 }
 
 /// Why a document is not a usable rule.
@@ -36,6 +44,16 @@ impl Error {
     }
 }
 
+impl From<script::Error> for Error {
+    fn from(error: script::Error) -> Self {
+        let word = match &error {
+            script::Error::Failed(failure) => failure.operation.key(),
+            script::Error::Unnamed | script::Error::Invalid { .. } => "kind",
+        };
+        Self::new(word, error.to_string())
+    }
+}
+
 impl Rules {
     /// Adds one document. A later rule for a kind overrides an earlier one, field by field.
     pub fn add(&mut self, document: &Value) -> Result<(), Error> {
@@ -43,9 +61,15 @@ impl Rules {
             json::text(&document["apiVersion"]),
             json::text(&document["kind"]),
         );
-        if (version, kind) != (API_VERSION, "StatusRule") {
-            let problem =
-                format!("expected a StatusRule of {API_VERSION}, found {kind} of {version}");
+        if kind == script::KIND {
+            self.scripts.push(Script::parse(document)?);
+            return Ok(());
+        }
+        if (version, kind) != (API_VERSION, KIND) {
+            let problem = format!(
+                "expected a {KIND} of {API_VERSION} or a {}, found {kind} of {version}",
+                script::KIND
+            );
             return Err(Error::new("kind", problem));
         }
         let rule = serde_path_to_error::deserialize::<_, StatusRule>(document)
@@ -98,7 +122,18 @@ impl Rules {
             Some(added) => base.overlaid(added),
             None => base,
         };
-        Kind::new(resource, schema, rule)
+        let script = self.script(&resource);
+        Kind::new(resource, schema, rule, script)
+    }
+
+    /// The scripts for the hub's version of a kind, or else for any. A later one overrides.
+    fn script(&self, resource: &Resource) -> Option<Script> {
+        let of_kind = (self.scripts.iter()).filter(|s| resource.kind.is(s.group(), s.kind()));
+        let (exact, others): (Vec<_>, Vec<_>) = of_kind
+            .cloned()
+            .partition(|script| script.version() == resource.version);
+        let scripts = if exact.is_empty() { others } else { exact };
+        scripts.into_iter().reduce(Script::overlaid)
     }
 }
 
@@ -116,59 +151,6 @@ fn explain(error: serde_path_to_error::Error<serde_json::Error>) -> Error {
             Error::new(last.unwrap_or_default(), format!("{path}: {message}"))
         }
     }
-}
-
-fn validate(rule: &Rule) -> Result<(), Error> {
-    let outside = |path: &FieldPath, root: &str| match path.below(root) {
-        Some([Step::Field(_), ..]) => Ok(()),
-        _ => Err(Error::new(
-            path,
-            format!("{path} does not name a field under {root}"),
-        )),
-    };
-    let spec_paths = rule
-        .ignore_spec
-        .iter()
-        .chain(rule.spec_defaults.iter().flat_map(|d| d.keys()));
-    spec_paths
-        .into_iter()
-        .try_for_each(|path| outside(path, "spec"))?;
-    rule.fields.keys().try_for_each(|path| {
-        outside(path, "status")?;
-        validate_field(rule, path)
-    })
-}
-
-/// Refuses a field rule that would silently do nothing.
-fn validate_field(rule: &Rule, path: &FieldPath) -> Result<(), Error> {
-    let steps = path.steps();
-    let is = |name: &str| matches!(&steps[1], Step::Field(field) if field == name);
-    let entries = rule.shape.and_then(Shape::entry_fields);
-    if is("conditions") || is("observedGeneration") || entries.is_some_and(|(list, _)| is(list)) {
-        return Err(Error::new(
-            path,
-            format!("{path} is merged by statusagg itself"),
-        ));
-    }
-    if steps.last() == Some(&Step::Items) {
-        return Err(Error::new(
-            path,
-            format!("{path} names items; name the list, or a field in them"),
-        ));
-    }
-    let is_keyed = |end: usize| {
-        (end == 2 && is("listeners") && rule.shape == Some(Shape::Gateway))
-            || rule.fields.iter().any(|(list, operation)| {
-                list.steps() == &steps[..end] && matches!(operation, Operation::KeyedBy(_))
-            })
-    };
-    if (0..steps.len()).any(|at| steps[at] == Step::Items && !is_keyed(at)) {
-        return Err(Error::new(
-            path,
-            format!("{path} is in a list that needs a keyedBy rule"),
-        ));
-    }
-    Ok(())
 }
 
 #[cfg(test)]
@@ -197,6 +179,15 @@ mod tests {
         let shown: Vec<_> = kind.entry_roles().always_shown().collect();
         assert_eq!(shown, ["Accepted", "Cached", "ResolvedRefs"]);
         assert_eq!(kind.entry_roles().of("Programmed"), Some(Role::Optional));
+    }
+
+    #[test]
+    fn every_built_in_rule_loads_unchanged_as_a_users() {
+        for (resource, schema) in builtin::known_kinds() {
+            let built_in = Rules::default().kind(resource.clone(), schema.clone()).rule;
+            let rules = added(serde_json::to_value(&built_in).unwrap()).unwrap();
+            assert_eq!(rules.kind(resource, schema).rule, built_in);
+        }
     }
 
     #[test]
@@ -231,6 +222,26 @@ mod tests {
                 "ignoreSpec",
                 json!(["replicas"]),
                 "replicas does not name a field under spec",
+            ),
+            (
+                "fields",
+                json!({"status.ready": "replicas"}),
+                "so the rule needs `replicas: spec.FIELD`",
+            ),
+            (
+                "whileLost",
+                json!({"status.phase": "Pending"}),
+                "needs an operation under fields",
+            ),
+            (
+                "health",
+                json!([{"verdict": "Failing", "reason": "not ready"}]),
+                "is not one word such as NotReady",
+            ),
+            (
+                "health",
+                json!([{"verdict": "Failing", "message": "only {ready}"}]),
+                r#""ready" is not a path under spec, status, metadata or conditions"#,
             ),
         ] {
             let error = added(json!({"target": {"kind": "Db"}, field: value})).unwrap_err();

@@ -12,8 +12,8 @@ use mlua::{
 
 use super::budget::Budget;
 use super::pattern::{Capture, Match, Pattern};
-use super::quantity::Quantity;
 use super::{calendar, convert, error, pod};
+use crate::model::Quantity;
 
 /// The name under which Lua reports positions in the prelude.
 pub const CHUNK: &str = "=prelude";
@@ -117,7 +117,9 @@ fn kube(lua: &Lua) -> Result<Table> {
     let add = lua.create_function(|_, terms: Variadic<Option<LuaString>>| {
         let mut terms = terms.iter().map(Option::as_ref).map(quantity);
         terms
-            .try_fold(Quantity::default(), |sum, term| sum.plus(term?))
+            .try_fold(Quantity::default(), |sum, term| -> Result<_> {
+                Ok(sum.plus(term?)?)
+            })
             .map(|sum| sum.to_string())
     })?;
     let number = lua.create_function(|_, text: Option<LuaString>| {
@@ -147,7 +149,9 @@ fn kube(lua: &Lua) -> Result<Table> {
 
 /// Nil counts as zero.
 fn quantity(text: Option<&LuaString>) -> Result<Quantity> {
-    text.map_or(Ok(Quantity::default()), |text| text.to_str()?.parse())
+    text.map_or(Ok(Quantity::default()), |text| {
+        Ok(text.to_str()?.parse()?)
+    })
 }
 
 fn pod_spec(template: Table) -> Result<serde_json::Value> {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Operation;
 use super::budget::{CPU_TIME, MEMORY_MIB};
+use crate::model::quantity;
 
 /// A fault in a customization.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -62,6 +63,12 @@ impl Cause {
             found.type_name()
         };
         Self::BadResult(format!("expected {what}, got {found}"))
+    }
+}
+
+impl From<quantity::Error> for mlua::Error {
+    fn from(error: quantity::Error) -> Self {
+        Self::runtime(error)
     }
 }
 

@@ -12,7 +12,6 @@ mod ordering;
 mod pattern;
 mod pod;
 mod program;
-mod quantity;
 #[cfg(test)]
 mod tests;
 
@@ -164,6 +163,22 @@ impl Script {
     /// Whether the document has a `statusAggregation` script.
     pub fn aggregates(&self) -> bool {
         self.aggregation.is_some()
+    }
+
+    /// Whether the document has a `healthInterpretation` script.
+    pub fn judges(&self) -> bool {
+        self.health.is_some()
+    }
+
+    /// These scripts, with each operation that `over` has taken from it.
+    #[must_use]
+    pub fn overlaid(self, over: Self) -> Self {
+        Self {
+            reflection: over.reflection.or(self.reflection),
+            health: over.health.or(self.health),
+            aggregation: over.aggregation.or(self.aggregation),
+            ..over
+        }
     }
 
     /// The status that a member's copy reports: with no script, all that it has.

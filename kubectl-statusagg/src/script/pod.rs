@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mlua::{Error, Result};
 use serde_json::{Map, Value, json};
 
-use super::quantity::{Notation, Quantity};
+use crate::model::quantity::{self, Notation, Quantity};
 
 const NAMESPACE_BYTES: usize = 63;
 const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
@@ -94,7 +94,7 @@ pub fn requirements(spec: &Value) -> Result<Value> {
 
 /// Containers run together, init containers one at a time before them, and overhead comes on top.
 fn total_request(spec: &Value) -> Result<BTreeMap<&str, Quantity>> {
-    type Combine = fn(Quantity, Quantity) -> Result<Quantity>;
+    type Combine = fn(Quantity, Quantity) -> std::result::Result<Quantity, quantity::Error>;
     let mut total = BTreeMap::<&str, Quantity>::new();
     let lists: [(&str, Combine); 2] = [
         ("containers", Quantity::plus),

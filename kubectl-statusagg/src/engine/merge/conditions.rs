@@ -4,7 +4,12 @@ use serde_json::Value;
 
 use super::{Conflict, Merge, message, ownership, tally::tally};
 use crate::{
-    engine::{Place, Section, Verdict, ballot, fit},
+    engine::{
+        Place, Section, Verdict,
+        ballot::{self, Ballot},
+        fit,
+        verdict::member_verdicts,
+    },
     model::{Condition, Schema, Truth, json},
     rules::{Role, Roles, Shape},
 };
@@ -28,7 +33,14 @@ impl Merge<'_> {
 
         if section.place == Place::Top && self.kind().shape().entry_fields().is_none() {
             for type_ in self.kept_for_lost_member(roles, &conditions, on_hub) {
-                conditions.push(tallied(&type_, Some(Role::Required)));
+                if type_ != "Ready" || !self.kind().defines_health() {
+                    conditions.push(tallied(&type_, Some(Role::Required)));
+                }
+            }
+            let speaks_for_health =
+                |c: &Condition| c.type_ == "Ready" || roles.of(&c.type_) == Some(Role::Required);
+            if self.kind().defines_health() && !conditions.iter().any(speaks_for_health) {
+                conditions.extend(self.unhealthy_members());
             }
         }
         if self.kind().shape() != Shape::Plain {
@@ -39,6 +51,14 @@ impl Merge<'_> {
         }
         conditions.sort_by_cached_key(|condition| importance(roles, condition));
         conditions
+    }
+
+    /// `Ready`, made of the members' verdicts, for as long as one of them is not healthy.
+    pub(super) fn unhealthy_members(&self) -> Option<Condition> {
+        let verdicts = member_verdicts(self.observed);
+        let ballots: Vec<Ballot<'_>> = verdicts.iter().map(Ballot::of_verdict).collect();
+        Some(tally("Ready", Some(Role::Required), &ballots))
+            .filter(|ready| ready.status != Truth::True)
     }
 
     /// kstatus reads no status as healthy, so a lost member needs a required condition to show in.
@@ -80,8 +100,11 @@ impl Merge<'_> {
     ) -> Vec<Value> {
         let previous = json::items(&on_hub["conditions"]);
         let force = self.observed.settings.force_conflicts;
+        let read_as = &self.kind().rule.read_as;
         let stays = |old: &Value, ours: &[Condition]| {
-            is_theirs(old) && !(force && ours.iter().any(|new| old["type"] == new.type_))
+            let type_ = json::text(&old["type"]);
+            let meant = read_as.get(type_).map_or(type_, |meant| &meant.type_);
+            is_theirs(old) && !(force && ours.iter().any(|new| new.type_ == meant))
         };
         let staying: Vec<bool> = previous.iter().map(|old| stays(old, &ours)).collect();
         let theirs = || {

@@ -6,7 +6,10 @@ use serde_json::Value;
 
 use super::{Merge, operations};
 use crate::{
-    engine::fit::{self, Cut},
+    engine::{
+        fit::{self, Cut},
+        replicas,
+    },
     model::{Schema, json},
     rules::{FieldRules, Operation},
 };
@@ -17,6 +20,8 @@ pub enum Wish {
     Set(Value),
     /// The members differ, so no value is true of the fleet.
     Remove,
+    /// The server looks after it.
+    Keep,
     /// A map, field by field. It goes if nothing is left in it, unless it is to be kept empty.
     Fields {
         wishes: Wishes,
@@ -31,7 +36,7 @@ impl Wish {
     pub fn value(&self) -> Option<Value> {
         match self {
             Self::Set(value) => Some(value.clone()),
-            Self::Remove => None,
+            Self::Remove | Self::Keep => None,
             Self::Fields { wishes, keep_empty } => {
                 let fields = values(wishes);
                 (*keep_empty || !fields.is_empty()).then(|| fields.into())
@@ -90,11 +95,12 @@ impl<'a> Sources<'a> {
 
     /// A value for a field that the schema requires and the members do not settle.
     fn stand_in(&self) -> Option<Value> {
-        let is_omitted_counter = !self.current.is_empty()
-            && matches!(
-                self.rules.operation,
-                Some(Operation::Sum | Operation::Min | Operation::Max)
-            );
+        let is_omitted_counter = match &self.rules.operation {
+            // Also with no member left: what a silent member had ready is not ready.
+            Some(operation) if operation.adds_up() => true,
+            Some(Operation::Min | Operation::Max) => !self.current.is_empty(),
+            _ => false,
+        };
         let on_hub =
             json::present(self.on_hub).filter(|old| !(is_omitted_counter && old.is_number()));
         self.present()
@@ -147,11 +153,25 @@ impl Merge<'_> {
     }
 
     fn merge_field(&mut self, name: &str, field: &Sources<'_>, required: bool) -> Option<Wish> {
-        let anyone_has_it = field.present().next().is_some();
         let is_lost = self.observed.has_lost_member();
+        // With no condition to say so, a lost member shows by what is missing.
+        let shows_loss = is_lost && !self.kind().has_conditions() && !required;
+        let mut values = field.current.clone();
+        values.extend(
+            field
+                .rules
+                .while_lost
+                .as_ref()
+                .filter(|_| is_lost)
+                .map(Some),
+        );
+        let anyone_has_it = values.iter().any(Option::is_some);
         let merged = match &field.rules.operation {
             Some(Operation::Drop) => return None,
+            Some(Operation::Keep) => return Some(Wish::Keep),
             Some(Operation::Addresses) => self.addresses(field),
+            Some(Operation::Desired) => self.desired(field),
+            Some(Operation::Summary) => self.unhealthy_members().map(|ready| ready.message.into()),
             None if field.is_map() && (anyone_has_it || !required) => {
                 let wishes = self.merge_fields(field, &[], required);
                 let all_empty = field
@@ -162,12 +182,18 @@ impl Merge<'_> {
                 return Some(Wish::Fields { wishes, keep_empty });
             }
             None if !anyone_has_it => return None,
-            // With no condition to say so, a lost member shows by what is missing.
-            None if is_lost && !self.has_conditions() && !required => None,
+            None if shows_loss => None,
             None => operations::agreed(&field.current),
             Some(_) if !anyone_has_it => None,
             Some(Operation::KeyedBy(keys)) => Some(self.keyed(keys, field).into()),
-            Some(operation) => operations::apply(operation, &field.current, is_lost),
+            Some(Operation::Replicas) => self.replicas(&values),
+            Some(worst @ Operation::Worst(ranked))
+                if shows_loss && field.rules.while_lost.is_none() =>
+            {
+                operations::apply(worst, &values, is_lost)
+                    .filter(|value| Some(value) != ranked.last())
+            }
+            Some(operation) => operations::apply(operation, &values, is_lost),
         };
         Some(
             merged
@@ -188,6 +214,34 @@ impl Merge<'_> {
         }
         value = fit::fit(schema, &value)?;
         (json::items(&value).len() >= schema.min_items).then_some(value)
+    }
+
+    /// kstatus and Flux read a count above the spec's as in progress for ever, so duplicates are
+    /// not added up.
+    fn replicas(&self, counts: &[Option<&Value>]) -> Option<Value> {
+        let operation = if replicas::add_up(self.observed) {
+            Operation::Sum
+        } else {
+            Operation::LeastHealthy
+        };
+        let count = operations::apply(&operation, counts, self.observed.has_lost_member());
+        Some(count.unwrap_or_else(|| 0.into()))
+    }
+
+    /// A total that fell with a lost member would make the rest look complete. Such a member wants
+    /// what the hub remembers, and at least one.
+    fn desired(&self, field: &Sources<'_>) -> Option<Value> {
+        let sum = operations::apply(&Operation::Sum, &field.current, false);
+        if !self.observed.has_lost_member() {
+            return sum.filter(|_| field.present().next().is_some());
+        }
+        let lost = self.observed.members.iter().filter(|m| m.is_lost()).count();
+        let at_least = sum?.as_i64()?.saturating_add(lost.try_into().ok()?);
+        Some(
+            at_least
+                .max(field.on_hub.as_i64().unwrap_or_default())
+                .into(),
+        )
     }
 
     /// DNS is published from these, so a lagging copy counts and an unreachable one is remembered.

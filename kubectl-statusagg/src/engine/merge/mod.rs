@@ -6,13 +6,18 @@ mod fields;
 mod listeners;
 mod message;
 mod operations;
+mod outcome;
 pub(super) mod ownership;
+mod rivals;
+mod scripted;
 mod tally;
+mod validation;
 
-use std::{cmp::Reverse, fmt};
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use serde_json::{Map, Value};
 
+pub use self::outcome::{Conflict, Merged, Skip};
 use self::{
     fields::{Sources, Wish},
     ownership::Owners,
@@ -20,77 +25,8 @@ use self::{
 use super::{Observed, Strategy, Topology, fit, verdict};
 use crate::{
     model::{Condition, Object, Timestamp, json},
-    rules::{Kind, Shape},
+    rules::{Kind, Operation, Shape},
 };
-
-/// The result of a merge.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Merged {
-    /// The whole new status; `None` if the hub has it already.
-    pub status: Option<Value>,
-    /// What we would have changed, and left.
-    pub conflicts: Vec<Conflict>,
-    /// With `--force-conflicts`: fields to apply, so that the server records them as ours although
-    /// their values do not change.
-    pub claim: Option<Value>,
-}
-
-/// A part of the hub's status that does not say what the members do.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Conflict {
-    Held {
-        path: String,
-        manager: Option<String>,
-    },
-    NoRoom {
-        path: String,
-    },
-}
-
-impl Conflict {
-    fn held(path: String, manager: Option<&str>) -> Self {
-        Self::Held {
-            path,
-            manager: manager.map(str::to_owned),
-        }
-    }
-}
-
-impl fmt::Display for Conflict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Held { path, manager } => {
-                write!(
-                    f,
-                    "{path} belongs to {}",
-                    manager.as_deref().unwrap_or("another writer")
-                )
-            }
-            Self::NoRoom { path } => write!(f, "{path} is full of other writers' items"),
-        }
-    }
-}
-
-/// Why an object is left alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Skip {
-    #[error("annotated statusagg.io/ignore")]
-    Ignored,
-    #[error("no member holds it, and its status is someone else's")]
-    NotOurs,
-    #[error("this kind has no status")]
-    NoStatus,
-}
-
-impl Skip {
-    /// The reasons that need no member: they hold for `init` too.
-    pub fn of(kind: &Kind, object: &Object) -> Option<Self> {
-        if object.annotation("statusagg.io/ignore") == Some("true") {
-            return Some(Self::Ignored);
-        }
-        kind.schema.status.is_none().then_some(Self::NoStatus)
-    }
-}
 
 /// Merges what the members say into the hub's status. `topology` is read only for a policy that no
 /// member has reported on.
@@ -98,16 +34,33 @@ pub fn merge(observed: &Observed<'_>, topology: &Topology, now: Timestamp) -> Re
     if let Some(skip) = skip(observed) {
         return Err(skip);
     }
-    let mut merged = match observed.settings.strategy {
-        Strategy::Merge => Merge::new(observed, &member_statuses(observed), now).run(topology),
-        Strategy::First => first_members(observed),
+    if let Some(error) = observed.script_failure() {
+        return Ok(Merged::failed(error.clone()));
+    }
+    let script = (observed.kind().script.as_ref()).filter(|script| script.aggregates());
+    let merged = match (observed.settings.strategy, script) {
+        (Strategy::First, _) => first_members(observed),
+        (Strategy::Merge, Some(script)) => {
+            scripted::status(script, observed, now).map_or_else(Merged::failed, Merged::to)
+        }
+        (Strategy::Merge, None) => return Ok(merge_by_rule(observed, topology, now)),
     };
+    Ok(without_needless_write(observed, merged))
+}
+
+/// What the kind's rule makes of the members, whatever a script or `--strategy` would.
+pub fn merge_by_rule(observed: &Observed<'_>, topology: &Topology, now: Timestamp) -> Merged {
+    let merged = Merge::new(observed, &member_statuses(observed), now).run(topology);
+    without_needless_write(observed, merged)
+}
+
+fn without_needless_write(observed: &Observed<'_>, mut merged: Merged) -> Merged {
     let omits_zeros = observed.kind().schema.omits_zeros;
     let old = observed.hub().status();
     merged.status.take_if(|new| {
         json::same(new, old, omits_zeros) || (json::is_blank(new) && json::is_blank(old))
     });
-    Ok(merged)
+    merged
 }
 
 pub(super) fn skip(observed: &Observed<'_>) -> Option<Skip> {
@@ -119,39 +72,6 @@ pub(super) fn skip(observed: &Observed<'_>) -> Option<Skip> {
         let merge = Merge::new(observed, &[], Timestamp::UNIX_EPOCH);
         (!is_held && merge.is_someone_elses()).then_some(Skip::NotOurs)
     })
-}
-
-impl Merged {
-    /// A new status, with nothing contested.
-    pub fn to(status: Option<Value>) -> Self {
-        Self {
-            status,
-            conflicts: Vec::new(),
-            claim: None,
-        }
-    }
-
-    /// The hub's status with only our conditions changed, for when the whole one is refused.
-    pub fn conditions_only(&self, hub: &Object) -> Option<Value> {
-        let new = self.status.as_ref()?;
-        let mut status = hub.status().as_object().cloned().unwrap_or_default();
-        for list in ["conditions", "parents", "ancestors"] {
-            status.remove(list);
-            status.extend(json::present(&new[list]).map(|value| (list.to_owned(), value.clone())));
-        }
-        let listeners = status.get_mut("listeners").and_then(Value::as_array_mut);
-        for old in listeners
-            .into_iter()
-            .flatten()
-            .filter(|old| old.is_object())
-        {
-            let mut listeners = json::items(&new["listeners"]).iter();
-            if let Some(new) = listeners.find(|new| new["name"] == old["name"]) {
-                old["conditions"] = new["conditions"].clone();
-            }
-        }
-        Some(Value::from(status)).filter(|status| status != new)
-    }
 }
 
 fn first_members(observed: &Observed<'_>) -> Merged {
@@ -198,9 +118,20 @@ fn member_statuses(observed: &Observed<'_>) -> Vec<MemberStatus> {
     }
     if statuses.iter().any(|status| !json::is_blank(&status.value)) {
         let verdicts = verdict::member_verdicts(observed);
-        statuses.sort_by_key(|status| Reverse(verdicts[status.member].verdict));
+        statuses.sort_by_cached_key(|status| {
+            let verdict = verdicts[status.member].verdict;
+            (Reverse(verdict), replica_counts(kind, &status.value))
+        });
     }
     statuses
+}
+
+/// Of two members with one verdict, the one with fewer replicas is further behind.
+fn replica_counts(kind: &Kind, status: &Value) -> Vec<i64> {
+    (kind.fields.fields.iter())
+        .filter(|(_, field)| field.operation == Some(Operation::Replicas))
+        .map(|(name, _)| status[name].as_i64().unwrap_or_default())
+        .collect()
 }
 
 /// The top-level fields that the field rules do not apply to.
@@ -243,10 +174,6 @@ impl<'a> Merge<'a> {
         self.observed.hub()
     }
 
-    fn has_conditions(&self) -> bool {
-        self.kind().shape() != Shape::Plain || self.kind().status_schema().conditions().is_some()
-    }
-
     fn run(mut self, topology: &Topology) -> Merged {
         let (kind, old) = (self.kind(), self.hub().status());
         let owners = Owners::of_status(self.hub());
@@ -257,6 +184,9 @@ impl<'a> Merge<'a> {
             self.observed_generation()
                 .map(|wish| ("observedGeneration".into(), wish)),
         );
+        let mut conditions = self.top_conditions();
+        validation::obey(self.hub(), &mut wishes, &mut conditions, self.now);
+
         apart.retain(|name| *name != "observedGeneration");
         let mut status = self.reconcile_fields("status", old, &wishes, &owners, &apart);
         let mut claim = fields::values(&wishes);
@@ -275,16 +205,17 @@ impl<'a> Merge<'a> {
             }
         }
         status.extend(
-            self.top_conditions(&owners)
+            self.place_top_conditions(conditions, &owners)
                 .map(|list| ("conditions".to_owned(), list)),
         );
 
         let must_claim = self.shares_a_field && self.observed.settings.force_conflicts;
-        Merged {
-            status: Some(status.into()),
-            conflicts: self.conflicts,
+        let merged = Merged {
+            conflicts: std::mem::take(&mut self.conflicts),
             claim: must_claim.then(|| claim.into()),
-        }
+            ..Merged::to(Some(status.into()))
+        };
+        self.yield_to_controller(merged)
     }
 
     fn sources(&self) -> Sources<'a> {
@@ -292,7 +223,8 @@ impl<'a> Merge<'a> {
             |status: &&MemberStatus| self.observed.members[status.member].gap.is_none();
         let mut current: Vec<&MemberStatus> = self.statuses.iter().filter(is_current).collect();
         // Several copies on one member give one vote.
-        current.dedup_by_key(|status| status.member);
+        let mut voted = BTreeSet::new();
+        current.retain(|status| voted.insert(status.member));
         Sources {
             current: current
                 .into_iter()
@@ -336,10 +268,9 @@ impl<'a> Merge<'a> {
         value.or_else(required).map(Wish::Set)
     }
 
-    fn top_conditions(&mut self, owners: &Owners<'_>) -> Option<Value> {
-        let (schema, old) = (self.kind().status_schema(), self.hub().status());
-        let list = schema.conditions()?;
-        let mut ours = self.conditions(self.observed.sections.first()?, old);
+    fn top_conditions(&self) -> Vec<Condition> {
+        let top = self.observed.sections.first();
+        let mut ours = top.map_or_else(Vec::new, |top| self.conditions(top, self.hub().status()));
         if let Some(first) = ours.first_mut() {
             for fit::Cut { list, left_out } in &self.cuts {
                 message::annotate(
@@ -348,37 +279,17 @@ impl<'a> Merge<'a> {
                 );
             }
         }
+        ours
+    }
+
+    fn place_top_conditions(&mut self, ours: Vec<Condition>, owners: &Owners<'_>) -> Option<Value> {
+        let (schema, old) = (self.kind().status_schema(), self.hub().status());
+        let list = schema.conditions()?;
         let foreign = self.foreign_conditions(old, owners);
         let conditions = self.place_conditions("status", list, old, ours, |c| foreign.contains(&c));
         let was_empty = old["conditions"].as_array().is_some_and(Vec::is_empty);
         (!conditions.is_empty() || was_empty || schema.requires("conditions"))
             .then(|| conditions.into())
-    }
-
-    /// Whether another writer has written status, and we have not.
-    fn is_someone_elses(&self) -> bool {
-        let (status, owners) = (self.hub().status(), Owners::of_status(self.hub()));
-        let list = self
-            .kind()
-            .shape()
-            .entry_fields()
-            .map(|(list, _)| &status[list]);
-        let entries = list.map_or(&[][..], json::items);
-        let apart = merged_apart(self.kind());
-        let fields: Vec<Owners<'_>> = (status.as_object().into_iter().flatten())
-            .filter(|(name, value)| !apart.contains(&name.as_str()) && !json::is_blank(value))
-            .map(|(name, _)| owners.field(name))
-            .collect();
-
-        let has_ours = Condition::all_in(status).iter().any(Condition::is_merged)
-            || entries
-                .iter()
-                .any(|e| e["controllerName"] == self.observed.settings.controller_name)
-            || fields.iter().any(Owners::includes_us);
-        let has_theirs = !self.foreign_conditions(status, &owners).is_empty()
-            || entries.iter().any(|entry| !self.is_our_entry(entry))
-            || fields.iter().any(|field| field.other().is_some());
-        has_theirs && !has_ours
     }
 }
 

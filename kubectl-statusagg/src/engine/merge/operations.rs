@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::{model::json, rules::Operation};
 
-/// The merged value, or `None` to leave the field out. `values` has `None` where a member omits
-/// the field, and at least one has it. `incomplete` says that an expected member is not among them.
+/// The merged value, or `None` to leave the field out. `values` come least healthy first, with `None`
+/// where a member omits the field. `incomplete` says that an expected member is not among them.
 pub fn apply(operation: &Operation, values: &[Option<&Value>], incomplete: bool) -> Option<Value> {
     let present = || values.iter().flatten().copied();
     let is_true = |value: &Option<&Value>| value.is_some_and(|value| *value == true);
@@ -31,8 +31,15 @@ pub fn apply(operation: &Operation, values: &[Option<&Value>], incomplete: bool)
                 .cloned()
         }
         Operation::Agree => agreed(values),
+        Operation::LeastHealthy => values.first().filter(|_| !incomplete)?.cloned(),
         // These need more than the Current members' values, and `fields` has seen to them.
-        Operation::Addresses | Operation::Drop | Operation::KeyedBy(_) => None,
+        Operation::Addresses
+        | Operation::Desired
+        | Operation::Drop
+        | Operation::Keep
+        | Operation::Replicas
+        | Operation::Summary
+        | Operation::KeyedBy(_) => None,
     }
 }
 

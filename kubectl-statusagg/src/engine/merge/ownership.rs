@@ -182,6 +182,7 @@ impl Merge<'_> {
         let has_fields = old.as_object().is_some_and(|fields| !fields.is_empty());
         match (old, wish) {
             (Value::Null, _) => return wish?.value(),
+            (_, Some(Wish::Keep)) => return Some(old.clone()),
             (Value::Object(_), Some(Wish::Fields { wishes, keep_empty })) => {
                 let owners = if has_fields {
                     owners.of_map()

@@ -39,6 +39,12 @@ parts:
           type: array
           maxItems: 8
           items: {type: object, properties: {group: {default: gateway.networking.k8s.io}, kind: {}}}
+  # Kubernetes' own kinds: any field, and conditions that mostly have no observedGeneration.
+  - &workload
+    properties:
+      conditions:
+        type: array
+        items: {type: object, properties: {type: {}, status: {}, reason: {}, message: {}, lastTransitionTime: {}}}
 
 # The status of any kind that turns out to be a policy.
 policy: &policy
@@ -98,9 +104,31 @@ groups:
     ServiceAccount: {shortNames: [sa]}
     Endpoints: {shortNames: [ep]}
     Namespace: {shortNames: [ns], clusterScoped: true, status: {}}
+    Pod: {shortNames: [po], status: {}}
+    Service: {shortNames: [svc], status: {}}
+    PersistentVolumeClaim: {shortNames: [pvc], status: *workload}
+    PersistentVolume:
+      shortNames: [pv]
+      clusterScoped: true
+      status: {type: object, properties: {phase: {}, reason: {}, message: {}, lastPhaseTransitionTime: {}}}
+  apps:
+    Deployment: {shortNames: [deploy], status: *workload}
+    ReplicaSet: {shortNames: [rs], status: *workload}
+    StatefulSet: {shortNames: [sts], status: *workload}
+    DaemonSet: {shortNames: [ds], status: *workload}
+  autoscaling:
+    HorizontalPodAutoscaler: {shortNames: [hpa], status: *workload}
+  batch:
+    Job: {status: *workload}
+    CronJob:
+      shortNames: [cj]
+      status: {type: object, properties: {active: {}, lastScheduleTime: {}, lastSuccessfulTime: {}}}
+  policy:
+    PodDisruptionBudget: {shortNames: [pdb], status: {}}
   discovery.k8s.io:
     EndpointSlice: {}
   networking.k8s.io:
+    Ingress: {shortNames: [ing], status: {type: object, properties: {loadBalancer: {}}}}
     NetworkPolicy: {shortNames: [netpol]}
   rbac.authorization.k8s.io:
     Role: {}

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use mlua::{Error, Result};
+use serde_json::Value;
 
 /// The smallest unit is 10^-9.
 const NANO_DIGITS: i32 = 9;
@@ -27,12 +27,29 @@ pub enum Notation {
     Exponent,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("'{0:.64}' is not a quantity")]
+    Malformed(String),
+    #[error("the sum of the quantities is too large")]
+    Overflow,
+}
+
 impl Quantity {
+    /// Whether two values are spellings of one quantity, as `0.5` and `"500m"` are.
+    pub fn same(left: &Value, right: &Value) -> bool {
+        let nanos = |value: &Value| match value {
+            Value::String(text) => Some(Self::parse(text)?.nanos),
+            other => Some(Self::parse(&other.to_string())?.nanos),
+        };
+        nanos(left).is_some_and(|left| Some(left) == nanos(right))
+    }
+
     /// The sum keeps the notation of its first term that is not zero.
-    pub fn plus(self, other: Self) -> Result<Self> {
+    pub fn plus(self, other: Self) -> Result<Self, Error> {
         let nanos = self.nanos.checked_add(other.nanos);
         Ok(Self {
-            nanos: nanos.ok_or_else(|| Error::runtime("the sum of the quantities is too large"))?,
+            nanos: nanos.ok_or(Error::Overflow)?,
             notation: if self.nanos == 0 {
                 other.notation
             } else {
@@ -106,8 +123,8 @@ impl Quantity {
 impl FromStr for Quantity {
     type Err = Error;
 
-    fn from_str(text: &str) -> Result<Self> {
-        Self::parse(text).ok_or_else(|| Error::runtime(format!("'{text:.64}' is not a quantity")))
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse(text).ok_or_else(|| Error::Malformed(text.to_owned()))
     }
 }
 

@@ -1,0 +1,160 @@
+//! What the API server asks of its own kinds' status, beyond their schemas.
+
+use serde_json::Value;
+
+use super::{
+    fields::{Wish, Wishes},
+    operations,
+};
+use crate::model::{Condition, Object, Timestamp, Truth, json};
+
+/// Changes the merged fields and conditions into ones that the server accepts after the hub's.
+pub fn obey(hub: &Object, wishes: &mut Wishes, conditions: &mut Vec<Condition>, now: Timestamp) {
+    let kind = hub.group_kind();
+    match (kind.group.as_str(), kind.kind.as_str()) {
+        ("batch", "Job") => {
+            let end = end_job(hub, conditions);
+            job_counters(hub, end, wishes);
+            job_times(hub, end, wishes, now);
+        }
+        ("", "Pod") => keep_containers_terminated(hub, wishes),
+        ("", "Service") => load_balancer(hub, wishes),
+        _ => {}
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum JobEnd {
+    Complete,
+    Failed,
+}
+
+/// The two ways for a Job to end: the condition that announces each, and the one that seals it.
+const SUCCESS: [&str; 2] = ["SuccessCriteriaMet", "Complete"];
+const FAILURE: [&str; 2] = ["FailureTarget", "Failed"];
+
+/// A Job ends one way only, with both of that way's conditions, and never takes one back.
+fn end_job(hub: &Object, conditions: &mut Vec<Condition>) -> Option<JobEnd> {
+    let is_of = |way: [&str; 2], c: &Condition| way.contains(&c.type_.as_str());
+    let is_ending = |c: &Condition| is_of(SUCCESS, c) || is_of(FAILURE, c);
+    let mut on_hub = Condition::all_in(hub.status());
+    on_hub.retain(|c| is_ending(c) && c.status == Truth::True);
+    // Some readers go by these types alone, whatever their status.
+    conditions.retain(|c| !is_ending(c) || c.status == Truth::True);
+
+    let deciding = if on_hub.is_empty() {
+        &*conditions
+    } else {
+        &on_hub
+    };
+    let (end, [announcing, sealing], other_way) = if deciding.iter().any(|c| is_of(FAILURE, c)) {
+        (JobEnd::Failed, FAILURE, SUCCESS)
+    } else {
+        (JobEnd::Complete, SUCCESS, FAILURE)
+    };
+    conditions.retain(|c| !is_of(other_way, c));
+
+    let find = |list: &[Condition], type_: &str| list.iter().find(|c| c.type_ == type_).cloned();
+    let sealed = find(conditions, sealing);
+    if let (Some(sealed), None) = (&sealed, find(conditions, announcing)) {
+        conditions.push(Condition {
+            type_: announcing.to_owned(),
+            ..sealed.clone()
+        });
+    }
+    let has_ended = sealed.or(find(&on_hub, sealing)).is_some();
+    on_hub.retain(|old| old.is_merged() && find(conditions, &old.type_).is_none());
+    conditions.extend(on_hub);
+    has_ended.then_some(end)
+}
+
+/// Finished pods are never uncounted, and a finished Job has no others.
+fn job_counters(hub: &Object, end: Option<JobEnd>, wishes: &mut Wishes) {
+    for name in ["succeeded", "failed"] {
+        let old = &hub.status()[name];
+        if old.as_i64() > wished(wishes, name).and_then(|new| new.as_i64()) {
+            set(wishes, name, Some(old.clone()));
+        }
+    }
+    if end.is_some() {
+        for name in ["active", "ready", "terminating"] {
+            set(wishes, name, None);
+        }
+    }
+}
+
+/// Each time is written once. A finished Job has started, and only a complete one has completed.
+fn job_times(hub: &Object, end: Option<JobEnd>, wishes: &mut Wishes, now: Timestamp) {
+    let once = |name: &str| {
+        json::present(&hub.status()[name])
+            .cloned()
+            .or_else(|| wished(wishes, name))
+    };
+    let now = Value::from(now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
+    let completed =
+        (end == Some(JobEnd::Complete)).then(|| once("completionTime").unwrap_or(now.clone()));
+    let started = once("startTime").or_else(|| end.map(|_| completed.clone().unwrap_or(now)));
+    let completed =
+        completed.and_then(|time| started.iter().cloned().chain([time]).max_by(json::order));
+    set(wishes, "startTime", started);
+    set(wishes, "completionTime", completed);
+}
+
+/// A container that will not be restarted may not leave the state `terminated`.
+fn keep_containers_terminated(hub: &Object, wishes: &mut Wishes) {
+    let is_final = |state: &Value| match json::text(&hub.spec()["restartPolicy"]) {
+        "Never" => state["terminated"].is_object(),
+        "OnFailure" => state["terminated"]["exitCode"] == 0,
+        _ => false,
+    };
+    for list in ["containerStatuses", "initContainerStatuses"] {
+        let Some(Wish::Set(Value::Array(containers))) = wishes.get_mut(list) else {
+            continue;
+        };
+        let on_hub = json::items(&hub.status()[list]);
+        for new in containers
+            .iter_mut()
+            .filter(|new| new["state"]["terminated"].is_null())
+        {
+            let old = on_hub
+                .iter()
+                .find(|old| old["name"] == new["name"] && is_final(&old["state"]));
+            if let (Some(old), Some(new)) = (old, new.as_object_mut()) {
+                new.insert("state".to_owned(), old["state"].clone());
+            }
+        }
+    }
+}
+
+/// Only a Service of type LoadBalancer has addresses, and the server gives each IP an `ipMode`.
+fn load_balancer(hub: &Object, wishes: &mut Wishes) {
+    let Some(Wish::Fields { wishes, .. }) = wishes.get_mut("loadBalancer") else {
+        return;
+    };
+    let on_hub = json::items(&hub.status()["loadBalancer"]["ingress"]);
+    let as_on_hub = |address: &Value| {
+        let mut defaulted = address.as_object()?.clone();
+        defaulted.entry("ipMode").or_insert("VIP".into());
+        on_hub
+            .iter()
+            .find(|old| old.as_object() == Some(&defaulted))
+    };
+    let addresses = wished(wishes, "ingress").filter(|_| hub.spec()["type"] == "LoadBalancer");
+    let addresses = addresses.map(|all| {
+        operations::sorted(
+            json::items(&all)
+                .iter()
+                .map(|new| as_on_hub(new).unwrap_or(new)),
+        )
+        .into()
+    });
+    set(wishes, "ingress", addresses);
+}
+
+fn wished(wishes: &Wishes, name: &str) -> Option<Value> {
+    wishes.get(name)?.value()
+}
+
+fn set(wishes: &mut Wishes, name: &str, value: Option<Value>) {
+    wishes.insert(name.to_owned(), value.map_or(Wish::Remove, Wish::Set));
+}

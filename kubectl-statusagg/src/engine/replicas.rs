@@ -1,0 +1,95 @@
+//! Replicas: whether the members divide the hub's among themselves, or each runs them all.
+
+use super::{Case, Observed, Sighting, sync};
+use crate::model::Object;
+
+/// With this label on the hub's object, Karmada lets each member's autoscaler set the count.
+const RETAIN_LABEL: &str = "resourcetemplate.karmada.io/retain-replicas";
+
+/// How the members' numbers of replicas stand to the hub's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spread {
+    /// Each has the hub's.
+    Duplicated,
+    /// They add up to the hub's, or could with the members that show no copy.
+    Divided,
+    /// Neither: a copy is behind, or the counts are meant to differ.
+    Uneven,
+}
+
+/// Tells the spread from the `sightings` of those among the `expected` members that were read.
+pub(super) fn spread(case: &Case, sightings: &[&Sighting], expected: usize) -> Option<Spread> {
+    let wanted = count(case, &case.hub)?;
+    let shares: Vec<i64> = case
+        .placement
+        .iter()
+        .flatten()
+        .filter_map(|(_, share)| *share)
+        .collect();
+    let copies = sightings.iter().flat_map(|sighting| &sighting.copies);
+    let counts: Vec<i64> = copies.filter_map(|copy| count(case, copy)).collect();
+    let total = sum(counts.iter().copied());
+    let holders = sightings.iter().filter(|s| !s.copies.is_empty()).count();
+    let could_add_up = total == wanted || (total < wanted && holders < expected);
+
+    Some(if shares.iter().any(|share| *share != wanted) {
+        Spread::Divided
+    } else if counts.iter().all(|count| *count == wanted) {
+        Spread::Duplicated
+    } else if could_add_up && shares.is_empty() {
+        Spread::Divided
+    } else {
+        Spread::Uneven
+    })
+}
+
+/// How a copy's number of replicas differs from the one that it should have, if it does.
+pub(super) fn difference(
+    case: &Case,
+    spread: Spread,
+    member: &str,
+    copy: &Object,
+) -> Option<String> {
+    let path = case.kind.rule.replicas.as_ref()?;
+    if case.kind.rule.ignore_spec.contains(path) || case.hub.labels()[RETAIN_LABEL] == "true" {
+        return None;
+    }
+    let has = count(case, copy)?;
+    match spread {
+        Spread::Duplicated => None,
+        // Rescheduling moves replicas with no change to the hub's generation, so no stamp tells.
+        Spread::Divided => {
+            let share = (*case.placement.as_ref()?.get(member)?)?;
+            (has != share).then(|| format!("{path} is {has}, and its share is {share}"))
+        }
+        // A copy with Karmada's stamp has the count that an override gave it.
+        Spread::Uneven => (Some(has) != count(case, &case.hub) && sync::stamp(copy).is_none())
+            .then(|| format!("{path} differs from the hub")),
+    }
+}
+
+/// Whether the hub shows the sum of the Current members' counters, and not the worst member's.
+pub(super) fn add_up(observed: &Observed<'_>) -> bool {
+    let case = observed.case;
+    let current = observed
+        .members
+        .iter()
+        .filter(|member| member.gap.is_none());
+    let copies = current.flat_map(|member| &member.readings);
+    let total = sum(copies.filter_map(|reading| count(case, reading.copy)));
+    match observed.spread {
+        Some(Spread::Duplicated) => false,
+        // A sum that reaches the hub's count without a lost member would hide it.
+        Some(Spread::Uneven) => !observed.has_lost_member() || Some(total) < count(case, &case.hub),
+        Some(Spread::Divided) | None => true,
+    }
+}
+
+fn count(case: &Case, object: &Object) -> Option<i64> {
+    let path = case.kind.rule.replicas.as_ref()?;
+    case.kind.values_at(object, path).first()?.as_i64()
+}
+
+fn sum(counts: impl Iterator<Item = i64>) -> i64 {
+    counts.fold(0, i64::saturating_add)
+}
