@@ -35,7 +35,7 @@ pub struct ObjectArgs {
     #[arg(long, value_name = "PATH", requires = "local")]
     pub crds: Vec<PathBuf>,
 
-    /// StatusRules that add to or override the built-in ones
+    /// StatusRules or Karmada customizations, to add to or override the built-in rules
     #[arg(long, value_name = "PATH")]
     pub rules: Vec<PathBuf>,
 }

@@ -12,9 +12,9 @@ use super::{
 };
 use crate::{
     cli::{ConnectionArgs, JudgeArgs},
-    engine::{self, Case, Settings, Strategy},
+    engine::{self, Case, Observed, Settings, Skip, Strategy},
     fleet::{self, Fleet},
-    model::{Object, Timestamp},
+    model::{Object, Timestamp, text},
     rules::Shape,
     terminal,
 };
@@ -109,10 +109,30 @@ async fn once(mut fleet: Fleet, settings: &Settings, write: &WriteArgs) -> anyho
             case.hub.clone_from(hub);
             let observed = engine::observe(&case, settings);
             absentees.borrow_mut().add(&observed);
+            warn_of_unshown(&observed);
             engine::merge(&observed, &topology, Timestamp::now())
         };
         fleet::settle(destination, &kind.resource, object, plan).await
     });
     let exit = write.run(&fleet, &snapshot.inventories, writes).await?;
     Ok(exit.max(absentees.borrow().exit()))
+}
+
+/// An Ingress keeps its addresses and has no conditions, so its status cannot name a lost member.
+fn warn_of_unshown(observed: &Observed<'_>) {
+    let (kind, hub) = (observed.kind(), observed.hub());
+    if kind.has_conditions() || Skip::of(kind, hub).is_some() {
+        return;
+    }
+    let lost = observed.members.iter().filter(|member| member.is_lost());
+    let lost = lost.filter_map(|m| Some(format!("{}: {}", m.name, m.gap.as_ref()?.why)));
+    let lost = lost.collect::<Vec<_>>().join("; ");
+    if !lost.is_empty() {
+        terminal::warn(format_args!(
+            "{} {} has no condition to show this in: {}",
+            kind.resource.kind,
+            hub.key(),
+            text::shorten(&lost, 1024)
+        ));
+    }
 }

@@ -1,7 +1,8 @@
 //! `manifests`: print configuration for the tools around statusagg.
 
-use super::Exit;
+use super::{Exit, rules};
 use crate::{
+    cli::ConnectionArgs,
     manifests::{argocd, flux, health},
     terminal,
 };
@@ -32,6 +33,18 @@ Examples:
   kubectl statusagg manifests flux --policy kuadrant.io/v1/AuthPolicy > health.yaml
   kubectl -n flux-system patch kustomization routes --type merge --patch-file health.yaml")]
     Flux(HealthArgs),
+
+    /// The rule in force for a type, ready to edit and pass to --rules
+    #[command(after_help = "\
+Examples:
+  kubectl statusagg manifests rules deployment > rules.yaml")]
+    Rules(rules::Args),
+
+    /// The JSON Schema of a StatusRule, for an editor
+    #[command(after_help = "\
+Examples:
+  kubectl statusagg manifests rules-schema > statusrule.json")]
+    RulesSchema,
 }
 
 #[derive(Debug, clap::Args)]
@@ -51,10 +64,12 @@ impl HealthArgs {
     }
 }
 
-pub fn run(args: Args) -> anyhow::Result<Exit> {
+pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     terminal::print(&match args.manifest {
         Manifest::Argocd(args) => argocd::patch(&args.kinds()),
         Manifest::Flux(args) => flux::patch(&args.kinds()),
+        Manifest::Rules(args) => rules::in_force(&args, connection).await?,
+        Manifest::RulesSchema => rules::schema()?,
     });
     Ok(Exit::Done)
 }

@@ -9,6 +9,7 @@ pub mod init;
 pub mod manifests;
 pub mod members;
 mod reading;
+mod rules;
 pub mod scorecard;
 pub mod version;
 mod viewing;
@@ -91,7 +92,7 @@ async fn run(
         Command::Get(args) => get::run(args, &connection).await,
         Command::Init(args) => init::run(args, &connection).await,
         Command::Scorecard(args) => scorecard::run(args, &connection).await,
-        Command::Manifests(args) => manifests::run(args),
+        Command::Manifests(args) => manifests::run(args, &connection).await,
         Command::Wait(args) => wait::run(args, &connection).await,
         Command::Members(args) => members::run(args, &connection).await,
         Command::Events(args) => events::run(args, &connection).await,

@@ -28,11 +28,17 @@ impl Listing<'_> {
     ) -> anyhow::Result<Exit> {
         let settings = self.judge.settings();
         let mut absentees = Absentees::of(snapshot, &settings);
+        let mut exit = Exit::Done;
         let (mut shown, mut hidden) = (0, 0);
         for case in snapshot.inventories.iter().flat_map(Inventory::cases) {
             let case = reading::subject(case, &self.judge.members, fleet.hub_name());
             let observed = engine::observe(&case, &settings);
             absentees.add(&observed);
+            if let Some(error) = observed.script_failure() {
+                let (kind, key) = (&case.kind.resource.kind, case.hub.key());
+                terminal::error(format_args!("{kind} {key}: {error}"));
+                exit = Exit::Incomplete;
+            }
             let item = (self.item)(&observed);
             if self.only_unhealthy && item.verdict == Verdict::Healthy {
                 hidden += 1;
@@ -45,6 +51,6 @@ impl Listing<'_> {
         if shown == 0 && hidden > 0 {
             terminal::note(format_args!("Every object is healthy ({hidden} judged)."));
         }
-        Ok(absentees.exit())
+        Ok(exit.max(absentees.exit()))
     }
 }

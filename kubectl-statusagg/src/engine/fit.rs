@@ -18,6 +18,27 @@ pub fn fit(schema: &Schema, value: &Value) -> Option<Value> {
     Some(fitted)
 }
 
+/// `value` less each map that lacks a required field, and each list that is then too short.
+pub fn complete(schema: &Schema, value: Value) -> Option<Value> {
+    match value {
+        Value::Object(fields) => {
+            let fields: Map<String, Value> = (fields.into_iter())
+                .filter_map(|(name, value)| Some((complete(schema.field(&name)?, value)?, name)))
+                .map(|(value, name)| (name, value))
+                .collect();
+            let has_required = schema.required.iter().all(|name| fields.contains_key(name));
+            has_required.then(|| fields.into())
+        }
+        Value::Array(items) => {
+            let items: Vec<Value> = (items.into_iter())
+                .filter_map(|item| complete(schema.item(), item))
+                .collect();
+            (items.len() >= schema.min_items).then(|| items.into())
+        }
+        scalar => Some(scalar),
+    }
+}
+
 /// `value` as the server would store it, if it accepts it: nothing is mended.
 pub fn as_stored(schema: &Schema, value: &Value) -> Value {
     let mut stored = pruned(schema, value);
@@ -58,12 +79,13 @@ fn conform(schema: &Schema, value: &Value) -> Option<Value> {
                     .collect(),
             )
         }
-        (None | Some("string"), Value::String(text)) => Some(
-            text.chars()
+        (None | Some("string"), Value::String(text)) => {
+            let text: String = text
+                .chars()
                 .take(schema.max_length.unwrap_or(usize::MAX))
-                .collect::<String>()
-                .into(),
-        ),
+                .collect();
+            schema.matches_pattern(&text).then(|| text.into())
+        }
         (None | Some("integer" | "number"), Value::Number(number)) => {
             Some(clamped(schema, number.as_f64()?).unwrap_or_else(|| value.clone()))
         }

@@ -27,7 +27,7 @@ pub use goal::{Goal, Holdup};
 pub use health::Finding;
 pub use inventory::{Case, Inventory, MemberStore, Placement, Reach, Sighting};
 pub use matching::{Matcher, owner_of};
-pub use merge::{Conflict, Merged, Skip, merge, merge_by_rule};
+pub use merge::{Conflict, Merged, Skip, merge};
 pub use observe::{Member, Observed, observe};
 pub use reading::{Gap, Place, Reading, Report, State};
 pub use replicas::Spread;

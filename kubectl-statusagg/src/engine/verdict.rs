@@ -4,8 +4,12 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Member, Observed, Skip, State, Verdict, ballot::Standing, merge};
-use crate::rules::Role;
+use super::{
+    Member, Observed, Reading, Skip, State, Verdict,
+    ballot::{self, Standing},
+    merge,
+};
+use crate::rules::{Kind, Role};
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -103,6 +107,18 @@ pub(super) fn member_verdicts(observed: &Observed<'_>) -> Vec<MemberVerdict> {
         member.worsen(Verdict::Unknown, "NoRequiredCondition", why);
     }
     verdicts
+}
+
+/// The worst that one copy says of itself, whatever it leaves unsaid.
+pub(super) fn of_copy(kind: &Kind, reading: &Reading<'_>) -> Verdict {
+    let said = reading.reports.iter().flat_map(|report| {
+        report.current().iter().map(|condition| {
+            let role = report.place.roles(kind).of(&condition.type_);
+            Verdict::of(role, ballot::standing(role, condition.status))
+        })
+    });
+    let found = reading.finding.as_ref().map(|finding| finding.verdict);
+    found.or_else(|| said.max()).unwrap_or(Verdict::Unknown)
 }
 
 /// Whether a health check or a script has spoken for every copy, so that conditions have no say.

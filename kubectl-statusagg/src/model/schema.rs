@@ -1,7 +1,11 @@
 //! The part of an OpenAPI v3 schema that decides what a server accepts and stores.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::{
+    collections::BTreeMap,
+    sync::{LazyLock, OnceLock},
+};
 
+use regex::Regex;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
@@ -26,6 +30,8 @@ pub struct Schema {
     pub type_: Option<String>,
     pub format: Option<String>,
     pub pattern: Option<String>,
+    #[serde(skip)]
+    compiled_pattern: Compiled,
     pub properties: BTreeMap<String, Box<Schema>>,
     additional_properties: Option<Additional>,
     items: Option<Box<Schema>>,
@@ -63,6 +69,16 @@ struct GroupVersionKind {
     kind: String,
 }
 
+/// A pattern, compiled when it is first needed. It is no part of a schema's value.
+#[derive(Clone, Debug, Default)]
+struct Compiled(OnceLock<Option<Regex>>);
+
+impl PartialEq for Compiled {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
 static ANYTHING: LazyLock<Schema> = LazyLock::new(Schema::default);
 
 impl Schema {
@@ -89,6 +105,15 @@ impl Schema {
 
     pub fn requires(&self, name: &str) -> bool {
         self.required.iter().any(|required| required == name)
+    }
+
+    /// Whether a string fits the pattern. One that only Go can read is left to the server.
+    pub fn matches_pattern(&self, text: &str) -> bool {
+        let compile = || Regex::new(self.pattern.as_ref()?).ok();
+        let pattern = self.compiled_pattern.0.get_or_init(compile);
+        pattern
+            .as_ref()
+            .is_none_or(|pattern| pattern.is_match(text))
     }
 
     /// Whether a map is owned and replaced only as a whole.

@@ -115,11 +115,11 @@ impl Merge<'_> {
                 .map(|(old, _)| old)
         };
 
-        let allowed = schema
-            .item()
-            .field("type")
-            .map_or(&[][..], |type_| &type_.allowed);
-        ours.retain(|new| allowed.is_empty() || allowed.iter().any(|type_| *type_ == new.type_));
+        // One type that the hub refuses would keep every other condition from being written.
+        let types = schema.item().field("type").unwrap_or(Schema::anything());
+        ours.retain(|new| {
+            fit::fit(types, &new.type_.as_str().into()).is_some_and(|t| t == new.type_)
+        });
         ours.retain(|new| {
             let is_taken = theirs().any(|old| old["type"] == new.type_);
             if is_taken {

@@ -202,7 +202,7 @@ impl Merge<'_> {
         )
     }
 
-    fn fitted(&mut self, name: &str, schema: &Schema, mut value: Value) -> Option<Value> {
+    fn fitted(&mut self, name: &str, schema: &Schema, value: Value) -> Option<Value> {
         let left_out = json::items(&value)
             .len()
             .saturating_sub(fit::room(schema, 0));
@@ -212,8 +212,7 @@ impl Merge<'_> {
                 left_out,
             });
         }
-        value = fit::fit(schema, &value)?;
-        (json::items(&value).len() >= schema.min_items).then_some(value)
+        fit::complete(schema, fit::fit(schema, &value)?)
     }
 
     /// kstatus and Flux read a count above the spec's as in progress for ever, so duplicates are

@@ -22,7 +22,7 @@ use self::{
     fields::{Sources, Wish},
     ownership::Owners,
 };
-use super::{Observed, Strategy, Topology, fit, verdict};
+use super::{Observed, Strategy, Topology, Verdict, fit, verdict};
 use crate::{
     model::{Condition, Object, Timestamp, json},
     rules::{Kind, Operation, Shape},
@@ -38,29 +38,21 @@ pub fn merge(observed: &Observed<'_>, topology: &Topology, now: Timestamp) -> Re
         return Ok(Merged::failed(error.clone()));
     }
     let script = (observed.kind().script.as_ref()).filter(|script| script.aggregates());
-    let merged = match (observed.settings.strategy, script) {
+    let mut merged = match (observed.settings.strategy, script) {
         (Strategy::First, _) => first_members(observed),
         (Strategy::Merge, Some(script)) => {
             scripted::status(script, observed, now).map_or_else(Merged::failed, Merged::to)
         }
-        (Strategy::Merge, None) => return Ok(merge_by_rule(observed, topology, now)),
+        (Strategy::Merge, None) => {
+            Merge::new(observed, &member_statuses(observed), now).run(topology)
+        }
     };
-    Ok(without_needless_write(observed, merged))
-}
-
-/// What the kind's rule makes of the members, whatever a script or `--strategy` would.
-pub fn merge_by_rule(observed: &Observed<'_>, topology: &Topology, now: Timestamp) -> Merged {
-    let merged = Merge::new(observed, &member_statuses(observed), now).run(topology);
-    without_needless_write(observed, merged)
-}
-
-fn without_needless_write(observed: &Observed<'_>, mut merged: Merged) -> Merged {
     let omits_zeros = observed.kind().schema.omits_zeros;
     let old = observed.hub().status();
     merged.status.take_if(|new| {
         json::same(new, old, omits_zeros) || (json::is_blank(new) && json::is_blank(old))
     });
-    merged
+    Ok(merged)
 }
 
 pub(super) fn skip(observed: &Observed<'_>) -> Option<Skip> {
@@ -89,6 +81,8 @@ fn first_members(observed: &Observed<'_>) -> Merged {
 /// One copy's status, as the hub's schema would store it.
 struct MemberStatus {
     member: usize,
+    /// Tells the copies on one member apart.
+    own_verdict: Verdict,
     value: Value,
 }
 
@@ -110,17 +104,20 @@ fn member_statuses(observed: &Observed<'_>) -> Vec<MemberStatus> {
     };
     let mut statuses: Vec<MemberStatus> = Vec::new();
     for (member, held) in observed.members.iter().enumerate() {
-        let values = held
-            .readings
-            .iter()
-            .map(|reading| fields_of(reading.copy.status()));
-        statuses.extend(values.map(|value| MemberStatus { member, value }));
+        statuses.extend(held.readings.iter().map(|reading| MemberStatus {
+            member,
+            own_verdict: verdict::of_copy(kind, reading),
+            value: fields_of(reading.copy.status()),
+        }));
     }
     if statuses.iter().any(|status| !json::is_blank(&status.value)) {
         let verdicts = verdict::member_verdicts(observed);
         statuses.sort_by_cached_key(|status| {
             let verdict = verdicts[status.member].verdict;
-            (Reverse(verdict), replica_counts(kind, &status.value))
+            (
+                Reverse((verdict, status.own_verdict)),
+                replica_counts(kind, &status.value),
+            )
         });
     }
     statuses
