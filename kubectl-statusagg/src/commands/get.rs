@@ -12,8 +12,9 @@ use super::{
 use crate::{
     cli::{ConnectionArgs, JudgeArgs},
     engine::Inventory,
+    model::Timestamp,
     terminal,
-    view::{Document, Item, Layout, Matrix, Names, Syntax, Table, View},
+    view::{Document, Item, Layout, Matrix, Names, Page, Syntax, Table, View},
 };
 
 /// Show each object's verdict across the members, and the first reason for it
@@ -65,6 +66,7 @@ enum Format {
     Json,
     Yaml,
     Matrix,
+    Html,
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
@@ -92,11 +94,12 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         Format::Json => Box::new(Document::new(Syntax::Json)),
         Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
         Format::Matrix => Box::new(Matrix::new(layout)),
+        Format::Html => Box::new(Page::new(fleet.hub_name(), Timestamp::now())),
     };
     let listing = Listing {
         judge: &args.judge,
         only_unhealthy: args.unhealthy,
-        item: Item::of,
+        item: match args.output { Format::Html => Item::detailed, _ => Item::of },
     };
     listing.print(&fleet, &snapshot, view.as_mut())
 }
