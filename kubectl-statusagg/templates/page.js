@@ -14,7 +14,7 @@ const MARKS = [
   ["Failing", "✕"],
 ].map(([name, sign, label = name], rank) => ({ name, sign, label, rank }));
 const MARK = Object.fromEntries(MARKS.map((mark) => [mark.name, mark]));
-const MOST_WIDE_COLUMNS = 8;
+const MOST_UNGROUPED = 8;
 const MOST_NAMES = 6;
 const SPARE_ROWS = 4;
 const OBJECT_COLUMN = -1;
@@ -23,7 +23,8 @@ const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
 const outcomes = [{ mark: "Absent" }, ...data.outcomes];
 const ranks = outcomes.map((outcome) => MARK[outcome.mark].rank);
-const ROW_HEIGHT = parseFloat(getComputedStyle(document.body).getPropertyValue("--row"));
+const pixels = (name) => parseFloat(getComputedStyle(document.body).getPropertyValue(name));
+const [ROW_HEIGHT, CELL_WIDTH] = [pixels("--row"), pixels("--cell")];
 const tallies = [...$("verdicts").children];
 
 // What passes the filters. A column is a list of members.
@@ -44,7 +45,7 @@ function element(tag, className, ...children) {
 const withRole = (role, node) => (node.setAttribute("role", role), node);
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const isProblem = (rank) => rank > MARK.Excused.rank;
-const isDense = () => columns.length > MOST_WIDE_COLUMNS;
+const isDense = () => $("matrix").classList.contains("dense");
 const isPressed = (button) => button.getAttribute("aria-pressed") === "true";
 const rankAt = (row, column) => ranks[objects[row].cells[columns[column][0]]];
 const wordsOf = (input) => input.value.toLowerCase().split(/[\s,]+/).filter(Boolean);
@@ -104,6 +105,7 @@ function applyFilters() {
     `${objects.length} of ${plural(data.objects.length, "object")}, ` +
     `${members.length} of ${plural(data.members.length, "member")}`;
   drawMatrix();
+  $("matrix").scrollTo(0, 0);
   pick(0, worstColumn(0));
 }
 
@@ -149,13 +151,14 @@ function heading(members, column) {
 
 function drawMatrix() {
   const corner = element("div", "object", element("span", "", "Object"), element("span", "quiet", "healthy members"));
-  $("matrix").classList.toggle("dense", isDense());
   $("matrix").setAttribute("aria-rowcount", objects.length + 1);
   $("head").replaceChildren(withRole("columnheader", corner), ...columns.map(heading));
   $("rows").style.height = `${objects.length * ROW_HEIGHT}px`;
   $("rows").replaceChildren();
   drawn.clear();
-  $("matrix").scrollTo(0, 0);
+  // Where the words do not fit, the signs stand alone.
+  const room = $("matrix").clientWidth - corner.offsetWidth;
+  $("matrix").classList.toggle("dense", columns.length > 1 && columns.length * CELL_WIDTH > room);
 }
 
 function drawRow(row) {
@@ -256,10 +259,11 @@ function pickProblem(step) {
 const remedy = (words) => words && element("p", "remedy", element("b", "", "Settled by "), words);
 
 function conditionItem(condition, isStale) {
+  const hasNoBearing = isStale || (condition.abnormal && condition.verdict === "Healthy");
   const generation = isStale && condition.observedGeneration;
   return element(
     "li",
-    isStale ? "Stale" : condition.verdict,
+    hasNoBearing ? "Neutral" : condition.verdict,
     element("span", "word", `${condition.type}=${condition.status}`),
     condition.reason !== condition.type && element("span", "quiet", condition.reason),
     generation && element("span", "quiet", `at generation ${generation}`),
@@ -372,12 +376,17 @@ function onMatrixClick(event) {
   if (row) pick(row.getAttribute("aria-rowindex") - 2, [...row.children].indexOf(cell) - 1);
 }
 
+function onResize() {
+  drawMatrix();
+  pick(picked.row, picked.column);
+}
+
 function start() {
   const inUse = MARKS.filter((mark) => data.outcomes.some((outcome) => outcome.mark === mark.name)).reverse();
   $("legend").append(...inUse.map((mark) => element("span", mark.name, element("span", "word", mark.sign), ` ${mark.label}`)));
   for (const part of document.querySelectorAll("body > [hidden]")) part.hidden = false;
   $("plain").hidden = true;
-  $("group").checked = data.members.length > MOST_WIDE_COLUMNS;
+  $("group").checked = data.members.length > MOST_UNGROUPED;
 
   for (const button of tallies) {
     button.addEventListener("click", () => {
@@ -390,7 +399,7 @@ function start() {
   $("matrix").addEventListener("click", onMatrixClick);
   $("matrix").addEventListener("scroll", drawRowsInSight);
   addEventListener("keydown", onPageKey);
-  addEventListener("resize", drawRowsInSight);
+  addEventListener("resize", onResize);
   addEventListener("hashchange", loadFilters);
   loadFilters();
   $("matrix").focus();

@@ -99,7 +99,10 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     let listing = Listing {
         judge: &args.judge,
         only_unhealthy: args.unhealthy,
-        item: match args.output { Format::Html => Item::detailed, _ => Item::of },
+        item: match args.output {
+            Format::Html => Item::detailed,
+            _ => Item::of,
+        },
     };
     listing.print(&fleet, &snapshot, view.as_mut())
 }

@@ -40,7 +40,7 @@ impl View for Document {
                 let json = serde_json::to_string_pretty(item)?;
                 escape(&json, text::is_unprintable).replace('\n', "\n    ")
             }
-            Syntax::Yaml => input::to_yaml(&[item])?,
+            Syntax::Yaml => yaml_item(item)?,
         };
         Ok(format!("{lead}{body}"))
     }
@@ -54,6 +54,17 @@ impl View for Document {
         };
         Ok(end.to_owned())
     }
+}
+
+fn yaml_item(item: &Item) -> anyhow::Result<String> {
+    let yaml = input::to_yaml(&[item])?;
+    // The writer does not escape the characters that reorder text. JSON is YAML too, and can.
+    Ok(
+        match yaml.contains(|c| c != '\n' && text::is_unprintable(c)) {
+            true => format!("- {}", json_line(item)?),
+            false => yaml,
+        },
+    )
 }
 
 /// One item as a line of JSON, with its newline.

@@ -41,9 +41,9 @@ pub struct Claim {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
     pub verdict: Verdict,
-    /// It has the value that its type has when there is nothing to tell.
-    #[serde(skip)]
-    pub is_routine: bool,
+    /// Its status is not the one that its type has when there is nothing to tell.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub abnormal: bool,
 }
 
 /// In the order of `observed.members`.
@@ -129,7 +129,7 @@ impl Claim {
             message: condition.message.clone(),
             observed_generation: condition.observed_generation,
             verdict: Verdict::of_condition(role, condition.status),
-            is_routine: condition.status == routine,
+            abnormal: condition.status != routine,
         }
     }
 }

@@ -128,7 +128,7 @@ impl Opinion {
     fn of_report(report: &Report, outcome: &Outcome) -> Self {
         // Routine messages often name the cluster, and would keep healthy members apart.
         let routine = (report.conditions.iter())
-            .filter(|claim| claim.is_routine && claim.status == Truth::True)
+            .filter(|claim| !claim.abnormal && claim.status == Truth::True)
             .map(|claim| claim.type_.as_str());
         let (state, summary) = match &report.not_current {
             Some(why) => (outcome.state.max(State::Pending), why.clone()),
@@ -158,7 +158,7 @@ fn remarks(report: &Report) -> impl Iterator<Item = String> {
     let is_stale = report.not_current.is_some();
     let is_worth_telling = move |claim: &&Claim| match is_stale {
         true => claim.verdict == Verdict::Failing,
-        false => !claim.is_routine,
+        false => claim.abnormal,
     };
     let stale = if is_stale { "stale: " } else { "" };
     let conditions = report.conditions.iter();

@@ -6,6 +6,7 @@
 mod common;
 mod gitops;
 mod scorecard;
+mod view;
 
 use std::fs;
 
