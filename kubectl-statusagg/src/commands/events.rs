@@ -1,6 +1,6 @@
 //! `events`: changes on members, each with its cluster and its owner.
 
-use std::{pin::pin, time::Duration};
+use std::{collections::BTreeSet, pin::pin, time::Duration};
 
 use anyhow::{bail, ensure};
 use tokio::{sync::mpsc, task::JoinSet};
@@ -17,6 +17,9 @@ use crate::{
         changes::{Field, Tracker},
     },
 };
+
+/// A shorter outage gets no warning. What changed during either is reported when it ends.
+const UNREACHABLE_AFTER: Duration = Duration::from_secs(30);
 
 /// Stream the changes on members, each with its cluster and owner
 #[derive(Debug, clap::Args)]
@@ -57,7 +60,6 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         !args.members.is_empty(),
         "no members: name them with --members, --clusterset or --karmada"
     );
-    let mut stop = pin!(watch::stop_signal()?);
     let hub = connection.hub().await?;
     let members = args
         .members
@@ -76,61 +78,79 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
 
     let patience = Patience {
         at_first: args.members.member_timeout,
-        later: Duration::from_secs(30),
+        later: UNREACHABLE_AFTER,
     };
+    let mut stop = pin!(watch::stop_signal()?);
     let (outbox, mut inbox) = mpsc::unbounded_channel();
-    let (mut feeds, mut trackers) = (JoinSet::new(), Vec::new());
+    let (mut feeds, mut sources) = (JoinSet::new(), Vec::new());
     for link in &links {
         for (resource, query, scope) in &lists {
-            let (index, outbox) = (trackers.len(), outbox.clone());
+            let (index, outbox) = (sources.len(), outbox.clone());
             let tell = move |news| drop(outbox.send((index, news)));
-            feeds.spawn(
-                Feed::new(
-                    link.clone(),
-                    resource.clone(),
-                    query.clone(),
-                    patience,
-                    tell,
-                )
-                .follow(),
+            let feed = Feed::new(
+                link.clone(),
+                resource.clone(),
+                query.clone(),
+                patience,
+                tell,
             );
-            trackers.push((
-                Tracker::new(link.name(), resource, args.field),
+            feeds.spawn(feed.follow());
+            sources.push(Source {
+                member: link.name(),
+                tracker: Tracker::new(link.name(), resource, args.field),
                 scope,
-                false,
-            ));
+                is_lost: false,
+            });
         }
     }
 
-    let mut unheard = trackers.len();
+    let mut unheard: BTreeSet<usize> = (0..sources.len()).collect();
     loop {
         let (index, news) = tokio::select! {
             Some(message) = inbox.recv() => message,
             () = &mut stop => return Ok(Exit::Done),
         };
-        let (tracker, scope, was_heard) = &mut trackers[index];
-        if let News::Lost(error) = &news {
-            terminal::warn(format_args!("{} is unreachable: {error}", error.cluster));
-        }
-        let changes = tracker.hear(news).into_iter();
-        for change in
-            changes.filter(|change| scope.keys.is_empty() || scope.keys.contains(&change.watched))
-        {
-            let line = if args.output.is_some() {
-                change.to_json().to_string()
-            } else {
-                change.to_string()
+        note_reach(&mut sources, index, &news);
+        let Source { tracker, scope, .. } = &mut sources[index];
+        let mut changes = tracker.hear(news);
+        changes.retain(|change| scope.keys.is_empty() || scope.keys.contains(&change.watched));
+        for change in changes {
+            let line = match args.output {
+                Some(_) => change.to_json().to_string(),
+                None => change.to_string(),
             };
             if !terminal::print_line(line) {
                 return Ok(Exit::Done);
             }
         }
-        if !std::mem::replace(was_heard, true) {
-            unheard -= 1;
-            if unheard == 0 {
-                terminal::note(format_args!("watching {} members", links.len()));
-            }
+        if unheard.remove(&index) && unheard.is_empty() {
+            terminal::note(format_args!("watching {} members", links.len()));
         }
+    }
+}
+
+/// One list on one member.
+struct Source<'a> {
+    member: &'a str,
+    tracker: Tracker<'a>,
+    scope: &'a Scope,
+    is_lost: bool,
+}
+
+/// Says once that a member has gone, however many of its lists are followed, and when it is back.
+fn note_reach(sources: &mut [Source<'_>], index: usize, news: &News) {
+    let is_lost = matches!(news, News::Lost(_));
+    if std::mem::replace(&mut sources[index].is_lost, is_lost) == is_lost {
+        return;
+    }
+    let member = sources[index].member;
+    let lost = sources.iter().filter(|s| s.member == member && s.is_lost);
+    match (news, lost.count()) {
+        (News::Lost(error), lost) if lost == 1 || error.is_forbidden() => {
+            terminal::warn(format_args!("{member} is unreachable: {error}"));
+        }
+        (_, 0) => terminal::note(format_args!("{member} answers again")),
+        _ => {}
     }
 }
 

@@ -28,12 +28,8 @@ pub async fn follow(
 ) -> anyhow::Result<Exit> {
     let mut stop = pin!(watch::stop_signal()?);
     let mut advance = async |mirror: &mut Mirror| {
-        let step = async {
-            let message = mirror.next().await;
-            mirror.take_in(message).await
-        };
         tokio::select! {
-            taken = step => taken.map(|()| true),
+            taken = mirror.advance() => taken.map(|()| true),
             () = &mut stop => Ok(false),
         }
     };
@@ -42,6 +38,8 @@ pub async fn follow(
             return Ok(Exit::Done);
         }
     }
+
+    mirror.announce();
 
     let settings = judge.settings();
     let mut table = Table::new(layout(mirror.inventories().collect()));
@@ -68,10 +66,7 @@ pub async fn follow(
                     items.push(item);
                 }
             } else if mirror.is_synced() && !mirror.contains(&id) && shown.remove(&id).is_some() {
-                terminal::note(format_args!(
-                    "{}/{} is gone from the hub or the selection",
-                    id.kind, id.key.name
-                ));
+                terminal::note(id.line("is gone from the hub or the selection"));
             }
         }
 

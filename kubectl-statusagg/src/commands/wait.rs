@@ -16,6 +16,9 @@ use crate::{
 /// More than this many lines would push the first ones off the screen.
 const MOST_LINES: usize = 20;
 
+/// What the hub gets, beyond the members' time, to list the objects.
+const FIRST_READING: Duration = Duration::from_secs(10);
+
 /// Block until the objects are healthy on every member
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -58,54 +61,40 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         holdups: BTreeMap::new(),
     };
 
+    // However short the time, the fleet is read once.
+    let last_call = deadline + waiting.mirror.fleet.member_timeout + FIRST_READING;
     let bar = terminal::progress("waiting", 0);
-    loop {
+    let unmet = loop {
         waiting.judge_changed();
         let (unmet, is_known) = (waiting.unmet(), waiting.is_known());
-        if is_known && unmet.is_empty() {
-            drop(bar);
-            for id in waiting.holdups.keys() {
-                terminal::print_line(format_args!("{}/{} condition met", id.kind, id.key.name));
-            }
-            return Ok(Exit::Done);
+        let limit = if is_known { deadline } else { last_call };
+        if unmet.is_empty() || !waiting.mirror.is_live() || Instant::now() >= limit {
+            break unmet;
         }
         bar.set_length(waiting.holdups.len() as u64);
-        bar.set_position(
-            waiting
-                .holdups
-                .values()
-                .filter(|h| h.as_ref().is_some_and(Vec::is_empty))
-                .count() as u64,
-        );
-        bar.set_message(text::printable(unmet.first().map_or("", String::as_str)));
-
-        // However short the time, the fleet is read once.
-        let limit = if is_known {
-            deadline
-        } else {
-            deadline.max(Instant::now() + at_first + at_first)
-        };
-        let can_change = waiting.mirror.is_live() && (!is_known || Instant::now() < deadline);
-        let step = async {
-            let message = waiting.mirror.next().await;
-            waiting.mirror.take_in(message).await
-        };
-        match if can_change {
-            timeout_at(limit, step).await.ok()
-        } else {
-            None
-        } {
-            Some(taken) => taken?,
-            None => {
-                drop(bar);
-                return Ok(give_up(&unmet));
-            }
+        bar.set_position(waiting.met().count() as u64);
+        bar.set_message(text::printable(&unmet[0]));
+        match timeout_at(limit, waiting.mirror.advance()).await {
+            Ok(advanced) => advanced?,
+            Err(_) => break unmet,
         }
+    };
+    drop(bar);
+
+    if !unmet.is_empty() {
+        return Ok(give_up(&unmet, waiting.mirror.is_live()));
     }
+    for id in waiting.met() {
+        terminal::print_line(format_args!("{} condition met", waiting.name(id)));
+    }
+    Ok(Exit::Done)
 }
 
-fn give_up(unmet: &[String]) -> Exit {
-    terminal::error("timed out, waiting for:");
+fn give_up(unmet: &[String], has_waited: bool) -> Exit {
+    terminal::error(match has_waited {
+        true => "timed out, waiting for:",
+        false => "files do not change, so there is no use in waiting for:",
+    });
     unmet
         .iter()
         .take(MOST_LINES)
@@ -145,38 +134,60 @@ impl Waiting {
         self.mirror.is_synced() && self.holdups.values().all(Option::is_some)
     }
 
+    fn met(&self) -> impl Iterator<Item = &ObjectId> {
+        let is_met = |holdups: &Option<Vec<Holdup>>| holdups.as_ref().is_some_and(Vec::is_empty);
+        (self.holdups.iter()).filter_map(move |(id, holdups)| is_met(holdups).then_some(id))
+    }
+
+    /// The objects that were asked for by name, and that the hub does not have.
+    fn absent(&self) -> impl Iterator<Item = ObjectId> {
+        let targets = self.mirror.fleet.targets.iter();
+        // Under a selector, a name may be absent only because it is not selected.
+        let targets = targets.filter(|target| target.scope.selector.selects_all());
+        let named = targets.flat_map(|target| {
+            target.scope.keys.iter().map(|key| ObjectId {
+                kind: target.kind.resource.kind.clone(),
+                key: key.clone(),
+            })
+        });
+        named.filter(|id| !self.holdups.contains_key(id))
+    }
+
     /// A line for each thing that is being waited for.
     fn unmet(&self) -> Vec<String> {
-        if !self.mirror.is_synced() || !self.mirror.hub_answers() {
-            return vec!["the hub and the members to answer".to_owned()];
+        if !self.mirror.hub_answers() {
+            return vec!["the hub to answer".to_owned()];
         }
-        let mut lines = Vec::new();
-        for target in self
-            .mirror
-            .fleet
-            .targets
-            .iter()
-            .filter(|t| t.scope.selector.selects_all())
-        {
-            let kind = &target.kind.resource.kind;
-            let named = target.scope.keys.iter().map(|key| ObjectId {
-                kind: kind.clone(),
-                key: key.clone(),
-            });
-            let absent = named.filter(|id| !self.holdups.contains_key(id));
-            lines.extend(absent.map(|id| format!("{kind}/{}: not found on the hub", id.key.name)));
+        if !self.mirror.is_synced() {
+            return vec!["the hub and the members to be read".to_owned()];
         }
+        let not_found = |id| format!("{}: not found on the hub", self.name(&id));
+        let mut lines: Vec<String> = self.absent().map(not_found).collect();
         for (id, holdups) in &self.holdups {
-            lines.extend(holdups.iter().flatten().map(
-                |Holdup { member, why }| match member.as_str() {
-                    "" => format!("{}/{}: {why}", id.kind, id.key.name),
-                    member => format!("{}/{} on {member}: {why}", id.kind, id.key.name),
-                },
-            ));
+            let Some(holdups) = holdups else {
+                lines.push(format!("{}: its copies to be read", self.name(id)));
+                continue;
+            };
+            lines.extend(
+                holdups
+                    .iter()
+                    .map(|Holdup { member, why }| match member.as_str() {
+                        "" => format!("{}: {why}", self.name(id)),
+                        member => format!("{} on {member}: {why}", self.name(id)),
+                    }),
+            );
         }
         if lines.is_empty() && self.holdups.is_empty() {
             lines.push("any object: none is selected".to_owned());
         }
         lines
+    }
+
+    fn name(&self, ObjectId { kind, key }: &ObjectId) -> String {
+        if self.mirror.fleet.selection.all_namespaces && !key.namespace.is_empty() {
+            format!("{kind}/{} (namespace {})", key.name, key.namespace)
+        } else {
+            format!("{kind}/{}", key.name)
+        }
     }
 }

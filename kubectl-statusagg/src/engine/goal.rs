@@ -116,7 +116,11 @@ fn condition_holdups(observed: &Observed<'_>, wanted: &str, status: Truth) -> Ve
         let says = |said: Option<&Condition>| said.is_some_and(|said| said.status == status);
         let sought = ballot::standing(role, status);
         // As in the merge, bad news takes one member and good news takes them all.
-        if sought == Standing::Bad && ballots.iter().any(|ballot| says(ballot.said)) {
+        // Of a type with no role it is not known which value is the bad one.
+        if role.is_some()
+            && sought == Standing::Bad
+            && ballots.iter().any(|ballot| says(ballot.said))
+        {
             continue;
         }
         let is_content = |b: &Ballot<'_>| {

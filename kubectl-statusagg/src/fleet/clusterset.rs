@@ -35,10 +35,12 @@ impl ClusterSet {
 
     /// Each is reached by its `server` and `secret`, or else by the context of its name.
     pub fn members(&self, hub: &Cluster, contexts: &Contexts) -> Vec<MemberSource> {
-        let listed = match json::items(&self.object.spec()["members"]) {
-            [] => json::items(&self.object.status()["clusterStatuses"]),
-            members => members,
-        };
+        let mut listed = json::items(&self.object.spec()["members"]).to_vec();
+        if listed.is_empty() {
+            listed = json::items(&self.object.status()["clusterStatuses"]).to_vec();
+            // Antrea writes them in a new order each time, which a watch would take for a change.
+            listed.sort_by_key(|member| json::text(&member["clusterID"]).to_owned());
+        }
         let accesses = listed.iter().filter_map(|member| {
             let field = |name: &str| member[name].as_str().filter(|text| !text.is_empty());
             let name = field("clusterID")?;

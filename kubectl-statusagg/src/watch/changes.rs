@@ -113,6 +113,8 @@ impl<'a> Tracker<'a> {
     /// Of the part whose changes are wanted.
     fn digest(&self, object: &Object) -> u64 {
         let mut hasher = DefaultHasher::new();
+        // An object that was made anew while we were away is not the one that we knew.
+        object.metadata()["uid"].hash(&mut hasher);
         match self.field {
             Some(Field::Status) => object.status().hash(&mut hasher),
             Some(Field::Spec) if !self.resource.kind.is_secret() => {

@@ -86,7 +86,9 @@ impl<T: Fn(News)> Feed<T> {
                 _ if self.has_answered => at.min(now + self.patience.later),
                 _ => at,
             });
-            let retry_at = now + self.retry;
+            // Tries come closer as the time runs out, so that an outage that ends in time is a blip.
+            let half_the_rest = self.lost_at.map_or(self.retry, |at| (at - now) / 2);
+            let retry_at = now + self.retry.min(half_the_rest).max(FIRST_RETRY);
             if let Some(lost_at) = self.lost_at.take_if(|at| *at <= retry_at) {
                 sleep_until(lost_at).await;
                 (self.tell)(News::Lost(error));

@@ -25,6 +25,11 @@ use crate::{
 /// Until when this process may write; `None` while another leads.
 pub type Term = watch::Receiver<Option<Instant>>;
 
+/// Whether this process may write now. With no election it always may.
+pub fn leads(term: Option<&Term>) -> bool {
+    term.is_none_or(|term| term.borrow().is_some_and(|end| end > Instant::now()))
+}
+
 /// One process that would lead.
 pub struct Candidate {
     link: Link,

@@ -2,7 +2,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::{sync::Mutex, time::Instant};
+use tokio::{
+    sync::{Mutex, watch},
+    time::Instant,
+};
 
 use crate::{
     cluster::{self, Access, Cause, Cluster},
@@ -17,7 +20,9 @@ const RELOGIN_WHEN_REFUSED: Duration = Duration::from_secs(2);
 /// Shared by all the feeds of one cluster.
 #[derive(Clone)]
 pub struct Link {
-    access: Access,
+    name: Arc<str>,
+    /// For the next login.
+    access: watch::Sender<Access>,
     timeout: Duration,
     login: Arc<Mutex<Login>>,
 }
@@ -34,7 +39,8 @@ enum Login {
 impl Link {
     pub fn new(access: Access, timeout: Duration) -> Self {
         Self {
-            access,
+            name: access.name.as_str().into(),
+            access: watch::Sender::new(access),
             timeout,
             login: Arc::new(Mutex::new(Login::NotYet)),
         }
@@ -47,14 +53,18 @@ impl Link {
             result: Box::new(Ok(cluster.clone())),
         };
         Self {
-            access: cluster.access().clone(),
-            timeout: cluster.timeout(),
             login: Arc::new(Mutex::new(login)),
+            ..Self::new(cluster.access().clone(), cluster.timeout())
         }
     }
 
     pub fn name(&self) -> &str {
-        &self.access.name
+        &self.name
+    }
+
+    /// Has the next login, if one is ever needed, go this way.
+    pub fn redirect(&self, access: Access) {
+        self.access.send_replace(access);
     }
 
     pub async fn cluster(&self) -> Result<Cluster, cluster::Error> {
@@ -63,8 +73,8 @@ impl Link {
             Login::Tried { result, .. } if !(**result).as_ref().is_ok_and(has_expired) => {
                 return (**result).clone();
             }
-            Login::NotYet => self.access.clone(),
-            Login::Tried { .. } | Login::Spent => self.access.clone().reloaded(),
+            Login::NotYet => self.access.borrow().clone(),
+            Login::Tried { .. } | Login::Spent => self.access.borrow().clone().reloaded(),
         };
         let result = access.connect(self.timeout).await;
         *login = Login::Tried {

@@ -13,7 +13,7 @@ use prometheus_client::{
     registry::Registry,
 };
 
-use super::{Mirror, ObjectId};
+use super::{Mirror, ObjectId, schedule::Ending};
 use crate::engine::{Judgement, Verdict};
 
 type Labels<const N: usize> = [(&'static str, String); N];
@@ -122,7 +122,13 @@ impl Metrics {
         self.counted.extend(new.map(|new| (id.clone(), new)));
     }
 
-    pub fn wrote(&self, result: &str) {
+    /// Counts a merge's write, if it made one.
+    pub fn ended(&self, ending: Ending) {
+        let result = match ending {
+            Ending::Wrote => "updated",
+            Ending::Failed => "failed",
+            Ending::Quiet => return,
+        };
         self.writes
             .get_or_create(&[("result", result.to_owned())])
             .inc();

@@ -1,9 +1,13 @@
 //! The feeds of one mirror: starting them, and telling whose news is whose.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use tokio::{sync::mpsc, task::JoinSet};
 
+use super::survey::Survey;
 use crate::{
     cluster::Query,
     model::{Key, Object, Resource},
@@ -37,6 +41,7 @@ pub enum Message {
         member: usize,
         found: Option<BTreeMap<Key, Object>>,
     },
+    Survey(Box<Survey>),
     Tick,
 }
 
@@ -102,7 +107,7 @@ impl Feeds {
         member: usize,
         link: &Link,
         resource: &Resource,
-        keys: std::collections::BTreeSet<Key>,
+        keys: BTreeSet<Key>,
     ) {
         while self.tasks.try_join_next().is_some() {}
         let (link, resource, outbox) = (link.clone(), resource.clone(), self.outbox.clone());
@@ -110,7 +115,7 @@ impl Feeds {
             let found = strays::look_up(&link, &resource, keys).await.ok();
             if found.is_none() {
                 // It is asked again at once, and the member's feed will say if it is lost.
-                tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+                tokio::time::sleep(Duration::from_millis(500)).await;
             }
             let _ = outbox.send(Message::Strays {
                 kind,

@@ -1,9 +1,11 @@
 //! The fleet as it is now, kept current by watches.
 
 mod feeds;
+mod hearing;
 mod kind;
+mod survey;
 
-use std::time::Duration;
+use std::fmt::Display;
 
 use tokio::time::{self, Instant, Interval, MissedTickBehavior};
 
@@ -11,30 +13,35 @@ pub use self::feeds::Message;
 use self::{
     feeds::{Feeds, Subject},
     kind::MirroredKind,
+    survey::Surveyor,
 };
-use super::{Link, News, Patience};
+use super::{Link, Patience};
 use crate::{
-    cluster::Query,
     engine::{Case, Inventory, Reach},
     fleet::{
         self, Fleet, MemberSource, Target,
         karmada::{self, Bindings},
     },
-    model::{GroupKind, Key, Object, Packed, text},
+    model::{GroupKind, Key, Object},
     terminal,
 };
-
-/// Discovery is cheap and shows a new CRD. A changed schema shows only in the much larger OpenAPI.
-const SCHEMA_AGE: Duration = Duration::from_secs(300);
-
-/// Nothing else is done while the hub is asked, so a slow one is given up on soon.
-const REFRESH_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// One hub object.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ObjectId {
     pub kind: GroupKind,
     pub key: Key,
+}
+
+impl ObjectId {
+    /// A line about this object, such as `httproute.example.com/rates updated (namespace shop)`.
+    pub fn line(&self, what: impl Display) -> String {
+        let Self { kind, key } = self;
+        match key.namespace.as_str() {
+            "" => format!("{kind}/{} {what}", key.name),
+            namespace => format!("{kind}/{} {what} (namespace {namespace})", key.name),
+        }
+    }
 }
 
 /// Why an object may have a new result.
@@ -57,12 +64,11 @@ pub struct Mirror {
     bindings: Bindings,
     feeds: Feeds,
     ticks: Interval,
-    schemas_read: Instant,
+    surveyor: Surveyor,
     /// Until then, a hub that cannot be read is the user's mistake and not an outage.
     has_synced: bool,
     /// Objects of kinds that are no longer followed.
     dropped: Vec<ObjectId>,
-    refresh_problem: Option<String>,
 }
 
 impl Mirror {
@@ -79,10 +85,9 @@ impl Mirror {
             bindings: Bindings::default(),
             feeds: Feeds::new(),
             ticks,
-            schemas_read: Instant::now(),
+            surveyor: Surveyor::new(),
             has_synced: false,
             dropped: Vec::new(),
-            refresh_problem: None,
         };
         mirror.follow_fleet().await?;
         Ok(mirror)
@@ -90,7 +95,8 @@ impl Mirror {
 
     /// Forgets everything, and follows the fleet's present kinds and members.
     async fn follow_fleet(&mut self) -> Result<(), fleet::Error> {
-        self.dropped = self.ids().collect();
+        let known: Vec<ObjectId> = self.ids().collect();
+        self.dropped.extend(known);
         (self.feeds, self.kinds, self.bindings) = (Feeds::new(), Vec::new(), Bindings::default());
         let (targets, sources) = (self.fleet.targets.clone(), self.fleet.members.clone());
         let link = |source: &MemberSource| match source {
@@ -179,13 +185,20 @@ impl Mirror {
     pub async fn next(&mut self) -> Message {
         tokio::select! {
             Some(message) = self.feeds.inbox.recv() => message,
+            survey = self.surveyor.finished() => Message::Survey(Box::new(survey)),
             _ = self.ticks.tick() => Message::Tick,
         }
     }
 
+    /// Waits for news and takes it in. Once this has been cancelled, the mirror is of no use.
+    pub async fn advance(&mut self) -> Result<(), fleet::Error> {
+        let message = self.next().await;
+        self.take_in(message).await
+    }
+
     /// Takes in a message, and all others that are waiting.
     pub async fn take_in(&mut self, first: Message) -> Result<(), fleet::Error> {
-        let mut is_tick = false;
+        let (mut is_tick, mut survey) = (false, None);
         let mut next = Some(first);
         while let Some(message) = next {
             match message {
@@ -195,6 +208,7 @@ impl Mirror {
                     member,
                     found,
                 } => self.kinds[kind].hear_of_strays(member, found),
+                Message::Survey(result) => survey = Some(*result),
                 Message::Tick => is_tick = true,
             }
             next = self.feeds.inbox.try_recv().ok();
@@ -202,9 +216,12 @@ impl Mirror {
         self.has_synced |= self.is_synced();
         self.look_for_strays(is_tick);
         if is_tick && self.has_synced {
-            self.refresh().await?;
+            self.start_survey();
         }
-        Ok(())
+        match survey {
+            Some(survey) => self.hear_survey(survey).await,
+            None => Ok(()),
+        }
     }
 
     /// The objects that may have a new result since the last call, deleted ones included.
@@ -230,155 +247,6 @@ impl Mirror {
             }
         }
         changed
-    }
-
-    fn hear(&mut self, feed: usize, news: News) -> Result<(), fleet::Error> {
-        let is_first = self.note_reach(feed, &news)?;
-        let state = &self.feeds.states[feed];
-        let heard = match state.subject {
-            Subject::Hub { kind } => {
-                let live: Vec<bool> = self.members.iter().map(Option::is_some).collect();
-                self.kinds[kind].hear_hub(&state.query, news, &live);
-                kind..kind + 1
-            }
-            Subject::Member { kind, member } => {
-                self.kinds[kind].hear_member(member, feed, &state.query, news);
-                kind..kind + 1
-            }
-            Subject::Bindings { namespaced } => {
-                self.hear_bindings(namespaced, &state.query.clone(), news);
-                0..self.kinds.len()
-            }
-        };
-        self.kinds[heard]
-            .iter_mut()
-            .for_each(|kind| kind.unheard -= usize::from(is_first));
-        Ok(())
-    }
-
-    /// Says when a cluster goes or comes back, and returns whether this ends the wait for a feed.
-    fn note_reach(&mut self, feed: usize, news: &News) -> Result<bool, fleet::Error> {
-        let state = &self.feeds.states[feed];
-        let (is_member, is_lost) = (
-            matches!(state.subject, Subject::Member { .. }),
-            matches!(news, News::Lost(_)),
-        );
-        if is_lost != state.is_lost {
-            let cluster = state.cluster.clone();
-            let was_lost = self.feeds.is_lost(&cluster);
-            self.feeds.states[feed].is_lost = is_lost;
-            match news {
-                News::Lost(error) if !is_member && !self.has_synced => {
-                    return Err(error.clone().into());
-                }
-                // Each missing right is named; an outage only once.
-                News::Lost(error) if !was_lost || error.is_forbidden() => {
-                    terminal::warn(format_args!("{cluster} is unreachable: {error}"));
-                }
-                _ if !self.feeds.is_lost(&cluster) => {
-                    terminal::note(format_args!("{cluster} answers again"))
-                }
-                _ => {}
-            }
-        }
-        // A lost member is news to act on. Without the hub's objects there is nothing to act on.
-        let counts = is_member || !is_lost;
-        Ok(counts && !std::mem::replace(&mut self.feeds.states[feed].was_heard, true))
-    }
-
-    fn hear_bindings(&mut self, namespaced: bool, query: &Query, news: News) {
-        let (kind, key) = match news {
-            News::Listed(bindings) => {
-                self.bindings.retain(|(_, key)| {
-                    key.namespace.is_empty() == namespaced || !query.covers(key)
-                });
-                for binding in bindings.iter().map(Packed::unpack) {
-                    self.bindings.insert(&binding, &self.fleet.targets);
-                }
-                return self.touch_all();
-            }
-            News::Changed(binding) if self.bindings.insert(&binding, &self.fleet.targets) => {
-                karmada::bound_object(&binding)
-            }
-            News::Gone(binding) => {
-                let object = karmada::bound_object(&binding);
-                self.bindings.retain(|known| *known != object);
-                object
-            }
-            News::Changed(_) | News::NotServed | News::Lost(_) => return,
-        };
-        self.kinds
-            .iter_mut()
-            .filter(|k| k.target.kind.resource.kind == kind)
-            .for_each(|k| k.touch([key.clone()]));
-    }
-
-    fn look_for_strays(&mut self, all: bool) {
-        let kinds = self.kinds.iter_mut().enumerate();
-        for (index, kind) in
-            kinds.filter(|(_, kind)| kind.unheard == 0 && kind.target.may_have_strays())
-        {
-            for (member, link) in self.members.iter().enumerate() {
-                let answers = kind.inventory.members[member].reach == Reach::Answered;
-                if let Some(link) = link.as_ref().filter(|_| answers)
-                    && let Some(keys) = kind.strays[member].ask(all)
-                {
-                    self.feeds
-                        .look_up(index, member, link, &kind.target.kind.resource, keys);
-                }
-            }
-        }
-    }
-
-    /// Picks up a CRD that has arrived, and members that have joined or left.
-    async fn refresh(&mut self) -> Result<(), fleet::Error> {
-        let Some(link) = self
-            .hub
-            .clone()
-            .filter(|link| !self.feeds.is_lost(link.name()))
-        else {
-            return Ok(());
-        };
-        let schemas_too = self.schemas_read.elapsed() > SCHEMA_AGE;
-        let not_ready = |fleet: &Fleet| -> Vec<String> {
-            fleet
-                .members
-                .iter()
-                .filter_map(karmada::not_ready)
-                .map(|error| error.cluster)
-                .collect()
-        };
-        let before = not_ready(&self.fleet);
-        let refresh = async { self.fleet.refresh(link.cluster().await?, schemas_too).await };
-        let Ok(refreshed) = time::timeout(REFRESH_TIMEOUT, refresh).await else {
-            return Ok(());
-        };
-
-        // The feeds report an outage.
-        let is_outage =
-            |e: &&fleet::Error| matches!(e, fleet::Error::Hub(error) if error.code().is_none());
-        let problem = refreshed
-            .as_ref()
-            .err()
-            .filter(|e| !is_outage(e))
-            .map(|e| text::with_causes(e));
-        if let Some(problem) = problem.as_ref().filter(|_| problem != self.refresh_problem) {
-            terminal::warn(format_args!(
-                "going on with the kinds and members as they were: {problem}"
-            ));
-        }
-        self.refresh_problem = problem;
-        if schemas_too {
-            self.schemas_read = Instant::now();
-        }
-        if refreshed.unwrap_or(false) {
-            terminal::note("the hub's kinds or members have changed; reading the fleet again");
-            self.fleet.reread_dumps()?;
-            self.follow_fleet().await?;
-        } else if not_ready(&self.fleet) != before {
-            self.touch_all();
-        }
-        Ok(())
     }
 
     fn kind(&self, id: &ObjectId) -> Option<&MirroredKind> {
@@ -432,6 +300,14 @@ impl Mirror {
     /// Whether the hub has been read, and each member read or given up on.
     pub fn is_synced(&self) -> bool {
         self.kinds.iter().all(|kind| kind.unheard == 0)
+    }
+
+    /// Says that the fleet has been read, for people and scripts that wait for that.
+    pub fn announce(&self) {
+        let (objects, members) = (self.ids().count(), self.fleet.members.len());
+        terminal::note(format_args!(
+            "watching {objects} objects on {members} members"
+        ));
     }
 
     /// Whether anything can change: not if the hub and all members are files.
