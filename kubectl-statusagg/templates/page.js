@@ -144,7 +144,7 @@ function heading(members, column) {
   const problems = marks.filter(isProblem).length;
   const note = element("span", "quiet", problems ? plural(problems, "problem") : "no problems");
   const tone = marks.includes(MARK.Failing.rank) ? "Failing" : "";
-  const node = element("div", `member ${tone}`, element("span", "", title(members)), note);
+  const node = element("div", `member ${tone}`, element("span", "", element("bdi", "", title(members))), note);
   node.title = members.map((member) => data.members[member]).join(", ");
   return withRole("columnheader", node);
 }
