@@ -8,6 +8,8 @@ pub mod cluster;
 #[doc(hidden)]
 pub mod commands;
 #[doc(hidden)]
+pub mod completion;
+#[doc(hidden)]
 pub mod engine;
 #[doc(hidden)]
 pub mod fleet;

@@ -7,7 +7,7 @@ mod values;
 
 use clap::{Parser, Subcommand};
 pub use connection::ConnectionArgs;
-pub use members::{JudgeArgs, MemberArgs};
+pub use members::{JudgeArgs, Match, MemberArgs};
 pub use objects::ObjectArgs;
 pub use values::{condition_type, controller_name, duration, listen_address};
 
@@ -18,6 +18,7 @@ use crate::commands;
 #[command(
     name = "kubectl-statusagg",
     bin_name = "kubectl statusagg",
+    display_name = "kubectl statusagg",
     version,
     max_term_width = 100,
     after_help = "\
@@ -49,5 +50,8 @@ pub enum Command {
     Members(commands::members::Args),
     Events(commands::events::Args),
     Manifests(commands::manifests::Args),
+    Completion(commands::completion::Args),
+    #[command(name = "__complete", hide = true)]
+    Complete(commands::completion::Request),
     Version(commands::version::Args),
 }

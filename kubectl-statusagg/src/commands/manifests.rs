@@ -1,5 +1,9 @@
 //! `manifests`: print configuration for the tools around statusagg.
 
+mod deploy;
+mod instance;
+mod rbac;
+
 use super::{Exit, rules};
 use crate::{
     cli::ConnectionArgs,
@@ -11,6 +15,10 @@ use crate::{
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
+  # Run `aggregate --watch` in the hub cluster
+  kubectl statusagg manifests rbac -A --for hub | kubectl apply -f -
+  kubectl statusagg manifests deploy -A --members 'edge-*' | kubectl apply -f -
+
   # Make Argo CD read the hub's routes and policies rightly
   kubectl statusagg manifests argocd > health.yaml")]
 pub struct Args {
@@ -20,6 +28,9 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Manifest {
+    Deploy(Box<deploy::Args>),
+    Rbac(Box<rbac::Args>),
+
     /// Argo CD health checks for routes and policies, as a patch for argocd-cm
     #[command(after_help = "\
 Examples:
@@ -66,6 +77,8 @@ impl HealthArgs {
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     terminal::print(&match args.manifest {
+        Manifest::Deploy(args) => deploy::text(*args, connection).await?,
+        Manifest::Rbac(args) => rbac::text(*args, connection).await?,
         Manifest::Argocd(args) => argocd::patch(&args.kinds()),
         Manifest::Flux(args) => flux::patch(&args.kinds()),
         Manifest::Rules(args) => rules::in_force(&args, connection).await?,

@@ -1,6 +1,7 @@
 //! One file for each command: its flags, its help, and the few steps that tie the modules together.
 
 pub mod aggregate;
+pub mod completion;
 pub mod describe;
 pub mod events;
 mod following;
@@ -93,6 +94,8 @@ async fn run(
         Command::Init(args) => init::run(args, &connection).await,
         Command::Scorecard(args) => scorecard::run(args, &connection).await,
         Command::Manifests(args) => manifests::run(args, &connection).await,
+        Command::Completion(args) => Ok(completion::run(&args)),
+        Command::Complete(request) => Ok(completion::answer(&request).await),
         Command::Wait(args) => wait::run(args, &connection).await,
         Command::Members(args) => members::run(args, &connection).await,
         Command::Events(args) => events::run(args, &connection).await,

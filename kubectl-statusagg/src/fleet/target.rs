@@ -19,7 +19,7 @@ pub struct Target {
 }
 
 impl Target {
-    pub(super) fn new(kind: Arc<Kind>, scope: Scope, rules: &Rules, by_owner: bool) -> Self {
+    pub fn new(kind: Arc<Kind>, scope: Scope, rules: &Rules, by_owner: bool) -> Self {
         let matcher = Matcher {
             by_owner,
             by_labels: rules.label_match(&kind.resource.kind).cloned(),

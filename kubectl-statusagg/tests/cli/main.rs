@@ -4,7 +4,10 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod completion;
+mod deploy;
 mod gitops;
+mod help;
 mod scorecard;
 mod view;
 

@@ -4,5 +4,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod completion;
+mod rights;
 mod scorecard;
 mod stage;

@@ -1,0 +1,36 @@
+# Prometheus rules for `aggregate --watch --listen`. They expect one `job` for each Deployment.
+# With the Prometheus operator, put `groups` under the `spec` of a PrometheusRule.
+groups:
+- name: statusagg
+  rules:
+  - alert: StatusaggMemberSilent
+    expr: max by (job, member) (statusagg_member_up) == 0
+    for: 2m
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $labels.member }} does not answer, or refuses access"
+      description: "Its objects are Unknown on the hub. `kubectl statusagg members` says why."
+
+  - alert: StatusaggMemberFailing
+    expr: max by (job, member) (statusagg_member_failing_objects) > 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: "{{ $value }} objects fail on {{ $labels.member }}"
+      description: "`kubectl statusagg get -A` lists them, and `describe` says why."
+
+  # The hub's status stays as it was, True included, for as long as nobody writes.
+  - alert: StatusaggNotLeading
+    expr: max by (job) (statusagg_leader) == 0 or absent(statusagg_leader)
+    for: 2m
+    labels: {severity: critical}
+    annotations:
+      summary: No statusagg process is keeping the hub's status current
+
+  - alert: StatusaggWritesFailing
+    expr: sum by (job) (rate(statusagg_writes_total{result="failed"}[5m])) > 0
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: The hub refuses status writes
+      description: The leader's log names each object and the cause.

@@ -1,0 +1,63 @@
+//! `completion`, and the hidden `__complete` that its scripts and kubectl call.
+
+use clap::CommandFactory;
+
+use super::Exit;
+use crate::{cli::Cli, completion, terminal};
+
+/// Print a script that completes commands, flags, types, contexts and names
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+kubectl's own completion asks kubectl_complete-statusagg on PATH, in every shell. cargo installs it; \
+krew does not, so print it with `completion kubectl`. The scripts for a shell complete the command \
+kubectl-statusagg.
+
+Examples:
+  kubectl statusagg completion kubectl > ~/.local/bin/kubectl_complete-statusagg
+  chmod +x ~/.local/bin/kubectl_complete-statusagg
+
+  source <(kubectl statusagg completion bash)
+  source <(kubectl statusagg completion zsh)
+  kubectl statusagg completion fish | source
+  kubectl statusagg completion powershell | Out-String | Invoke-Expression")]
+pub struct Args {
+    /// Who asks for the completions
+    #[arg(value_enum)]
+    shell: Shell,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+    Powershell,
+    Kubectl,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Request {
+    /// The words after the plugin's name. The last is the one to complete, and may be empty
+    #[arg(last = true)]
+    words: Vec<String>,
+}
+
+pub fn run(args: &Args) -> Exit {
+    terminal::print(match args.shell {
+        Shell::Bash => include_str!("../completion/scripts/bash"),
+        Shell::Zsh => include_str!("../completion/scripts/zsh"),
+        Shell::Fish => include_str!("../completion/scripts/fish"),
+        Shell::Powershell => include_str!("../completion/scripts/powershell"),
+        Shell::Kubectl => include_str!("../completion/scripts/kubectl"),
+    });
+    Exit::Done
+}
+
+pub async fn answer(request: &Request) -> Exit {
+    terminal::print(
+        &completion::complete(Cli::command(), &request.words)
+            .await
+            .to_string(),
+    );
+    Exit::Done
+}

@@ -1,0 +1,167 @@
+//! `manifests rbac`.
+
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+
+use super::instance::{self, InstanceArgs};
+use crate::{
+    cli::{ConnectionArgs, JudgeArgs, Match},
+    cluster::ConfigError,
+    fleet::{self, Hub, Scope, Selection, Target, clusterset::ClusterSet, files},
+    manifests::{rbac, rights::Rights},
+    model::{Key, Resource},
+    rules::{Rules, builtin},
+    terminal,
+};
+
+const KARMADA_GROUPS: &str = "Karmada's proxy refuses a service account unless the binding names its groups too, \
+    which lets every service account of the hub use the proxy under its own name; --karmada-groups adds them";
+
+/// The least rights that `aggregate --watch` needs on the hub and on the members
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  kubectl statusagg manifests rbac -A --for hub | kubectl apply -f -
+  kubectl statusagg manifests rbac -A --for members | kubectl --context edge-1 apply -f -
+
+  # Roles in place of ClusterRoles
+  kubectl statusagg manifests rbac httproutes,grpcroutes -n shop")]
+pub struct Args {
+    /// Print one side's rights [default: both]
+    #[arg(long = "for", value_enum, value_name = "SIDE")]
+    side: Option<Side>,
+
+    /// Let every service account of the hub use Karmada's proxy, as Karmada needs for any to
+    #[arg(long, requires = "karmada")]
+    karmada_groups: bool,
+
+    #[command(flatten)]
+    instance: InstanceArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Side {
+    Hub,
+    Members,
+}
+
+pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<String> {
+    let selection = args.instance.selection(connection).await?;
+    let (instance, judge) = (args.instance.instance(&selection), args.instance.judge());
+    let hub = match connection.hub().await {
+        Err(fleet::Error::Kubeconfig(ConfigError::NoHub)) => None,
+        hub => Some(hub?),
+    };
+    let (targets, served) = resolve(hub.as_ref(), &selection, judge).await?;
+    ensure!(
+        !targets.is_empty(),
+        "the hub serves none of the default kinds: install their CRDs, or name a type"
+    );
+
+    let mut text = String::new();
+    if args.side != Some(Side::Members) {
+        let mut rights = Rights::on_hub(&targets, &served, &instance);
+        if let Some(name) = &judge.members.clusterset {
+            let hub = hub
+                .as_ref()
+                .context("--clusterset needs a hub, to learn which Secrets it names")?;
+            let mut key = Key::parse(name);
+            if key.namespace.is_empty() {
+                key.namespace = selection
+                    .namespace
+                    .clone()
+                    .context("--clusterset takes NAMESPACE/NAME")?;
+            }
+            let set = ClusterSet::read(hub, &key).await?;
+            rights.read_clusterset(&set.resource, &set.object);
+        }
+        let mut proxy = Vec::new();
+        if judge.members.karmada {
+            rights.read_karmada(&targets);
+            proxy = rbac::karmada_proxy(&instance, args.karmada_groups);
+            if !args.karmada_groups {
+                terminal::warn(KARMADA_GROUPS);
+            }
+        }
+        let comment = format!(
+            "For the hub, with --lease {}/{}.",
+            instance.namespace, instance.name
+        );
+        text += &instance::stream(&comment, &[rbac::hub(&instance, &rights), proxy].concat())?;
+    }
+    if args.side != Some(Side::Hub) {
+        let objects = if judge.members.karmada {
+            rbac::karmada_member
+        } else {
+            rbac::member
+        };
+        text += &instance::stream(
+            "For each member.",
+            &objects(&instance, &Rights::on_members(&targets)),
+        )?;
+    }
+    Ok(text)
+}
+
+/// The selected kinds, and all that there are: on the hub, or with none, among the built-in ones.
+async fn resolve(
+    hub: Option<&Hub>,
+    selection: &Selection,
+    judge: &JudgeArgs,
+) -> anyhow::Result<(Vec<Target>, Vec<Resource>)> {
+    let (rules, by_owner) = (
+        files::rules(&judge.objects.rules)?,
+        judge.match_ == Match::Owner,
+    );
+    if let Some(hub) = hub {
+        return Ok((
+            hub.targets(selection, &rules, by_owner).await?,
+            hub.served.clone(),
+        ));
+    }
+    terminal::note("There is no hub, so types are taken from the built-in kinds.");
+    let known: Vec<Resource> = builtin::known_kinds()
+        .map(|(resource, _)| resource)
+        .collect();
+    Ok((
+        built_in_targets(&known, selection, &rules, by_owner)?,
+        known,
+    ))
+}
+
+fn built_in_targets(
+    known: &[Resource],
+    selection: &Selection,
+    rules: &Rules,
+    by_owner: bool,
+) -> Result<Vec<Target>, fleet::Error> {
+    let wanted = selection.types(known)?;
+    let targets = builtin::known_kinds().filter_map(|(resource, schema)| {
+        let kind = rules.kind(resource, schema);
+        let wanted = wanted
+            .iter()
+            .find(|wanted| wanted.resource.kind == kind.resource.kind);
+        if wanted.is_none() && !(selection.words.is_empty() && kind.is_default()) {
+            return None;
+        }
+        let is_narrow = kind.resource.namespaced && !selection.all_namespaces;
+        let namespace = selection
+            .namespace
+            .clone()
+            .filter(|_| is_narrow)
+            .unwrap_or_default();
+        let keys = wanted
+            .iter()
+            .flat_map(|wanted| &wanted.names)
+            .map(|name| Key::new(&namespace, name))
+            .collect();
+        let scope = Scope {
+            namespace,
+            keys,
+            selector: selection.selector.clone(),
+        };
+        Some(Target::new(Arc::new(kind), scope, rules, by_owner))
+    });
+    Ok(targets.collect())
+}

@@ -1,0 +1,173 @@
+//! The requests that `aggregate --watch --leader-elect` makes, as RBAC sees them.
+//!
+//! They are derived from the same queries that the command sends, so the two cannot drift apart.
+
+use std::collections::BTreeSet;
+
+use super::instance::Instance;
+use crate::{
+    cluster::Query,
+    fleet::Target,
+    model::{GATEWAY_API, Object, Resource, json},
+    rules::Shape,
+};
+
+/// One verb on one resource.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Right {
+    /// Empty for the whole cluster.
+    pub namespace: String,
+    pub group: String,
+    pub resource: String,
+    pub verb: &'static str,
+    /// `None` for objects of any name.
+    pub name: Option<String>,
+}
+
+/// What one identity needs on one cluster.
+#[derive(Clone, Debug, Default)]
+pub struct Rights(BTreeSet<Right>);
+
+impl Rights {
+    /// `served` tells which kinds a policy's references can lead to.
+    pub fn on_hub(targets: &[Target], served: &[Resource], instance: &Instance) -> Self {
+        let mut rights = Self::default();
+        for target in targets {
+            let Resource { kind, plural, .. } = &target.kind.resource;
+            for query in target.hub_queries() {
+                rights.add(&["list", "watch"], &kind.group, plural, &query);
+            }
+            for query in written(target) {
+                // An object is read again when a write to it meets a conflict.
+                rights.add(&["get"], &kind.group, plural, &query);
+                rights.add(&["patch"], &kind.group, &format!("{plural}/status"), &query);
+                if target.kind.shape() == Shape::Policy {
+                    rights.follow_policies(served, &query.namespace);
+                }
+            }
+        }
+        let mut lease = |verbs, query| rights.add(verbs, "coordination.k8s.io", "leases", &query);
+        lease(
+            &["get", "update"],
+            named(&instance.namespace, &instance.name),
+        );
+        // RBAC cannot limit a creation by name.
+        lease(&["create"], Query::in_namespace(&instance.namespace));
+        rights
+    }
+
+    pub fn on_members(targets: &[Target]) -> Self {
+        let mut rights = Self::default();
+        for target in targets {
+            let Resource { kind, plural, .. } = &target.kind.resource;
+            for query in target.member_queries() {
+                rights.add(&["list", "watch"], &kind.group, plural, &query);
+            }
+        }
+        rights
+    }
+
+    /// Adds a ClusterSet, and the Secrets that its members are reached with.
+    pub fn read_clusterset(&mut self, resource: &Resource, set: &Object) {
+        let itself = named(set.namespace(), set.name());
+        self.add(&["get"], &resource.kind.group, &resource.plural, &itself);
+        for member in json::items(&set.spec()["members"]) {
+            let (server, secret) = (json::text(&member["server"]), json::text(&member["secret"]));
+            if !server.is_empty() && !secret.is_empty() {
+                self.add(&["get"], "", "secrets", &named(set.namespace(), secret));
+            }
+        }
+    }
+
+    /// Adds Karmada's clusters, and the bindings of the targets' objects.
+    pub fn read_karmada(&mut self, targets: &[Target]) {
+        self.add(
+            &["list"],
+            "cluster.karmada.io",
+            "clusters",
+            &Query::default(),
+        );
+        for target in targets {
+            let bindings = match target.kind.resource.namespaced {
+                true => "resourcebindings",
+                false => "clusterresourcebindings",
+            };
+            for query in target.scope.queries() {
+                let query = Query::in_namespace(&query.namespace);
+                self.add(&["list", "watch"], "work.karmada.io", bindings, &query);
+            }
+        }
+    }
+
+    /// Reading members through Karmada's proxy, where `get` covers their lists and watches.
+    pub fn karmada_proxy() -> Self {
+        let mut rights = Self::default();
+        rights.add(
+            &["get"],
+            "cluster.karmada.io",
+            "clusters/proxy",
+            &Query::default(),
+        );
+        rights
+    }
+
+    /// Every right that no wider one makes needless, in order.
+    pub fn least(&self) -> impl Iterator<Item = &Right> {
+        let is_needless = |right: &Right| {
+            self.0
+                .iter()
+                .any(|other| other != right && other.covers(right))
+        };
+        self.0.iter().filter(move |right| !is_needless(right))
+    }
+
+    /// A policy that no member has reported gets an entry for each Gateway that it reaches.
+    fn follow_policies(&mut self, served: &[Resource], namespace: &str) {
+        for resource in served.iter().filter(|r| r.kind.group == GATEWAY_API) {
+            let kind = resource.kind.kind.as_str();
+            if kind.ends_with("Route") || ["Gateway", "GatewayClass", "ListenerSet"].contains(&kind)
+            {
+                let query = Query::in_namespace(if resource.namespaced { namespace } else { "" });
+                self.add(&["list"], GATEWAY_API, &resource.plural, &query);
+            }
+        }
+    }
+
+    fn add(&mut self, verbs: &[&'static str], group: &str, resource: &str, query: &Query) {
+        self.0.extend(verbs.iter().map(|verb| Right {
+            namespace: query.namespace.clone(),
+            group: group.to_owned(),
+            resource: resource.to_owned(),
+            verb,
+            name: query.name.clone(),
+        }));
+    }
+}
+
+impl Right {
+    fn covers(&self, other: &Self) -> bool {
+        (&self.group, &self.resource, self.verb) == (&other.group, &other.resource, other.verb)
+            && (self.namespace.is_empty() || self.namespace == other.namespace)
+            && (self.name.is_none() || self.name == other.name)
+    }
+}
+
+/// The objects whose status may be written. More may have to be listed to find them.
+fn written(target: &Target) -> Vec<Query> {
+    let scope = &target.scope;
+    match scope.keys.is_empty() {
+        true => vec![Query::in_namespace(&scope.namespace)],
+        false => scope
+            .keys
+            .iter()
+            .map(|key| named(&key.namespace, &key.name))
+            .collect(),
+    }
+}
+
+fn named(namespace: &str, name: &str) -> Query {
+    Query {
+        name: Some(name.to_owned()),
+        ..Query::in_namespace(namespace)
+    }
+}

@@ -1,0 +1,209 @@
+//! `manifests rbac` and `manifests deploy` with no hub.
+
+use kubectl_statusagg::input;
+use serde_json::{Value, json};
+
+use crate::{Folder, common::Ran, run};
+
+const BY_LABEL: &str = "
+apiVersion: statusagg.io/v1alpha1
+kind: StatusRule
+metadata: {name: routes}
+spec:
+  target: {group: gateway.networking.k8s.io, kind: HTTPRoute}
+  match: {namespaceLabel: example.com/upstream}";
+
+fn objects(ran: Ran) -> Vec<Value> {
+    let documents = input::parse("stdout", &ran.exits(0).stdout).unwrap();
+    documents
+        .into_iter()
+        .map(|document| document.value)
+        .collect()
+}
+
+/// Each rule as `NAMESPACE: VERBS RESOURCES NAMES`, with `*` for the cluster.
+fn rules(ran: Ran) -> Vec<String> {
+    let mut lines = Vec::new();
+    for role in objects(ran) {
+        for rule in role["rules"].as_array().into_iter().flatten() {
+            let lists = ["verbs", "resources", "resourceNames"]
+                .iter()
+                .filter_map(|list| rule[list].as_array());
+            let lists = lists.map(|items| {
+                items
+                    .iter()
+                    .filter_map(Value::as_str)
+                    .collect::<Vec<_>>()
+                    .join(",")
+            });
+            let namespace = role["metadata"]["namespace"].as_str().unwrap_or("*");
+            lines.push(format!(
+                "{namespace}: {}",
+                lists.collect::<Vec<_>>().join(" ")
+            ));
+        }
+    }
+    lines.retain(|line| !line.contains("leases"));
+    lines
+}
+
+fn pod(ran: Ran) -> Value {
+    objects(ran)[1]["spec"]["template"].take()
+}
+
+#[test]
+fn one_namespace_gets_roles_and_all_namespaces_cluster_roles() {
+    assert_eq!(
+        rules(run("manifests rbac httproutes,gtw -n shop --for hub")),
+        [
+            "shop: get,list,watch gateways,httproutes",
+            "shop: patch gateways/status,httproutes/status"
+        ]
+    );
+    assert_eq!(
+        rules(run("manifests rbac httproutes -A --for members")),
+        ["*: list,watch httproutes"]
+    );
+    assert_eq!(
+        rules(run(
+            "manifests rbac installation/default -n shop --for members"
+        )),
+        ["*: list,watch installations default"]
+    );
+}
+
+#[test]
+fn matching_by_owner_or_label_reads_everywhere_and_still_writes_in_one_namespace() {
+    for flag in ["--match owner", "--rules rule.yaml"] {
+        assert_eq!(
+            rules(
+                Folder::with(&[("rule.yaml", BY_LABEL)])
+                    .run(&format!("manifests rbac httproutes -n shop {flag}"))
+            ),
+            [
+                "*: list,watch httproutes",
+                "shop: get httproutes",
+                "shop: patch httproutes/status",
+                "*: list,watch httproutes"
+            ]
+        );
+    }
+}
+
+#[test]
+fn policies_may_list_what_their_references_lead_to() {
+    assert_eq!(
+        rules(run("manifests rbac securitypolicies -n shop --for hub")),
+        [
+            "*: list gatewayclasses",
+            "shop: get,list,watch securitypolicies",
+            "shop: patch securitypolicies/status",
+            "shop: list gateways,grpcroutes,httproutes,listenersets,tcproutes,tlsroutes,udproutes",
+        ]
+    );
+}
+
+#[test]
+fn karmadas_proxy_goes_to_every_service_account_only_when_asked() {
+    let line = "manifests rbac httproutes -A --karmada --for hub";
+    let warned = run(line).says("--karmada-groups");
+    assert!(!warned.stdout.contains("system:serviceaccounts"));
+    assert_eq!(
+        rules(warned),
+        [
+            "*: list clusters",
+            "*: get,list,watch httproutes",
+            "*: patch httproutes/status",
+            "*: list,watch resourcebindings",
+            "*: get clusters/proxy"
+        ]
+    );
+    let mut granted = objects(run(&format!("{line} --karmada-groups --name k")));
+    granted.retain(|object| object["subjects"][1]["name"] == "system:serviceaccounts");
+    assert_eq!(
+        granted
+            .iter()
+            .map(|binding| &binding["roleRef"]["name"])
+            .collect::<Vec<_>>(),
+        ["k-proxy"]
+    );
+}
+
+#[test]
+fn flags_reach_the_pod_and_rules_its_config_map() {
+    let line = "manifests deploy httproutes -l shard=a --members edge-*,!edge-7 --expect present --rules rule.yaml \
+        --controller-name example.com/$(x) --unreachable-after 1m --force-conflicts --name a --image example/a:1";
+    let deployed = |rule: &str| pod(Folder::with(&[("rule.yaml", rule)]).run(line));
+    let template = deployed(BY_LABEL);
+    assert_eq!(
+        template["spec"]["containers"][0]["args"],
+        json!([
+            "aggregate",
+            "--force-conflicts",
+            "--unreachable-after=1m",
+            "httproutes",
+            "--selector=shard=a",
+            "--members=edge-*",
+            "--members=!edge-7",
+            "--expect=present",
+            "--controller-name=example.com/$$(x)",
+            "--namespace=default",
+            "--rules=/etc/statusagg/config/rules.json",
+            "--context=statusagg-hub",
+            "--watch",
+            "--leader-elect",
+            "--lease=statusagg/a",
+            "--listen=0.0.0.0:8080",
+            "--log-format=json",
+        ])
+    );
+    assert_ne!(
+        template["metadata"],
+        deployed(&BY_LABEL.replace("upstream", "other"))["metadata"]
+    );
+}
+
+#[test]
+fn each_selection_has_its_own_name_and_both_commands_agree_on_it() {
+    let account = |selection: &str| {
+        let deployed = pod(run(&format!("manifests deploy {selection} --members e")))["spec"]["serviceAccountName"].take();
+        assert_eq!(
+            objects(run(&format!("manifests rbac {selection}")))[0]["metadata"]["name"],
+            deployed
+        );
+        deployed
+    };
+    assert_ne!(account("-A -l shard=a"), account("-A -l shard=b"));
+    assert_eq!(account("httproutes"), account("httproutes -n default"));
+}
+
+#[test]
+fn what_cannot_run_in_a_pod_is_refused() {
+    for (arguments, cause) in [
+        ("deploy -A", "no members"),
+        (
+            "deploy --member-file examples/fleet/members",
+            "a pod does not have your files",
+        ),
+        (
+            "rbac -f examples/fleet/hub.yaml",
+            "a pod does not have your files",
+        ),
+        ("deploy --karmada", "--hub-context"),
+        ("deploy --members e --name Routes", "lower-case"),
+        (
+            "deploy --members e --rules examples/fleet/hub.yaml",
+            "hub.yaml",
+        ),
+        ("rbac --clusterset a/b", "needs a hub"),
+        ("rbac httprutes", "did you mean"),
+    ] {
+        assert_eq!(
+            run(&format!("manifests {arguments}"))
+                .exits(2)
+                .says(cause)
+                .stdout,
+            ""
+        );
+    }
+}

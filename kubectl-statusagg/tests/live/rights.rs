@@ -1,0 +1,276 @@
+//! `manifests rbac` and `manifests deploy`, applied and run on service accounts' tokens.
+
+mod secrets;
+mod site;
+
+use std::{fs, path::PathBuf};
+
+use serde_json::{Value, json};
+use statusagg_conformance::provider::kubeconfig;
+
+use self::site::Site;
+use crate::{
+    common::{Ran, plugin},
+    stage::{EVERYWHERE, Stage, eventually},
+};
+
+const POLICY: &str = "
+apiVersion: gateway.envoyproxy.io/v1alpha1
+kind: SecurityPolicy
+metadata: {name: auth}
+spec: {targetRefs: [{group: gateway.networking.k8s.io, kind: HTTPRoute, name: rates}]}";
+
+#[test]
+fn the_deployments_command_keeps_the_hub_true_with_exactly_the_printed_rights() {
+    let site = Site::new();
+    let (hub, namespace) = (site.stage.cluster("hub"), &site.stage.namespace);
+    site.stage.apply(&EVERYWHERE, POLICY);
+    let rule = "{apiVersion: statusagg.io/v1alpha1, kind: StatusRule, metadata: {name: r}, \
+        spec: {target: {group: gateway.networking.k8s.io, kind: HTTPRoute}, ignoreSpec: [spec.hostnames]}}";
+    fs::write(site.path("rule.yaml"), rule).unwrap();
+    site.stage
+        .object("hub", "httproute/rates")
+        .patch(&json!({"spec": {"hostnames": ["only.hub.example"]}}))
+        .unwrap();
+    let flags = format!(
+        "httproutes,securitypolicies --members edge-* --rules {}",
+        site.path("rule.yaml").display()
+    );
+    site.grant(&flags);
+    let [config, deployment] = site
+        .install("hub", &format!("deploy {flags}"))
+        .try_into()
+        .unwrap();
+
+    // No pod runs here, but admission judges one.
+    let pod = &deployment["spec"]["template"]["spec"];
+    let restricted =
+        json!({"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}});
+    site.stage
+        .object("hub", &format!("namespace/{namespace}"))
+        .patch(&restricted)
+        .unwrap();
+    hub.client()
+        .create(
+            namespace,
+            &json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "one"}, "spec": pod}),
+        )
+        .unwrap();
+
+    // The kubelet's part: the volumes, below one folder. The members' kubeconfig has a current context.
+    let root = site.folder.path().display();
+    let rooted = |text: &Value| {
+        let text = text
+            .as_str()
+            .unwrap()
+            .replace("https://kubernetes.default.svc", hub.url());
+        let text = text
+            .replace("/etc/", &format!("{root}/etc/"))
+            .replace("/var/", &format!("{root}/var/"));
+        text.replace("0.0.0.0:8080", "127.0.0.1:0")
+    };
+    let container = &pod["containers"][0];
+    let account = json!("/var/run/secrets/kubernetes.io/serviceaccount");
+    let mounts = [
+        &container["volumeMounts"][0]["mountPath"],
+        &container["volumeMounts"][1]["mountPath"],
+        &account,
+    ];
+    let [files, members, account] = mounts.map(|path| PathBuf::from(rooted(path)));
+    for folder in [&files, &members, &account] {
+        fs::create_dir_all(folder).unwrap();
+    }
+    for (name, text) in config["data"].as_object().unwrap() {
+        fs::write(files.join(name), rooted(text)).unwrap();
+    }
+    kubeconfig::write(
+        &members.join("kubeconfig"),
+        &[site.access("edge-1"), site.access("edge-2")],
+    )
+    .unwrap();
+    assert_eq!(pod["serviceAccountName"], site.account("hub"));
+    fs::write(account.join("token"), site.token("hub")).unwrap();
+    fs::write(account.join("ca.crt"), hub.certificate()).unwrap();
+
+    let arguments = container["args"].as_array().unwrap().iter().map(rooted);
+    let running = site.start(
+        plugin()
+            .env("KUBECONFIG", rooted(&container["env"][0]["value"]))
+            .args(arguments),
+    );
+    running.says("watching 2 objects on 2 members");
+    eventually(|| site.accepted(), "True");
+    eventually(
+        || site.stage.status("securitypolicy/auth")["ancestors"][0]["ancestorRef"]["name"].clone(),
+        "public",
+    );
+    site.report("edge-2", "False");
+    eventually(|| site.accepted(), "False");
+    let lease = || {
+        site.stage
+            .object("hub", &format!("lease/{namespace}"))
+            .get()
+            .unwrap()["spec"]
+            .take()
+    };
+    eventually(|| lease()["renewTime"] != lease()["acquireTime"], true);
+
+    for line in running.output().lines() {
+        assert_eq!(
+            serde_json::from_str::<Value>(line).unwrap()["level"],
+            "info",
+            "{line}"
+        );
+        assert!(!line.contains("eyJ"), "a token is in {line}");
+    }
+}
+
+#[test]
+fn each_right_is_named_when_it_is_missing() {
+    let site = Site::new();
+    let namespace = &site.stage.namespace;
+    let grants = site.grant("httproutes");
+    let contexts = EVERYWHERE.map(|cluster| site.access(cluster));
+    let watch = format!(
+        "aggregate httproutes --members edge-* --watch --leader-elect --lease {namespace}/{namespace} --unreachable-after 3s"
+    );
+
+    // Hub: get, list, watch and patch, and three on the Lease. Each member: list and watch.
+    assert_eq!(grants.len(), 11);
+    for grant in grants
+        .iter()
+        .filter(|grant| !grant.words().starts_with("get httproutes"))
+    {
+        grant.without(&site, || {
+            site.stage
+                .set_status("hub", "httproute/rates", "{parents: []}");
+            let _ = site
+                .stage
+                .object("hub", &format!("lease/{namespace}"))
+                .delete();
+            let running = site.start(&mut site.plugin(&contexts, &watch));
+            running.says(&format!(
+                "cannot {} in namespace {namespace} on {}",
+                grant.words(),
+                grant.cluster
+            ));
+        });
+    }
+}
+
+#[test]
+fn get_is_named_when_a_conflict_calls_for_it() {
+    let site = Site::new();
+    let grants = site.grant("httproutes");
+    let get = grants
+        .iter()
+        .find(|grant| grant.words().starts_with("get httproutes"))
+        .unwrap();
+
+    // The members are read after the hub, so a slow login to one leaves time to edit the route.
+    let mut contexts = EVERYWHERE.map(|cluster| site.access(cluster));
+    let credential = json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": site.token("edge-1")}});
+    let script = format!(
+        "cd '{}'; : >asked; until [ -e edited ]; do /bin/sleep 0.1; done; echo '{credential}'",
+        site.folder.path().display()
+    );
+    contexts[1].1.user = secrets::login_by(&script);
+    get.without(&site, || {
+        let running = site.start(&mut site.plugin(
+            &contexts,
+            "aggregate httproutes --members edge-* --member-timeout 2m",
+        ));
+        eventually(|| site.path("asked").exists(), true);
+        site.stage
+            .object("hub", "httproute/rates")
+            .patch(&json!({"metadata": {"labels": {"edited": "yes"}}}))
+            .unwrap();
+        fs::write(site.path("edited"), "").unwrap();
+        running.says("cannot get httproutes.gateway.networking.k8s.io in namespace");
+    });
+}
+
+#[test]
+fn a_list_that_only_policies_need_is_named_when_it_is_missing() {
+    let site = Site::new();
+    site.stage.apply(&EVERYWHERE, POLICY);
+    let grants = site.grant("securitypolicies");
+    let contexts = EVERYWHERE.map(|cluster| site.access(cluster));
+    for plural in ["gateways", "gatewayclasses", "httproutes"] {
+        let words = format!("list {plural}.gateway.networking.k8s.io");
+        grants
+            .iter()
+            .find(|grant| grant.words() == words)
+            .unwrap()
+            .without(&site, || {
+                Ran::of(&mut site.plugin(
+                    &contexts,
+                    "aggregate securitypolicies --members edge-* --dry-run",
+                ))
+                .says(&words)
+            });
+    }
+}
+
+#[test]
+fn rights_on_one_named_object_are_enough_for_it_and_no_other() {
+    let site = Site::new();
+    site.grant("httproute/rates");
+    let contexts = EVERYWHERE.map(|cluster| site.access(cluster));
+    let running = site.start(&mut site.plugin(
+        &contexts,
+        "aggregate httproute/rates --members edge-* --watch",
+    ));
+    eventually(|| site.accepted(), "True");
+    drop(running);
+    Ran::of(&mut site.plugin(&contexts, "aggregate httproutes --members edge-*"))
+        .exits(2)
+        .says("cannot list httproutes");
+}
+
+#[test]
+fn a_clusterset_and_its_secrets_can_be_read_and_no_other_secret() {
+    let site = Site::on(Stage::alone());
+    // Only v1alpha1 has members, and the hub stores v1alpha2, which would prune them.
+    let crd = site
+        .stage
+        .object("hub", "crd/clustersets.multicluster.crd.antrea.io");
+    let versions = crd.get().unwrap()["spec"]["versions"].take();
+    let open = |name: &str| {
+        let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+        json!({"name": name, "served": true, "storage": name == "v1alpha2", "schema": schema})
+    };
+    crd.patch(&json!({"spec": {"versions": [open("v1alpha1"), open("v1alpha2")]}}))
+        .unwrap();
+
+    let (edge, namespace) = (site.stage.cluster("edge-1"), &site.stage.namespace);
+    let set = json!({
+        "apiVersion": "multicluster.crd.antrea.io/v1alpha1", "kind": "ClusterSet", "metadata": {"name": "edges"},
+        "spec": {"clusterID": "hub", "leaders": [{"clusterID": "hub"}], "members": [{"clusterID": "edge-1", "server": edge.url(), "secret": "edge-1"}]},
+    });
+    let stored =
+        || site.stage.client("hub").apply(namespace, &set).unwrap()["spec"]["members"].take();
+    eventually(stored, set["spec"]["members"].clone());
+    let flags = format!("httproutes --clusterset {namespace}/edges");
+    let grants = site.grant(&flags);
+    let on_secrets = grants
+        .iter()
+        .filter(|grant| grant.rule["resources"][0] == "secrets");
+    let on_secrets: Vec<&Value> = on_secrets.map(|grant| &grant.rule).collect();
+    assert_eq!(
+        on_secrets,
+        [
+            &json!({"apiGroups": [""], "resources": ["secrets"], "resourceNames": ["edge-1"], "verbs": ["get"]})
+        ]
+    );
+
+    let data = json!({"token": site.token("edge-1"), "ca.crt": edge.certificate()});
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "edge-1"}, "stringData": data});
+    site.stage.apply(&["hub"], &secret.to_string());
+    let ran =
+        Ran::of(&mut site.plugin(&[site.access("hub")], &format!("aggregate {flags} -o json")))
+            .exits(0);
+    assert_eq!(site.accepted(), "True");
+    assert!(!format!("{ran:?}").contains("eyJ"), "{ran:?}");
+    crd.patch(&json!({"spec": {"versions": versions}})).unwrap();
+}

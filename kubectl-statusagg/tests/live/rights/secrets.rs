@@ -1,0 +1,89 @@
+//! Credentials that do not work must not be shown in the account of why.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::Site;
+use crate::{common::Ran, stage::eventually};
+
+const TOKEN: &str = "s3cr3t-t0k3n";
+
+/// A user whose credentials a shell script prints.
+pub fn login_by(script: &str) -> Value {
+    json!({"exec": {
+        "apiVersion": "client.authentication.k8s.io/v1",
+        "interactiveMode": "Never",
+        "command": "/bin/sh",
+        "args": ["-c", script],
+        "env": [{"name": "CLIENT_SECRET", "value": TOKEN}],
+    }})
+}
+
+#[track_caller]
+fn assert_hidden(output: &str) {
+    assert!(!output.contains(TOKEN), "{output}");
+}
+
+#[test]
+fn a_member_whose_login_fails_is_named_and_its_token_is_not() {
+    let site = Site::new();
+    let users = [
+        login_by(&format!("echo {TOKEN}; echo {TOKEN} >&2; exit 1")),
+        login_by(&format!(r#"echo '"{TOKEN}"'"#)),
+        json!({"token": TOKEN}),
+        json!({"token": format!("{TOKEN}\nsecond line")}),
+        json!({"client-certificate-data": TOKEN, "client-key-data": TOKEN}),
+    ];
+    for user in users {
+        let mut contexts = ["hub", "edge-1"].map(|name| (name, site.stage.cluster(name).access()));
+        contexts[1].1.user = user;
+        for command in [
+            "aggregate httproutes -o yaml",
+            "describe httproutes",
+            "members -o json",
+        ] {
+            let ran = Ran::of(&mut site.plugin(&contexts, &format!("{command} --members edge-1")));
+            assert_hidden(&format!("{:?}", ran.exits(3).prints("edge-1")));
+        }
+
+        site.stage
+            .set_status("hub", "httproute/rates", "{parents: []}");
+        let watch =
+            "aggregate httproutes --members edge-1 --member-timeout 1s --watch --log-format json";
+        let running = site.start(&mut site.plugin(&contexts, watch));
+        running.says("edge-1 is unreachable");
+        eventually(|| site.accepted(), "Unknown");
+        assert_hidden(&running.output());
+        assert_hidden(&site.stage.status("httproute/rates").to_string());
+    }
+}
+
+#[test]
+fn a_malformed_kubeconfig_is_named_and_not_quoted() {
+    let site = Site::new();
+    for users in [
+        "[{name: a, user: {token: 'TOKEN}}]",
+        "[{name: a, user: {token: [TOKEN]}}]",
+        "[{name: a, user: {token: *TOKEN}}]",
+        "[{name: a, user: TOKEN}]",
+        "[{name: a, user: {exec: {interactiveMode: TOKEN}}}]",
+        "[{name: a, user: {token: TOKEN, token: TOKEN}}]",
+        "TOKEN",
+    ] {
+        fs::write(
+            site.path("broken"),
+            format!("users: {}\n", users.replace("TOKEN", TOKEN)),
+        )
+        .unwrap();
+        let ran = Ran::of(
+            site.stage
+                .command("aggregate --members edge-*")
+                .env("KUBECONFIG", site.path("broken")),
+        );
+        assert_hidden(&format!(
+            "{:?}",
+            ran.exits(2).says("cannot read the kubeconfig")
+        ));
+    }
+}

@@ -1,0 +1,258 @@
+//! Installing what `manifests` prints, and running the plugin as the accounts in it.
+
+use std::{
+    fs::{self, File},
+    path::PathBuf,
+    process::{Child, Command},
+};
+
+use kubectl_statusagg::input;
+use serde_json::{Value, json};
+use statusagg_conformance::{
+    api::Method,
+    provider::kubeconfig::{self, Access},
+};
+use tempfile::TempDir;
+
+use crate::{
+    common::condition,
+    stage::{EVERYWHERE, Stage, eventually},
+};
+
+const ROUTE: &str = "
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {name: rates}
+spec: {parentRefs: [{name: public}]}";
+
+/// A route that both edges accept, and a folder for kubeconfigs.
+pub struct Site {
+    pub stage: Stage,
+    pub folder: TempDir,
+}
+
+/// A plugin in the background, with all of its output in one file.
+pub struct Running(Child, PathBuf);
+
+impl Site {
+    pub fn new() -> Self {
+        Self::on(Stage::new())
+    }
+
+    pub fn on(stage: Stage) -> Self {
+        let site = Self {
+            stage,
+            folder: tempfile::tempdir().unwrap(),
+        };
+        site.stage.apply(&EVERYWHERE, ROUTE);
+        site.report("edge-1", "True");
+        site.report("edge-2", "True");
+        site
+    }
+
+    pub fn report(&self, edge: &str, accepted: &str) {
+        let condition = json!({
+            "type": "Accepted", "status": accepted, "reason": "Checked", "message": edge,
+            "observedGeneration": 1, "lastTransitionTime": "2026-01-01T00:00:00Z",
+        });
+        let entry = json!({"parentRef": {"name": "public"}, "controllerName": "example.com/edge", "conditions": [condition]});
+        self.stage.set_status(
+            edge,
+            "httproute/rates",
+            &json!({"parents": [entry]}).to_string(),
+        );
+    }
+
+    pub fn accepted(&self) -> Value {
+        condition(
+            &self.stage.status("httproute/rates")["parents"][0],
+            "Accepted",
+        )["status"]
+            .clone()
+    }
+
+    /// Applies what a `manifests` command prints, for an instance that is named like the namespace.
+    pub fn install(&self, cluster: &str, arguments: &str) -> Vec<Value> {
+        let name = &self.stage.namespace;
+        let printed = self
+            .stage
+            .run(&format!(
+                "manifests {arguments} --name {name} --install-namespace {name}"
+            ))
+            .exits(0);
+        let objects = input::parse("stdout", &printed.stdout)
+            .unwrap()
+            .into_iter()
+            .map(|document| document.value);
+        objects
+            .inspect(|object| drop(self.stage.client(cluster).apply("", object).unwrap()))
+            .collect()
+    }
+
+    /// Grants the printed rights, and returns each with its cluster and role.
+    pub fn grant(&self, selection: &str) -> Vec<Grant> {
+        let mut grants = Vec::new();
+        for cluster in EVERYWHERE {
+            let side = if cluster == "hub" { "hub" } else { "members" };
+            for role in self.install(cluster, &format!("rbac {selection} --for {side}")) {
+                grants.extend(Grant::all_in(cluster, &role));
+            }
+        }
+        grants
+            .iter()
+            .for_each(|grant| eventually(|| self.allows(grant), true));
+        grants
+    }
+
+    pub fn account(&self, cluster: &str) -> &str {
+        if cluster == "hub" {
+            &self.stage.namespace
+        } else {
+            "statusagg-reader"
+        }
+    }
+
+    /// The authorizer learns of a role a moment after it is stored.
+    fn allows(
+        &self,
+        Grant {
+            cluster,
+            role,
+            rule,
+        }: &Grant,
+    ) -> bool {
+        let resource = rule["resources"][0].as_str().unwrap();
+        let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
+        let review = json!({"spec": {
+            "user": format!("system:serviceaccount:{}:{}", self.stage.namespace, self.account(cluster)),
+            "resourceAttributes": {
+                "namespace": role["metadata"]["namespace"], "group": rule["apiGroups"][0], "resource": resource,
+                "subresource": subresource, "verb": rule["verbs"][0], "name": rule["resourceNames"][0],
+            },
+        }});
+        let path = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
+        self.stage
+            .client(cluster)
+            .request(Method::POST, path, Some(&review))
+            .unwrap()["status"]["allowed"]
+            == true
+    }
+
+    pub fn token(&self, cluster: &str) -> String {
+        self.stage
+            .client(cluster)
+            .service_account_token(&self.stage.namespace, self.account(cluster))
+            .unwrap()
+    }
+
+    pub fn access(&self, cluster: &'static str) -> (&'static str, Access) {
+        (
+            cluster,
+            self.stage
+                .cluster(cluster)
+                .access_with(&self.token(cluster)),
+        )
+    }
+
+    /// The plugin with only these contexts, of which the first is current.
+    pub fn plugin(&self, contexts: &[(&str, Access)], arguments: &str) -> Command {
+        kubeconfig::write(&self.path("kubeconfig"), contexts).unwrap();
+        let mut command = self.stage.command(arguments);
+        command.env("KUBECONFIG", self.path("kubeconfig"));
+        command
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn start(&self, command: &mut Command) -> Running {
+        let log = File::create(self.path("log")).unwrap();
+        Running(
+            command
+                .stdout(log.try_clone().unwrap())
+                .stderr(log)
+                .spawn()
+                .unwrap(),
+            self.path("log"),
+        )
+    }
+}
+
+impl Running {
+    pub fn output(&self) -> String {
+        fs::read_to_string(&self.1).unwrap()
+    }
+
+    #[track_caller]
+    pub fn says(&self, words: &str) {
+        let missing = || {
+            Some(self.output())
+                .filter(|output| !output.contains(words))
+                .map(|output| (words, output))
+        };
+        eventually(missing, None);
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// One verb on one resource, as a rule of its own.
+#[derive(PartialEq)]
+pub struct Grant {
+    pub cluster: &'static str,
+    role: Value,
+    pub rule: Value,
+}
+
+impl Grant {
+    fn all_in(cluster: &'static str, role: &Value) -> Vec<Self> {
+        let mut grants = Vec::new();
+        for rule in role["rules"].as_array().into_iter().flatten() {
+            for resource in rule["resources"].as_array().unwrap() {
+                for verb in rule["verbs"].as_array().unwrap() {
+                    let mut rule = rule.clone();
+                    (rule["resources"], rule["verbs"]) = (json!([resource]), json!([verb]));
+                    grants.push(Self {
+                        cluster,
+                        role: role.clone(),
+                        rule,
+                    });
+                }
+            }
+        }
+        grants
+    }
+
+    /// `patch httproutes.gateway.networking.k8s.io/status`.
+    pub fn words(&self) -> String {
+        let first = |list: &str| self.rule[list][0].as_str().unwrap();
+        let resource = first("resources");
+        let (plural, subresource) = resource.split_at(resource.find('/').unwrap_or(resource.len()));
+        format!(
+            "{} {plural}.{}{subresource}",
+            first("verbs"),
+            first("apiGroups")
+        )
+    }
+
+    pub fn without<T>(&self, site: &Site, run: impl FnOnce() -> T) {
+        let others = Self::all_in(self.cluster, &self.role)
+            .into_iter()
+            .filter(|other| other != self);
+        let mut role = self.role.clone();
+        role["rules"] = others.map(|other| other.rule).collect();
+        let apply = |role: &Value, allowed: bool| {
+            site.stage.client(self.cluster).apply("", role).unwrap();
+            eventually(|| site.allows(self), allowed);
+        };
+        apply(&role, false);
+        run();
+        apply(&self.role, true);
+    }
+}
