@@ -8,6 +8,7 @@ mod completion;
 mod deploy;
 mod gitops;
 mod help;
+mod packaging;
 mod scorecard;
 mod view;
 
