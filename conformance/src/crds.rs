@@ -67,13 +67,28 @@ impl Crds {
     pub fn install(&self, client: &Client) -> Result<(), api::Error> {
         let mut created = Vec::new();
         for crd in self.iter() {
-            match client.create("", crd) {
-                Ok(_) => created.push(crd),
-                Err(error) if error.code() == Some(409) => {}
-                Err(error) => return Err(error),
+            if create(client, crd)? {
+                created.push(crd);
             }
         }
         await_served(client, created)
+    }
+}
+
+/// False if the cluster had the CRD already. On a busy machine a large one can take longer than
+/// the server allows a request, and may then exist all the same.
+fn create(client: &Client, crd: &Value) -> Result<bool, api::Error> {
+    let mut attempts = 0;
+    let is_overload = |error: &api::Error| {
+        matches!(error, api::Error::NoAnswer { .. }) || matches!(error.code(), Some(429 | 500..))
+    };
+    let result = Deadline::after(SERVED_TIMEOUT).retry_if(is_overload, || {
+        attempts += 1;
+        client.create("", crd)
+    });
+    match result {
+        Err(error) if error.code() == Some(409) => Ok(attempts > 1),
+        result => result.map(|_| true),
     }
 }
 
