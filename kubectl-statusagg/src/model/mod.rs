@@ -10,6 +10,8 @@ pub mod reference;
 pub mod resource;
 pub mod schema;
 pub mod selector;
+#[cfg(test)]
+pub mod tests;
 pub mod text;
 
 pub use condition::{Condition, Truth};

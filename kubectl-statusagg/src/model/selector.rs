@@ -27,6 +27,12 @@ pub struct Error(String);
 impl Selector {
     /// Reads a `metav1.LabelSelector`.
     pub fn read(selector: &Value) -> Result<Self, Error> {
+        // Read as absent, a malformed part would select everything.
+        if json::present(&selector["matchLabels"]).is_some_and(|labels| !labels.is_object())
+            || json::present(&selector["matchExpressions"]).is_some_and(|list| !list.is_array())
+        {
+            return Err(Error(selector.to_string()));
+        }
         let labels = selector["matchLabels"].as_object().into_iter().flatten();
         let labels = labels.map(|(label, value)| {
             let requirement = value
@@ -38,10 +44,8 @@ impl Selector {
             .iter()
             .map(|expression| {
                 let label = json::text(&expression["key"]);
-                let values: Vec<&str> = json::items(&expression["values"])
-                    .iter()
-                    .map(json::text)
-                    .collect();
+                let values = json::items(&expression["values"]).iter().map(Value::as_str);
+                let values = values.collect::<Option<Vec<&str>>>().unwrap_or_default();
                 let requirement = match json::text(&expression["operator"]) {
                     "In" => Requirement::new(label, Some(&values), false),
                     "NotIn" => Requirement::new(label, Some(&values), true),
@@ -91,6 +95,7 @@ impl Requirement {
             values.map(|values| values.iter().map(|value| value.trim().to_owned()).collect());
         let valid = !label.is_empty()
             && is_word(label, "-_./")
+            && values.as_ref().is_none_or(|values| !values.is_empty())
             && values.iter().flatten().all(|value| is_word(value, "-_."));
         valid.then(|| Self {
             label: label.to_owned(),

@@ -1,1 +1,17 @@
+//! The engine's rules, a file for each part of it, and the builder that they share.
 
+mod conditions;
+mod entries;
+mod fields;
+mod fit;
+mod fleet;
+mod gateways;
+mod init;
+mod lost_members;
+mod malformed;
+mod matching;
+mod observe;
+mod ownership;
+mod properties;
+mod schema_check;
+mod verdict;
