@@ -32,7 +32,8 @@ pub fn named(argument: &str) -> Result<Vec<Dump>, Error> {
     let explicit = argument
         .split_once('=')
         .filter(|_| !Path::new(argument).exists());
-    if let Some((name, path)) = explicit.filter(|(name, _)| !name.is_empty()) {
+    if let Some((name, path)) = explicit.filter(|(name, path)| !name.is_empty() && !path.is_empty())
+    {
         return Ok(vec![Dump {
             name: name.to_owned(),
             path: path.into(),

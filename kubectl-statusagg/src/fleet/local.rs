@@ -5,7 +5,11 @@ use std::{
     sync::Arc,
 };
 
-use super::{Error, Scope, Selection, Target, files::Crd, selection};
+use super::{
+    Error, Scope, Selection, Target,
+    files::Crd,
+    selection::{self, Wanted},
+};
 use crate::{
     engine::MemberStore,
     model::{GroupKind, Key, KindSchema, Object, Reference, Resource, Schema, json, resource},
@@ -50,10 +54,15 @@ impl LocalHub {
             kinds.push((resource, schema));
         }
 
-        // A known type that the files lack selects nothing, and is no error.
+        // A known type that the files lack selects nothing, and is an error only with a name.
         let known = builtin::known_kinds().map(|(resource, _)| resource);
         let served: Vec<Resource> = kinds.iter().map(|(r, _)| r.clone()).chain(known).collect();
         let wanted = selection.types(&served)?;
+        for Wanted { resource, names } in &wanted {
+            if self.of_kind(&resource.kind).next().is_none() {
+                self.scope(resource, Some(names), selection)?;
+            }
+        }
         let mut targets = Vec::new();
         for (resource, schema) in kinds {
             let names = wanted

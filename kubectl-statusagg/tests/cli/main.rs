@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod aggregate;
+mod bad_input;
 #[path = "../common/mod.rs"]
 mod common;
 mod completion;
@@ -10,6 +12,8 @@ mod gitops;
 mod help;
 mod packaging;
 mod scorecard;
+mod selection;
+mod upstream_statuses;
 mod view;
 
 use std::fs;

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod aggregate;
 #[path = "../common/mod.rs"]
 mod common;
 mod completion;
