@@ -12,8 +12,8 @@ use crate::{
     model::Timestamp,
 };
 
-/// An expired certificate looks like any broken connection, so those too lead to a new login,
-/// but seldom: each one runs the credential plugin.
+/// An expired certificate looks like any broken connection, and a retired account like a missing
+/// right. So those too lead to a new login, but seldom: each one runs the credential plugin.
 const RELOGIN_WHEN_BROKEN: Duration = Duration::from_secs(60);
 const RELOGIN_WHEN_REFUSED: Duration = Duration::from_secs(2);
 
@@ -90,7 +90,7 @@ impl Link {
             (_, Some(401)) | (Cause::Credentials | Cause::Configuration(_), _) => {
                 RELOGIN_WHEN_REFUSED
             }
-            (Cause::Transport(_) | Cause::Timeout(_), _) => RELOGIN_WHEN_BROKEN,
+            (Cause::Transport(_) | Cause::Timeout(_), _) | (_, Some(403)) => RELOGIN_WHEN_BROKEN,
             _ => return,
         };
         // If it is locked, a login is under way.

@@ -3,9 +3,16 @@
 #![allow(clippy::unwrap_used)]
 
 mod aggregate;
+mod background;
 #[path = "../common/mod.rs"]
 mod common;
 mod completion;
+mod events;
+mod members;
+mod props;
+mod relay;
 mod rights;
 mod scorecard;
 mod stage;
+mod wait;
+mod watch;

@@ -1,0 +1,303 @@
+//! `members`, and members that a ClusterSet names.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use statusagg_conformance::crds::await_served;
+
+use crate::{
+    background::Background,
+    common::{Ran, condition, upstream, yaml},
+    props::{EDGES, brief},
+    relay::Detour,
+    stage::{Stage, eventually},
+};
+
+const CRD: &str = "customresourcedefinitions/clustersets.multicluster.crd.antrea.io";
+
+/// Another ClusterSet CRD on the hub, until this is dropped.
+struct OtherCrd<'a> {
+    stage: &'a Stage,
+    usual: Value,
+}
+
+impl<'a> OtherCrd<'a> {
+    fn install(stage: &'a Stage, spec_from: impl FnOnce(&Value) -> Value) -> Self {
+        let usual = stage.object("hub", CRD).get().unwrap()["spec"].take();
+        replace_crd(stage, &spec_from(&usual));
+        Self { stage, usual }
+    }
+
+    /// As Antrea had it before v1alpha2. Only where v1alpha1 is stored does `spec.members` last.
+    fn v1alpha1(stage: &'a Stage) -> Self {
+        Self::install(stage, |usual| {
+            let mut spec = usual.clone();
+            spec["versions"]
+                .as_array_mut()
+                .unwrap()
+                .retain(|version| version["name"] == "v1alpha1");
+            spec["versions"][0]["storage"] = true.into();
+            spec
+        })
+    }
+
+    fn from_file(stage: &'a Stage, path: &Path) -> Self {
+        Self::install(stage, |_| {
+            yaml(&std::fs::read_to_string(path).unwrap())["spec"].take()
+        })
+    }
+}
+
+impl Drop for OtherCrd<'_> {
+    fn drop(&mut self) {
+        replace_crd(self.stage, &self.usual);
+    }
+}
+
+fn replace_crd(stage: &Stage, spec: &Value) {
+    let (old, hub) = (stage.object("hub", CRD), stage.client("hub"));
+    old.delete().unwrap();
+    eventually(|| old.find().unwrap(), None);
+    let crd = json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": "clustersets.multicluster.crd.antrea.io"},
+        "spec": spec,
+    });
+    hub.apply("", &crd).unwrap();
+    await_served(hub, [&crd].into_iter()).unwrap();
+}
+
+/// The ClusterSet `fleet`, by its path: the client remembers versions that may be gone.
+struct Set<'a> {
+    stage: &'a Stage,
+    path: String,
+}
+
+impl<'a> Set<'a> {
+    fn create(stage: &'a Stage, version: &str, spec: &Value) -> Self {
+        let api = format!("multicluster.crd.antrea.io/{version}");
+        let list = format!("/apis/{api}/namespaces/{}/clustersets", stage.namespace);
+        let set = json!({"apiVersion": api, "kind": "ClusterSet", "metadata": {"name": "fleet"}, "spec": spec});
+        stage
+            .client("hub")
+            .request(http::Method::POST, &list, Some(&set))
+            .unwrap();
+        Self {
+            stage,
+            path: format!("{list}/fleet"),
+        }
+    }
+
+    fn v1alpha1(stage: &'a Stage, members: &Value) -> Self {
+        Self::create(
+            stage,
+            "v1alpha1",
+            &json!({"leaders": [{"clusterID": "hub"}], "members": members}),
+        )
+    }
+
+    fn v1alpha2(stage: &'a Stage) -> Self {
+        Self::create(
+            stage,
+            "v1alpha2",
+            &json!({"clusterID": "hub", "leaders": [{"clusterID": "hub"}]}),
+        )
+    }
+
+    fn get(&self) -> Value {
+        self.stage
+            .client("hub")
+            .request(http::Method::GET, &self.path, None)
+            .unwrap()
+    }
+
+    fn patch(&self, patch: &Value) {
+        self.stage
+            .client("hub")
+            .request(http::Method::PATCH, &self.path, Some(patch))
+            .unwrap();
+    }
+
+    fn outline(&self) -> String {
+        outline(&self.get()["status"])
+    }
+}
+
+/// A ClusterSetStatus as `1/2 False NoReadyCluster, edge-1 True Connected, ...`.
+fn outline(status: &Value) -> String {
+    let ready = |holder| brief(condition(holder, "Ready"));
+    let mut text = format!(
+        "{}/{} {}",
+        status["readyClusters"],
+        status["totalClusters"],
+        ready(status)
+    );
+    for member in status["clusterStatuses"].as_array().unwrap() {
+        text += &format!(
+            ", {} {}",
+            member["clusterID"].as_str().unwrap(),
+            ready(member)
+        );
+    }
+    text
+}
+
+/// Writes the status with both edges up, again, with edge-2 frozen, and with it thawed.
+fn write_through_a_freeze(set: &Set<'_>, total: usize, first_flags: &str) {
+    let stage = set.stage;
+    let write = |flags: &str| {
+        stage.run(&format!(
+            "members --clusterset {}/fleet --write {flags}",
+            stage.namespace
+        ))
+    };
+    let all_up = format!("2/{total} True -, edge-1 True Connected, edge-2 True Connected");
+    write(first_flags).exits(0).says("fleet updated");
+    assert_eq!(set.outline(), all_up);
+    let written = set.get();
+    assert_eq!(written["status"]["observedGeneration"], 1);
+    write("").exits(0).says("fleet unchanged");
+    assert_eq!(set.get(), written);
+
+    stage.cluster("edge-2").freeze().unwrap();
+    write("--member-timeout 5s")
+        .exits(3)
+        .prints("no answer within 5s");
+    let one_down = "False NoReadyCluster, edge-1 True Connected, edge-2 False Disconnected";
+    assert_eq!(set.outline(), format!("1/{total} {one_down}"));
+    stage.cluster("edge-2").thaw().unwrap();
+    write("").exits(0);
+    assert_eq!(set.outline(), all_up);
+}
+
+fn by_context() -> Value {
+    EDGES.map(|edge| json!({"clusterID": edge})).into()
+}
+
+#[test]
+fn it_tells_who_answers_with_version_and_latency() {
+    let stage = Stage::new();
+    stage
+        .run("members --members edge-*")
+        .exits(0)
+        .prints("edge-2   True    v1.");
+    let (detour, edge) = Detour::relayed(&stage, "edge-2");
+    edge.cut();
+    let status = Ran::of(&mut detour.command(&stage, "members --members edge-* -o json"))
+        .exits(3)
+        .json();
+    assert_eq!(
+        outline(&status),
+        "1/2 False NoReadyCluster, edge-1 True Connected, edge-2 False Disconnected"
+    );
+    let edge_1 = &status["clusterStatuses"][0];
+    assert!(
+        edge_1["version"].as_str().unwrap().starts_with("v1.")
+            && edge_1["latencyMilliseconds"].is_u64()
+    );
+}
+
+#[test]
+fn a_frozen_member_is_written_to_either_version() {
+    let stage = Stage::alone();
+    write_through_a_freeze(&Set::v1alpha2(&stage), 2, "--members edge-*");
+    let _crd = OtherCrd::v1alpha1(&stage);
+    write_through_a_freeze(&Set::v1alpha1(&stage, &by_context()), 3, "");
+}
+
+#[test]
+#[ignore = "needs STATUSAGG_UPSTREAM"]
+fn both_upstream_crds_accept_what_is_written() {
+    let stage = Stage::alone();
+    let _new = OtherCrd::from_file(&stage, &upstream("crds/antrea/clustersets.yaml"));
+    write_through_a_freeze(&Set::v1alpha2(&stage), 2, "--members edge-*");
+    let _old = OtherCrd::from_file(&stage, &upstream("antrea-v1alpha1/clustersets.yaml"));
+    write_through_a_freeze(&Set::v1alpha1(&stage, &by_context()), 3, "");
+}
+
+#[test]
+fn what_antreas_leader_wrote_stays_unless_it_is_taken_over() {
+    let stage = Stage::new();
+    let set = Set::v1alpha2(&stage);
+    let write = |flags: &str| {
+        stage.run(&format!(
+            "members --clusterset {}/fleet --write {flags}",
+            stage.namespace
+        ))
+    };
+    write("").exits(2).says("fleet");
+    let theirs = yaml(
+        "totalClusters: 1
+conditions: [{type: Ready, status: 'False', reason: NoReadyCluster}]
+clusterStatuses:
+- clusterID: edge-1
+  conditions: [{type: IsLeader, status: 'False'}, {type: Ready, status: 'False', reason: Disconnected}]",
+    );
+    let path = format!("{}/status?fieldManager=antrea-mc-controller", set.path);
+    stage
+        .client("hub")
+        .request(http::Method::PATCH, &path, Some(&json!({"status": theirs})))
+        .unwrap();
+
+    write("")
+        .exits(3)
+        .says("clusterStatuses[edge-1]")
+        .says("--force-conflicts");
+    assert_eq!(
+        set.get()["status"]["clusterStatuses"],
+        theirs["clusterStatuses"]
+    );
+    write("--force-conflicts").exits(0);
+    assert_eq!(set.outline(), "1/1 True -, edge-1 True Connected");
+    assert_eq!(
+        set.get()["status"]["clusterStatuses"][0]["conditions"][0]["type"],
+        "IsLeader"
+    );
+}
+
+#[test]
+fn members_are_reached_by_server_and_secret_and_a_watch_follows_the_list() {
+    let stage = Stage::alone();
+    let _crd = OtherCrd::v1alpha1(&stage);
+    stage.healthy_routes(&["rates"]);
+    stage.report("edge-2", "rates", "NotAllowed");
+    let (edge, token) = (stage.cluster("edge-1"), stage.account("edge-1", "reader"));
+    let data = json!({"token": token, "ca.crt": edge.certificate()});
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "north"}, "stringData": data});
+    stage.apply(&["hub"], &secret.to_string());
+    let north = json!({"clusterID": "north", "server": edge.url(), "secret": "north"});
+    let set = Set::v1alpha1(&stage, &json!([north]));
+
+    let members = format!("--clusterset {}/fleet", stage.namespace);
+    let arguments = format!("aggregate httproutes {members} --watch --unreachable-after 6s");
+    let watch = Background::watching(&mut stage.command(&arguments));
+    assert!(
+        stage
+            .hub_shows("rates", "True Accepted")
+            .starts_with("1/1 clusters")
+    );
+    set.patch(&json!({"spec": {"members": [north, {"clusterID": "edge-2"}]}}));
+    assert!(
+        stage
+            .hub_shows("rates", "False NotAllowed")
+            .contains("edge-2")
+    );
+
+    let no_secret = json!({"clusterID": "south", "server": edge.url(), "secret": "south"});
+    set.patch(&json!({"spec": {"members": [north, no_secret, {"clusterID": "west"}]}}));
+    let message = stage.hub_shows("rates", "Unknown ClusterUnreachable");
+    assert!(
+        message.contains("south") && message.contains("west"),
+        "{message}"
+    );
+    let listed = stage.run(&format!("members {members} --write")).exits(3);
+    let listed = listed
+        .prints(r#"secrets "south" not found"#)
+        .prints(r#"no context named "west""#);
+    assert_eq!(
+        set.outline(),
+        "1/4 False NoReadyCluster, north True Connected, south Unknown NeverConnected, west Unknown NeverConnected"
+    );
+    assert!(!format!("{listed:?} {:?}", watch.stop().exits(0)).contains(&token));
+}

@@ -1,0 +1,179 @@
+//! Outages for one test alone: a TCP relay in front of a real server.
+
+use std::{
+    io::{ErrorKind, Read, Write},
+    net::{Shutdown, SocketAddr, TcpListener, TcpStream},
+    path::PathBuf,
+    process::Command,
+    sync::{Arc, Mutex},
+    thread,
+    time::Duration,
+};
+
+use statusagg_conformance::provider::kubeconfig::{self, Access};
+use tempfile::TempDir;
+
+use crate::stage::{EVERYWHERE, Stage};
+
+const POLL: Duration = Duration::from_millis(50);
+
+/// Passes bytes on until it is told otherwise.
+pub struct Relay {
+    address: SocketAddr,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    mode: Mode,
+    /// A connection ends with the first cut after it began, however short that is.
+    cuts: usize,
+    traffic: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Mode {
+    #[default]
+    Open,
+    Silent,
+    Cut,
+    Ended,
+}
+
+impl Relay {
+    /// In front of the server at a loopback `url`.
+    pub fn to(url: &str) -> Self {
+        let server: SocketAddr = url.rsplit('/').next().unwrap().parse().unwrap();
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let relay = Self {
+            address: listener.local_addr().unwrap(),
+            state: Arc::default(),
+        };
+        let state = relay.state.clone();
+        thread::spawn(move || {
+            for client in listener.incoming().flatten() {
+                let (mode, cuts) = position(&state);
+                if mode == Mode::Ended {
+                    return;
+                }
+                if mode != Mode::Cut
+                    && let Ok(server) = TcpStream::connect(server)
+                {
+                    let back = (server.try_clone().unwrap(), client.try_clone().unwrap());
+                    for (from, to) in [(client, server), back] {
+                        let state = state.clone();
+                        thread::spawn(move || pump(from, to, &state, cuts));
+                    }
+                }
+            }
+        });
+        relay
+    }
+
+    pub fn url(&self, scheme: &str) -> String {
+        format!("{scheme}://{}", self.address)
+    }
+
+    /// Holds every byte back, and closes nothing.
+    pub fn silence(&self) {
+        self.state.lock().unwrap().mode = Mode::Silent;
+    }
+
+    /// Closes every connection, and each new one.
+    pub fn cut(&self) {
+        let mut state = self.state.lock().unwrap();
+        (state.mode, state.cuts) = (Mode::Cut, state.cuts + 1);
+    }
+
+    pub fn open(&self) {
+        self.state.lock().unwrap().mode = Mode::Open;
+    }
+
+    /// All that has passed, both ways.
+    pub fn traffic(&self) -> String {
+        String::from_utf8_lossy(&self.state.lock().unwrap().traffic).into_owned()
+    }
+}
+
+impl Drop for Relay {
+    fn drop(&mut self) {
+        self.cut();
+        self.state.lock().unwrap().mode = Mode::Ended;
+        // Wakes the listener.
+        let _ = TcpStream::connect(self.address);
+    }
+}
+
+fn position(state: &Mutex<State>) -> (Mode, usize) {
+    let state = state.lock().unwrap();
+    (state.mode, state.cuts)
+}
+
+fn pump(mut from: TcpStream, mut to: TcpStream, state: &Mutex<State>, cuts: usize) {
+    let _ = (from.set_read_timeout(Some(POLL)), to.set_nodelay(true));
+    let mut buffer = [0; 16 * 1024];
+    loop {
+        let bytes = match from.read(&mut buffer) {
+            Ok(length @ 1..) => &buffer[..length],
+            Err(error)
+                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) =>
+            {
+                &[]
+            }
+            _ => break,
+        };
+        while position(state) == (Mode::Silent, cuts) {
+            thread::sleep(POLL);
+        }
+        state.lock().unwrap().traffic.extend(bytes);
+        if position(state).1 != cuts || to.write_all(bytes).is_err() {
+            break;
+        }
+    }
+    let _ = to.shutdown(Shutdown::Both);
+}
+
+/// A kubeconfig for the stage's fleet, in which a test has changed some of the ways in.
+pub struct Detour {
+    contexts: Vec<(&'static str, Access)>,
+    folder: TempDir,
+}
+
+impl Detour {
+    pub fn new(stage: &Stage) -> Self {
+        let contexts = EVERYWHERE.map(|name| (name, stage.cluster(name).access()));
+        Self {
+            contexts: contexts.into(),
+            folder: TempDir::new().unwrap(),
+        }
+    }
+
+    /// With one cluster behind a relay.
+    pub fn relayed(stage: &Stage, cluster: &str) -> (Self, Relay) {
+        let (mut detour, relay) = (Self::new(stage), Relay::to(stage.cluster(cluster).url()));
+        detour.change(cluster, |access| {
+            access.cluster["server"] = relay.url("https").into()
+        });
+        (detour, relay)
+    }
+
+    /// Changes one context, and replaces the file in one step.
+    pub fn change(&mut self, cluster: &str, change: impl FnOnce(&mut Access)) {
+        let context = self.contexts.iter_mut().find(|(name, _)| *name == cluster);
+        change(&mut context.unwrap().1);
+        kubeconfig::write(&self.file("next"), &self.contexts).unwrap();
+        std::fs::rename(self.file("next"), self.file("kubeconfig")).unwrap();
+    }
+
+    /// A path beside the kubeconfig.
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// As [`Stage::command`], with this kubeconfig.
+    pub fn command(&self, stage: &Stage, arguments: &str) -> Command {
+        let mut command = stage.command(arguments);
+        command.env("KUBECONFIG", self.file("kubeconfig"));
+        command
+    }
+}

@@ -1,0 +1,104 @@
+//! Credentials that stop working while a watch runs.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::{HEALTHY, IMPATIENT, UNREACHABLE};
+use crate::{
+    background::Background,
+    relay::Detour,
+    stage::{Stage, eventually},
+};
+
+/// Deletes an account. The server forgets its rights at once, and its token some seconds later.
+fn revoke(stage: &Stage, cluster: &str, account: &str) {
+    for kind in ["serviceaccounts", "rolebindings"] {
+        stage
+            .object(cluster, &format!("{kind}/{account}"))
+            .delete()
+            .unwrap();
+    }
+}
+
+#[test]
+fn a_token_that_is_rotated_in_the_kubeconfig_is_picked_up() {
+    let stage = Stage::new();
+    stage.healthy_routes(&["rates"]);
+    let mut detour = Detour::new(&stage);
+    let mut tokens = Vec::new();
+    let mut log_in = |detour: &mut Detour, cluster: &str, account: &str| {
+        let token = stage.account(cluster, account);
+        detour.change(cluster, |access| {
+            access.user["token"] = token.as_str().into()
+        });
+        tokens.push(token);
+    };
+    log_in(&mut detour, "hub", "old");
+    log_in(&mut detour, "edge-1", "old");
+    let watch = Background::watching(&mut detour.command(&stage, IMPATIENT));
+    stage.hub_shows("rates", HEALTHY);
+
+    revoke(&stage, "edge-1", "old");
+    eventually(
+        || {
+            stage
+                .hub_shows("rates", UNREACHABLE)
+                .contains("refuses access")
+        },
+        true,
+    );
+    log_in(&mut detour, "hub", "new");
+    revoke(&stage, "hub", "old");
+    log_in(&mut detour, "edge-1", "new");
+    stage.hub_shows("rates", HEALTHY);
+
+    let ran = watch.stop().exits(0);
+    assert!(
+        tokens
+            .iter()
+            .all(|token| !format!("{ran:?}").contains(token))
+    );
+}
+
+#[test]
+fn a_credential_plugin_is_run_again_when_its_token_expires() {
+    let stage = Stage::new();
+    stage.healthy_routes(&["rates"]);
+    let mut detour = Detour::new(&stage);
+    let credential = detour.file("credential.json");
+    let issue = |account: &str, expires: &str| {
+        let status =
+            json!({"token": stage.account("edge-1", account), "expirationTimestamp": expires});
+        let answer = json!({
+            "apiVersion": "client.authentication.k8s.io/v1",
+            "kind": "ExecCredential",
+            "status": status,
+        });
+        fs::write(credential.with_extension("next"), answer.to_string()).unwrap();
+        fs::rename(credential.with_extension("next"), &credential).unwrap();
+    };
+    let soon = k8s_openapi::jiff::Timestamp::now() + std::time::Duration::from_secs(5);
+    issue("old", &format!("{soon:.0}"));
+    let exec = json!({
+        "apiVersion": "client.authentication.k8s.io/v1",
+        "command": "/bin/cat",
+        "args": [credential],
+        "interactiveMode": "Never",
+    });
+    detour.change("edge-1", |access| access.user = json!({"exec": exec}));
+    let _watch = Background::watching(&mut detour.command(&stage, IMPATIENT));
+    stage.hub_shows("rates", HEALTHY);
+
+    revoke(&stage, "edge-1", "old");
+    eventually(
+        || {
+            stage
+                .hub_shows("rates", UNREACHABLE)
+                .contains("refuses access")
+        },
+        true,
+    );
+    issue("new", "2999-01-01T00:00:00Z");
+    stage.hub_shows("rates", HEALTHY);
+}

@@ -1,0 +1,159 @@
+//! What the hub said and when, and whether that was true.
+
+use std::{
+    collections::BTreeMap,
+    ops::Range,
+    sync::atomic::{AtomicBool, Ordering},
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+use statusagg_conformance::api::{Client, Method};
+
+use super::actors::{RIVAL, round_of};
+use crate::props::{accepted_in, entry_of};
+
+const PAUSE: Duration = Duration::from_millis(100);
+
+pub type Spell = Range<Instant>;
+
+/// A time all through which a route was not healthy on some edge.
+pub struct Trouble {
+    pub what: String,
+    pub route: &'static str,
+    pub spell: Spell,
+}
+
+/// A route as the hub had it at some moment of a spell.
+pub struct Sighting {
+    route: String,
+    is_true: bool,
+    rivals_round: Option<u64>,
+    spell: Spell,
+}
+
+impl Sighting {
+    fn of(route: &Value, from: Instant) -> Self {
+        Self {
+            route: route["metadata"]["name"].as_str().unwrap().to_owned(),
+            is_true: accepted_in(route).starts_with("True"),
+            rivals_round: round_of(entry_of(route, RIVAL)),
+            spell: from..Instant::now(),
+        }
+    }
+}
+
+/// Lists again and again, which shows how long a status stands.
+pub fn poll(hub: &Client, list: &str, on: &AtomicBool) -> Vec<Sighting> {
+    let mut sightings = Vec::new();
+    while on.load(Ordering::Relaxed) {
+        let from = Instant::now();
+        if let Ok(page) = hub.request(Method::GET, list, None) {
+            let routes = page["items"].as_array().unwrap();
+            sightings.extend(routes.iter().map(|route| Sighting::of(route, from)));
+        }
+        sleep(PAUSE);
+    }
+    sightings
+}
+
+/// Watches, which shows every version, however briefly it stands. A hub's restart leaves a gap.
+pub fn watch(hub: &Client, list: &str, on: &AtomicBool) -> Vec<Sighting> {
+    let mut versions = Vec::new();
+    while on.load(Ordering::Relaxed) {
+        sleep(PAUSE);
+        let mut from = Instant::now();
+        let Ok(mut last) = hub.request(Method::GET, list, None) else {
+            continue;
+        };
+        'watching: while on.load(Ordering::Relaxed) {
+            let version = last["metadata"]["resourceVersion"].as_str().unwrap();
+            let (asked, path) = (
+                Instant::now(),
+                format!("{list}?watch=true&timeoutSeconds=1&resourceVersion={version}"),
+            );
+            let Ok(events) = hub.get_text(&path) else {
+                break;
+            };
+            for line in events.lines() {
+                let mut event: Value = serde_json::from_str(line).unwrap();
+                if event["type"] == "ERROR" {
+                    break 'watching;
+                }
+                last = event["object"].take();
+                versions.push(Sighting::of(&last, from));
+            }
+            from = asked;
+        }
+    }
+    versions
+}
+
+/// The rival only ever raises its number, so a lower one, or none, is a write of ours over it.
+pub fn assert_no_foreign_entry_was_lost(versions: &[Sighting]) {
+    let mut rounds = BTreeMap::new();
+    for Sighting {
+        route,
+        rivals_round,
+        ..
+    } in versions
+    {
+        let before = rounds.insert(route, *rivals_round).flatten();
+        assert!(
+            *rivals_round >= before,
+            "{route}: the rival's entry went from {before:?} to {rivals_round:?}"
+        );
+    }
+    assert!(
+        rounds.values().any(Option::is_some),
+        "the rival never wrote"
+    );
+}
+
+#[derive(Default)]
+pub struct Findings {
+    /// Each True that stood for longer than it may.
+    pub lies: Vec<String>,
+    /// How many sightings could have been such a lie.
+    pub overdue: usize,
+    pub longest: Duration,
+}
+
+/// A trouble's time runs from its start, or from the end of the last blackout if that is later.
+pub fn judge<'a>(
+    history: impl Iterator<Item = &'a Sighting>,
+    troubles: &[Trouble],
+    blackouts: &[Spell],
+    limit: Duration,
+) -> Findings {
+    let mut findings = Findings::default();
+    for Sighting {
+        route,
+        is_true,
+        spell,
+        ..
+    } in history
+    {
+        let begun = blackouts
+            .iter()
+            .filter(|blackout| blackout.start <= spell.end);
+        let writable = begun.map(|blackout| blackout.end).max();
+        for trouble in troubles
+            .iter()
+            .filter(|t| t.route == route && spell.end <= t.spell.end)
+        {
+            let age = spell.start
+                - writable.map_or(trouble.spell.start, |at| at.max(trouble.spell.start));
+            findings.overdue += usize::from(age > limit);
+            if *is_true {
+                findings.longest = findings.longest.max(age);
+                findings.lies.extend(
+                    (age > limit)
+                        .then(|| format!("{route} was True {age:.1?} after {}", trouble.what)),
+                );
+            }
+        }
+    }
+    findings
+}

@@ -1,0 +1,149 @@
+//! Running in a cluster: probes, metrics, logs and leader election.
+
+use std::{
+    io::{Read, Write},
+    net::TcpStream,
+};
+
+use serde_json::Value;
+
+use super::{HEALTHY, IMPATIENT, PATIENT};
+use crate::{
+    background::Background,
+    relay::Detour,
+    stage::{Stage, eventually},
+};
+
+/// The whole answer, from a watch that was given `--listen 0`.
+fn get(watch: &Background, path: &str) -> String {
+    watch.says("listening on 127.0.0.1:");
+    let log = watch.stderr();
+    let address = log.split("listening on ").nth(1).unwrap();
+    let mut stream = TcpStream::connect(address.split(['"', '\n']).next().unwrap()).unwrap();
+    write!(stream, "GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+    let mut answer = String::new();
+    stream.read_to_string(&mut answer).unwrap();
+    answer
+}
+
+fn code(watch: &Background, path: &str) -> String {
+    get(watch, path).split(' ').nth(1).unwrap().to_owned()
+}
+
+fn metric(watch: &Background, series: &str) -> String {
+    let (page, start) = (get(watch, "/metrics"), format!("statusagg_{series} "));
+    let value = page.lines().find_map(|line| line.strip_prefix(&start));
+    value.unwrap_or("absent").to_owned()
+}
+
+#[test]
+fn probes_metrics_and_a_json_log_tell_what_goes_on() {
+    let stage = Stage::new();
+    stage.healthy_routes(&["rates"]);
+    let (detour, edge) = Detour::relayed(&stage, "edge-2");
+    edge.silence();
+    let arguments = format!("{IMPATIENT} --listen 0 --log-format json");
+    let watch = Background::start(&mut detour.command(&stage, &arguments));
+    assert_eq!(
+        ["/healthz", "/readyz", "/"].map(|path| code(&watch, path)),
+        ["200", "503", "404"]
+    );
+    edge.open();
+    eventually(|| code(&watch, "/readyz"), "200");
+
+    let objects = |verdict: &str| {
+        let labels = format!(r#"kind="httproute.gateway.networking.k8s.io",verdict="{verdict}""#);
+        metric(&watch, &format!("objects{{{labels}}}"))
+    };
+    eventually(|| objects("Healthy"), "1");
+    stage.report("edge-1", "rates", "NotAllowed");
+    eventually(|| [objects("Healthy"), objects("Failing")], ["0", "1"]);
+    eventually(
+        || metric(&watch, r#"member_failing_objects{member="edge-1"}"#),
+        "1",
+    );
+    assert!(
+        metric(&watch, r#"writes_total{result="updated"}"#)
+            .parse::<u32>()
+            .unwrap()
+            >= 2
+    );
+    eventually(|| metric(&watch, r#"member_up{member="edge-2"}"#), "1");
+    edge.cut();
+    eventually(|| metric(&watch, r#"member_up{member="edge-2"}"#), "0");
+    stage.object("hub", "httproute/rates").delete().unwrap();
+    eventually(|| objects("Failing"), "0");
+
+    let ran = watch.stop().exits(0);
+    assert_eq!(ran.stdout, "");
+    let log: Vec<Value> = ran
+        .stderr
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    let has = |level: &str, words: &str| {
+        log.iter()
+            .any(|line| line["level"] == level && line["message"].as_str().unwrap().contains(words))
+    };
+    assert!(
+        has("info", "rates updated") && has("warning", "edge-2 is unreachable"),
+        "{log:#?}"
+    );
+}
+
+#[test]
+fn only_the_leader_writes_and_it_hands_over_on_sigterm() {
+    let stage = Stage::new();
+    stage.healthy_routes(&["rates"]);
+    // The follower asks for the Lease often, and the leader's does not expire within the test.
+    let candidate = |duration: &str| {
+        let election = format!(
+            "--leader-elect --lease {}/fleet --lease-duration {duration}",
+            stage.namespace
+        );
+        Background::watching(&mut stage.command(&format!("{PATIENT} {election} --listen 0")))
+    };
+    let (leader, follower) = (candidate("10m"), candidate("15s"));
+    stage.hub_shows("rates", HEALTHY);
+    stage.report("edge-1", "rates", "NotAllowed");
+    stage.hub_shows("rates", "False NotAllowed");
+    eventually(
+        || [&leader, &follower].map(|watch| metric(watch, "leader")),
+        ["1", "0"],
+    );
+    assert_eq!(code(&follower, "/readyz"), "200");
+    assert_eq!(follower.stdout(), "");
+
+    assert_eq!(leader.stop().exits(0).stdout.lines().count(), 2);
+    stage.report("edge-1", "rates", "Accepted");
+    stage.hub_shows("rates", HEALTHY);
+    follower.says("leading, by the Lease");
+    assert_eq!(
+        stage.object("hub", "leases/fleet").get().unwrap()["spec"]["leaseTransitions"],
+        1
+    );
+}
+
+#[test]
+fn a_leader_that_is_cut_off_gives_way_and_is_not_ready() {
+    let stage = Stage::new();
+    stage.healthy_routes(&["rates"]);
+    let (detour, hub) = Detour::relayed(&stage, "hub");
+    let election = format!(
+        "--leader-elect --lease {}/fleet --lease-duration 8s",
+        stage.namespace
+    );
+    let arguments = format!("{IMPATIENT} {election} --listen 0");
+    let cut_off = Background::watching(&mut detour.command(&stage, &arguments));
+    stage.hub_shows("rates", HEALTHY);
+
+    hub.cut();
+    let successor = Background::watching(&mut stage.command(&arguments));
+    stage.report("edge-1", "rates", "NotAllowed");
+    stage.hub_shows("rates", "False NotAllowed");
+    successor.says("leading, by the Lease");
+    cut_off.says("no longer holding the Lease");
+    eventually(|| code(&cut_off, "/readyz"), "503");
+    assert_eq!(code(&cut_off, "/healthz"), "200");
+    cut_off.stop().exits(0);
+}
