@@ -11,10 +11,12 @@ mod deploy;
 mod gitops;
 mod help;
 mod packaging;
+mod rules;
 mod scorecard;
 mod selection;
 mod upstream_statuses;
 mod view;
+mod workloads;
 
 use std::fs;
 

@@ -16,3 +16,7 @@ mod scorecard;
 mod stage;
 mod wait;
 mod watch;
+mod migration;
+mod scorecard;
+mod stage;
+mod workloads;

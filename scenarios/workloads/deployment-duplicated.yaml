@@ -1,0 +1,33 @@
+apiVersion: statusagg.io/v1alpha1
+kind: Scenario
+metadata:
+  name: deployment-duplicated
+  labels: {suite: workloads}
+spec:
+  description: Each edge runs all the replicas, so the hub shows the worst edge, and none while one is down.
+  members: [edge-1, edge-2]
+  providers: [local]
+  steps:
+  - apply: {clusters: [hub, edge-1, edge-2], file: ../objects/deployment.yaml}
+  - setStatus:
+      clusters: [edge-1, edge-2]
+      status:
+        observedGeneration: $generation
+        replicas: 2
+        updatedReplicas: 2
+        readyReplicas: 2
+        availableReplicas: 2
+        conditions: [{type: Available, status: "True"}]
+  - run: {args: [aggregate, deployment, --members, "edge-*"]}
+  - expect:
+      status:
+        observedGeneration: $generation
+        replicas: 2
+        readyReplicas: 2
+        conditions: [{type: Available, status: "True", message: 2/2 clusters}]
+  - disconnect: {cluster: edge-2, mode: stop}
+  - run: {args: [aggregate, deployment, --members, "edge-*"], exitCode: 3}
+  - expect:
+      status:
+        readyReplicas: null
+        conditions: [{type: Available, status: Unknown, reason: ClusterUnreachable, message: {$contains: edge-2}}]
