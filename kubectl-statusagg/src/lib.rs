@@ -2,6 +2,8 @@
 //! what is public here is so only for the binary, its tests and its benchmark.
 
 #[doc(hidden)]
+pub mod check;
+#[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
 pub mod cluster;

@@ -46,6 +46,7 @@ pub enum Command {
     Get(commands::get::Args),
     Describe(commands::describe::Args),
     Wait(commands::wait::Args),
+    Check(commands::check::Args),
     Scorecard(commands::scorecard::Args),
     Members(commands::members::Args),
     Events(commands::events::Args),

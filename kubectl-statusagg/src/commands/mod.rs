@@ -1,6 +1,7 @@
 //! One file for each command: its flags, its help, and the few steps that tie the modules together.
 
 pub mod aggregate;
+pub mod check;
 pub mod completion;
 pub mod describe;
 pub mod events;
@@ -91,6 +92,7 @@ async fn run(
         Command::Aggregate(args) => aggregate::run(args, &connection).await,
         Command::Describe(args) => describe::run(args, &connection).await,
         Command::Get(args) => get::run(args, &connection).await,
+        Command::Check(args) => check::run(args, &connection).await,
         Command::Init(args) => init::run(args, &connection).await,
         Command::Scorecard(args) => scorecard::run(args, &connection).await,
         Command::Manifests(args) => manifests::run(args, &connection).await,

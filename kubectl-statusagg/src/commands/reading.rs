@@ -15,6 +15,12 @@ pub async fn snapshot(fleet: &mut Fleet) -> Result<Snapshot, fleet::Error> {
     let bar = terminal::progress("reading members", fleet.members.len());
     let snapshot = fleet.read(|| bar.inc(1)).await?;
     drop(bar);
+    explain(fleet, &snapshot);
+    Ok(snapshot)
+}
+
+/// Names each member that could not be read, and says so if nothing was selected.
+pub fn explain(fleet: &Fleet, snapshot: &Snapshot) {
     for error in &snapshot.unreachable {
         terminal::warn(format_args!("{} is unreachable: {error}", error.cluster));
     }
@@ -31,7 +37,6 @@ pub async fn snapshot(fleet: &mut Fleet) -> Result<Snapshot, fleet::Error> {
             None => terminal::note("No objects found."),
         }
     }
-    Ok(snapshot)
 }
 
 /// What to judge: the members' copies or, where no members were asked for, the object's own status

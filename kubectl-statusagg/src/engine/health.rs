@@ -48,7 +48,7 @@ pub(super) fn find(kind: &Kind, copy: &Object, clock: fn() -> Timestamp) -> Opti
 }
 
 /// Whether the spec alone makes a copy healthy, as a ClusterIP Service's does.
-pub(super) fn needs_no_status(kind: &Kind, copy: &Object) -> bool {
+pub fn needs_no_status(kind: &Kind, copy: &Object) -> bool {
     first_that_holds(kind, copy).is_some_and(|check| {
         check.verdict == Verdict::Healthy && !check.when.as_ref().is_some_and(|w| w.reads_status())
     })

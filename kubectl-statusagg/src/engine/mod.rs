@@ -24,7 +24,7 @@ mod topology;
 mod verdict;
 
 pub use goal::{Goal, Holdup};
-pub use health::Finding;
+pub use health::{Finding, needs_no_status};
 pub use inventory::{Case, Inventory, MemberStore, Placement, Reach, Sighting};
 pub use matching::{Matcher, owner_of};
 pub use merge::{Conflict, Merged, Skip, merge};

@@ -4,6 +4,7 @@
 
 mod aggregate;
 mod bad_input;
+mod check;
 #[path = "../common/mod.rs"]
 mod common;
 mod completion;

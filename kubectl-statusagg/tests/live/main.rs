@@ -4,11 +4,13 @@
 
 mod aggregate;
 mod background;
+mod check;
 #[path = "../common/mod.rs"]
 mod common;
 mod completion;
 mod events;
 mod members;
+mod migration;
 mod props;
 mod relay;
 mod rights;
@@ -16,7 +18,4 @@ mod scorecard;
 mod stage;
 mod wait;
 mod watch;
-mod migration;
-mod scorecard;
-mod stage;
 mod workloads;

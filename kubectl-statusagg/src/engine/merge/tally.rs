@@ -5,12 +5,25 @@ use std::{cmp::Reverse, collections::BTreeSet};
 use super::message;
 use crate::{
     engine::{
-        State,
+        Observed, Place, Section, State,
         ballot::{Ballot, Standing},
     },
     model::{Condition, Truth, condition},
     rules::Role,
 };
+
+impl Observed<'_> {
+    /// What the members together say of one type in one place, whatever the hub holds there.
+    pub fn tally(&self, place: &Place, type_: &str) -> Condition {
+        let role = place.roles(self.kind()).of(type_);
+        let of =
+            |section: &Section| tally(type_, role, &section.ballots(&self.members, type_, role));
+        match self.sections.iter().find(|section| section.place == *place) {
+            Some(section) => of(section),
+            None => of(&Section::new(place.clone(), false, &self.members)),
+        }
+    }
+}
 
 /// Merges one type by its role. `ballots` are sorted by member.
 pub fn tally(type_: &str, role: Option<Role>, ballots: &[Ballot<'_>]) -> Condition {

@@ -125,6 +125,8 @@ groups:
       status: {type: object, properties: {active: {}, lastScheduleTime: {}, lastSuccessfulTime: {}}}
   policy:
     PodDisruptionBudget: {shortNames: [pdb], status: {}}
+  apiextensions.k8s.io:
+    CustomResourceDefinition: {shortNames: [crd], clusterScoped: true, status: {}}
   discovery.k8s.io:
     EndpointSlice: {}
   networking.k8s.io:

@@ -1,0 +1,112 @@
+//! A route's parents and a policy's ancestors: who wrote them, and whether all are there.
+
+use std::collections::BTreeSet;
+
+use super::{
+    Outcome, Related,
+    catalog::{GW_2, GW_3, GW_4, GW_5, GW_7, STATUS_MISSING},
+    listeners,
+    related::{Lookup, has_listeners},
+    subject::Subject,
+};
+use crate::model::{Reference, json};
+
+/// GW-2 to GW-4.
+pub fn writers(subject: &Subject<'_>, outcome: &mut Outcome) {
+    let mut seen = BTreeSet::new();
+    for (reference, entry) in subject.entries() {
+        let (writer, path) = (entry.controller(), format!("{}.controllerName", entry.path));
+        if !seen.insert((reference, writer)) {
+            outcome.find(
+                GW_2,
+                &entry.path,
+                format!("{writer} has a second entry for {reference}"),
+            );
+        }
+        if writer.is_empty() {
+            outcome.find(
+                GW_3,
+                path,
+                format!("the entry for {reference} names no controller"),
+            );
+        } else if !entry.is_ours
+            && !entry.is_placeholder()
+            && has_listeners(&reference.kind)
+            && subject.obsolete(entry).is_none()
+        {
+            match controller_of(subject.related, reference) {
+                Ok(Some(owner)) if owner != writer => {
+                    outcome.find(
+                        GW_4,
+                        path,
+                        format!("{writer} reports on {reference}, whose class belongs to {owner}"),
+                    );
+                }
+                // With the Gateway or its class gone, nothing says whose entry it was.
+                Ok(_) => {}
+                Err(why) => outcome.cannot_check(GW_4, why),
+            }
+        }
+    }
+}
+
+fn controller_of<'a>(related: &'a Related, parent: &Reference) -> Lookup<&'a str> {
+    related
+        .gateway_of(parent)?
+        .map_or(Ok(None), |gateway| related.controller_of(gateway))
+}
+
+/// GW-7.
+pub fn leftovers(subject: &Subject<'_>, outcome: &mut Outcome) {
+    for (_, entry) in subject.entries() {
+        if let Some(why) = subject.obsolete(entry) {
+            outcome.find(GW_7, &entry.path, why);
+        }
+    }
+}
+
+/// `status-missing` and GW-5, for each parentRef.
+pub fn parents(subject: &Subject<'_>, outcome: &mut Outcome) {
+    if subject.is_full() {
+        return;
+    }
+    let parents: BTreeSet<Reference> = Reference::parents_of(subject.object).into_iter().collect();
+    for parent in parents {
+        if subject.entries().any(|(reference, _)| *reference == parent) {
+            continue;
+        }
+        match resolves(subject, &parent) {
+            Ok(true) => outcome.find_both(
+                STATUS_MISSING,
+                Some(GW_5),
+                "status.parents",
+                format!("{parent} exists, and has no entry"),
+            ),
+            Ok(false) => {}
+            Err(why) => outcome.cannot_check_both(STATUS_MISSING, Some(GW_5), why),
+        }
+    }
+}
+
+/// Whether some controller owes the route an entry for this parent.
+fn resolves(subject: &Subject<'_>, parent: &Reference) -> Result<bool, String> {
+    let related = subject.related;
+    if !has_listeners(&parent.kind) {
+        return Err(format!(
+            "nothing says whether a controller serves a {} as a parent",
+            parent.kind.kind
+        ));
+    }
+    let Some(gateway) = related.gateway_of(parent)? else {
+        return Ok(false);
+    };
+    // A controller does not watch the kinds of route that it does not support.
+    let holder = related.get(&parent.kind, &parent.key)?.unwrap_or(gateway);
+    let reported = json::items(&holder.status()["listeners"]);
+    let may_support = |listener| {
+        let kinds = listeners::kinds(listener, "/supportedKinds");
+        kinds.is_empty() || kinds.contains(&subject.kind.resource.kind)
+    };
+    let is_supported = reported.is_empty() || reported.iter().any(may_support);
+    Ok(is_supported && related.controller_of(gateway) != Ok(None))
+}

@@ -1,0 +1,155 @@
+//! Whether a controller has written status, and about the present spec.
+
+use super::{
+    Outcome,
+    catalog::{CONDITION_INVALID, GW_1, GW_11, STATUS_MISSING, STATUS_PLACEHOLDER, STATUS_STALE},
+    conditions::is_tigera_status,
+    subject::{Part, Subject},
+};
+use crate::{
+    engine,
+    model::{Condition, condition, json},
+};
+
+/// Whether there is a status for the other rules to read.
+pub fn has_status(subject: &Subject<'_>, outcome: &mut Outcome) -> bool {
+    let status = subject.object.status();
+    if json::is_blank(status) {
+        if !may_be_empty(subject) {
+            outcome.find(STATUS_MISSING, "status", "the object has no status");
+        }
+        return false;
+    }
+    if !status.is_object() {
+        let rule = subject.if_gateway_api(GW_1).unwrap_or(CONDITION_INVALID);
+        outcome.find(
+            rule,
+            "status",
+            format!("status is {status}, and has to be a map"),
+        );
+    }
+    status.is_object()
+}
+
+/// Objects that have nothing to report while all is well, and CRDs given only for their labels.
+fn may_be_empty(subject: &Subject<'_>) -> bool {
+    let kind = &subject.kind.resource.kind;
+    engine::needs_no_status(subject.kind, subject.object)
+        || kind.is("apiextensions.k8s.io", "CustomResourceDefinition")
+}
+
+/// `status-placeholder`, for the whole status or for one entry.
+pub fn placeholders(subject: &Subject<'_>, outcome: &mut Outcome) {
+    let object = subject.object;
+    if subject.kind.schema.omits_zeros && json::is_zero(object.status()) && !may_be_empty(subject) {
+        outcome.find(
+            STATUS_PLACEHOLDER,
+            "status",
+            "status has only the zero values of a new object",
+        );
+    }
+    for part in subject.parts.iter().filter(|part| part.is_placeholder()) {
+        if subject.obsolete(part).is_none() {
+            let message = format!(
+                "there are only placeholders{}: no controller has looked yet",
+                part.about()
+            );
+            outcome.find(STATUS_PLACEHOLDER, part.conditions_path(), message);
+        }
+    }
+}
+
+/// `status-stale` and GW-11.
+pub fn generations(subject: &Subject<'_>, outcome: &mut Outcome) {
+    let object = subject.object;
+    // Its conditions carry the generation of the resource that the component belongs to.
+    if is_tigera_status(subject.kind) {
+        return;
+    }
+    let gw_11 = subject.if_gateway_api(GW_11);
+    let observed = condition::generation(&object.status()["observedGeneration"]);
+    let mut conditions = subject.parts.iter().flat_map(|part| &part.conditions);
+    let is_dated = observed.is_some()
+        || conditions
+            .any(|c| c.observed_generation.is_some() || (gw_11.is_some() && !c.is_placeholder()));
+    let generation = match object.generation() {
+        _ if !is_dated => return,
+        None => {
+            return outcome.cannot_check_both(
+                STATUS_STALE,
+                gw_11,
+                "the object has no metadata.generation",
+            );
+        }
+        // Deletion raises the generation, and controllers do not report on it.
+        _ if object.is_terminating() => {
+            return outcome.cannot_check_both(STATUS_STALE, gw_11, "the object is being deleted");
+        }
+        Some(generation) => generation,
+    };
+
+    if let Some(observed) = observed.filter(|observed| *observed != generation) {
+        let message =
+            format!("status is about generation {observed}, and the object is at {generation}");
+        outcome.find(STATUS_STALE, "status.observedGeneration", message);
+    }
+    // A leftover beside the entries that replace it is only untidy, which is GW-7's business.
+    let is_leftover = |part: &Part<'_>| subject.obsolete(part).is_some();
+    let has_replacement = subject.entries().any(|(_, part)| !is_leftover(part));
+    for part in subject
+        .parts
+        .iter()
+        .filter(|part| !(has_replacement && is_leftover(part)))
+    {
+        let is_stale =
+            |c: &&Condition| c.observed_generation.is_some_and(|seen| seen != generation);
+        let is_excused =
+            |c: &&Condition| c.is_behind(Some(generation)) && has_fallen_back(part, generation);
+        let mut stale = part
+            .conditions
+            .iter()
+            .filter(is_stale)
+            .filter(|c| !is_excused(c));
+        if let Some(Condition {
+            type_,
+            observed_generation: Some(seen),
+            ..
+        }) = stale.next()
+        {
+            let message = format!(
+                "{type_}{} is about generation {seen}, and the object is at {generation}",
+                part.about()
+            );
+            outcome.find_both(
+                STATUS_STALE,
+                gw_11,
+                part.path_of(type_) + ".observedGeneration",
+                message,
+            );
+        }
+
+        let is_undated = |c: &&Condition| c.observed_generation.is_none() && !c.is_placeholder();
+        let undated: Vec<&str> = part
+            .conditions
+            .iter()
+            .filter(is_undated)
+            .map(|c| c.type_.as_str())
+            .collect();
+        if let (Some(rule), Some(first)) = (gw_11, undated.first()) {
+            let message = format!(
+                "there is no observedGeneration on {}{}",
+                undated.join(", "),
+                part.about()
+            );
+            outcome.find(rule, part.path_of(first) + ".observedGeneration", message);
+        }
+    }
+}
+
+/// GW-16: a route that fell back keeps its other conditions at the last good generation.
+fn has_fallen_back(part: &Part<'_>, generation: i64) -> bool {
+    part.condition("PartiallyInvalid").is_some_and(|condition| {
+        condition.observed_generation == Some(generation)
+            && condition.message.starts_with("Fall Back")
+    })
+}

@@ -1,0 +1,123 @@
+//! `hub-disagrees`: the hub's good news, against the members' own tally.
+//!
+//! It reads the tally and not the merge, which spares other writers' status and may run a script.
+
+use super::{
+    Outcome,
+    catalog::HUB_DISAGREES,
+    subject::{Part, about, is_full},
+};
+use crate::{
+    engine::{Observed, Place, Reading},
+    model::{Condition, Reference, Truth},
+    rules::{Role, Shape},
+};
+
+/// Adds what the members contradict in the hub's status, whoever wrote it.
+pub fn compare(observed: &Observed<'_>, outcome: &mut Outcome) {
+    let parts = Part::all_of(
+        observed.kind().shape(),
+        observed.hub(),
+        &observed.settings.controller_name,
+    );
+    for part in &parts {
+        if speaks_for_members(observed, part) {
+            for claim in &part.conditions {
+                contradict(observed, part, claim, outcome);
+            }
+        } else if observed.unreachable().any(|member| !member.excused)
+            && !part.conditions.is_empty()
+        {
+            outcome.cannot_check(HUB_DISAGREES, "a member is unreachable");
+        }
+    }
+    hidden_failures(observed, &parts, outcome);
+}
+
+fn readings<'a>(observed: &'a Observed<'a>) -> impl Iterator<Item = &'a Reading<'a>> {
+    observed.members.iter().flat_map(|member| &member.readings)
+}
+
+/// Whether a part is about the members, and not the work of a controller on the hub itself.
+fn speaks_for_members(observed: &Observed<'_>, part: &Part<'_>) -> bool {
+    let is_held = readings(observed).next().is_some();
+    let is_a_section = observed
+        .sections
+        .iter()
+        .any(|section| section.place == part.place);
+    match &part.place {
+        Place::Top => part.is_ours || is_held,
+        Place::Listener(_) => is_a_section && (part.is_ours || is_held),
+        Place::Entry(parent)
+            if observed.kind().shape() == Shape::Route
+                && !Reference::parents_of(observed.hub()).contains(parent) =>
+        {
+            false
+        }
+        Place::Entry(_) => {
+            let mut reported = readings(observed).flat_map(Reading::entries).peekable();
+            let is_copied = reported.peek().is_none()
+                || reported.any(|report| report.controller == part.controller());
+            part.is_ours || (is_held && (is_a_section || is_copied))
+        }
+    }
+}
+
+fn contradict(observed: &Observed<'_>, part: &Part<'_>, claim: &Condition, outcome: &mut Outcome) {
+    let Condition { type_, status, .. } = claim;
+    let role = part.place.roles(observed.kind()).of(type_);
+    let is_fault = role == Some(Role::Fault);
+    if *status != Truth::True && !(is_fault && *status == Truth::False) {
+        return;
+    }
+    // The API server lets no one take back how a Job ended, whatever becomes of the copies.
+    if claim.is_merged() && observed.kind().resource.kind.is("batch", "Job") {
+        return;
+    }
+    // A type that no member knows is the hub's own, unless it vouches for one that is lost.
+    let mut said = readings(observed)
+        .flat_map(|reading| &reading.reports)
+        .flat_map(|report| &report.conditions);
+    let is_members_type = claim.is_merged()
+        || said.any(|condition| condition.type_ == *type_)
+        || (role == Some(Role::Required)
+            && (observed.has_lost_member() || part.place != Place::Top));
+    let tally = observed.tally(&part.place, type_);
+    if is_members_type && tally.status != *status {
+        let message = format!(
+            "the hub says {type_}={status}{}, and the members {}: {}",
+            part.about(),
+            tally.status,
+            tally.message
+        );
+        outcome.find(HUB_DISAGREES, part.path_of(type_), message);
+    }
+}
+
+/// Members may each have their own Gateway. A copy of one's status then lacks the other's entry.
+fn hidden_failures(observed: &Observed<'_>, parts: &[Part<'_>], outcome: &mut Outcome) {
+    let kind = observed.kind();
+    let Some((list, _)) = kind.shape().entry_fields() else {
+        return;
+    };
+    if is_full(kind, observed.hub()) || !parts.iter().any(|part| part.says("Accepted", Truth::True))
+    {
+        return;
+    }
+    let places = observed.sections.iter().map(|section| &section.place);
+    for place in places.filter(|place| parts.iter().all(|part| part.place != **place)) {
+        let mut tallies = kind
+            .entry_roles()
+            .always_shown()
+            .map(|type_| observed.tally(place, type_));
+        if let Some(Condition { type_, message, .. }) =
+            tallies.find(|tally| tally.status == Truth::False)
+        {
+            let message = format!(
+                "the hub has no entry{}, where the members say {type_}=False: {message}",
+                about(place)
+            );
+            outcome.find(HUB_DISAGREES, format!("status.{list}"), message);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! A Gateway's or ListenerSet's listeners, against its spec and the routes that name it.
+
+use serde_json::Value;
+
+use super::{
+    Outcome,
+    catalog::{GW_13, GW_27, GW_28},
+    related::{has_listeners, is_route},
+    subject::{Part, Subject, parents_of},
+};
+use crate::{
+    engine::{CONTROLLER_NAME, Place},
+    model::{GATEWAY_API, GroupKind, Object, Reference, Truth, json},
+    rules::Shape,
+};
+
+/// GW-13, GW-27 and GW-28, for each listener in the spec.
+pub fn attachment(subject: &Subject<'_>, outcome: &mut Outcome) {
+    let is_accepted = subject
+        .parts
+        .first()
+        .is_some_and(|top| top.says("Accepted", Truth::True) && subject.is_first_hand(top));
+    for spec in json::items(&subject.object.spec()["listeners"]) {
+        let name = json::text(&spec["name"]);
+        let place = Place::Listener(name.to_owned());
+        match subject.parts.iter().find(|part| part.place == place) {
+            None if is_accepted => outcome.find(
+                GW_13,
+                "status.listeners",
+                format!("listener {name} has no status"),
+            ),
+            Some(listener)
+                if subject.is_first_hand(listener)
+                    && has_listeners(&subject.kind.resource.kind) =>
+            {
+                supported_kinds(spec, listener, outcome);
+                attached_routes(subject, spec, listener, outcome);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The list of RouteGroupKinds at a JSON pointer.
+pub fn kinds(listener: &Value, pointer: &str) -> Vec<GroupKind> {
+    let items = listener
+        .pointer(pointer)
+        .map_or(&[][..], json::items)
+        .iter();
+    items
+        .filter_map(|item| {
+            Some(GroupKind::new(
+                item["group"].as_str().unwrap_or(GATEWAY_API),
+                item["kind"].as_str()?,
+            ))
+        })
+        .collect()
+}
+
+fn supported_kinds(spec: &Value, listener: &Part<'_>, outcome: &mut Outcome) {
+    let protocol = json::text(&spec["protocol"]);
+    let supported = kinds(listener.json, "/supportedKinds");
+    for kind in supported.iter().filter(|kind| !can_carry(protocol, kind)) {
+        let message = format!(
+            "{} is listed{}, whose protocol is {protocol}",
+            kind.kind,
+            listener.about()
+        );
+        outcome.find(GW_28, format!("{}.supportedKinds", listener.path), message);
+    }
+    let refused = kinds(spec, "/allowedRoutes/kinds")
+        .into_iter()
+        .find(|kind| !supported.contains(kind));
+    if let Some(kind) = refused.filter(|_| {
+        listener.says("ResolvedRefs", Truth::True) && !listener.says("Accepted", Truth::False)
+    }) {
+        let message = format!(
+            "{} is asked for and not supported{}, and ResolvedRefs is True",
+            kind.kind,
+            listener.about()
+        );
+        outcome.find(GW_28, listener.path_of("ResolvedRefs"), message);
+    }
+}
+
+/// Other groups' kinds and other protocols are the implementation's own business.
+fn can_carry(protocol: &str, kind: &GroupKind) -> bool {
+    let carried: &[&str] = match protocol {
+        _ if kind.group != GATEWAY_API => return true,
+        "HTTP" | "HTTPS" => &["HTTPRoute", "GRPCRoute"],
+        "TLS" | "TCP" => &["TLSRoute", "TCPRoute"],
+        "UDP" => &["UDPRoute"],
+        _ => return true,
+    };
+    carried.contains(&kind.kind.as_str())
+}
+
+/// How a route stands to one listener, least attached first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Attachment {
+    Rejected,
+    /// Not reported yet, or accepted by some listener that it does not name.
+    Possible,
+    Certain,
+}
+
+fn attached_routes(
+    subject: &Subject<'_>,
+    spec: &Value,
+    listener: &Part<'_>,
+    outcome: &mut Outcome,
+) {
+    let Some(reported) = listener.json["attachedRoutes"].as_u64() else {
+        return;
+    };
+    let (gateway, related) = (subject.object, subject.related);
+    let routes = related.referrers(&gateway.group_kind(), &gateway.key());
+    let attachments: Vec<Attachment> = routes
+        .filter(|route| is_route(&route.group_kind()))
+        .filter_map(|route| attachment_of(route, gateway, spec))
+        .collect();
+    let at_least = |least| attachments.iter().filter(|a| **a >= least).count() as u64;
+    let (certain, possible) = (
+        at_least(Attachment::Certain),
+        at_least(Attachment::Possible),
+    );
+
+    let is_local = matches!(
+        json::text(&spec["allowedRoutes"]["namespaces"]["from"]),
+        "" | "Same"
+    );
+    let unseen = match kinds(listener.json, "/supportedKinds")
+        .iter()
+        .find(|kind| !is_route(kind))
+    {
+        Some(kind) => Some(format!("routes of kind {} are not read", kind.kind)),
+        None => related.unseen_routes(is_local.then_some(gateway.namespace())),
+    };
+    // A dump is believed when the routes in it add up to the count, rightly or wrongly.
+    let adds_up =
+        related.is_dump() && !attachments.is_empty() && reported <= at_least(Attachment::Rejected);
+    let bound = match unseen {
+        _ if reported < certain => certain,
+        Some(why) if !adds_up => return outcome.cannot_check(GW_27, why),
+        _ if reported > possible => possible,
+        _ => return,
+    };
+    let nearly = match certain == possible {
+        true => "",
+        false if reported < certain => "at least ",
+        false => "at most ",
+    };
+    let message = format!(
+        "attachedRoutes is {reported}{}, and the number of Accepted routes is {nearly}{bound}",
+        listener.about()
+    );
+    outcome.find(GW_27, format!("{}.attachedRoutes", listener.path), message);
+}
+
+/// `None` if the route does not ask for this listener.
+fn attachment_of(route: &Object, gateway: &Object, listener: &Value) -> Option<Attachment> {
+    let is_only_listener = json::items(&gateway.spec()["listeners"]).len() == 1;
+    let asks = |parent: &Reference| {
+        parent.kind == gateway.group_kind()
+            && parent.key == gateway.key()
+            && parent
+                .section
+                .as_ref()
+                .is_none_or(|name| listener["name"] == *name)
+            && parent.port.is_none_or(|port| listener["port"] == port)
+    };
+    let entries = Part::all_of(Shape::Route, route, CONTROLLER_NAME);
+    let parents = parents_of(route, &entries);
+    let of_parent = |parent: &Reference| {
+        let entry = entries.iter().find(|entry| {
+            entry.reference() == Some(parent)
+                && !entry.is_ours
+                && !entry.is_placeholder()
+                && !entry.is_behind(route)
+        });
+        match entry
+            .and_then(|entry| entry.condition("Accepted"))
+            .map(|accepted| accepted.status)
+        {
+            Some(Truth::True) if parent.section.is_some() || is_only_listener => {
+                Attachment::Certain
+            }
+            Some(Truth::False) => Attachment::Rejected,
+            _ => Attachment::Possible,
+        }
+    };
+    parents
+        .iter()
+        .filter(|parent| asks(parent))
+        .map(of_parent)
+        .max()
+}

@@ -1,0 +1,73 @@
+//! Whether status is well reported, good news or bad. Pure: no client and no clock.
+//!
+//! [`audit`] applies the rules of the [`catalog`] to one object, looking its references up in the
+//! [`Related`] objects of its cluster. [`compare`] holds a hub's object against its members. A
+//! [`Report`] gathers the [`Outcome`]s and renders them.
+
+pub mod catalog;
+mod conditions;
+mod entries;
+mod freshness;
+mod hub;
+mod listeners;
+mod outcome;
+mod policies;
+mod reach;
+mod related;
+mod report;
+mod schema;
+mod subject;
+mod vocabulary;
+
+pub use catalog::{Level, Rule};
+pub use hub::compare;
+pub use outcome::{Finding, Outcome, Unchecked};
+pub use policies::{audit_crd, crd_id};
+pub use related::{Coverage, Related};
+pub use report::{Identity, Report};
+
+use self::subject::Subject;
+use crate::{
+    model::Object,
+    rules::{Kind, Shape},
+};
+
+/// Applies every rule that one cluster can answer. Entries under `our_name` are the merge's.
+pub fn audit(kind: &Kind, object: &Object, related: &Related, our_name: &str) -> Outcome {
+    let subject = Subject::new(kind, object, related, our_name);
+    let mut outcome = Outcome::default();
+    if kind.shape() == Shape::Policy {
+        policies::targets(&subject, &mut outcome);
+    }
+    if freshness::has_status(&subject, &mut outcome) {
+        for rules in rules_of(kind.shape()) {
+            rules(&subject, &mut outcome);
+        }
+    }
+    outcome
+}
+
+type Rules = fn(&Subject<'_>, &mut Outcome);
+
+fn rules_of(shape: Shape) -> impl Iterator<Item = Rules> {
+    const ANY_KIND: &[Rules] = &[
+        freshness::placeholders,
+        freshness::generations,
+        conditions::well_formed,
+    ];
+    const GATEWAY_API: &[Rules] = &[schema::fits, vocabulary::types];
+    let own: &[Rules] = match shape {
+        Shape::Plain => &[],
+        Shape::Gateway => &[vocabulary::class, listeners::attachment],
+        Shape::Route => &[entries::writers, entries::leftovers, entries::parents],
+        Shape::Policy => &[
+            entries::writers,
+            entries::leftovers,
+            policies::entries,
+            policies::precedence,
+            reach::ancestors,
+        ],
+    };
+    let shared = GATEWAY_API.iter().filter(move |_| shape != Shape::Plain);
+    ANY_KIND.iter().chain(shared).chain(own).copied()
+}

@@ -1,0 +1,231 @@
+//! A policy's targets, its rivals, and its CRD.
+
+use serde_json::Value;
+
+use super::{
+    Outcome, Related,
+    catalog::{GW_20, GW_21, GW_22, GW_31},
+    related::{has_listeners, is_route},
+    subject::{Part, Subject},
+};
+use crate::{
+    engine::CONTROLLER_NAME,
+    model::{GATEWAY_API, GroupKind, Key, Object, Reference, Timestamp, Truth, json},
+    rules::{Kind, Shape},
+};
+
+const ENVOY_GATEWAY: &str = "gateway.envoyproxy.io";
+const POLICY_LABEL: &str = "gateway.networking.k8s.io/policy";
+const MOST_BACKEND_TLS_TARGETS: usize = 16;
+
+/// GW-21, as far as it is about the spec.
+pub fn targets(subject: &Subject<'_>, outcome: &mut Outcome) {
+    let (kind, spec) = (&subject.kind.resource.kind, subject.object.spec());
+    let listed = json::items(&spec["targetRefs"]).iter().enumerate();
+    let targets: Vec<(String, &Value)> = listed
+        .map(|(index, target)| (format!("spec.targetRefs[{index}]"), target))
+        .chain(
+            json::present(&spec["targetRef"]).map(|target| ("spec.targetRef".to_owned(), target)),
+        )
+        .collect();
+    if targets.is_empty() && json::items(&spec["targetSelectors"]).is_empty() {
+        outcome.find(GW_21, "spec.targetRefs", "the policy has no target");
+    }
+    if kind.is(GATEWAY_API, "BackendTLSPolicy") && targets.len() > MOST_BACKEND_TLS_TARGETS {
+        let message = format!(
+            "there are {} targets, and at most {MOST_BACKEND_TLS_TARGETS} are allowed",
+            targets.len()
+        );
+        outcome.find(GW_21, "spec.targetRefs", message);
+    }
+    let has_local_targets = [GATEWAY_API, ENVOY_GATEWAY].contains(&kind.group.as_str());
+    for (path, target) in targets {
+        for field in ["group", "kind", "name"] {
+            // The core group is the empty one.
+            if target[field]
+                .as_str()
+                .is_none_or(|text| text.is_empty() && field != "group")
+            {
+                outcome.find(
+                    GW_21,
+                    format!("{path}.{field}"),
+                    format!("the target has no {field}"),
+                );
+            }
+        }
+        if has_local_targets && !target["namespace"].is_null() {
+            let message = format!(
+                "a target of a {} is in the policy's namespace, and cannot name one",
+                kind.kind
+            );
+            outcome.find(GW_21, format!("{path}.namespace"), message);
+        }
+    }
+}
+
+/// GW-20, and GW-21 for a section that does not exist.
+pub fn entries(subject: &Subject<'_>, outcome: &mut Outcome) {
+    for (ancestor, entry) in subject.entries() {
+        // With no Gateway to name, the merge shows a lost member under the policy's target.
+        let is_stand_in = entry.is_ours && entry.says("Accepted", Truth::Unknown);
+        if !has_listeners(&ancestor.kind)
+            && !ancestor.kind.is(GATEWAY_API, "GatewayClass")
+            && !is_stand_in
+        {
+            outcome.find(
+                GW_20,
+                format!("{}.ancestorRef", entry.path),
+                format!("the ancestor is {ancestor}"),
+            );
+        }
+    }
+    let accepted = subject
+        .parts
+        .iter()
+        .find(|part| subject.is_first_hand(part) && part.says("Accepted", Truth::True));
+    if let (Some(entry), Some(target)) = (accepted, only_target(subject.object)) {
+        match lacks_section(subject.related, &target) {
+            Ok(true) => outcome.find(
+                GW_21,
+                entry.path_of("Accepted"),
+                format!("Accepted is True, and {target} does not exist"),
+            ),
+            Ok(false) => {}
+            Err(why) => outcome.cannot_check(GW_21, why),
+        }
+    }
+}
+
+/// An entry does not say which target it is about, unless there is only one.
+fn only_target(policy: &Object) -> Option<Reference> {
+    let [target] = Reference::targets_of(policy).try_into().ok()?;
+    json::items(&policy.spec()["targetSelectors"])
+        .is_empty()
+        .then_some(target)
+}
+
+fn lacks_section(related: &Related, target: &Reference) -> Result<bool, String> {
+    let Some(section) = &target.section else {
+        return Ok(false);
+    };
+    let list = match &target.kind {
+        kind if has_listeners(kind) => "listeners",
+        kind if is_route(kind) => "rules",
+        kind => return Err(format!("the sections of a {} are not read", kind.kind)),
+    };
+    let lacks = |object: &Object| {
+        json::items(&object.spec()[list])
+            .iter()
+            .all(|item| item["name"] != *section)
+    };
+    Ok(related.get(&target.kind, &target.key)?.is_some_and(lacks))
+}
+
+/// GW-22.
+pub fn precedence(subject: &Subject<'_>, outcome: &mut Outcome) {
+    let (policy, related, kind) = (subject.object, subject.related, &subject.kind.resource.kind);
+    let Some(target) = only_target(policy) else {
+        return;
+    };
+    let rivals: Vec<&Object> = related
+        .referrers(&target.kind, &target.key)
+        .filter(|other| other.group_kind() == *kind && other.key() != policy.key())
+        .filter(|other| Reference::targets_of(other).contains(&target))
+        .collect();
+
+    for (ancestor, entry) in subject
+        .entries()
+        .filter(|(_, entry)| subject.is_first_hand(entry))
+    {
+        let has_lost = entry
+            .condition("Accepted")
+            .is_some_and(|c| c.status == Truth::False && c.reason == "Conflicted");
+        let has_won = entry.says("Accepted", Truth::True) && is_exclusive(kind);
+        if !has_lost && !has_won {
+            continue;
+        }
+        let winners = rivals
+            .iter()
+            .copied()
+            .filter(|rival| is_accepted(rival, ancestor));
+        let Some(winner) = winners.min_by_key(|rival| seniority(rival)) else {
+            match related.blind_spot(kind, Some(policy.namespace())) {
+                Some(why) if !related.is_dump() => outcome.cannot_check(GW_22, why),
+                Some(_) if has_lost => {
+                    outcome.cannot_check(GW_22, "the policy that it lost to is not in the files")
+                }
+                _ => {}
+            }
+            continue;
+        };
+        let (Some(theirs), Some(ours)) = (seniority(winner), seniority(policy)) else {
+            return outcome.cannot_check(GW_22, "a policy has no metadata.creationTimestamp");
+        };
+        let name = winner.key();
+        let message = match (has_lost, theirs < ours) {
+            (true, false) => format!("it loses {target} to {name}, over which it has precedence"),
+            (false, true) => {
+                format!("it is accepted for {target}, and so is {name}, which has precedence")
+            }
+            _ => continue,
+        };
+        outcome.find(GW_22, entry.path_of("Accepted"), message);
+    }
+}
+
+/// Kinds of which one target takes only one policy. Others may merge theirs.
+fn is_exclusive(kind: &GroupKind) -> bool {
+    kind.is(GATEWAY_API, "BackendTLSPolicy")
+        || (kind.group == ENVOY_GATEWAY && kind.kind != "EnvoyPatchPolicy")
+}
+
+fn is_accepted(policy: &Object, ancestor: &Reference) -> bool {
+    Part::all_of(Shape::Policy, policy, CONTROLLER_NAME)
+        .iter()
+        .any(|entry| {
+            entry.reference() == Some(ancestor)
+                && !entry.is_ours
+                && !entry.is_behind(policy)
+                && entry.says("Accepted", Truth::True)
+        })
+}
+
+/// The lesser prevails.
+fn seniority(policy: &Object) -> Option<(Timestamp, String)> {
+    let created = policy.metadata()["creationTimestamp"]
+        .as_str()?
+        .parse()
+        .ok()?;
+    Some((created, policy.key().to_string()))
+}
+
+/// The kind and key of a kind's CRD.
+pub fn crd_id(kind: &Kind) -> (GroupKind, Key) {
+    let crds = GroupKind::new("apiextensions.k8s.io", "CustomResourceDefinition");
+    (crds, Key::new("", &kind.resource.qualified_plural()))
+}
+
+/// GW-31, once for a kind of policy.
+pub fn audit_crd(kind: &Kind, related: &Related) -> Outcome {
+    let mut outcome = Outcome::default();
+    let (crds, key) = crd_id(kind);
+    match related.get(&crds, &key) {
+        Ok(Some(crd)) => {
+            let label = json::text(&crd.labels()[POLICY_LABEL]);
+            if !["Direct", "Inherited"]
+                .iter()
+                .any(|value| value.eq_ignore_ascii_case(label))
+            {
+                let message = match label {
+                    "" => format!("there is no label {POLICY_LABEL}"),
+                    _ => format!("the label {POLICY_LABEL} is {label:?}"),
+                };
+                outcome.find(GW_31, "metadata.labels", message);
+            }
+        }
+        // The kind is served by an aggregated API.
+        Ok(None) => {}
+        Err(why) => outcome.cannot_check(GW_31, why),
+    }
+    outcome
+}

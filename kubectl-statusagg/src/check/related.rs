@@ -1,0 +1,168 @@
+//! The other objects of one cluster that some rules consult, and how much of them could be read.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{
+    model::{GATEWAY_API, GroupKind, Key, Object, Reference, json},
+    rules::{Kind, Shape},
+};
+
+const ROUTE_KINDS: [&str; 5] = ["HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute"];
+
+/// An object, or `None` if it is known not to exist. The error says why that cannot be known.
+pub type Lookup<T> = Result<Option<T>, String>;
+
+type Id = (GroupKind, Key);
+
+/// What was read of one cluster. By default it is a dump, in which absence proves nothing.
+#[derive(Debug, Default)]
+pub struct Related {
+    objects: BTreeMap<Id, Object>,
+    /// The routes and policies that name each object.
+    referrers: BTreeMap<Id, BTreeSet<Id>>,
+    coverage: BTreeMap<GroupKind, Coverage>,
+}
+
+/// How much of one kind was read from a live cluster.
+#[derive(Clone, Debug)]
+pub enum Coverage {
+    All,
+    /// These namespaces, and why no others.
+    Only(BTreeSet<String>, String),
+}
+
+pub(super) fn gateway_api(kind: &str) -> GroupKind {
+    GroupKind::new(GATEWAY_API, kind)
+}
+
+pub(super) fn is_route(kind: &GroupKind) -> bool {
+    kind.group == GATEWAY_API && ROUTE_KINDS.contains(&kind.kind.as_str())
+}
+
+/// Whether routes attach to this kind through listeners.
+pub(super) fn has_listeners(kind: &GroupKind) -> bool {
+    kind.is(GATEWAY_API, "Gateway") || kind.is(GATEWAY_API, "ListenerSet")
+}
+
+impl Related {
+    /// The kinds that the rules consult for objects of `kind`.
+    pub fn kinds_for(kind: &Kind) -> Vec<GroupKind> {
+        let parents = ["GatewayClass", "Gateway", "ListenerSet"].map(gateway_api);
+        let routes = ROUTE_KINDS.map(gateway_api);
+        let own = kind.resource.kind.clone();
+        match kind.shape() {
+            Shape::Route => parents.into(),
+            Shape::Policy => parents.into_iter().chain(routes).chain([own]).collect(),
+            Shape::Gateway if has_listeners(&own) => routes.into(),
+            Shape::Gateway | Shape::Plain => Vec::new(),
+        }
+    }
+
+    pub fn insert(&mut self, object: Object) {
+        let id = (object.group_kind(), object.key());
+        let reported = json::items(&object.status()["parents"]).iter();
+        let reported =
+            reported.filter_map(|e| Reference::read(&e["parentRef"], object.namespace()));
+        let named = (Reference::parents_of(&object).into_iter())
+            .chain(reported)
+            .chain(Reference::targets_of(&object))
+            .chain(backends_of(&object));
+        for Reference { kind, key, .. } in named {
+            self.referrers
+                .entry((kind, key))
+                .or_default()
+                .insert(id.clone());
+        }
+        self.objects.insert(id, object.slimmed());
+    }
+
+    /// Records that a kind was read from a live cluster.
+    pub fn cover(&mut self, kind: GroupKind, coverage: Coverage) {
+        self.coverage.insert(kind, coverage);
+    }
+
+    /// Why some objects of a kind may be unknown, in one namespace or with `None` in any.
+    pub(super) fn blind_spot(&self, kind: &GroupKind, namespace: Option<&str>) -> Option<String> {
+        match self.coverage.get(kind) {
+            Some(Coverage::All) => None,
+            Some(Coverage::Only(read, _)) if namespace.is_some_and(|n| read.contains(n)) => None,
+            Some(Coverage::Only(_, why)) => Some(why.clone()),
+            None => Some(format!("the {} is not in the files", kind.kind)),
+        }
+    }
+
+    /// As [`Self::blind_spot`], for routes of every kind.
+    pub(super) fn unseen_routes(&self, namespace: Option<&str>) -> Option<String> {
+        if self.is_dump() {
+            return Some("the files may not hold every route".to_owned());
+        }
+        let mut kinds = ROUTE_KINDS.into_iter().map(gateway_api);
+        kinds.find_map(|kind| self.blind_spot(&kind, namespace))
+    }
+
+    pub(super) fn is_dump(&self) -> bool {
+        self.coverage.is_empty()
+    }
+
+    pub(super) fn get(&self, kind: &GroupKind, key: &Key) -> Lookup<&Object> {
+        // A hand-written dump may leave the namespace out.
+        let keys = [key.clone(), Key::new("", &key.name)];
+        match keys
+            .into_iter()
+            .find_map(|key| self.objects.get(&(kind.clone(), key)))
+        {
+            Some(object) => Ok(Some(object)),
+            None => self
+                .blind_spot(kind, Some(&key.namespace))
+                .map_or(Ok(None), Err),
+        }
+    }
+
+    /// The routes and policies that name an object as a parent, a backend or a target.
+    pub(super) fn referrers(
+        &self,
+        kind: &GroupKind,
+        key: &Key,
+    ) -> impl Iterator<Item = &Object> + use<'_> {
+        let ids = self.referrers.get(&(kind.clone(), key.clone()));
+        ids.into_iter()
+            .flatten()
+            .filter_map(|id| self.objects.get(id))
+    }
+
+    /// The Gateway that a reference names, itself or through a ListenerSet.
+    pub(super) fn gateway_of(&self, parent: &Reference) -> Lookup<&Object> {
+        let Some(object) = self.get(&parent.kind, &parent.key)? else {
+            return Ok(None);
+        };
+        if parent.is_gateway() {
+            return Ok(Some(object));
+        }
+        Reference::read(&object.spec()["parentRef"], object.namespace())
+            .filter(Reference::is_gateway)
+            .map_or(Ok(None), |gateway| self.get(&gateway.kind, &gateway.key))
+    }
+
+    /// The controllerName of a Gateway's class.
+    pub(super) fn controller_of(&self, gateway: &Object) -> Lookup<&str> {
+        let class = Key::new("", json::text(&gateway.spec()["gatewayClassName"]));
+        let class = self.get(&gateway_api("GatewayClass"), &class)?;
+        Ok(class.and_then(|class| class.spec()["controllerName"].as_str()))
+    }
+}
+
+fn backends_of(route: &Object) -> impl Iterator<Item = Reference> {
+    let rules = json::items(&route.spec()["rules"]).iter();
+    rules
+        .flat_map(|rule| json::items(&rule["backendRefs"]))
+        .filter_map(|backend| {
+            let kind = GroupKind::new(
+                json::text(&backend["group"]),
+                backend["kind"].as_str().unwrap_or("Service"),
+            );
+            Some(Reference::to(
+                kind,
+                Reference::read(backend, route.namespace())?.key,
+            ))
+        })
+}

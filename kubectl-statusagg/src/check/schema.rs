@@ -1,0 +1,172 @@
+//! GW-1: the status fits the Gateway API's schema.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    net::IpAddr,
+    sync::LazyLock,
+};
+
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Outcome, catalog::GW_1, subject::Subject};
+use crate::{
+    engine::Place,
+    model::{Schema, json},
+    rules::Shape,
+};
+
+#[derive(Deserialize)]
+struct Schemas {
+    route: Schema,
+    policy: Schema,
+    gateway: Schema,
+}
+
+static SCHEMAS: LazyLock<Schemas> = LazyLock::new(|| {
+    let value =
+        serde_saphyr::from_str(include_str!("schemas.yaml")).expect("built-in data is YAML");
+    serde_json::from_value(value).expect("built-in data has the right shape")
+});
+
+/// Every pattern in [`SCHEMAS`], compiled.
+static PATTERNS: LazyLock<BTreeMap<&str, Regex>> = LazyLock::new(|| {
+    let mut patterns = BTreeMap::new();
+    let mut pending = vec![&SCHEMAS.route, &SCHEMAS.policy, &SCHEMAS.gateway];
+    while let Some(schema) = pending.pop() {
+        if let Some(pattern) = schema.pattern.as_deref() {
+            patterns
+                .entry(pattern)
+                .or_insert_with(|| Regex::new(pattern).expect("built-in patterns are valid"));
+        }
+        pending.extend(schema.properties.values().map(Box::as_ref));
+        pending.extend(is_list(schema).then(|| schema.item()));
+    }
+    patterns
+});
+
+fn is_list(schema: &Schema) -> bool {
+    schema.type_.as_deref() == Some("array")
+}
+
+pub fn fits(subject: &Subject<'_>, outcome: &mut Outcome) {
+    let status = subject.object.status();
+    let standard = match subject.kind.shape() {
+        Shape::Route => &SCHEMAS.route,
+        Shape::Policy => &SCHEMAS.policy,
+        Shape::Gateway => &SCHEMAS.gateway,
+        Shape::Plain => return,
+    };
+    validate(
+        status,
+        standard,
+        subject.kind.status_schema(),
+        "status",
+        outcome,
+    );
+
+    let mut names = BTreeSet::new();
+    for part in &subject.parts {
+        if let Place::Listener(name) = &part.place
+            && !names.insert(name)
+        {
+            outcome.find(GW_1, &part.path, format!("listener {name} is there twice"));
+        }
+    }
+    for (index, address) in json::items(&status["addresses"]).iter().enumerate() {
+        let is_ip = address["type"]
+            .as_str()
+            .is_none_or(|type_| type_ == "IPAddress");
+        if let Some(value) = address["value"]
+            .as_str()
+            .filter(|v| is_ip && v.parse::<IpAddr>().is_err())
+        {
+            let message = format!("{value:?} is not an IP address, and its type says that it is");
+            outcome.find(GW_1, format!("status.addresses[{index}].value"), message);
+        }
+    }
+}
+
+/// `own` is the kind's schema for the same value. Its CRD may give a list another cap.
+fn validate(value: &Value, standard: &Schema, own: &Schema, path: &str, outcome: &mut Outcome) {
+    let cap = if is_list(own) {
+        own.max_items
+    } else {
+        standard.max_items
+    };
+    if let Some(problem) = problem(value, standard, cap) {
+        outcome.find(GW_1, path, problem);
+    }
+    match value {
+        Value::Object(_) => {
+            for (name, field) in &standard.properties {
+                let path = format!("{path}.{name}");
+                match json::present(&value[name]) {
+                    Some(value) => validate(
+                        value,
+                        field,
+                        own.field(name).unwrap_or(Schema::anything()),
+                        &path,
+                        outcome,
+                    ),
+                    None if standard.requires(name) => {
+                        outcome.find(GW_1, path, format!("{name} is required"))
+                    }
+                    None => {}
+                }
+            }
+        }
+        Value::Array(items) if is_list(standard) => {
+            for (index, item) in items.iter().enumerate() {
+                validate(
+                    item,
+                    standard.item(),
+                    own.item(),
+                    &format!("{path}[{index}]"),
+                    outcome,
+                );
+            }
+        }
+        _ => {}
+    }
+}
+
+/// What is wrong with a value itself, whatever it contains.
+fn problem(value: &Value, schema: &Schema, cap: Option<usize>) -> Option<String> {
+    let expected = match schema.type_.as_deref() {
+        Some("object") if !value.is_object() => Some("a map"),
+        Some("array") if !value.is_array() => Some("a list"),
+        Some("string") if !value.is_string() => Some("text"),
+        Some("integer") if !value.is_i64() => Some("a whole number"),
+        _ => None,
+    };
+    if let Some(expected) = expected {
+        return Some(format!("it has to be {expected}, and is {value}"));
+    }
+    let size = |size: usize, least: usize, most: Option<usize>, unit: &str| match most {
+        Some(most) if size > most => Some(format!(
+            "it has {size} {unit}, and at most {most} are allowed"
+        )),
+        _ => (size < least).then(|| "it may not be empty".to_owned()),
+    };
+    match value {
+        Value::Array(items) => size(items.len(), schema.min_items, cap, "items"),
+        Value::String(text) => size(
+            text.chars().count(),
+            schema.min_length,
+            schema.max_length,
+            "characters",
+        )
+        .or_else(|| {
+            let pattern = PATTERNS.get(schema.pattern.as_deref()?)?;
+            (!pattern.is_match(text)).then(|| format!("{value} does not match {pattern}"))
+        }),
+        Value::Number(number) => {
+            let (least, most) = schema.minimum.zip(schema.maximum)?;
+            (!(least..=most).contains(&number.as_f64()?))
+                .then(|| format!("{number} is not between {least} and {most}"))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,204 @@
+//! The object under audit, with its status split into the parts that hold conditions.
+
+use serde_json::Value;
+
+use super::{Related, Rule};
+use crate::{
+    engine::Place,
+    model::{Condition, Object, Reference, Truth, json},
+    rules::{Kind, Shape},
+};
+
+/// One object, and what the rules may consult.
+pub struct Subject<'a> {
+    pub kind: &'a Kind,
+    pub object: &'a Object,
+    pub related: &'a Related,
+    pub parts: Vec<Part<'a>>,
+}
+
+/// The status itself, an entry or a listener.
+pub struct Part<'a> {
+    pub place: Place,
+    pub path: String,
+    pub json: &'a Value,
+    pub conditions: Vec<Condition>,
+    /// The merge wrote it, so it speaks for many controllers and for other clusters' objects.
+    pub is_ours: bool,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(kind: &'a Kind, object: &'a Object, related: &'a Related, our_name: &str) -> Self {
+        let parts = Part::all_of(kind.shape(), object, our_name);
+        Self {
+            kind,
+            object,
+            related,
+            parts,
+        }
+    }
+
+    /// `rule`, on the kinds that the Gateway API's rules cover.
+    pub fn if_gateway_api(&self, rule: &'static Rule) -> Option<&'static Rule> {
+        (self.kind.shape() != Shape::Plain).then_some(rule)
+    }
+
+    /// The route's parents or the policy's ancestors.
+    pub fn entries(&self) -> impl Iterator<Item = (&Reference, &Part<'a>)> {
+        self.parts
+            .iter()
+            .filter_map(|part| Some((part.reference()?, part)))
+    }
+
+    /// Whether a controller on this cluster wrote the part, about the present spec.
+    pub fn is_first_hand(&self, part: &Part<'_>) -> bool {
+        !part.is_ours && !part.is_placeholder() && !part.is_behind(self.object)
+    }
+
+    /// Whether the schema leaves no room for another entry.
+    pub fn is_full(&self) -> bool {
+        is_full(self.kind, self.object)
+    }
+
+    /// Why an entry should be gone, if it should.
+    pub fn obsolete(&self, part: &Part<'_>) -> Option<String> {
+        let reference = part.reference()?;
+        let is_policy = self.kind.shape() == Shape::Policy;
+        if !is_policy && !parents_of(self.object, &self.parts).contains(reference) {
+            return Some(format!("{reference} is not in spec.parentRefs"));
+        }
+        let mut real = self.entries().filter(|(_, other)| !other.is_placeholder());
+        if part.is_placeholder() {
+            real.any(|(other, _)| other == reference || (is_policy && other.same_object(reference)))
+                .then(|| format!("a controller has reported on {reference}, and its placeholder is still there"))
+        } else {
+            let has_moved_on = |(_, other): (_, &Part<'_>)| {
+                other.controller() == part.controller() && !other.is_behind(self.object)
+            };
+            (is_policy && part.is_behind(self.object) && real.any(has_moved_on))
+                .then(|| format!("its controller no longer updates the entry for {reference}"))
+        }
+    }
+}
+
+/// A route's parents. Default Gateways take a route that does not name them, and show only in `parts`.
+pub fn parents_of(route: &Object, parts: &[Part<'_>]) -> Vec<Reference> {
+    let mut parents = Reference::parents_of(route);
+    if !matches!(json::text(&route.spec()["useDefaultGateways"]), "" | "None") {
+        parents.extend(parts.iter().filter_map(Part::reference).cloned());
+    }
+    parents
+}
+
+/// Whether the schema leaves no room for another parent or ancestor.
+pub fn is_full(kind: &Kind, object: &Object) -> bool {
+    kind.shape().entry_fields().is_some_and(|(list, _)| {
+        let cap = kind
+            .status_schema()
+            .field(list)
+            .and_then(|list| list.max_items);
+        cap.is_some_and(|cap| json::items(&object.status()[list]).len() >= cap)
+    })
+}
+
+impl<'a> Part<'a> {
+    /// The top level comes first. An item that does not say what it is about is left to GW-1.
+    pub fn all_of(shape: Shape, object: &'a Object, our_name: &str) -> Vec<Self> {
+        let status = object.status();
+        let part = |place, path, json: &'a Value| {
+            let conditions = Condition::all_in(json);
+            let is_ours =
+                json["controllerName"] == our_name || conditions.iter().any(Condition::is_merged);
+            Self {
+                place,
+                path,
+                json,
+                conditions,
+                is_ours,
+            }
+        };
+        let place_of = |item: &Value| match shape.entry_fields() {
+            Some((_, field)) => Reference::read(&item[field], object.namespace()).map(Place::Entry),
+            None => item["name"]
+                .as_str()
+                .map(|name| Place::Listener(name.to_owned())),
+        };
+        let list = match shape {
+            Shape::Gateway => Some("listeners"),
+            _ => shape.entry_fields().map(|(list, _)| list),
+        };
+        let mut parts = vec![part(Place::Top, "status".to_owned(), status)];
+        if let Some(list) = list {
+            for (index, item) in json::items(&status[list]).iter().enumerate() {
+                parts.extend(
+                    place_of(item)
+                        .map(|place| part(place, format!("status.{list}[{index}]"), item)),
+                );
+            }
+        }
+        parts
+    }
+
+    pub fn reference(&self) -> Option<&Reference> {
+        match &self.place {
+            Place::Entry(reference) => Some(reference),
+            _ => None,
+        }
+    }
+
+    pub fn controller(&self) -> &'a str {
+        json::text(&self.json["controllerName"])
+    }
+
+    pub fn condition(&self, type_: &str) -> Option<&Condition> {
+        self.conditions
+            .iter()
+            .find(|condition| condition.type_ == type_)
+    }
+
+    pub fn says(&self, type_: &str, status: Truth) -> bool {
+        self.condition(type_)
+            .is_some_and(|condition| condition.status == status)
+    }
+
+    pub fn conditions_path(&self) -> String {
+        format!("{}.conditions", self.path)
+    }
+
+    /// The path of the first condition of a type.
+    pub fn path_of(&self, type_: &str) -> String {
+        let mut items = json::items(&self.json["conditions"]).iter();
+        match items.position(|item| item["type"] == type_) {
+            Some(index) => format!("{}.conditions[{index}]", self.path),
+            None => self.conditions_path(),
+        }
+    }
+
+    /// ` for Gateway shop/public`, to follow a condition's name.
+    pub fn about(&self) -> String {
+        about(&self.place)
+    }
+
+    pub fn is_placeholder(&self) -> bool {
+        !self.conditions.is_empty() && self.conditions.iter().all(Condition::is_placeholder)
+    }
+
+    /// Whether all that it dates is about an older spec of `object`.
+    pub fn is_behind(&self, object: &Object) -> bool {
+        let mut dated = self
+            .conditions
+            .iter()
+            .filter(|c| c.observed_generation.is_some())
+            .peekable();
+        dated.peek().is_some() && dated.all(|condition| condition.is_behind(object.generation()))
+    }
+}
+
+/// ` for listener http`, or nothing for the top level.
+pub fn about(place: &Place) -> String {
+    match place {
+        Place::Top => String::new(),
+        Place::Entry(reference) => format!(" for {reference}"),
+        Place::Listener(name) => format!(" for listener {name}"),
+    }
+}
