@@ -10,6 +10,7 @@ use statusagg_conformance::provider::kubeconfig;
 
 use self::site::Site;
 use crate::{
+    background::Background,
     common::{Ran, plugin},
     stage::{EVERYWHERE, Stage, eventually},
 };
@@ -93,7 +94,7 @@ fn the_deployments_command_keeps_the_hub_true_with_exactly_the_printed_rights() 
     fs::write(account.join("ca.crt"), hub.certificate()).unwrap();
 
     let arguments = container["args"].as_array().unwrap().iter().map(rooted);
-    let running = site.start(
+    let running = Background::start(
         plugin()
             .env("KUBECONFIG", rooted(&container["env"][0]["value"]))
             .args(arguments),
@@ -115,7 +116,8 @@ fn the_deployments_command_keeps_the_hub_true_with_exactly_the_printed_rights() 
     };
     eventually(|| lease()["renewTime"] != lease()["acquireTime"], true);
 
-    for line in running.output().lines() {
+    assert_eq!(running.stdout(), "");
+    for line in running.stderr().lines() {
         assert_eq!(
             serde_json::from_str::<Value>(line).unwrap()["level"],
             "info",
@@ -148,7 +150,7 @@ fn each_right_is_named_when_it_is_missing() {
                 .stage
                 .object("hub", &format!("lease/{namespace}"))
                 .delete();
-            let running = site.start(&mut site.plugin(&contexts, &watch));
+            let running = Background::start(&mut site.plugin(&contexts, &watch));
             running.says(&format!(
                 "cannot {} in namespace {namespace} on {}",
                 grant.words(),
@@ -176,7 +178,7 @@ fn get_is_named_when_a_conflict_calls_for_it() {
     );
     contexts[1].1.user = secrets::login_by(&script);
     get.without(&site, || {
-        let running = site.start(&mut site.plugin(
+        let running = Background::start(&mut site.plugin(
             &contexts,
             "aggregate httproutes --members edge-* --member-timeout 2m",
         ));
@@ -217,7 +219,7 @@ fn rights_on_one_named_object_are_enough_for_it_and_no_other() {
     let site = Site::new();
     site.grant("httproute/rates");
     let contexts = EVERYWHERE.map(|cluster| site.access(cluster));
-    let running = site.start(&mut site.plugin(
+    let running = Background::start(&mut site.plugin(
         &contexts,
         "aggregate httproute/rates --members edge-* --watch",
     ));

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::Site;
-use crate::{common::Ran, stage::eventually};
+use crate::{background::Background, common::Ran, stage::eventually};
 
 const TOKEN: &str = "s3cr3t-t0k3n";
 
@@ -51,10 +51,10 @@ fn a_member_whose_login_fails_is_named_and_its_token_is_not() {
             .set_status("hub", "httproute/rates", "{parents: []}");
         let watch =
             "aggregate httproutes --members edge-1 --member-timeout 1s --watch --log-format json";
-        let running = site.start(&mut site.plugin(&contexts, watch));
+        let running = Background::start(&mut site.plugin(&contexts, watch));
         running.says("edge-1 is unreachable");
         eventually(|| site.accepted(), "Unknown");
-        assert_hidden(&running.output());
+        assert_hidden(&(running.stdout() + &running.stderr()));
         assert_hidden(&site.stage.status("httproute/rates").to_string());
     }
 }

@@ -1,10 +1,6 @@
 //! Installing what `manifests` prints, and running the plugin as the accounts in it.
 
-use std::{
-    fs::{self, File},
-    path::PathBuf,
-    process::{Child, Command},
-};
+use std::{path::PathBuf, process::Command};
 
 use kubectl_statusagg::input;
 use serde_json::{Value, json};
@@ -30,9 +26,6 @@ pub struct Site {
     pub stage: Stage,
     pub folder: TempDir,
 }
-
-/// A plugin in the background, with all of its output in one file.
-pub struct Running(Child, PathBuf);
 
 impl Site {
     pub fn new() -> Self {
@@ -164,41 +157,6 @@ impl Site {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
-    }
-
-    pub fn start(&self, command: &mut Command) -> Running {
-        let log = File::create(self.path("log")).unwrap();
-        Running(
-            command
-                .stdout(log.try_clone().unwrap())
-                .stderr(log)
-                .spawn()
-                .unwrap(),
-            self.path("log"),
-        )
-    }
-}
-
-impl Running {
-    pub fn output(&self) -> String {
-        fs::read_to_string(&self.1).unwrap()
-    }
-
-    #[track_caller]
-    pub fn says(&self, words: &str) {
-        let missing = || {
-            Some(self.output())
-                .filter(|output| !output.contains(words))
-                .map(|output| (words, output))
-        };
-        eventually(missing, None);
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
     }
 }
 
