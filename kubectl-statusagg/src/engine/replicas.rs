@@ -93,3 +93,65 @@ fn count(case: &Case, object: &Object) -> Option<i64> {
 fn sum(counts: impl Iterator<Item = i64>) -> i64 {
     counts.fold(0, i64::saturating_add)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use serde_json::json;
+
+    use super::*;
+    use crate::{
+        engine::{Reach, Settings, State, observe},
+        rules::{Rules, builtin},
+    };
+
+    /// A Deployment of 4 that a binding places on a and b, whose copies have Karmada's stamp.
+    fn placed(shares: [i64; 2], counts: [i64; 2]) -> (Option<Spread>, Vec<State>) {
+        let (resource, schema) = builtin::known_kinds()
+            .find(|(known, _)| known.kind.kind == "Deployment")
+            .unwrap();
+        let deployment = |replicas: i64| {
+            Object::new(json!({
+                "metadata": {"generation": 1, "annotations": {"resourcetemplate.karmada.io/generation": "1"}},
+                "spec": {"replicas": replicas},
+                "status": {"observedGeneration": 1},
+            }))
+        };
+        let names = || ["a", "b"].map(String::from).into_iter();
+        let sighting = |(member, count)| Sighting {
+            member,
+            reach: Reach::Answered,
+            copies: vec![deployment(count)],
+            claimed: false,
+        };
+        let case = Case {
+            kind: Arc::new(Rules::default().kind(resource, schema)),
+            hub: deployment(4),
+            sightings: names().zip(counts).map(sighting).collect(),
+            placement: Some(names().zip(shares.map(Some)).collect()),
+        };
+        let settings = Settings::default();
+        let observed = observe(&case, &settings);
+        (
+            observed.spread,
+            observed.members.iter().map(|m| m.state()).collect(),
+        )
+    }
+
+    #[test]
+    fn a_copy_that_has_not_got_its_new_share_is_out_of_sync() {
+        let states = vec![State::Current, State::OutOfSync];
+        assert_eq!(placed([3, 1], [3, 2]), (Some(Spread::Divided), states));
+    }
+
+    #[test]
+    fn overridden_duplicates_are_current_and_are_not_taken_for_a_division() {
+        let states = vec![State::Current; 2];
+        assert_eq!(
+            placed([4, 4], [4, 4]),
+            (Some(Spread::Duplicated), states.clone())
+        );
+        assert_eq!(placed([4, 4], [2, 2]), (Some(Spread::Uneven), states));
+    }
+}

@@ -15,6 +15,8 @@ mod props;
 mod relay;
 mod rights;
 mod scorecard;
+mod scorecard;
+mod stage;
 mod stage;
 mod wait;
 mod watch;

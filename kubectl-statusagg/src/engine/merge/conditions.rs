@@ -18,30 +18,11 @@ impl Merge<'_> {
     /// Our conditions for a section, most important first. `on_hub` holds those now there.
     pub(super) fn conditions(&self, section: &Section, on_hub: &Value) -> Vec<Condition> {
         let roles = section.place.roles(self.kind());
-        let tallied = |type_: &str, role: Option<Role>| {
-            tally(
-                type_,
-                role,
-                &section.ballots(&self.observed.members, type_, role),
-            )
-        };
-        let mut conditions: Vec<Condition> = section
-            .types(roles)
-            .into_iter()
-            .map(|t| tallied(t, roles.of(t)))
+        let mut conditions: Vec<Condition> = (section.types(roles).into_iter())
+            .map(|type_| self.tallied(section, type_, roles.of(type_)))
             .collect();
-
         if section.place == Place::Top && self.kind().shape().entry_fields().is_none() {
-            for type_ in self.kept_for_lost_member(roles, &conditions, on_hub) {
-                if type_ != "Ready" || !self.kind().defines_health() {
-                    conditions.push(tallied(&type_, Some(Role::Required)));
-                }
-            }
-            let speaks_for_health =
-                |c: &Condition| c.type_ == "Ready" || roles.of(&c.type_) == Some(Role::Required);
-            if self.kind().defines_health() && !conditions.iter().any(speaks_for_health) {
-                conditions.extend(self.unhealthy_members());
-            }
+            self.show_every_member(section, on_hub, &mut conditions);
         }
         if self.kind().shape() != Shape::Plain {
             obey_gateway_api(self.kind().shape(), roles, &mut conditions);
@@ -61,31 +42,45 @@ impl Merge<'_> {
             .filter(|ready| ready.status != Truth::True)
     }
 
-    /// kstatus reads no status as healthy, so a lost member needs a required condition to show in.
-    fn kept_for_lost_member(
-        &self,
-        roles: Roles<'_>,
-        shown: &[Condition],
-        on_hub: &Value,
-    ) -> Vec<String> {
-        if !self.observed.has_lost_member() {
-            return Vec::new();
+    /// kstatus reads no status as healthy, so a member that is not needs a condition to show in:
+    /// a required one that the members report, else one that we wrote before, else `Ready`.
+    fn show_every_member(&self, top: &Section, on_hub: &Value, shown: &mut Vec<Condition>) {
+        let roles = self.kind().top_roles();
+        let is_required = |type_: &str| roles.of(type_) == Some(Role::Required);
+        let (is_lost, by_verdict) = (
+            self.observed.has_lost_member(),
+            self.kind().defines_health(),
+        );
+        // No Current member has such a type, so only the lost ones have a say in it.
+        let of_lost = |type_: &str| self.tallied(top, type_, Some(Role::Optional));
+
+        for old in Condition::all_in(on_hub).iter().filter(|_| is_lost) {
+            let is_kept = is_required(&old.type_)
+                && ownership::is_our_condition(old)
+                && !(by_verdict && old.type_ == "Ready");
+            if is_kept && shown.iter().all(|new| new.type_ != old.type_) {
+                shown.push(of_lost(&old.type_));
+            }
         }
-        let is_required = |c: &&Condition| roles.of(&c.type_) == Some(Role::Required);
-        let previous = Condition::all_in(on_hub);
-        let mut kept: Vec<String> = (previous.iter().filter(is_required))
-            .filter(|old| ownership::is_our_condition(old))
-            .filter(|old| shown.iter().all(|new| new.type_ != old.type_))
-            .map(|old| old.type_.clone())
-            .collect();
-        kept.sort();
-        kept.dedup();
-        let has_none =
-            kept.is_empty() && !shown.iter().any(|c| is_required(&c) || c.type_ == "Ready");
-        if has_none {
-            kept.push("Ready".to_owned());
+        if shown
+            .iter()
+            .any(|c| is_required(&c.type_) || c.type_ == "Ready")
+        {
+            return;
         }
-        kept
+        if by_verdict {
+            shown.extend(self.unhealthy_members());
+        } else if is_lost {
+            shown.push(of_lost("Ready"));
+        }
+    }
+
+    fn tallied(&self, section: &Section, type_: &str, role: Option<Role>) -> Condition {
+        tally(
+            type_,
+            role,
+            &section.ballots(&self.observed.members, type_, role),
+        )
     }
 
     /// The hub's list with `ours` in it: items keep their places, and new ones are appended sorted.
