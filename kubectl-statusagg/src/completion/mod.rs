@@ -13,7 +13,7 @@ use self::{
     line::{Line, Slot},
     lookup::Lookup,
 };
-use crate::model::text;
+use crate::{check::catalog, model::text};
 
 /// What the shell should offer.
 #[derive(Debug)]
@@ -85,6 +85,10 @@ async fn values(arg: &Arg, line: &Line<'_>, lookup: &Lookup) -> Vec<(String, Str
         ]
         .map(String::from)
         .into(),
+        Some("ignore") => {
+            let rules = catalog::ALL.iter().map(|rule| rule.name.to_owned());
+            next_in_list(line.partial, rules.collect())
+        }
         Some(_) => Vec::new(),
         None => objects(line, lookup).await,
     };

@@ -36,6 +36,7 @@ fn commands_flags_and_values_come_from_the_command_line_itself() {
         ("version -o=j", "json :4"),
         ("manifests rbac --for ", "hub members :4"),
         ("wait --for p", "populated :4"),
+        ("check --ignore status-st", "status-stale :4"),
         ("completion f", "fish :4"),
         ("aggregate -Af ", ":0"),
         ("aggregate --member-file ", ":0"),
