@@ -15,8 +15,6 @@ mod props;
 mod relay;
 mod rights;
 mod scorecard;
-mod scorecard;
-mod stage;
 mod stage;
 mod wait;
 mod watch;
