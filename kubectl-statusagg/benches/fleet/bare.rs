@@ -1,0 +1,107 @@
+//! The baseline: plain requests for routes, with none of the plugin's code.
+
+use futures::{Stream, StreamExt, stream};
+use kube::{
+    Api, Client, Config,
+    api::{
+        ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams, WatchEvent, WatchParams,
+    },
+    config::{KubeConfigOptions, Kubeconfig},
+};
+use serde_json::{Value, json};
+
+/// The routes of one namespace on one cluster.
+pub struct Routes {
+    client: Client,
+    api: Api<DynamicObject>,
+}
+
+impl Routes {
+    pub async fn connect(kubeconfig: &std::path::Path, namespace: &str) -> Self {
+        let kubeconfig = Kubeconfig::read_from(kubeconfig).unwrap();
+        let config =
+            Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await;
+        let client = Client::try_from(config.unwrap()).unwrap();
+        let kind = GroupVersionKind::gvk("gateway.networking.k8s.io", "v1", "HTTPRoute");
+        let api = Api::namespaced_with(client.clone(), namespace, &ApiResource::from_gvk(&kind));
+        Self { client, api }
+    }
+
+    async fn send(&self, method: &str, path: &str, content_type: &str, body: &Value) -> String {
+        let request = http::Request::builder()
+            .method(method)
+            .uri(format!("{}{path}", self.api.resource_url()))
+            .header("content-type", content_type);
+        let body = if body.is_null() {
+            Vec::new()
+        } else {
+            body.to_string().into_bytes()
+        };
+        self.client
+            .request_text(request.body(body).unwrap())
+            .await
+            .unwrap()
+    }
+
+    /// One list, left as text.
+    pub async fn list(&self) -> String {
+        self.send("GET", "", "application/json", &Value::Null).await
+    }
+
+    pub async fn create(&self, route: &Value) {
+        self.send("POST", "", "application/json", route).await;
+    }
+
+    pub async fn delete(&self, name: &str) {
+        self.send(
+            "DELETE",
+            &format!("/{name}"),
+            "application/json",
+            &Value::Null,
+        )
+        .await;
+    }
+
+    pub async fn patch_status(&self, name: &str, status: &Value) {
+        let patch = json!({"status": status});
+        self.send(
+            "PATCH",
+            &format!("/{name}/status"),
+            "application/merge-patch+json",
+            &patch,
+        )
+        .await;
+    }
+
+    pub async fn put_status(&self, route: &Value) {
+        let name = route["metadata"]["name"].as_str().unwrap();
+        self.send("PUT", &format!("/{name}/status"), "application/json", route)
+            .await;
+    }
+
+    /// The changes to one route from now on.
+    pub async fn changes(&self, name: &str) -> impl Stream<Item = ()> + use<> {
+        let now = self
+            .api
+            .patch(name, &PatchParams::default(), &Patch::Merge(json!({})))
+            .await
+            .unwrap();
+        let params = WatchParams::default().fields(&format!("metadata.name={name}"));
+        let events = self
+            .api
+            .watch(&params, &now.metadata.resource_version.unwrap())
+            .await
+            .unwrap();
+        events.filter_map(async |event| {
+            matches!(event.unwrap(), WatchEvent::Modified(_)).then_some(())
+        })
+    }
+}
+
+/// Runs requests with `width` of them in flight.
+pub async fn side_by_side(width: usize, requests: impl Iterator<Item = impl Future<Output = ()>>) {
+    stream::iter(requests)
+        .buffer_unordered(width)
+        .collect()
+        .await
+}

@@ -1,0 +1,111 @@
+//! One-shot `aggregate` on real API servers.
+
+use std::process::Stdio;
+
+use futures::future;
+use serde_json::Value;
+use statusagg_conformance::provider::kubeconfig;
+
+use crate::{
+    ROUNDS,
+    bare::side_by_side,
+    median,
+    process::plugin,
+    report,
+    rig::{self, ROUTES, Rig},
+    seconds,
+};
+
+pub fn run(rig: &Rig) {
+    let cold = |work: &dyn Fn()| {
+        let clear =
+            (0..ROUTES).map(async |n| rig.hub.patch_status(&rig::name(n), &Value::Null).await);
+        rig.runtime.block_on(side_by_side(16, clear));
+        seconds(work)
+    };
+    let ways = ["PUT", "PATCH"]
+        .into_iter()
+        .flat_map(|verb| [4, 16, 64].map(|width| (verb, width)));
+    let tried = ways.map(|(verb, width)| (cold(&|| bare(rig, verb, width)), verb, width));
+    let (_, verb, width) = tried.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+
+    let ours = || {
+        assert!(rig.aggregate("").status().unwrap().success());
+    };
+    let rounds: Vec<(f64, f64)> = (0..ROUNDS)
+        .map(|_| (cold(&|| bare(rig, verb, width)), cold(&ours)))
+        .collect();
+    let (bare, ours) = (
+        median(rounds.iter().map(|r| r.0)),
+        median(rounds.iter().map(|r| r.1)),
+    );
+    let detail = format!("{ours:.2} s against {bare:.2} s, by {verb} with {width} in flight");
+    report("cold aggregate / bare requests", ours / bare, 1.25, &detail);
+}
+
+/// A list from each cluster, and then a status write for each route.
+fn bare(rig: &Rig, verb: &str, width: usize) {
+    rig.runtime.block_on(async {
+        let members = future::join_all(rig.members.iter().map(|member| member.list()));
+        let (hub, _) = future::join(rig.hub.list(), members).await;
+        let status = rig::status(None);
+        if verb == "PATCH" {
+            let writes =
+                (0..ROUTES).map(async |n| rig.hub.patch_status(&rig::name(n), &status).await);
+            return side_by_side(width, writes).await;
+        }
+        let mut list: Value = serde_json::from_str(&hub).unwrap();
+        let writes = list["items"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .map(async |route| {
+                route["status"] = status.clone();
+                route["metadata"]
+                    .as_object_mut()
+                    .unwrap()
+                    .remove("managedFields");
+                rig.hub.put_status(route).await;
+            });
+        side_by_side(width, writes).await;
+    });
+}
+
+/// 200 contexts that point at two API servers, but for ten that point at a frozen one.
+pub fn hanging(rig: &Rig) {
+    const TIMEOUT: f64 = 5.0;
+    Rig::populate(&rig.fleet, &rig.runtime, "few", 20);
+    let (folder, clusters) = (tempfile::tempdir().unwrap(), rig.fleet.clusters());
+    let time = |hanging: usize, code: i32| {
+        let member = |n: usize| {
+            (
+                format!("edge-{n:03}"),
+                clusters[if n < hanging { 3 } else { 1 + n % 2 }].access(),
+            )
+        };
+        let contexts: Vec<_> = [("hub".to_owned(), clusters[0].access())]
+            .into_iter()
+            .chain((0..200).map(member))
+            .collect();
+        let path = folder.path().join(hanging.to_string());
+        kubeconfig::write(&path, &contexts).unwrap();
+        let mut command = plugin(&format!(
+            "aggregate httproutes -n few --members edge-* --dry-run --member-timeout {TIMEOUT}"
+        ));
+        command.env("KUBECONFIG", path).stderr(Stdio::null());
+        median(
+            (0..ROUNDS)
+                .map(|_| seconds(|| assert_eq!(command.status().unwrap().code(), Some(code)))),
+        )
+    };
+    clusters[3].freeze().unwrap();
+    let (none, ten) = (time(0, 0), time(10, 3));
+    clusters[3].thaw().unwrap();
+    let detail = format!("{ten:.2} s against {none:.2} s, with a timeout of {TIMEOUT} s");
+    report(
+        "10 of 200 hanging: extra time / timeout",
+        (ten - none) / TIMEOUT,
+        1.0,
+        &detail,
+    );
+}

@@ -1,0 +1,71 @@
+//! The plugin's speed, as ratios to the requests that nobody could avoid. Linux only.
+//!
+//! `cargo bench --bench fleet [-- cold watch local hanging soak]`; all but `soak` by default.
+
+#![allow(clippy::unwrap_used)]
+
+mod bare;
+mod cold;
+mod offline;
+mod process;
+mod rig;
+mod watch;
+
+use std::time::Duration;
+
+/// Each figure is the median of this many rounds.
+const ROUNDS: usize = 5;
+
+fn main() {
+    // Without this flag it is `cargo test --all-targets` that runs us, unoptimised.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return println!("Not run: use `cargo bench --bench fleet`.");
+    }
+    let named: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|a| !a.starts_with('-'))
+        .collect();
+    let wants =
+        |name: &str| named.iter().any(|n| n == name) || (named.is_empty() && name != "soak");
+
+    if wants("local") {
+        offline::run();
+    }
+    if ["cold", "watch", "hanging", "soak"].into_iter().any(wants) {
+        let rig = rig::Rig::start();
+        if wants("cold") {
+            cold::run(&rig);
+        }
+        if wants("watch") {
+            watch::writes(&rig);
+            watch::latency(&rig);
+            watch::cost(&rig);
+        }
+        if wants("hanging") {
+            cold::hanging(&rig);
+        }
+        if wants("soak") {
+            watch::soak(&rig);
+        }
+    }
+}
+
+fn percentile(mut samples: Vec<f64>, percent: usize) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[(samples.len() - 1) * percent / 100]
+}
+
+fn median(samples: impl IntoIterator<Item = f64>) -> f64 {
+    percentile(samples.into_iter().collect(), 50)
+}
+
+fn seconds(work: impl FnOnce()) -> f64 {
+    let started = std::time::Instant::now();
+    work();
+    Duration::as_secs_f64(&started.elapsed())
+}
+
+fn report(what: &str, measured: f64, goal: f64, detail: &str) {
+    let verdict = if measured <= goal { "met" } else { "MISSED" };
+    println!("{what:<44} {measured:>7.2}  goal {goal:>6.2}  {verdict:<6}  {detail}");
+}
