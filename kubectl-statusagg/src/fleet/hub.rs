@@ -14,6 +14,7 @@ use crate::{
     engine::{Inventory, Topology},
     model::{GATEWAY_API, GroupKind, Key, KindSchema, Object, Resource, resource},
     rules::{Rules, Shape},
+    terminal,
 };
 
 /// A hub that answered, and what it serves.
@@ -208,21 +209,22 @@ impl Hub {
     pub async fn topology(&self, wanted: TopologyKinds) -> Topology {
         let mut topology = Topology::default();
         for resource in wanted.kinds.iter().filter_map(|kind| self.resource(kind)) {
-            let everywhere = self
-                .cluster
-                .list(resource, &Query::default(), |o| topology.insert(&o))
-                .await;
-            if everywhere.is_err_and(|error| error.is_forbidden()) && resource.namespaced {
-                for query in wanted
-                    .namespaces
-                    .iter()
-                    .map(|namespace| Query::in_namespace(namespace))
-                {
-                    let _ = self
-                        .cluster
-                        .list(resource, &query, |o| topology.insert(&o))
-                        .await;
+            let mut list = async |query: Query| {
+                self.cluster
+                    .list(resource, &query, |o| topology.insert(&o))
+                    .await
+                    .err()
+            };
+            let mut failure = list(Query::default()).await;
+            if resource.namespaced && failure.take_if(|error| error.is_forbidden()).is_some() {
+                for namespace in &wanted.namespaces {
+                    failure = list(Query::in_namespace(namespace)).await.or(failure);
                 }
+            }
+            if let Some(error) = failure {
+                terminal::warn(format_args!(
+                    "references are followed only in part: {error}"
+                ));
             }
         }
         topology

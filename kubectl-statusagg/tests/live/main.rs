@@ -13,6 +13,7 @@ mod members;
 mod migration;
 mod props;
 mod relay;
+mod karmada;
 mod rights;
 mod scorecard;
 mod stage;
