@@ -76,11 +76,13 @@ impl Contexts {
                 Kubeconfig::read_from(&path)
                     .and_then(|next| merged.merge(next))
                     .map_err(|error| {
-                        // Past its first line, a parse error quotes the file, tokens and all.
-                        let why = text::with_causes(&error)
-                            .lines()
+                        // A parse error goes on to quote the file, tokens and all.
+                        let whole = text::with_causes(&error);
+                        let why = whole
+                            .split(['\n', '`', '"'])
                             .next()
                             .unwrap_or_default()
+                            .trim()
                             .to_owned();
                         ConfigError::Unreadable { path, why }
                     })
