@@ -2,11 +2,11 @@
 
 use futures::{Stream, StreamExt, stream};
 use kube::{
-    Api, Client, Config,
+    Api, Client,
     api::{
         ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams, WatchEvent, WatchParams,
     },
-    config::{KubeConfigOptions, Kubeconfig},
+    config::Kubeconfig,
 };
 use serde_json::{Value, json};
 
@@ -19,9 +19,7 @@ pub struct Routes {
 impl Routes {
     pub async fn connect(kubeconfig: &std::path::Path, namespace: &str) -> Self {
         let kubeconfig = Kubeconfig::read_from(kubeconfig).unwrap();
-        let config =
-            Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default()).await;
-        let client = Client::try_from(config.unwrap()).unwrap();
+        let client = Client::try_from(kubeconfig).unwrap();
         let kind = GroupVersionKind::gvk("gateway.networking.k8s.io", "v1", "HTTPRoute");
         let api = Api::namespaced_with(client.clone(), namespace, &ApiResource::from_gvk(&kind));
         Self { client, api }

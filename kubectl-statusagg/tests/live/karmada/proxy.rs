@@ -6,11 +6,7 @@
 use std::{collections::BTreeMap, io, path::PathBuf, sync::Arc};
 
 use futures::AsyncReadExt as _;
-use kube::{
-    Client, Config,
-    config::{KubeConfigOptions, Kubeconfig},
-    core::Status,
-};
+use kube::{Client, config::Kubeconfig, core::Status};
 use serde_json::json;
 use statusagg_conformance::{local::Fleet, provider::kubeconfig};
 use tokio::{
@@ -33,8 +29,7 @@ impl Proxy {
         let clients = fleet.clusters().iter().map(|cluster| {
             let client = runtime.block_on(async {
                 let file = Kubeconfig::read_from(cluster.kubeconfig()).unwrap();
-                let config = Config::from_custom_kubeconfig(file, &KubeConfigOptions::default());
-                Client::try_from(config.await.unwrap()).unwrap()
+                Client::try_from(file).unwrap()
             });
             (cluster.name().to_owned(), client)
         });
