@@ -212,10 +212,10 @@ impl Fleet {
         };
         let open = || KindSchema {
             status: Some(Default::default()),
-            omits_zeros: kind.is_built_in(),
             ..KindSchema::default()
         };
-        let schema = self.schema.clone().or_else(known).unwrap_or_else(open);
+        let mut schema = self.schema.clone().or_else(known).unwrap_or_else(open);
+        schema.omits_zeros = kind.is_built_in();
         self.rules().kind(
             Resource {
                 kind,

@@ -84,3 +84,9 @@ fn a_required_counter_does_not_keep_its_value_when_every_member_is_lost() {
         .aggregated();
     assert_eq!(fleet.members(&[DOWN]).status(), yaml("ready: 0"));
 }
+
+#[test]
+fn the_stand_in_for_ready_has_the_lost_members_reason() {
+    let status = database().members(&["{phase: Up}", DOWN]).status();
+    assert_eq!(status["conditions"][0]["reason"], "ClusterUnreachable");
+}

@@ -94,6 +94,14 @@ fn each_state_has_its_reason_on_the_hub() {
     }
 }
 
+#[test]
+fn the_zero_status_of_a_built_in_kind_is_a_placeholder() {
+    let zero = "{currentNumberScheduled: 0, desiredNumberScheduled: 0, numberReady: 0}";
+    let daemons = Fleet::of("apps/v1", "DaemonSet", "{}");
+    assert_eq!(daemons.members(&[zero]).states(), [Pending]);
+    assert_eq!(database().members(&[zero]).states(), [Current]);
+}
+
 /// Reported as envoyproxy/gateway#9536.
 #[test]
 fn a_member_with_no_entry_for_the_parent_is_pending_and_named() {

@@ -2,7 +2,7 @@
 
 use super::{Custom, EDGES, POLICY, ROUTE, said, serve_route};
 use crate::{
-    common::summary,
+    common::{summary, yaml},
     stage::{Stage, eventually},
 };
 
@@ -56,6 +56,38 @@ fn a_missing_right_is_named_and_does_not_stop_the_other_writes() {
     assert_eq!(
         summary(&stage.status("sp/auth")["ancestors"][0], "Accepted"),
         "Unknown MissingOnCluster: 0/2 clusters; edge-1, edge-2: has no copy"
+    );
+}
+
+#[test]
+fn force_conflicts_takes_fields_over_for_good_also_those_that_do_not_change() {
+    let stage = Stage::new();
+    Custom::named("Queue").install(&stage, &["hub", "edge-1"]);
+    let aggregate = |flags: &str| stage.run(&format!("aggregate queues --members edge-1 {flags}"));
+    stage.set_status("hub", "queue/one", "{phase: Old, depth: 1, bill: 9}");
+    stage.set_status("edge-1", "queue/one", "{phase: New, depth: 1}");
+
+    aggregate("")
+        .exits(3)
+        .says("status.phase belongs to edge-controller");
+    assert_eq!(
+        stage.status("queue/one"),
+        yaml("{phase: Old, depth: 1, bill: 9}")
+    );
+    aggregate("--force-conflicts").exits(0);
+    assert_eq!(
+        stage.status("queue/one"),
+        yaml("{phase: New, depth: 1, bill: 9}")
+    );
+    aggregate("--force-conflicts")
+        .exits(0)
+        .prints("/one unchanged\n");
+
+    stage.set_status("edge-1", "queue/one", "{phase: Newer, depth: 2}");
+    aggregate("").exits(0);
+    assert_eq!(
+        stage.status("queue/one"),
+        yaml("{phase: Newer, depth: 2, bill: 9}")
     );
 }
 
