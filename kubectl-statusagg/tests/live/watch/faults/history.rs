@@ -157,3 +157,39 @@ pub fn judge<'a>(
     }
     findings
 }
+
+#[test]
+fn a_true_that_outlasts_the_limit_is_a_lie_unless_nobody_could_write() {
+    let start = Instant::now();
+    let spell = |from, to| start + Duration::from_secs(from)..start + Duration::from_secs(to);
+    let troubles = [Trouble {
+        what: "edge-1 was away".to_owned(),
+        route: "rates",
+        spell: spell(10, 30),
+    }];
+    let lies = |at, blackouts: &[Spell]| {
+        let sighting = Sighting {
+            route: "rates".to_owned(),
+            is_true: true,
+            rivals_round: None,
+            spell: spell(at, at),
+        };
+        judge(
+            [&sighting].into_iter(),
+            &troubles,
+            blackouts,
+            Duration::from_secs(5),
+        )
+        .lies
+    };
+    assert_eq!(lies(16, &[]), ["rates was True 6.0s after edge-1 was away"]);
+    assert_eq!(lies(16, &[spell(0, 9)]).len(), 1);
+    for honest in [
+        lies(5, &[]),
+        lies(15, &[]),
+        lies(31, &[]),
+        lies(16, &[spell(9, 12)]),
+    ] {
+        assert_eq!(honest, [""; 0]);
+    }
+}
