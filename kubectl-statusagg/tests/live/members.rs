@@ -65,7 +65,7 @@ fn replace_crd(stage: &Stage, spec: &Value) {
         "spec": spec,
     });
     hub.apply("", &crd).unwrap();
-    await_served(hub, [&crd].into_iter()).unwrap();
+    await_served(hub, [&crd]).unwrap();
 }
 
 /// The ClusterSet `fleet`, by its path: the client remembers versions that may be gone.

@@ -139,7 +139,7 @@ properties:
         });
         let client = self.client(cluster);
         client.apply("", &crd).unwrap();
-        statusagg_conformance::crds::await_served(client, [&crd].into_iter()).unwrap();
+        statusagg_conformance::crds::await_served(client, [&crd]).unwrap();
         name
     }
 
