@@ -18,6 +18,8 @@ pub mod fleet;
 #[doc(hidden)]
 pub mod input;
 #[doc(hidden)]
+pub mod interrupt;
+#[doc(hidden)]
 pub mod manifests;
 #[doc(hidden)]
 pub mod model;

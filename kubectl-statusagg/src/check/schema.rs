@@ -14,7 +14,7 @@ use super::{Outcome, catalog::GW_1, subject::Subject};
 use crate::{
     engine::Place,
     model::{Schema, json},
-    rules::Shape,
+    rules::{Shape, builtin},
 };
 
 #[derive(Deserialize)]
@@ -24,11 +24,7 @@ struct Schemas {
     gateway: Schema,
 }
 
-static SCHEMAS: LazyLock<Schemas> = LazyLock::new(|| {
-    let value =
-        serde_saphyr::from_str(include_str!("schemas.yaml")).expect("built-in data is YAML");
-    serde_json::from_value(value).expect("built-in data has the right shape")
-});
+static SCHEMAS: LazyLock<Schemas> = LazyLock::new(|| builtin::parse(include_str!("schemas.yaml")));
 
 /// Every pattern in [`SCHEMAS`], compiled.
 static PATTERNS: LazyLock<BTreeMap<&str, Regex>> = LazyLock::new(|| {

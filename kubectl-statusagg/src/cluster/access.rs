@@ -192,6 +192,10 @@ impl Access {
         }
     }
 
+    pub fn is_proxied(&self) -> bool {
+        self.proxy_path.is_some()
+    }
+
     /// Makes a client whose requests each get `timeout`. Nothing is sent yet.
     pub async fn connect(&self, timeout: Duration) -> Result<Cluster, Error> {
         let client = async {

@@ -10,10 +10,11 @@ use crate::{
     cli::{ConnectionArgs, MemberArgs},
     cluster::Query,
     fleet::{self, Hub, MemberSource, Scope},
+    interrupt,
     model::{Resource, Selector},
     terminal,
     watch::{
-        self, Feed, Link, News, Patience,
+        Feed, Link, News, Patience,
         changes::{Field, Tracker},
     },
 };
@@ -80,7 +81,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         at_first: args.members.member_timeout,
         later: UNREACHABLE_AFTER,
     };
-    let mut stop = pin!(watch::stop_signal()?);
+    let mut stop = pin!(interrupt::first()?);
     let (outbox, mut inbox) = mpsc::unbounded_channel();
     let (mut feeds, mut sources) = (JoinSet::new(), Vec::new());
     for link in &links {

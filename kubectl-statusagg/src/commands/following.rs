@@ -6,9 +6,9 @@ use super::{Exit, reading};
 use crate::{
     cli::JudgeArgs,
     engine::{self, Inventory, Verdict},
-    terminal,
+    interrupt, terminal,
     view::{self, Item, Layout, Names, Table, View},
-    watch::{self, Mirror, ObjectId},
+    watch::{Mirror, ObjectId},
 };
 
 /// The formats that can go on line by line.
@@ -26,7 +26,7 @@ pub async fn follow(
     only_unhealthy: bool,
     layout: impl FnOnce(Vec<&Inventory>) -> Layout,
 ) -> anyhow::Result<Exit> {
-    let mut stop = pin!(watch::stop_signal()?);
+    let mut stop = pin!(interrupt::first()?);
     let mut advance = async |mirror: &mut Mirror| {
         tokio::select! {
             taken = mirror.advance() => taken.map(|()| true),

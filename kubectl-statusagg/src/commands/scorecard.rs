@@ -1,13 +1,13 @@
 //! `scorecard`: an operator bundle against the Operator SDK scorecard's expectations.
 
-use std::{io, path::PathBuf, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
 use serde_json::Value;
 
 use super::Exit;
 use crate::{
     cli::{self, ConnectionArgs},
-    input,
+    input, interrupt,
     model::{Selector, Timestamp},
     scorecard::{self, BuiltIn, Bundle, Format, Test, live},
     terminal,
@@ -116,33 +116,10 @@ async fn run_live(
             std::process::id()
         ),
     };
-    let interrupted = interruptions()?;
+    let interrupted = interrupt::each()?;
     terminal::note(format_args!(
         "running the live test on {}; Ctrl-C cleans up",
         live.hub.cluster.name()
     ));
     Ok(live.run(bundle, interrupted).await)
-}
-
-/// Takes over the signals at once, so that one that comes during a creation is kept for later.
-fn interruptions() -> io::Result<impl AsyncFnMut()> {
-    #[cfg(unix)]
-    let (mut interrupt, mut terminate) = {
-        use tokio::signal::unix::{SignalKind, signal};
-        (
-            signal(SignalKind::interrupt())?,
-            signal(SignalKind::terminate())?,
-        )
-    };
-    #[cfg(windows)]
-    let (mut interrupt, mut terminate) = (
-        tokio::signal::windows::ctrl_c()?,
-        tokio::signal::windows::ctrl_break()?,
-    );
-    Ok(async move || {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
 }

@@ -10,9 +10,10 @@ use crate::{
     cli,
     engine::Settings,
     fleet::{Fleet, Selection},
+    interrupt,
     model::Key,
     terminal,
-    watch::{self, Mirror, Patience, keeper::Keeper, lease::Candidate},
+    watch::{Mirror, Patience, keeper::Keeper, lease::Candidate},
 };
 
 /// The flags of every command that can go on watching.
@@ -76,7 +77,7 @@ impl ServiceArgs {
 
     /// Keeps the hub true until SIGTERM or Ctrl-C.
     pub async fn run(&self, mirror: Mirror, settings: &Settings) -> anyhow::Result<Exit> {
-        let stop = watch::stop_signal()?;
+        let stop = interrupt::first()?;
         let hub = mirror.hub().context("--watch needs a hub")?.clone();
         let listener = match self.listen {
             Some(address) => {

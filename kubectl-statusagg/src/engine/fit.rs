@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::model::{Schema, json};
+use crate::model::{Condition, Schema, Timestamp, json};
 
 /// A list that was cut to its cap.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +16,40 @@ pub fn fit(schema: &Schema, value: &Value) -> Option<Value> {
     let mut fitted = conform(schema, value)?;
     schema.apply_defaults(&mut fitted);
     Some(fitted)
+}
+
+/// A condition in the form that `schema` asks for, in place of `previous`.
+/// `None` if there is no such form: no condition is better than an old True beside a refused write.
+pub fn condition(
+    schema: &Schema,
+    condition: &Condition,
+    previous: &Value,
+    now: Timestamp,
+) -> Option<Value> {
+    let mut value = fit(schema, &condition.to_json(previous, now))?;
+    if value["type"] != condition.type_ || value["status"].is_null() {
+        return None;
+    }
+    for name in &schema.required {
+        if value[name].is_null() {
+            let field = schema.field(name)?;
+            // The hub's value first: a member's heartbeat would cause a write on every run.
+            let known = json::present(&previous[name]).or(condition.extra.get(name));
+            let known = known
+                .filter(|_| name != "reason")
+                .and_then(|known| fit(field, known));
+            let since =
+                json::present(&value["lastTransitionTime"]).filter(|_| name.ends_with("Time"));
+            value[name] = known
+                .or_else(|| since.cloned())
+                .or_else(|| smallest(field).ok())?;
+        }
+    }
+    Some(if json::same(&value, previous, false) {
+        previous.clone()
+    } else {
+        value
+    })
 }
 
 /// `value` less each map that lacks a required field, and each list that is then too short.

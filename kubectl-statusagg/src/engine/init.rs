@@ -68,10 +68,14 @@ pub fn status(
     types.dedup();
     let mut conditions = Vec::new();
     for type_ in types {
-        let fitted = schema
-            .conditions()
-            .and_then(|list| fit::fit(list.item(), &placeholder(type_)));
-        let fitted = fitted.filter(|condition| condition["type"] == *type_);
+        let fitted = schema.conditions().and_then(|list| {
+            fit::condition(
+                list.item(),
+                &Condition::placeholder(type_),
+                &Value::Null,
+                now,
+            )
+        });
         conditions.push(fitted.ok_or_else(|| Error::NoPlaceFor(type_.clone()))?);
     }
     if !conditions.is_empty() {

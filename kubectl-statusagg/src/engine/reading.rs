@@ -250,7 +250,9 @@ fn is_stale(report: &Report, roles: Roles<'_>, generation: Option<i64>) -> bool 
         .filter(|c| c.observed_generation.is_some());
     let (behind, current): (Vec<_>, Vec<_>) = dated.partition(|c| c.is_behind(generation));
     // GW-16: a route that fell back keeps Accepted at its last good generation.
-    let fell_back = current.iter().any(|c| c.type_ == "PartiallyInvalid");
+    let fell_back = current
+        .iter()
+        .any(|c| c.type_ == "PartiallyInvalid" && c.status == Truth::True);
     // Operators leave milestones such as Initialized at the generation that reached them.
     let matters = |c: &&Condition| roles.of(&c.type_).is_some_and(|role| role != Role::Notice);
     !behind.is_empty() && !fell_back && (current.is_empty() || behind.iter().any(matters))

@@ -159,9 +159,23 @@ impl Bindings {
             .0
             .get(&(inventory.kind.resource.kind.clone(), key.clone()));
         let hub = inventory.hub.get(key);
+        let mut placement = binding
+            .map(|binding| binding.placement.clone())
+            .unwrap_or_default();
+        // Karmada places nothing on a member that another flag names, so it counts if it may have a copy.
+        for (store, member) in inventory.members.iter().zip(members) {
+            let is_outsider = match member {
+                MemberSource::Live(access) => !access.is_proxied(),
+                MemberSource::File(_) => true,
+                MemberSource::Reported { .. } => false,
+            };
+            if is_outsider && (store.holds(key) || matches!(store.reach, Reach::Unreachable(_))) {
+                placement.entry(store.name.clone()).or_default();
+            }
+        }
         let placements = inventory.placements.get_or_insert_default();
-        match binding.filter(|_| hub.is_some()) {
-            Some(binding) => placements.insert(key.clone(), binding.placement.clone()),
+        match hub {
+            Some(_) => placements.insert(key.clone(), placement),
             None => placements.remove(key),
         };
         for (store, member) in inventory.members.iter_mut().zip(members) {

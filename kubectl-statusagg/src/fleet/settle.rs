@@ -56,6 +56,8 @@ pub enum Problem {
     Refused(cluster::Error),
     #[error("only its conditions were written: {0}")]
     Partial(cluster::Error),
+    #[error("it was written, and its unchanged fields were not taken over: {0}")]
+    Unclaimed(cluster::Error),
     #[error("{0}")]
     Script(script::Error),
 }
@@ -177,10 +179,13 @@ async fn write(
         None => Ok(object.clone()),
     };
     match (written, &merged.claim) {
-        (Ok(written), Some(claim)) if mode == WriteMode::Persist => Ok((
-            hub.claim_status(resource, &written, claim, mode).await?,
-            None,
-        )),
+        (Ok(written), Some(claim)) if mode == WriteMode::Persist => {
+            match hub.claim_status(resource, &written, claim, mode).await {
+                Ok(claimed) => Ok((claimed, None)),
+                Err(error) if error.is_conflict() => Err(error),
+                Err(error) => Ok((written, Some(Problem::Unclaimed(error)))),
+            }
+        }
         (Ok(written), _) => Ok((written, None)),
         // An old True must not stand because some other field is refused.
         (Err(error), _) if error.code() == Some(422) => match merged.conditions_only(object) {

@@ -1,6 +1,6 @@
 //! Health checks for Argo CD, in Lua.
 
-use super::health::{FAULTS, Kind, Kinds, POSITIVE, quoted, shared_block};
+use super::health::{self, Kind, Kinds, quoted, shared_block};
 
 const HEADER: &str = "\
 # Health checks for routes and policies. This is a patch: applying it would drop other settings.
@@ -22,8 +22,8 @@ pub fn patch(kinds: &Kinds) -> String {
 fn checks(kinds: &[Kind], anchor: &str, select_entries: &str) -> String {
     let script = format!(
         "local positive = {{{}}}\nlocal faults = {{{}}}\n{}\n{select_entries}",
-        quoted(POSITIVE),
-        quoted(FAULTS),
+        quoted(&health::positive()),
+        quoted(&health::faults()),
         include_str!("argocd/judge.lua"),
     );
     let check = |(index, Kind { group, name, .. }): (usize, &Kind)| {

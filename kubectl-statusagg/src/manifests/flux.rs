@@ -3,7 +3,7 @@
 //! CEL has no definitions, so the shared parts are put together here. Flux tries `failed`, then
 //! `current`, and takes anything else as in progress.
 
-use super::health::{FAULTS, Kind, Kinds, POSITIVE, quoted, shared_block};
+use super::health::{self, Kind, Kinds, quoted, shared_block};
 use crate::model::GATEWAY_API;
 
 const HEADER: &str = "\
@@ -113,7 +113,7 @@ fn same_parent() -> String {
 
 /// Entry `e` has a current failure.
 fn fails() -> String {
-    let (positive, faults) = (quoted(POSITIVE), quoted(FAULTS));
+    let (positive, faults) = (quoted(&health::positive()), quoted(&health::faults()));
     format!(
         "has(e.conditions) && e.conditions.exists(c,
     {IS_CURRENT} &&
@@ -124,7 +124,7 @@ fn fails() -> String {
 
 /// Entry `e` is current and has the `required` types, and each positive type in it is True.
 fn succeeds(required: &[&str]) -> String {
-    let (required, positive) = (quoted(required), quoted(POSITIVE));
+    let (required, positive) = (quoted(required), quoted(&health::positive()));
     format!(
         "has(e.conditions) && [{required}].all(t, e.conditions.exists(c, c.type == t)) &&
   e.conditions.all(c,

@@ -2,31 +2,20 @@
 
 use std::str::FromStr;
 
-use crate::model::GATEWAY_API;
+use crate::{
+    model::GATEWAY_API,
+    rules::{Role, builtin},
+};
 
 /// Types that mean failure when False, and that must be True wherever they are present.
-pub(super) const POSITIVE: &[&str] = &[
-    "Accepted",
-    "Available",
-    "BackendsAvailable",
-    "Enforced",
-    "Established",
-    "Healthy",
-    "Programmed",
-    "Ready",
-    "ResolvedRefs",
-    "Synced",
-];
+pub(super) fn positive() -> Vec<&'static str> {
+    builtin::common_types(&[Role::Required, Role::Optional])
+}
 
 /// Types that mean failure when True.
-pub(super) const FAULTS: &[&str] = &[
-    "Conflicted",
-    "Degraded",
-    "Detached",
-    "Failed",
-    "PartiallyInvalid",
-    "Stalled",
-];
+pub(super) fn faults() -> Vec<&'static str> {
+    builtin::common_types(&[Role::Fault])
+}
 
 /// A kind that gets a health check.
 #[derive(Clone, Debug)]
@@ -141,23 +130,4 @@ pub(super) fn shared_block(anchor: &str, script: &str, first: bool, indent: usiz
         let indent = if line.is_empty() { 0 } else { indent };
         format!("{block}\n{:indent$}{line}", "")
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::rules::{Role, builtin::common_role};
-
-    #[test]
-    fn the_checks_give_each_type_the_role_that_the_verdict_gives_it() {
-        for type_ in POSITIVE {
-            assert!(
-                matches!(common_role(type_), Some(Role::Required | Role::Optional)),
-                "{type_}"
-            );
-        }
-        for type_ in FAULTS {
-            assert_eq!(common_role(type_), Some(Role::Fault), "{type_}");
-        }
-    }
 }

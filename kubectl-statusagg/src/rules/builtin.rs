@@ -35,7 +35,8 @@ struct KnownKind {
     status: Option<Schema>,
 }
 
-fn parse<T: DeserializeOwned>(yaml: &str) -> T {
+/// Reads YAML that is compiled in.
+pub fn parse<T: DeserializeOwned>(yaml: &str) -> T {
     // Through JSON, as users' rules are, so that both are read by the same conventions.
     let value = serde_saphyr::from_str(yaml).expect("built-in data is YAML");
     serde_json::from_value(value).expect("built-in data has the right shape")
@@ -67,25 +68,33 @@ pub fn rule_of_shape(shape: Shape) -> Rule {
     }
 }
 
-/// The role that a condition type has on any kind whose rule does not name it.
+/// The roles that condition types have on any kind whose rule does not name them.
+#[rustfmt::skip]
+const COMMON_ROLES: [(Role, &[&str]); 6] = [
+    (Role::Required, &[
+        "Accepted", "Available", "Established", "Healthy", "Programmed", "Ready", "ResolvedRefs",
+        "Succeeded", "Synced",
+    ]),
+    (Role::Optional, &["BackendsAvailable", "Enforced"]),
+    (Role::Goal, &["Complete", "Completed"]),
+    (Role::Fault, &["Conflicted", "Degraded", "Detached", "Failed", "PartiallyInvalid", "Stalled"]),
+    (Role::Progress, &["Reconciling"]),
+    (Role::Notice, &[
+        "Aggregated", "Merged", "OverlappingTLSConfig", "Overridden", "RouteRulesOverlap", "Warning",
+    ]),
+];
+
 pub fn common_role(type_: &str) -> Option<Role> {
-    Some(match type_ {
-        "Accepted" | "Available" | "Healthy" | "Programmed" | "Ready" | "ResolvedRefs"
-        | "Synced" | "Established" | "Succeeded" => Role::Required,
-        "Complete" | "Completed" => Role::Goal,
-        "BackendsAvailable" | "Enforced" => Role::Optional,
-        "Conflicted" | "Degraded" | "Detached" | "Failed" | "PartiallyInvalid" | "Stalled" => {
-            Role::Fault
-        }
-        "Reconciling" => Role::Progress,
-        "Aggregated"
-        | "Merged"
-        | "OverlappingTLSConfig"
-        | "Overridden"
-        | "RouteRulesOverlap"
-        | "Warning" => Role::Notice,
-        _ => return None,
-    })
+    let mut roles = COMMON_ROLES.iter();
+    roles
+        .find(|(_, types)| types.contains(&type_))
+        .map(|(role, _)| *role)
+}
+
+/// The common types that have one of these roles.
+pub fn common_types(roles: &[Role]) -> Vec<&'static str> {
+    let wanted = COMMON_ROLES.iter().filter(|(role, _)| roles.contains(role));
+    wanted.flat_map(|(_, types)| *types).copied().collect()
 }
 
 /// The kinds that are known without a cluster. Their versions are left empty.

@@ -17,28 +17,3 @@ mod strays;
 pub use feed::{Feed, News, Patience};
 pub use link::Link;
 pub use mirror::{Mirror, ObjectId, Trigger};
-
-/// Resolves on SIGTERM or Ctrl-C. They are caught from the call on, not from the first poll.
-#[cfg(unix)]
-pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::interrupt())?,
-    );
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-/// Resolves on Ctrl-C.
-#[cfg(windows)]
-pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
-}

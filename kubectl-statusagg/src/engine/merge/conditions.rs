@@ -62,15 +62,22 @@ impl Merge<'_> {
                 shown.push(of_lost(&old.type_));
             }
         }
-        if shown
+        let has_a_place = shown
             .iter()
-            .any(|c| is_required(&c.type_) || c.type_ == "Ready")
-        {
-            return;
-        }
+            .any(|c| is_required(&c.type_) || c.type_ == "Ready");
         if by_verdict {
-            shown.extend(self.unhealthy_members());
-        } else if is_lost {
+            // A health check may find a failure of which the member's own conditions say nothing.
+            let is_hidden = |ready: &Condition| {
+                ready.status == Truth::False && verdict_of(roles, shown) != Verdict::Failing
+            };
+            if let Some(ready) = self
+                .unhealthy_members()
+                .filter(|ready| !has_a_place || is_hidden(ready))
+            {
+                shown.retain(|condition| condition.type_ != "Ready");
+                shown.push(ready);
+            }
+        } else if is_lost && !has_a_place {
             shown.push(of_lost("Ready"));
         }
     }
@@ -144,39 +151,20 @@ impl Merge<'_> {
             if *stays {
                 list.push(old.clone());
             } else if let Some(at) = ours.iter().position(|new| old["type"] == new.type_) {
-                list.extend(self.stored(schema.item(), &ours.remove(at), old));
+                list.extend(fit::condition(
+                    schema.item(),
+                    &ours.remove(at),
+                    old,
+                    self.now,
+                ));
             }
         }
         ours.sort_by(|a, b| a.type_.cmp(&b.type_));
         list.extend(
             ours.iter()
-                .filter_map(|new| self.stored(schema.item(), new, &Value::Null)),
+                .filter_map(|new| fit::condition(schema.item(), new, &Value::Null, self.now)),
         );
         list
-    }
-
-    /// A condition in the form that this kind's schema asks for.
-    fn stored(&self, schema: &Schema, condition: &Condition, previous: &Value) -> Option<Value> {
-        let mut value = condition.to_json(previous, self.now);
-        for name in &schema.required {
-            if value[name].is_null() {
-                // The hub's value first: a member's heartbeat would cause a write on every run.
-                let known = json::present(&previous[name])
-                    .or(condition.extra.get(name))
-                    .cloned();
-                let fallback = || match fit::smallest(schema.field(name)?) {
-                    Err(_) if name.ends_with("Time") => Some(value["lastTransitionTime"].clone()),
-                    smallest => smallest.ok(),
-                };
-                value[name] = known.or_else(fallback).unwrap_or_default();
-            }
-        }
-        let fitted = fit::fit(schema, &value)?;
-        Some(if json::same(&fitted, previous, false) {
-            previous.clone()
-        } else {
-            fitted
-        })
     }
 }
 

@@ -194,7 +194,14 @@ impl<'a> Keeper<'a> {
         };
         if let Some(metrics) = &mut self.metrics {
             metrics.judged(&id, judgement);
-            metrics.ended(ending);
+            // Trying these again at once would not help, and they are failures all the same.
+            let is_refusal =
+                |problem: &Problem| matches!(problem, Problem::Partial(_) | Problem::Script(_));
+            metrics.ended(if outcome.problems.iter().any(is_refusal) {
+                Ending::Failed
+            } else {
+                ending
+            });
         }
         if let Some(truce) = self.schedule.finish(&id, ending, Instant::now()) {
             journal::fight(&id, &outcome.before, truce);

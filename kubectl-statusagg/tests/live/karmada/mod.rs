@@ -175,6 +175,27 @@ fn an_object_is_expected_where_its_binding_places_it_whatever_is_overridden() {
 }
 
 #[test]
+fn a_member_that_another_flag_names_counts_beside_the_bindings() {
+    let karmada = Karmada::new();
+    karmada.bind(&["edge-1"]);
+    karmada.propagate("edge-1", "True");
+    karmada.propagate("edge-2", "False");
+    let dump = tempfile::NamedTempFile::new().unwrap();
+    let copy = karmada
+        .stage
+        .object("edge-2", "httproute/shop")
+        .get()
+        .unwrap();
+    std::fs::write(&dump, copy.to_string()).unwrap();
+    Ran::of(&mut karmada.aggregate(&format!("--member-file lab={}", dump.path().display())))
+        .exits(0);
+    assert_eq!(
+        karmada.accepted(),
+        "False NoMatchingParent: 1/2 clusters; lab: NoMatchingParent"
+    );
+}
+
+#[test]
 fn a_member_with_no_proxy_is_read_from_the_binding_while_its_cluster_is_ready() {
     let karmada = Karmada::new();
     karmada.bind(&["far"]);
