@@ -71,6 +71,13 @@ impl Routes {
         .await;
     }
 
+    pub async fn json_patch_status(&self, name: &str, status: &Value) {
+        let patch = json!([{"op": "add", "path": "/status", "value": status}]);
+        let path = format!("/{name}/status");
+        self.send("PATCH", &path, "application/json-patch+json", &patch)
+            .await;
+    }
+
     pub async fn put_status(&self, route: &Value) {
         let name = route["metadata"]["name"].as_str().unwrap();
         self.send("PUT", &format!("/{name}/status"), "application/json", route)

@@ -16,6 +16,14 @@ use crate::{
     seconds,
 };
 
+/// The ways to write a status, of which the baseline takes the fastest.
+#[derive(Clone, Copy, Debug)]
+enum Verb {
+    Put,
+    MergePatch,
+    JsonPatch,
+}
+
 pub fn run(rig: &Rig) {
     let cold = |work: &dyn Fn()| {
         let clear =
@@ -23,7 +31,7 @@ pub fn run(rig: &Rig) {
         rig.runtime.block_on(side_by_side(16, clear));
         seconds(work)
     };
-    let ways = ["PUT", "PATCH"]
+    let ways = [Verb::Put, Verb::MergePatch, Verb::JsonPatch]
         .into_iter()
         .flat_map(|verb| [4, 16, 64].map(|width| (verb, width)));
     let tried = ways.map(|(verb, width)| (cold(&|| bare(rig, verb, width)), verb, width));
@@ -39,35 +47,39 @@ pub fn run(rig: &Rig) {
         median(rounds.iter().map(|r| r.0)),
         median(rounds.iter().map(|r| r.1)),
     );
-    let detail = format!("{ours:.2} s against {bare:.2} s, by {verb} with {width} in flight");
+    let detail = format!("{ours:.2} s against {bare:.2} s, by {verb:?} with {width} in flight");
     report("cold aggregate / bare requests", ours / bare, 1.25, &detail);
 }
 
 /// A list from each cluster, and then a status write for each route.
-fn bare(rig: &Rig, verb: &str, width: usize) {
+fn bare(rig: &Rig, verb: Verb, width: usize) {
     rig.runtime.block_on(async {
         let members = future::join_all(rig.members.iter().map(|member| member.list()));
         let (hub, _) = future::join(rig.hub.list(), members).await;
         let status = rig::status(None);
-        if verb == "PATCH" {
-            let writes =
-                (0..ROUTES).map(async |n| rig.hub.patch_status(&rig::name(n), &status).await);
-            return side_by_side(width, writes).await;
+        let names = (0..ROUTES).map(rig::name);
+        match verb {
+            Verb::MergePatch => {
+                let writes = names.map(async |name| rig.hub.patch_status(&name, &status).await);
+                side_by_side(width, writes).await;
+            }
+            Verb::JsonPatch => {
+                let writes =
+                    names.map(async |name| rig.hub.json_patch_status(&name, &status).await);
+                side_by_side(width, writes).await;
+            }
+            Verb::Put => {
+                let mut list: Value = serde_json::from_str(&hub).unwrap();
+                let routes = list["items"].as_array_mut().unwrap().iter_mut();
+                let writes = routes.map(async |route| {
+                    route["status"] = status.clone();
+                    let metadata = route["metadata"].as_object_mut().unwrap();
+                    metadata.remove("managedFields");
+                    rig.hub.put_status(route).await;
+                });
+                side_by_side(width, writes).await;
+            }
         }
-        let mut list: Value = serde_json::from_str(&hub).unwrap();
-        let writes = list["items"]
-            .as_array_mut()
-            .unwrap()
-            .iter_mut()
-            .map(async |route| {
-                route["status"] = status.clone();
-                route["metadata"]
-                    .as_object_mut()
-                    .unwrap()
-                    .remove("managedFields");
-                rig.hub.put_status(route).await;
-            });
-        side_by_side(width, writes).await;
     });
 }
 

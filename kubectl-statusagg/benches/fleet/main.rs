@@ -1,6 +1,6 @@
 //! The plugin's speed, as ratios to the requests that nobody could avoid. Linux only.
 //!
-//! `cargo bench --bench fleet [-- cold watch local hanging soak]`; all but `soak` by default.
+//! `cargo bench --bench fleet [-- cold watch cost local hanging soak]`; all but `soak` by default.
 
 #![allow(clippy::unwrap_used)]
 
@@ -31,7 +31,10 @@ fn main() {
     if wants("local") {
         offline::run();
     }
-    if ["cold", "watch", "hanging", "soak"].into_iter().any(wants) {
+    if ["cold", "watch", "cost", "hanging", "soak"]
+        .into_iter()
+        .any(wants)
+    {
         let rig = rig::Rig::start();
         if wants("cold") {
             cold::run(&rig);
@@ -39,6 +42,8 @@ fn main() {
         if wants("watch") {
             watch::writes(&rig);
             watch::latency(&rig);
+        }
+        if wants("cost") {
             watch::cost(&rig);
         }
         if wants("hanging") {
