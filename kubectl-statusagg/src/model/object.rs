@@ -1,8 +1,8 @@
 //! An object of any kind, and its identity.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use super::{GATEWAY_API, json};
@@ -76,14 +76,19 @@ impl fmt::Display for Key {
     }
 }
 
-/// A Kubernetes object. A part that is missing or malformed reads as absent.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(transparent)]
-pub struct Object(Value);
+/// A Kubernetes object. A part that is missing or malformed reads as absent. Clones share the tree.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object(Arc<Value>);
+
+impl Serialize for Object {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.json().serialize(serializer)
+    }
+}
 
 impl Object {
     pub fn new(value: Value) -> Self {
-        Self(value)
+        Self(Arc::new(value))
     }
 
     pub fn json(&self) -> &Value {
@@ -152,7 +157,7 @@ impl Object {
 
     #[must_use]
     pub fn with_status(mut self, status: Value) -> Self {
-        if let Some(fields) = self.0.as_object_mut() {
+        if let Some(fields) = self.json_mut().as_object_mut() {
             fields.insert("status".to_owned(), status);
         }
         self
@@ -187,7 +192,9 @@ impl Object {
     /// A hub object, less the managers that have no part in its status.
     #[must_use]
     pub fn with_status_managers_only(mut self) -> Self {
-        let managers = self.0.pointer_mut("/metadata/managedFields");
+        let managers = self
+            .metadata_mut()
+            .and_then(|all| all.get_mut("managedFields"));
         if let Some(managers) = managers.and_then(Value::as_array_mut) {
             managers.retain(|manager| !manager["fieldsV1"]["f:status"].is_null());
         }
@@ -197,27 +204,34 @@ impl Object {
     /// A member's copy, less the bookkeeping that is most of its size and that nothing reads.
     #[must_use]
     pub fn slimmed(mut self) -> Self {
-        let annotations = self.0.pointer_mut("/metadata/annotations");
+        let annotations = self
+            .metadata_mut()
+            .and_then(|all| all.get_mut("annotations"));
         if let Some(annotations) = annotations.and_then(Value::as_object_mut) {
             annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
         }
         self.without_managed_fields()
     }
 
+    fn json_mut(&mut self) -> &mut Value {
+        Arc::make_mut(&mut self.0)
+    }
+
     fn metadata_mut(&mut self) -> Option<&mut serde_json::Map<String, Value>> {
-        self.0.get_mut("metadata")?.as_object_mut()
+        self.json_mut().get_mut("metadata")?.as_object_mut()
     }
 
     pub fn pack(&self) -> Packed {
+        let mut text = Vec::with_capacity(USUAL_SIZE);
+        // Writing a tree to memory cannot fail.
+        let _ = serde_json::to_writer(&mut text, self.json());
         // A copy of exactly the right size: shrinking the buffer in place fragments the heap.
-        Packed(
-            serde_json::to_string(&self.0)
-                .unwrap_or_default()
-                .as_str()
-                .into(),
-        )
+        Packed(str::from_utf8(&text).unwrap_or_default().into())
     }
 }
+
+/// Bytes of JSON that hold most objects.
+const USUAL_SIZE: usize = 4096;
 
 /// An object at rest, as JSON text: a fourteenth of the size of the parsed tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -225,6 +239,21 @@ pub struct Packed(Box<str>);
 
 impl Packed {
     pub fn unpack(&self) -> Object {
-        Object(serde_json::from_str(&self.0).unwrap_or_default())
+        Object::new(serde_json::from_str(&self.0).unwrap_or_default())
+    }
+
+    /// Read without building the tree.
+    pub fn resource_version(&self) -> &str {
+        #[derive(Deserialize)]
+        struct Outline<'a> {
+            #[serde(borrow)]
+            metadata: Metadata<'a>,
+        }
+        #[derive(Deserialize)]
+        struct Metadata<'a> {
+            #[serde(rename = "resourceVersion")]
+            version: &'a str,
+        }
+        serde_json::from_str(&self.0).map_or("", |outline: Outline<'_>| outline.metadata.version)
     }
 }

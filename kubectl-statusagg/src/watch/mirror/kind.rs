@@ -68,11 +68,11 @@ impl MirroredKind {
     /// Takes in the result of our own write, so that the next one does not start from before it.
     pub fn wrote(&mut self, object: Object) {
         let key = object.key();
-        let known = self
+        let known: Option<u64> = self
             .inventory
             .hub
             .get(&key)
-            .and_then(|known| version(&known.unpack()));
+            .and_then(|known| known.resource_version().parse().ok());
         if let Some((known, new)) = known.zip(version(&object))
             && known < new
         {
