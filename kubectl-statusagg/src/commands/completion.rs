@@ -1,9 +1,7 @@
 //! `completion`, and the hidden `__complete` that its scripts and kubectl call.
 
-use clap::CommandFactory;
-
 use super::Exit;
-use crate::{cli::Cli, completion, terminal};
+use crate::{completion, terminal};
 
 /// Print a script that completes commands, flags, types, contexts and names
 #[derive(Debug, clap::Args)]
@@ -53,9 +51,9 @@ pub fn run(args: &Args) -> Exit {
     Exit::Done
 }
 
-pub async fn answer(request: &Request) -> Exit {
+pub async fn answer(grammar: clap::Command, request: &Request) -> Exit {
     terminal::print(
-        &completion::complete(Cli::command(), &request.words)
+        &completion::complete(grammar, &request.words)
             .await
             .to_string(),
     );

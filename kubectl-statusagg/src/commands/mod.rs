@@ -13,6 +13,7 @@ pub mod members;
 mod reading;
 mod rules;
 pub mod scorecard;
+mod tree;
 pub mod version;
 mod viewing;
 pub mod wait;
@@ -21,14 +22,12 @@ mod writing;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use tokio::runtime::Builder;
 
-use crate::{
-    cli::{Cli, Command},
-    model::text,
-    terminal,
-};
+pub use self::tree::Cli;
+use self::tree::Command;
+use crate::{model::text, terminal};
 
 /// How a command ended. Where several apply, the greatest is reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,7 +96,7 @@ async fn run(
         Command::Scorecard(args) => scorecard::run(args, &connection).await,
         Command::Manifests(args) => manifests::run(args, &connection).await,
         Command::Completion(args) => Ok(completion::run(&args)),
-        Command::Complete(request) => Ok(completion::answer(&request).await),
+        Command::Complete(request) => Ok(completion::answer(Cli::command(), &request).await),
         Command::Wait(args) => wait::run(args, &connection).await,
         Command::Members(args) => members::run(args, &connection).await,
         Command::Events(args) => events::run(args, &connection).await,

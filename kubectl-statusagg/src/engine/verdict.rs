@@ -1,13 +1,12 @@
-//! The verdict: from the members, never from the merged status.
+//! The verdict on each member: from its copies, never from the merged status.
 
 use std::fmt;
 
 use serde::Serialize;
 
 use super::{
-    Member, Observed, Reading, Skip, State, Verdict,
+    Member, Observed, Reading, State, Verdict,
     ballot::{self, Standing},
-    merge,
 };
 use crate::rules::{Kind, Role};
 
@@ -34,15 +33,6 @@ impl Verdict {
     }
 }
 
-/// The verdict on one object.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Judgement {
-    pub verdict: Verdict,
-    /// Why `aggregate` leaves the object alone. A skipped object is never Healthy.
-    pub skipped: Option<Skip>,
-    pub members: Vec<MemberVerdict>,
-}
-
 /// The verdict on one member's copy, with the first reason for it. A healthy one has none.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct MemberVerdict {
@@ -54,27 +44,6 @@ pub struct MemberVerdict {
     /// Unreachable, and allowed to be.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub excused: bool,
-}
-
-/// Judges each member, and the object by the worst of them.
-pub fn judge(observed: &Observed<'_>) -> Judgement {
-    let members = member_verdicts(observed);
-    let worst = members
-        .iter()
-        .filter(|m| !m.excused)
-        .map(|member| member.verdict)
-        .max();
-    let skipped = merge::skip(observed);
-    let at_best = if skipped.is_some() {
-        Verdict::Unknown
-    } else {
-        Verdict::Healthy
-    };
-    Judgement {
-        verdict: worst.unwrap_or(Verdict::Unknown).max(at_best),
-        skipped,
-        members,
-    }
 }
 
 /// In the order of `observed.members`.

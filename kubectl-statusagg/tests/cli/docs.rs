@@ -6,7 +6,7 @@ use std::{
 };
 
 use clap::{Parser, error::ErrorKind};
-use kubectl_statusagg::cli::Cli;
+use kubectl_statusagg::commands::Cli;
 use regex::Regex;
 
 use crate::common::{Ran, plugin};
