@@ -1,12 +1,30 @@
 //! Messages for a name that is not known.
 
-/// Such as "unknown step `aply`; did you mean `apply`?".
+/// More names than this are no help in a message.
+const MOST_LISTED: usize = 16;
+
+/// Such as "unknown step `aply`; did you mean `apply`?". If no name is near, it lists them.
 pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let nearest = known
-        .into_iter()
-        .min_by_key(|known| strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase()));
+    let mut known: Vec<&str> = known.into_iter().collect();
+    let nearest = known.iter().min_by_key(|known| distance(name, known));
     match nearest {
-        Some(nearest) => format!("unknown {what} `{name}`; did you mean `{nearest}`?"),
         None => format!("unknown {what} `{name}`"),
+        Some(nearest) if is_near(name, nearest) || known.len() > MOST_LISTED => {
+            format!("unknown {what} `{name}`; did you mean `{nearest}`?")
+        }
+        Some(_) => {
+            known.sort_unstable();
+            known.dedup();
+            format!("unknown {what} `{name}`; there are: {}.", known.join(", "))
+        }
     }
+}
+
+/// Whether `name` could be a slip of the finger for `known`.
+pub fn is_near(name: &str, known: &str) -> bool {
+    distance(name, known) <= known.len().div_ceil(3)
+}
+
+fn distance(name: &str, known: &str) -> usize {
+    strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use super::{Mismatch, Pattern, Test, currency, lists};
+use super::{Mismatch, Pattern, Test, currency, lists, parse::MATCHERS};
 use crate::input;
 
 /// What is known of the object that a value is part of.
@@ -216,7 +216,13 @@ impl Test {
         };
         match self {
             Self::Equals(value) => brief(Some(value)),
-            Self::Fields(_) => "a map".to_owned(),
+            Self::Fields(fields) => {
+                let mut names = MATCHERS.iter().map(|(name, _)| *name);
+                match names.find(|name| fields.contains_key(&name[1..])) {
+                    Some(matcher) => format!("a map (the matcher is spelt `{matcher}`)"),
+                    None => "a map".to_owned(),
+                }
+            }
             Self::Items(_) | Self::Each(_) => "a list".to_owned(),
             Self::Absent(true) => "nothing".to_owned(),
             Self::Absent(false) => "a value".to_owned(),

@@ -45,6 +45,9 @@ fn item(source: &Value) -> Result<Pattern, String> {
     let tests = match source {
         Value::Null => vec![Test::Absent(true)],
         Value::String(text) if text == "$generation" => vec![Test::Generation],
+        Value::String(text) if text.starts_with('$') && suggest::is_near(text, "$generation") => {
+            return Err(suggest::unknown("matcher", text, ["$generation"]));
+        }
         // As a subset, the empty list would match every list.
         Value::Array(items) if !items.is_empty() => vec![Test::Items(each(items, item)?)],
         Value::Object(map) => map_tests(map)?,

@@ -128,9 +128,13 @@ impl Play<'_> {
                 };
                 let now = object.find()?;
                 if now.as_ref().map(version) != Some(version(&before)) {
+                    let (before, now) = (without_managers(before), now.map(without_managers));
                     let diff = matcher::diff(Some(&before), now.as_ref());
+                    let start = self.scenario.steps[index].refers_to.unwrap_or(index) + 1;
                     return Err(Halt::Mismatch(
-                        format!("{object} was written to"),
+                        format!(
+                            "{object} was written to after step {start} began; `since` sets that step"
+                        ),
                         Difference {
                             diff,
                             ..Difference::default()
@@ -188,6 +192,14 @@ fn follow(
             return Ok(());
         }
     }
+}
+
+/// They would bury the change in a diff.
+fn without_managers(mut stored: Value) -> Value {
+    if let Some(metadata) = stored["metadata"].as_object_mut() {
+        metadata.remove("managedFields");
+    }
+    stored
 }
 
 fn version(stored: &Value) -> &str {

@@ -128,5 +128,11 @@ fn reword(message: &str, names_a_step: bool) -> String {
         }
     };
     let mut quoted = parts.step_by(2);
-    suggest::unknown(what, quoted.next().unwrap_or_default(), quoted)
+    let name = quoted.next().unwrap_or_default();
+    let unknown = suggest::unknown(what, name, quoted.clone());
+    if what == "value" || quoted.any(|known| suggest::is_near(name, known)) {
+        unknown
+    } else {
+        format!("{unknown} If it belongs to the key above it, indent it")
+    }
 }

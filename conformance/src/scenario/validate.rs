@@ -301,6 +301,11 @@ fn check_fields(action: &Action) -> Result<(), String> {
                 "`absent` takes neither `for` nor `since`",
             )
         }
+        Action::Run(Run { args, .. }) => require(
+            args.first()
+                .is_none_or(|word| !["kubectl", "statusagg"].contains(&word.0.as_str())),
+            "`args` is what follows `kubectl statusagg`",
+        ),
         Action::ExpectOutput(ExpectOutput { stdout, stderr, .. }) => require(
             stdout.is_some() || stderr.is_some(),
             "`expectOutput` needs `stdout` or `stderr`",

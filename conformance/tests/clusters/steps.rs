@@ -100,7 +100,7 @@ fn expect_unchanged_sees_any_write_but_the_scenarios_own() {
     let other_write = "- run: {args: [kubectl label configmap note a=b]}\n  - expectUnchanged: {}";
     play(&format!("{CONFIG_MAP}\n  {own_write}\n  {other_write}"))
         .exits(1)
-        .says("step 5 (expectUnchanged): configmap/note on hub was written to");
+        .says("step 5 (expectUnchanged): configmap/note on hub was written to after step 4 began");
 }
 
 #[test]

@@ -55,6 +55,20 @@ fn a_faulty_step_is_named_with_its_line_and_the_nearest_valid_name() {
             "reconnect: {cluster: edge-1}",
             "step 2: edge-1 is not disconnected",
         ),
+        (
+            "{setStatus: null, cluster: hub}",
+            "step 2: cluster: unknown step `cluster`; there are: apply, await, delete, disconnect, \
+             expect, expectOutput, expectUnchanged, name, patch, reconnect, run, setStatus, sleep, \
+             timeout. If it belongs to the key above it, indent it",
+        ),
+        (
+            "expect: {object: a/b, status: {observedGeneration: $generaton}}",
+            "step 2: expect.status: unknown matcher `$generaton`; did you mean `$generation`?",
+        ),
+        (
+            "run: {args: [kubectl, statusagg, get]}",
+            "step 2: `args` is what follows `kubectl statusagg`",
+        ),
         ("await: {}", "step 2: no background run is going on"),
         (
             "run: {args: [], background: true, exitCode: 1}",

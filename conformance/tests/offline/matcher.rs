@@ -41,6 +41,14 @@ fn entry(reference: &str, condition: &str) -> String {
 }
 
 #[test]
+fn a_matcher_without_its_dollar_is_pointed_out() {
+    assert_eq!(
+        mismatches("message: {contains: edge}", "message: edge-2"),
+        [r#"message: expected a map (the matcher is spelt `$contains`), found "edge-2""#]
+    );
+}
+
+#[test]
 fn each_matcher_takes_one_value_and_refuses_another() {
     for (pattern, matching, other) in [
         ("{a: 1}", "{a: 1.0, b: 2}", "{a: '1'}"),
