@@ -49,7 +49,8 @@ fn arguments(line: &str) -> Option<Vec<String>> {
     let word = Regex::new(r#"(?:'[^']*'|"[^"]*"|\S)+"#).unwrap();
     let words = word.find_iter(rest).map(|word| word.as_str());
     let own = words.take_while(|word| !word.starts_with(['|', '>', '#', '&']));
-    Some(own.map(|word| word.replace(['\'', '"'], "")).collect())
+    // A shell variable stands for its own name.
+    Some(own.map(|word| word.replace(['\'', '"', '$'], "")).collect())
 }
 
 #[test]

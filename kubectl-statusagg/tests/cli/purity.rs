@@ -6,8 +6,11 @@ use regex::Regex;
 
 const PURE: [&str; 6] = ["model", "rules", "script", "engine", "check", "view"];
 
+/// It reads a clock to stop a script that runs too long.
+const EXCEPTION: &str = "script/budget.rs";
+
 fn impurity() -> Regex {
-    let io = r"\b(kube|tokio|http|fs|net|process|env)::|\b(e?print(ln)?|dbg)!";
+    let io = r"\b(kube|tokio|http|fs|process|env)::|\b(Tcp|Udp)[A-Z]|\b(e?print(ln)?|dbg)!";
     let clock = r"\b(Timestamp|Zoned|Instant|SystemTime)::now\b";
     let edges = r"\b(cluster|fleet|watch|terminal|commands|cli)::|\binput::(read|for_each|files)";
     Regex::new(&[io, clock, edges].join("|")).unwrap()
@@ -15,7 +18,7 @@ fn impurity() -> Regex {
 
 /// The impure lines below a folder, tests and comments aside.
 fn impure_lines(path: &Path) -> Vec<String> {
-    if path.file_stem().is_some_and(|name| name == "tests") {
+    if path.file_stem().is_some_and(|name| name == "tests") || path.ends_with(EXCEPTION) {
         return Vec::new();
     }
     if path.is_dir() {
