@@ -83,6 +83,8 @@ impl<'a> Keeper<'a> {
         let mut announced = false;
         loop {
             if self.mirror.is_synced() && !std::mem::replace(&mut announced, true) {
+                // Whoever reads the announcement must find `/readyz` in step with it.
+                self.sample();
                 self.mirror.announce();
             }
             for (id, trigger) in self.mirror.take_changed() {
