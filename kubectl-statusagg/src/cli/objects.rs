@@ -4,6 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use super::ConnectionArgs;
 use crate::{
+    cluster::ConfigError,
     fleet::{self, HubSource, Plan, Roster, Selection, files},
     model::Selector,
 };
@@ -48,7 +49,7 @@ impl ObjectArgs {
             true => HubSource::Files {
                 crds: self.crds.clone(),
             },
-            false => HubSource::Live(connection.hub().await?),
+            false => HubSource::Live(connection.hub().await.map_err(offer_files)?),
         };
         let selection = Selection {
             words: self.words.clone(),
@@ -65,5 +66,14 @@ impl ObjectArgs {
             roster: Roster::default(),
             member_timeout: Duration::ZERO,
         })
+    }
+}
+
+fn offer_files(error: fleet::Error) -> fleet::Error {
+    match error {
+        fleet::Error::Kubeconfig(ConfigError::NoHub) => fleet::Error::Usage(
+            "no hub: the kubeconfig has no current context; pass --context or another --kubeconfig, or --local to work on files",
+        ),
+        other => other,
     }
 }

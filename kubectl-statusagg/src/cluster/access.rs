@@ -8,7 +8,7 @@ use std::{
 };
 
 use k8s_openapi::api::core::v1::Secret;
-use kube::config::{Config, KubeConfigOptions, Kubeconfig};
+use kube::config::{Config, KubeConfigOptions, Kubeconfig, KubeconfigError};
 
 use super::{Cause, Cluster, Error};
 use crate::model::{Key, text};
@@ -26,7 +26,9 @@ pub enum ConfigError {
     Unreadable { path: PathBuf, why: String },
     #[error("the kubeconfig has no context named {name:?}{hint}")]
     UnknownContext { name: String, hint: String },
-    #[error("no hub: set a current context, or pass --context, --kubeconfig or --local")]
+    #[error(
+        "no hub: the kubeconfig has no current context; pass --context, or another --kubeconfig"
+    )]
     NoHub,
 }
 
@@ -75,16 +77,9 @@ impl Contexts {
             .try_fold(Kubeconfig::default(), |merged, path| {
                 Kubeconfig::read_from(&path)
                     .and_then(|next| merged.merge(next))
-                    .map_err(|error| {
-                        // A parse error goes on to quote the file, tokens and all.
-                        let whole = text::with_causes(&error);
-                        let why = whole
-                            .split(['\n', '`', '"'])
-                            .next()
-                            .unwrap_or_default()
-                            .trim()
-                            .to_owned();
-                        ConfigError::Unreadable { path, why }
+                    .map_err(|error| ConfigError::Unreadable {
+                        path,
+                        why: without_quotes(&error),
                     })
             })?;
         Ok(Self {
@@ -258,6 +253,16 @@ impl Access {
         ));
         Ok(config)
     }
+}
+
+/// A parse error goes on to quote the file, tokens and all.
+fn without_quotes(error: &KubeconfigError) -> String {
+    if let KubeconfigError::ReadConfig(cause, _) = error {
+        return cause.to_string();
+    }
+    let whole = text::with_causes(error);
+    let start = whole.split(['\n', '`', '"']).next();
+    start.unwrap_or_default().trim().to_owned()
 }
 
 async fn from_secret(hub: &Cluster, key: &Key, server: &str) -> Result<Config, String> {

@@ -24,19 +24,25 @@ pub fn explain(fleet: &Fleet, snapshot: &Snapshot) {
     for error in &snapshot.unreachable {
         terminal::warn(format_args!("{} is unreachable: {error}", error.cluster));
     }
-    if snapshot
-        .inventories
-        .iter()
-        .all(|inventory| inventory.hub.is_empty())
-    {
-        let mut namespaces = fleet.targets.iter().map(|target| &target.scope.namespace);
-        match namespaces.find(|namespace| !namespace.is_empty()) {
-            Some(namespace) => terminal::note(format_args!(
-                "No objects found in namespace {namespace}; -A looks in all."
-            )),
-            None => terminal::note("No objects found."),
-        }
+    let mut inventories = snapshot.inventories.iter();
+    if let Some(namespace) = fleet.empty_namespace(inventories.clone()) {
+        say_none_found(fleet, Some(namespace));
+    } else if inventories.all(|inventory| inventory.hub.is_empty()) {
+        let mut namespaces = fleet.targets.iter().map(|t| t.scope.namespace.as_str());
+        say_none_found(fleet, namespaces.find(|namespace| !namespace.is_empty()));
     }
+}
+
+fn say_none_found(fleet: &Fleet, namespace: Option<&str>) {
+    let place = namespace.map(|name| format!(" in namespace {name}; -A looks in all"));
+    let types = match fleet.selection.is_default() {
+        true => " Types other than the default ones have to be named.",
+        false => "",
+    };
+    terminal::note(format_args!(
+        "No objects found{}.{types}",
+        place.unwrap_or_default()
+    ));
 }
 
 /// What to judge: the members' copies or, where no members were asked for, the object's own status

@@ -43,6 +43,14 @@ pub struct Args {
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     let fleet = args.judge.open(connection).await?;
+    let mut kinds = fleet.targets.iter().map(|target| &target.kind);
+    if let Some(kind) = kinds.find(|kind| kind.schema.status.is_none()) {
+        let plural = kind.resource.qualified_plural();
+        terminal::error(format_args!(
+            "{plural} have no status to wait for; leave them out"
+        ));
+        return Ok(Exit::Failed);
+    }
     // A silent member is to be named when the time is up, so it gets no longer than that.
     let at_first = match args.timeout {
         Duration::ZERO => fleet.member_timeout,
@@ -177,7 +185,11 @@ impl Waiting {
                     }),
             );
         }
-        if lines.is_empty() && self.holdups.is_empty() {
+        if let Some(namespace) = self.mirror.fleet.empty_namespace(self.mirror.inventories()) {
+            lines.push(format!(
+                "any object in namespace {namespace}: none is selected"
+            ));
+        } else if lines.is_empty() && self.holdups.is_empty() {
             lines.push("any object: none is selected".to_owned());
         }
         lines

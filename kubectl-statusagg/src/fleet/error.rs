@@ -36,7 +36,7 @@ pub enum Error {
     #[error("{} holds no CustomResourceDefinition", .0.display())]
     NoCrds(PathBuf),
     #[error(
-        "{origin}: {kind} {key} appears twice, and the two differ; keep each cluster's objects in its own file"
+        "{origin}: {kind} {key} appears twice, and the two differ; -f is for one cluster, and each member needs its own --member-file"
     )]
     Repeated {
         origin: Origin,

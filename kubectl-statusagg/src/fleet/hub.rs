@@ -44,7 +44,7 @@ impl Hub {
         rules: &Rules,
         by_owner: bool,
     ) -> Result<Vec<Target>, Error> {
-        let is_default = selection.words.is_empty() && selection.files.is_empty();
+        let is_default = selection.is_default();
         let scopes = self.scopes(selection)?;
         if scopes.iter().any(|(resource, _)| resource.kind.is_secret()) {
             return Err(Error::Usage("Secrets have no status"));

@@ -31,7 +31,8 @@ use crate::{
     cluster::{self, Cluster},
     engine::{Inventory, Matcher, MemberStore, Topology},
     model::{GroupKind, Object},
-    rules::{Rules, Shape},
+    rules::{Kind, Rules, Shape, builtin},
+    terminal,
 };
 
 /// Where the hub's objects come from.
@@ -128,7 +129,23 @@ impl Fleet {
                 (fleet.local_objects, fleet.dumps) = (local.objects, dumps);
             }
         }
+        fleet.warn_of_slips();
         Ok(fleet)
+    }
+
+    fn warn_of_slips(&self) {
+        let selected: Vec<&Kind> = self.targets.iter().map(|target| &*target.kind).collect();
+        let is_served = |kind: &GroupKind| match &self.hub {
+            Some(hub) => hub.resource(kind).is_some(),
+            None => {
+                builtin::rule(kind).is_some()
+                    || self.local_objects.iter().any(|o| o.group_kind() == *kind)
+            }
+        };
+        self.rules
+            .slips(&selected, is_served)
+            .iter()
+            .for_each(terminal::warn);
     }
 
     /// Asks the hub again what it serves and who the members are, and returns whether either changed.
@@ -184,6 +201,18 @@ impl Fleet {
             .map(|dump| dump.name.clone())
             .zip(stores)
             .collect())
+    }
+
+    /// The namespace of `-n`, if it was searched and none of `inventories` has an object in it.
+    /// Cluster-scoped objects are selected whatever the namespace, and would hide a misspelt one.
+    pub fn empty_namespace<'a>(
+        &self,
+        mut inventories: impl Iterator<Item = &'a Inventory>,
+    ) -> Option<&str> {
+        let namespace = self.selection.namespace.as_deref()?;
+        let was_searched = self.targets.iter().any(|t| t.scope.namespace == namespace);
+        let has_one = inventories.any(|i| i.kind.resource.namespaced && !i.hub.is_empty());
+        (was_searched && !has_one).then_some(namespace)
     }
 
     /// What to call the hub when its own status is judged.

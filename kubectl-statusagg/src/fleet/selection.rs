@@ -2,7 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use super::Error;
@@ -29,6 +29,11 @@ pub struct Wanted<'a> {
 }
 
 impl Selection {
+    /// Whether neither types nor files were given.
+    pub fn is_default(&self) -> bool {
+        self.words.is_empty() && self.files.is_empty()
+    }
+
     /// The types in `words`, in the order given and each once.
     pub fn types<'a>(&self, served: &'a [Resource]) -> Result<Vec<Wanted<'a>>, Error> {
         let mut wanted: Vec<Wanted<'a>> = Vec::new();
@@ -59,6 +64,11 @@ impl Selection {
         let Some((types, names)) = self.words.split_first() else {
             return Ok(Vec::new());
         };
+        if self.words.iter().any(|word| looks_like_a_file(word)) {
+            return Err(Error::Usage(
+                "a file is no type or name: -f and --member-file each take one file or folder, and may be repeated",
+            ));
+        }
         if self.words.iter().all(|word| !word.contains('/')) {
             let names: Vec<&str> = names.iter().map(String::as_str).collect();
             return Ok(types
@@ -76,6 +86,12 @@ impl Selection {
         });
         pairs.collect()
     }
+}
+
+/// As when a shell has expanded `--member-file dumps/*.yaml`. `configmap/app.yaml` is an object.
+fn looks_like_a_file(word: &str) -> bool {
+    let has_extension = [".yaml", ".yml", ".json"].iter().any(|e| word.ends_with(e));
+    has_extension && Path::new(word).is_file()
 }
 
 /// The selected objects of one kind.

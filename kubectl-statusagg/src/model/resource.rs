@@ -14,6 +14,9 @@ pub struct Resource {
     pub has_status_subresource: bool,
 }
 
+/// The usual ways in which a word that is nothing like a type gets taken for one.
+const NOT_A_TYPE: &str = "; an object is TYPE/NAME, and a flag's values are written as --members=a,b or --dry-run=server";
+
 #[derive(Debug, thiserror::Error)]
 #[error("there is no resource type {name:?}{hint}")]
 pub struct UnknownType {
@@ -70,7 +73,11 @@ pub fn resolve<'a>(word: &str, served: &'a [Resource]) -> Result<Vec<&'a Resourc
         .filter(|resource| resource.categories.contains(&lower))
         .collect();
     if category.is_empty() {
-        let hint = text::did_you_mean(word, served.iter().flat_map(Resource::names));
+        let names = || served.iter().flat_map(Resource::names);
+        let hint = match names().any(|name| text::is_near(word, &name)) {
+            true => text::did_you_mean(word, names()),
+            false => NOT_A_TYPE.to_owned(),
+        };
         return Err(UnknownType {
             name: word.to_owned(),
             hint,

@@ -4,14 +4,21 @@ use std::borrow::Cow;
 
 /// `; did you mean "x"?` for the candidate nearest to `name`, or nothing if there is none.
 pub fn did_you_mean(name: &str, candidates: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let name = name.to_lowercase();
-    let distance = |candidate: &str| strsim::damerau_levenshtein(&name, &candidate.to_lowercase());
     let nearest = candidates
         .into_iter()
-        .min_by_key(|candidate| distance(candidate.as_ref()));
+        .min_by_key(|candidate| distance(name, candidate.as_ref()));
     nearest.map_or_else(String::new, |nearest| {
         format!("; did you mean {:?}?", nearest.as_ref())
     })
+}
+
+/// Whether `name` could be a slip of the finger for `known`.
+pub fn is_near(name: &str, known: &str) -> bool {
+    distance(name, known) <= known.len().div_ceil(4)
+}
+
+fn distance(name: &str, known: &str) -> usize {
+    strsim::damerau_levenshtein(&name.to_lowercase(), &known.to_lowercase())
 }
 
 /// At most `bytes` of `text`, cut on a character boundary and marked where it is cut.

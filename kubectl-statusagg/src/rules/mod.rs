@@ -4,6 +4,7 @@ pub mod builtin;
 mod document;
 mod kind;
 mod predicate;
+mod slips;
 mod validate;
 
 use std::collections::BTreeMap;

@@ -22,6 +22,8 @@ use serde_json::{Value, json};
 pub use error::{Cause, Error, Failure};
 use program::Program;
 
+use crate::model::text::is_near;
+
 /// The `kind` of the documents that [`Script::parse`] reads.
 pub const KIND: &str = "ResourceInterpreterCustomization";
 const API_VERSION: &str = "config.karmada.io/v1alpha1";
@@ -116,6 +118,23 @@ impl Script {
             return Err(invalid(
                 "spec.customizations must be a map of operations".into(),
             ));
+        }
+        let keys = customizations
+            .as_object()
+            .into_iter()
+            .flat_map(|all| all.keys());
+        for key in keys {
+            let ours = [
+                Operation::Reflection,
+                Operation::Health,
+                Operation::Aggregation,
+            ];
+            let is_misspelt = |known: &&str| known != key && is_near(key, known);
+            if let Some(known) = ours.map(Operation::key).into_iter().find(is_misspelt) {
+                return Err(invalid(format!(
+                    "unknown operation {key:?}; did you mean {known:?}?"
+                )));
+            }
         }
         let compile = |operation: Operation| {
             let entry = &customizations[operation.key()];

@@ -51,7 +51,18 @@ pub fn tree(item: &Item, paint: Paint) -> String {
         if is_void(outcome) {
             continue;
         }
-        for report in &outcome.reports {
+        // Where a health check overrules the conditions, they must not call the member Healthy.
+        let is_overruled = |report: &Report| {
+            speaks_as_a_whole(outcome)
+                && outcome.state == State::Current
+                && report.position == 0
+                && remarks(report).next().is_none()
+        };
+        for report in outcome
+            .reports
+            .iter()
+            .filter(|report| !is_overruled(report))
+        {
             let opinions = places.entry((report.position, &report.place)).or_default();
             opinions.push((name, Opinion::of_report(report, outcome)));
         }

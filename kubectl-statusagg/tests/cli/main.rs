@@ -17,6 +17,7 @@ mod purity;
 mod rules;
 mod scorecard;
 mod selection;
+mod slips;
 mod strict_schemas;
 mod upstream_statuses;
 mod view;

@@ -68,25 +68,34 @@ fn a_placeholder_has_every_field_that_the_schema_requires() {
 }
 
 #[test]
-fn a_failure_that_only_a_health_check_finds_reaches_the_hub() {
-    let rule = "apiVersion: statusagg.io/v1alpha1
+fn what_only_a_health_check_finds_reaches_the_hub_and_overrules_the_conditions() {
+    for (verdict, ready) in [("Failing", "False"), ("Unknown", "Unknown")] {
+        let rule = format!("apiVersion: statusagg.io/v1alpha1
 kind: StatusRule
-metadata: {name: queues}
+metadata: {{name: queues}}
 spec:
-  target: {group: example.com, kind: Queue}
-  health: [{when: status.phase == Stuck, verdict: Failing, reason: Stuck, message: nothing moves}]";
-    let copy = format!(
-        "{HUB}status: {{phase: Stuck, conditions: [{{type: Ready, status: 'True', reason: Up}}]}}"
-    );
-    let files = [("hub.yaml", HUB), ("edge.yaml", &copy), ("rule.yaml", rule)];
-    let status = status(
-        &files,
-        "aggregate --member-file edge.yaml --rules rule.yaml",
-    );
-    assert_eq!(
-        summary(&status, "Ready"),
-        "False Stuck: 0/1 clusters; edge: nothing moves"
-    );
+  target: {{group: example.com, kind: Queue}}
+  health: [{{when: status.phase == Stuck, verdict: {verdict}, reason: Stuck, message: nothing moves}}]");
+        let copy = format!(
+            "{HUB}status: {{phase: Stuck, conditions: [{{type: Ready, status: 'True', reason: Up}}]}}"
+        );
+        let files = [
+            ("hub.yaml", HUB),
+            ("edge.yaml", &copy),
+            ("rule.yaml", &rule),
+        ];
+        let fleet = "--member-file edge.yaml --rules rule.yaml";
+        assert_eq!(
+            summary(&status(&files, &format!("aggregate {fleet}")), "Ready"),
+            format!("{ready} Stuck: 0/1 clusters; edge: nothing moves")
+        );
+        let tree = Folder::with(&files).run(&format!("describe --local -f hub.yaml {fleet}"));
+        let tree = tree.exits(0).stdout;
+        assert!(
+            tree.contains(&format!("edge: {verdict} (Stuck")) && !tree.contains(": Healthy"),
+            "{tree}"
+        );
+    }
 }
 
 #[test]

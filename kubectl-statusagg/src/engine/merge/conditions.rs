@@ -66,9 +66,9 @@ impl Merge<'_> {
             .iter()
             .any(|c| is_required(&c.type_) || c.type_ == "Ready");
         if by_verdict {
-            // A health check may find a failure of which the member's own conditions say nothing.
+            // A health check may find what the member's own conditions say nothing of.
             let is_hidden = |ready: &Condition| {
-                ready.status == Truth::False && verdict_of(roles, shown) != Verdict::Failing
+                Verdict::of_condition(Some(Role::Required), ready.status) > verdict_of(roles, shown)
             };
             if let Some(ready) = self
                 .unhealthy_members()

@@ -1,0 +1,119 @@
+//! Ordinary mistakes that must not pass in silence, or be answered with a wrong hint.
+
+use crate::Folder;
+
+const QUEUE: &str = "apiVersion: example.com/v1
+kind: Queue
+metadata: {name: q, namespace: shop, generation: 1}
+status: {phase: Up, depth: 1, conditions: [{type: Ready, status: 'True', reason: Up}]}";
+
+const CLASS: &str = "apiVersion: gateway.networking.k8s.io/v1
+kind: GatewayClass
+metadata: {name: edge, generation: 1}
+status: {conditions: [{type: Accepted, status: 'True', reason: Accepted, observedGeneration: 1}]}";
+
+const CRD: &str = "apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: queues.example.com}
+spec:
+  group: example.com
+  names: {kind: Queue, plural: queues}
+  versions:
+  - name: v1
+    subresources: {status: {}}
+    schema:
+      openAPIV3Schema:
+        properties:
+          status: {type: object, properties: {phase: {type: string}, depth: {type: integer}}}";
+
+fn rule(spec: &str) -> String {
+    format!(
+        "apiVersion: statusagg.io/v1alpha1\nkind: StatusRule\nmetadata: {{name: r}}\nspec: {spec}"
+    )
+}
+
+#[test]
+fn a_cluster_scoped_object_does_not_hide_a_misspelt_namespace() {
+    let folder = Folder::with(&[("hub.yaml", &format!("{CLASS}\n---\n{QUEUE}"))]);
+    folder.run("wait --local -f hub.yaml -n shop").exits(0);
+    folder
+        .run("wait gatewayclass --local -f hub.yaml -n sohp")
+        .exits(0);
+    folder
+        .run("wait --local -f hub.yaml -n sohp")
+        .exits(1)
+        .says("any object in namespace sohp");
+    folder
+        .run("get --local -f hub.yaml -n sohp")
+        .exits(0)
+        .says("No objects found in namespace sohp");
+}
+
+#[test]
+fn a_rule_that_does_nothing_because_of_a_slip_is_named() {
+    let warnings = |spec: &str| {
+        let files = [
+            ("q.yaml", QUEUE),
+            ("crd.yaml", CRD),
+            ("rule.yaml", &rule(spec)),
+        ];
+        let line = "get --local -f q.yaml --crds crd.yaml --rules rule.yaml";
+        Folder::with(&files).run(line).exits(0).stderr
+    };
+    let on_queue =
+        |fields: &str| format!("{{target: {{group: example.com, kind: Queue}}, fields: {fields}}}");
+    for (spec, warning) in [
+        (
+            "{target: {group: example.com, kind: Qeue}}",
+            "qeue.example.com is not used; did you mean queue.example.com?",
+        ),
+        (
+            "{target: {group: example.com/v1, kind: Queue}}",
+            "queue.example.com/v1 is not used; did you mean queue.example.com?",
+        ),
+        (
+            &on_queue("{status.dpth: sum}"),
+            r#"queue.example.com does nothing for status.dpth: the schema has no "dpth"; did you mean "depth"?"#,
+        ),
+        (
+            &on_queue("{status.phase: sum}"),
+            "queue.example.com does nothing for status.phase: a string cannot be added up",
+        ),
+    ] {
+        assert_eq!(warnings(spec), format!("warning: the rule for {warning}\n"));
+    }
+    assert_eq!(warnings(&on_queue("{status.depth: sum}")), "");
+    assert_eq!(
+        warnings("{target: {group: example.com, kind: Database}}"),
+        ""
+    );
+}
+
+#[test]
+fn a_misspelt_script_operation_is_refused() {
+    let script = "apiVersion: config.karmada.io/v1alpha1
+kind: ResourceInterpreterCustomization
+metadata: {name: queues}
+spec:
+  target: {apiVersion: example.com/v1, kind: Queue}
+  customizations: {statusAgregation: {luaScript: ''}}";
+    Folder::with(&[("q.yaml", QUEUE), ("script.yaml", script)])
+        .run("get --local -f q.yaml --rules script.yaml")
+        .exits(2)
+        .says(r#"did you mean "statusAggregation"?"#);
+}
+
+#[test]
+fn a_word_in_the_wrong_place_is_not_taken_for_a_misspelt_type() {
+    let folder = Folder::with(&[("q.yaml", QUEUE), ("a.yaml", QUEUE), ("b.yaml", QUEUE)]);
+    for (line, message) in [
+        ("get checkout --local -f q.yaml", "an object is TYPE/NAME"),
+        (
+            "get --local -f q.yaml --member-file a.yaml b.yaml",
+            "each take one file or folder",
+        ),
+        ("get --kubeconfig gone.yaml", "gone.yaml: No such file"),
+    ] {
+        folder.run(line).exits(2).says(message);
+    }
+}
