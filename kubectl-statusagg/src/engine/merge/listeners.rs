@@ -79,7 +79,7 @@ impl Merge<'_> {
         };
         let wishes = self.merge_fields(&sources, &["name", "conditions"], true);
         let mut listener: Map<String, Value> =
-            self.reconcile_fields(&path, old, &wishes, owners, &["name", "conditions"]);
+            self.reconcile_fields(&path, schema, old, &wishes, owners, &["name", "conditions"]);
 
         let ours = self.conditions(section, old);
         let list = schema.conditions().unwrap_or(Schema::anything());

@@ -185,7 +185,14 @@ impl<'a> Merge<'a> {
         validation::obey(self.hub(), &mut wishes, &mut conditions, self.now);
 
         apart.retain(|name| *name != "observedGeneration");
-        let mut status = self.reconcile_fields("status", old, &wishes, &owners, &apart);
+        let mut status = self.reconcile_fields(
+            "status",
+            kind.status_schema(),
+            old,
+            &wishes,
+            &owners,
+            &apart,
+        );
         let mut claim = fields::values(&wishes);
 
         if let Some(fields) = kind.shape().entry_fields() {

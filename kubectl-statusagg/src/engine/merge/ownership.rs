@@ -7,8 +7,8 @@ use super::{
     fields::{Wish, Wishes},
 };
 use crate::{
-    engine::FIELD_MANAGER,
-    model::{Condition, Object, condition, json},
+    engine::{FIELD_MANAGER, fit},
+    model::{Condition, Object, Schema, condition, json},
 };
 
 /// The managers of one field, from `metadata.managedFields`.
@@ -154,6 +154,7 @@ impl Merge<'_> {
     pub(super) fn reconcile_fields(
         &mut self,
         path: &str,
+        schema: &Schema,
         old: &Value,
         wishes: &Wishes,
         owners: &Owners<'_>,
@@ -166,7 +167,14 @@ impl Merge<'_> {
         let mut fields = Map::new();
         for name in names.filter(|name| !except.contains(&name.as_str())) {
             let path = format!("{path}.{name}");
-            let value = self.reconcile(&path, &old[name], wishes.get(name), &owners.field(name));
+            let field = schema.field(name).unwrap_or(Schema::anything());
+            let value = self.reconcile(
+                &path,
+                field,
+                &old[name],
+                wishes.get(name),
+                &owners.field(name),
+            );
             fields.extend(value.map(|value| (name.clone(), value)));
         }
         fields
@@ -175,6 +183,7 @@ impl Merge<'_> {
     fn reconcile(
         &mut self,
         path: &str,
+        schema: &Schema,
         old: &Value,
         wish: Option<&Wish>,
         owners: &Owners<'_>,
@@ -189,17 +198,23 @@ impl Merge<'_> {
                 } else {
                     owners.clone()
                 };
-                let fields = self.reconcile_fields(path, old, wishes, &owners, &[]);
+                let fields = self.reconcile_fields(path, schema, old, wishes, &owners, &[]);
                 let stays_empty = *keep_empty || (!has_fields && owners.other().is_some());
                 return (stays_empty || !fields.is_empty()).then(|| fields.into());
             }
             (Value::Object(_), None) if has_fields => {
                 let fields =
-                    self.reconcile_fields(path, old, &Wishes::new(), &owners.of_map(), &[]);
+                    self.reconcile_fields(path, schema, old, &Wishes::new(), &owners.of_map(), &[]);
                 return (!fields.is_empty()).then(|| fields.into());
             }
             (Value::Array(items), _) if owners.lists_items() => {
-                return self.reconcile_items(path, items, wish.and_then(Wish::value), owners);
+                return self.reconcile_items(
+                    path,
+                    schema,
+                    items,
+                    wish.and_then(Wish::value),
+                    owners,
+                );
             }
             _ => {}
         }
@@ -237,6 +252,7 @@ impl Merge<'_> {
     fn reconcile_items(
         &mut self,
         path: &str,
+        schema: &Schema,
         old: &[Value],
         new: Option<Value>,
         owners: &Owners<'_>,
@@ -258,7 +274,7 @@ impl Merge<'_> {
                     };
                     let path = format!("{path}[{place}]");
                     *item = self
-                        .reconcile(&path, old, Some(&wish), &item_owners)
+                        .reconcile(&path, schema.item(), old, Some(&wish), &item_owners)
                         .unwrap_or_default();
                 }
                 None if item_owners.other().is_some() => {
@@ -266,6 +282,17 @@ impl Merge<'_> {
                 }
                 None => {}
             }
+        }
+        let is_theirs = |item: &Value| {
+            (old.iter())
+                .any(|old| owners.same_item(item, old) && owners.item(old).other().is_some())
+        };
+        if items.len() > fit::room(schema, 0) {
+            let mut places = 0..fit::room(schema, items.iter().filter(|i| is_theirs(i)).count());
+            items.retain(|item| is_theirs(item) || places.next().is_some());
+            self.conflicts.push(Conflict::NoRoom {
+                path: path.to_owned(),
+            });
         }
         (new.is_some() || !items.is_empty()).then(|| items.into())
     }

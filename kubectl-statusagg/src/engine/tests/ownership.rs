@@ -123,3 +123,17 @@ fn in_a_map_or_a_keyed_list_each_part_has_its_own_manager() {
     );
     assert_eq!(fleet.conflicts(), [""; 0]);
 }
+
+#[test]
+fn our_items_give_way_where_anothers_would_push_a_list_past_its_cap() {
+    let fleet = database()
+        .status_schema("{type: object, properties: {nodes: {type: array, maxItems: 2}}}")
+        .on_hub("{status: {nodes: [{name: theirs}]}}")
+        .managed_by("other", r#"{'f:nodes': {'k:{"name":"theirs"}': {}}}"#)
+        .members(&["{nodes: [{name: a}, {name: b}]}"]);
+    assert_eq!(fleet.status(), yaml("{nodes: [{name: theirs}, {name: a}]}"));
+    assert_eq!(
+        fleet.conflicts(),
+        ["status.nodes is full of other writers' items"]
+    );
+}
