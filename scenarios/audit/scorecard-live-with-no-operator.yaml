@@ -8,7 +8,7 @@ spec:
   steps:
   - apply: {file: bundle/manifests/caches.yaml}
   - run:
-      args: [scorecard, bundle, --live, -l, suite=live, --timeout, 2s]
+      args: [scorecard, bundle, --live, -l, suite=live, --timeout, 1s]
       exitCode: 1
       stdout: {$contains: "Cache/pages in ${namespace} has no status"}
   - expect: {object: cache/pages, absent: true}
