@@ -1,6 +1,6 @@
 //! The baseline: plain requests for routes, with none of the plugin's code.
 
-use futures::{Stream, StreamExt, stream};
+use futures::{AsyncBufReadExt, Stream, StreamExt, stream};
 use kube::{
     Api, Client,
     api::{
@@ -82,6 +82,19 @@ impl Routes {
         let name = route["metadata"]["name"].as_str().unwrap();
         self.send("PUT", &format!("/{name}/status"), "application/json", route)
             .await;
+    }
+
+    /// Lists, and then gives each change to any route, left as text.
+    pub async fn raw_changes(&self) -> impl Stream<Item = String> + use<> {
+        let list = self.list().await;
+        let (_, version) = list.rsplit_once(r#""resourceVersion":""#).unwrap();
+        let (version, _) = version.split_once('"').unwrap();
+        let url = self.api.resource_url();
+        let request = http::Request::get(format!("{url}?watch=true&resourceVersion={version}"));
+        let body = self
+            .client
+            .request_stream(request.body(Vec::new()).unwrap());
+        body.await.unwrap().lines().map(Result::unwrap)
     }
 
     /// The changes to one route from now on.

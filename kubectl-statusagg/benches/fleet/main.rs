@@ -6,6 +6,7 @@
 
 mod bare;
 mod cold;
+mod cost;
 mod offline;
 mod process;
 mod rig;
@@ -44,7 +45,7 @@ fn main() {
             watch::latency(&rig);
         }
         if wants("cost") {
-            watch::cost(&rig);
+            cost::run(&rig);
         }
         if wants("hanging") {
             cold::hanging(&rig);

@@ -10,14 +10,14 @@ use std::{
 use futures::StreamExt;
 
 use crate::{
-    ROUNDS, median, percentile,
+    median, percentile,
     process::Running,
     report,
     rig::{self, ROUTES, Rig},
 };
 
 /// A watch on a hub that is already true.
-fn settled_watch(rig: &Rig, more: &str) -> (Running, String) {
+pub fn settled_watch(rig: &Rig, more: &str) -> (Running, String) {
     assert!(rig.aggregate("").status().unwrap().success());
     Running::watch(rig.aggregate(&format!("--watch {more}")))
 }
@@ -82,32 +82,6 @@ pub fn latency(rig: &Rig) {
         "{ours:.2} ms against {bare:.2} ms; 99th percentile {our_tail:.2} against {bare_tail:.2}"
     );
     report("one change / two bare writes", ours / bare, 1.3, &detail);
-}
-
-/// Every route changes on every member, one write at a time, so that no two share a hub write.
-pub fn cost(rig: &Rig) {
-    let rounds: Vec<[f64; 3]> = (0..ROUNDS)
-        .map(|round| {
-            let ((watch, _), before) = (settled_watch(rig, ""), rig.hub_writes());
-            let status = rig::status(Some(&format!("the Service of round {round} is not found")));
-            for member in &rig.members {
-                (0..ROUTES).for_each(|n| {
-                    rig.runtime
-                        .block_on(member.patch_status(&rig::name(n), &status))
-                });
-            }
-            let writes = rig.hub_writes_at_rest() - before;
-            [watch.cpu_seconds(), watch.mib("VmHWM"), writes as f64]
-        })
-        .collect();
-    let of = |column: usize| median(rounds.iter().map(|round| round[column]));
-    report(
-        "3,000 member writes: CPU seconds",
-        of(0),
-        1.6,
-        &format!("start-up included; {} hub writes", of(2)),
-    );
-    report("3,000 member writes: peak MiB", of(1), 30.0, "");
 }
 
 /// Twenty changes a second, and a route that comes and goes every second.

@@ -1,0 +1,81 @@
+//! The CPU time and memory of `aggregate --watch`.
+
+use std::{path::Path, sync::Barrier, thread};
+
+use cpu_time::ThreadTime;
+use futures::{StreamExt, future, stream};
+use tokio::runtime::Builder;
+
+use crate::{
+    ROUNDS,
+    bare::Routes,
+    median, report,
+    rig::{self, NAMESPACE, ROUTES, Rig},
+    watch::settled_watch,
+};
+
+pub fn run(rig: &Rig) {
+    let rounds: Vec<[f64; 4]> = (0..ROUNDS)
+        .map(|round| {
+            let bare = bare_cpu_seconds(rig, &format!("bare round {round}"));
+            let ((watch, _), before) = (settled_watch(rig, ""), rig.hub_writes());
+            change_every_copy(rig, &format!("the Service of round {round} is not found"));
+            let writes = rig.hub_writes_at_rest() - before;
+            [watch.cpu_seconds(), bare, watch.mib("VmHWM"), writes as f64]
+        })
+        .collect();
+    let [ours, bare, mib, writes] = [0, 1, 2, 3].map(|at| median(rounds.iter().map(|r| r[at])));
+    let detail = format!("against {bare:.2} for bare requests; {writes} hub writes");
+    report("3,000 member writes: CPU seconds", ours, 1.6, &detail);
+    report("3,000 member writes: peak MiB", mib, 30.0, "");
+}
+
+/// One write at a time, so that no two share a hub write.
+fn change_every_copy(rig: &Rig, failure: &str) {
+    let status = rig::status(Some(failure));
+    for member in &rig.members {
+        for name in (0..ROUTES).map(rig::name) {
+            rig.runtime.block_on(member.patch_status(&name, &status));
+        }
+    }
+}
+
+fn bare_cpu_seconds(rig: &Rig, failure: &str) -> f64 {
+    let clusters = rig.fleet.clusters().iter();
+    let kubeconfigs: Vec<&Path> = clusters.map(|cluster| cluster.kubeconfig()).collect();
+    let watching = Barrier::new(2);
+    thread::scope(|scope| {
+        let relay = scope.spawn(|| {
+            let started = ThreadTime::now();
+            let runtime = Builder::new_current_thread().enable_all().build().unwrap();
+            runtime.block_on(relay(&kubeconfigs, &watching));
+            started.elapsed().as_secs_f64()
+        });
+        watching.wait();
+        change_every_copy(rig, failure);
+        relay.join().unwrap()
+    })
+}
+
+/// Watches every cluster and writes to the hub for each change on a member, parsing nothing.
+async fn relay(kubeconfigs: &[&Path], watching: &Barrier) {
+    let connections = kubeconfigs
+        .iter()
+        .map(|path| Routes::connect(path, NAMESPACE));
+    let clusters = future::join_all(connections).await;
+    let mut watches = future::join_all(clusters.iter().map(Routes::raw_changes)).await;
+    watching.wait();
+
+    let echoes = watches.remove(0).take(watches.len() * ROUTES).count();
+    let changes = watches
+        .into_iter()
+        .map(|watch| Box::pin(watch.take(ROUTES)));
+    let hub = &clusters[0];
+    let writes = stream::select_all(changes)
+        .enumerate()
+        .for_each(async |(n, _)| {
+            let status = rig::status(Some(&format!("change {n}")));
+            hub.json_patch_status(&rig::name(n % ROUTES), &status).await;
+        });
+    future::join(echoes, writes).await;
+}
