@@ -31,6 +31,8 @@ fn program(stage: &Stage, name: &str, first: Option<&Path>) -> Command {
     command
         .env_clear()
         .env("PATH", path)
+        // Without one, kubectl keeps its cache in the working folder.
+        .env("HOME", stage.fleet().kubeconfig().with_file_name("home"))
         .env("KUBECONFIG", stage.fleet().kubeconfig());
     command
 }
