@@ -7,7 +7,7 @@ use std::{
     thread,
 };
 
-use super::Error;
+use super::{Error, files};
 use crate::{
     engine::{Matcher, MemberStore},
     input::{self, Document},
@@ -86,7 +86,7 @@ fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Stor
         (kind.clone(), MemberStore::new(&dump.name, matcher.clone()))
     };
     let mut stores: Stores = matchers.iter().map(empty).collect();
-    let mut repeated = None;
+    let mut fault = None;
     input::for_each(&dump.path, |Document { value, origin }| {
         let copy = Object::new(value);
         let (kind, key) = (copy.group_kind(), copy.key());
@@ -94,9 +94,11 @@ fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Stor
             // Two clusters' dumps in one file: the second would hide the first's failure.
             let was_there = store.holds(&key);
             if !store.insert(copy).is_empty() && was_there {
-                repeated.get_or_insert(Error::Repeated { origin, kind, key });
+                fault.get_or_insert(Error::Repeated { origin, kind, key });
             }
+        } else if let Err(error) = files::check_spelling(&kind, &origin) {
+            fault.get_or_insert(error);
         }
     })?;
-    repeated.map_or(Ok(stores), Err)
+    fault.map_or(Ok(stores), Err)
 }

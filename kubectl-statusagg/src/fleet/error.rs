@@ -43,6 +43,12 @@ pub enum Error {
         kind: GroupKind,
         key: Key,
     },
+    #[error("{origin}: the kind {found:?} is spelt {right:?}")]
+    MisspeltKind {
+        origin: Origin,
+        found: String,
+        right: &'static str,
+    },
     #[error("two members are named {0:?}; name a file with --member-file NAME=PATH")]
     SameName(String),
     #[error("--allow-unreachable: no member is named {name:?}{hint}")]

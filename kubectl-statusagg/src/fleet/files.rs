@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::Error;
 use crate::{
-    input::{self, Document},
+    input::{self, Document, Origin},
     model::{GroupKind, Object, Resource, Schema, json},
-    rules::Rules,
+    rules::{Rules, builtin},
 };
 
 /// The objects in `-f` paths, less any Secrets. An object that is there twice has to be the same.
@@ -20,6 +20,7 @@ pub fn objects(paths: &[PathBuf]) -> Result<Vec<Object>, Error> {
         for Document { value, origin } in input::read(path)? {
             let object = Object::new(value);
             let (kind, key) = (object.group_kind(), object.key());
+            check_spelling(&kind, &origin)?;
             if kind.is_secret() {
                 continue;
             }
@@ -35,6 +36,18 @@ pub fn objects(paths: &[PathBuf]) -> Result<Vec<Object>, Error> {
         }
     }
     Ok(objects)
+}
+
+/// `kind: HttpRoute` would pass for a kind that nobody knows, and match nothing.
+pub(super) fn check_spelling(kind: &GroupKind, origin: &Origin) -> Result<(), Error> {
+    match builtin::spelling(kind) {
+        Some(right) if right != kind.kind => Err(Error::MisspeltKind {
+            origin: origin.clone(),
+            found: kind.kind.clone(),
+            right,
+        }),
+        _ => Ok(()),
+    }
 }
 
 /// The documents in `--rules` paths.

@@ -48,6 +48,12 @@ pub fn rule(kind: &GroupKind) -> Option<&'static Rule> {
         .find(|rule| kind.is(&rule.target.group, &rule.target.kind))
 }
 
+/// The name of the built-in kind that `kind` is, letter case aside.
+pub fn spelling(kind: &GroupKind) -> Option<&'static str> {
+    let mut names = KNOWN.groups.get(&kind.group)?.keys().map(String::as_str);
+    names.find(|name| name.eq_ignore_ascii_case(&kind.kind))
+}
+
 /// The rule that a kind with none of its own starts from.
 pub fn rule_of_shape(shape: Shape) -> Rule {
     let required = |types: &[&str]| -> BTreeMap<String, Role> {

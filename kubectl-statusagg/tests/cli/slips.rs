@@ -117,3 +117,15 @@ fn a_word_in_the_wrong_place_is_not_taken_for_a_misspelt_type() {
         folder.run(line).exits(2).says(message);
     }
 }
+
+#[test]
+fn a_built_in_kind_in_the_wrong_case_is_refused_on_the_hub_and_in_a_dump() {
+    let wrong = CLASS.replace("GatewayClass", "Gatewayclass");
+    let folder = Folder::with(&[("right.yaml", CLASS), ("wrong.yaml", &wrong)]);
+    for files in ["wrong.yaml", "right.yaml --member-file wrong.yaml"] {
+        folder
+            .run(&format!("get --local -f {files}"))
+            .exits(2)
+            .says(r#"wrong.yaml:1: the kind "Gatewayclass" is spelt "GatewayClass""#);
+    }
+}
