@@ -16,6 +16,9 @@ use crate::{
     seconds,
 };
 
+/// A round is short, and one garbage collection in a server can double it.
+const COLD_ROUNDS: usize = 15;
+
 /// The ways to write a status, of which the baseline takes the fastest.
 #[derive(Clone, Copy, Debug)]
 enum Verb {
@@ -40,7 +43,7 @@ pub fn run(rig: &Rig) {
     let ours = || {
         assert!(rig.aggregate("").status().unwrap().success());
     };
-    let rounds: Vec<(f64, f64)> = (0..ROUNDS)
+    let rounds: Vec<(f64, f64)> = (0..COLD_ROUNDS)
         .map(|_| (cold(&|| bare(rig, verb, width)), cold(&ours)))
         .collect();
     let (bare, ours) = (
@@ -48,7 +51,8 @@ pub fn run(rig: &Rig) {
         median(rounds.iter().map(|r| r.1)),
     );
     let detail = format!("{ours:.2} s against {bare:.2} s, by {verb:?} with {width} in flight");
-    report("cold aggregate / bare requests", ours / bare, 1.25, &detail);
+    let ratio = median(rounds.iter().map(|(bare, ours)| ours / bare));
+    report("cold aggregate / bare requests", ratio, 1.25, &detail);
 }
 
 /// A list from each cluster, and then a status write for each route.
