@@ -4,7 +4,7 @@ metadata:
   name: deployment-duplicated
   labels: {suite: workloads}
 spec:
-  description: Each edge runs all the replicas, so the hub shows the worst edge, and none while one is down.
+  description: Each edge runs all the replicas, so the hub shows the worst edge, and none while one lacks its copy.
   members: [edge-1, edge-2]
   providers: [local]
   steps:
@@ -25,9 +25,9 @@ spec:
         replicas: 2
         readyReplicas: 2
         conditions: [{type: Available, status: "True", message: 2/2 clusters}]
-  - disconnect: {cluster: edge-2, mode: stop}
-  - run: {args: [aggregate, deployment, --members, "edge-*"], exitCode: 3}
+  - delete: {cluster: edge-2}
+  - run: {args: [aggregate, deployment, --members, "edge-*"]}
   - expect:
       status:
         readyReplicas: null
-        conditions: [{type: Available, status: Unknown, reason: ClusterUnreachable, message: {$contains: edge-2}}]
+        conditions: [{type: Available, status: Unknown, reason: MissingOnCluster, message: {$contains: edge-2}}]
