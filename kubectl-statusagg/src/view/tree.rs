@@ -45,7 +45,8 @@ pub fn tree(item: &Item, paint: Paint) -> String {
     let mut wholes: Vec<(&str, Opinion)> = Vec::new();
     for member in &item.members {
         let (name, outcome) = (member.name.as_str(), &member.outcome);
-        if speaks_as_a_whole(outcome) {
+        let is_whole = speaks_as_a_whole(outcome);
+        if is_whole {
             wholes.push((name, Opinion::of_copy(outcome)));
         }
         if is_void(outcome) {
@@ -53,7 +54,7 @@ pub fn tree(item: &Item, paint: Paint) -> String {
         }
         // Where a health check overrules the conditions, they must not call the member Healthy.
         let is_overruled = |report: &Report| {
-            speaks_as_a_whole(outcome)
+            is_whole
                 && outcome.state == State::Current
                 && report.position == 0
                 && remarks(report).next().is_none()

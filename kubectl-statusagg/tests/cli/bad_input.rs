@@ -18,23 +18,12 @@ clusters: [{name: any, cluster: {server: 'https://cluster.invalid'}}]
 contexts: [{name: hub, context: {cluster: any}}, {name: edge-1, context: {cluster: any}}]
 ";
 
-const NEEDS_A_VALUE: &str = "
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: databases.example.com}
-spec:
-  group: example.com
-  names: {kind: Database, plural: databases}
-  versions:
-  - name: v1
-    subresources: {status: {}}
-    schema:
-      openAPIV3Schema:
-        properties:
-          status: {type: object, required: [phase], properties: {phase: {type: string, enum: [Up]}}}
----
-{apiVersion: example.com/v1, kind: Database, metadata: {name: orders}}
-";
+fn needs_a_value() -> String {
+    let status =
+        "{type: object, required: [phase], properties: {phase: {type: string, enum: [Up]}}}";
+    let database = "{apiVersion: example.com/v1, kind: Database, metadata: {name: orders}}";
+    format!("{}\n---\n{database}\n", crate::crd("Database", status))
+}
 
 #[test]
 fn bad_input_is_refused_with_its_place_or_the_nearest_valid_name() {
@@ -47,7 +36,7 @@ fn bad_input_is_refused_with_its_place_or_the_nearest_valid_name() {
         ("broken.json", "{\n\"kind\": \"List\",\n\"items\": ]}"),
         ("rule.yaml", RULE),
         ("kubeconfig", KUBECONFIG),
-        ("database.yaml", NEEDS_A_VALUE),
+        ("database.yaml", &needs_a_value()),
         ("empty/notes.txt", ""),
     ]);
     let local = "aggregate --local -f hub.yaml";

@@ -32,6 +32,23 @@ fn run(arguments: &str) -> Ran {
     Ran::of(plugin().args(arguments.split_whitespace()))
 }
 
+/// The CRD of a kind in `example.com` whose status has this schema.
+fn crd(kind: &str, status: &str) -> String {
+    let plural = format!("{}s", kind.to_lowercase());
+    format!(
+        "apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {{name: {plural}.example.com}}
+spec:
+  group: example.com
+  names: {{kind: {kind}, plural: {plural}}}
+  versions:
+  - name: v1
+    subresources: {{status: {{}}}}
+    schema: {{openAPIV3Schema: {{type: object, properties: {{status: {status}}}}}}}"
+    )
+}
+
 /// A scratch folder to run the plugin in.
 struct Folder(tempfile::TempDir);
 

@@ -1,6 +1,6 @@
 //! Ordinary mistakes that must not pass in silence, or be answered with a wrong hint.
 
-use crate::Folder;
+use crate::{Folder, crd};
 
 const QUEUE: &str = "apiVersion: example.com/v1
 kind: Queue
@@ -12,19 +12,7 @@ kind: GatewayClass
 metadata: {name: edge, generation: 1}
 status: {conditions: [{type: Accepted, status: 'True', reason: Accepted, observedGeneration: 1}]}";
 
-const CRD: &str = "apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: queues.example.com}
-spec:
-  group: example.com
-  names: {kind: Queue, plural: queues}
-  versions:
-  - name: v1
-    subresources: {status: {}}
-    schema:
-      openAPIV3Schema:
-        properties:
-          status: {type: object, properties: {phase: {type: string}, depth: {type: integer}}}";
+const STATUS: &str = "{type: object, properties: {phase: {type: string}, depth: {type: integer}}}";
 
 fn rule(spec: &str) -> String {
     format!(
@@ -54,7 +42,7 @@ fn a_rule_that_does_nothing_because_of_a_slip_is_named() {
     let warnings = |spec: &str| {
         let files = [
             ("q.yaml", QUEUE),
-            ("crd.yaml", CRD),
+            ("crd.yaml", &crd("Queue", STATUS)),
             ("rule.yaml", &rule(spec)),
         ];
         let line = "get --local -f q.yaml --crds crd.yaml --rules rule.yaml";
@@ -128,4 +116,15 @@ fn a_built_in_kind_in_the_wrong_case_is_refused_on_the_hub_and_in_a_dump() {
             .exits(2)
             .says(r#"wrong.yaml:1: the kind "Gatewayclass" is spelt "GatewayClass""#);
     }
+}
+
+#[test]
+fn waiting_for_a_kind_with_no_status_fails_at_once() {
+    Folder::with(&[(
+        "app.yaml",
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: cfg}}",
+    )])
+    .run("wait --local -f app.yaml")
+    .exits(1)
+    .says("configmaps have no status to wait for");
 }

@@ -15,18 +15,7 @@ fn crd(required: &str, properties: &str) -> String {
     );
     let status =
         format!("{{type: object, properties: {{conditions: {{type: array, items: {item}}}}}}}");
-    format!(
-        "apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {{name: queues.example.com}}
-spec:
-  group: example.com
-  names: {{kind: Queue, plural: queues}}
-  versions:
-  - name: v1
-    subresources: {{status: {{}}}}
-    schema: {{openAPIV3Schema: {{type: object, properties: {{status: {status}}}}}}}"
-    )
+    crate::crd("Queue", &status)
 }
 
 fn status(files: &[(&str, &str)], arguments: &str) -> Value {

@@ -21,6 +21,19 @@ fn revoke(stage: &Stage, cluster: &str, account: &str) {
     }
 }
 
+/// Revokes the account in use on edge-1, and waits until the hub says so.
+fn lock_out_of_edge(stage: &Stage) {
+    revoke(stage, "edge-1", "old");
+    eventually(
+        || {
+            stage
+                .hub_shows("rates", UNREACHABLE)
+                .contains("refuses access")
+        },
+        true,
+    );
+}
+
 #[test]
 fn a_token_that_is_rotated_in_the_kubeconfig_is_picked_up() {
     let stage = Stage::new();
@@ -39,15 +52,7 @@ fn a_token_that_is_rotated_in_the_kubeconfig_is_picked_up() {
     let watch = Background::watching(&mut detour.command(&stage, IMPATIENT));
     stage.hub_shows("rates", HEALTHY);
 
-    revoke(&stage, "edge-1", "old");
-    eventually(
-        || {
-            stage
-                .hub_shows("rates", UNREACHABLE)
-                .contains("refuses access")
-        },
-        true,
-    );
+    lock_out_of_edge(&stage);
     log_in(&mut detour, "hub", "new");
     revoke(&stage, "hub", "old");
     log_in(&mut detour, "edge-1", "new");
@@ -90,15 +95,7 @@ fn a_credential_plugin_is_run_again_when_its_token_expires() {
     let _watch = Background::watching(&mut detour.command(&stage, IMPATIENT));
     stage.hub_shows("rates", HEALTHY);
 
-    revoke(&stage, "edge-1", "old");
-    eventually(
-        || {
-            stage
-                .hub_shows("rates", UNREACHABLE)
-                .contains("refuses access")
-        },
-        true,
-    );
+    lock_out_of_edge(&stage);
     issue("new", "2999-01-01T00:00:00Z");
     stage.hub_shows("rates", HEALTHY);
 }
