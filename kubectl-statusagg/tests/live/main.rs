@@ -5,6 +5,7 @@
 mod aggregate;
 mod background;
 mod check;
+mod clusterset;
 #[path = "../common/mod.rs"]
 mod common;
 mod completion;

@@ -1,128 +1,15 @@
 //! `members`, and members that a ClusterSet names.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
-use statusagg_conformance::crds::await_served;
 
 use crate::{
     background::Background,
+    clusterset::{OtherCrd, Set},
     common::{Ran, condition, upstream, yaml},
     props::{EDGES, brief},
     relay::Detour,
-    stage::{Stage, eventually},
+    stage::Stage,
 };
-
-const CRD: &str = "customresourcedefinitions/clustersets.multicluster.crd.antrea.io";
-
-/// Another ClusterSet CRD on the hub, until this is dropped.
-struct OtherCrd<'a> {
-    stage: &'a Stage,
-    usual: Value,
-}
-
-impl<'a> OtherCrd<'a> {
-    fn install(stage: &'a Stage, spec_from: impl FnOnce(&Value) -> Value) -> Self {
-        let usual = stage.object("hub", CRD).get().unwrap()["spec"].take();
-        replace_crd(stage, &spec_from(&usual));
-        Self { stage, usual }
-    }
-
-    /// As Antrea had it before v1alpha2. Only where v1alpha1 is stored does `spec.members` last.
-    fn v1alpha1(stage: &'a Stage) -> Self {
-        Self::install(stage, |usual| {
-            let mut spec = usual.clone();
-            spec["versions"]
-                .as_array_mut()
-                .unwrap()
-                .retain(|version| version["name"] == "v1alpha1");
-            spec["versions"][0]["storage"] = true.into();
-            spec
-        })
-    }
-
-    fn from_file(stage: &'a Stage, path: &Path) -> Self {
-        Self::install(stage, |_| {
-            yaml(&std::fs::read_to_string(path).unwrap())["spec"].take()
-        })
-    }
-}
-
-impl Drop for OtherCrd<'_> {
-    fn drop(&mut self) {
-        replace_crd(self.stage, &self.usual);
-    }
-}
-
-fn replace_crd(stage: &Stage, spec: &Value) {
-    let (old, hub) = (stage.object("hub", CRD), stage.client("hub"));
-    old.delete().unwrap();
-    eventually(|| old.find().unwrap(), None);
-    let crd = json!({
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": "clustersets.multicluster.crd.antrea.io"},
-        "spec": spec,
-    });
-    hub.apply("", &crd).unwrap();
-    await_served(hub, [&crd]).unwrap();
-}
-
-/// The ClusterSet `fleet`, by its path: the client remembers versions that may be gone.
-struct Set<'a> {
-    stage: &'a Stage,
-    path: String,
-}
-
-impl<'a> Set<'a> {
-    fn create(stage: &'a Stage, version: &str, spec: &Value) -> Self {
-        let api = format!("multicluster.crd.antrea.io/{version}");
-        let list = format!("/apis/{api}/namespaces/{}/clustersets", stage.namespace);
-        let set = json!({"apiVersion": api, "kind": "ClusterSet", "metadata": {"name": "fleet"}, "spec": spec});
-        stage
-            .client("hub")
-            .request(http::Method::POST, &list, Some(&set))
-            .unwrap();
-        Self {
-            stage,
-            path: format!("{list}/fleet"),
-        }
-    }
-
-    fn v1alpha1(stage: &'a Stage, members: &Value) -> Self {
-        Self::create(
-            stage,
-            "v1alpha1",
-            &json!({"leaders": [{"clusterID": "hub"}], "members": members}),
-        )
-    }
-
-    fn v1alpha2(stage: &'a Stage) -> Self {
-        Self::create(
-            stage,
-            "v1alpha2",
-            &json!({"clusterID": "hub", "leaders": [{"clusterID": "hub"}]}),
-        )
-    }
-
-    fn get(&self) -> Value {
-        self.stage
-            .client("hub")
-            .request(http::Method::GET, &self.path, None)
-            .unwrap()
-    }
-
-    fn patch(&self, patch: &Value) {
-        self.stage
-            .client("hub")
-            .request(http::Method::PATCH, &self.path, Some(patch))
-            .unwrap();
-    }
-
-    fn outline(&self) -> String {
-        outline(&self.get()["status"])
-    }
-}
 
 /// A ClusterSetStatus as `1/2 False NoReadyCluster, edge-1 True Connected, ...`.
 fn outline(status: &Value) -> String {
@@ -154,7 +41,7 @@ fn write_through_a_freeze(set: &Set<'_>, total: usize, first_flags: &str) {
     };
     let all_up = format!("2/{total} True -, edge-1 True Connected, edge-2 True Connected");
     write(first_flags).exits(0).says("fleet updated");
-    assert_eq!(set.outline(), all_up);
+    assert_eq!(outline(&set.get()["status"]), all_up);
     let written = set.get();
     assert_eq!(written["status"]["observedGeneration"], 1);
     write("").exits(0).says("fleet unchanged");
@@ -165,10 +52,13 @@ fn write_through_a_freeze(set: &Set<'_>, total: usize, first_flags: &str) {
         .exits(3)
         .prints("no answer within 5s");
     let one_down = "False NoReadyCluster, edge-1 True Connected, edge-2 False Disconnected";
-    assert_eq!(set.outline(), format!("1/{total} {one_down}"));
+    assert_eq!(
+        outline(&set.get()["status"]),
+        format!("1/{total} {one_down}")
+    );
     stage.cluster("edge-2").thaw().unwrap();
     write("").exits(0);
-    assert_eq!(set.outline(), all_up);
+    assert_eq!(outline(&set.get()["status"]), all_up);
 }
 
 fn by_context() -> Value {
@@ -249,7 +139,10 @@ clusterStatuses:
         theirs["clusterStatuses"]
     );
     write("--force-conflicts").exits(0);
-    assert_eq!(set.outline(), "1/1 True -, edge-1 True Connected");
+    assert_eq!(
+        outline(&set.get()["status"]),
+        "1/1 True -, edge-1 True Connected"
+    );
     assert_eq!(
         set.get()["status"]["clusterStatuses"][0]["conditions"][0]["type"],
         "IsLeader"
@@ -296,7 +189,7 @@ fn members_are_reached_by_server_and_secret_and_a_watch_follows_the_list() {
         .prints(r#"secrets "south" not found"#)
         .prints(r#"no context named "west""#);
     assert_eq!(
-        set.outline(),
+        outline(&set.get()["status"]),
         "1/4 False NoReadyCluster, north True Connected, south Unknown NeverConnected, west Unknown NeverConnected"
     );
     assert!(!format!("{listed:?} {:?}", watch.stop().exits(0)).contains(&token));

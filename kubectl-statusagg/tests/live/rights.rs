@@ -11,6 +11,7 @@ use statusagg_conformance::provider::kubeconfig;
 use self::site::Site;
 use crate::{
     background::Background,
+    clusterset::{OtherCrd, Set},
     common::{Ran, plugin},
     stage::{EVERYWHERE, Stage, eventually},
 };
@@ -233,27 +234,11 @@ fn rights_on_one_named_object_are_enough_for_it_and_no_other() {
 #[test]
 fn a_clusterset_and_its_secrets_can_be_read_and_no_other_secret() {
     let site = Site::on(Stage::alone());
-    // Only v1alpha1 has members, and the hub stores v1alpha2, which would prune them.
-    let crd = site
-        .stage
-        .object("hub", "crd/clustersets.multicluster.crd.antrea.io");
-    let versions = crd.get().unwrap()["spec"]["versions"].take();
-    let open = |name: &str| {
-        let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
-        json!({"name": name, "served": true, "storage": name == "v1alpha2", "schema": schema})
-    };
-    crd.patch(&json!({"spec": {"versions": [open("v1alpha1"), open("v1alpha2")]}}))
-        .unwrap();
-
+    let _crd = OtherCrd::v1alpha1(&site.stage);
     let (edge, namespace) = (site.stage.cluster("edge-1"), &site.stage.namespace);
-    let set = json!({
-        "apiVersion": "multicluster.crd.antrea.io/v1alpha1", "kind": "ClusterSet", "metadata": {"name": "edges"},
-        "spec": {"clusterID": "hub", "leaders": [{"clusterID": "hub"}], "members": [{"clusterID": "edge-1", "server": edge.url(), "secret": "edge-1"}]},
-    });
-    let stored =
-        || site.stage.client("hub").apply(namespace, &set).unwrap()["spec"]["members"].take();
-    eventually(stored, set["spec"]["members"].clone());
-    let flags = format!("httproutes --clusterset {namespace}/edges");
+    let members = json!([{"clusterID": "edge-1", "server": edge.url(), "secret": "edge-1"}]);
+    Set::v1alpha1(&site.stage, &members);
+    let flags = format!("httproutes --clusterset {namespace}/fleet");
     let grants = site.grant(&flags);
     let on_secrets = grants
         .iter()
@@ -274,5 +259,4 @@ fn a_clusterset_and_its_secrets_can_be_read_and_no_other_secret() {
             .exits(0);
     assert_eq!(site.accepted(), "True");
     assert!(!format!("{ran:?}").contains("eyJ"), "{ran:?}");
-    crd.patch(&json!({"spec": {"versions": versions}})).unwrap();
 }
