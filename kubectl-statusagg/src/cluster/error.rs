@@ -6,6 +6,8 @@ use kube::core::Status;
 
 use crate::model::text;
 
+const NO_ANSWER: &str = "does not answer";
+
 /// A failed attempt to use one cluster.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("cannot {action} on {cluster}: {cause}")]
@@ -72,13 +74,18 @@ impl Error {
         self.code() == Some(403)
     }
 
+    /// Whether it is the login that is at fault, and not the cluster or the way to it.
+    pub fn is_lockout(&self) -> bool {
+        self.stable_words() != NO_ANSWER
+    }
+
     /// The cause for a status message. A dying member times out, resets and refuses by turns, and
     /// that must not cause a write each time, so all of those read the same.
     pub fn stable_words(&self) -> &'static str {
         match (&self.cause, self.code()) {
             (_, Some(401 | 403)) => "refuses access",
             (Cause::Credentials | Cause::Configuration(_), _) => "has no usable credentials",
-            _ => "does not answer",
+            _ => NO_ANSWER,
         }
     }
 }

@@ -26,7 +26,8 @@ pub enum News {
     /// Deleted, or no longer selected.
     Gone(Object),
     NotServed,
-    /// It has not answered for too long. The next news is `Listed` or `NotServed`.
+    /// It has not answered for too long; told again if that turns into a lockout.
+    /// The outage ends with `Listed` or `NotServed`.
     Lost(cluster::Error),
 }
 
@@ -56,6 +57,8 @@ pub struct Feed<T> {
     /// When it counts as lost unless it answers; `None` once it does count.
     lost_at: Option<Instant>,
     has_answered: bool,
+    /// What the last try ended in, if it was a lockout.
+    lockout: Option<cluster::Error>,
     retry: Duration,
 }
 
@@ -70,6 +73,7 @@ impl<T: Fn(News)> Feed<T> {
             tell,
             lost_at,
             has_answered: false,
+            lockout: None,
             retry: FIRST_RETRY,
         }
     }
@@ -80,6 +84,11 @@ impl<T: Fn(News)> Feed<T> {
             let Err(error) = self.list_and_watch().await;
             self.link.failed(&error);
             let now = Instant::now();
+            if error.is_lockout() && self.lockout.is_none() {
+                // Only one that lasts is news: a server that is starting refuses everyone.
+                self.lost_at.get_or_insert(now + self.patience.later);
+            }
+            self.lockout = error.is_lockout().then(|| error.clone());
             self.lost_at = self.lost_at.map(|at| match error.code() {
                 // A refusal is an answer: at the start there is nothing to wait for.
                 Some(401 | 403) if !self.has_answered => now,
@@ -161,11 +170,12 @@ impl<T: Fn(News)> Feed<T> {
     }
 
     fn heard(&mut self) {
-        self.has_answered = true;
+        (self.has_answered, self.lockout) = (true, None);
         self.lost_at = Some(Instant::now() + self.patience.probe_interval() + self.patience.later);
     }
 
-    /// Cuts a request short at the moment when the cluster counts as lost.
+    /// Cuts a request short at the moment when the cluster counts as lost. The last try of an outage
+    /// has hardly any time, so its silence says less than the lockout before it.
     async fn in_time<A>(
         &self,
         request: impl Future<Output = Result<A, cluster::Error>>,
@@ -173,7 +183,7 @@ impl<T: Fn(News)> Feed<T> {
         match self.lost_at {
             Some(deadline) => timeout_at(deadline, request)
                 .await
-                .map_err(|_| self.silence())?,
+                .map_err(|_| self.lockout.clone().unwrap_or_else(|| self.silence()))?,
             None => request.await,
         }
     }

@@ -148,6 +148,22 @@ properties:
         format!("{{apiVersion: {group}/v1, kind: Widget, metadata: {{name: main}}, spec: {{}}}}")
     }
 
+    /// Asks the authorizer, which learns of a role a moment after it is stored.
+    pub fn allows(&self, cluster: &str, account: &str, attributes: &Value) -> bool {
+        let user = format!("system:serviceaccount:{}:{account}", self.namespace);
+        let review = json!({"spec": {"user": user, "resourceAttributes": attributes}});
+        let path = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
+        let answer = self
+            .client(cluster)
+            .request(http::Method::POST, path, Some(&review));
+        answer.unwrap()["status"]["allowed"] == true
+    }
+
+    pub fn allows_all(&self, cluster: &str, account: &str) -> bool {
+        let all = json!({"namespace": self.namespace, "group": "*", "resource": "*", "verb": "*"});
+        self.allows(cluster, account, &all)
+    }
+
     /// Makes an account with every right in this test's namespace, and returns its token.
     pub fn account(&self, cluster: &str, name: &str) -> String {
         let namespace = &self.namespace;
@@ -161,6 +177,7 @@ roleRef: {{apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster
 subjects: [{{kind: ServiceAccount, name: {name}, namespace: {namespace}}}]"
         );
         self.apply(&[cluster], &manifests);
+        eventually(|| self.allows_all(cluster, name), true);
         self.client(cluster)
             .service_account_token(namespace, name)
             .unwrap()

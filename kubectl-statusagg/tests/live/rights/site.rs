@@ -4,10 +4,7 @@ use std::{path::PathBuf, process::Command};
 
 use kubectl_statusagg::input;
 use serde_json::{Value, json};
-use statusagg_conformance::{
-    api::Method,
-    provider::kubeconfig::{self, Access},
-};
+use statusagg_conformance::provider::kubeconfig::{self, Access};
 use tempfile::TempDir;
 
 use crate::{
@@ -105,7 +102,6 @@ impl Site {
         }
     }
 
-    /// The authorizer learns of a role a moment after it is stored.
     fn allows(
         &self,
         Grant {
@@ -116,19 +112,12 @@ impl Site {
     ) -> bool {
         let resource = rule["resources"][0].as_str().unwrap();
         let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
-        let review = json!({"spec": {
-            "user": format!("system:serviceaccount:{}:{}", self.stage.namespace, self.account(cluster)),
-            "resourceAttributes": {
-                "namespace": role["metadata"]["namespace"], "group": rule["apiGroups"][0], "resource": resource,
-                "subresource": subresource, "verb": rule["verbs"][0], "name": rule["resourceNames"][0],
-            },
-        }});
-        let path = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
+        let attributes = json!({
+            "namespace": role["metadata"]["namespace"], "group": rule["apiGroups"][0], "resource": resource,
+            "subresource": subresource, "verb": rule["verbs"][0], "name": rule["resourceNames"][0],
+        });
         self.stage
-            .client(cluster)
-            .request(Method::POST, path, Some(&review))
-            .unwrap()["status"]["allowed"]
-            == true
+            .allows(cluster, self.account(cluster), &attributes)
     }
 
     pub fn token(&self, cluster: &str) -> String {

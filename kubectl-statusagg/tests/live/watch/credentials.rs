@@ -35,6 +35,25 @@ fn lock_out_of_edge(stage: &Stage) {
 }
 
 #[test]
+fn a_member_that_comes_back_and_refuses_is_no_longer_called_silent() {
+    let stage = Stage::new();
+    stage.healthy_routes(&["rates"]);
+    let (mut detour, edge) = Detour::relayed(&stage, "edge-1");
+    let token = stage.account("edge-1", "old");
+    detour.change("edge-1", |access| access.user["token"] = token.into());
+    let _watch = Background::watching(&mut detour.command(&stage, IMPATIENT));
+    stage.hub_shows("rates", HEALTHY);
+
+    edge.cut();
+    let message = || stage.hub_shows("rates", UNREACHABLE);
+    eventually(message, "1/2 clusters; edge-1: does not answer");
+    revoke(&stage, "edge-1", "old");
+    eventually(|| stage.allows_all("edge-1", "old"), false);
+    edge.open();
+    eventually(message, "1/2 clusters; edge-1: refuses access");
+}
+
+#[test]
 fn a_token_that_is_rotated_in_the_kubeconfig_is_picked_up() {
     let stage = Stage::new();
     stage.healthy_routes(&["rates"]);
