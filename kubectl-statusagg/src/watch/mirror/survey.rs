@@ -15,6 +15,10 @@ use crate::{
 /// Discovery is cheap and shows a new CRD. A changed schema shows only in the much larger OpenAPI.
 const SCHEMA_AGE: Duration = Duration::from_secs(300);
 
+/// OpenAPI lags behind discovery, and a policy is known only by its schema. So after a change the
+/// schemas are read again this soon, and then at ever longer intervals.
+const SCHEMA_LAG: Duration = Duration::from_secs(1);
+
 /// Nothing else is done while schemas are read, so a slow hub is given up on soon.
 const REFRESH_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -24,7 +28,8 @@ pub type Survey = Result<(Hub, Vec<MemberSource>), fleet::Error>;
 /// Asks the hub beside the other work, so that a slow answer holds up no merge.
 pub struct Surveyor {
     under_way: Option<LocalBoxFuture<'static, Survey>>,
-    schemas_due: Instant,
+    schemas_read: Instant,
+    schemas_good_for: Duration,
     /// The last one that was reported.
     problem: Option<String>,
 }
@@ -33,7 +38,8 @@ impl Surveyor {
     pub fn new() -> Self {
         Self {
             under_way: None,
-            schemas_due: Instant::now() + SCHEMA_AGE,
+            schemas_read: Instant::now(),
+            schemas_good_for: SCHEMA_AGE,
             problem: None,
         }
     }
@@ -96,7 +102,7 @@ impl Mirror {
         let serves_the_same = old.is_some_and(|old| old.served == hub.served);
         let has_the_same_members =
             (members.iter().map(outline)).eq(self.fleet.members.iter().map(outline));
-        let schemas_too = Instant::now() >= self.surveyor.schemas_due;
+        let schemas_too = self.surveyor.schemas_read.elapsed() >= self.surveyor.schemas_good_for;
 
         if has_the_same_members {
             // A listed member's server may have changed, or the hub's login that reads its Secret.
@@ -112,15 +118,15 @@ impl Mirror {
         }
 
         if schemas_too {
-            self.surveyor.schemas_due = Instant::now() + SCHEMA_AGE;
+            self.surveyor.schemas_read = Instant::now();
+            self.surveyor.schemas_good_for = SCHEMA_AGE.min(self.surveyor.schemas_good_for * 4);
         }
         let refresh = self.fleet.refresh(hub.cluster, schemas_too);
         let changed = timeout(REFRESH_TIMEOUT, refresh)
             .await
             .unwrap_or(Ok(false))?;
-        // OpenAPI lags behind discovery, and a policy is known only by its schema: look once more.
         if changed || !serves_the_same {
-            self.surveyor.schemas_due = Instant::now();
+            self.surveyor.schemas_good_for = SCHEMA_LAG;
         }
         if !has_the_same_members {
             self.touch_all();
