@@ -71,7 +71,7 @@ impl Candidate {
         }
         if self.term.send_replace(None).is_some() {
             // If this fails, the Lease expires.
-            let _ = timeout(Duration::from_secs(2), self.resign()).await;
+            let _ = timeout(Duration::from_secs(5), self.resign()).await;
         }
     }
 
