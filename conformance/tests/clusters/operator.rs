@@ -54,10 +54,11 @@ impl Operator {
         std::thread::scope(|scope| {
             let work = scope.spawn(work);
             while !work.is_finished() {
+                // Without a limit, a server answers 429 while its cache of a new kind fills.
                 let list = client
                     .request(
                         Method::GET,
-                        &format!("/apis/{}/v1/widgets", self.group()),
+                        &format!("/apis/{}/v1/widgets?limit=500", self.group()),
                         None,
                     )
                     .unwrap();
@@ -94,8 +95,14 @@ impl Operator {
     fn states(self, timeout: &str) -> Vec<String> {
         let folder = Folder::new();
         folder.write("widget.json", self.widget().to_string());
+        // A wipe ends the wait, so it can be given all the time that a busy machine needs.
+        let settle = if matches!(self, Self::Wiping) {
+            "1m"
+        } else {
+            "3s"
+        };
         let args = format!(
-            r#"-l suite=operator --set cr=widget.json --set edit={{"spec":{{"size":2}}}} --timeout {timeout} -o json"#
+            r#"-l suite=operator --set cr=widget.json --set edit={{"spec":{{"size":2}}}} --set settle={settle} --timeout {timeout} -o json"#
         );
         self.during(shared(), || states(&run_on_shared(&folder, &args)))
     }

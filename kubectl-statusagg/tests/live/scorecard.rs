@@ -3,8 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use statusagg_conformance::api::Object;
-use statusagg_conformance::local::Fleet;
+use statusagg_conformance::{api::Object, crds::Crds, local::Fleet};
 
 use crate::stage::eventually;
 
@@ -20,7 +19,7 @@ struct Run(duct::Handle);
 
 impl Cluster {
     fn without_crd() -> Self {
-        let cluster = Self(Fleet::start(&["hub"]).unwrap());
+        let cluster = Self(Fleet::start_with(&["hub"], &Crds::default()).unwrap());
         cluster.client().create_namespace(NAMESPACE).unwrap();
         cluster
     }

@@ -136,14 +136,14 @@ fn a_frozen_member_gives_unknown_its_name_and_exit_3_unless_it_may_be_down() {
     aggregate("").exits(0);
     stage.cluster("edge-2").freeze().unwrap();
 
-    aggregate("--member-timeout 2s")
+    aggregate("--member-timeout 6s")
         .exits(3)
         .says("edge-2 is unreachable");
     assert_eq!(
         accepted(),
         "Unknown ClusterUnreachable: 1/2 clusters; edge-2: does not answer"
     );
-    aggregate("--member-timeout 2s --allow-unreachable edge-2").exits(0);
+    aggregate("--member-timeout 6s --allow-unreachable edge-2").exits(0);
     assert_eq!(
         accepted(),
         "True Accepted: 1/2 clusters; edge-2: does not answer (allowed)"

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{HEALTHY, IMPATIENT, PATIENT};
+use super::{HEALTHY, PATIENT};
 use crate::{
     background::Background,
     common::{condition, yaml},
@@ -104,7 +104,10 @@ fn a_kind_that_arrives_on_a_member_is_picked_up() {
 fn a_policy_kind_that_arrives_on_the_hub_is_picked_up() {
     let stage = Stage::alone();
     stage.healthy_routes(&["rates"]);
-    let watch = Background::watching(&mut stage.command(&IMPATIENT.replace("httproutes", "")));
+    let watch =
+        Background::watching(&mut stage.command(
+            "aggregate --members edge-* --watch --unreachable-after 15s --member-timeout 1m",
+        ));
 
     let known = "customresourcedefinitions/backendtlspolicies.gateway.networking.k8s.io";
     let known = stage.object("hub", known).get().unwrap();

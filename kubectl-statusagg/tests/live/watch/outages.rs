@@ -180,6 +180,9 @@ spec:
     resourceRules: [{{verbs: ['*'], apiGroups: ['*'], resources: ['*'], namespaces: ['*']}}]"
     );
     stage.apply(&["hub"], &throttle);
+    let schema = stage.object("hub", &format!("flowschema/{namespace}"));
+    let dangling = || schema.get().unwrap()["status"]["conditions"][0]["status"].clone();
+    eventually(dangling, "False");
     let (mut detour, token) = (Detour::new(&stage), stage.account("hub", "throttled"));
     detour.change("hub", |access| access.user["token"] = token.into());
     let watch = Background::watching(&mut detour.command(&stage, PATIENT));
