@@ -2,7 +2,7 @@
 
 use kube::api::{GetParams, ListParams};
 use serde::Deserialize;
-use serde_json::{Value, value::RawValue};
+use serde_json::value::RawValue;
 
 use super::{Cause, Cluster, Error, requests};
 use crate::model::{Key, Object, Resource, Selector};
@@ -93,11 +93,9 @@ impl Cluster {
             };
             let page: Page = self.send(action, request).await?;
             for item in page.items.into_iter().flatten() {
-                let item = serde_json::from_str(item.get());
-                sink(typed(
-                    resource,
-                    item.map_err(|_| self.error(action(), Cause::Garbled))?,
-                ));
+                let item: Object = serde_json::from_str(item.get())
+                    .map_err(|_| self.error(action(), Cause::Garbled))?;
+                sink(item.typed_as(resource));
             }
             params.continue_token = page.metadata.next.filter(|token| !token.is_empty());
             if params.continue_token.is_none() {
@@ -140,21 +138,9 @@ impl Cluster {
         let request = requests(resource, &key.namespace).get(&key.name, &GetParams::default());
         let action = || Query::in_namespace(&key.namespace).action("get", resource);
         match self.send(action, request).await {
-            Ok(value) => Ok(Some(Object::new(value))),
+            Ok(object) => Ok(Some(object)),
             Err(error) if error.is_not_found() => Ok(None),
             Err(error) => Err(error),
         }
     }
-}
-
-/// The items of a built-in kind's list come without their type.
-pub(super) fn typed(resource: &Resource, mut item: Value) -> Object {
-    if let Some(fields) = item
-        .as_object_mut()
-        .filter(|fields| !fields.contains_key("kind"))
-    {
-        fields.insert("apiVersion".to_owned(), resource.api_version().into());
-        fields.insert("kind".to_owned(), resource.kind.kind.as_str().into());
-    }
-    Object::new(item)
 }

@@ -1,10 +1,10 @@
 //! Watching objects.
 
-use std::time::Duration;
+use std::{future::ready, io, time::Duration};
 
-use futures::{Stream, StreamExt};
-use kube::api::{WatchEvent, WatchParams};
-use serde_json::Value;
+use futures::{AsyncBufRead, AsyncBufReadExt, Stream, StreamExt, TryStreamExt};
+use kube::api::WatchParams;
+use serde::Deserialize;
 
 use super::{Cause, Cluster, Error, Query, requests};
 use crate::model::{Object, Resource};
@@ -52,19 +52,100 @@ impl Cluster {
             false => requests.watch(&params, version),
         };
         let open = async {
-            self.client
-                .request_events::<Value>(request.map_err(kube::Error::BuildRequest)?)
-                .await
+            let mut request = request.map_err(kube::Error::BuildRequest)?;
+            // Since 1.37 each event is gzipped apart, and the client would decode only the first.
+            let plain = http::HeaderValue::from_static("identity");
+            request
+                .headers_mut()
+                .insert(http::header::ACCEPT_ENCODING, plain);
+            self.client.request_stream(request).await
         };
-        let events = self.attempt(action, open).await?;
-        Ok(events.map(move |event| match event {
-            Ok(WatchEvent::Added(value) | WatchEvent::Modified(value)) => {
-                Ok(Event::Changed(Object::new(value)))
+        let body = self.attempt(action, open).await?;
+        Ok(events(body).map_err(move |cause| self.error(action(), cause)))
+    }
+}
+
+/// kube's own `WatchEvent` cannot leave an object as text if that comes before the type.
+#[derive(Deserialize)]
+struct Line {
+    #[serde(rename = "type")]
+    type_: String,
+    object: Object,
+}
+
+/// A body that breaks off is a watch that has ended: the next goes on from the last whole event.
+fn events(body: impl AsyncBufRead) -> impl Stream<Item = Result<Event, Cause>> {
+    let is_cut = |error: &io::Error| error.kind() == io::ErrorKind::UnexpectedEof;
+    let lines = body
+        .lines()
+        .take_while(move |line| ready(!line.as_ref().is_err_and(is_cut)));
+    lines.filter_map(|line| {
+        ready(match line.map(|line| serde_json::from_str::<Line>(&line)) {
+            Ok(Ok(line)) => Some(line.event()),
+            Ok(Err(error)) => (!error.is_eof()).then_some(Err(Cause::Garbled)),
+            Err(error) => Some(Err(kube::Error::ReadEvents(error).into())),
+        })
+    })
+}
+
+impl Line {
+    fn event(self) -> Result<Event, Cause> {
+        let Self { type_, object } = self;
+        match type_.as_str() {
+            "ADDED" | "MODIFIED" => Ok(Event::Changed(object)),
+            "DELETED" => Ok(Event::Gone(object)),
+            "BOOKMARK" => Ok(Event::Bookmark(object.resource_version().to_owned())),
+            "ERROR" => {
+                Err(serde_json::from_value(object.to_json()).map_or(Cause::Garbled, Cause::Refused))
             }
-            Ok(WatchEvent::Deleted(value)) => Ok(Event::Gone(Object::new(value))),
-            Ok(WatchEvent::Bookmark(mark)) => Ok(Event::Bookmark(mark.metadata.resource_version)),
-            Ok(WatchEvent::Error(status)) => Err(self.error(action(), Cause::Refused(status))),
-            Err(error) => Err(self.error(action(), error.into())),
-        }))
+            _ => Err(Cause::Garbled),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::executor::block_on;
+
+    use super::*;
+
+    fn read(body: &str) -> Vec<String> {
+        let describe = |event| match event {
+            Ok(Event::Changed(object)) => format!("changed {} {}", object.name(), object.status()),
+            Ok(Event::Gone(object)) => format!("gone {}", object.name()),
+            Ok(Event::Bookmark(version)) => format!("at {version}"),
+            Err(Cause::Refused(status)) => format!("{} {}", status.code, status.message),
+            Err(cause) => cause.to_string(),
+        };
+        block_on(events(body.as_bytes()).map(describe).collect())
+    }
+
+    #[test]
+    fn every_type_of_event_is_read_whatever_the_order_of_its_fields() {
+        let body = r#"{"type":"ADDED","object":{"metadata":{"name":"a"}}}
+{"object":{"metadata":{"name":"a"},"status":{"ready":1}},"type":"MODIFIED"}
+{"type":"DELETED","object":{"metadata":{"name":"a"}}}
+{"type":"BOOKMARK","object":{"metadata":{"resourceVersion":"7"},"spec":null}}
+{"type":"ERROR","object":{"kind":"Status","metadata":{},"status":"Failure","message":"too old","code":410}}
+"#;
+        assert_eq!(
+            read(body),
+            [
+                "changed a null",
+                r#"changed a {"ready":1}"#,
+                "gone a",
+                "at 7",
+                "410 too old"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_last_line_that_is_cut_short_is_dropped_and_other_text_is_an_error() {
+        assert!(read(r#"{"type":"ADDED","object":{"status":{"re"#).is_empty());
+        assert_eq!(
+            read("<html>\n"),
+            ["its answer is not what an API server sends"]
+        );
     }
 }

@@ -1,6 +1,7 @@
 //! Writing status, always on the condition that the object is as it was read.
 
 use kube::api::{Patch, PatchParams};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Cluster, Error, Query, requests};
@@ -17,6 +18,14 @@ pub enum WriteMode {
     DryRun,
 }
 
+/// One step of a JSON patch.
+#[derive(Serialize)]
+struct Operation<'a> {
+    op: &'a str,
+    path: &'a str,
+    value: &'a Value,
+}
+
 impl Cluster {
     /// Replaces the status of `object`, unless that has changed since it was read.
     pub async fn write_status(
@@ -27,10 +36,19 @@ impl Cluster {
         mode: WriteMode,
     ) -> Result<Object, Error> {
         // A patch and not a PUT, which on built-in kinds would write annotations too.
-        let operations = json!([
-            {"op": "replace", "path": "/metadata/resourceVersion", "value": object.resource_version()},
-            {"op": "add", "path": "/status", "value": status},
-        ]);
+        let version = object.resource_version().into();
+        let operations = [
+            Operation {
+                op: "replace",
+                path: "/metadata/resourceVersion",
+                value: &version,
+            },
+            Operation {
+                op: "add",
+                path: "/status",
+                value: status,
+            },
+        ];
         let as_json_patch = |mut request: http::Request<Vec<u8>>| {
             let content_type = http::HeaderValue::from_static("application/json-patch+json");
             request
@@ -39,9 +57,7 @@ impl Cluster {
             request
         };
         let request = patch(resource, object, &Patch::Merge(operations), mode).map(as_json_patch);
-        self.send(|| action(resource, object), request)
-            .await
-            .map(Object::new)
+        self.send(|| action(resource, object), request).await
     }
 
     /// Becomes a joint owner of status `fields` that already have these values. Never forced.
@@ -59,16 +75,14 @@ impl Cluster {
             "status": fields,
         });
         let request = patch(resource, object, &Patch::Apply(claim), mode);
-        self.send(|| action(resource, object), request)
-            .await
-            .map(Object::new)
+        self.send(|| action(resource, object), request).await
     }
 }
 
 fn patch(
     resource: &Resource,
     object: &Object,
-    patch: &Patch<Value>,
+    patch: &Patch<impl Serialize>,
     mode: WriteMode,
 ) -> Result<http::Request<Vec<u8>>, kube::core::request::Error> {
     let params = PatchParams {

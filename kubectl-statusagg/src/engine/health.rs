@@ -55,7 +55,7 @@ pub fn needs_no_status(kind: &Kind, copy: &Object) -> bool {
 }
 
 fn by_script(script: &Script, copy: &Object, now: Timestamp) -> Finding {
-    match script.healthy(copy.json(), now) {
+    match script.healthy(&copy.to_json(), now) {
         Ok(true) => Finding::new(Verdict::Healthy, "", ""),
         Ok(false) => Finding::new(
             Verdict::Failing,

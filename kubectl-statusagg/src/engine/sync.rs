@@ -35,7 +35,7 @@ pub fn difference(kind: &Kind, hub: &Object, copy: &Object) -> Option<String> {
         return (stamp != generation)
             .then(|| format!("has generation {stamp} of the hub's spec, not {generation}"));
     }
-    if hub.spec() == copy.spec() {
+    if hub.has_spec_of(copy) {
         return None;
     }
     let (ours, mut theirs) = (comparable(kind, hub), comparable(kind, copy));

@@ -142,7 +142,7 @@ impl Bindings {
 
         let new = Binding {
             placement,
-            reported: Object::new(binding.status()["aggregatedStatus"].clone()).pack(),
+            reported: Object::new(json!({"status": binding.status()["aggregatedStatus"]})).pack(),
         };
         let changed = self.0.get(&object) != Some(&new);
         self.0.insert(object, new);
@@ -201,7 +201,7 @@ impl Binding {
     /// The copy on `member`, as far as it can be told from the status that its agent reported.
     fn copy(&self, member: &str, hub: &Object) -> Option<Object> {
         let reported = self.reported.unpack();
-        let item = json::items(reported.json())
+        let item = json::items(reported.status())
             .iter()
             .find(|item| item["clusterName"] == member)?;
         if item["applied"] != true {

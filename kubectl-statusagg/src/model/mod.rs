@@ -1,7 +1,9 @@
 //! Kubernetes objects and their parts, as plain data. Nothing here knows of clusters or rules.
 
 pub mod condition;
+pub mod identity;
 pub mod json;
+mod lazy;
 pub mod object;
 pub mod path;
 pub mod pattern;
@@ -15,8 +17,9 @@ pub mod tests;
 pub mod text;
 
 pub use condition::{Condition, Truth};
+pub use identity::{GroupKind, Key};
 pub use k8s_openapi::jiff::Timestamp;
-pub use object::{GroupKind, Key, Object, Packed};
+pub use object::{Object, Packed};
 pub use path::FieldPath;
 pub use quantity::Quantity;
 pub use reference::Reference;

@@ -1,102 +1,72 @@
-//! An object of any kind, and its identity.
+//! An object of any kind.
 
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize, Serializer};
-use serde_json::Value;
+use serde_json::{Map, Value, value::RawValue};
 
-use super::{GATEWAY_API, json};
+use super::{FieldPath, GroupKind, Key, Resource, json, lazy::Lazy, path};
 
-/// A kind, whatever version it is served in.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct GroupKind {
-    /// Empty for the core group.
-    pub group: String,
-    pub kind: String,
-}
+/// A Kubernetes object. A part that is missing or malformed reads as absent. Clones share it.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "Served")]
+pub struct Object(Arc<Parts>);
 
-impl GroupKind {
-    pub fn new(group: &str, kind: &str) -> Self {
-        Self {
-            group: group.to_owned(),
-            kind: kind.to_owned(),
-        }
-    }
-
-    pub fn is(&self, group: &str, kind: &str) -> bool {
-        self.group == group && self.kind == kind
-    }
-
-    /// Whether the group is one of Kubernetes' own, which no CRD extends.
-    pub fn is_built_in(&self) -> bool {
-        !self.group.contains('.') || (self.group.ends_with(".k8s.io") && self.group != GATEWAY_API)
-    }
-
-    /// Secrets have no status, and are never read, so that their data can reach no output.
-    pub fn is_secret(&self) -> bool {
-        self.is("", "Secret")
-    }
-}
-
-/// As kubectl prints it: `httproute.gateway.networking.k8s.io`.
-impl fmt::Display for GroupKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let dot = if self.group.is_empty() { "" } else { "." };
-        write!(f, "{}{dot}{}", self.kind.to_lowercase(), self.group)
-    }
-}
-
-/// What tells the objects of one kind apart on one cluster.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key {
-    /// Empty for a cluster-scoped object.
-    pub namespace: String,
-    pub name: String,
-}
-
-impl Key {
-    pub fn new(namespace: &str, name: &str) -> Self {
-        Self {
-            namespace: namespace.to_owned(),
-            name: name.to_owned(),
-        }
-    }
-
-    /// Reads `namespace/name`, or a lone `name`.
-    pub fn parse(text: &str) -> Self {
-        let (namespace, name) = text.split_once('/').unwrap_or(("", text));
-        Self::new(namespace, name)
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let slash = if self.namespace.is_empty() { "" } else { "/" };
-        write!(f, "{}{slash}{}", self.namespace, self.name)
-    }
-}
-
-/// A Kubernetes object. A part that is missing or malformed reads as absent. Clones share the tree.
+/// The bulk of an object is parsed only when it is read, and most of it never is: a copy's spec is
+/// compared as text, and the echo of a write is dropped for its version alone.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Object(Arc<Value>);
-
-impl Serialize for Object {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.json().serialize(serializer)
-    }
+struct Parts {
+    /// All but the three below.
+    head: Value,
+    managed_fields: Lazy,
+    spec: Lazy,
+    status: Lazy,
 }
 
 impl Object {
-    pub fn new(value: Value) -> Self {
-        Self(Arc::new(value))
+    pub fn new(mut head: Value) -> Self {
+        let take = |holder: Option<&mut Value>, name: &str| -> Lazy {
+            let fields = holder.and_then(Value::as_object_mut);
+            let field = fields.and_then(|fields| fields.remove(name));
+            field.unwrap_or_default().into()
+        };
+        Self(Arc::new(Parts {
+            managed_fields: take(head.get_mut("metadata"), "managedFields"),
+            spec: take(Some(&mut head), "spec"),
+            status: take(Some(&mut head), "status"),
+            head,
+        }))
     }
 
-    pub fn json(&self) -> &Value {
-        &self.0
+    pub fn to_json(&self) -> Value {
+        let put = |holder: Option<&mut Value>, name: &str, part: &Lazy| {
+            let fields = holder.and_then(Value::as_object_mut);
+            if let Some((fields, part)) = fields.zip(json::present(part.tree())) {
+                fields.insert(name.to_owned(), part.clone());
+            }
+        };
+        let (parts, mut whole) = (&self.0, self.0.head.clone());
+        put(
+            whole.get_mut("metadata"),
+            "managedFields",
+            &parts.managed_fields,
+        );
+        put(Some(&mut whole), "spec", &parts.spec);
+        put(Some(&mut whole), "status", &parts.status);
+        whole
+    }
+
+    /// The values at a path that are there. `metadata.managedFields` is out of its reach.
+    pub fn values_at(&self, path: &FieldPath) -> Vec<&Value> {
+        match (path.below("spec"), path.below("status")) {
+            (Some(steps), _) => path::values_at(self.spec(), steps),
+            (_, Some(steps)) => path::values_at(self.status(), steps),
+            _ => path::values_at(&self.0.head, path.steps()),
+        }
     }
 
     pub fn api_version(&self) -> &str {
-        json::text(&self.0["apiVersion"])
+        json::text(&self.0.head["apiVersion"])
     }
 
     pub fn group_kind(&self) -> GroupKind {
@@ -104,11 +74,12 @@ impl Object {
             .api_version()
             .rsplit_once('/')
             .map_or("", |(group, _)| group);
-        GroupKind::new(group, json::text(&self.0["kind"]))
+        GroupKind::new(group, json::text(&self.0.head["kind"]))
     }
 
+    /// All but [`Self::managed_fields`].
     pub fn metadata(&self) -> &Value {
-        &self.0["metadata"]
+        &self.0.head["metadata"]
     }
 
     pub fn namespace(&self) -> &str {
@@ -140,7 +111,7 @@ impl Object {
     }
 
     pub fn managed_fields(&self) -> &[Value] {
-        json::items(&self.metadata()["managedFields"])
+        json::items(self.0.managed_fields.tree())
     }
 
     pub fn is_terminating(&self) -> bool {
@@ -148,18 +119,20 @@ impl Object {
     }
 
     pub fn spec(&self) -> &Value {
-        &self.0["spec"]
+        self.0.spec.tree()
+    }
+
+    pub fn has_spec_of(&self, other: &Self) -> bool {
+        self.0.spec == other.0.spec
     }
 
     pub fn status(&self) -> &Value {
-        &self.0["status"]
+        self.0.status.tree()
     }
 
     #[must_use]
     pub fn with_status(mut self, status: Value) -> Self {
-        if let Some(fields) = self.json_mut().as_object_mut() {
-            fields.insert("status".to_owned(), status);
-        }
+        self.parts_mut().status = status.into();
         self
     }
 
@@ -171,20 +144,28 @@ impl Object {
         self
     }
 
+    /// The items of a built-in kind's list come without their type.
+    #[must_use]
+    pub fn typed_as(mut self, resource: &Resource) -> Self {
+        let head = self.parts_mut().head.as_object_mut();
+        if let Some(head) = head.filter(|head| !head.contains_key("kind")) {
+            head.insert("apiVersion".to_owned(), resource.api_version().into());
+            head.insert("kind".to_owned(), resource.kind.kind.as_str().into());
+        }
+        self
+    }
+
     /// The object as kubectl shows it.
     #[must_use]
-    pub fn without_managed_fields(self) -> Self {
-        self.without_metadata("managedFields")
+    pub fn without_managed_fields(mut self) -> Self {
+        self.parts_mut().managed_fields = Lazy::default();
+        self
     }
 
     #[must_use]
-    pub fn without_annotations(self) -> Self {
-        self.without_metadata("annotations")
-    }
-
-    fn without_metadata(mut self, field: &str) -> Self {
+    pub fn without_annotations(mut self) -> Self {
         if let Some(metadata) = self.metadata_mut() {
-            metadata.remove(field);
+            metadata.remove("annotations");
         }
         self
     }
@@ -192,12 +173,13 @@ impl Object {
     /// A hub object, less the managers that have no part in its status.
     #[must_use]
     pub fn with_status_managers_only(mut self) -> Self {
-        let managers = self
-            .metadata_mut()
-            .and_then(|all| all.get_mut("managedFields"));
-        if let Some(managers) = managers.and_then(Value::as_array_mut) {
-            managers.retain(|manager| !manager["fieldsV1"]["f:status"].is_null());
-        }
+        let all = self.0.managed_fields.text();
+        let mut managers: Vec<&RawValue> = serde_json::from_str(&all).unwrap_or_default();
+        managers.retain(|manager| manager.get().contains(r#""f:status""#));
+        let kept = serde_json::to_string(&managers)
+            .ok()
+            .filter(|_| !managers.is_empty());
+        self.parts_mut().managed_fields = kept.map(Lazy::from_text).unwrap_or_default();
         self
     }
 
@@ -213,47 +195,148 @@ impl Object {
         self.without_managed_fields()
     }
 
-    fn json_mut(&mut self) -> &mut Value {
+    fn parts_mut(&mut self) -> &mut Parts {
         Arc::make_mut(&mut self.0)
     }
 
-    fn metadata_mut(&mut self) -> Option<&mut serde_json::Map<String, Value>> {
-        self.json_mut().get_mut("metadata")?.as_object_mut()
+    fn metadata_mut(&mut self) -> Option<&mut Map<String, Value>> {
+        self.parts_mut().head.get_mut("metadata")?.as_object_mut()
     }
 
     pub fn pack(&self) -> Packed {
-        let mut text = Vec::with_capacity(USUAL_SIZE);
-        // Writing a tree to memory cannot fail.
-        let _ = serde_json::to_writer(&mut text, self.json());
-        // A copy of exactly the right size: shrinking the buffer in place fragments the heap.
-        Packed(str::from_utf8(&text).unwrap_or_default().into())
+        let Parts {
+            head,
+            managed_fields,
+            spec,
+            status,
+        } = &*self.0;
+        let head = serde_json::to_string(head).unwrap_or_default().into();
+        let texts = [head, managed_fields.text(), spec.text(), status.text()];
+        Packed(texts.join(&SEPARATOR.to_string()).into())
     }
 }
 
-/// Bytes of JSON that hold most objects.
-const USUAL_SIZE: usize = 4096;
+impl Serialize for Object {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_json().serialize(serializer)
+    }
+}
 
-/// An object at rest, as JSON text: a fourteenth of the size of the parsed tree.
+/// No JSON text holds it.
+const SEPARATOR: char = '\0';
+
+/// An object at rest, as the text of its parts: a fourteenth of the size of the parsed tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Packed(Box<str>);
 
 impl Packed {
     pub fn unpack(&self) -> Object {
-        Object::new(serde_json::from_str(&self.0).unwrap_or_default())
+        let mut texts = self.0.split(SEPARATOR);
+        let mut next = || texts.next().unwrap_or_default();
+        Object(Arc::new(Parts {
+            head: serde_json::from_str(next()).unwrap_or_default(),
+            managed_fields: Lazy::from_text(next()),
+            spec: Lazy::from_text(next()),
+            status: Lazy::from_text(next()),
+        }))
+    }
+}
+
+/// An object as an API server sends it.
+#[derive(Deserialize)]
+struct Served {
+    #[serde(default)]
+    metadata: ServedMetadata,
+    #[serde(default)]
+    spec: Lazy,
+    #[serde(default)]
+    status: Lazy,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+#[derive(Default, Deserialize)]
+struct ServedMetadata {
+    #[serde(default, rename = "managedFields")]
+    managed_fields: Lazy,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+impl From<Served> for Object {
+    fn from(served: Served) -> Self {
+        let Served {
+            metadata,
+            spec,
+            status,
+            rest: mut head,
+        } = served;
+        head.insert("metadata".to_owned(), metadata.rest.into());
+        Self(Arc::new(Parts {
+            head: head.into(),
+            managed_fields: metadata.managed_fields,
+            spec,
+            status,
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::tests::{any_json, seeded};
+
+    fn served(text: &str) -> Object {
+        serde_json::from_str(text).unwrap()
     }
 
-    /// Read without building the tree.
-    pub fn resource_version(&self) -> &str {
-        #[derive(Deserialize)]
-        struct Outline<'a> {
-            #[serde(borrow)]
-            metadata: Metadata<'a>,
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn an_object_is_whole_however_it_came_and_rested(any in any_json()) {
+            let whole = json!({
+                "metadata": {"labels": any, "managedFields": [any]},
+                "data": any, "spec": [any], "status": {"any": any},
+            });
+            let forms = [served(&whole.to_string()), served(&format!("{whole:#}")), Object::new(whole.clone())];
+            for object in forms {
+                prop_assert_eq!(&object.pack().unpack().to_json(), &whole);
+                prop_assert_eq!(&object.to_json(), &whole);
+            }
         }
-        #[derive(Deserialize)]
-        struct Metadata<'a> {
-            #[serde(rename = "resourceVersion")]
-            version: &'a str,
-        }
-        serde_json::from_str(&self.0).map_or("", |outline: Outline<'_>| outline.metadata.version)
+    }
+
+    #[test]
+    fn specs_are_equal_by_value_and_not_by_spelling() {
+        let spec = |text: &str| served(&format!(r#"{{"spec": {text}}}"#));
+        let one = spec(r#"{"a":1,"b":"<"}"#);
+        assert!(one.has_spec_of(&spec(r#"{"b": "\u003c", "a": 1}"#)));
+        assert!(!one.has_spec_of(&spec(r#"{"a":2,"b":"<"}"#)));
+        let tree = |a: i32| Object::new(json!({"spec": {"a": a}}));
+        assert!(!tree(1).has_spec_of(&tree(2)));
+    }
+
+    #[test]
+    fn a_status_too_deep_to_read_is_refused_and_never_taken_for_none() {
+        let nested = |depth| format!(r#"{{"status":{}{}}}"#, "[".repeat(depth), "]".repeat(depth));
+        assert!(served(&nested(127)).status().is_array());
+        assert!(serde_json::from_str::<Object>(&nested(128)).is_err());
+    }
+
+    #[test]
+    fn only_the_managers_of_status_are_kept() {
+        let managers = json!([
+            {"manager": "kubectl", "fieldsV1": {"f:spec": {}}},
+            {"manager": "envoy", "fieldsV1": {"f:status": {}}},
+        ]);
+        let object = served(&json!({"metadata": {"managedFields": managers}}).to_string());
+        assert_eq!(
+            object.with_status_managers_only().managed_fields(),
+            [json!({"manager": "envoy", "fieldsV1": {"f:status": {}}})]
+        );
     }
 }

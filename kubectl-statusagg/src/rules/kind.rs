@@ -6,10 +6,7 @@ use serde_json::Value;
 
 use super::{Operation, Role, Rule, Shape, builtin};
 use crate::{
-    model::{
-        FieldPath, GATEWAY_API, KindSchema, Object, Resource, Schema,
-        path::{self, Step},
-    },
+    model::{FieldPath, GATEWAY_API, KindSchema, Object, Resource, Schema, path::Step},
     script::Script,
 };
 
@@ -83,7 +80,7 @@ impl Kind {
 
     /// An object's values at a path, or else the rule's default for it.
     pub fn values_at<'a>(&'a self, object: &'a Object, path: &FieldPath) -> Vec<&'a Value> {
-        let mut values = path::values_at(object.json(), path.steps());
+        let mut values = object.values_at(path);
         if values.is_empty() {
             values.extend(
                 self.rule

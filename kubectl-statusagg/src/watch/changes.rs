@@ -118,7 +118,8 @@ impl<'a> Tracker<'a> {
         match self.field {
             Some(Field::Status) => object.status().hash(&mut hasher),
             Some(Field::Spec) if !self.resource.kind.is_secret() => {
-                let fields = object.json().as_object().into_iter().flatten();
+                let whole = object.to_json();
+                let fields = whole.as_object().into_iter().flatten();
                 let is_spec = |(name, _): &(&String, &Value)| {
                     !["metadata", "status"].contains(&name.as_str())
                 };

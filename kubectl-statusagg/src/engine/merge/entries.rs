@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Conflict, Merge, conditions, message};
 use crate::{
@@ -151,11 +151,13 @@ impl Merge<'_> {
                 .unwrap_or(spelled)
         });
         let list = schema.conditions().unwrap_or(Schema::anything());
-        json!({
-            field: spelled,
-            "controllerName": self.observed.settings.controller_name,
-            "conditions": self.place_conditions(field, list, previous, entry.conditions, |_| false),
-        })
+        let conditions = self.place_conditions(field, list, previous, entry.conditions, |_| false);
+        let controller = self.observed.settings.controller_name.as_str();
+        Value::from_iter([
+            (field, spelled),
+            ("controllerName", controller.into()),
+            ("conditions", conditions.into()),
+        ])
     }
 
     fn as_in_spec(&self, parent: &Reference) -> Option<Value> {

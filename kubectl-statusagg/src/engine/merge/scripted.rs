@@ -20,7 +20,7 @@ pub fn status(
         .collect::<Result<_, _>>()?;
     let old = observed.hub().status();
     Ok(
-        match script.aggregate(observed.hub().json(), &items, now)? {
+        match script.aggregate(&observed.hub().to_json(), &items, now)? {
             Some(new) => {
                 let stored = fit::as_stored(observed.kind().status_schema(), &new);
                 (!json::same(&stored, old, false)).then_some(new)
@@ -45,7 +45,7 @@ fn item(script: &Script, member: &Member<'_>, now: Timestamp) -> Result<StatusIt
     };
     Ok(StatusItem {
         cluster_name,
-        status: script.reflect(reading.copy.json(), now)?,
+        status: script.reflect(&reading.copy.to_json(), now)?,
         applied: true,
         applied_message: String::new(),
         health: Some(match &reading.finding {

@@ -72,7 +72,7 @@ impl MirroredKind {
             .inventory
             .hub
             .get(&key)
-            .and_then(|known| known.resource_version().parse().ok());
+            .and_then(|known| version(&known.unpack()));
         if let Some((known, new)) = known.zip(version(&object))
             && known < new
         {
@@ -122,8 +122,7 @@ impl MirroredKind {
         let is_new = old.is_none() && !self.inventory.unselected.contains(&key);
         let only_status = old.is_some_and(|old| {
             let same = |field: &str| old.metadata()[field] == object.metadata()[field];
-            ["uid", "generation", "annotations"].into_iter().all(same)
-                && old.spec() == object.spec()
+            ["uid", "generation", "annotations"].into_iter().all(same) && old.has_spec_of(&object)
         });
         self.target.file(&mut self.inventory, object);
         if is_new {

@@ -152,9 +152,8 @@ fn history() -> impl Strategy<Value = (&'static str, Vec<Vec<Member>>)> {
 }
 
 fn sighting(hub: &Object, index: usize, member: Member) -> Sighting {
-    let copy = |status| {
-        Dump(hub.clone().with_status(status).json().clone()).set("metadata/generation", "5")
-    };
+    let copy =
+        |status| Dump(hub.clone().with_status(status).to_json()).set("metadata/generation", "5");
     let (reach, copy) = match member {
         Member::Says(status) => (Reach::Answered, Some(copy(status))),
         Member::OutOfSync(status) => (

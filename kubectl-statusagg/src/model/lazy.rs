@@ -1,0 +1,66 @@
+//! JSON that stays text until it is read.
+
+use std::{borrow::Cow, sync::OnceLock};
+
+use serde::{Deserialize, Deserializer, de::Error as _};
+use serde_json::{Value, value::RawValue};
+
+/// serde_json builds no tree that is this deep.
+const TOO_DEEP: usize = 128;
+
+/// A value as text, as a tree, or as both. The default is null.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Lazy {
+    text: Option<Box<str>>,
+    tree: OnceLock<Value>,
+}
+
+impl Lazy {
+    /// `text` is known to parse.
+    pub fn from_text(text: impl Into<Box<str>>) -> Self {
+        Self {
+            text: Some(text.into()),
+            tree: OnceLock::new(),
+        }
+    }
+
+    pub fn tree(&self) -> &Value {
+        let parse = || serde_json::from_str(self.text.as_deref()?).ok();
+        self.tree.get_or_init(|| parse().unwrap_or_default())
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        match &self.text {
+            Some(text) => Cow::Borrowed(text),
+            None => Cow::Owned(serde_json::to_string(self.tree()).unwrap_or_default()),
+        }
+    }
+}
+
+impl From<Value> for Lazy {
+    fn from(tree: Value) -> Self {
+        Self {
+            text: None,
+            tree: tree.into(),
+        }
+    }
+}
+
+/// API servers spell equal values alike, so the trees are seldom needed.
+impl PartialEq for Lazy {
+    fn eq(&self, other: &Self) -> bool {
+        (self.text.is_some() && self.text == other.text) || self.tree() == other.tree()
+    }
+}
+
+impl<'de> Deserialize<'de> for Lazy {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let lazy = Self::from_text(Box::<RawValue>::deserialize(deserializer)?);
+        // A status that failed to parse later would read as absent, and be overwritten.
+        if memchr::memchr2_iter(b'{', b'[', lazy.text().as_bytes()).count() >= TOO_DEEP {
+            let tree: Value = serde_json::from_str(&lazy.text()).map_err(D::Error::custom)?;
+            lazy.tree.get_or_init(|| tree);
+        }
+        Ok(lazy)
+    }
+}
