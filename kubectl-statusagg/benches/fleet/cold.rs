@@ -9,7 +9,7 @@ use statusagg_conformance::provider::kubeconfig;
 use crate::{
     ROUNDS,
     bare::side_by_side,
-    median,
+    median, percentile,
     process::plugin,
     report,
     rig::{self, ROUTES, Rig},
@@ -18,6 +18,9 @@ use crate::{
 
 /// A round is short, and one garbage collection in a server can double it.
 const COLD_ROUNDS: usize = 15;
+
+/// Of each way to write. With one, noise picks the baseline.
+const TRIES: usize = 3;
 
 /// The ways to write a status, of which the baseline takes the fastest.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +40,10 @@ pub fn run(rig: &Rig) {
     let ways = [Verb::Put, Verb::MergePatch, Verb::JsonPatch]
         .into_iter()
         .flat_map(|verb| [4, 16, 64].map(|width| (verb, width)));
-    let tried = ways.map(|(verb, width)| (cold(&|| bare(rig, verb, width)), verb, width));
+    let tried = ways.map(|(verb, width)| {
+        let tries = (0..TRIES).map(|_| cold(&|| bare(rig, verb, width)));
+        (median(tries), verb, width)
+    });
     let (_, verb, width) = tried.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
 
     let ours = || {
@@ -50,8 +56,11 @@ pub fn run(rig: &Rig) {
         median(rounds.iter().map(|r| r.0)),
         median(rounds.iter().map(|r| r.1)),
     );
-    let detail = format!("{ours:.2} s against {bare:.2} s, by {verb:?} with {width} in flight");
-    let ratio = median(rounds.iter().map(|(bare, ours)| ours / bare));
+    let ratios: Vec<f64> = rounds.iter().map(|(bare, ours)| ours / bare).collect();
+    let [low, ratio, high] = [25, 50, 75].map(|percent| percentile(ratios.clone(), percent));
+    let detail = format!(
+        "quartiles {low:.2} and {high:.2}; {ours:.2} s against {bare:.2} s, by {verb:?} with {width} in flight"
+    );
     report("cold aggregate / bare requests", ratio, 1.25, &detail);
 }
 
