@@ -14,7 +14,7 @@ use crate::{
     model::{Resource, Selector},
     terminal,
     watch::{
-        Feed, Link, News, Patience,
+        Feed, Link, News, Patience, adds_to_outage,
         changes::{Field, Tracker},
     },
 };
@@ -141,13 +141,16 @@ struct Source<'a> {
 /// Says once that a member has gone, however many of its lists are followed, and when it is back.
 fn note_reach(sources: &mut [Source<'_>], index: usize, news: &News) {
     let is_lost = matches!(news, News::Lost(_));
-    if std::mem::replace(&mut sources[index].is_lost, is_lost) == is_lost {
+    let was_lost = std::mem::replace(&mut sources[index].is_lost, is_lost);
+    if !is_lost && !was_lost {
         return;
     }
     let member = sources[index].member;
     let lost = sources.iter().filter(|s| s.member == member && s.is_lost);
     match (news, lost.count()) {
-        (News::Lost(error), lost) if lost == 1 || error.is_forbidden() => {
+        (News::Lost(error), lost)
+            if (lost == 1 && !was_lost) || adds_to_outage(error, was_lost) =>
+        {
             terminal::warn(format_args!("{member} is unreachable: {error}"));
         }
         (_, 0) => terminal::note(format_args!("{member} answers again")),

@@ -31,6 +31,12 @@ pub enum News {
     Lost(cluster::Error),
 }
 
+/// Whether a lost list is worth a line when its cluster is known to be lost. An outage is told once,
+/// but each missing right is named, and so is the lockout that a list's outage has turned into.
+pub fn adds_to_outage(error: &cluster::Error, list_was_lost: bool) -> bool {
+    error.is_forbidden() || (list_was_lost && error.is_lockout())
+}
+
 /// How long a cluster may be silent.
 #[derive(Clone, Copy, Debug)]
 pub struct Patience {
@@ -174,18 +180,20 @@ impl<T: Fn(News)> Feed<T> {
         self.lost_at = Some(Instant::now() + self.patience.probe_interval() + self.patience.later);
     }
 
-    /// Cuts a request short at the moment when the cluster counts as lost. The last try of an outage
-    /// has hardly any time, so its silence says less than the lockout before it.
+    /// Cuts a request short at the moment when the cluster counts as lost.
     async fn in_time<A>(
         &self,
         request: impl Future<Output = Result<A, cluster::Error>>,
     ) -> Result<A, cluster::Error> {
-        match self.lost_at {
-            Some(deadline) => timeout_at(deadline, request)
-                .await
-                .map_err(|_| self.lockout.clone().unwrap_or_else(|| self.silence()))?,
-            None => request.await,
-        }
+        let Some(deadline) = self.lost_at else {
+            return request.await;
+        };
+        // The last try of an outage has hardly any time, so its silence says less than a lockout before it.
+        let is_hurried = deadline - Instant::now() < self.patience.later / 2;
+        timeout_at(deadline, request).await.map_err(|_| {
+            let lockout = self.lockout.clone().filter(|_| is_hurried);
+            lockout.unwrap_or_else(|| self.silence())
+        })?
     }
 
     fn silence(&self) -> cluster::Error {
@@ -194,5 +202,32 @@ impl<T: Fn(News)> Feed<T> {
             action: format!("watch {}", self.resource.qualified_plural()),
             cause: Cause::Transport("it has gone silent".to_owned()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cluster::Access;
+
+    /// What a try is blamed on that follows a lockout, has 10 ms, and gets no answer.
+    async fn blame(later: Duration) -> &'static str {
+        let at_first = Duration::from_millis(10);
+        let link = Link::new(Access::nowhere("edge-1", String::new()), later);
+        let patience = Patience { at_first, later };
+        let mut feed = Feed::new(link, Resource::default(), Query::default(), patience, drop);
+        feed.lockout = Some(cluster::Error {
+            cause: Cause::Credentials,
+            ..feed.silence()
+        });
+        let cut = feed.in_time::<()>(std::future::pending()).await;
+        cut.unwrap_err().stable_words()
+    }
+
+    #[tokio::test]
+    async fn silence_after_a_lockout_counts_only_if_the_try_had_time() {
+        let hurried = blame(Duration::from_secs(30)).await;
+        assert_eq!(hurried, "has no usable credentials");
+        assert_eq!(blame(Duration::ZERO).await, "does not answer");
     }
 }

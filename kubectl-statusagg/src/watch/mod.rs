@@ -14,6 +14,6 @@ mod schedule;
 mod server;
 mod strays;
 
-pub use feed::{Feed, News, Patience};
+pub use feed::{Feed, News, Patience, adds_to_outage};
 pub use link::Link;
 pub use mirror::{Mirror, ObjectId, Trigger};

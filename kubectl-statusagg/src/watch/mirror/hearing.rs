@@ -7,7 +7,7 @@ use crate::{
     fleet::{self, karmada},
     model::Packed,
     terminal,
-    watch::News,
+    watch::{News, adds_to_outage},
 };
 
 impl Mirror {
@@ -42,7 +42,8 @@ impl Mirror {
             matches!(state.subject, Subject::Member { .. }),
             matches!(news, News::Lost(_)),
         );
-        if is_lost != state.is_lost {
+        if is_lost || state.is_lost {
+            let is_again = is_lost && state.is_lost;
             let cluster = state.cluster.clone();
             let was_lost = self.feeds.is_lost(&cluster);
             self.feeds.states[feed].is_lost = is_lost;
@@ -50,8 +51,7 @@ impl Mirror {
                 News::Lost(error) if !is_member && !self.has_synced => {
                     return Err(error.clone().into());
                 }
-                // Each missing right is named; an outage only once.
-                News::Lost(error) if !was_lost || error.is_forbidden() => {
+                News::Lost(error) if !was_lost || adds_to_outage(error, is_again) => {
                     terminal::warn(format_args!("{cluster} is unreachable: {error}"));
                 }
                 _ if !self.feeds.is_lost(&cluster) => {

@@ -41,7 +41,7 @@ fn a_member_that_comes_back_and_refuses_is_no_longer_called_silent() {
     let (mut detour, edge) = Detour::relayed(&stage, "edge-1");
     let token = stage.account("edge-1", "old");
     detour.change("edge-1", |access| access.user["token"] = token.into());
-    let _watch = Background::watching(&mut detour.command(&stage, IMPATIENT));
+    let watch = Background::watching(&mut detour.command(&stage, IMPATIENT));
     stage.hub_shows("rates", HEALTHY);
 
     edge.cut();
@@ -51,6 +51,10 @@ fn a_member_that_comes_back_and_refuses_is_no_longer_called_silent() {
     eventually(|| stage.allows_all("edge-1", "old"), false);
     edge.open();
     eventually(message, "1/2 clusters; edge-1: refuses access");
+    eventually(
+        || watch.stderr().matches("edge-1 is unreachable").count(),
+        2,
+    );
 }
 
 #[test]
