@@ -125,7 +125,7 @@ impl Mirror {
         let changed = timeout(REFRESH_TIMEOUT, refresh)
             .await
             .unwrap_or(Ok(false))?;
-        if changed || !serves_the_same {
+        if !serves_the_same || (changed && has_the_same_members) {
             self.surveyor.schemas_good_for = SCHEMA_LAG;
         }
         if !has_the_same_members {
