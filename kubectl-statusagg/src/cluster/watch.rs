@@ -94,7 +94,9 @@ impl Line {
         match type_.as_str() {
             "ADDED" | "MODIFIED" => Ok(Event::Changed(object)),
             "DELETED" => Ok(Event::Gone(object)),
-            "BOOKMARK" => Ok(Event::Bookmark(object.resource_version().to_owned())),
+            "BOOKMARK" if !object.resource_version().is_empty() => {
+                Ok(Event::Bookmark(object.resource_version().to_owned()))
+            }
             "ERROR" => {
                 Err(serde_json::from_value(object.to_json()).map_or(Cause::Garbled, Cause::Refused))
             }
@@ -143,9 +145,8 @@ mod tests {
     #[test]
     fn a_last_line_that_is_cut_short_is_dropped_and_other_text_is_an_error() {
         assert!(read(r#"{"type":"ADDED","object":{"status":{"re"#).is_empty());
-        assert_eq!(
-            read("<html>\n"),
-            ["its answer is not what an API server sends"]
-        );
+        for line in ["<html>\n", r#"{"type":"BOOKMARK","object":{}}"#] {
+            assert_eq!(read(line), ["its answer is not what an API server sends"]);
+        }
     }
 }

@@ -16,7 +16,6 @@ pub(super) struct Lazy {
 }
 
 impl Lazy {
-    /// `text` is known to parse.
     pub fn from_text(text: impl Into<Box<str>>) -> Self {
         Self {
             text: Some(text.into()),
@@ -24,9 +23,11 @@ impl Lazy {
         }
     }
 
+    /// Text that no tree can hold, such as `1e999`, reads as a string: malformed, but not absent.
     pub fn tree(&self) -> &Value {
-        let parse = || serde_json::from_str(self.text.as_deref()?).ok();
-        self.tree.get_or_init(|| parse().unwrap_or_default())
+        let parse = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| text.into());
+        self.tree
+            .get_or_init(|| self.text.as_deref().map(parse).unwrap_or_default())
     }
 
     pub fn text(&self) -> Cow<'_, str> {
@@ -56,7 +57,7 @@ impl PartialEq for Lazy {
 impl<'de> Deserialize<'de> for Lazy {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let lazy = Self::from_text(Box::<RawValue>::deserialize(deserializer)?);
-        // A status that failed to parse later would read as absent, and be overwritten.
+        // An API server does store such depth, and a merge would replace a status that it cannot read.
         if memchr::memchr2_iter(b'{', b'[', lazy.text().as_bytes()).count() >= TOO_DEEP {
             let tree: Value = serde_json::from_str(&lazy.text()).map_err(D::Error::custom)?;
             lazy.tree.get_or_init(|| tree);

@@ -328,6 +328,12 @@ mod tests {
     }
 
     #[test]
+    fn a_status_that_no_tree_can_hold_is_not_absent() {
+        assert_eq!(served(r#"{"status":[1e999]}"#).status(), "[1e999]");
+        assert_eq!(served(r#"{"status":["\ud800"]}"#).status(), r#"["\ud800"]"#);
+    }
+
+    #[test]
     fn only_the_managers_of_status_are_kept() {
         let managers = json!([
             {"manager": "kubectl", "fieldsV1": {"f:spec": {}}},
