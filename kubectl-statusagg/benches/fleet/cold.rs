@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A round is short, and one garbage collection in a server can double it.
-const COLD_ROUNDS: usize = 15;
+const COLD_ROUNDS: usize = 30;
 
 /// Of each way to write. With one, noise picks the baseline.
 const TRIES: usize = 3;
@@ -49,9 +49,17 @@ pub fn run(rig: &Rig) {
     let ours = || {
         assert!(rig.aggregate("").status().unwrap().success());
     };
-    let rounds: Vec<(f64, f64)> = (0..COLD_ROUNDS)
-        .map(|_| (cold(&|| bare(rig, verb, width)), cold(&ours)))
-        .collect();
+    let baseline = || bare(rig, verb, width);
+    // They take turns to go first, so that a server's periodic work cannot keep hitting the same one.
+    let pair = |round: usize| {
+        if round.is_multiple_of(2) {
+            (cold(&baseline), cold(&ours))
+        } else {
+            let ours = cold(&ours);
+            (cold(&baseline), ours)
+        }
+    };
+    let rounds: Vec<(f64, f64)> = (0..COLD_ROUNDS).map(pair).collect();
     let (bare, ours) = (
         median(rounds.iter().map(|r| r.0)),
         median(rounds.iter().map(|r| r.1)),
