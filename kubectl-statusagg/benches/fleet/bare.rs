@@ -1,6 +1,6 @@
 //! The baseline: plain requests for routes, with none of the plugin's code.
 
-use futures::{AsyncBufReadExt, Stream, StreamExt, stream};
+use futures::{AsyncBufReadExt, Stream, StreamExt, io, stream};
 use kube::{
     Api, Client,
     api::{
@@ -39,6 +39,13 @@ impl Routes {
             .request_text(request.body(body).unwrap())
             .await
             .unwrap()
+    }
+
+    /// Makes the API server collect its garbage, which it does for a heap profile.
+    pub async fn collect_garbage(&self) {
+        let request = http::Request::get("/debug/pprof/heap?gc=1").body(Vec::new());
+        let profile = self.client.request_stream(request.unwrap()).await.unwrap();
+        io::copy_buf(profile, &mut io::sink()).await.unwrap();
     }
 
     /// One list, left as text.

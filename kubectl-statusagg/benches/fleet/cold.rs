@@ -8,7 +8,7 @@ use statusagg_conformance::provider::kubeconfig;
 
 use crate::{
     ROUNDS,
-    bare::side_by_side,
+    bare::{Routes, side_by_side},
     median, percentile,
     process::plugin,
     report,
@@ -16,8 +16,8 @@ use crate::{
     seconds,
 };
 
-/// A round is short, and one garbage collection in a server can double it.
-const COLD_ROUNDS: usize = 30;
+/// A round is short, so it takes more of them.
+const COLD_ROUNDS: usize = 20;
 
 /// Of each way to write. With one, noise picks the baseline.
 const TRIES: usize = 3;
@@ -35,6 +35,10 @@ pub fn run(rig: &Rig) {
         let clear =
             (0..ROUTES).map(async |n| rig.hub.patch_status(&rig::name(n), &Value::Null).await);
         rig.runtime.block_on(side_by_side(16, clear));
+        // A collection that falls into a round can add half to it, so each starts just after one.
+        let servers = rig.members.iter().chain([&rig.hub]);
+        let collections = servers.map(Routes::collect_garbage);
+        rig.runtime.block_on(future::join_all(collections));
         seconds(work)
     };
     let ways = [Verb::Put, Verb::MergePatch, Verb::JsonPatch]
