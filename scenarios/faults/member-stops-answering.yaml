@@ -39,7 +39,7 @@ spec:
           conditions: [{type: Accepted, status: "True"}]
   - disconnect: {cluster: edge-2}
   - run:
-      args: [aggregate, "gateway,httproute", --members, "edge-*", --member-timeout, 5s]
+      args: [aggregate, "gateway,httproute", --members, "edge-*", --member-timeout, 3s]
       exitCode: 3
       stderr: {$contains: edge-2}
   - expect:

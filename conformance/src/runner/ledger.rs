@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::outcome::Halt;
 use crate::api::{self, Method, Object};
 use crate::deadline::Deadline;
-use crate::{crds, provider};
+use crate::provider;
 
 /// Long enough for an operator to run its finalizer, and for a namespace to be emptied.
 const REMOVAL_TIMEOUT: Duration = Duration::from_secs(120);
@@ -51,9 +51,6 @@ impl Ledger {
             }
         };
         self.note_finalizers(object, &stored, manifest)?;
-        if crds::is_crd(manifest) {
-            crds::await_served(object.client(), [manifest])?;
-        }
         Ok(stored)
     }
 

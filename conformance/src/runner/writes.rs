@@ -7,6 +7,7 @@ use super::outcome::Halt;
 use super::play::Play;
 use super::status::Filler;
 use crate::api::{self, Object};
+use crate::crds;
 use crate::scenario::steps::{Apply, Patch, SetStatus, Subresource, Target};
 
 /// Who writes status, unless the step says.
@@ -14,8 +15,8 @@ const CONTROLLER: &str = "scenario-controller";
 
 impl Play<'_> {
     pub fn apply(&mut self, step: &Apply) -> Result<(), Halt> {
-        for cluster in step.clusters.iter() {
-            for manifest in &step.objects {
+        for manifest in &step.objects {
+            for cluster in step.clusters.iter() {
                 let object = self
                     .fleet
                     .client(cluster)?
@@ -23,6 +24,12 @@ impl Play<'_> {
                 self.involved.push(object.clone());
                 let stored = self.ledger.apply(&object, manifest)?;
                 self.note_own_write(&object, Some(&stored));
+            }
+            // Each server takes up to a second to publish a schema, and this way they do it together.
+            if crds::is_crd(manifest) {
+                for cluster in step.clusters.iter() {
+                    crds::await_served(self.fleet.client(cluster)?, [manifest])?;
+                }
             }
         }
         Ok(())
