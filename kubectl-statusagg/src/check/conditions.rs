@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::{
-    Outcome,
+    AuditResult,
     catalog::{CONDITION_INVALID, GW_1, GW_10, GW_29},
     subject::{Part, Subject},
 };
@@ -34,7 +34,7 @@ pub fn is_tigera_status(kind: &Kind) -> bool {
     kind.resource.kind.is("operator.tigera.io", "TigeraStatus")
 }
 
-pub fn well_formed(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn well_formed(subject: &Subject<'_>, result: &mut AuditResult) {
     let kind = subject.kind;
     let item = match (kind.shape(), kind.status_schema().conditions()) {
         (Shape::Plain, None) => return,
@@ -53,7 +53,7 @@ pub fn well_formed(subject: &Subject<'_>, outcome: &mut Outcome) {
             Form::Undeclared
         };
     for part in &subject.parts {
-        list(subject, part, form, item, outcome);
+        list(subject, part, form, item, result);
     }
 }
 
@@ -62,10 +62,10 @@ fn list(
     part: &Part<'_>,
     form: Form,
     schema: &Schema,
-    outcome: &mut Outcome,
+    result: &mut AuditResult,
 ) {
     let mut find = |also, path: String, message: String| {
-        outcome.find_both(
+        result.find_both(
             CONDITION_INVALID,
             subject.if_gateway_api(also),
             path,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Outcome, Related,
+    AuditResult, Related,
     catalog::{GW_2, GW_3, GW_4, GW_5, GW_7, STATUS_MISSING},
     listeners,
     related::{Lookup, has_listeners},
@@ -12,19 +12,19 @@ use super::{
 use crate::model::{Reference, json};
 
 /// GW-2 to GW-4.
-pub fn writers(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn writers(subject: &Subject<'_>, result: &mut AuditResult) {
     let mut seen = BTreeSet::new();
     for (reference, entry) in subject.entries() {
         let (writer, path) = (entry.controller(), format!("{}.controllerName", entry.path));
         if !seen.insert((reference, writer)) {
-            outcome.find(
+            result.find(
                 GW_2,
                 &entry.path,
                 format!("{writer} has a second entry for {reference}"),
             );
         }
         if writer.is_empty() {
-            outcome.find(
+            result.find(
                 GW_3,
                 path,
                 format!("the entry for {reference} names no controller"),
@@ -36,7 +36,7 @@ pub fn writers(subject: &Subject<'_>, outcome: &mut Outcome) {
         {
             match controller_of(subject.related, reference) {
                 Ok(Some(owner)) if owner != writer => {
-                    outcome.find(
+                    result.find(
                         GW_4,
                         path,
                         format!("{writer} reports on {reference}, whose class belongs to {owner}"),
@@ -44,7 +44,7 @@ pub fn writers(subject: &Subject<'_>, outcome: &mut Outcome) {
                 }
                 // With the Gateway or its class gone, nothing says whose entry it was.
                 Ok(_) => {}
-                Err(why) => outcome.cannot_check(GW_4, why),
+                Err(why) => result.cannot_check(GW_4, why),
             }
         }
     }
@@ -57,16 +57,16 @@ fn controller_of<'a>(related: &'a Related, parent: &Reference) -> Lookup<&'a str
 }
 
 /// GW-7.
-pub fn leftovers(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn leftovers(subject: &Subject<'_>, result: &mut AuditResult) {
     for (_, entry) in subject.entries() {
         if let Some(why) = subject.obsolete(entry) {
-            outcome.find(GW_7, &entry.path, why);
+            result.find(GW_7, &entry.path, why);
         }
     }
 }
 
 /// `status-missing` and GW-5, for each parentRef.
-pub fn parents(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn parents(subject: &Subject<'_>, result: &mut AuditResult) {
     if subject.is_full() {
         return;
     }
@@ -76,14 +76,14 @@ pub fn parents(subject: &Subject<'_>, outcome: &mut Outcome) {
             continue;
         }
         match resolves(subject, &parent) {
-            Ok(true) => outcome.find_both(
+            Ok(true) => result.find_both(
                 STATUS_MISSING,
                 Some(GW_5),
                 "status.parents",
                 format!("{parent} exists, and has no entry"),
             ),
             Ok(false) => {}
-            Err(why) => outcome.cannot_check_both(STATUS_MISSING, Some(GW_5), why),
+            Err(why) => result.cannot_check_both(STATUS_MISSING, Some(GW_5), why),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Whether a controller has written status, and about the present spec.
 
 use super::{
-    Outcome,
+    AuditResult,
     catalog::{CONDITION_INVALID, GW_1, GW_11, STATUS_MISSING, STATUS_PLACEHOLDER, STATUS_STALE},
     conditions::is_tigera_status,
     subject::{Part, Subject},
@@ -12,17 +12,17 @@ use crate::{
 };
 
 /// Whether there is a status for the other rules to read.
-pub fn has_status(subject: &Subject<'_>, outcome: &mut Outcome) -> bool {
+pub fn has_status(subject: &Subject<'_>, result: &mut AuditResult) -> bool {
     let status = subject.object.status();
     if json::is_blank(status) {
         if !may_be_empty(subject) {
-            outcome.find(STATUS_MISSING, "status", "the object has no status");
+            result.find(STATUS_MISSING, "status", "the object has no status");
         }
         return false;
     }
     if !status.is_object() {
         let rule = subject.if_gateway_api(GW_1).unwrap_or(CONDITION_INVALID);
-        outcome.find(
+        result.find(
             rule,
             "status",
             format!("status is {status}, and has to be a map"),
@@ -39,10 +39,10 @@ fn may_be_empty(subject: &Subject<'_>) -> bool {
 }
 
 /// `status-placeholder`, for the whole status or for one entry.
-pub fn placeholders(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn placeholders(subject: &Subject<'_>, result: &mut AuditResult) {
     let object = subject.object;
     if subject.kind.schema.omits_zeros && json::is_zero(object.status()) && !may_be_empty(subject) {
-        outcome.find(
+        result.find(
             STATUS_PLACEHOLDER,
             "status",
             "status has only the zero values of a new object",
@@ -54,13 +54,13 @@ pub fn placeholders(subject: &Subject<'_>, outcome: &mut Outcome) {
                 "there are only placeholders{}: no controller has looked yet",
                 part.about()
             );
-            outcome.find(STATUS_PLACEHOLDER, part.conditions_path(), message);
+            result.find(STATUS_PLACEHOLDER, part.conditions_path(), message);
         }
     }
 }
 
 /// `status-stale` and GW-11.
-pub fn generations(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
     let object = subject.object;
     // Its conditions carry the generation of the resource that the component belongs to.
     if is_tigera_status(subject.kind) {
@@ -75,7 +75,7 @@ pub fn generations(subject: &Subject<'_>, outcome: &mut Outcome) {
     let generation = match object.generation() {
         _ if !is_dated => return,
         None => {
-            return outcome.cannot_check_both(
+            return result.cannot_check_both(
                 STATUS_STALE,
                 gw_11,
                 "the object has no metadata.generation",
@@ -83,7 +83,7 @@ pub fn generations(subject: &Subject<'_>, outcome: &mut Outcome) {
         }
         // Deletion raises the generation, and controllers do not report on it.
         _ if object.is_terminating() => {
-            return outcome.cannot_check_both(STATUS_STALE, gw_11, "the object is being deleted");
+            return result.cannot_check_both(STATUS_STALE, gw_11, "the object is being deleted");
         }
         Some(generation) => generation,
     };
@@ -91,7 +91,7 @@ pub fn generations(subject: &Subject<'_>, outcome: &mut Outcome) {
     if let Some(observed) = observed.filter(|observed| *observed != generation) {
         let message =
             format!("status is about generation {observed}, and the object is at {generation}");
-        outcome.find(STATUS_STALE, "status.observedGeneration", message);
+        result.find(STATUS_STALE, "status.observedGeneration", message);
     }
     // A leftover beside the entries that replace it is only untidy, which is GW-7's business.
     let is_leftover = |part: &Part<'_>| subject.obsolete(part).is_some();
@@ -120,7 +120,7 @@ pub fn generations(subject: &Subject<'_>, outcome: &mut Outcome) {
                 "{type_}{} is about generation {seen}, and the object is at {generation}",
                 part.about()
             );
-            outcome.find_both(
+            result.find_both(
                 STATUS_STALE,
                 gw_11,
                 part.path_of(type_) + ".observedGeneration",
@@ -141,7 +141,7 @@ pub fn generations(subject: &Subject<'_>, outcome: &mut Outcome) {
                 undated.join(", "),
                 part.about()
             );
-            outcome.find(rule, part.path_of(first) + ".observedGeneration", message);
+            result.find(rule, part.path_of(first) + ".observedGeneration", message);
         }
     }
 }

@@ -3,7 +3,7 @@
 //! It reads the tally and not the merge, which spares other writers' status and may run a script.
 
 use super::{
-    Outcome,
+    AuditResult,
     catalog::HUB_DISAGREES,
     subject::{Part, about, is_full},
 };
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Adds what the members contradict in the hub's status, whoever wrote it.
-pub fn compare(observed: &Observed<'_>, outcome: &mut Outcome) {
+pub fn compare(observed: &Observed<'_>, result: &mut AuditResult) {
     let parts = Part::all_of(
         observed.kind().shape(),
         observed.hub(),
@@ -23,19 +23,19 @@ pub fn compare(observed: &Observed<'_>, outcome: &mut Outcome) {
     for part in &parts {
         if speaks_for_members(observed, part) {
             for claim in &part.conditions {
-                contradict(observed, part, claim, outcome);
+                contradict(observed, part, claim, result);
             }
         } else if observed.unreachable().any(|member| !member.excused)
             && !part.conditions.is_empty()
         {
-            outcome.cannot_check(HUB_DISAGREES, "a member is unreachable");
+            result.cannot_check(HUB_DISAGREES, "a member is unreachable");
         }
     }
-    hidden_failures(observed, &parts, outcome);
+    hidden_failures(observed, &parts, result);
 }
 
 fn readings<'a>(observed: &'a Observed<'a>) -> impl Iterator<Item = &'a Reading<'a>> {
-    observed.members.iter().flat_map(|member| &member.readings)
+    observed.members.iter().flat_map(|member| &member.statuses)
 }
 
 /// Whether a part is about the members, and not the work of a controller on the hub itself.
@@ -63,7 +63,12 @@ fn speaks_for_members(observed: &Observed<'_>, part: &Part<'_>) -> bool {
     }
 }
 
-fn contradict(observed: &Observed<'_>, part: &Part<'_>, claim: &Condition, outcome: &mut Outcome) {
+fn contradict(
+    observed: &Observed<'_>,
+    part: &Part<'_>,
+    claim: &Condition,
+    result: &mut AuditResult,
+) {
     let Condition { type_, status, .. } = claim;
     let role = part.place.roles(observed.kind()).of(type_);
     let is_fault = role == Some(Role::Fault);
@@ -90,12 +95,12 @@ fn contradict(observed: &Observed<'_>, part: &Part<'_>, claim: &Condition, outco
             tally.status,
             tally.message
         );
-        outcome.find(HUB_DISAGREES, part.path_of(type_), message);
+        result.find(HUB_DISAGREES, part.path_of(type_), message);
     }
 }
 
 /// Members may each have their own Gateway. A copy of one's status then lacks the other's entry.
-fn hidden_failures(observed: &Observed<'_>, parts: &[Part<'_>], outcome: &mut Outcome) {
+fn hidden_failures(observed: &Observed<'_>, parts: &[Part<'_>], result: &mut AuditResult) {
     let kind = observed.kind();
     let Some((list, _)) = kind.shape().entry_fields() else {
         return;
@@ -117,7 +122,7 @@ fn hidden_failures(observed: &Observed<'_>, parts: &[Part<'_>], outcome: &mut Ou
                 "the hub has no entry{}, where the members say {type_}=False: {message}",
                 about(place)
             );
-            outcome.find(HUB_DISAGREES, format!("status.{list}"), message);
+            result.find(HUB_DISAGREES, format!("status.{list}"), message);
         }
     }
 }

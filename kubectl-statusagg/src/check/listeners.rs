@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    Outcome,
+    AuditResult,
     catalog::{GW_13, GW_27, GW_28},
     related::{has_listeners, is_route},
     subject::{Part, Subject, parents_of},
@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// GW-13, GW-27 and GW-28, for each listener in the spec.
-pub fn attachment(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn attachment(subject: &Subject<'_>, result: &mut AuditResult) {
     let is_accepted = subject
         .parts
         .first()
@@ -24,7 +24,7 @@ pub fn attachment(subject: &Subject<'_>, outcome: &mut Outcome) {
         let name = json::text(&spec["name"]);
         let place = Place::Listener(name.to_owned());
         match subject.parts.iter().find(|part| part.place == place) {
-            None if is_accepted => outcome.find(
+            None if is_accepted => result.find(
                 GW_13,
                 "status.listeners",
                 format!("listener {name} has no status"),
@@ -33,8 +33,8 @@ pub fn attachment(subject: &Subject<'_>, outcome: &mut Outcome) {
                 if subject.is_first_hand(listener)
                     && has_listeners(&subject.kind.resource.kind) =>
             {
-                supported_kinds(spec, listener, outcome);
-                attached_routes(subject, spec, listener, outcome);
+                supported_kinds(spec, listener, result);
+                attached_routes(subject, spec, listener, result);
             }
             _ => {}
         }
@@ -57,7 +57,7 @@ pub fn kinds(listener: &Value, pointer: &str) -> Vec<GroupKind> {
         .collect()
 }
 
-fn supported_kinds(spec: &Value, listener: &Part<'_>, outcome: &mut Outcome) {
+fn supported_kinds(spec: &Value, listener: &Part<'_>, result: &mut AuditResult) {
     let protocol = json::text(&spec["protocol"]);
     let supported = kinds(listener.json, "/supportedKinds");
     for kind in supported.iter().filter(|kind| !can_carry(protocol, kind)) {
@@ -66,7 +66,7 @@ fn supported_kinds(spec: &Value, listener: &Part<'_>, outcome: &mut Outcome) {
             kind.kind,
             listener.about()
         );
-        outcome.find(GW_28, format!("{}.supportedKinds", listener.path), message);
+        result.find(GW_28, format!("{}.supportedKinds", listener.path), message);
     }
     let refused = kinds(spec, "/allowedRoutes/kinds")
         .into_iter()
@@ -79,7 +79,7 @@ fn supported_kinds(spec: &Value, listener: &Part<'_>, outcome: &mut Outcome) {
             kind.kind,
             listener.about()
         );
-        outcome.find(GW_28, listener.path_of("ResolvedRefs"), message);
+        result.find(GW_28, listener.path_of("ResolvedRefs"), message);
     }
 }
 
@@ -108,7 +108,7 @@ fn attached_routes(
     subject: &Subject<'_>,
     spec: &Value,
     listener: &Part<'_>,
-    outcome: &mut Outcome,
+    result: &mut AuditResult,
 ) {
     let Some(reported) = listener.json["attachedRoutes"].as_u64() else {
         return;
@@ -141,7 +141,7 @@ fn attached_routes(
         related.is_dump() && !attachments.is_empty() && reported <= at_least(Attachment::Rejected);
     let bound = match unseen {
         _ if reported < certain => certain,
-        Some(why) if !adds_up => return outcome.cannot_check(GW_27, why),
+        Some(why) if !adds_up => return result.cannot_check(GW_27, why),
         _ if reported > possible => possible,
         _ => return,
     };
@@ -154,7 +154,7 @@ fn attached_routes(
         "attachedRoutes is {reported}{}, and the number of Accepted routes is {nearly}{bound}",
         listener.about()
     );
-    outcome.find(GW_27, format!("{}.attachedRoutes", listener.path), message);
+    result.find(GW_27, format!("{}.attachedRoutes", listener.path), message);
 }
 
 /// `None` if the route does not ask for this listener.

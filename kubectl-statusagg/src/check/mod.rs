@@ -2,7 +2,7 @@
 //!
 //! [`audit`] applies the rules of the [`catalog`] to one object, looking its references up in the
 //! [`Related`] objects of its cluster. [`compare`] holds a hub's object against its members. A
-//! [`Report`] gathers the [`Outcome`]s and renders them.
+//! [`Report`] gathers the [`AuditResult`]s and renders them.
 
 pub mod catalog;
 mod conditions;
@@ -10,21 +10,21 @@ mod entries;
 mod freshness;
 mod hub;
 mod listeners;
-mod outcome;
 mod policies;
 mod reach;
 mod related;
 mod report;
+mod result;
 mod schema;
 mod subject;
 mod vocabulary;
 
 pub use catalog::{Level, Rule};
 pub use hub::compare;
-pub use outcome::{Finding, Outcome, Unchecked};
 pub use policies::{audit_crd, crd_id};
 pub use related::{Coverage, Related};
 pub use report::{Identity, Report};
+pub use result::{AuditResult, Finding, Unchecked};
 
 use self::subject::Subject;
 use crate::{
@@ -33,21 +33,21 @@ use crate::{
 };
 
 /// Applies every rule that one cluster can answer. Entries under `our_name` are the merge's.
-pub fn audit(kind: &Kind, object: &Object, related: &Related, our_name: &str) -> Outcome {
+pub fn audit(kind: &Kind, object: &Object, related: &Related, our_name: &str) -> AuditResult {
     let subject = Subject::new(kind, object, related, our_name);
-    let mut outcome = Outcome::default();
+    let mut result = AuditResult::default();
     if kind.shape() == Shape::Policy {
-        policies::targets(&subject, &mut outcome);
+        policies::targets(&subject, &mut result);
     }
-    if freshness::has_status(&subject, &mut outcome) {
+    if freshness::has_status(&subject, &mut result) {
         for rules in rules_of(kind.shape()) {
-            rules(&subject, &mut outcome);
+            rules(&subject, &mut result);
         }
     }
-    outcome
+    result
 }
 
-type Rules = fn(&Subject<'_>, &mut Outcome);
+type Rules = fn(&Subject<'_>, &mut AuditResult);
 
 fn rules_of(shape: Shape) -> impl Iterator<Item = Rules> {
     const ANY_KIND: &[Rules] = &[

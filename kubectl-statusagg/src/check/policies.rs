@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{
-    Outcome, Related,
+    AuditResult, Related,
     catalog::{GW_20, GW_21, GW_22, GW_31},
     related::{has_listeners, is_route},
     subject::{Part, Subject},
@@ -19,7 +19,7 @@ const POLICY_LABEL: &str = "gateway.networking.k8s.io/policy";
 const MOST_BACKEND_TLS_TARGETS: usize = 16;
 
 /// GW-21, as far as it is about the spec.
-pub fn targets(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn targets(subject: &Subject<'_>, result: &mut AuditResult) {
     let (kind, spec) = (&subject.kind.resource.kind, subject.object.spec());
     let listed = json::items(&spec["targetRefs"]).iter().enumerate();
     let targets: Vec<(String, &Value)> = listed
@@ -29,14 +29,14 @@ pub fn targets(subject: &Subject<'_>, outcome: &mut Outcome) {
         )
         .collect();
     if targets.is_empty() && json::items(&spec["targetSelectors"]).is_empty() {
-        outcome.find(GW_21, "spec.targetRefs", "the policy has no target");
+        result.find(GW_21, "spec.targetRefs", "the policy has no target");
     }
     if kind.is(GATEWAY_API, "BackendTLSPolicy") && targets.len() > MOST_BACKEND_TLS_TARGETS {
         let message = format!(
             "there are {} targets, and at most {MOST_BACKEND_TLS_TARGETS} are allowed",
             targets.len()
         );
-        outcome.find(GW_21, "spec.targetRefs", message);
+        result.find(GW_21, "spec.targetRefs", message);
     }
     let has_local_targets = [GATEWAY_API, ENVOY_GATEWAY].contains(&kind.group.as_str());
     for (path, target) in targets {
@@ -46,7 +46,7 @@ pub fn targets(subject: &Subject<'_>, outcome: &mut Outcome) {
                 .as_str()
                 .is_none_or(|text| text.is_empty() && field != "group")
             {
-                outcome.find(
+                result.find(
                     GW_21,
                     format!("{path}.{field}"),
                     format!("the target has no {field}"),
@@ -58,13 +58,13 @@ pub fn targets(subject: &Subject<'_>, outcome: &mut Outcome) {
                 "a target of a {} is in the policy's namespace, and cannot name one",
                 kind.kind
             );
-            outcome.find(GW_21, format!("{path}.namespace"), message);
+            result.find(GW_21, format!("{path}.namespace"), message);
         }
     }
 }
 
 /// GW-20, and GW-21 for a section that does not exist.
-pub fn entries(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn entries(subject: &Subject<'_>, result: &mut AuditResult) {
     for (ancestor, entry) in subject.entries() {
         // With no Gateway to name, the merge shows a lost member under the policy's target.
         let is_stand_in = entry.is_ours && entry.says("Accepted", Truth::Unknown);
@@ -72,7 +72,7 @@ pub fn entries(subject: &Subject<'_>, outcome: &mut Outcome) {
             && !ancestor.kind.is(GATEWAY_API, "GatewayClass")
             && !is_stand_in
         {
-            outcome.find(
+            result.find(
                 GW_20,
                 format!("{}.ancestorRef", entry.path),
                 format!("the ancestor is {ancestor}"),
@@ -85,13 +85,13 @@ pub fn entries(subject: &Subject<'_>, outcome: &mut Outcome) {
         .find(|part| subject.is_first_hand(part) && part.says("Accepted", Truth::True));
     if let (Some(entry), Some(target)) = (accepted, only_target(subject.object)) {
         match lacks_section(subject.related, &target) {
-            Ok(true) => outcome.find(
+            Ok(true) => result.find(
                 GW_21,
                 entry.path_of("Accepted"),
                 format!("Accepted is True, and {target} does not exist"),
             ),
             Ok(false) => {}
-            Err(why) => outcome.cannot_check(GW_21, why),
+            Err(why) => result.cannot_check(GW_21, why),
         }
     }
 }
@@ -122,7 +122,7 @@ fn lacks_section(related: &Related, target: &Reference) -> Result<bool, String> 
 }
 
 /// GW-22.
-pub fn precedence(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn precedence(subject: &Subject<'_>, result: &mut AuditResult) {
     let (policy, related, kind) = (subject.object, subject.related, &subject.kind.resource.kind);
     let Some(target) = only_target(policy) else {
         return;
@@ -150,16 +150,16 @@ pub fn precedence(subject: &Subject<'_>, outcome: &mut Outcome) {
             .filter(|rival| is_accepted(rival, ancestor));
         let Some(winner) = winners.min_by_key(|rival| seniority(rival)) else {
             match related.blind_spot(kind, Some(policy.namespace())) {
-                Some(why) if !related.is_dump() => outcome.cannot_check(GW_22, why),
+                Some(why) if !related.is_dump() => result.cannot_check(GW_22, why),
                 Some(_) if has_lost => {
-                    outcome.cannot_check(GW_22, "the policy that it lost to is not in the files")
+                    result.cannot_check(GW_22, "the policy that it lost to is not in the files")
                 }
                 _ => {}
             }
             continue;
         };
         let (Some(theirs), Some(ours)) = (seniority(winner), seniority(policy)) else {
-            return outcome.cannot_check(GW_22, "a policy has no metadata.creationTimestamp");
+            return result.cannot_check(GW_22, "a policy has no metadata.creationTimestamp");
         };
         let name = winner.key();
         let message = match (has_lost, theirs < ours) {
@@ -169,7 +169,7 @@ pub fn precedence(subject: &Subject<'_>, outcome: &mut Outcome) {
             }
             _ => continue,
         };
-        outcome.find(GW_22, entry.path_of("Accepted"), message);
+        result.find(GW_22, entry.path_of("Accepted"), message);
     }
 }
 
@@ -206,8 +206,8 @@ pub fn crd_id(kind: &Kind) -> (GroupKind, Key) {
 }
 
 /// GW-31, once for a kind of policy.
-pub fn audit_crd(kind: &Kind, related: &Related) -> Outcome {
-    let mut outcome = Outcome::default();
+pub fn audit_crd(kind: &Kind, related: &Related) -> AuditResult {
+    let mut result = AuditResult::default();
     let (crds, key) = crd_id(kind);
     match related.get(&crds, &key) {
         Ok(Some(crd)) => {
@@ -220,12 +220,12 @@ pub fn audit_crd(kind: &Kind, related: &Related) -> Outcome {
                     "" => format!("there is no label {POLICY_LABEL}"),
                     _ => format!("the label {POLICY_LABEL} is {label:?}"),
                 };
-                outcome.find(GW_31, "metadata.labels", message);
+                result.find(GW_31, "metadata.labels", message);
             }
         }
         // The kind is served by an aggregated API.
         Ok(None) => {}
-        Err(why) => outcome.cannot_check(GW_31, why),
+        Err(why) => result.cannot_check(GW_31, why),
     }
-    outcome
+    result
 }

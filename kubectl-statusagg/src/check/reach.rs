@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Outcome, Related,
+    AuditResult, Related,
     catalog::GW_19,
     related::{has_listeners, is_route},
     subject::{Part, Subject, parents_of},
@@ -33,7 +33,7 @@ struct Reach<'a> {
     has_backend: bool,
 }
 
-pub fn ancestors(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn ancestors(subject: &Subject<'_>, result: &mut AuditResult) {
     let is_ours_or_old = |entry: &Part<'_>| !subject.is_first_hand(entry);
     if subject.entries().next().is_some()
         && subject.entries().all(|(_, entry)| is_ours_or_old(entry))
@@ -42,10 +42,10 @@ pub fn ancestors(subject: &Subject<'_>, outcome: &mut Outcome) {
     }
     let reach = Reach::of(subject.object, subject.related);
     if !subject.is_full() {
-        missing(subject, &reach, outcome);
+        missing(subject, &reach, result);
     }
     if let Some(why) = reach.unread {
-        return outcome.cannot_check(GW_19, why);
+        return result.cannot_check(GW_19, why);
     }
     for (ancestor, entry) in subject.entries() {
         // A rejection may well be about a target that leads nowhere.
@@ -57,12 +57,12 @@ pub fn ancestors(subject: &Subject<'_>, outcome: &mut Outcome) {
             continue;
         }
         if reach.has_backend {
-            outcome.cannot_check(
+            result.cannot_check(
                 GW_19,
                 "no route explains an ancestor, and a backend's other users are not read",
             );
         } else {
-            outcome.find(
+            result.find(
                 GW_19,
                 &entry.path,
                 format!("no target of the policy leads to {ancestor}"),
@@ -71,7 +71,7 @@ pub fn ancestors(subject: &Subject<'_>, outcome: &mut Outcome) {
     }
 }
 
-fn missing(subject: &Subject<'_>, reach: &Reach<'_>, outcome: &mut Outcome) {
+fn missing(subject: &Subject<'_>, reach: &Reach<'_>, result: &mut AuditResult) {
     let writers: BTreeSet<&str> = subject
         .entries()
         .map(|(_, entry)| entry.controller())
@@ -87,11 +87,11 @@ fn missing(subject: &Subject<'_>, reach: &Reach<'_>, outcome: &mut Outcome) {
                 unreported.insert(way.gateway.key());
             }
             Ok(_) => {}
-            Err(why) => outcome.cannot_check(GW_19, why),
+            Err(why) => result.cannot_check(GW_19, why),
         }
     }
     for gateway in unreported {
-        outcome.find(
+        result.find(
             GW_19,
             "status.ancestors",
             format!("the policy reaches Gateway {gateway}, which has no entry"),

@@ -10,7 +10,7 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Outcome, catalog::GW_1, subject::Subject};
+use super::{AuditResult, catalog::GW_1, subject::Subject};
 use crate::{
     engine::Place,
     model::{Schema, json},
@@ -46,7 +46,7 @@ fn is_list(schema: &Schema) -> bool {
     schema.type_.as_deref() == Some("array")
 }
 
-pub fn fits(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn fits(subject: &Subject<'_>, result: &mut AuditResult) {
     let status = subject.object.status();
     let standard = match subject.kind.shape() {
         Shape::Route => &SCHEMAS.route,
@@ -59,7 +59,7 @@ pub fn fits(subject: &Subject<'_>, outcome: &mut Outcome) {
         standard,
         subject.kind.status_schema(),
         "status",
-        outcome,
+        result,
     );
 
     let mut names = BTreeSet::new();
@@ -67,7 +67,7 @@ pub fn fits(subject: &Subject<'_>, outcome: &mut Outcome) {
         if let Place::Listener(name) = &part.place
             && !names.insert(name)
         {
-            outcome.find(GW_1, &part.path, format!("listener {name} is there twice"));
+            result.find(GW_1, &part.path, format!("listener {name} is there twice"));
         }
     }
     for (index, address) in json::items(&status["addresses"]).iter().enumerate() {
@@ -79,20 +79,20 @@ pub fn fits(subject: &Subject<'_>, outcome: &mut Outcome) {
             .filter(|v| is_ip && v.parse::<IpAddr>().is_err())
         {
             let message = format!("{value:?} is not an IP address, and its type says that it is");
-            outcome.find(GW_1, format!("status.addresses[{index}].value"), message);
+            result.find(GW_1, format!("status.addresses[{index}].value"), message);
         }
     }
 }
 
 /// `own` is the kind's schema for the same value. Its CRD may give a list another cap.
-fn validate(value: &Value, standard: &Schema, own: &Schema, path: &str, outcome: &mut Outcome) {
+fn validate(value: &Value, standard: &Schema, own: &Schema, path: &str, result: &mut AuditResult) {
     let cap = if is_list(own) {
         own.max_items
     } else {
         standard.max_items
     };
     if let Some(problem) = problem(value, standard, cap) {
-        outcome.find(GW_1, path, problem);
+        result.find(GW_1, path, problem);
     }
     match value {
         Value::Object(_) => {
@@ -104,10 +104,10 @@ fn validate(value: &Value, standard: &Schema, own: &Schema, path: &str, outcome:
                         field,
                         own.field(name).unwrap_or(Schema::anything()),
                         &path,
-                        outcome,
+                        result,
                     ),
                     None if standard.requires(name) => {
-                        outcome.find(GW_1, path, format!("{name} is required"))
+                        result.find(GW_1, path, format!("{name} is required"))
                     }
                     None => {}
                 }
@@ -120,7 +120,7 @@ fn validate(value: &Value, standard: &Schema, own: &Schema, path: &str, outcome:
                     standard.item(),
                     own.item(),
                     &format!("{path}[{index}]"),
-                    outcome,
+                    result,
                 );
             }
         }

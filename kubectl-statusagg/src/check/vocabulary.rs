@@ -1,7 +1,7 @@
 //! Which condition types the Gateway API wants in each place, and in which company.
 
 use super::{
-    Outcome,
+    AuditResult,
     catalog::{GW_13, GW_14, GW_15, GW_16, GW_23, GW_24, GW_25, GW_26},
     subject::{Part, Subject},
 };
@@ -55,7 +55,7 @@ fn is_class(subject: &Subject<'_>) -> bool {
 }
 
 /// GW-13 to GW-16, GW-23 and GW-24.
-pub fn types(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn types(subject: &Subject<'_>, result: &mut AuditResult) {
     for part in subject.parts.iter().filter(|part| !part.is_placeholder()) {
         let Some(vocabulary) = Vocabulary::of(subject, &part.place) else {
             continue;
@@ -65,14 +65,14 @@ pub fn types(subject: &Subject<'_>, outcome: &mut Outcome) {
             .iter()
             .filter(|type_| part.condition(type_).is_none())
         {
-            outcome.find(
+            result.find(
                 GW_13,
                 part.conditions_path(),
                 format!("there is no {type_}{}", part.about()),
             );
         }
         for condition in &part.conditions {
-            company(subject, part, condition, outcome);
+            company(subject, part, condition, result);
             let type_ = condition.type_.as_str();
             // The merge adds it to an Unknown route, for Argo CD's sake.
             let is_exempt = part.is_ours && type_ == "Programmed";
@@ -83,14 +83,19 @@ pub fn types(subject: &Subject<'_>, outcome: &mut Outcome) {
                         format!("{type_} is not a Gateway API type here, and has no domain prefix")
                     }
                 };
-                outcome.find(GW_24, part.path_of(type_) + ".type", message);
+                result.find(GW_24, part.path_of(type_) + ".type", message);
             }
         }
     }
 }
 
 /// Whether a condition should be there at all, given its value and its neighbours.
-fn company(subject: &Subject<'_>, part: &Part<'_>, condition: &Condition, outcome: &mut Outcome) {
+fn company(
+    subject: &Subject<'_>,
+    part: &Part<'_>,
+    condition: &Condition,
+    result: &mut AuditResult,
+) {
     let Condition {
         type_,
         status,
@@ -106,7 +111,7 @@ fn company(subject: &Subject<'_>, part: &Part<'_>, condition: &Condition, outcom
         && !INFORMATIONAL.contains(&type_.as_str());
     match type_.as_str() {
         "PartiallyInvalid" if *status != Truth::True => {
-            outcome.find_both(
+            result.find_both(
                 GW_15,
                 Some(GW_14),
                 path,
@@ -114,7 +119,7 @@ fn company(subject: &Subject<'_>, part: &Part<'_>, condition: &Condition, outcom
             );
         }
         "PartiallyInvalid" if !part.says("Accepted", Truth::True) => {
-            outcome.find(
+            result.find(
                 GW_15,
                 path,
                 format!("PartiallyInvalid is True{about}, and Accepted is not"),
@@ -126,14 +131,14 @@ fn company(subject: &Subject<'_>, part: &Part<'_>, condition: &Condition, outcom
                     .iter()
                     .any(|start| message.starts_with(start)) =>
         {
-            outcome.find(
+            result.find(
                 GW_16,
                 path + ".message",
                 format!("the message of PartiallyInvalid{about} is {message:?}"),
             );
         }
         "Programmed" if shape == Shape::Policy && part.says("Accepted", Truth::False) => {
-            outcome.find(
+            result.find(
                 GW_23,
                 path,
                 format!("Programmed is there{about}, and Accepted is False"),
@@ -142,14 +147,14 @@ fn company(subject: &Subject<'_>, part: &Part<'_>, condition: &Condition, outcom
         // The listeners' own documentation still shows it.
         "Conflicted" if shape == Shape::Gateway && *status == Truth::False => {}
         _ if is_negative && *status != Truth::True => {
-            outcome.find(GW_14, path, format!("{type_} is {status}{about}"));
+            result.find(GW_14, path, format!("{type_} is {status}{about}"));
         }
         _ => {}
     }
 }
 
 /// GW-25 and GW-26.
-pub fn class(subject: &Subject<'_>, outcome: &mut Outcome) {
+pub fn class(subject: &Subject<'_>, result: &mut AuditResult) {
     let Some(top) = subject.parts.first().filter(|_| is_class(subject)) else {
         return;
     };
@@ -158,14 +163,14 @@ pub fn class(subject: &Subject<'_>, outcome: &mut Outcome) {
         .filter_map(|feature| feature["name"].as_str())
         .collect();
     if let Some([first, second]) = names.windows(2).find(|pair| pair[0] >= pair[1]) {
-        outcome.find(
+        result.find(
             GW_25,
             "status.supportedFeatures",
             format!("{second} follows {first}"),
         );
     }
     if top.says("Accepted", Truth::True) && top.condition("SupportedVersion").is_none() {
-        outcome.find(
+        result.find(
             GW_26,
             top.conditions_path(),
             "the class is accepted, and has no SupportedVersion",

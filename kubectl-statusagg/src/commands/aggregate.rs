@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     cli::{ConnectionArgs, JudgeArgs},
-    engine::{self, Case, Observed, Settings, Skip, Strategy},
+    engine::{self, ObjectCopies, Observed, Settings, Skip, Strategy},
     fleet::{self, Fleet},
     model::{Object, Timestamp, text},
     rules::Shape,
@@ -102,8 +102,8 @@ async fn once(mut fleet: Fleet, settings: &Settings, write: &WriteArgs) -> anyho
     let cases = snapshot
         .inventories
         .iter()
-        .flat_map(|inventory| inventory.cases());
-    let writes = cases.map(async |mut case: Case| {
+        .flat_map(|inventory| inventory.objects());
+    let writes = cases.map(async |mut case: ObjectCopies| {
         let (kind, object) = (case.kind.clone(), case.hub.clone());
         let plan = |hub: &Object| {
             case.hub.clone_from(hub);
@@ -125,7 +125,7 @@ fn warn_of_unshown(observed: &Observed<'_>) {
         return;
     }
     let lost = observed.members.iter().filter(|member| member.is_lost());
-    let lost = lost.filter_map(|m| Some(format!("{}: {}", m.name, m.gap.as_ref()?.why)));
+    let lost = lost.filter_map(|m| Some(format!("{}: {}", m.name, m.not_current.as_ref()?.why)));
     let lost = lost.collect::<Vec<_>>().join("; ");
     if !lost.is_empty() {
         terminal::warn(format_args!(

@@ -122,7 +122,7 @@ fn completeness(snapshot: &Snapshot, settings: &Settings) -> Exit {
         .inventories
         .iter()
         .filter(|inventory| !inventory.members.is_empty());
-    for case in with_members.flat_map(Inventory::cases) {
+    for case in with_members.flat_map(Inventory::objects) {
         absentees.add(&engine::observe(&case, settings));
     }
     absentees.exit()

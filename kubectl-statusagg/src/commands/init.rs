@@ -5,7 +5,7 @@ use anyhow::Context;
 use super::{Exit, reading, writing::WriteArgs};
 use crate::{
     cli::{self, ConnectionArgs, ObjectArgs},
-    engine::{CONTROLLER_NAME, Case, Merged, Skip, init},
+    engine::{CONTROLLER_NAME, Merged, ObjectCopies, Skip, init},
     fleet::{self, Fleet},
     model::{Object, Timestamp},
     rules::Shape,
@@ -60,17 +60,17 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         .topology(&inventories, &[Shape::Route, Shape::Policy])
         .await;
 
-    let cases = || inventories.iter().flat_map(|inventory| inventory.cases());
-    let status_of = |case: &Case, object: &Object| {
+    let cases = || inventories.iter().flat_map(|inventory| inventory.objects());
+    let status_of = |case: &ObjectCopies, object: &Object| {
         init::status(&case.kind, object, &topology, &options, Timestamp::now())
     };
     // A status that cannot be made is bad input, so it has to be found before the first write.
     for case in cases().filter(|case| Skip::of(&case.kind, &case.hub).is_none()) {
-        let Case { hub, .. } = &case;
+        let ObjectCopies { hub, .. } = &case;
         status_of(&case, hub).with_context(|| format!("{}/{}", hub.group_kind(), hub.name()))?;
     }
 
-    let writes = cases().map(async |case: Case| {
+    let writes = cases().map(async |case: ObjectCopies| {
         let plan = |object: &Object| match Skip::of(&case.kind, object) {
             Some(skip) => Err(skip),
             None => Ok(Merged::to(status_of(&case, object).ok().flatten())),

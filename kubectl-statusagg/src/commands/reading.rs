@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Exit;
 use crate::{
     cli::MemberArgs,
-    engine::{Case, Observed, Settings},
+    engine::{ObjectCopies, Observed, Settings},
     fleet::{self, Fleet, Snapshot},
     terminal,
 };
@@ -47,9 +47,9 @@ fn say_none_found(fleet: &Fleet, namespace: Option<&str>) {
 
 /// What to judge: the members' copies or, where no members were asked for, the object's own status
 /// on the cluster called `hub`. Flags that name members and find none never fall back on the hub.
-pub fn subject(case: Case, members: &MemberArgs, hub: &str) -> Case {
+pub fn subject(case: ObjectCopies, members: &MemberArgs, hub: &str) -> ObjectCopies {
     match members.is_empty() {
-        true => Case::alone(case.kind, case.hub, hub),
+        true => ObjectCopies::alone(case.kind, case.hub, hub),
         false => case,
     }
 }
@@ -80,7 +80,7 @@ impl Absentees {
         for member in observed.unreachable() {
             self.any_unexcused |= !member.excused;
             if let Some(gap) = member
-                .gap
+                .not_current
                 .as_ref()
                 .filter(|_| self.named.insert(member.name.to_owned()))
             {

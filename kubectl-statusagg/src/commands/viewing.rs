@@ -30,7 +30,7 @@ impl Listing<'_> {
         let mut absentees = Absentees::of(snapshot, &settings);
         let mut exit = Exit::Done;
         let (mut shown, mut hidden) = (0, 0);
-        for case in snapshot.inventories.iter().flat_map(Inventory::cases) {
+        for case in snapshot.inventories.iter().flat_map(Inventory::objects) {
             let case = reading::subject(case, &self.judge.members, fleet.hub_name());
             let observed = engine::observe(&case, &settings);
             absentees.add(&observed);

@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout_at};
 use super::{Exit, reading};
 use crate::{
     cli::{self, ConnectionArgs, JudgeArgs, MemberArgs},
-    engine::{self, Case, Goal, Holdup, Settings},
+    engine::{self, Goal, Holdup, ObjectCopies, Settings},
     model::text,
     terminal,
     watch::{Mirror, ObjectId, Patience},
@@ -133,7 +133,7 @@ impl Waiting {
         }
     }
 
-    fn holdups_of(&self, case: Case) -> Vec<Holdup> {
+    fn holdups_of(&self, case: ObjectCopies) -> Vec<Holdup> {
         let case = reading::subject(case, &self.members, self.mirror.fleet.hub_name());
         self.goal.holdups(&engine::observe(&case, &self.settings))
     }

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeSet};
 
-use super::{Member, MemberVerdict, Report, Section, State, Verdict, Vote};
+use super::{ControllerReport, Member, MemberVerdict, Section, State, Verdict, Vote};
 use crate::{
     model::{Condition, Truth},
     rules::{Role, Roles},
@@ -52,7 +52,7 @@ impl Section {
     pub fn types<'a>(&'a self, roles: Roles<'a>) -> BTreeSet<&'a str> {
         let reports = self.votes.iter().flat_map(|vote| &vote.reports);
         let said = reports
-            .flat_map(Report::current)
+            .flat_map(ControllerReport::current)
             .map(|condition| condition.type_.as_str());
         said.chain(roles.always_shown()).collect()
     }
@@ -85,24 +85,24 @@ impl Vote {
             reason,
             words,
         };
-        let of_report = |report: &'a Report| {
+        let of_report = |report: &'a ControllerReport| {
             let said = report
                 .current()
                 .iter()
                 .filter(|condition| condition.type_ == type_);
             let worst = said.max_by_key(|condition| standing(role, condition.status));
-            match (worst, &report.gap, role) {
+            match (worst, &report.not_current, role) {
                 (Some(said), ..) => cast(
                     standing(role, said.status),
                     Some(said),
                     &said.reason,
                     said.words().into(),
                 ),
-                (None, Some(gap), _) => cast(
+                (None, Some(not_current), _) => cast(
                     Standing::Unsure,
                     None,
-                    gap.state.reason(),
-                    gap.why.as_str().into(),
+                    not_current.state.reason(),
+                    not_current.why.as_str().into(),
                 ),
                 (None, None, Some(Role::Required | Role::Goal)) => {
                     let words = format!("does not report {type_}");

@@ -80,7 +80,7 @@ impl Goal {
                 .map(|m| Holdup::new(&m.name, format_args!("{}: {}", m.reason, m.message)))
                 .collect(),
             Self::Populated => voters()
-                .filter_map(|m| Some(Holdup::new(m.name, &m.gap.as_ref()?.why)))
+                .filter_map(|m| Some(Holdup::new(m.name, &m.not_current.as_ref()?.why)))
                 .collect(),
             Self::Condition { type_, status } => condition_holdups(observed, type_, *status),
         }
@@ -104,7 +104,14 @@ fn condition_holdups(observed: &Observed<'_>, wanted: &str, status: Truth) -> Ve
     if with_type.is_empty() {
         let lacks = format!("does not report {wanted}");
         return voters()
-            .map(|m| Holdup::new(m.name, m.gap.as_ref().map_or(&lacks, |gap| &gap.why)))
+            .map(|m| {
+                Holdup::new(
+                    m.name,
+                    m.not_current
+                        .as_ref()
+                        .map_or(&lacks, |not_current| &not_current.why),
+                )
+            })
             .collect();
     }
 

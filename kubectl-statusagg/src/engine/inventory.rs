@@ -56,16 +56,16 @@ pub enum Reach {
 
 /// One hub object, and what each member has of it.
 #[derive(Clone, Debug)]
-pub struct Case {
+pub struct ObjectCopies {
     pub kind: Arc<Kind>,
     pub hub: Object,
-    pub sightings: Vec<Sighting>,
+    pub members: Vec<MemberCopies>,
     pub placement: Option<Placement>,
 }
 
 /// What one member has of one hub object.
 #[derive(Clone, Debug)]
-pub struct Sighting {
+pub struct MemberCopies {
     pub member: String,
     pub reach: Reach,
     pub copies: Vec<Object>,
@@ -85,35 +85,35 @@ impl Inventory {
     }
 
     /// Every selected object, by namespace and name.
-    pub fn cases(&self) -> impl Iterator<Item = Case> {
-        self.hub.values().map(|hub| self.case_of(hub.unpack()))
+    pub fn objects(&self) -> impl Iterator<Item = ObjectCopies> {
+        self.hub.values().map(|hub| self.copies_of(hub.unpack()))
     }
 
-    pub fn case(&self, key: &Key) -> Option<Case> {
-        Some(self.case_of(self.hub.get(key)?.unpack()))
+    pub fn object(&self, key: &Key) -> Option<ObjectCopies> {
+        Some(self.copies_of(self.hub.get(key)?.unpack()))
     }
 
-    fn case_of(&self, hub: Object) -> Case {
+    fn copies_of(&self, hub: Object) -> ObjectCopies {
         let (key, placements) = (hub.key(), self.placements.as_ref());
         let on_hub = |key: &Key| self.hub.contains_key(key) || self.unselected.contains(key);
-        let sightings = self
+        let by_member = self
             .members
             .iter()
-            .map(|member| member.sighting(&key, on_hub))
+            .map(|member| member.held(&key, on_hub))
             .collect();
-        Case {
+        ObjectCopies {
             kind: self.kind.clone(),
             hub,
-            sightings,
+            by_member,
             placement: placements.map(|all| all.get(&key).cloned().unwrap_or_default()),
         }
     }
 }
 
-impl Case {
+impl ObjectCopies {
     /// An object as its own only copy, for judging one cluster's own status.
     pub fn alone(kind: Arc<Kind>, object: Object, cluster: &str) -> Self {
-        let sighting = Sighting {
+        let held = MemberCopies {
             member: cluster.to_owned(),
             reach: Reach::Answered,
             copies: vec![object.clone()],
@@ -123,7 +123,7 @@ impl Case {
         Self {
             kind,
             hub: object.without_annotations(),
-            sightings: vec![sighting],
+            members: vec![held],
             placement: None,
         }
     }
@@ -201,7 +201,7 @@ impl MemberStore {
         self.claimants.get(hub).into_iter().flatten()
     }
 
-    fn sighting(&self, key: &Key, on_hub: impl Fn(&Key) -> bool) -> Sighting {
+    fn held(&self, key: &Key, on_hub: impl Fn(&Key) -> bool) -> MemberCopies {
         let mut copies: Vec<Object> = Vec::new();
         let mut claimed = false;
         if self.reach == Reach::Answered {
@@ -218,7 +218,7 @@ impl MemberStore {
             let namesake = namesake.filter(|copy| !copy.claim.as_deref().is_some_and(&on_hub));
             copies.extend(namesake.map(|copy| copy.object.unpack()));
         }
-        Sighting {
+        MemberCopies {
             member: self.name.clone(),
             reach: self.reach.clone(),
             copies,

@@ -1,11 +1,12 @@
 //! The pure core: **match → observe → merge → fit**, with no client and no clock.
 //!
-//! An [`Inventory`] matches members' copies to hub objects and hands out a [`Case`] for each.
-//! [`observe`] reads a case into an [`Observed`]: who says what, in which part of the status.
+//! An [`Inventory`] matches members' copies to hub objects and hands out [`ObjectCopies`] for each.
+//! [`observe`] reads those into an [`Observed`]: who says what, in which part of the status.
 //! From that, [`merge`] makes the hub's status and [`judge`] the verdict.
 
 mod ballot;
 pub mod clusterset;
+mod copy_status;
 mod fit;
 mod goal;
 mod health;
@@ -15,7 +16,6 @@ mod judgement;
 mod matching;
 mod merge;
 mod observe;
-mod reading;
 mod replicas;
 mod sections;
 mod sync;
@@ -24,14 +24,14 @@ mod tests;
 mod topology;
 mod verdict;
 
+pub use copy_status::{ControllerReport, CopyStatus, NotCurrent, Place, State};
 pub use goal::{Goal, Holdup};
 pub use health::{Finding, needs_no_status};
-pub use inventory::{Case, Inventory, MemberStore, Placement, Reach, Sighting};
+pub use inventory::{Inventory, MemberCopies, MemberStore, ObjectCopies, Placement, Reach};
 pub use judgement::{Judgement, judge};
 pub use matching::{Matcher, owner_of};
 pub use merge::{Conflict, Merged, Skip, merge};
 pub use observe::{Member, Observed, observe};
-pub use reading::{Gap, Place, Reading, Report, State};
 pub use replicas::Spread;
 pub use sections::{Section, Vote};
 pub use topology::Topology;

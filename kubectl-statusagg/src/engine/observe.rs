@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Case, Expect, Finding, Gap, Reach, Reading, Section, Settings, Sighting, Spread, State, health,
-    replicas, sections, sync,
+    CopyStatus, Expect, Finding, MemberCopies, NotCurrent, ObjectCopies, Reach, Section, Settings,
+    Spread, State, health, replicas, sections, sync,
 };
 use crate::{model::Object, rules::Kind, script};
 
@@ -14,7 +14,7 @@ const MEMBERS_ANNOTATION: &str = "statusagg.io/members";
 /// What the expected members say of one hub object. The merge and the verdict both read this.
 #[derive(Debug)]
 pub struct Observed<'a> {
-    pub case: &'a Case,
+    pub object: &'a ObjectCopies,
     pub settings: &'a Settings,
     /// Sorted by name, so that the order in which they were given changes nothing.
     pub members: Vec<Member<'a>>,
@@ -28,36 +28,38 @@ pub struct Observed<'a> {
 pub struct Member<'a> {
     pub name: &'a str,
     /// Why the member is not Current.
-    pub gap: Option<Gap>,
+    pub not_current: Option<NotCurrent>,
     /// Unreachable, and allowed to be: it is named, and does not vote.
     pub excused: bool,
-    pub readings: Vec<Reading<'a>>,
+    pub statuses: Vec<CopyStatus<'a>>,
 }
 
 impl Member<'_> {
     pub fn state(&self) -> State {
-        self.gap.as_ref().map_or(State::Current, |gap| gap.state)
+        self.not_current
+            .as_ref()
+            .map_or(State::Current, |not_current| not_current.state)
     }
 
     /// Whether it should vote and is not Current.
     pub fn is_lost(&self) -> bool {
-        self.gap.is_some() && !self.excused
+        self.not_current.is_some() && !self.excused
     }
 
     /// What the rule makes of the copies that are current.
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        let current = self.readings.iter().filter(|reading| reading.is_current());
-        current.filter_map(|reading| reading.finding.as_ref())
+        let current = self.statuses.iter().filter(|status| status.is_current());
+        current.filter_map(|status| status.finding.as_ref())
     }
 }
 
 impl<'a> Observed<'a> {
     pub fn kind(&self) -> &'a Kind {
-        &self.case.kind
+        &self.object.kind
     }
 
     pub fn hub(&self) -> &'a Object {
-        &self.case.hub
+        &self.object.hub
     }
 
     /// Whether the result is incomplete: a voter is not Current, or none is left.
@@ -79,63 +81,60 @@ impl<'a> Observed<'a> {
 }
 
 /// Reads every expected member's copies of one object.
-pub fn observe<'a>(case: &'a Case, settings: &'a Settings) -> Observed<'a> {
+pub fn observe<'a>(object: &'a ObjectCopies, settings: &'a Settings) -> Observed<'a> {
     let placed = || {
         Some(
-            case.placement
+            object
+                .placement
                 .as_ref()?
                 .keys()
                 .map(String::as_str)
                 .collect(),
         )
     };
-    let listed = listed_members(&case.hub).or_else(placed);
-    let is_claimed = case.sightings.iter().any(|sighting| sighting.claimed);
+    let listed = listed_members(&object.hub).or_else(placed);
+    let is_claimed = object.members.iter().any(|held| held.claimed);
     let expect = match listed {
         Some(_) => Expect::All,
         None if is_claimed => Expect::Present,
         None => settings.expect,
     };
 
-    let is_expected = |sighting: &&Sighting| match &listed {
-        Some(listed) => listed.contains(sighting.member.as_str()),
+    let is_expected = |held: &&MemberCopies| match &listed {
+        Some(listed) => listed.contains(held.member.as_str()),
         None => {
             expect == Expect::All
-                || !sighting.copies.is_empty()
-                || matches!(sighting.reach, Reach::Unreachable(_))
+                || !held.copies.is_empty()
+                || matches!(held.reach, Reach::Unreachable(_))
         }
     };
-    let expected: Vec<&Sighting> = case.sightings.iter().filter(is_expected).collect();
+    let expected: Vec<&MemberCopies> = object.members.iter().filter(is_expected).collect();
     let spread = replicas::spread(
-        case,
+        object,
         &expected,
         listed.as_ref().map_or(expected.len(), BTreeSet::len),
     );
     let mut members: Vec<Member<'a>> = (expected.into_iter())
-        .map(|sighting| member(case, sighting, spread, settings))
+        .map(|held| member(object, held, spread, settings))
         .collect();
     for name in listed.into_iter().flatten() {
-        if !case
-            .sightings
-            .iter()
-            .any(|sighting| sighting.member == name)
-        {
-            let gap = Gap::new(
+        if !object.members.iter().any(|held| held.member == name) {
+            let not_current = NotCurrent::new(
                 State::Unreachable,
                 "is not among the members that were read",
             );
             members.push(Member {
                 name,
-                gap: Some(gap),
+                not_current: Some(not_current),
                 excused: false,
-                readings: vec![],
+                statuses: vec![],
             });
         }
     }
     members.sort_by_key(|member| member.name);
 
-    let is_down = |sighting: &&Sighting| matches!(sighting.reach, Reach::Unreachable(_));
-    let down = (case.sightings.iter().filter(is_down).count()).max(
+    let is_down = |held: &&MemberCopies| matches!(held.reach, Reach::Unreachable(_));
+    let down = (object.members.iter().filter(is_down).count()).max(
         members
             .iter()
             .filter(|member| member.state() == State::Unreachable)
@@ -148,9 +147,9 @@ pub fn observe<'a>(case: &'a Case, settings: &'a Settings) -> Observed<'a> {
         member.excused = settings.allow_unreachable.excuses(member.name, down);
     }
 
-    let sections = sections::gather(case, settings, expect, &mut members);
+    let sections = sections::gather(object, settings, expect, &mut members);
     Observed {
-        case,
+        object,
         settings,
         members,
         sections,
@@ -167,41 +166,43 @@ fn listed_members(hub: &Object) -> Option<BTreeSet<&str>> {
 }
 
 fn member<'a>(
-    case: &Case,
-    sighting: &'a Sighting,
+    object: &ObjectCopies,
+    held: &'a MemberCopies,
     spread: Option<Spread>,
     settings: &Settings,
 ) -> Member<'a> {
-    let compare = settings.compare_specs && !sighting.claimed;
+    let compare = settings.compare_specs && !held.claimed;
     let read = |copy: &'a Object| {
         let difference = || {
-            sync::difference(&case.kind, &case.hub, copy)
-                .or_else(|| replicas::difference(case, spread?, &sighting.member, copy))
+            sync::difference(&object.kind, &object.hub, copy)
+                .or_else(|| replicas::difference(object, spread?, &held.member, copy))
         };
-        Reading {
-            finding: health::find(&case.kind, copy, settings.script_clock),
-            ..Reading::new(
-                &case.kind,
-                &case.hub,
+        CopyStatus {
+            finding: health::find(&object.kind, copy, settings.script_clock),
+            ..CopyStatus::new(
+                &object.kind,
+                &object.hub,
                 copy,
                 compare.then(difference).flatten(),
             )
         }
     };
-    let readings: Vec<Reading<'a>> = sighting.copies.iter().map(read).collect();
-    let gap = match &sighting.reach {
-        Reach::Unreachable(why) => Some(Gap::new(State::Unreachable, why)),
-        Reach::NotServed => Some(Gap::new(State::Missing, "does not serve this kind")),
-        Reach::Answered if readings.is_empty() => Some(Gap::new(State::Missing, "has no copy")),
-        Reach::Answered => readings
+    let statuses: Vec<CopyStatus<'a>> = held.copies.iter().map(read).collect();
+    let not_current = match &held.reach {
+        Reach::Unreachable(why) => Some(NotCurrent::new(State::Unreachable, why)),
+        Reach::NotServed => Some(NotCurrent::new(State::Missing, "does not serve this kind")),
+        Reach::Answered if statuses.is_empty() => {
+            Some(NotCurrent::new(State::Missing, "has no copy"))
+        }
+        Reach::Answered => statuses
             .iter()
-            .filter_map(|reading| reading.gap.clone())
-            .max_by_key(|gap| gap.state),
+            .filter_map(|status| status.not_current.clone())
+            .max_by_key(|not_current| not_current.state),
     };
     Member {
-        name: &sighting.member,
-        gap,
+        name: &held.member,
+        not_current,
         excused: false,
-        readings,
+        statuses,
     }
 }

@@ -1,6 +1,6 @@
 //! Replicas: whether the members divide the hub's among themselves, or each runs them all.
 
-use super::{Case, Observed, Sighting, sync};
+use super::{MemberCopies, ObjectCopies, Observed, sync};
 use crate::model::Object;
 
 /// With this label on the hub's object, Karmada lets each member's autoscaler set the count.
@@ -17,19 +17,23 @@ pub enum Spread {
     Uneven,
 }
 
-/// Tells the spread from the `sightings` of those among the `expected` members that were read.
-pub(super) fn spread(case: &Case, sightings: &[&Sighting], expected: usize) -> Option<Spread> {
-    let wanted = count(case, &case.hub)?;
-    let shares: Vec<i64> = case
+/// Tells the spread from the copies `by_member` of those among the `expected` members that were read.
+pub(super) fn spread(
+    object: &ObjectCopies,
+    members: &[&MemberCopies],
+    expected: usize,
+) -> Option<Spread> {
+    let wanted = count(object, &object.hub)?;
+    let shares: Vec<i64> = object
         .placement
         .iter()
         .flatten()
         .filter_map(|(_, share)| *share)
         .collect();
-    let copies = sightings.iter().flat_map(|sighting| &sighting.copies);
-    let counts: Vec<i64> = copies.filter_map(|copy| count(case, copy)).collect();
+    let copies = by_member.iter().flat_map(|held| &held.copies);
+    let counts: Vec<i64> = copies.filter_map(|copy| count(object, copy)).collect();
     let total = sum(counts.iter().copied());
-    let holders = sightings.iter().filter(|s| !s.copies.is_empty()).count();
+    let holders = by_member.iter().filter(|s| !s.copies.is_empty()).count();
     let could_add_up = total == wanted || (total < wanted && holders < expected);
 
     Some(if shares.iter().any(|share| *share != wanted) {
@@ -45,49 +49,51 @@ pub(super) fn spread(case: &Case, sightings: &[&Sighting], expected: usize) -> O
 
 /// How a copy's number of replicas differs from the one that it should have, if it does.
 pub(super) fn difference(
-    case: &Case,
+    object: &ObjectCopies,
     spread: Spread,
     member: &str,
     copy: &Object,
 ) -> Option<String> {
-    let path = case.kind.rule.replicas.as_ref()?;
-    if case.kind.rule.ignore_spec.contains(path) || case.hub.labels()[RETAIN_LABEL] == "true" {
+    let path = object.kind.rule.replicas.as_ref()?;
+    if object.kind.rule.ignore_spec.contains(path) || object.hub.labels()[RETAIN_LABEL] == "true" {
         return None;
     }
-    let has = count(case, copy)?;
+    let has = count(object, copy)?;
     match spread {
         Spread::Duplicated => None,
         // Rescheduling moves replicas with no change to the hub's generation, so no stamp tells.
         Spread::Divided => {
-            let share = (*case.placement.as_ref()?.get(member)?)?;
+            let share = (*object.placement.as_ref()?.get(member)?)?;
             (has != share).then(|| format!("{path} is {has}, and its share is {share}"))
         }
         // A copy with Karmada's stamp has the count that an override gave it.
-        Spread::Uneven => (Some(has) != count(case, &case.hub) && sync::stamp(copy).is_none())
+        Spread::Uneven => (Some(has) != count(object, &object.hub) && sync::stamp(copy).is_none())
             .then(|| format!("{path} differs from the hub")),
     }
 }
 
 /// Whether the hub shows the sum of the Current members' counters, and not the worst member's.
 pub(super) fn add_up(observed: &Observed<'_>) -> bool {
-    let case = observed.case;
+    let object = observed.object;
     let current = observed
         .members
         .iter()
-        .filter(|member| member.gap.is_none());
-    let copies = current.flat_map(|member| &member.readings);
-    let total = sum(copies.filter_map(|reading| count(case, reading.copy)));
+        .filter(|member| member.not_current.is_none());
+    let copies = current.flat_map(|member| &member.statuses);
+    let total = sum(copies.filter_map(|status| count(object, status.copy)));
     match observed.spread {
         Some(Spread::Duplicated) => false,
         // A sum that reaches the hub's count without a lost member would hide it.
-        Some(Spread::Uneven) => !observed.has_lost_member() || Some(total) < count(case, &case.hub),
+        Some(Spread::Uneven) => {
+            !observed.has_lost_member() || Some(total) < count(object, &object.hub)
+        }
         Some(Spread::Divided) | None => true,
     }
 }
 
-fn count(case: &Case, object: &Object) -> Option<i64> {
-    let path = case.kind.rule.replicas.as_ref()?;
-    case.kind.values_at(object, path).first()?.as_i64()
+fn count(object: &ObjectCopies, of: &Object) -> Option<i64> {
+    let path = object.kind.rule.replicas.as_ref()?;
+    object.kind.values_at(of, path).first()?.as_i64()
 }
 
 fn sum(counts: impl Iterator<Item = i64>) -> i64 {
@@ -119,20 +125,20 @@ mod tests {
             }))
         };
         let names = || ["a", "b"].map(String::from).into_iter();
-        let sighting = |(member, count)| Sighting {
+        let held = |(member, count)| MemberCopies {
             member,
             reach: Reach::Answered,
             copies: vec![deployment(count)],
             claimed: false,
         };
-        let case = Case {
+        let object = ObjectCopies {
             kind: Arc::new(Rules::default().kind(resource, schema)),
             hub: deployment(4),
-            sightings: names().zip(counts).map(sighting).collect(),
+            members: names().zip(counts).map(held).collect(),
             placement: Some(names().zip(shares.map(Some)).collect()),
         };
         let settings = Settings::default();
-        let observed = observe(&case, &settings);
+        let observed = observe(&object, &settings);
         (
             observed.spread,
             observed.members.iter().map(|m| m.state()).collect(),

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{Case, Expect, Gap, Member, Place, Reading, Report, Settings, State};
+use super::{
+    ControllerReport, CopyStatus, Expect, Member, NotCurrent, ObjectCopies, Place, Settings, State,
+};
 use crate::{
     model::{Reference, condition, json},
     rules::Shape,
@@ -22,22 +24,22 @@ pub struct Section {
 pub struct Vote {
     /// An index into `Observed::members`.
     pub member: usize,
-    pub reports: Vec<Report>,
+    pub reports: Vec<ControllerReport>,
 }
 
 /// Lays out the sections, and marks members Pending that lag in one of them.
 pub(super) fn gather(
-    case: &Case,
+    object: &ObjectCopies,
     settings: &Settings,
     expect: Expect,
     members: &mut [Member<'_>],
 ) -> Vec<Section> {
-    let shape = case.kind.shape();
+    let shape = object.kind.shape();
     let mut places = vec![Place::Top];
     match shape {
         Shape::Plain => {}
-        Shape::Gateway => places.extend(listeners(case)),
-        Shape::Route => places.extend(parents(case, settings, members)),
+        Shape::Gateway => places.extend(listeners(object)),
+        Shape::Route => places.extend(parents(object, settings, members)),
         Shape::Policy => places.extend(ancestors(members)),
     }
     let mut seen = BTreeSet::new();
@@ -51,11 +53,14 @@ pub(super) fn gather(
     };
     let places: Vec<(bool, Place)> = places.into_iter().map(|p| (is_optional(&p), p)).collect();
 
-    for member in members.iter_mut().filter(|member| member.gap.is_none()) {
-        member.gap = member
-            .readings
+    for member in members
+        .iter_mut()
+        .filter(|member| member.not_current.is_none())
+    {
+        member.not_current = member
+            .statuses
             .iter()
-            .find_map(|reading| first_gap(shape, &places, reading));
+            .find_map(|status| first_not_current(shape, &places, status));
     }
     let members = &*members;
     places
@@ -68,17 +73,23 @@ impl Section {
     /// Counts every member, or with `optional` those that report the place or are not Current.
     pub(super) fn new(place: Place, optional: bool, members: &[Member<'_>]) -> Self {
         let vote = |(index, member): (usize, &Member<'_>)| {
-            let mut reports: Vec<Report> = Vec::new();
-            for reading in &member.readings {
+            let mut reports: Vec<ControllerReport> = Vec::new();
+            for status in &member.statuses {
                 let before = reports.len();
-                reports.extend(reading.reports_of(&place).cloned());
-                if reports.len() == before && (!optional || reading.gap.is_some()) {
-                    let gap = reading.gap.clone().unwrap_or_else(|| no_entry(&place));
-                    reports.push(Report::silent(&place, gap));
+                reports.extend(status.reports_of(&place).cloned());
+                if reports.len() == before && (!optional || status.not_current.is_some()) {
+                    let not_current = status
+                        .not_current
+                        .clone()
+                        .unwrap_or_else(|| no_entry(&place));
+                    reports.push(ControllerReport::silent(&place, not_current));
                 }
             }
             if reports.is_empty() {
-                reports.push(Report::silent(&place, member.gap.clone()?));
+                reports.push(ControllerReport::silent(
+                    &place,
+                    member.not_current.clone()?,
+                ));
             }
             Some(Vote {
                 member: index,
@@ -91,17 +102,21 @@ impl Section {
 }
 
 /// The first thing that keeps a copy from being Current.
-fn first_gap(shape: Shape, places: &[(bool, Place)], reading: &Reading<'_>) -> Option<Gap> {
+fn first_not_current(
+    shape: Shape,
+    places: &[(bool, Place)],
+    status: &CopyStatus<'_>,
+) -> Option<NotCurrent> {
     let in_a_place = places.iter().find_map(|(optional, place)| {
-        let mut reports = reading.reports_of(place).peekable();
+        let mut reports = status.reports_of(place).peekable();
         if reports.peek().is_none() && !optional {
             return Some(no_entry(place));
         }
-        reports.find_map(|report| report.gap.clone())
+        reports.find_map(|report| report.not_current.clone())
     });
     let needs_entry = shape == Shape::Policy || (shape == Shape::Route && places.len() > 1);
     in_a_place.or_else(|| {
-        let has_one = reading
+        let has_one = status
             .entries()
             .any(|entry| places.iter().any(|(_, p)| *p == entry.place));
         let what = if shape == Shape::Policy {
@@ -109,12 +124,12 @@ fn first_gap(shape: Shape, places: &[(bool, Place)], reading: &Reading<'_>) -> O
         } else {
             "parent"
         };
-        (needs_entry && !has_one).then(|| Gap::pending(format!("reports no {what} yet")))
+        (needs_entry && !has_one).then(|| NotCurrent::pending(format!("reports no {what} yet")))
     })
 }
 
-fn no_entry(place: &Place) -> Gap {
-    Gap::pending(match place {
+fn no_entry(place: &Place) -> NotCurrent {
+    NotCurrent::pending(match place {
         Place::Top => "has no status yet".to_owned(),
         Place::Entry(reference) => format!("has no entry for {reference}"),
         Place::Listener(name) => format!("has no status for listener {name}"),
@@ -124,18 +139,18 @@ fn no_entry(place: &Place) -> Gap {
 fn is_mentioned(members: &[Member<'_>], place: &Place) -> bool {
     members
         .iter()
-        .flat_map(|member| &member.readings)
-        .any(|reading| reading.mentions(place))
+        .flat_map(|member| &member.statuses)
+        .any(|status| status.mentions(place))
 }
 
-fn listeners(case: &Case) -> impl Iterator<Item = Place> {
-    let listeners = json::items(&case.hub.spec()["listeners"]).iter();
+fn listeners(object: &ObjectCopies) -> impl Iterator<Item = Place> {
+    let listeners = json::items(&object.hub.spec()["listeners"]).iter();
     listeners.filter_map(|listener| Some(Place::Listener(listener["name"].as_str()?.to_owned())))
 }
 
 /// The hub's parentRefs, less those that are another hub controller's business.
-fn parents(case: &Case, settings: &Settings, members: &[Member<'_>]) -> Vec<Place> {
-    let hub = &case.hub;
+fn parents(object: &ObjectCopies, settings: &Settings, members: &[Member<'_>]) -> Vec<Place> {
+    let hub = &object.hub;
     let someone_is_unreachable = members.iter().any(|m| m.state() == State::Unreachable);
     let is_left_to_hub = |parent: &Reference| {
         let entries = json::items(&hub.status()["parents"])
@@ -159,12 +174,12 @@ fn parents(case: &Case, settings: &Settings, members: &[Member<'_>]) -> Vec<Plac
 
 /// Every ancestor that a controller on some member has written of.
 fn ancestors(members: &[Member<'_>]) -> BTreeSet<Place> {
-    let readings = members.iter().flat_map(|member| &member.readings);
-    readings
-        .flat_map(|reading| {
-            reading
+    let statuses = members.iter().flat_map(|member| &member.statuses);
+    statuses
+        .flat_map(|status| {
+            status
                 .entries()
-                .filter(|entry| reading.mentions(&entry.place))
+                .filter(|entry| status.mentions(&entry.place))
         })
         .map(|entry| entry.place.clone())
         .collect()

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{
-    Member, Observed, Reading, State, Verdict,
+    CopyStatus, Member, Observed, State, Verdict,
     ballot::{self, Standing},
 };
 use crate::rules::{Kind, Role};
@@ -79,20 +79,20 @@ pub(super) fn member_verdicts(observed: &Observed<'_>) -> Vec<MemberVerdict> {
 }
 
 /// The worst that one copy says of itself, whatever it leaves unsaid.
-pub(super) fn of_copy(kind: &Kind, reading: &Reading<'_>) -> Verdict {
-    let said = reading.reports.iter().flat_map(|report| {
+pub(super) fn of_copy(kind: &Kind, status: &CopyStatus<'_>) -> Verdict {
+    let said = status.reports.iter().flat_map(|report| {
         report.current().iter().map(|condition| {
             let role = report.place.roles(kind).of(&condition.type_);
             Verdict::of(role, ballot::standing(role, condition.status))
         })
     });
-    let found = reading.finding.as_ref().map(|finding| finding.verdict);
+    let found = status.finding.as_ref().map(|finding| finding.verdict);
     found.or_else(|| said.max()).unwrap_or(Verdict::Unknown)
 }
 
 /// Whether a health check or a script has spoken for every copy, so that conditions have no say.
 fn is_judged_by_rule(member: &Member<'_>) -> bool {
-    member.findings().count() == member.readings.len()
+    member.findings().count() == member.statuses.len()
 }
 
 fn by_state_and_rule(member: &Member<'_>) -> MemberVerdict {
@@ -104,8 +104,12 @@ fn by_state_and_rule(member: &Member<'_>) -> MemberVerdict {
         message: String::new(),
         excused: member.excused,
     };
-    if let Some(gap) = &member.gap {
-        verdict.worsen(Verdict::Unknown, gap.state.reason(), &gap.why);
+    if let Some(not_current) = &member.not_current {
+        verdict.worsen(
+            Verdict::Unknown,
+            not_current.state.reason(),
+            &not_current.why,
+        );
     }
     for finding in member.findings() {
         verdict.worsen(finding.verdict, &finding.reason, &finding.message);

@@ -143,7 +143,7 @@ impl Fleet {
             }
         };
         self.rules
-            .slips(&selected, is_served)
+            .lint(&selected, is_served)
             .iter()
             .for_each(terminal::warn);
     }

@@ -3,8 +3,8 @@
 pub mod builtin;
 mod document;
 mod kind;
+mod lint;
 mod predicate;
-mod slips;
 mod validate;
 
 use std::collections::BTreeMap;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Report, names, remedy, report};
+use super::{ControllerStatus, controller, names, remedy};
 use crate::{
     engine::{self, MemberVerdict, Observed, State, Verdict},
     model::GroupKind,
@@ -35,13 +35,13 @@ pub struct Item {
 pub struct Member {
     pub name: String,
     #[serde(flatten)]
-    pub outcome: Outcome,
+    pub outcome: MemberResult,
 }
 
 /// How an object fares on a member. Members that agree have equal outcomes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Outcome {
+pub struct MemberResult {
     pub state: State,
     pub verdict: Verdict,
     pub reason: String,
@@ -54,7 +54,7 @@ pub struct Outcome {
     pub settled_by: Option<String>,
     /// Only in a detailed item.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub reports: Vec<Report>,
+    pub reports: Vec<ControllerStatus>,
 }
 
 /// An outcome in one word, best first: the verdict, or the state that keeps it Unknown.
@@ -78,14 +78,17 @@ impl Item {
 
     /// The same, with all that each controller says and what would settle each Unknown.
     pub fn detailed(observed: &Observed<'_>) -> Self {
-        let mut reports = report::by_member(observed);
+        let mut reports = controller::by_member(observed);
         Self::build(observed, |index, outcome| {
             outcome.reports = std::mem::take(&mut reports[index]);
             outcome.settled_by = remedy::for_member(observed, &observed.members[index], outcome);
         })
     }
 
-    fn build(observed: &Observed<'_>, mut add_detail: impl FnMut(usize, &mut Outcome)) -> Self {
+    fn build(
+        observed: &Observed<'_>,
+        mut add_detail: impl FnMut(usize, &mut MemberResult),
+    ) -> Self {
         let judgement = engine::judge(observed);
         let (message, settled_by) = remedy::for_object(&judgement).unzip();
         let mut members: Vec<Member> = judgement.members.into_iter().map(Member::from).collect();
@@ -134,7 +137,7 @@ impl From<MemberVerdict> for Member {
     fn from(member: MemberVerdict) -> Self {
         Self {
             name: member.name,
-            outcome: Outcome {
+            outcome: MemberResult {
                 state: member.state,
                 verdict: member.verdict,
                 reason: member.reason,
@@ -147,7 +150,7 @@ impl From<MemberVerdict> for Member {
     }
 }
 
-impl Outcome {
+impl MemberResult {
     pub fn mark(&self) -> Mark {
         match self.excused {
             true => Mark::Excused,

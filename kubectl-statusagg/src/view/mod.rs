@@ -3,6 +3,7 @@
 //! An [`Item`] is the verdict on one object. Each format takes items one at a time and keeps only
 //! what it will print, so a large fleet's items are never all in memory.
 
+mod controller;
 mod document;
 mod item;
 mod matrix;
@@ -10,16 +11,15 @@ mod names;
 mod page;
 mod paint;
 mod remedy;
-mod report;
 mod table;
 mod tree;
 
+pub use controller::{Claim, ControllerStatus};
 pub use document::{Document, Syntax, json_line};
-pub use item::{Item, Mark, Member, Outcome};
+pub use item::{Item, Mark, Member, MemberResult};
 pub use matrix::Matrix;
 pub use page::Page;
 pub use paint::Paint;
-pub use report::{Claim, Report};
 pub use table::{Layout, Table};
 pub use tree::{Trees, tree};
 

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use askama::Template;
 use serde::Serialize;
 
-use super::{Item, Mark, Outcome, View, document, names, table};
+use super::{Item, Mark, MemberResult, View, document, names, table};
 use crate::{
     engine::Verdict,
     model::{Key, Timestamp, text},
@@ -21,7 +21,7 @@ pub struct Page {
     now: Timestamp,
     /// Each with its index in a row's cells.
     members: BTreeMap<String, usize>,
-    outcomes: BTreeMap<Outcome, u32>,
+    outcomes: BTreeMap<MemberResult, u32>,
     rows: Vec<Row>,
 }
 
@@ -50,7 +50,7 @@ struct Data<'a> {
 struct Marked<'a> {
     mark: Mark,
     #[serde(flatten)]
-    outcome: &'a Outcome,
+    outcome: &'a MemberResult,
 }
 
 #[derive(Template)]
@@ -78,7 +78,7 @@ impl Page {
         }
     }
 
-    fn number(&mut self, outcome: &Outcome) -> anyhow::Result<u32> {
+    fn number(&mut self, outcome: &MemberResult) -> anyhow::Result<u32> {
         if let Some(number) = self.outcomes.get(outcome) {
             return Ok(*number);
         }
@@ -119,10 +119,10 @@ impl View for Page {
         }
         self.rows.sort_by_key(|row| std::cmp::Reverse(row.verdict));
 
-        let mut outcomes: Vec<&Outcome> = self.outcomes.keys().collect();
+        let mut outcomes: Vec<&MemberResult> = self.outcomes.keys().collect();
         outcomes.sort_by_cached_key(|outcome| self.outcomes.get(outcome));
         let marked = |outcome| Marked {
-            mark: Outcome::mark(outcome),
+            mark: MemberResult::mark(outcome),
             outcome,
         };
         let data = serde_json::to_string(&Data {

@@ -1,8 +1,8 @@
 //! What would settle an Unknown.
 
-use super::{Outcome, Report};
+use super::{ControllerStatus, MemberResult};
 use crate::{
-    engine::{Judgement, Member, Observed, Reach, Reading, Sighting, Skip, State, Verdict},
+    engine::{CopyStatus, Judgement, Member, MemberCopies, Observed, Reach, Skip, State, Verdict},
     model::{Truth, condition},
     rules::Shape,
 };
@@ -35,15 +35,15 @@ fn for_skip(skip: Skip) -> &'static str {
 pub(super) fn for_member(
     observed: &Observed<'_>,
     member: &Member<'_>,
-    outcome: &Outcome,
+    outcome: &MemberResult,
 ) -> Option<String> {
     if outcome.verdict != Verdict::Unknown || outcome.excused {
         return None;
     }
     let reach = || {
-        let mut sightings = observed.case.sightings.iter();
-        let sighting: &Sighting = sightings.find(|sighting| sighting.member == member.name)?;
-        Some(&sighting.reach)
+        let mut by_member = observed.object.members.iter();
+        let held: &MemberCopies = by_member.find(|held| held.member == member.name)?;
+        Some(&held.reach)
     };
     Some(match outcome.state {
         State::Unreachable if reach().is_none() => {
@@ -57,16 +57,16 @@ pub(super) fn for_member(
         State::OutOfSync => {
             "applying the hub's spec there; if it is meant to differ, ignoreSpec in a rule".into()
         }
-        State::Pending => for_pending(observed.kind().shape(), &member.readings),
+        State::Pending => for_pending(observed.kind().shape(), &member.statuses),
         State::Current => for_undecided(outcome),
     })
 }
 
-fn for_pending(shape: Shape, readings: &[Reading<'_>]) -> String {
-    if readings.iter().any(|reading| reading.copy.is_terminating()) {
+fn for_pending(shape: Shape, statuses: &[CopyStatus<'_>]) -> String {
+    if statuses.iter().any(|status| status.copy.is_terminating()) {
         return "the deletion ending (see its finalizers), and a new copy".into();
     }
-    if let Some((seen, generation)) = readings.iter().find_map(lag) {
+    if let Some((seen, generation)) = statuses.iter().find_map(lag) {
         return format!("its controller observing generation {generation}; it last saw {seen}");
     }
     let check = match shape {
@@ -79,14 +79,14 @@ fn for_pending(shape: Shape, readings: &[Reading<'_>]) -> String {
 }
 
 /// The generation that a stale status is about, and the copy's own.
-fn lag(reading: &Reading<'_>) -> Option<(i64, i64)> {
-    let generation = reading.copy.generation()?;
-    let seen = (reading.reports.iter())
-        .filter(|report| report.gap.is_some())
+fn lag(status: &CopyStatus<'_>) -> Option<(i64, i64)> {
+    let generation = status.copy.generation()?;
+    let seen = (status.reports.iter())
+        .filter(|report| report.not_current.is_some())
         .flat_map(|report| &report.conditions)
         .filter_map(|condition| condition.observed_generation)
         .chain(condition::generation(
-            &reading.copy.status()["observedGeneration"],
+            &status.copy.status()["observedGeneration"],
         ))
         .filter(|seen| *seen < generation)
         .max()?;
@@ -94,8 +94,8 @@ fn lag(reading: &Reading<'_>) -> Option<(i64, i64)> {
 }
 
 /// The status is current, and does not say enough.
-fn for_undecided(outcome: &Outcome) -> String {
-    let awaited = |report: &Report| {
+fn for_undecided(outcome: &MemberResult) -> String {
+    let awaited = |report: &ControllerStatus| {
         let mut conditions = report.conditions.iter();
         match conditions.find(|claim| claim.verdict == Verdict::Unknown) {
             Some(claim) if claim.status == Truth::True => Some(format!("{}=False", claim.type_)),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anstyle::Style;
 
-use super::{Claim, Item, Mark, Outcome, Paint, Report, View, item::words, names};
+use super::{Claim, ControllerStatus, Item, Mark, MemberResult, Paint, View, item::words, names};
 use crate::{
     engine::{State, Verdict},
     model::{Key, Truth, text},
@@ -34,8 +34,8 @@ impl Trees {
 impl View for Trees {
     fn add(&mut self, item: &Item) -> anyhow::Result<String> {
         let has_begun = std::mem::replace(&mut self.has_begun, true);
-        let gap = if has_begun { "\n" } else { "" };
-        Ok(format!("{gap}{}", tree(item, self.paint)))
+        let not_current = if has_begun { "\n" } else { "" };
+        Ok(format!("{not_current}{}", tree(item, self.paint)))
     }
 }
 
@@ -53,7 +53,7 @@ pub fn tree(item: &Item, paint: Paint) -> String {
             continue;
         }
         // Where a health check overrules the conditions, they must not call the member Healthy.
-        let is_overruled = |report: &Report| {
+        let is_overruled = |report: &ControllerStatus| {
             is_whole
                 && outcome.state == State::Current
                 && report.position == 0
@@ -97,8 +97,9 @@ pub fn tree(item: &Item, paint: Paint) -> String {
 }
 
 /// Whether nothing that the member says counts, for one and the same reason.
-fn is_void(outcome: &Outcome) -> bool {
-    let is_voided = |report: &Report| report.not_current.as_ref() == Some(&outcome.message);
+fn is_void(outcome: &MemberResult) -> bool {
+    let is_voided =
+        |report: &ControllerStatus| report.not_current.as_ref() == Some(&outcome.message);
     match outcome.reports.as_slice() {
         [only] if outcome.state == State::Pending && only.position > 0 => false,
         reports => reports.iter().all(is_voided),
@@ -106,7 +107,7 @@ fn is_void(outcome: &Outcome) -> bool {
 }
 
 /// Whether the member's verdict needs a line of its own, because no report accounts for it.
-fn speaks_as_a_whole(outcome: &Outcome) -> bool {
+fn speaks_as_a_whole(outcome: &MemberResult) -> bool {
     is_void(outcome) || outcome.reports.iter().all(|r| r.verdict < outcome.verdict)
 }
 
@@ -120,7 +121,7 @@ struct Opinion {
 }
 
 impl Opinion {
-    fn of_copy(outcome: &Outcome) -> Self {
+    fn of_copy(outcome: &MemberResult) -> Self {
         let summary = match outcome.state {
             State::Current => outcome.words(),
             _ => outcome.message.clone(),
@@ -137,7 +138,7 @@ impl Opinion {
         }
     }
 
-    fn of_report(report: &Report, outcome: &Outcome) -> Self {
+    fn of_report(report: &ControllerStatus, outcome: &MemberResult) -> Self {
         // Routine messages often name the cluster, and would keep healthy members apart.
         let routine = (report.conditions.iter())
             .filter(|claim| !claim.abnormal && claim.status == Truth::True)
@@ -166,7 +167,7 @@ impl Opinion {
 }
 
 /// The conditions that are worth a line each, in the controller's own words.
-fn remarks(report: &Report) -> impl Iterator<Item = String> {
+fn remarks(report: &ControllerStatus) -> impl Iterator<Item = String> {
     let is_stale = report.not_current.is_some();
     let is_worth_telling = move |claim: &&Claim| match is_stale {
         true => claim.verdict == Verdict::Failing,

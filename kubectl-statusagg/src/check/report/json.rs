@@ -14,8 +14,8 @@ impl Report {
             item["fix"] = json!(finding.fix());
             item
         });
-        let not_checked = self.outcomes.iter().flat_map(|(identity, outcome)| {
-            outcome.unchecked.iter().map(move |unchecked| {
+        let not_checked = self.results.iter().flat_map(|(identity, result)| {
+            result.unchecked.iter().map(move |unchecked| {
                 let mut item = item(identity, unchecked.rule, unchecked.also);
                 item["reason"] = json!(unchecked.why);
                 item

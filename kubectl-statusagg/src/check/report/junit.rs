@@ -2,19 +2,19 @@
 
 use quick_junit::{NonSuccessKind, SerializeError, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Finding, Identity, Outcome, Report, names};
+use super::{AuditResult, Finding, Identity, Report, names};
 use crate::{check::catalog::GW_31, model::text};
 
 impl Report {
     pub fn to_junit(&self) -> Result<String, SerializeError> {
         let mut report = quick_junit::Report::new("statusagg check");
-        for outcomes in self
-            .outcomes
+        for results in self
+            .results
             .chunk_by(|(a, _), (b, _)| a.cluster == b.cluster)
         {
-            let mut suite = TestSuite::new(xml_text(&outcomes[0].0.cluster));
-            for (identity, outcome) in outcomes {
-                suite.add_test_cases(self.cases(identity, outcome));
+            let mut suite = TestSuite::new(xml_text(&results[0].0.cluster));
+            for (identity, result) in results {
+                suite.add_test_cases(self.cases(identity, result));
             }
             report.add_test_suite(suite);
         }
@@ -40,7 +40,7 @@ impl Report {
     }
 
     /// The object's own case, and a skipped one for each rule that could not be applied to it.
-    fn cases(&self, identity: &Identity, outcome: &Outcome) -> Vec<TestCase> {
+    fn cases(&self, identity: &Identity, result: &AuditResult) -> Vec<TestCase> {
         let case = |name: String, status| {
             let mut case = TestCase::new(xml_text(&name), status);
             case.set_classname(xml_text(&format!(
@@ -49,7 +49,7 @@ impl Report {
             )));
             case
         };
-        let (failures, warnings): (Vec<&Finding>, Vec<&Finding>) = outcome
+        let (failures, warnings): (Vec<&Finding>, Vec<&Finding>) = result
             .findings
             .iter()
             .partition(|finding| self.fails(finding));
@@ -65,7 +65,7 @@ impl Report {
         if !warnings.is_empty() {
             own.set_system_out(lines(&warnings));
         }
-        let skipped = outcome.unchecked.iter().map(|unchecked| {
+        let skipped = result.unchecked.iter().map(|unchecked| {
             let mut status = TestCaseStatus::skipped();
             status.set_message(xml_text(&format!("not checked: {}", unchecked.why)));
             case(
@@ -74,7 +74,7 @@ impl Report {
             )
         });
         // A CRD has one rule, so with that unchecked nothing of it has passed.
-        let has_own = outcome
+        let has_own = result
             .unchecked
             .iter()
             .all(|unchecked| unchecked.rule != GW_31);

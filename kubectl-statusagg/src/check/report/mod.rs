@@ -4,10 +4,10 @@ mod json;
 mod junit;
 mod text;
 
-use super::{Finding, Level, Outcome, Rule, catalog::GW_1};
+use super::{AuditResult, Finding, Level, Rule, catalog::GW_1};
 use crate::model::{GroupKind, Key, Object};
 
-/// Which object an outcome is about.
+/// Which object an result is about.
 #[derive(Clone, Debug)]
 pub struct Identity {
     pub cluster: String,
@@ -31,12 +31,12 @@ impl Identity {
     }
 }
 
-/// Every outcome of one run, in the order of the clusters and their objects.
+/// Every result of one run, in the order of the clusters and their objects.
 #[derive(Debug)]
 pub struct Report {
     ignored: Vec<&'static Rule>,
     strict: bool,
-    outcomes: Vec<(Identity, Outcome)>,
+    results: Vec<(Identity, AuditResult)>,
     objects: usize,
     /// The members that did not answer, each with the cause.
     unreachable: Vec<(String, String)>,
@@ -48,22 +48,22 @@ impl Report {
         Self {
             ignored: ignored.to_vec(),
             strict,
-            outcomes: Vec::new(),
+            results: Vec::new(),
             objects: 0,
             unreachable: Vec::new(),
         }
     }
 
     /// Adds a selected object, or a copy of one.
-    pub fn add(&mut self, identity: Identity, outcome: Outcome) {
+    pub fn add(&mut self, identity: Identity, result: AuditResult) {
         self.objects += 1;
-        self.add_aside(identity, outcome);
+        self.add_aside(identity, result);
     }
 
     /// Adds an object that was only consulted, such as a CRD. It does not count as checked.
-    pub fn add_aside(&mut self, identity: Identity, mut outcome: Outcome) {
-        outcome.silence(&self.ignored);
-        self.outcomes.push((identity, outcome));
+    pub fn add_aside(&mut self, identity: Identity, mut result: AuditResult) {
+        result.silence(&self.ignored);
+        self.results.push((identity, result));
     }
 
     pub fn add_unreachable(&mut self, member: &str, why: String) {
@@ -87,9 +87,9 @@ impl Report {
             counted(self.count(Level::Warning), "warning"),
         );
         let unchecked = self
-            .outcomes
+            .results
             .iter()
-            .flat_map(|(_, outcome)| &outcome.unchecked);
+            .flat_map(|(_, result)| &result.unchecked);
         let rules: std::collections::BTreeSet<&str> = unchecked.map(|u| u.rule.name).collect();
         if !rules.is_empty() {
             summary += &format!(", {} not checked in full", counted(rules.len(), "rule"));
@@ -108,8 +108,8 @@ impl Report {
     }
 
     fn findings(&self) -> impl Iterator<Item = (&Identity, &Finding)> {
-        self.outcomes.iter().flat_map(|(identity, outcome)| {
-            outcome
+        self.results.iter().flat_map(|(identity, result)| {
+            result
                 .findings
                 .iter()
                 .map(move |finding| (identity, finding))

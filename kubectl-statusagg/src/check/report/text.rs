@@ -17,10 +17,10 @@ impl Report {
             false => words.to_owned(),
         };
         let mut lines = Vec::new();
-        for (identity, outcome) in self.outcomes.iter().filter(|(_, o)| !o.findings.is_empty()) {
+        for (identity, result) in self.results.iter().filter(|(_, o)| !o.findings.is_empty()) {
             let title = printable(&format!("{} on {}", identity.title(), identity.cluster));
             lines.push(paint(Style::new().bold(), &title));
-            for finding in &outcome.findings {
+            for finding in &result.findings {
                 let level = finding.rule.level;
                 let hue = match level {
                     Level::Error => AnsiColor::Red,
@@ -52,8 +52,8 @@ impl Report {
     /// A line for each rule and cause, however many objects share them.
     fn gaps(&self) -> Vec<String> {
         let mut groups: BTreeMap<(String, &str), (usize, BTreeSet<&str>)> = BTreeMap::new();
-        for (identity, outcome) in &self.outcomes {
-            for gap in &outcome.unchecked {
+        for (identity, result) in &self.results {
+            for gap in &result.unchecked {
                 let (count, clusters) = groups
                     .entry((names(gap.rule, gap.also), &gap.why))
                     .or_default();

@@ -113,18 +113,18 @@ impl Auditor {
 
         let mut copies = Copies::new();
         for (index, inventory) in audited() {
-            for case in inventory.cases() {
+            for case in inventory.objects() {
                 // `aggregate` leaves it alone, so nothing is expected of it or of its copies.
                 if *has_members && Skip::of(&case.kind, &case.hub).is_some() {
                     continue;
                 }
-                let mut outcome =
+                let mut result =
                     check::audit(&case.kind, &case.hub, &related, &settings.controller_name);
                 if *has_members {
-                    check::compare(&engine::observe(&case, settings), &mut outcome);
+                    check::compare(&engine::observe(&case, settings), &mut result);
                 }
-                report.add(Identity::of(fleet.hub_name(), &case.hub), outcome);
-                for sighting in case.sightings.into_iter().filter(|s| !s.copies.is_empty()) {
+                report.add(Identity::of(fleet.hub_name(), &case.hub), result);
+                for sighting in case.members.into_iter().filter(|s| !s.copies.is_empty()) {
                     let held = copies
                         .entry(sighting.member)
                         .or_default()

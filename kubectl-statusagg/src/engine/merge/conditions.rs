@@ -25,7 +25,7 @@ impl Merge<'_> {
             self.show_every_member(section, on_hub, &mut conditions);
         }
         if self.kind().shape() != Shape::Plain {
-            obey_gateway_api(self.kind().shape(), roles, &mut conditions);
+            apply_gateway_api_rules(self.kind().shape(), roles, &mut conditions);
         }
         for condition in &mut conditions {
             condition.observed_generation = self.hub().generation();
@@ -195,7 +195,7 @@ fn importance(roles: Roles<'_>, condition: &Condition) -> impl Ord + use<> {
     )
 }
 
-fn obey_gateway_api(shape: Shape, roles: Roles<'_>, conditions: &mut Vec<Condition>) {
+fn apply_gateway_api_rules(shape: Shape, roles: Roles<'_>, conditions: &mut Vec<Condition>) {
     let accepted = conditions
         .iter()
         .find(|c| c.type_ == "Accepted")

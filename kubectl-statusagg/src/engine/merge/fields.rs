@@ -14,9 +14,9 @@ use crate::{
     rules::{FieldRules, Operation},
 };
 
-/// What we would do with a field, if it were ours. Where we have no wish, ours goes and theirs stays.
+/// What we would do with a field, if it were ours. Where there is none, ours goes and theirs stays.
 #[derive(Clone, Debug)]
-pub enum Wish {
+pub enum DesiredValue {
     Set(Value),
     /// The members differ, so no value is true of the fleet.
     Remove,
@@ -24,21 +24,24 @@ pub enum Wish {
     Keep,
     /// A map, field by field. It goes if nothing is left in it, unless it is to be kept empty.
     Fields {
-        wishes: Wishes,
+        desired: DesiredValues,
         keep_empty: bool,
     },
 }
 
-pub type Wishes = BTreeMap<String, Wish>;
+pub type DesiredValues = BTreeMap<String, DesiredValue>;
 
-impl Wish {
+impl DesiredValue {
     /// The value, where nobody else has a say.
     pub fn value(&self) -> Option<Value> {
         match self {
             Self::Set(value) => Some(value.clone()),
             Self::Remove | Self::Keep => None,
-            Self::Fields { wishes, keep_empty } => {
-                let fields = values(wishes);
+            Self::Fields {
+                desired,
+                keep_empty,
+            } => {
+                let fields = values(desired);
                 (*keep_empty || !fields.is_empty()).then(|| fields.into())
             }
         }
@@ -46,10 +49,10 @@ impl Wish {
 }
 
 /// The fields that are wished to have a value.
-pub fn values(wishes: &Wishes) -> serde_json::Map<String, Value> {
-    wishes
+pub fn values(desired: &DesiredValues) -> serde_json::Map<String, Value> {
+    desired
         .iter()
-        .filter_map(|(name, wish)| Some((name.clone(), wish.value()?)))
+        .filter_map(|(name, wanted)| Some((name.clone(), wanted.value()?)))
         .collect()
 }
 
@@ -112,14 +115,14 @@ impl<'a> Sources<'a> {
 }
 
 impl Merge<'_> {
-    /// The wishes for a map's fields, but for those in `except`.
+    /// The desired values for a map's fields, but for those in `except`.
     /// Required fields are filled in if the map `must_exist` or has anything else in it.
     pub(super) fn merge_fields(
         &mut self,
         map: &Sources<'_>,
         except: &[&str],
         must_exist: bool,
-    ) -> Wishes {
+    ) -> DesiredValues {
         let said = map
             .present()
             .filter_map(Value::as_object)
@@ -133,26 +136,31 @@ impl Merge<'_> {
             .filter_map(|name| Some((name, map.field(name)?)))
             .collect();
 
-        let mut wishes = Wishes::new();
+        let mut desired = DesiredValues::new();
         for (name, field) in &fields {
-            let wish = self.merge_field(name, field, must_exist && map.schema.requires(name));
-            wishes.extend(wish.map(|wish| ((*name).clone(), wish)));
+            let wanted = self.merge_field(name, field, must_exist && map.schema.requires(name));
+            desired.extend(wanted.map(|wanted| ((*name).clone(), wanted)));
         }
-        if must_exist || wishes.values().any(|wish| wish.value().is_some()) {
+        if must_exist || desired.values().any(|wanted| wanted.value().is_some()) {
             for (name, field) in fields.iter().filter(|(name, _)| map.schema.requires(name)) {
-                if wishes.get(*name).and_then(Wish::value).is_none() {
-                    wishes.extend(
+                if desired.get(*name).and_then(DesiredValue::value).is_none() {
+                    desired.extend(
                         field
                             .stand_in()
-                            .map(|value| ((*name).clone(), Wish::Set(value))),
+                            .map(|value| ((*name).clone(), DesiredValue::Set(value))),
                     );
                 }
             }
         }
-        wishes
+        desired
     }
 
-    fn merge_field(&mut self, name: &str, field: &Sources<'_>, required: bool) -> Option<Wish> {
+    fn merge_field(
+        &mut self,
+        name: &str,
+        field: &Sources<'_>,
+        required: bool,
+    ) -> Option<DesiredValue> {
         let is_lost = self.observed.has_lost_member();
         // With no condition to say so, a lost member shows by what is missing.
         let shows_loss = is_lost && !self.kind().has_conditions() && !required;
@@ -168,18 +176,21 @@ impl Merge<'_> {
         let anyone_has_it = values.iter().any(Option::is_some);
         let merged = match &field.rules.operation {
             Some(Operation::Drop) => return None,
-            Some(Operation::Keep) => return Some(Wish::Keep),
+            Some(Operation::Keep) => return Some(DesiredValue::Keep),
             Some(Operation::Addresses) => self.addresses(field),
             Some(Operation::Desired) => self.desired(field),
             Some(Operation::Summary) => self.unhealthy_members().map(|ready| ready.message.into()),
             None if field.is_map() && (anyone_has_it || !required) => {
-                let wishes = self.merge_fields(field, &[], required);
+                let desired = self.merge_fields(field, &[], required);
                 let all_empty = field
                     .current
                     .iter()
                     .all(|map| map.is_some_and(json::is_blank));
                 let keep_empty = required || (anyone_has_it && all_empty);
-                return Some(Wish::Fields { wishes, keep_empty });
+                return Some(DesiredValue::Fields {
+                    desired,
+                    keep_empty,
+                });
             }
             None if !anyone_has_it => return None,
             None if shows_loss => None,
@@ -198,7 +209,7 @@ impl Merge<'_> {
         Some(
             merged
                 .and_then(|value| self.fitted(name, field.schema, value))
-                .map_or(Wish::Remove, Wish::Set),
+                .map_or(DesiredValue::Remove, DesiredValue::Set),
         )
     }
 

@@ -60,7 +60,11 @@ impl Merge<'_> {
         let statuses = self.statuses;
         let is_current = |member: usize| {
             let vote = section.votes.iter().find(|vote| vote.member == member);
-            vote.is_some_and(|vote| vote.reports.iter().all(|report| report.gap.is_none()))
+            vote.is_some_and(|vote| {
+                vote.reports
+                    .iter()
+                    .all(|report| report.not_current.is_none())
+            })
         };
         let current = statuses
             .iter()
@@ -77,9 +81,15 @@ impl Merge<'_> {
             schema,
             rules: self.kind().fields.field("listeners").item(),
         };
-        let wishes = self.merge_fields(&sources, &["name", "conditions"], true);
-        let mut listener: Map<String, Value> =
-            self.reconcile_fields(&path, schema, old, &wishes, owners, &["name", "conditions"]);
+        let desired = self.merge_fields(&sources, &["name", "conditions"], true);
+        let mut listener: Map<String, Value> = self.reconcile_fields(
+            &path,
+            schema,
+            old,
+            &desired,
+            owners,
+            &["name", "conditions"],
+        );
 
         let ours = self.conditions(section, old);
         let list = schema.conditions().unwrap_or(Schema::anything());

@@ -19,7 +19,7 @@ use serde_json::{Map, Value};
 
 pub use self::outcome::{Conflict, Merged, Skip};
 use self::{
-    fields::{Sources, Wish},
+    fields::{DesiredValue, Sources},
     ownership::Owners,
 };
 use super::{Observed, Strategy, Topology, Verdict, fit, verdict};
@@ -59,7 +59,7 @@ pub(super) fn skip(observed: &Observed<'_>) -> Option<Skip> {
     let is_held = observed
         .members
         .iter()
-        .any(|member| !member.readings.is_empty());
+        .any(|member| !member.statuses.is_empty());
     Skip::of(observed.kind(), observed.hub()).or_else(|| {
         let merge = Merge::new(observed, &[], Timestamp::UNIX_EPOCH);
         (!is_held && merge.is_someone_elses()).then_some(Skip::NotOurs)
@@ -67,11 +67,7 @@ pub(super) fn skip(observed: &Observed<'_>) -> Option<Skip> {
 }
 
 fn first_members(observed: &Observed<'_>) -> Merged {
-    let copies = observed
-        .case
-        .sightings
-        .iter()
-        .flat_map(|sighting| &sighting.copies);
+    let copies = observed.object.members.iter().flat_map(|held| &held.copies);
     let status = copies
         .map(Object::status)
         .find(|status| !json::is_blank(status));
@@ -104,10 +100,10 @@ fn member_statuses(observed: &Observed<'_>) -> Vec<MemberStatus> {
     };
     let mut statuses: Vec<MemberStatus> = Vec::new();
     for (member, held) in observed.members.iter().enumerate() {
-        statuses.extend(held.readings.iter().map(|reading| MemberStatus {
+        statuses.extend(held.statuses.iter().map(|status| MemberStatus {
             member,
-            own_verdict: verdict::of_copy(kind, reading),
-            value: fields_of(reading.copy.status()),
+            own_verdict: verdict::of_copy(kind, status),
+            value: fields_of(status.copy.status()),
         }));
     }
     if statuses.iter().any(|status| !json::is_blank(&status.value)) {
@@ -176,24 +172,24 @@ impl<'a> Merge<'a> {
         let owners = Owners::of_status(self.hub());
         let mut apart = merged_apart(kind);
 
-        let mut wishes = self.merge_fields(&self.sources(), &apart, true);
-        wishes.extend(
+        let mut desired = self.merge_fields(&self.sources(), &apart, true);
+        desired.extend(
             self.observed_generation()
-                .map(|wish| ("observedGeneration".into(), wish)),
+                .map(|wanted| ("observedGeneration".into(), wanted)),
         );
         let mut conditions = self.top_conditions();
-        validation::obey(self.hub(), &mut wishes, &mut conditions, self.now);
+        validation::apply_server_invariants(self.hub(), &mut desired, &mut conditions, self.now);
 
         apart.retain(|name| *name != "observedGeneration");
         let mut status = self.reconcile_fields(
             "status",
             kind.status_schema(),
             old,
-            &wishes,
+            &desired,
             &owners,
             &apart,
         );
-        let mut claim = fields::values(&wishes);
+        let mut claim = fields::values(&desired);
 
         if let Some(fields) = kind.shape().entry_fields() {
             status.insert(fields.0.to_owned(), self.entries(fields, topology).into());
@@ -224,7 +220,7 @@ impl<'a> Merge<'a> {
 
     fn sources(&self) -> Sources<'a> {
         let is_current =
-            |status: &&MemberStatus| self.observed.members[status.member].gap.is_none();
+            |status: &&MemberStatus| self.observed.members[status.member].not_current.is_none();
         let mut current: Vec<&MemberStatus> = self.statuses.iter().filter(is_current).collect();
         // Several copies on one member give one vote.
         let mut voted = BTreeSet::new();
@@ -242,16 +238,16 @@ impl<'a> Merge<'a> {
     }
 
     /// It moves to the hub's generation only when every member is Current.
-    fn observed_generation(&self) -> Option<Wish> {
+    fn observed_generation(&self) -> Option<DesiredValue> {
         let schema = self.kind().status_schema();
         let field = schema.field("observedGeneration")?;
-        let readings = self
+        let statuses = self
             .observed
             .members
             .iter()
-            .flat_map(|member| &member.readings);
+            .flat_map(|member| &member.statuses);
         let mut said =
-            readings.filter_map(|r| json::present(&r.copy.status()["observedGeneration"]));
+            statuses.filter_map(|r| json::present(&r.copy.status()["observedGeneration"]));
         let value = match (
             self.observed.has_lost_member(),
             said.next(),
@@ -269,7 +265,7 @@ impl<'a> Merge<'a> {
                 .requires("observedGeneration")
                 .then(|| fit::smallest(field).ok())?
         };
-        value.or_else(required).map(Wish::Set)
+        value.or_else(required).map(DesiredValue::Set)
     }
 
     fn top_conditions(&self) -> Vec<Condition> {

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::{
     Conflict, Merge,
-    fields::{Wish, Wishes},
+    fields::{DesiredValue, DesiredValues},
 };
 use crate::{
     engine::{FIELD_MANAGER, fit},
@@ -150,20 +150,20 @@ impl Merge<'_> {
             .collect()
     }
 
-    /// A map on the hub with our wishes carried out. Fields in `except` are left to the caller.
+    /// A map on the hub with the desired values in it. Fields in `except` are left to the caller.
     pub(super) fn reconcile_fields(
         &mut self,
         path: &str,
         schema: &Schema,
         old: &Value,
-        wishes: &Wishes,
+        desired: &DesiredValues,
         owners: &Owners<'_>,
         except: &[&str],
     ) -> Map<String, Value> {
-        let unwished = old.as_object().into_iter().flat_map(Map::keys);
-        let names = wishes
+        let undesired = old.as_object().into_iter().flat_map(Map::keys);
+        let names = desired
             .keys()
-            .chain(unwished.filter(|name| !wishes.contains_key(*name)));
+            .chain(undesired.filter(|name| !desired.contains_key(*name)));
         let mut fields = Map::new();
         for name in names.filter(|name| !except.contains(&name.as_str())) {
             let path = format!("{path}.{name}");
@@ -172,7 +172,7 @@ impl Merge<'_> {
                 &path,
                 field,
                 &old[name],
-                wishes.get(name),
+                desired.get(name),
                 &owners.field(name),
             );
             fields.extend(value.map(|value| (name.clone(), value)));
@@ -185,26 +185,38 @@ impl Merge<'_> {
         path: &str,
         schema: &Schema,
         old: &Value,
-        wish: Option<&Wish>,
+        wanted: Option<&DesiredValue>,
         owners: &Owners<'_>,
     ) -> Option<Value> {
         let has_fields = old.as_object().is_some_and(|fields| !fields.is_empty());
-        match (old, wish) {
-            (Value::Null, _) => return wish?.value(),
-            (_, Some(Wish::Keep)) => return Some(old.clone()),
-            (Value::Object(_), Some(Wish::Fields { wishes, keep_empty })) => {
+        match (old, wanted) {
+            (Value::Null, _) => return wanted?.value(),
+            (_, Some(DesiredValue::Keep)) => return Some(old.clone()),
+            (
+                Value::Object(_),
+                Some(DesiredValue::Fields {
+                    desired,
+                    keep_empty,
+                }),
+            ) => {
                 let owners = if has_fields {
                     owners.of_map()
                 } else {
                     owners.clone()
                 };
-                let fields = self.reconcile_fields(path, schema, old, wishes, &owners, &[]);
+                let fields = self.reconcile_fields(path, schema, old, desired, &owners, &[]);
                 let stays_empty = *keep_empty || (!has_fields && owners.other().is_some());
                 return (stays_empty || !fields.is_empty()).then(|| fields.into());
             }
             (Value::Object(_), None) if has_fields => {
-                let fields =
-                    self.reconcile_fields(path, schema, old, &Wishes::new(), &owners.of_map(), &[]);
+                let fields = self.reconcile_fields(
+                    path,
+                    schema,
+                    old,
+                    &DesiredValues::new(),
+                    &owners.of_map(),
+                    &[],
+                );
                 return (!fields.is_empty()).then(|| fields.into());
             }
             (Value::Array(items), _) if owners.lists_items() => {
@@ -212,28 +224,28 @@ impl Merge<'_> {
                     path,
                     schema,
                     items,
-                    wish.and_then(Wish::value),
+                    wanted.and_then(DesiredValue::value),
                     owners,
                 );
             }
             _ => {}
         }
-        self.reconcile_whole(path, old, wish, owners)
+        self.reconcile_whole(path, old, wanted, owners)
     }
 
     fn reconcile_whole(
         &mut self,
         path: &str,
         old: &Value,
-        wish: Option<&Wish>,
+        wanted: Option<&DesiredValue>,
         owners: &Owners<'_>,
     ) -> Option<Value> {
-        let new = wish.and_then(Wish::value);
+        let new = wanted.and_then(DesiredValue::value);
         let Some(manager) = owners.other() else {
             return new;
         };
         let omits_zeros = self.kind().schema.omits_zeros;
-        if wish.is_none() {
+        if wanted.is_none() {
             Some(old.clone())
         } else if json::same(old, new.as_ref().unwrap_or(&Value::Null), omits_zeros) {
             self.shares_a_field = true;
@@ -262,19 +274,19 @@ impl Merge<'_> {
             let item_owners = owners.item(old);
             match items.iter_mut().find(|item| owners.same_item(item, old)) {
                 Some(item) => {
-                    let wish = match item.as_object() {
-                        Some(fields) => Wish::Fields {
-                            wishes: fields
+                    let wanted = match item.as_object() {
+                        Some(fields) => DesiredValue::Fields {
+                            desired: fields
                                 .iter()
-                                .map(|(n, v)| (n.clone(), Wish::Set(v.clone())))
+                                .map(|(n, v)| (n.clone(), DesiredValue::Set(v.clone())))
                                 .collect(),
                             keep_empty: true,
                         },
-                        None => Wish::Set(item.clone()),
+                        None => DesiredValue::Set(item.clone()),
                     };
                     let path = format!("{path}[{place}]");
                     *item = self
-                        .reconcile(&path, schema.item(), old, Some(&wish), &item_owners)
+                        .reconcile(&path, schema.item(), old, Some(&wanted), &item_owners)
                         .unwrap_or_default();
                 }
                 None if item_owners.other().is_some() => {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    engine::{Member, Observed, Reading, Verdict, fit},
+    engine::{CopyStatus, Member, Observed, Verdict, fit},
     model::{Timestamp, json},
     script::{Error, Health, Script, StatusItem},
 };
@@ -34,21 +34,25 @@ pub fn status(
 /// What Karmada would have in the binding for this member. Of several copies, the worst counts.
 fn item(script: &Script, member: &Member<'_>, now: Timestamp) -> Result<StatusItem, Error> {
     let cluster_name = member.name.to_owned();
-    let verdict = |reading: &&Reading<'_>| reading.finding.as_ref().map(|finding| finding.verdict);
-    let Some(reading) = member.readings.iter().max_by_key(verdict) else {
+    let verdict = |status: &&CopyStatus<'_>| status.finding.as_ref().map(|finding| finding.verdict);
+    let Some(status) = member.statuses.iter().max_by_key(verdict) else {
         return Ok(StatusItem {
             cluster_name,
-            applied_message: member.gap.iter().map(|gap| gap.why.as_str()).collect(),
+            applied_message: member
+                .not_current
+                .iter()
+                .map(|not_current| not_current.why.as_str())
+                .collect(),
             health: Some(Health::Unknown),
             ..StatusItem::default()
         });
     };
     Ok(StatusItem {
         cluster_name,
-        status: script.reflect(&reading.copy.to_json(), now)?,
+        status: script.reflect(&status.copy.to_json(), now)?,
         applied: true,
         applied_message: String::new(),
-        health: Some(match &reading.finding {
+        health: Some(match &status.finding {
             Some(finding) if finding.failure.is_some() => Health::Unknown,
             Some(finding) if finding.verdict != Verdict::Healthy => Health::Unhealthy,
             _ => Health::Healthy,

@@ -3,22 +3,27 @@
 use serde_json::Value;
 
 use super::{
-    fields::{Wish, Wishes},
+    fields::{DesiredValue, DesiredValues},
     operations,
 };
 use crate::model::{Condition, Object, Timestamp, Truth, json};
 
 /// Changes the merged fields and conditions into ones that the server accepts after the hub's.
-pub fn obey(hub: &Object, wishes: &mut Wishes, conditions: &mut Vec<Condition>, now: Timestamp) {
+pub fn apply_server_invariants(
+    hub: &Object,
+    desired: &mut DesiredValues,
+    conditions: &mut Vec<Condition>,
+    now: Timestamp,
+) {
     let kind = hub.group_kind();
     match (kind.group.as_str(), kind.kind.as_str()) {
         ("batch", "Job") => {
             let end = end_job(hub, conditions);
-            job_counters(hub, end, wishes);
-            job_times(hub, end, wishes, now);
+            job_counters(hub, end, desired);
+            job_times(hub, end, desired, now);
         }
-        ("", "Pod") => keep_containers_terminated(hub, wishes),
-        ("", "Service") => load_balancer(hub, wishes),
+        ("", "Pod") => keep_containers_terminated(hub, desired),
+        ("", "Service") => load_balancer(hub, desired),
         _ => {}
     }
 }
@@ -69,26 +74,26 @@ fn end_job(hub: &Object, conditions: &mut Vec<Condition>) -> Option<JobEnd> {
 }
 
 /// Finished pods are never uncounted, and a finished Job has no others.
-fn job_counters(hub: &Object, end: Option<JobEnd>, wishes: &mut Wishes) {
+fn job_counters(hub: &Object, end: Option<JobEnd>, desired: &mut DesiredValues) {
     for name in ["succeeded", "failed"] {
         let old = &hub.status()[name];
-        if old.as_i64() > wished(wishes, name).and_then(|new| new.as_i64()) {
-            set(wishes, name, Some(old.clone()));
+        if old.as_i64() > desired_value(desired, name).and_then(|new| new.as_i64()) {
+            set(desired, name, Some(old.clone()));
         }
     }
     if end.is_some() {
         for name in ["active", "ready", "terminating"] {
-            set(wishes, name, None);
+            set(desired, name, None);
         }
     }
 }
 
 /// Each time is written once. A finished Job has started, and only a complete one has completed.
-fn job_times(hub: &Object, end: Option<JobEnd>, wishes: &mut Wishes, now: Timestamp) {
+fn job_times(hub: &Object, end: Option<JobEnd>, desired: &mut DesiredValues, now: Timestamp) {
     let once = |name: &str| {
         json::present(&hub.status()[name])
             .cloned()
-            .or_else(|| wished(wishes, name))
+            .or_else(|| desired_value(desired, name))
     };
     let now = Value::from(now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
     let completed =
@@ -96,19 +101,19 @@ fn job_times(hub: &Object, end: Option<JobEnd>, wishes: &mut Wishes, now: Timest
     let started = once("startTime").or_else(|| end.map(|_| completed.clone().unwrap_or(now)));
     let completed =
         completed.and_then(|time| started.iter().cloned().chain([time]).max_by(json::order));
-    set(wishes, "startTime", started);
-    set(wishes, "completionTime", completed);
+    set(desired, "startTime", started);
+    set(desired, "completionTime", completed);
 }
 
 /// A container that will not be restarted may not leave the state `terminated`.
-fn keep_containers_terminated(hub: &Object, wishes: &mut Wishes) {
+fn keep_containers_terminated(hub: &Object, desired: &mut DesiredValues) {
     let is_final = |state: &Value| match json::text(&hub.spec()["restartPolicy"]) {
         "Never" => state["terminated"].is_object(),
         "OnFailure" => state["terminated"]["exitCode"] == 0,
         _ => false,
     };
     for list in ["containerStatuses", "initContainerStatuses"] {
-        let Some(Wish::Set(Value::Array(containers))) = wishes.get_mut(list) else {
+        let Some(DesiredValue::Set(Value::Array(containers))) = desired.get_mut(list) else {
             continue;
         };
         let on_hub = json::items(&hub.status()[list]);
@@ -127,8 +132,8 @@ fn keep_containers_terminated(hub: &Object, wishes: &mut Wishes) {
 }
 
 /// Only a Service of type LoadBalancer has addresses, and the server gives each IP an `ipMode`.
-fn load_balancer(hub: &Object, wishes: &mut Wishes) {
-    let Some(Wish::Fields { wishes, .. }) = wishes.get_mut("loadBalancer") else {
+fn load_balancer(hub: &Object, desired: &mut DesiredValues) {
+    let Some(DesiredValue::Fields { desired, .. }) = desired.get_mut("loadBalancer") else {
         return;
     };
     let on_hub = json::items(&hub.status()["loadBalancer"]["ingress"]);
@@ -139,7 +144,8 @@ fn load_balancer(hub: &Object, wishes: &mut Wishes) {
             .iter()
             .find(|old| old.as_object() == Some(&defaulted))
     };
-    let addresses = wished(wishes, "ingress").filter(|_| hub.spec()["type"] == "LoadBalancer");
+    let addresses =
+        desired_value(desired, "ingress").filter(|_| hub.spec()["type"] == "LoadBalancer");
     let addresses = addresses.map(|all| {
         operations::sorted(
             json::items(&all)
@@ -148,13 +154,16 @@ fn load_balancer(hub: &Object, wishes: &mut Wishes) {
         )
         .into()
     });
-    set(wishes, "ingress", addresses);
+    set(desired, "ingress", addresses);
 }
 
-fn wished(wishes: &Wishes, name: &str) -> Option<Value> {
-    wishes.get(name)?.value()
+fn desired_value(desired: &DesiredValues, name: &str) -> Option<Value> {
+    desired.get(name)?.value()
 }
 
-fn set(wishes: &mut Wishes, name: &str, value: Option<Value>) {
-    wishes.insert(name.to_owned(), value.map_or(Wish::Remove, Wish::Set));
+fn set(desired: &mut DesiredValues, name: &str, value: Option<Value>) {
+    desired.insert(
+        name.to_owned(),
+        value.map_or(DesiredValue::Remove, DesiredValue::Set),
+    );
 }

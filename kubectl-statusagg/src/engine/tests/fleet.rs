@@ -225,7 +225,7 @@ impl Fleet {
         )
     }
 
-    fn case(&self) -> engine::Case {
+    fn case(&self) -> engine::ObjectCopies {
         let hub = Object::new(self.hub.clone());
         let matcher = Matcher {
             by_owner: self.by_owner,
@@ -257,7 +257,7 @@ impl Fleet {
     }
 
     pub fn merge_at(&self, now: &str) -> Result<Merged, Skip> {
-        let (case, now) = (self.case(), now.parse::<Timestamp>().unwrap());
+        let (case, now) = (self.object(), now.parse::<Timestamp>().unwrap());
         engine::merge(
             &engine::observe(&case, &self.settings),
             &self.topology(),
@@ -302,7 +302,7 @@ impl Fleet {
     }
 
     pub fn judge(&self) -> Judgement {
-        engine::judge(&engine::observe(&self.case(), &self.settings))
+        engine::judge(&engine::observe(&self.object(), &self.settings))
     }
 
     pub fn verdict(&self) -> Verdict {

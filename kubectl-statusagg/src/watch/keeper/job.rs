@@ -6,7 +6,7 @@ use futures::future::{LocalBoxFuture, Shared};
 
 use crate::{
     cluster::WriteMode,
-    engine::{self, Case, Judgement, Merged, Settings, Topology},
+    engine::{self, Judgement, Merged, ObjectCopies, Settings, Topology},
     fleet::{self, Outcome},
     model::{Object, Selector, Timestamp},
     watch::{
@@ -21,7 +21,7 @@ pub type SharedTopology = Shared<LocalBoxFuture<'static, Rc<Topology>>>;
 /// One merge, with all that it needs to run while the mirror moves on.
 pub struct Job<'a> {
     pub id: ObjectId,
-    pub case: Case,
+    pub case: ObjectCopies,
     pub selector: Selector,
     pub topology: Option<SharedTopology>,
     pub hub: Link,

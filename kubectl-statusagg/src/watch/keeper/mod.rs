@@ -23,7 +23,7 @@ use super::{
     server,
 };
 use crate::{
-    engine::{Case, Settings},
+    engine::{ObjectCopies, Settings},
     fleet::{self, Change, Problem, TopologyKinds, WRITES_IN_FLIGHT},
     model::json,
     rules::Shape,
@@ -152,7 +152,7 @@ impl<'a> Keeper<'a> {
         })
     }
 
-    fn is_new_policy(&self, case: &Case) -> bool {
+    fn is_new_policy(&self, case: &ObjectCopies) -> bool {
         let mut ancestors = json::items(&case.hub.status()["ancestors"]).iter();
         case.kind.shape() == Shape::Policy
             && ancestors.all(|entry| entry["controllerName"] != self.settings.controller_name)

@@ -17,7 +17,7 @@ use self::{
 };
 use super::{Link, Patience};
 use crate::{
-    engine::{Case, Inventory, Reach},
+    engine::{Inventory, ObjectCopies, Reach},
     fleet::{
         self, Fleet, MemberSource, Target,
         karmada::{self, Bindings},
@@ -263,7 +263,7 @@ impl Mirror {
 
     /// An object's case, unless it is gone or a member has yet to be heard on it. In that event
     /// it is reported as changed when that member has been.
-    pub fn case(&self, id: &ObjectId) -> Option<(&Target, Case)> {
+    pub fn case(&self, id: &ObjectId) -> Option<(&Target, ObjectCopies)> {
         let kind = self.kind(id).filter(|kind| kind.is_settled(&id.key))?;
         Some((&kind.target, kind.inventory.case(&id.key)?))
     }

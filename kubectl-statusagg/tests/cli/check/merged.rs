@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use kubectl_statusagg::{
     check::{self, Level, Related},
-    engine::{self, Allowance, CONTROLLER_NAME, Case, Expect, Reach, Settings, Sighting, Topology},
+    engine::{
+        self, Allowance, CONTROLLER_NAME, Expect, ObjectCopies, Reach, Settings, Sighting, Topology,
+    },
     model::{KindSchema, Object, Resource, Schema, Timestamp},
     rules::{Kind, Rules, builtin},
 };
@@ -192,19 +194,19 @@ proptest! {
 
         for members in merges {
             let sightings = members.into_iter().enumerate().map(|(index, member)| sighting(&hub, index, member)).collect();
-            let mut case = Case { kind: kind.clone(), hub: hub.clone(), sightings, placement: None };
+            let mut case = ObjectCopies { kind: kind.clone(), hub: hub.clone(), sightings, placement: None };
             let merged = engine::merge(&engine::observe(&case, &settings), &topology, Timestamp::UNIX_EPOCH).unwrap();
             if let Some(status) = merged.status {
                 hub = hub.with_status(status);
             }
             case.hub = hub.clone();
             let observed = engine::observe(&case, &settings);
-            let mut outcome = check::audit(&kind, &hub, &related, CONTROLLER_NAME);
-            check::compare(&observed, &mut outcome);
+            let mut result = check::audit(&kind, &hub, &related, CONTROLLER_NAME);
+            check::compare(&observed, &mut result);
 
             let is_excused = |rule: &str| observed.has_lost_member() && ["status-placeholder", "status-stale"].contains(&rule);
-            outcome.findings.retain(|finding| finding.rule.level == Level::Error && !is_excused(finding.rule.name));
-            prop_assert!(outcome.findings.is_empty(), "{:#?} in {}", outcome.findings, hub.status());
+            result.findings.retain(|finding| finding.rule.level == Level::Error && !is_excused(finding.rule.name));
+            prop_assert!(result.findings.is_empty(), "{:#?} in {}", result.findings, hub.status());
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::{
 /// What one controller says of one part of the status.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Report {
+pub struct ControllerStatus {
     /// `status`, `parent Gateway shop/public`, `ancestor ...` or `listener http`.
     pub place: String,
     /// The position of `place` in the hub's status.
@@ -47,7 +47,7 @@ pub struct Claim {
 }
 
 /// In the order of `observed.members`.
-pub(super) fn by_member(observed: &Observed<'_>) -> Vec<Vec<Report>> {
+pub(super) fn by_member(observed: &Observed<'_>) -> Vec<Vec<ControllerStatus>> {
     let mut reports = vec![Vec::new(); observed.members.len()];
     for (position, section) in observed.sections.iter().enumerate() {
         let place = label(&section.place, observed.kind().shape());
@@ -56,17 +56,19 @@ pub(super) fn by_member(observed: &Observed<'_>) -> Vec<Vec<Report>> {
         required.retain(|type_| roles.of(type_) == Some(Role::Required));
 
         for vote in &section.votes {
-            let readings = &observed.members[vote.member].readings;
-            let is_void = readings.iter().all(|reading| reading.gap.is_some());
+            let statuses = &observed.members[vote.member].statuses;
+            let is_void = statuses.iter().all(|status| status.not_current.is_some());
             // What keeps a whole copy silent is told once, in the member's own message.
-            let tells_something = |said: &&engine::Report| match said.gap {
+            let tells_something = |said: &&engine::ControllerReport| match said.not_current {
                 _ if !said.conditions.is_empty() => true,
                 Some(_) => !is_void,
                 None => !required.is_empty(),
             };
             for said in vote.reports.iter().filter(tells_something) {
                 let required = required.iter().copied();
-                reports[vote.member].push(Report::new(&place, position, said, roles, required));
+                reports[vote.member].push(ControllerStatus::new(
+                    &place, position, said, roles, required,
+                ));
             }
         }
     }
@@ -82,25 +84,27 @@ fn label(place: &Place, shape: Shape) -> String {
     }
 }
 
-impl Report {
+impl ControllerStatus {
     fn new<'a>(
         place: &str,
         position: usize,
-        said: &engine::Report,
+        said: &engine::ControllerReport,
         roles: Roles<'_>,
         required: impl Iterator<Item = &'a str>,
     ) -> Self {
         let claim = |condition: &Condition| Claim::new(condition, roles.of(&condition.type_));
         let conditions: Vec<Claim> = said.conditions.iter().map(claim).collect();
         let unreported: Vec<String> = required
-            .filter(|type_| said.gap.is_none() && conditions.iter().all(|c| c.type_ != *type_))
+            .filter(|type_| {
+                said.not_current.is_none() && conditions.iter().all(|c| c.type_ != *type_)
+            })
             .map(str::to_owned)
             .collect();
         let at_best = match unreported.is_empty() {
             true => Verdict::Healthy,
             false => Verdict::Unknown,
         };
-        let verdict = match said.gap {
+        let verdict = match said.not_current {
             Some(_) => Verdict::Unknown,
             None => conditions.iter().map(|c| c.verdict).fold(at_best, Ord::max),
         };
@@ -109,7 +113,10 @@ impl Report {
             position,
             controller_name: said.controller.clone(),
             verdict,
-            not_current: said.gap.as_ref().map(|gap| gap.why.clone()),
+            not_current: said
+                .not_current
+                .as_ref()
+                .map(|not_current| not_current.why.clone()),
             conditions,
             unreported,
         }

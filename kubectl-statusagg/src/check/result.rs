@@ -27,12 +27,12 @@ pub struct Unchecked {
 
 /// The findings on one object, and the rules that could not be applied to it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Outcome {
+pub struct AuditResult {
     pub findings: Vec<Finding>,
     pub unchecked: Vec<Unchecked>,
 }
 
-impl Outcome {
+impl AuditResult {
     pub(super) fn find(
         &mut self,
         rule: &'static Rule,

@@ -33,12 +33,12 @@ impl State {
 
 /// Why a member has nothing current to say.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Gap {
+pub struct NotCurrent {
     pub state: State,
     pub why: String,
 }
 
-impl Gap {
+impl NotCurrent {
     pub fn new(state: State, why: impl Into<String>) -> Self {
         Self {
             state,
@@ -72,29 +72,29 @@ impl Place {
 
 /// What one controller on one member says of one place.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Report {
+pub struct ControllerReport {
     pub place: Place,
     /// Empty outside entries.
     pub controller: String,
-    /// With a gap, these are kept to be shown and do not count.
+    /// If they are not current, these are kept to be shown and do not count.
     pub conditions: Vec<Condition>,
-    pub gap: Option<Gap>,
+    pub not_current: Option<NotCurrent>,
 }
 
-impl Report {
+impl ControllerReport {
     /// The report of a member that says nothing of a place.
-    pub fn silent(place: &Place, gap: Gap) -> Self {
+    pub fn silent(place: &Place, not_current: NotCurrent) -> Self {
         Self {
             place: place.clone(),
             controller: String::new(),
             conditions: vec![],
-            gap: Some(gap),
+            not_current: Some(not_current),
         }
     }
 
     /// The conditions that count.
     pub fn current(&self) -> &[Condition] {
-        if self.gap.is_none() {
+        if self.not_current.is_none() {
             &self.conditions
         } else {
             &[]
@@ -108,34 +108,34 @@ impl Report {
 
 /// One copy, read.
 #[derive(Clone, Debug)]
-pub struct Reading<'a> {
+pub struct CopyStatus<'a> {
     pub copy: &'a Object,
-    /// A gap that voids the whole status. Every report then carries it too.
-    pub gap: Option<Gap>,
-    pub reports: Vec<Report>,
+    /// Why none of the status counts. Every report then carries this too.
+    pub not_current: Option<NotCurrent>,
+    pub reports: Vec<ControllerReport>,
     /// What the rule's checks or script make of the copy, current or not.
     pub finding: Option<Finding>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> CopyStatus<'a> {
     /// Reads `copy`, whose spec differs from the hub's as `difference` says.
     pub fn new(kind: &Kind, hub: &Object, copy: &'a Object, difference: Option<String>) -> Self {
-        let gap = difference
-            .map(|why| Gap::new(State::OutOfSync, why))
+        let not_current = difference
+            .map(|why| NotCurrent::new(State::OutOfSync, why))
             .or_else(|| lag(kind, copy));
         let mut reports = reports(kind, hub, copy);
         drop_leftovers(kind.shape(), hub, &mut reports);
         if kind.shape() == Shape::Policy {
             lend_accepted(kind.entry_roles(), &mut reports);
         }
-        if gap.is_some() {
+        if not_current.is_some() {
             reports
                 .iter_mut()
-                .for_each(|report| report.gap.clone_from(&gap));
+                .for_each(|report| report.not_current.clone_from(&not_current));
         }
         Self {
             copy,
-            gap,
+            not_current,
             reports,
             finding: None,
         }
@@ -143,10 +143,12 @@ impl<'a> Reading<'a> {
 
     /// Whether all that the status says is about the hub's spec.
     pub fn is_current(&self) -> bool {
-        self.reports.iter().all(|report| report.gap.is_none())
+        self.reports
+            .iter()
+            .all(|report| report.not_current.is_none())
     }
 
-    pub fn reports_of(&self, place: &Place) -> impl Iterator<Item = &Report> {
+    pub fn reports_of(&self, place: &Place) -> impl Iterator<Item = &ControllerReport> {
         self.reports
             .iter()
             .filter(move |report| report.place == *place)
@@ -158,7 +160,7 @@ impl<'a> Reading<'a> {
             .any(|report| !report.is_placeholder())
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &Report> {
+    pub fn entries(&self) -> impl Iterator<Item = &ControllerReport> {
         self.reports
             .iter()
             .filter(|report| matches!(report.place, Place::Entry(_)))
@@ -166,16 +168,17 @@ impl<'a> Reading<'a> {
 }
 
 /// Why the whole status is not about the copy's present spec.
-fn lag(kind: &Kind, copy: &Object) -> Option<Gap> {
+fn lag(kind: &Kind, copy: &Object) -> Option<NotCurrent> {
     let status = copy.status();
     if copy.is_terminating() {
-        return Some(Gap::pending("is being deleted"));
+        return Some(NotCurrent::pending("is being deleted"));
     }
     if json::is_blank(status) || (kind.schema.omits_zeros && json::is_zero(status)) {
-        return (!health::needs_no_status(kind, copy)).then(|| Gap::pending("has no status yet"));
+        return (!health::needs_no_status(kind, copy))
+            .then(|| NotCurrent::pending("has no status yet"));
     }
     if !status.is_object() {
-        return Some(Gap::pending("has a status that is not a map"));
+        return Some(NotCurrent::pending("has a status that is not a map"));
     }
     let observed = condition::generation(&status["observedGeneration"]);
     observed
@@ -185,11 +188,11 @@ fn lag(kind: &Kind, copy: &Object) -> Option<Gap> {
 }
 
 // No generation is named: the text would change, and so cause a write, with every edit.
-fn stale() -> Gap {
-    Gap::pending("its status is about an older spec")
+fn stale() -> NotCurrent {
+    NotCurrent::pending("its status is about an older spec")
 }
 
-fn reports(kind: &Kind, hub: &Object, copy: &Object) -> Vec<Report> {
+fn reports(kind: &Kind, hub: &Object, copy: &Object) -> Vec<ControllerReport> {
     let status = copy.status();
     let mut holders: Vec<(Place, &Value)> = vec![(Place::Top, status)];
     if let Some((list, field)) = kind.shape().entry_fields() {
@@ -219,7 +222,7 @@ fn reports(kind: &Kind, hub: &Object, copy: &Object) -> Vec<Report> {
         .collect()
 }
 
-fn report(kind: &Kind, copy: &Object, place: Place, holder: &Value) -> Report {
+fn report(kind: &Kind, copy: &Object, place: Place, holder: &Value) -> ControllerReport {
     let mut conditions = Condition::all_in(holder);
     for condition in &mut conditions {
         if let Some(meant) = kind.rule.read_as.get(&condition.type_) {
@@ -229,21 +232,21 @@ fn report(kind: &Kind, copy: &Object, place: Place, holder: &Value) -> Report {
         }
     }
     let controller = json::text(&holder["controllerName"]).to_owned();
-    let mut report = Report {
+    let mut report = ControllerReport {
         place,
         controller,
         conditions,
-        gap: None,
+        not_current: None,
     };
     if report.is_placeholder() {
-        report.gap = Some(Gap::pending("no controller has looked at it yet"));
+        report.not_current = Some(NotCurrent::pending("no controller has looked at it yet"));
     } else if is_stale(&report, report.place.roles(kind), copy.generation()) {
-        report.gap = Some(stale());
+        report.not_current = Some(stale());
     }
     report
 }
 
-fn is_stale(report: &Report, roles: Roles<'_>, generation: Option<i64>) -> bool {
+fn is_stale(report: &ControllerReport, roles: Roles<'_>, generation: Option<i64>) -> bool {
     let dated = report
         .conditions
         .iter()
@@ -259,15 +262,15 @@ fn is_stale(report: &Report, roles: Roles<'_>, generation: Option<i64>) -> bool 
 }
 
 /// Entries that a controller failed to clean up count for nothing.
-fn drop_leftovers(shape: Shape, hub: &Object, reports: &mut Vec<Report>) {
+fn drop_leftovers(shape: Shape, hub: &Object, reports: &mut Vec<ControllerReport>) {
     let parents = Reference::parents_of(hub);
-    let is_leftover = |report: &Report| {
+    let is_leftover = |report: &ControllerReport| {
         let Place::Entry(reference) = &report.place else {
             return false;
         };
-        let is_superseded = |other: &Report| match (&other.place, shape) {
+        let is_superseded = |other: &ControllerReport| match (&other.place, shape) {
             (Place::Entry(_), Shape::Policy) if !report.is_placeholder() => {
-                other.gap.is_none() && other.controller == report.controller
+                other.not_current.is_none() && other.controller == report.controller
             }
             (Place::Entry(real), _) if report.is_placeholder() && !other.is_placeholder() => {
                 super::init::supersedes(shape, real, reference)
@@ -275,7 +278,7 @@ fn drop_leftovers(shape: Shape, hub: &Object, reports: &mut Vec<Report>) {
             _ => false,
         };
         (shape == Shape::Route && !parents.contains(reference))
-            || (report.gap.is_some() && reports.iter().any(is_superseded))
+            || (report.not_current.is_some() && reports.iter().any(is_superseded))
     };
     let mut leftovers = reports
         .iter()
@@ -286,10 +289,10 @@ fn drop_leftovers(shape: Shape, hub: &Object, reports: &mut Vec<Report>) {
 }
 
 /// Envoy Gateway writes entries that say only Merged or Overridden. They take the worst Accepted.
-fn lend_accepted(roles: Roles<'_>, reports: &mut [Report]) {
+fn lend_accepted(roles: Roles<'_>, reports: &mut [ControllerReport]) {
     let said = reports
         .iter()
-        .flat_map(Report::current)
+        .flat_map(ControllerReport::current)
         .filter(|c| c.type_ == "Accepted");
     let worst = said
         .min_by_key(|c| -> (Truth, &str) { (c.status, &c.reason) })

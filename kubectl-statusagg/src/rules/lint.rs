@@ -1,37 +1,39 @@
-//! Parts of the user's rules that are valid, and still do nothing because of a slip.
+//! Parts of the user's rules that are valid, and still do nothing because of a mistake.
 
 use super::{Kind, Operation, Rules};
 use crate::model::{FieldPath, GroupKind, Schema, path::Step, text};
 
 impl Rules {
     /// A warning for each, given the kinds that were selected. One file may hold the rules of many
-    /// fleets, so a rule for another kind is a slip only if it nearly names one that has no rule.
-    pub fn slips(&self, selected: &[&Kind], is_served: impl Fn(&GroupKind) -> bool) -> Vec<String> {
-        let mut slips = Vec::new();
+    /// fleets, so a rule for another kind is a mistake only if it nearly names one that has no rule.
+    pub fn lint(&self, selected: &[&Kind], is_served: impl Fn(&GroupKind) -> bool) -> Vec<String> {
+        let mut warnings = Vec::new();
         for kind in selected {
             let name = &kind.resource.kind;
             match self.added.get(name) {
-                Some(rule) => slips.extend(rule.fields.iter().filter_map(|(path, operation)| {
-                    let slip = field_slip(kind.schema.status.as_ref()?, path, operation)?;
-                    Some(format!(
-                        "the rule for {name} does nothing for {path}: {slip}"
-                    ))
-                })),
+                Some(rule) => {
+                    warnings.extend(rule.fields.iter().filter_map(|(path, operation)| {
+                        let why = field_warning(kind.schema.status.as_ref()?, path, operation)?;
+                        Some(format!(
+                            "the rule for {name} does nothing for {path}: {why}"
+                        ))
+                    }))
+                }
                 None => {
                     let is_meant = |target: &&GroupKind| {
                         !is_served(target) && text::is_near(&target.kind, &name.kind)
                     };
-                    slips.extend(self.added.keys().filter(is_meant).map(|target| {
+                    warnings.extend(self.added.keys().filter(is_meant).map(|target| {
                         format!("the rule for {target} is not used; did you mean {name}?")
                     }));
                 }
             }
         }
-        slips
+        warnings
     }
 }
 
-fn field_slip(status: &Schema, path: &FieldPath, operation: &Operation) -> Option<String> {
+fn field_warning(status: &Schema, path: &FieldPath, operation: &Operation) -> Option<String> {
     let mut schema = status;
     for step in path.below("status")? {
         schema = match step {
