@@ -47,7 +47,8 @@ pub fn print_line(line: impl Display) -> bool {
 }
 
 pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
-    print(&(serde_json::to_string_pretty(value)? + "\n"));
+    let json = serde_json::to_string_pretty(value)?;
+    print(&(text::escape(&json, text::is_unprintable) + "\n"));
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use super::{
     subject::{Part, about, is_full},
 };
 use crate::{
-    engine::{Observed, Place, Reading},
+    engine::{CopyStatus, Observed, Place},
     model::{Condition, Reference, Truth},
     rules::{Role, Shape},
 };
@@ -34,7 +34,7 @@ pub fn compare(observed: &Observed<'_>, result: &mut AuditResult) {
     hidden_failures(observed, &parts, result);
 }
 
-fn readings<'a>(observed: &'a Observed<'a>) -> impl Iterator<Item = &'a Reading<'a>> {
+fn readings<'a>(observed: &'a Observed<'a>) -> impl Iterator<Item = &'a CopyStatus<'a>> {
     observed.members.iter().flat_map(|member| &member.statuses)
 }
 
@@ -55,7 +55,9 @@ fn speaks_for_members(observed: &Observed<'_>, part: &Part<'_>) -> bool {
             false
         }
         Place::Entry(_) => {
-            let mut reported = readings(observed).flat_map(Reading::entries).peekable();
+            let mut reported = readings(observed)
+                .flat_map(|status| status.entries())
+                .peekable();
             let is_copied = reported.peek().is_none()
                 || reported.any(|report| report.controller == part.controller());
             part.is_ours || (is_held && (is_a_section || is_copied))

@@ -52,9 +52,12 @@ impl Section {
     pub fn types<'a>(&'a self, roles: Roles<'a>) -> BTreeSet<&'a str> {
         let reports = self.votes.iter().flat_map(|vote| &vote.reports);
         let said = reports
-            .flat_map(ControllerReport::current)
+            .flat_map(|report| report.current())
             .map(|condition| condition.type_.as_str());
-        said.chain(roles.always_shown()).collect()
+        // Collecting would first sort every member's types, which are nearly all the same.
+        let mut types = BTreeSet::new();
+        types.extend(said.chain(roles.always_shown()));
+        types
     }
 
     /// Every member's ballot on one type, by name.
@@ -101,7 +104,7 @@ impl Vote {
                 (None, Some(not_current), _) => cast(
                     Standing::Unsure,
                     None,
-                    not_current.state.reason(),
+                    not_current.reason,
                     not_current.why.as_str().into(),
                 ),
                 (None, None, Some(Role::Required | Role::Goal)) => {
@@ -122,7 +125,7 @@ impl Vote {
         };
         self.reports
             .iter()
-            .map(of_report)
+            .map(|report| of_report(report))
             .max_by_key(|b| (b.standing, b.said.is_some()))
     }
 }

@@ -1,13 +1,18 @@
 //! Observe, for one copy: what its status says, and how much of that is about its present spec.
 
+use std::{collections::BTreeSet, ops::Deref, sync::Arc};
+
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Finding, health};
+use super::{Finding, MemberCopy, health, merge};
 use crate::{
-    model::{Condition, Object, Reference, Truth, condition, json},
+    model::{Condition, Object, Reference, Timestamp, Truth, condition, json},
     rules::{Kind, Role, Roles, Shape},
+    script,
 };
+
+const SCRIPT_FAILED: &str = "ScriptFailed";
 
 /// How far a member has got with an object, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -35,6 +40,7 @@ impl State {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NotCurrent {
     pub state: State,
+    pub reason: &'static str,
     pub why: String,
 }
 
@@ -42,6 +48,7 @@ impl NotCurrent {
     pub fn new(state: State, why: impl Into<String>) -> Self {
         Self {
             state,
+            reason: state.reason(),
             why: why.into(),
         }
     }
@@ -106,23 +113,49 @@ impl ControllerReport {
     }
 }
 
-/// One copy, read.
+/// One copy, with what was observed of it.
 #[derive(Clone, Debug)]
 pub struct CopyStatus<'a> {
-    pub copy: &'a Object,
-    /// Why none of the status counts. Every report then carries this too.
-    pub not_current: Option<NotCurrent>,
-    pub reports: Vec<ControllerReport>,
-    /// What the rule's checks or script make of the copy, current or not.
-    pub finding: Option<Finding>,
+    pub copy: &'a MemberCopy,
+    pub observation: Arc<Observation>,
 }
 
-impl<'a> CopyStatus<'a> {
+impl Deref for CopyStatus<'_> {
+    type Target = Observation;
+
+    fn deref(&self) -> &Observation {
+        &self.observation
+    }
+}
+
+/// All that the merge and the verdict need of one copy, so that they do not parse it again.
+#[derive(Debug, PartialEq)]
+pub struct Observation {
+    /// Why none of the status counts. Every report then carries this too.
+    pub not_current: Option<NotCurrent>,
+    /// Sorted by place.
+    pub reports: Vec<Arc<ControllerReport>>,
+    /// What the rule's checks or script make of the copy, current or not.
+    pub finding: Option<Finding>,
+    /// The fields that the field rules merge, as the hub's schema would store them.
+    pub fields: Value,
+    pub observed_generation: Value,
+}
+
+impl Observation {
     /// Reads `copy`, whose spec differs from the hub's as `difference` says.
-    pub fn new(kind: &Kind, hub: &Object, copy: &'a Object, difference: Option<String>) -> Self {
+    pub fn new(
+        kind: &Kind,
+        hub: &Object,
+        copy: &Object,
+        difference: Option<String>,
+        script_clock: fn() -> Timestamp,
+    ) -> Self {
+        let finding = health::find(kind, copy, script_clock);
         let not_current = difference
             .map(|why| NotCurrent::new(State::OutOfSync, why))
-            .or_else(|| lag(kind, copy));
+            .or_else(|| lag(kind, copy))
+            .or_else(|| finding.as_ref()?.failure.as_ref().map(script_failed));
         let mut reports = reports(kind, hub, copy);
         drop_leftovers(kind.shape(), hub, &mut reports);
         if kind.shape() == Shape::Policy {
@@ -133,12 +166,22 @@ impl<'a> CopyStatus<'a> {
                 .iter_mut()
                 .for_each(|report| report.not_current.clone_from(&not_current));
         }
+        reports.sort_by(|a, b| a.place.cmp(&b.place));
         Self {
-            copy,
             not_current,
-            reports,
-            finding: None,
+            reports: reports.into_iter().map(Arc::new).collect(),
+            finding,
+            fields: merge::fields_of(kind, copy.status()),
+            observed_generation: copy.status()["observedGeneration"].clone(),
         }
+    }
+
+    /// Why the health script gave no answer, if nothing else keeps the copy from being Current.
+    pub fn script_failure(&self) -> Option<&script::Error> {
+        self.not_current
+            .as_ref()
+            .filter(|it| it.reason == SCRIPT_FAILED)?;
+        self.finding.as_ref()?.failure.as_ref()
     }
 
     /// Whether all that the status says is about the hub's spec.
@@ -148,10 +191,9 @@ impl<'a> CopyStatus<'a> {
             .all(|report| report.not_current.is_none())
     }
 
-    pub fn reports_of(&self, place: &Place) -> impl Iterator<Item = &ControllerReport> {
-        self.reports
-            .iter()
-            .filter(move |report| report.place == *place)
+    pub fn reports_of(&self, place: &Place) -> impl Iterator<Item = &Arc<ControllerReport>> {
+        let first = self.reports.partition_point(|report| report.place < *place);
+        (self.reports[first..].iter()).take_while(move |report| report.place == *place)
     }
 
     /// Whether a controller has written of this place, however long ago.
@@ -160,10 +202,18 @@ impl<'a> CopyStatus<'a> {
             .any(|report| !report.is_placeholder())
     }
 
-    pub fn entries(&self) -> impl Iterator<Item = &ControllerReport> {
+    pub fn entries(&self) -> impl Iterator<Item = &Arc<ControllerReport>> {
         self.reports
             .iter()
             .filter(|report| matches!(report.place, Place::Entry(_)))
+    }
+}
+
+/// A copy that could not be judged has no vote, so the hub names its member and the others decide.
+fn script_failed(error: &script::Error) -> NotCurrent {
+    NotCurrent {
+        reason: SCRIPT_FAILED,
+        ..NotCurrent::pending(error.to_string())
     }
 }
 
@@ -263,22 +313,26 @@ fn is_stale(report: &ControllerReport, roles: Roles<'_>, generation: Option<i64>
 
 /// Entries that a controller failed to clean up count for nothing.
 fn drop_leftovers(shape: Shape, hub: &Object, reports: &mut Vec<ControllerReport>) {
-    let parents = Reference::parents_of(hub);
+    let parents: BTreeSet<Reference> = Reference::parents_of(hub).into_iter().collect();
+    let entries = || (reports.iter()).filter(|report| matches!(report.place, Place::Entry(_)));
+    let with_current_entry: BTreeSet<&str> = entries()
+        .filter(|entry| entry.not_current.is_none())
+        .map(|entry| entry.controller.as_str())
+        .collect();
     let is_leftover = |report: &ControllerReport| {
         let Place::Entry(reference) = &report.place else {
             return false;
         };
-        let is_superseded = |other: &ControllerReport| match (&other.place, shape) {
-            (Place::Entry(_), Shape::Policy) if !report.is_placeholder() => {
-                other.not_current.is_none() && other.controller == report.controller
-            }
-            (Place::Entry(real), _) if report.is_placeholder() && !other.is_placeholder() => {
-                super::init::supersedes(shape, real, reference)
-            }
-            _ => false,
+        let supersedes_it = |other: &ControllerReport| {
+            matches!(&other.place, Place::Entry(real)
+                if !other.is_placeholder() && super::init::supersedes(shape, real, reference))
+        };
+        let is_superseded = || match report.is_placeholder() {
+            true => entries().any(supersedes_it),
+            false => shape == Shape::Policy && with_current_entry.contains(&*report.controller),
         };
         (shape == Shape::Route && !parents.contains(reference))
-            || (report.not_current.is_some() && reports.iter().any(is_superseded))
+            || (report.not_current.is_some() && is_superseded())
     };
     let mut leftovers = reports
         .iter()

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::Matcher;
+use super::{Matcher, MemberCopy};
 use crate::{
     model::{Key, Object, Packed},
     rules::Kind,
@@ -31,7 +31,7 @@ pub type Placement = BTreeMap<String, Option<i64>>;
 /// One member's objects of one kind.
 #[derive(Debug)]
 pub struct MemberStore {
-    pub name: String,
+    pub name: Arc<str>,
     pub reach: Reach,
     matcher: Matcher,
     copies: BTreeMap<Key, Stored>,
@@ -39,9 +39,9 @@ pub struct MemberStore {
     claimants: BTreeMap<Key, BTreeSet<Key>>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 struct Stored {
-    object: Packed,
+    copy: MemberCopy,
     claim: Option<Box<Key>>,
 }
 
@@ -66,9 +66,9 @@ pub struct ObjectCopies {
 /// What one member has of one hub object.
 #[derive(Clone, Debug)]
 pub struct MemberCopies {
-    pub member: String,
+    pub member: Arc<str>,
     pub reach: Reach,
-    pub copies: Vec<Object>,
+    pub copies: Vec<MemberCopy>,
     /// The copies were matched by owner or label, so their specs may be rewritten.
     pub claimed: bool,
 }
@@ -84,27 +84,26 @@ impl Inventory {
         }
     }
 
-    /// Every selected object, by namespace and name.
+    /// Every selected object, by namespace and name. For one pass over them all, keeping what is
+    /// observed would only cost memory.
     pub fn objects(&self) -> impl Iterator<Item = ObjectCopies> {
-        self.hub.values().map(|hub| self.copies_of(hub.unpack()))
+        let detached = |copy: &MemberCopy| MemberCopy::new(copy.text().clone());
+        (self.hub.values()).map(move |hub| self.copies_of(hub.unpack(), detached))
     }
 
+    /// One object. What is observed of its copies is kept until they change.
     pub fn object(&self, key: &Key) -> Option<ObjectCopies> {
-        Some(self.copies_of(self.hub.get(key)?.unpack()))
+        Some(self.copies_of(self.hub.get(key)?.unpack(), MemberCopy::clone))
     }
 
-    fn copies_of(&self, hub: Object) -> ObjectCopies {
+    fn copies_of(&self, hub: Object, take: fn(&MemberCopy) -> MemberCopy) -> ObjectCopies {
         let (key, placements) = (hub.key(), self.placements.as_ref());
         let on_hub = |key: &Key| self.hub.contains_key(key) || self.unselected.contains(key);
-        let by_member = self
-            .members
-            .iter()
-            .map(|member| member.held(&key, on_hub))
-            .collect();
+        let members = self.members.iter();
         ObjectCopies {
             kind: self.kind.clone(),
             hub,
-            by_member,
+            members: members.map(|m| m.copies_of(&key, on_hub, take)).collect(),
             placement: placements.map(|all| all.get(&key).cloned().unwrap_or_default()),
         }
     }
@@ -114,9 +113,9 @@ impl ObjectCopies {
     /// An object as its own only copy, for judging one cluster's own status.
     pub fn alone(kind: Arc<Kind>, object: Object, cluster: &str) -> Self {
         let held = MemberCopies {
-            member: cluster.to_owned(),
+            member: cluster.into(),
             reach: Reach::Answered,
-            copies: vec![object.clone()],
+            copies: vec![object.clone().into()],
             claimed: true,
         };
         // Annotations that place or exclude copies say nothing of the object's own status.
@@ -132,7 +131,7 @@ impl ObjectCopies {
 impl MemberStore {
     pub fn new(name: &str, matcher: Matcher) -> Self {
         Self {
-            name: name.to_owned(),
+            name: name.into(),
             reach: Reach::Answered,
             matcher,
             copies: BTreeMap::new(),
@@ -147,13 +146,16 @@ impl MemberStore {
             return self.remove(&key);
         }
         let claim = self.matcher.claim(&copy).map(Box::new);
-        let stored = Stored {
-            object: copy.slimmed().pack(),
-            claim,
-        };
-        if self.copies.get(&key) == Some(&stored) {
+        let text = copy.slimmed().pack();
+        if self
+            .copies
+            .get(&key)
+            .is_some_and(|old| *old.copy.text() == text)
+        {
             return Vec::new();
         }
+        let copy = MemberCopy::new(text);
+        let stored = Stored { copy, claim };
         let mut affected = self.remove(&key);
         if let Some(claim) = stored.claim.as_deref() {
             self.claimants
@@ -189,7 +191,7 @@ impl MemberStore {
     }
 
     pub fn get(&self, key: &Key) -> Option<Object> {
-        Some(self.copies.get(key)?.object.unpack())
+        Some(self.copies.get(key)?.copy.text().unpack())
     }
 
     pub fn holds(&self, key: &Key) -> bool {
@@ -201,14 +203,17 @@ impl MemberStore {
         self.claimants.get(hub).into_iter().flatten()
     }
 
-    fn held(&self, key: &Key, on_hub: impl Fn(&Key) -> bool) -> MemberCopies {
-        let mut copies: Vec<Object> = Vec::new();
+    fn copies_of(
+        &self,
+        key: &Key,
+        on_hub: impl Fn(&Key) -> bool,
+        take: fn(&MemberCopy) -> MemberCopy,
+    ) -> MemberCopies {
+        let mut copies = Vec::new();
         let mut claimed = false;
         if self.reach == Reach::Answered {
-            copies.extend(
-                self.claimants(key)
-                    .filter_map(|claimant| self.get(claimant)),
-            );
+            let claimants = self.claimants(key).filter_map(|key| self.copies.get(key));
+            copies.extend(claimants.map(|stored| take(&stored.copy)));
             claimed = !copies.is_empty();
             // A hand-written dump may leave the namespace out.
             let namesake = self
@@ -216,7 +221,7 @@ impl MemberStore {
                 .get(key)
                 .or_else(|| self.copies.get(&Key::new("", &key.name)));
             let namesake = namesake.filter(|copy| !copy.claim.as_deref().is_some_and(&on_hub));
-            copies.extend(namesake.map(|copy| copy.object.unpack()));
+            copies.extend(namesake.map(|stored| take(&stored.copy)));
         }
         MemberCopies {
             member: self.name.clone(),

@@ -6,6 +6,7 @@
 
 mod ballot;
 pub mod clusterset;
+mod copy;
 mod copy_status;
 mod fit;
 mod goal;
@@ -24,13 +25,14 @@ mod tests;
 mod topology;
 mod verdict;
 
-pub use copy_status::{ControllerReport, CopyStatus, NotCurrent, Place, State};
+pub use copy::MemberCopy;
+pub use copy_status::{ControllerReport, CopyStatus, NotCurrent, Observation, Place, State};
 pub use goal::{Goal, Holdup};
 pub use health::{Finding, needs_no_status};
 pub use inventory::{Inventory, MemberCopies, MemberStore, ObjectCopies, Placement, Reach};
 pub use judgement::{Judgement, judge};
 pub use matching::{Matcher, owner_of};
-pub use merge::{Conflict, Merged, Skip, merge};
+pub use merge::{Conflict, Fallback, Merged, Skip, merge};
 pub use observe::{Member, Observed, observe};
 pub use replicas::Spread;
 pub use sections::{Section, Vote};

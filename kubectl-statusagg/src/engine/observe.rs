@@ -1,10 +1,10 @@
 //! Observe, for one object: which members are expected, and the state of each.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
-    CopyStatus, Expect, Finding, MemberCopies, NotCurrent, ObjectCopies, Reach, Section, Settings,
-    Spread, State, health, replicas, sections, sync,
+    CopyStatus, Expect, Finding, MemberCopies, MemberCopy, NotCurrent, ObjectCopies, Observation,
+    Reach, Section, Settings, Spread, State, copy::Inputs, replicas, sections, sync,
 };
 use crate::{model::Object, rules::Kind, script};
 
@@ -69,8 +69,8 @@ impl<'a> Observed<'a> {
 
     /// Why the health script gave no answer for a current copy.
     pub fn script_failure(&self) -> Option<&script::Error> {
-        let mut findings = self.members.iter().flat_map(Member::findings);
-        findings.find_map(|finding| finding.failure.as_ref())
+        let mut statuses = self.members.iter().flat_map(|member| &member.statuses);
+        statuses.find_map(|status| status.script_failure())
     }
 
     pub fn unreachable(&self) -> impl Iterator<Item = &Member<'a>> {
@@ -101,7 +101,7 @@ pub fn observe<'a>(object: &'a ObjectCopies, settings: &'a Settings) -> Observed
     };
 
     let is_expected = |held: &&MemberCopies| match &listed {
-        Some(listed) => listed.contains(held.member.as_str()),
+        Some(listed) => listed.contains(&*held.member),
         None => {
             expect == Expect::All
                 || !held.copies.is_empty()
@@ -114,22 +114,25 @@ pub fn observe<'a>(object: &'a ObjectCopies, settings: &'a Settings) -> Observed
         &expected,
         listed.as_ref().map_or(expected.len(), BTreeSet::len),
     );
-    let mut members: Vec<Member<'a>> = (expected.into_iter())
-        .map(|held| member(object, held, spread, settings))
-        .collect();
-    for name in listed.into_iter().flatten() {
-        if !object.members.iter().any(|held| held.member == name) {
-            let not_current = NotCurrent::new(
-                State::Unreachable,
-                "is not among the members that were read",
-            );
-            members.push(Member {
-                name,
-                not_current: Some(not_current),
-                excused: false,
-                statuses: vec![],
-            });
-        }
+    let mut observer = Observer {
+        object,
+        settings,
+        spread,
+        hub_digest: object.hub.digest_without_status(),
+        previous: None,
+    };
+    let mut members: Vec<Member<'a>> = expected.iter().map(|held| observer.member(held)).collect();
+    if let Some(mut unread) = listed {
+        expected
+            .iter()
+            .for_each(|held| _ = unread.remove(&*held.member));
+        let why = "is not among the members that were read";
+        members.extend(unread.into_iter().map(|name| Member {
+            name,
+            not_current: Some(NotCurrent::new(State::Unreachable, why)),
+            excused: false,
+            statuses: vec![],
+        }));
     }
     members.sort_by_key(|member| member.name);
 
@@ -165,44 +168,60 @@ fn listed_members(hub: &Object) -> Option<BTreeSet<&str>> {
     Some(names.filter(|name| !name.is_empty()).collect())
 }
 
-fn member<'a>(
-    object: &ObjectCopies,
-    held: &'a MemberCopies,
+/// Observes one object's copies, member after member.
+struct Observer<'a> {
+    object: &'a ObjectCopies,
+    settings: &'a Settings,
     spread: Option<Spread>,
-    settings: &Settings,
-) -> Member<'a> {
-    let compare = settings.compare_specs && !held.claimed;
-    let read = |copy: &'a Object| {
-        let difference = || {
-            sync::difference(&object.kind, &object.hub, copy)
-                .or_else(|| replicas::difference(object, spread?, &held.member, copy))
-        };
-        CopyStatus {
-            finding: health::find(&object.kind, copy, settings.script_clock),
-            ..CopyStatus::new(
-                &object.kind,
-                &object.hub,
-                copy,
-                compare.then(difference).flatten(),
-            )
-        }
-    };
-    let statuses: Vec<CopyStatus<'a>> = held.copies.iter().map(read).collect();
-    let not_current = match &held.reach {
-        Reach::Unreachable(why) => Some(NotCurrent::new(State::Unreachable, why)),
-        Reach::NotServed => Some(NotCurrent::new(State::Missing, "does not serve this kind")),
-        Reach::Answered if statuses.is_empty() => {
-            Some(NotCurrent::new(State::Missing, "has no copy"))
-        }
-        Reach::Answered => statuses
+    hub_digest: u64,
+    previous: Option<Arc<Observation>>,
+}
+
+impl<'a> Observer<'a> {
+    fn member(&mut self, held: &'a MemberCopies) -> Member<'a> {
+        let statuses: Vec<_> = held
+            .copies
             .iter()
-            .filter_map(|status| status.not_current.clone())
-            .max_by_key(|not_current| not_current.state),
-    };
-    Member {
-        name: &held.member,
-        not_current,
-        excused: false,
-        statuses,
+            .map(|copy| self.copy(held, copy))
+            .collect();
+        let not_current = match &held.reach {
+            Reach::Unreachable(why) => Some(NotCurrent::new(State::Unreachable, why)),
+            Reach::NotServed => Some(NotCurrent::new(State::Missing, "does not serve this kind")),
+            Reach::Answered if statuses.is_empty() => {
+                Some(NotCurrent::new(State::Missing, "has no copy"))
+            }
+            Reach::Answered => statuses
+                .iter()
+                .filter_map(|status| status.not_current.clone())
+                .max_by_key(|not_current| not_current.state),
+        };
+        Member {
+            name: &held.member,
+            not_current,
+            excused: false,
+            statuses,
+        }
+    }
+
+    fn copy(&mut self, held: &MemberCopies, copy: &'a MemberCopy) -> CopyStatus<'a> {
+        let ObjectCopies { kind, hub, .. } = self.object;
+        let inputs = Inputs {
+            kind: kind.clone(),
+            hub: self.hub_digest,
+            compares_specs: self.settings.compare_specs && !held.claimed,
+            replica_difference: (self.spread)
+                .and_then(|spread| replicas::difference(self.object, spread, &held.member, copy)),
+        };
+        let observation = copy.observation(inputs, |inputs| {
+            let difference =
+                || sync::difference(kind, hub, copy).or_else(|| inputs.replica_difference.clone());
+            let difference = inputs.compares_specs.then(difference).flatten();
+            let new = Observation::new(kind, hub, copy, difference, self.settings.script_clock);
+            // Most members say the same as the one before, and then share its memory.
+            let same = self.previous.take().filter(|previous| **previous == new);
+            same.unwrap_or_else(|| Arc::new(new))
+        });
+        self.previous = Some(observation.clone());
+        CopyStatus { copy, observation }
     }
 }

@@ -1,6 +1,6 @@
 //! Replicas: whether the members divide the hub's among themselves, or each runs them all.
 
-use super::{MemberCopies, ObjectCopies, Observed, sync};
+use super::{MemberCopies, MemberCopy, ObjectCopies, Observed, sync};
 use crate::model::Object;
 
 /// With this label on the hub's object, Karmada lets each member's autoscaler set the count.
@@ -20,7 +20,7 @@ pub enum Spread {
 /// Tells the spread from the copies `by_member` of those among the `expected` members that were read.
 pub(super) fn spread(
     object: &ObjectCopies,
-    members: &[&MemberCopies],
+    by_member: &[&MemberCopies],
     expected: usize,
 ) -> Option<Spread> {
     let wanted = count(object, &object.hub)?;
@@ -31,7 +31,9 @@ pub(super) fn spread(
         .filter_map(|(_, share)| *share)
         .collect();
     let copies = by_member.iter().flat_map(|held| &held.copies);
-    let counts: Vec<i64> = copies.filter_map(|copy| count(object, copy)).collect();
+    let counts: Vec<i64> = copies
+        .filter_map(|copy| count_of_copy(object, copy))
+        .collect();
     let total = sum(counts.iter().copied());
     let holders = by_member.iter().filter(|s| !s.copies.is_empty()).count();
     let could_add_up = total == wanted || (total < wanted && holders < expected);
@@ -52,13 +54,13 @@ pub(super) fn difference(
     object: &ObjectCopies,
     spread: Spread,
     member: &str,
-    copy: &Object,
+    copy: &MemberCopy,
 ) -> Option<String> {
     let path = object.kind.rule.replicas.as_ref()?;
     if object.kind.rule.ignore_spec.contains(path) || object.hub.labels()[RETAIN_LABEL] == "true" {
         return None;
     }
-    let has = count(object, copy)?;
+    let has = count_of_copy(object, copy)?;
     match spread {
         Spread::Duplicated => None,
         // Rescheduling moves replicas with no change to the hub's generation, so no stamp tells.
@@ -80,7 +82,7 @@ pub(super) fn add_up(observed: &Observed<'_>) -> bool {
         .iter()
         .filter(|member| member.not_current.is_none());
     let copies = current.flat_map(|member| &member.statuses);
-    let total = sum(copies.filter_map(|status| count(object, status.copy)));
+    let total = sum(copies.filter_map(|status| count_of_copy(object, status.copy)));
     match observed.spread {
         Some(Spread::Duplicated) => false,
         // A sum that reaches the hub's count without a lost member would hide it.
@@ -94,6 +96,11 @@ pub(super) fn add_up(observed: &Observed<'_>) -> bool {
 fn count(object: &ObjectCopies, of: &Object) -> Option<i64> {
     let path = object.kind.rule.replicas.as_ref()?;
     object.kind.values_at(of, path).first()?.as_i64()
+}
+
+fn count_of_copy(object: &ObjectCopies, copy: &MemberCopy) -> Option<i64> {
+    object.kind.rule.replicas.as_ref()?;
+    copy.replicas(|copy| count(object, copy))
 }
 
 fn sum(counts: impl Iterator<Item = i64>) -> i64 {
@@ -125,10 +132,10 @@ mod tests {
             }))
         };
         let names = || ["a", "b"].map(String::from).into_iter();
-        let held = |(member, count)| MemberCopies {
-            member,
+        let held = |(member, count): (String, i64)| MemberCopies {
+            member: member.into(),
             reach: Reach::Answered,
-            copies: vec![deployment(count)],
+            copies: vec![deployment(count).into()],
             claimed: false,
         };
         let object = ObjectCopies {

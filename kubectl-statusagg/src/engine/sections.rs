@@ -1,6 +1,6 @@
 //! The parts of the hub's status, and who counts in each.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use serde_json::Value;
 
@@ -24,7 +24,7 @@ pub struct Section {
 pub struct Vote {
     /// An index into `Observed::members`.
     pub member: usize,
-    pub reports: Vec<ControllerReport>,
+    pub reports: Vec<Arc<ControllerReport>>,
 }
 
 /// Lays out the sections, and marks members Pending that lag in one of them.
@@ -73,7 +73,7 @@ impl Section {
     /// Counts every member, or with `optional` those that report the place or are not Current.
     pub(super) fn new(place: Place, optional: bool, members: &[Member<'_>]) -> Self {
         let vote = |(index, member): (usize, &Member<'_>)| {
-            let mut reports: Vec<ControllerReport> = Vec::new();
+            let mut reports = Vec::new();
             for status in &member.statuses {
                 let before = reports.len();
                 reports.extend(status.reports_of(&place).cloned());
@@ -82,14 +82,11 @@ impl Section {
                         .not_current
                         .clone()
                         .unwrap_or_else(|| no_entry(&place));
-                    reports.push(ControllerReport::silent(&place, not_current));
+                    reports.push(ControllerReport::silent(&place, not_current).into());
                 }
             }
             if reports.is_empty() {
-                reports.push(ControllerReport::silent(
-                    &place,
-                    member.not_current.clone()?,
-                ));
+                reports.push(ControllerReport::silent(&place, member.not_current.clone()?).into());
             }
             Some(Vote {
                 member: index,

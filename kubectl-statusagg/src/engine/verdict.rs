@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{
-    CopyStatus, Member, Observed, State, Verdict,
+    Member, Observation, Observed, State, Verdict,
     ballot::{self, Standing},
 };
 use crate::rules::{Kind, Role};
@@ -79,7 +79,7 @@ pub(super) fn member_verdicts(observed: &Observed<'_>) -> Vec<MemberVerdict> {
 }
 
 /// The worst that one copy says of itself, whatever it leaves unsaid.
-pub(super) fn of_copy(kind: &Kind, status: &CopyStatus<'_>) -> Verdict {
+pub(super) fn of_copy(kind: &Kind, status: &Observation) -> Verdict {
     let said = status.reports.iter().flat_map(|report| {
         report.current().iter().map(|condition| {
             let role = report.place.roles(kind).of(&condition.type_);
@@ -105,11 +105,7 @@ fn by_state_and_rule(member: &Member<'_>) -> MemberVerdict {
         excused: member.excused,
     };
     if let Some(not_current) = &member.not_current {
-        verdict.worsen(
-            Verdict::Unknown,
-            not_current.state.reason(),
-            &not_current.why,
-        );
+        verdict.worsen(Verdict::Unknown, not_current.reason, &not_current.why);
     }
     for finding in member.findings() {
         verdict.worsen(finding.verdict, &finding.reason, &finding.message);

@@ -170,7 +170,7 @@ impl Bindings {
                 MemberSource::Reported { .. } => false,
             };
             if is_outsider && (store.holds(key) || matches!(store.reach, Reach::Unreachable(_))) {
-                placement.entry(store.name.clone()).or_default();
+                placement.entry(store.name.to_string()).or_default();
             }
         }
         let placements = inventory.placements.get_or_insert_default();

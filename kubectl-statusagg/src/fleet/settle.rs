@@ -119,6 +119,7 @@ pub async fn settle(
             .cloned()
             .map(Problem::Conflict)
             .collect();
+        problems.extend(merged.health_failure.clone().map(Problem::Script));
         if merged.status.is_none() && merged.claim.is_none() {
             return Outcome::untouched(object, Change::Unchanged, problems);
         }

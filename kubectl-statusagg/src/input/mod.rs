@@ -9,6 +9,7 @@ mod json;
 mod lookalike;
 mod objects;
 mod origin;
+mod output;
 mod paths;
 mod scalar;
 mod text;
@@ -20,12 +21,12 @@ mod tests;
 
 use std::path::Path;
 
-use serde::Serialize;
 use serde_json::Value;
 
 pub use error::Error;
 use error::{Cause, Fault};
 pub use origin::{Origin, line_of};
+pub use output::to_yaml;
 pub use paths::{files, files_recursive};
 use tree::Tree;
 
@@ -80,16 +81,6 @@ pub fn read_values(path: &Path) -> Result<Vec<Document>, Error> {
         }));
     }
     Ok(documents)
-}
-
-/// YAML that kubectl reads back with the same types, with each string on one line.
-pub fn to_yaml(value: &impl Serialize) -> Result<String, Error> {
-    let options = serde_saphyr::ser_options! {
-        prefer_block_scalars: false,
-        compact_list_indent: true,
-    };
-    serde_saphyr::to_string_with_options(value, options)
-        .map_err(|error| Fault::from(Cause::Unprintable(error.to_string())).in_file("output"))
 }
 
 fn objects_in(name: &str, text: &str, sink: &mut dyn FnMut(Document)) -> Result<(), Fault> {

@@ -1,6 +1,9 @@
 //! An object of any kind.
 
-use std::sync::Arc;
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, value::RawValue};
@@ -126,6 +129,20 @@ impl Object {
         self.0.spec == other.0.spec
     }
 
+    /// A hash that no write to the status changes.
+    pub fn digest_without_status(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for (holder, except) in [
+            (&self.0.head, "metadata"),
+            (self.metadata(), "resourceVersion"),
+        ] {
+            let fields = holder.as_object().into_iter().flatten();
+            (fields.filter(|(name, _)| *name != except)).for_each(|field| field.hash(&mut hasher));
+        }
+        self.0.spec.text().hash(&mut hasher);
+        hasher.finish()
+    }
+
     pub fn status(&self) -> &Value {
         self.0.status.tree()
     }
@@ -227,7 +244,7 @@ const SEPARATOR: char = '\0';
 
 /// An object at rest, as the text of its parts: a fourteenth of the size of the parsed tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Packed(Box<str>);
+pub struct Packed(Arc<str>);
 
 impl Packed {
     pub fn unpack(&self) -> Object {

@@ -1,6 +1,6 @@
 //! Text that people read.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt::Write};
 
 /// `; did you mean "x"?` for the candidate nearest to `name`, or nothing if there is none.
 pub fn did_you_mean(name: &str, candidates: impl IntoIterator<Item = impl AsRef<str>>) -> String {
@@ -44,9 +44,24 @@ pub fn printable(text: &str) -> String {
     line
 }
 
-/// Whether a terminal would act on this character, or reorder the text around it.
+/// Whether a terminal would act on this character or reorder the text around it, or a YAML or XML
+/// parser would refuse it or take it for a line break.
 pub fn is_unprintable(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// The same JSON or YAML with more characters escaped. They have to be in double-quoted strings.
+pub fn escape(document: &str, is_unsafe: impl Fn(char) -> bool) -> String {
+    let mut escaped = String::with_capacity(document.len());
+    for c in document.chars() {
+        if c != '\n' && is_unsafe(c) {
+            let _ = write!(escaped, "\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
 /// An error and its causes on one line.

@@ -1,5 +1,7 @@
 //! The detail of an item: what each controller on each member says.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use crate::{
@@ -59,7 +61,7 @@ pub(super) fn by_member(observed: &Observed<'_>) -> Vec<Vec<ControllerStatus>> {
             let statuses = &observed.members[vote.member].statuses;
             let is_void = statuses.iter().all(|status| status.not_current.is_some());
             // What keeps a whole copy silent is told once, in the member's own message.
-            let tells_something = |said: &&engine::ControllerReport| match said.not_current {
+            let tells_something = |said: &&Arc<engine::ControllerReport>| match said.not_current {
                 _ if !said.conditions.is_empty() => true,
                 Some(_) => !is_void,
                 None => !required.is_empty(),

@@ -1,7 +1,5 @@
 //! `-o json` and `-o yaml`: `{items: [...]}`, written an item at a time.
 
-use std::fmt::Write;
-
 use super::{Item, View};
 use crate::{input, model::text};
 
@@ -38,9 +36,9 @@ impl View for Document {
         let body = match self.syntax {
             Syntax::Json => {
                 let json = serde_json::to_string_pretty(item)?;
-                escape(&json, text::is_unprintable).replace('\n', "\n    ")
+                text::escape(&json, text::is_unprintable).replace('\n', "\n    ")
             }
-            Syntax::Yaml => yaml_item(item)?,
+            Syntax::Yaml => input::to_yaml(&[item])?,
         };
         Ok(format!("{lead}{body}"))
     }
@@ -56,31 +54,7 @@ impl View for Document {
     }
 }
 
-fn yaml_item(item: &Item) -> anyhow::Result<String> {
-    let yaml = input::to_yaml(&[item])?;
-    // The writer does not escape the characters that reorder text. JSON is YAML too, and can.
-    Ok(
-        match yaml.contains(|c| c != '\n' && text::is_unprintable(c)) {
-            true => format!("- {}", json_line(item)?),
-            false => yaml,
-        },
-    )
-}
-
 /// One item as a line of JSON, with its newline.
 pub fn json_line(item: &Item) -> serde_json::Result<String> {
-    Ok(escape(&serde_json::to_string(item)?, text::is_unprintable) + "\n")
-}
-
-/// The same JSON, with more characters escaped than JSON asks for. They can only be in strings.
-pub(super) fn escape(json: &str, is_unsafe: impl Fn(char) -> bool) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for c in json.chars() {
-        if c != '\n' && is_unsafe(c) {
-            let _ = write!(escaped, "\\u{:04x}", u32::from(c));
-        } else {
-            escaped.push(c);
-        }
-    }
-    escaped
+    Ok(text::escape(&serde_json::to_string(item)?, text::is_unprintable) + "\n")
 }

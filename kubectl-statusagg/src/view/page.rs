@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use askama::Template;
 use serde::Serialize;
 
-use super::{Item, Mark, MemberResult, View, document, names, table};
+use super::{Item, Mark, MemberResult, View, names, table};
 use crate::{
     engine::Verdict,
     model::{Key, Timestamp, text},
@@ -142,7 +142,7 @@ impl View for Page {
             tallies: [Verdict::Failing, Verdict::Unknown, Verdict::Healthy].map(tally),
             rows: &self.rows,
             // Without a `<`, nothing in the data can end its element or open a comment in it.
-            data: document::escape(&data, |c| c == '<' || text::is_unprintable(c)),
+            data: text::escape(&data, |c| c == '<' || text::is_unprintable(c)),
             style: include_str!("../../templates/page.css"),
             script: include_str!("../../templates/page.js"),
         };

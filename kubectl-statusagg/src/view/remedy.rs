@@ -42,7 +42,7 @@ pub(super) fn for_member(
     }
     let reach = || {
         let mut by_member = observed.object.members.iter();
-        let held: &MemberCopies = by_member.find(|held| held.member == member.name)?;
+        let held: &MemberCopies = by_member.find(|held| *held.member == *member.name)?;
         Some(&held.reach)
     };
     Some(match outcome.state {
@@ -56,6 +56,14 @@ pub(super) fn for_member(
         State::Missing => "applying the object there, or --expect present".into(),
         State::OutOfSync => {
             "applying the hub's spec there; if it is meant to differ, ignoreSpec in a rule".into()
+        }
+        State::Pending
+            if member
+                .statuses
+                .iter()
+                .any(|it| it.script_failure().is_some()) =>
+        {
+            for_undecided(outcome)
         }
         State::Pending => for_pending(observed.kind().shape(), &member.statuses),
         State::Current => for_undecided(outcome),

@@ -103,7 +103,7 @@ fn a_script_that_fails_fails_only_its_own_objects() {
 }
 
 #[test]
-fn a_health_script_that_fails_is_no_verdict_and_no_write() {
+fn a_health_script_that_fails_leaves_its_member_unknown_on_the_hub() {
     let fleet = Fleet::with_rules(
         &queue("old: 1"),
         &[queue("size: 1")],
@@ -115,7 +115,11 @@ fn a_health_script_that_fails_is_no_verdict_and_no_write() {
         "Unknown"
     );
     let merged = fleet.run("aggregate").exits(3).says(error).json();
-    assert_eq!(merged["items"][0]["status"], json!({"old": 1}));
+    assert_eq!(
+        crate::common::summary(&merged["items"][0]["status"], "Ready"),
+        "Unknown ScriptFailed: 0/1 clusters; edge-1: rule queues: healthInterpretation line 2: \
+         attempt to compare nil with number"
+    );
 }
 
 #[test]

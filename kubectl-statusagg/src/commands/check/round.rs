@@ -126,11 +126,11 @@ impl Auditor {
                 report.add(Identity::of(fleet.hub_name(), &case.hub), result);
                 for sighting in case.members.into_iter().filter(|s| !s.copies.is_empty()) {
                     let held = copies
-                        .entry(sighting.member)
+                        .entry(sighting.member.to_string())
                         .or_default()
                         .entry(index)
                         .or_default();
-                    held.extend(sighting.copies.iter().map(Object::key));
+                    held.extend(sighting.copies.iter().map(|copy| copy.key()));
                 }
             }
             crd(fleet.hub_name(), &inventory.kind, &related, report);

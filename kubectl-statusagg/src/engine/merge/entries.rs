@@ -1,6 +1,9 @@
 //! A route's parents and a policy's ancestors: one entry of ours for each reference.
 
-use std::cmp::Reverse;
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use serde_json::Value;
 
@@ -58,20 +61,17 @@ impl Merge<'_> {
             .collect();
         self.cut(list, &mut wanted, fit::room(schema, theirs.len()));
 
+        let wanted = wanted.into_iter().map(|new| (new.reference.clone(), new));
+        let mut wanted: BTreeMap<Reference, Entry> = wanted.collect();
         let mut entries = Vec::new();
         for old in previous {
-            let reference = reference_of(old);
             if !self.is_our_entry(old) {
                 entries.push(old.clone());
-            } else if let Some(at) = wanted
-                .iter()
-                .position(|e| Some(&e.reference) == reference.as_ref())
-            {
-                entries.push(self.entry(schema.item(), field, wanted.remove(at), old));
+            } else if let Some(new) = reference_of(old).and_then(|it| wanted.remove(&it)) {
+                entries.push(self.entry(schema.item(), field, new, old));
             }
         }
-        wanted.sort_by(|a, b| a.reference.cmp(&b.reference));
-        for new in wanted {
+        for new in wanted.into_values() {
             entries.push(self.entry(schema.item(), field, new, &Value::Null));
         }
         entries
@@ -103,8 +103,9 @@ impl Merge<'_> {
         }
         held.sort();
         held.dedup();
+        let reported: BTreeSet<&Place> = sections.iter().map(|section| &section.place).collect();
         (held.into_iter().map(Place::Entry))
-            .filter(|place| sections.iter().all(|section| section.place != *place))
+            .filter(|place| !reported.contains(place))
             .map(|place| Section::new(place, true, &self.observed.members))
             .collect()
     }

@@ -1,6 +1,6 @@
 //! Every field that is not a condition or an entry: what the members would have it be.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value;
 
@@ -270,38 +270,29 @@ impl Merge<'_> {
     }
 
     /// Merges each item over the members that have it. Items keep their places on the hub.
-    fn keyed(&mut self, keys: &[String], list: &Sources<'_>) -> Vec<Value> {
+    fn keyed<'v>(&mut self, keys: &[String], list: &Sources<'v>) -> Vec<Value> {
         let key_of = |item: &Value| -> Value { keys.iter().map(|key| item[key].clone()).collect() };
-        let said: Vec<Value> = list.present().flat_map(json::items).map(key_of).collect();
-        let mut item_keys = operations::sorted(said.iter());
-        let on_hub = json::items(list.on_hub);
-        item_keys.sort_by_cached_key(|key| {
-            on_hub
-                .iter()
-                .position(|old| key_of(old) == *key)
-                .unwrap_or(usize::MAX)
-        });
+        let by_key = |lists: &mut dyn Iterator<Item = &'v Value>| {
+            let mut items: HashMap<Value, Vec<&Value>> = HashMap::new();
+            for item in lists.flat_map(json::items) {
+                items.entry(key_of(item)).or_default().push(item);
+            }
+            items
+        };
+        let current = by_key(&mut list.present());
+        let every_copy = by_key(&mut list.every_copy.iter().copied());
+        // Reversed, so that of two items with one key the first is kept.
+        let on_hub = json::items(list.on_hub).iter().enumerate().rev();
+        let on_hub: HashMap<Value, (usize, &Value)> =
+            on_hub.map(|(at, old)| (key_of(old), (at, old))).collect();
+        let mut item_keys = operations::sorted(current.keys());
+        item_keys.sort_by_cached_key(|key| on_hub.get(key).map_or(usize::MAX, |(at, _)| *at));
 
         let merge_item = |key: &Value| {
-            let is_it = |item: &&Value| {
-                keys.iter()
-                    .zip(json::items(key))
-                    .all(|(k, v)| item[k] == *v)
-            };
             let item = Sources {
-                current: list
-                    .present()
-                    .flat_map(json::items)
-                    .filter(is_it)
-                    .map(Some)
-                    .collect(),
-                every_copy: list
-                    .every_copy
-                    .iter()
-                    .flat_map(|l| json::items(l))
-                    .filter(is_it)
-                    .collect(),
-                on_hub: on_hub.iter().find(is_it).unwrap_or(&Value::Null),
+                current: current[key].iter().copied().map(Some).collect(),
+                every_copy: every_copy.get(key).cloned().unwrap_or_default(),
+                on_hub: on_hub.get(key).map_or(&Value::Null, |(_, old)| old),
                 schema: list.schema.item(),
                 rules: list.rules.item(),
             };

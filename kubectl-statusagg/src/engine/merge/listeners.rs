@@ -70,7 +70,7 @@ impl Merge<'_> {
             .iter()
             .filter(|status| is_current(status.member))
             .map(|status| {
-                json::items(&status.value["listeners"])
+                json::items(&status.observed.fields["listeners"])
                     .iter()
                     .find(|listener| listener["name"] == name)
             });

@@ -13,16 +13,16 @@ mod scripted;
 mod tally;
 mod validation;
 
-use std::{cmp::Reverse, collections::BTreeSet};
+use std::cmp::Reverse;
 
 use serde_json::{Map, Value};
 
-pub use self::outcome::{Conflict, Merged, Skip};
+pub use self::outcome::{Conflict, Fallback, Merged, Skip};
 use self::{
     fields::{DesiredValue, Sources},
     ownership::Owners,
 };
-use super::{Observed, Strategy, Topology, Verdict, fit, verdict};
+use super::{Observation, Observed, Strategy, Topology, fit, verdict};
 use crate::{
     model::{Condition, Object, Timestamp, json},
     rules::{Kind, Operation, Shape},
@@ -33,9 +33,6 @@ use crate::{
 pub fn merge(observed: &Observed<'_>, topology: &Topology, now: Timestamp) -> Result<Merged, Skip> {
     if let Some(skip) = skip(observed) {
         return Err(skip);
-    }
-    if let Some(error) = observed.script_failure() {
-        return Ok(Merged::failed(error.clone()));
     }
     let script = (observed.kind().script.as_ref()).filter(|script| script.aggregates());
     let mut merged = match (observed.settings.strategy, script) {
@@ -52,6 +49,7 @@ pub fn merge(observed: &Observed<'_>, topology: &Topology, now: Timestamp) -> Re
     merged.status.take_if(|new| {
         json::same(new, old, omits_zeros) || (json::is_blank(new) && json::is_blank(old))
     });
+    merged.health_failure = observed.script_failure().cloned();
     Ok(merged)
 }
 
@@ -69,51 +67,49 @@ pub(super) fn skip(observed: &Observed<'_>) -> Option<Skip> {
 fn first_members(observed: &Observed<'_>) -> Merged {
     let copies = observed.object.members.iter().flat_map(|held| &held.copies);
     let status = copies
-        .map(Object::status)
+        .map(|copy| copy.status())
         .find(|status| !json::is_blank(status));
     Merged::to(status.cloned())
 }
 
-/// One copy's status, as the hub's schema would store it.
-struct MemberStatus {
+/// One copy's status, with the index of its member.
+struct MemberStatus<'a> {
     member: usize,
-    /// Tells the copies on one member apart.
-    own_verdict: Verdict,
-    value: Value,
+    observed: &'a Observation,
 }
 
-/// Least healthy member first. Conditions are left out: they were read by `observe`.
-fn member_statuses(observed: &Observed<'_>) -> Vec<MemberStatus> {
-    let kind = observed.kind();
+/// The fields of a copy's status that the field rules apply to, as the hub's schema would store them.
+pub(super) fn fields_of(kind: &Kind, status: &Value) -> Value {
     let merged_apart = merged_apart(kind);
-    let fields_of = |status: &Value| -> Value {
-        let fields = status.as_object().into_iter().flatten();
-        let fields = fields
-            .filter(|(name, _)| *name == "listeners" || !merged_apart.contains(&name.as_str()));
-        let fitted = fields.filter_map(|(name, value)| {
-            Some((
-                name.clone(),
-                fit::fit(kind.status_schema().field(name)?, value)?,
-            ))
-        });
-        fitted.collect::<Map<_, _>>().into()
-    };
-    let mut statuses: Vec<MemberStatus> = Vec::new();
+    let fields = status.as_object().into_iter().flatten();
+    let fields =
+        fields.filter(|(name, _)| *name == "listeners" || !merged_apart.contains(&name.as_str()));
+    let fitted = fields.filter_map(|(name, value)| {
+        let schema = kind.status_schema().field(name)?;
+        Some((name.clone(), fit::fit(schema, value)?))
+    });
+    fitted.collect::<Map<_, _>>().into()
+}
+
+/// Least healthy member first.
+fn member_statuses<'a>(observed: &'a Observed<'_>) -> Vec<MemberStatus<'a>> {
+    let kind = observed.kind();
+    let mut statuses = Vec::with_capacity(observed.members.len());
     for (member, held) in observed.members.iter().enumerate() {
-        statuses.extend(held.statuses.iter().map(|status| MemberStatus {
+        statuses.extend((held.statuses.iter()).map(|status| MemberStatus {
             member,
-            own_verdict: verdict::of_copy(kind, status),
-            value: fields_of(status.copy.status()),
+            observed: status,
         }));
     }
-    if statuses.iter().any(|status| !json::is_blank(&status.value)) {
+    if statuses
+        .iter()
+        .any(|it| !json::is_blank(&it.observed.fields))
+    {
         let verdicts = verdict::member_verdicts(observed);
-        statuses.sort_by_cached_key(|status| {
-            let verdict = verdicts[status.member].verdict;
-            (
-                Reverse((verdict, status.own_verdict)),
-                replica_counts(kind, &status.value),
-            )
+        statuses.sort_by_cached_key(|MemberStatus { member, observed }| {
+            // A copy's own verdict tells the copies on one member apart.
+            let verdicts = (verdicts[*member].verdict, verdict::of_copy(kind, observed));
+            (Reverse(verdicts), replica_counts(kind, &observed.fields))
         });
     }
     statuses
@@ -139,7 +135,7 @@ fn merged_apart(kind: &Kind) -> Vec<&'static str> {
 /// One merge under way. Each file beside this one adds the steps for one part of the status.
 struct Merge<'a> {
     observed: &'a Observed<'a>,
-    statuses: &'a [MemberStatus],
+    statuses: &'a [MemberStatus<'a>],
     now: Timestamp,
     conflicts: Vec<Conflict>,
     cuts: Vec<fit::Cut>,
@@ -148,7 +144,7 @@ struct Merge<'a> {
 }
 
 impl<'a> Merge<'a> {
-    fn new(observed: &'a Observed<'a>, statuses: &'a [MemberStatus], now: Timestamp) -> Self {
+    fn new(observed: &'a Observed<'a>, statuses: &'a [MemberStatus<'a>], now: Timestamp) -> Self {
         Self {
             observed,
             statuses,
@@ -220,17 +216,17 @@ impl<'a> Merge<'a> {
 
     fn sources(&self) -> Sources<'a> {
         let is_current =
-            |status: &&MemberStatus| self.observed.members[status.member].not_current.is_none();
-        let mut current: Vec<&MemberStatus> = self.statuses.iter().filter(is_current).collect();
+            |status: &&MemberStatus<'_>| self.observed.members[status.member].not_current.is_none();
+        let mut current: Vec<&MemberStatus<'_>> = self.statuses.iter().filter(is_current).collect();
         // Several copies on one member give one vote.
-        let mut voted = BTreeSet::new();
-        current.retain(|status| voted.insert(status.member));
+        let mut has_voted = vec![false; self.observed.members.len()];
+        current.retain(|status| !std::mem::replace(&mut has_voted[status.member], true));
         Sources {
             current: current
                 .into_iter()
-                .map(|status| Some(&status.value))
+                .map(|it| Some(&it.observed.fields))
                 .collect(),
-            every_copy: self.statuses.iter().map(|status| &status.value).collect(),
+            every_copy: self.statuses.iter().map(|it| &it.observed.fields).collect(),
             on_hub: self.hub().status(),
             schema: self.kind().status_schema(),
             rules: &self.kind().fields,
@@ -246,8 +242,7 @@ impl<'a> Merge<'a> {
             .members
             .iter()
             .flat_map(|member| &member.statuses);
-        let mut said =
-            statuses.filter_map(|r| json::present(&r.copy.status()["observedGeneration"]));
+        let mut said = statuses.filter_map(|r| json::present(&r.observed_generation));
         let value = match (
             self.observed.has_lost_member(),
             said.next(),

@@ -4,11 +4,15 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::validation;
 use crate::{
-    model::{Object, json},
+    model::{Condition, Object, json, text},
     rules::Kind,
     script,
 };
+
+/// Enough for the count of clusters and the first member's name.
+const SHORT_MESSAGE: usize = 100;
 
 /// The result of a merge.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,8 +24,18 @@ pub struct Merged {
     /// With `--force-conflicts`: fields to apply, so that the server records them as ours although
     /// their values do not change.
     pub claim: Option<Value>,
-    /// One of the user's scripts failed on this object, so its status stays as it is.
+    /// The script that makes the status failed on this object, so its status stays as it is.
     pub script_failure: Option<script::Error>,
+    /// The health script failed on a copy, whose member the status shows as Unknown.
+    pub health_failure: Option<script::Error>,
+}
+
+/// Another status to try, after the hub has refused one.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fallback {
+    /// It says all that the refused one did.
+    Whole(Value),
+    ConditionsOnly(Value),
 }
 
 /// A part of the hub's status that does not say what the members do.
@@ -89,6 +103,7 @@ impl Merged {
             conflicts: Vec::new(),
             claim: None,
             script_failure: None,
+            health_failure: None,
         }
     }
 
@@ -97,6 +112,23 @@ impl Merged {
             script_failure: Some(error),
             ..Self::to(None)
         }
+    }
+
+    /// What to write if the hub refuses the status, best first.
+    pub fn fallbacks(&self, hub: &Object) -> Vec<Fallback> {
+        let Some(new) = &self.status else {
+            return Vec::new();
+        };
+        let conditions = self.conditions_only(hub);
+        let mut short = conditions.as_ref().unwrap_or(new).clone();
+        shorten_our_messages(&mut short);
+        let short = Some(short).filter(|short| short != conditions.as_ref().unwrap_or(new));
+        let whole = validation::for_older_servers(hub, new).map(Fallback::Whole);
+        let partial = conditions.into_iter().chain(short);
+        whole
+            .into_iter()
+            .chain(partial.map(Fallback::ConditionsOnly))
+            .collect()
     }
 
     /// The hub's status with only our conditions changed, for when the whole one is refused.
@@ -119,5 +151,17 @@ impl Merged {
             }
         }
         Some(Value::from(status)).filter(|status| status != new)
+    }
+}
+
+fn shorten_our_messages(value: &mut Value) {
+    if let Some(ours) = Condition::read(value).filter(Condition::is_merged) {
+        value["message"] = text::shorten(&ours.message, SHORT_MESSAGE).into();
+        return;
+    }
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(shorten_our_messages),
+        Value::Object(fields) => fields.values_mut().for_each(shorten_our_messages),
+        _ => {}
     }
 }

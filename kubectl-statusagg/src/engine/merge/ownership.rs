@@ -1,5 +1,7 @@
 //! Whose it is: what is ours follows the members, and what is another's stays.
 
+use std::collections::{BTreeSet, HashMap};
+
 use serde_json::{Map, Value};
 
 use super::{
@@ -43,12 +45,20 @@ impl<'a> Owners<'a> {
                 ..self.clone()
             };
         }
-        self.descend(|node| {
-            let mut children = node.as_object()?.iter();
-            children
-                .find(|(key, _)| names_item(key, item))
-                .map(|(_, child)| child)
-        })
+        self.items().owners(item)
+    }
+
+    fn items(&self) -> ItemOwners<'a> {
+        let mut items = ItemOwners::default();
+        for (manager, node) in &self.nodes {
+            for (key, child) in node.as_object().into_iter().flatten() {
+                if let Some(id) = ItemId::parse(key) {
+                    items.key_fields.insert(id.fields());
+                    items.nodes.entry(id).or_default().push((*manager, child));
+                }
+            }
+        }
+        items
     }
 
     /// The manager that has this field, if we do not, not even jointly.
@@ -99,23 +109,61 @@ impl<'a> Owners<'a> {
             ..self.clone()
         }
     }
+}
 
-    /// Whether two list items are the same one to the server.
-    fn same_item(&self, a: &Value, b: &Value) -> bool {
-        self.keys()
-            .any(|key| names_item(key, a) && names_item(key, b))
+/// How the server tells an item of a list from the others.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum ItemId {
+    /// `k:{"name":"http"}` in `fieldsV1`.
+    Keys(Map<String, Value>),
+    /// `v:"x"`.
+    Whole(Value),
+}
+
+impl ItemId {
+    fn parse(key: &str) -> Option<Self> {
+        match key.split_once(':')? {
+            ("k", keys) => serde_json::from_str(keys).ok().map(Self::Keys),
+            ("v", value) => serde_json::from_str(value).ok().map(Self::Whole),
+            _ => None,
+        }
+    }
+
+    fn fields(&self) -> Option<Vec<String>> {
+        match self {
+            Self::Keys(keys) => Some(keys.keys().cloned().collect()),
+            Self::Whole(_) => None,
+        }
     }
 }
 
-/// Whether a `fieldsV1` key, `k:{"name":"http"}` or `v:"x"`, stands for this item.
-fn names_item(key: &str, item: &Value) -> bool {
-    match key
-        .split_once(':')
-        .map(|(form, text)| (form, serde_json::from_str::<Value>(text)))
-    {
-        Some(("k", Ok(Value::Object(fields)))) => fields.iter().all(|(name, v)| item[name] == *v),
-        Some(("v", Ok(value))) => value == *item,
-        _ => false,
+/// The managers of each item of a list that the server tracks item by item.
+#[derive(Default)]
+struct ItemOwners<'a> {
+    /// Each set of fields that identifies some item; `None` for the whole value.
+    key_fields: BTreeSet<Option<Vec<String>>>,
+    nodes: HashMap<ItemId, Vec<(&'a str, &'a Value)>>,
+}
+
+impl<'a> ItemOwners<'a> {
+    /// `None` for an item that the server has no record of.
+    fn id(&self, item: &Value) -> Option<ItemId> {
+        let ids = self.key_fields.iter().map(|fields| match fields {
+            Some(names) => {
+                ItemId::Keys(names.iter().map(|n| (n.clone(), item[n].clone())).collect())
+            }
+            None => ItemId::Whole(item.clone()),
+        });
+        let known = ids.filter(|id| self.nodes.contains_key(id));
+        known.max_by_key(|id| id.fields().map(|names| names.len()))
+    }
+
+    fn owners(&self, item: &Value) -> Owners<'a> {
+        let nodes = self.id(item).and_then(|id| self.nodes.get(&id));
+        Owners {
+            nodes: nodes.cloned().unwrap_or_default(),
+            sealed: false,
+        }
     }
 }
 
@@ -270,9 +318,18 @@ impl Merge<'_> {
         owners: &Owners<'_>,
     ) -> Option<Value> {
         let mut items = json::items(new.as_ref().unwrap_or(&Value::Null)).to_vec();
+        let owners = owners.items();
+        let ids = items.iter().enumerate().rev();
+        let ours: HashMap<ItemId, usize> = ids
+            .filter_map(|(at, item)| Some((owners.id(item)?, at)))
+            .collect();
+        let mut theirs = Vec::new();
         for (place, old) in old.iter().enumerate() {
-            let item_owners = owners.item(old);
-            match items.iter_mut().find(|item| owners.same_item(item, old)) {
+            let item_owners = owners.owners(old);
+            match owners
+                .id(old)
+                .and_then(|id| Some(&mut items[*ours.get(&id)?]))
+            {
                 Some(item) => {
                     let wanted = match item.as_object() {
                         Some(fields) => DesiredValue::Fields {
@@ -289,16 +346,14 @@ impl Merge<'_> {
                         .reconcile(&path, schema.item(), old, Some(&wanted), &item_owners)
                         .unwrap_or_default();
                 }
-                None if item_owners.other().is_some() => {
-                    items.insert(place.min(items.len()), old.clone())
-                }
+                None if item_owners.other().is_some() => theirs.push((place, old)),
                 None => {}
             }
         }
-        let is_theirs = |item: &Value| {
-            (old.iter())
-                .any(|old| owners.same_item(item, old) && owners.item(old).other().is_some())
-        };
+        for (place, item) in theirs {
+            items.insert(place.min(items.len()), item.clone());
+        }
+        let is_theirs = |item: &Value| owners.owners(item).other().is_some();
         if items.len() > fit::room(schema, 0) {
             let mut places = 0..fit::room(schema, items.iter().filter(|i| is_theirs(i)).count());
             items.retain(|item| is_theirs(item) || places.next().is_some());

@@ -67,10 +67,26 @@ fn end_job(hub: &Object, conditions: &mut Vec<Condition>) -> Option<JobEnd> {
             ..sealed.clone()
         });
     }
+    // A hub that took the one without the other is older than 1.31, and refuses the other.
+    if find(&on_hub, sealing).is_some() && find(&on_hub, announcing).is_none() {
+        conditions.retain(|c| c.type_ != announcing);
+    }
     let has_ended = sealed.or(find(&on_hub, sealing)).is_some();
     on_hub.retain(|old| old.is_merged() && find(conditions, &old.type_).is_none());
     conditions.extend(on_hub);
     has_ended.then_some(end)
+}
+
+/// The status as a server before 1.31 accepts it, if that is another: such a one refuses
+/// SuccessCriteriaMet on a Job with no success policy, and later ones require it.
+pub fn for_older_servers(hub: &Object, status: &Value) -> Option<Value> {
+    if !hub.group_kind().is("batch", "Job") {
+        return None;
+    }
+    let mut older = status.clone();
+    let conditions = older.get_mut("conditions")?.as_array_mut()?;
+    conditions.retain(|condition| condition["type"] != SUCCESS[0]);
+    (older != *status).then_some(older)
 }
 
 /// Finished pods are never uncounted, and a finished Job has no others.

@@ -225,7 +225,7 @@ impl Fleet {
         )
     }
 
-    fn case(&self) -> engine::ObjectCopies {
+    fn object(&self) -> engine::ObjectCopies {
         let hub = Object::new(self.hub.clone());
         let matcher = Matcher {
             by_owner: self.by_owner,
@@ -245,7 +245,7 @@ impl Fleet {
             }
             inventory.members.push(store);
         }
-        inventory.case(&hub.key()).unwrap()
+        inventory.object(&hub.key()).unwrap()
     }
 
     fn topology(&self) -> Topology {

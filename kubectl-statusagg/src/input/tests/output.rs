@@ -45,3 +45,14 @@ proptest! {
         prop_assert_eq!(read_back(value.clone()), value);
     }
 }
+
+#[test]
+fn characters_that_a_terminal_or_a_parser_acts_on_are_escaped_and_read_back() {
+    for c in ['\u{9b}', '\u{85}', '\u{2028}', '\u{202e}', '\u{fffe}'] {
+        let value = serde_json::json!({"message": format!("a{c}b"), format!("k{c}"): ["plain"]});
+        let yaml = crate::input::to_yaml(&value).unwrap();
+        assert!(yaml.is_ascii(), "{yaml:?}");
+        let read: serde_json::Value = serde_saphyr::from_str(&yaml).unwrap();
+        assert_eq!(read, value, "{yaml}");
+    }
+}

@@ -265,7 +265,7 @@ impl Mirror {
     /// it is reported as changed when that member has been.
     pub fn case(&self, id: &ObjectId) -> Option<(&Target, ObjectCopies)> {
         let kind = self.kind(id).filter(|kind| kind.is_settled(&id.key))?;
-        Some((&kind.target, kind.inventory.case(&id.key)?))
+        Some((&kind.target, kind.inventory.object(&id.key)?))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = ObjectId> {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use kubectl_statusagg::{
     check::{self, Level, Related},
     engine::{
-        self, Allowance, CONTROLLER_NAME, Expect, ObjectCopies, Reach, Settings, Sighting, Topology,
+        self, Allowance, CONTROLLER_NAME, Expect, MemberCopies, ObjectCopies, Reach, Settings,
+        Topology,
     },
     model::{KindSchema, Object, Resource, Schema, Timestamp},
     rules::{Kind, Rules, builtin},
@@ -153,7 +154,7 @@ fn history() -> impl Strategy<Value = (&'static str, Vec<Vec<Member>>)> {
     })
 }
 
-fn sighting(hub: &Object, index: usize, member: Member) -> Sighting {
+fn copies_on(hub: &Object, index: usize, member: Member) -> MemberCopies {
     let copy =
         |status| Dump(hub.clone().with_status(status).to_json()).set("metadata/generation", "5");
     let (reach, copy) = match member {
@@ -165,9 +166,12 @@ fn sighting(hub: &Object, index: usize, member: Member) -> Sighting {
         Member::Missing => (Reach::Answered, None),
         Member::Unreachable => (Reach::Unreachable("does not answer".to_owned()), None),
     };
-    let copies = copy.into_iter().map(|copy| Object::new(copy.0)).collect();
-    Sighting {
-        member: format!("edge-{index}"),
+    let copies = copy
+        .into_iter()
+        .map(|copy| Object::new(copy.0).into())
+        .collect();
+    MemberCopies {
+        member: format!("edge-{index}").into(),
         reach,
         copies,
         claimed: false,
@@ -193,8 +197,8 @@ proptest! {
         let kind = Arc::new(kind_of(&hub));
 
         for members in merges {
-            let sightings = members.into_iter().enumerate().map(|(index, member)| sighting(&hub, index, member)).collect();
-            let mut case = ObjectCopies { kind: kind.clone(), hub: hub.clone(), sightings, placement: None };
+            let members = members.into_iter().enumerate().map(|(index, member)| copies_on(&hub, index, member)).collect();
+            let mut case = ObjectCopies { kind: kind.clone(), hub: hub.clone(), members, placement: None };
             let merged = engine::merge(&engine::observe(&case, &settings), &topology, Timestamp::UNIX_EPOCH).unwrap();
             if let Some(status) = merged.status {
                 hub = hub.with_status(status);

@@ -1,0 +1,107 @@
+//! A member's copy at rest, with what was last observed of it, so that one change costs one parse.
+
+use std::{
+    ops::Deref,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+use super::Observation;
+use crate::{
+    model::{Object, Packed},
+    rules::Kind,
+};
+
+/// One copy. It is parsed only if it is read as an [`Object`], and a clone starts unparsed.
+#[derive(Debug)]
+pub struct MemberCopy {
+    shared: Arc<Shared>,
+    parsed: OnceLock<Object>,
+}
+
+#[derive(Debug)]
+struct Shared {
+    text: Packed,
+    replicas: OnceLock<Option<i64>>,
+    observed: Mutex<Option<(Inputs, Arc<Observation>)>>,
+}
+
+/// All that an observation depends on, beside the copy itself.
+#[derive(Debug)]
+pub(super) struct Inputs {
+    pub kind: Arc<Kind>,
+    /// [`Object::digest_without_status`] of the hub's object.
+    pub hub: u64,
+    pub compares_specs: bool,
+    /// This depends on the other members' copies too.
+    pub replica_difference: Option<String>,
+}
+
+impl PartialEq for Inputs {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.kind, &other.kind)
+            && self.hub == other.hub
+            && self.compares_specs == other.compares_specs
+            && self.replica_difference == other.replica_difference
+    }
+}
+
+impl MemberCopy {
+    pub fn new(text: Packed) -> Self {
+        Self {
+            shared: Arc::new(Shared {
+                text,
+                replicas: OnceLock::new(),
+                observed: Mutex::new(None),
+            }),
+            parsed: OnceLock::new(),
+        }
+    }
+
+    pub fn text(&self) -> &Packed {
+        &self.shared.text
+    }
+
+    pub(super) fn replicas(&self, count: impl FnOnce(&Object) -> Option<i64>) -> Option<i64> {
+        *self.shared.replicas.get_or_init(|| count(self))
+    }
+
+    /// The last observation if it had the same `inputs`, and else a new one.
+    pub(super) fn observation(
+        &self,
+        inputs: Inputs,
+        observe: impl FnOnce(&Inputs) -> Arc<Observation>,
+    ) -> Arc<Observation> {
+        let lock = || (self.shared.observed.lock()).unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, known)) = lock().as_ref().filter(|(last, _)| *last == inputs) {
+            return known.clone();
+        }
+        let observation = observe(&inputs);
+        *lock() = Some((inputs, observation.clone()));
+        observation
+    }
+}
+
+impl From<Object> for MemberCopy {
+    fn from(object: Object) -> Self {
+        let copy = Self::new(object.pack());
+        copy.parsed.get_or_init(|| object);
+        copy
+    }
+}
+
+impl Clone for MemberCopy {
+    fn clone(&self) -> Self {
+        Self {
+            shared: self.shared.clone(),
+            parsed: OnceLock::new(),
+        }
+    }
+}
+
+impl Deref for MemberCopy {
+    type Target = Object;
+
+    fn deref(&self) -> &Object {
+        self.parsed.get_or_init(|| self.shared.text.unpack())
+    }
+}

@@ -1,0 +1,30 @@
+//! Writing YAML.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Cause, Error, Fault};
+use crate::model::text;
+
+/// YAML that kubectl reads back with the same types, with each string on one line and nothing in
+/// it that a terminal would act on.
+pub fn to_yaml(value: &impl Serialize) -> Result<String, Error> {
+    let options = serde_saphyr::ser_options! {
+        prefer_block_scalars: false,
+        compact_list_indent: true,
+    };
+    let yaml = serde_saphyr::to_string_with_options(value, options).map_err(unprintable)?;
+    if !yaml.contains(|c| c != '\n' && text::is_unprintable(c)) {
+        return Ok(yaml);
+    }
+    // The writer does not escape all such characters. JSON is YAML too, and can hold any escape.
+    let json = match serde_json::to_value(value).map_err(unprintable)? {
+        Value::Array(items) => items.iter().map(|item| format!("- {item}\n")).collect(),
+        other => format!("{other:#}\n"),
+    };
+    Ok(text::escape(&json, text::is_unprintable))
+}
+
+fn unprintable(error: impl ToString) -> Error {
+    Fault::from(Cause::Unprintable(error.to_string())).in_file("output")
+}
