@@ -1,6 +1,11 @@
 //! SIGTERM and Ctrl-C. They are caught from the call on, so that an early one is kept for later.
 
-use std::io;
+use std::{
+    io,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+static IS_CAUGHT: AtomicBool = AtomicBool::new(false);
 
 /// A function that resolves on each next signal.
 pub fn each() -> io::Result<impl AsyncFnMut()> {
@@ -17,6 +22,7 @@ pub fn each() -> io::Result<impl AsyncFnMut()> {
         tokio::signal::windows::ctrl_c()?,
         tokio::signal::windows::ctrl_break()?,
     );
+    IS_CAUGHT.store(true, Ordering::Relaxed);
     Ok(async move || {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -29,4 +35,35 @@ pub fn each() -> io::Result<impl AsyncFnMut()> {
 pub fn first() -> io::Result<impl Future<Output = ()>> {
     let mut next = each()?;
     Ok(async move { next().await })
+}
+
+/// Has `clean_up` run before a signal ends the process, in a command that does not catch it.
+/// Only the first call counts.
+pub fn before_default_exit(clean_up: fn()) {
+    #[cfg(unix)]
+    {
+        use signal_hook::{
+            consts::{SIGINT, SIGTERM},
+            iterator::Signals,
+            low_level::emulate_default_handler,
+        };
+        static START: std::sync::Once = std::sync::Once::new();
+        START.call_once(|| {
+            let Ok(mut signals) = Signals::new([SIGINT, SIGTERM]) else {
+                return;
+            };
+            std::thread::spawn(move || {
+                for signal in signals
+                    .forever()
+                    .filter(|_| !IS_CAUGHT.load(Ordering::Relaxed))
+                {
+                    clean_up();
+                    let _ = emulate_default_handler(signal);
+                }
+            });
+        });
+    }
+    // On Windows, Ctrl-C reaches every process of the console.
+    #[cfg(windows)]
+    let _ = clean_up;
 }

@@ -2,6 +2,10 @@
 //! what is public here is so only for the binary, its tests and its benchmark.
 
 #[doc(hidden)]
+pub mod audit;
+#[doc(hidden)]
+pub mod cache;
+#[doc(hidden)]
 pub mod check;
 #[doc(hidden)]
 pub mod cli;
@@ -12,6 +16,10 @@ pub mod commands;
 #[doc(hidden)]
 pub mod completion;
 #[doc(hidden)]
+pub mod controller;
+#[doc(hidden)]
+pub mod discovery;
+#[doc(hidden)]
 pub mod engine;
 #[doc(hidden)]
 pub mod fleet;
@@ -20,9 +28,15 @@ pub mod input;
 #[doc(hidden)]
 pub mod interrupt;
 #[doc(hidden)]
+pub mod log;
+#[doc(hidden)]
 pub mod manifests;
 #[doc(hidden)]
+pub mod members;
+#[doc(hidden)]
 pub mod model;
+#[doc(hidden)]
+pub mod report;
 #[doc(hidden)]
 pub mod rules;
 #[doc(hidden)]
@@ -33,5 +47,3 @@ pub mod script;
 pub mod terminal;
 #[doc(hidden)]
 pub mod view;
-#[doc(hidden)]
-pub mod watch;

@@ -9,15 +9,9 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use serde_json::json;
 
-use crate::{
-    input,
-    model::{Timestamp, text},
-    view::Paint,
-};
+use crate::{input, model::text, view::Paint};
 
-static JSON_LOGS: AtomicBool = AtomicBool::new(false);
 static LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 
 /// Writes data as it is, and returns whether anyone is still reading.
@@ -65,39 +59,17 @@ pub fn paint() -> Paint {
     }
 }
 
-/// From now on, each line on stderr is a JSON object.
-pub fn log_as_json() {
-    JSON_LOGS.store(true, Ordering::Relaxed);
-}
-
-pub fn logs_as_json() -> bool {
-    JSON_LOGS.load(Ordering::Relaxed)
-}
-
 /// One line on stderr.
 pub fn note(message: impl Display) {
-    log("info", &message);
+    tracing::info!("{message}");
 }
 
 pub fn warn(message: impl Display) {
-    log("warning", &message);
+    tracing::warn!("{message}");
 }
 
 pub fn error(message: impl Display) {
-    log("error", &message);
-}
-
-fn log(level: &str, message: &dyn Display) {
-    let message = text::printable(&message.to_string());
-    let line = match level {
-        _ if logs_as_json() => {
-            json!({"time": Timestamp::now().to_string(), "level": level, "message": message})
-                .to_string()
-        }
-        "info" => message,
-        _ => format!("{level}: {message}"),
-    };
-    let _ = io::stderr().write_all((line + "\n").as_bytes());
+    tracing::error!("{message}");
 }
 
 /// A bar on stderr that shows only on a terminal, and leaves nothing behind.

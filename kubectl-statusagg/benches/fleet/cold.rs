@@ -73,7 +73,7 @@ pub fn run(rig: &Rig) {
     let detail = format!(
         "quartiles {low:.2} and {high:.2}; {ours:.2} s against {bare:.2} s, by {verb:?} with {width} in flight"
     );
-    report("cold aggregate / bare requests", ratio, 1.25, &detail);
+    report("cold aggregate / bare requests", ratio, 1.15, &detail);
 }
 
 /// A list from each cluster, and then a status write for each route.

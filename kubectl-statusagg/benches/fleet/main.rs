@@ -1,15 +1,18 @@
 //! The plugin's speed, as ratios to the requests that nobody could avoid. Linux only.
 //!
-//! `cargo bench --bench fleet [-- cold watch cost local hanging soak]`; all but `soak` by default.
+//! `cargo bench --bench fleet [-- cold watch cost local hanging change members tokens files soak]`;
+//! all but `soak` by default.
 
 #![allow(clippy::unwrap_used)]
 
 mod bare;
 mod cold;
 mod cost;
+mod light;
 mod offline;
 mod process;
 mod rig;
+mod scale;
 mod watch;
 
 use std::time::Duration;
@@ -32,28 +35,24 @@ fn main() {
     if wants("local") {
         offline::run();
     }
-    if ["cold", "watch", "cost", "hanging", "soak"]
-        .into_iter()
-        .any(wants)
-    {
-        let rig = rig::Rig::start();
-        if wants("cold") {
-            cold::run(&rig);
-        }
-        if wants("watch") {
-            watch::writes(&rig);
-            watch::latency(&rig);
-        }
-        if wants("cost") {
-            cost::run(&rig);
-        }
-        if wants("hanging") {
-            cold::hanging(&rig);
-        }
-        if wants("soak") {
-            watch::soak(&rig);
-        }
+    if named == ["local"] {
+        return;
     }
+    let rig = rig::Rig::start();
+    let scale = std::cell::LazyCell::new(|| scale::Scale::new(&rig));
+    let parts: [(&str, &dyn Fn()); 10] = [
+        ("cold", &|| cold::run(&rig)),
+        ("watch", &|| watch::writes(&rig)),
+        ("watch", &|| watch::latency(&rig)),
+        ("cost", &|| cost::run(&rig)),
+        ("hanging", &|| cold::hanging(&rig)),
+        ("change", &|| scale.one_change()),
+        ("members", &|| scale.many_members()),
+        ("tokens", &|| scale.expired_tokens()),
+        ("files", &|| scale.open_files()),
+        ("soak", &|| watch::soak(&rig)),
+    ];
+    parts.iter().filter(|(name, _)| wants(name)).for_each(|(_, run)| run());
 }
 
 fn percentile(mut samples: Vec<f64>, percent: usize) -> f64 {

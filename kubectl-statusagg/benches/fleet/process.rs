@@ -4,6 +4,7 @@ use std::{
     fs,
     io::{BufRead, BufReader},
     process::{Child, Command, Stdio},
+    sync::{Arc, atomic::{AtomicUsize, Ordering}},
     thread,
     time::Duration,
 };
@@ -18,29 +19,40 @@ pub fn plugin(arguments: &str) -> Command {
 }
 
 /// Killed when dropped.
-pub struct Running(Child);
+pub struct Running {
+    child: Child,
+    outages: Arc<AtomicUsize>,
+}
 
 impl Running {
     /// Starts a watch, and returns when it has read the fleet, with what it has said until then.
     pub fn watch(mut command: Command) -> (Self, String) {
         let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+        let outages = Arc::<AtomicUsize>::default();
+        let counted = outages.clone();
         let mut lines = BufReader::new(child.stderr.take().unwrap())
             .lines()
-            .map(Result::unwrap);
+            .map(Result::unwrap)
+            .filter(move |line| {
+                let is_outage = line.contains(" is unreachable: ");
+                counted.fetch_add(is_outage.into(), Ordering::Relaxed);
+                !is_outage
+            });
         let said: Vec<String> = lines
             .by_ref()
             .take_while(|line| !line.starts_with("watching"))
             .collect();
         thread::spawn(|| lines.for_each(|line| eprintln!("{line}")));
-        (Self(child), said.join("\n"))
+        (Self { child, outages }, said.join("\n"))
     }
 
     /// Runs to a successful end, and returns the most MiB that were resident.
     pub fn peak_of(mut command: Command) -> f64 {
-        let (mut running, mut peak) = (Self(command.spawn().unwrap()), 0.0);
+        let (child, outages) = (command.spawn().unwrap(), Arc::default());
+        let (mut running, mut peak) = (Self { child, outages }, 0.0);
         loop {
             peak = running.mib("VmHWM").max(peak);
-            if let Some(status) = running.0.try_wait().unwrap() {
+            if let Some(status) = running.child.try_wait().unwrap() {
                 assert!(status.success());
                 return peak;
             }
@@ -51,7 +63,7 @@ impl Running {
     /// `VmRSS`, or its peak, `VmHWM`.
     pub fn mib(&self, field: &str) -> f64 {
         let status =
-            fs::read_to_string(format!("/proc/{}/status", self.0.id())).unwrap_or_default();
+            fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap_or_default();
         let line = status.lines().find(|line| line.starts_with(field));
         line.map_or(0.0, |line| {
             line.split_whitespace()
@@ -66,7 +78,7 @@ impl Running {
     /// User and system time since it started.
     pub fn cpu_seconds(&self) -> f64 {
         const TICKS_A_SECOND: f64 = 100.0;
-        let stat = fs::read_to_string(format!("/proc/{}/stat", self.0.id())).unwrap();
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id())).unwrap();
         let fields = stat.rsplit(") ").next().unwrap().split(' ');
         fields
             .skip(11)
@@ -76,8 +88,13 @@ impl Running {
             / TICKS_A_SECOND
     }
 
+    /// How often it has called a cluster unreachable.
+    pub fn outages(&self) -> usize {
+        self.outages.load(Ordering::Relaxed)
+    }
+
     pub fn open_files(&self) -> usize {
-        fs::read_dir(format!("/proc/{}/fd", self.0.id()))
+        fs::read_dir(format!("/proc/{}/fd", self.child.id()))
             .unwrap()
             .count()
     }
@@ -85,7 +102,7 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
+        let _ = self.child.kill();
+        let _ = self.child.wait();
     }
 }

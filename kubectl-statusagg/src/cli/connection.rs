@@ -1,11 +1,12 @@
 //! The flags that kubectl has on every command.
 
-use std::{path::PathBuf, time::Duration};
+use std::{path::PathBuf, rc::Rc, sync::OnceLock, time::Duration};
 
 use super::values;
 use crate::{
-    cluster::{Cluster, Contexts},
-    fleet::{self, Hub},
+    cluster::{Cluster, ConfigError, Kubeconfig, Overrides},
+    discovery::{self, Hub},
+    fleet::HubConfig,
 };
 
 #[derive(Clone, Debug, clap::Args)]
@@ -23,33 +24,64 @@ pub struct ConnectionArgs {
     #[arg(short, long, global = true, value_name = "NAME")]
     pub namespace: Option<String>,
 
-    /// A user to impersonate on the hub
-    #[arg(long = "as", global = true, value_name = "USER")]
-    pub as_user: Option<String>,
-
-    /// A group to impersonate on the hub
-    #[arg(long, global = true, value_name = "GROUP", requires = "as_user")]
-    pub as_group: Vec<String>,
-
     /// How long one request to the hub may take; 0 for no limit
     #[arg(long, global = true, value_name = "DURATION", default_value = "30s", value_parser = values::timeout)]
     pub request_timeout: Duration,
+
+    /// Log logins, lists and retries; from 6 on, each request too
+    #[arg(
+        short = 'v',
+        long = "v",
+        global = true,
+        value_name = "LEVEL",
+        default_value = "0",
+        hide_default_value = true
+    )]
+    pub verbosity: u8,
+
+    #[command(flatten)]
+    overrides: Overrides,
+
+    #[arg(skip)]
+    parsed: OnceLock<Kubeconfig>,
 }
 
 impl ConnectionArgs {
-    pub fn contexts(&self) -> Result<Contexts, fleet::Error> {
-        Ok(Contexts::load(self.kubeconfig.as_deref())?)
+    pub fn kubeconfig(&self) -> Kubeconfig {
+        let new = || Kubeconfig::new(self.kubeconfig.as_deref());
+        self.parsed.get_or_init(new).clone()
     }
 
-    /// A client for the hub. Nothing is sent yet.
-    pub async fn connect(&self) -> Result<Cluster, fleet::Error> {
-        let access = self.contexts()?.hub(self.context.as_deref())?;
-        let access = access.impersonating(self.as_user.as_deref(), &self.as_group);
-        Ok(access.connect(self.request_timeout).await?)
+    /// The named context, or else the current one. With neither, the hub is this pod's cluster.
+    pub fn hub_context(&self) -> Result<Option<String>, ConfigError> {
+        let current = self.kubeconfig().contexts()?.current().map(str::to_owned);
+        Ok(self
+            .context
+            .clone()
+            .filter(|name| !name.is_empty())
+            .or(current))
+    }
+
+    /// The hub stays the same context, whichever becomes the current one later.
+    pub fn hub_config(&self) -> Result<HubConfig, ConfigError> {
+        let (context, kubeconfig) = (self.hub_context()?, self.kubeconfig());
+        let overrides = self.overrides.clone();
+        Ok(Rc::new(move || {
+            kubeconfig
+                .contexts()?
+                .resolve(context.as_deref(), &overrides)
+        }))
+    }
+
+    /// A client for the hub. Nothing is run or sent yet.
+    pub fn cluster(&self) -> Result<Cluster, ConfigError> {
+        Ok(Cluster::hub(self.hub_config()?()?, self.request_timeout))
     }
 
     /// The hub, with what it serves.
-    pub async fn hub(&self) -> Result<Hub, fleet::Error> {
-        Ok(Hub::discover(self.connect().await?).await?)
+    pub async fn hub(&self) -> Result<Hub, discovery::Error> {
+        let cluster = self.cluster()?;
+        cluster.log_in().await?;
+        Ok(Hub::discover(cluster).await?)
     }
 }

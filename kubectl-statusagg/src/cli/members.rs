@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
+use anyhow::{Context, bail};
+
 use super::{ConnectionArgs, ObjectArgs, values};
 use crate::{
     engine::{Allowance, CONTROLLER_NAME, Expect, Settings},
-    fleet::{self, Fleet, HubSource, MemberSource, Plan, Roster, dumps},
-    model::{Key, pattern, text},
+    fleet::{Fleet, HubSource},
+    members::{ContextPatterns, Provider, dumps},
+    model::{Key, text},
 };
 
 #[derive(Clone, Debug, clap::Args)]
@@ -41,41 +44,36 @@ impl MemberArgs {
             && !self.karmada
     }
 
-    /// Who the members are, as far as that can be told without asking the hub.
-    pub fn roster(
+    /// Where to ask who the members are. No pattern matches the context `hub`.
+    pub fn providers(
         &self,
         connection: &ConnectionArgs,
         hub: Option<&str>,
-    ) -> Result<Roster, fleet::Error> {
-        let mut roster = Roster {
-            karmada: self.karmada,
-            ..Roster::default()
-        };
+    ) -> anyhow::Result<Vec<Provider>> {
+        let mut providers = Vec::new();
         if !self.members.is_empty() {
-            let contexts = connection.contexts()?;
-            let hub = hub.or(connection.context.as_deref());
-            for name in pattern::pick(&self.members, &contexts.names(), hub)? {
-                roster
-                    .named
-                    .push(MemberSource::Live(contexts.access(&name)?));
-            }
+            let patterns = ContextPatterns::new(&self.members, hub, connection.kubeconfig());
+            providers.push(Provider::Contexts(patterns));
         }
         for argument in &self.member_file {
-            roster
-                .named
-                .extend(dumps::named(argument)?.into_iter().map(MemberSource::File));
+            providers.push(Provider::Files(dumps::named(argument)?));
         }
-        if let Some(name) = &self.clusterset {
-            let mut key = Key::parse(name);
-            if key.namespace.is_empty() {
-                key.namespace = connection
-                    .namespace
-                    .clone()
-                    .ok_or(fleet::Error::Usage("--clusterset takes NAMESPACE/NAME"))?;
-            }
-            roster.clusterset = Some((key, connection.contexts()?));
+        if let Some(key) = self.clusterset(connection.namespace.as_deref())? {
+            providers.push(Provider::ClusterSet(key, connection.kubeconfig()));
         }
-        Ok(roster)
+        providers.extend(self.karmada.then_some(Provider::Karmada));
+        Ok(providers)
+    }
+
+    /// The ClusterSet, which is in `namespace` unless the flag names another.
+    pub fn clusterset(&self, namespace: Option<&str>) -> anyhow::Result<Option<Key>> {
+        let mut key = self.clusterset.as_deref().map(Key::parse);
+        if let Some(key) = key.as_mut().filter(|key| key.namespace.is_empty()) {
+            key.namespace = namespace
+                .context("--clusterset takes NAMESPACE/NAME")?
+                .to_owned();
+        }
+        Ok(key)
     }
 }
 
@@ -156,31 +154,21 @@ impl JudgeArgs {
     }
 
     /// Checks every argument and reads every file, before any object is read from a cluster.
-    pub async fn open(&self, connection: &ConnectionArgs) -> Result<Fleet, fleet::Error> {
-        let plan = self.objects.plan(connection).await?;
-        let hub = match &plan.hub {
+    pub async fn open(&self, connection: &ConnectionArgs) -> anyhow::Result<Fleet> {
+        let (mut fleet, hub) = self.objects.prepare(connection).await?;
+        let hub_context = match &hub {
             HubSource::Live(hub) => Some(hub.cluster.name()),
-            HubSource::Files { .. } => None,
+            HubSource::Files { .. } => connection.context.as_deref(),
         };
-        let fleet = Fleet::open(Plan {
-            roster: self.members.roster(connection, hub)?,
-            match_by_owner: self.match_ == Match::Owner,
-            member_timeout: self.members.member_timeout,
-            ..plan
-        })
-        .await?;
-        if let Some(Allowance::Named(allowed)) = &self.allow_unreachable {
-            let names = || fleet.members.iter().map(MemberSource::name);
-            if let Some(name) = allowed
-                .iter()
-                .find(|name| names().all(|known| known != *name))
-            {
-                let hint = text::did_you_mean(name, names());
-                return Err(fleet::Error::UnknownMember {
-                    name: name.clone(),
-                    hint,
-                });
-            }
+        fleet.providers = self.members.providers(connection, hub_context)?;
+        fleet.match_by_owner = self.match_ == Match::Owner;
+        fleet.member_timeout = self.members.member_timeout;
+        let fleet = fleet.open(hub).await?;
+        if let Some(Allowance::Named(allowed)) = &self.allow_unreachable
+            && let Some(name) = allowed.iter().find(|name| !fleet.members.contains(name))
+        {
+            let hint = text::did_you_mean(name, fleet.members.iter().map(|it| &it.name));
+            bail!("--allow-unreachable: no member is named {name:?}{hint}");
         }
         Ok(fleet)
     }

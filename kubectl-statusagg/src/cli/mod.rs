@@ -4,8 +4,10 @@ mod connection;
 mod members;
 mod objects;
 mod values;
+mod watch;
 
 pub use connection::ConnectionArgs;
 pub use members::{JudgeArgs, Match, MemberArgs};
 pub use objects::ObjectArgs;
 pub use values::{condition_type, controller_name, duration, listen_address};
+pub use watch::{ServiceArgs, WatchArgs};

@@ -1,11 +1,12 @@
 //! The flags that select objects, and say where the hub's come from.
 
-use std::{path::PathBuf, time::Duration};
+use std::path::PathBuf;
 
 use super::ConnectionArgs;
 use crate::{
     cluster::ConfigError,
-    fleet::{self, HubSource, Plan, Roster, Selection, files},
+    discovery::{self, Selection, files},
+    fleet::{Fleet, HubSource},
     model::Selector,
 };
 
@@ -42,15 +43,8 @@ pub struct ObjectArgs {
 }
 
 impl ObjectArgs {
-    /// The plan for the hub alone.
-    pub async fn plan(&self, connection: &ConnectionArgs) -> Result<Plan, fleet::Error> {
-        let rules = files::rules(&self.rules)?;
-        let hub = match self.local {
-            true => HubSource::Files {
-                crds: self.crds.clone(),
-            },
-            false => HubSource::Live(connection.hub().await.map_err(offer_files)?),
-        };
+    /// Reads the rules and finds the hub, for [`Fleet::open`].
+    pub async fn prepare(&self, connection: &ConnectionArgs) -> anyhow::Result<(Fleet, HubSource)> {
         let selection = Selection {
             words: self.words.clone(),
             files: self.files.clone(),
@@ -58,20 +52,20 @@ impl ObjectArgs {
             all_namespaces: self.all_namespaces,
             selector: self.selector.clone().unwrap_or_default(),
         };
-        Ok(Plan {
-            hub,
-            selection,
-            rules,
-            match_by_owner: false,
-            roster: Roster::default(),
-            member_timeout: Duration::ZERO,
-        })
+        let mut fleet = Fleet::new(selection, files::rules(&self.rules)?);
+        if self.local {
+            let crds = self.crds.clone();
+            return Ok((fleet, HubSource::Files { crds }));
+        }
+        let hub = connection.hub().await.map_err(offer_files)?;
+        fleet.hub_config = Some(connection.hub_config()?);
+        Ok((fleet, HubSource::Live(hub)))
     }
 }
 
-fn offer_files(error: fleet::Error) -> fleet::Error {
+fn offer_files(error: discovery::Error) -> discovery::Error {
     match error {
-        fleet::Error::Kubeconfig(ConfigError::NoHub) => fleet::Error::Usage(
+        discovery::Error::Kubeconfig(ConfigError::NoHub) => discovery::Error::Usage(
             "no hub: the kubeconfig has no current context; pass --context or another --kubeconfig, or --local to work on files",
         ),
         other => other,

@@ -1,24 +1,20 @@
 //! Which kinds a cluster serves, and their schemas. Neither needs any RBAC.
 
 use futures::{StreamExt, future, stream};
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroup, APIGroupList, APIResourceList};
-use kube::client::APIGroupDiscoveryList;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroupList, APIResourceList};
+use kube::core::discovery::v2::{ACCEPT_AGGREGATED_DISCOVERY_V2, APIGroupDiscoveryList};
 
-use super::{Cluster, Error};
+use super::{Cause, Cluster, Error};
 use crate::model::{GroupKind, Resource, schema::OpenApi};
 
 impl Cluster {
     /// Every resource, with each kind's preferred version first.
     pub async fn resources(&self) -> Result<Vec<Resource>, Error> {
-        let both = future::try_join(
-            self.client.list_core_api_versions_aggregated(),
-            self.client.list_api_groups_aggregated(),
-        );
-        let served: Vec<Resource> = match self.attempt(|| "discover the API".to_owned(), both).await
-        {
+        let list = |path| self.get_path_as(path, ACCEPT_AGGREGATED_DISCOVERY_V2);
+        let served: Vec<Resource> = match future::try_join(list("/api"), list("/apis")).await {
             Ok((core, groups)) => aggregated(core).chain(aggregated(groups)).collect(),
-            Err(error) if matches!(error.cause, super::Cause::Garbled) => Vec::new(),
-            Err(error) => return Err(error),
+            Err(error) if matches!(error.cause, Cause::Garbled) => Vec::new(),
+            Err(error) => return Err(self.error("discover the API".to_owned(), error.cause)),
         };
         // A server that does not aggregate discovery answers with something else, and no error.
         if served.is_empty() {
@@ -29,15 +25,23 @@ impl Cluster {
     }
 
     async fn resources_group_by_group(&self) -> Result<Vec<Resource>, Error> {
-        let groups: APIGroupList = self.get_path("/apis").await?;
-        let versions = groups.groups.into_iter().flat_map(|group| group.versions);
-        let versions: Vec<String> = std::iter::once("v1".to_owned())
-            .chain(versions.map(|v| v.group_version))
-            .collect();
+        let versions = self.api_versions().await?;
         // One broken aggregated API must not hide the others.
         let lists = stream::iter(versions)
             .map(async |version| self.resources_of(&version).await.unwrap_or_default());
         Ok(lists.buffered(8).concat().await)
+    }
+
+    /// Every API server has this list. So it tells one that lacks a group from a proxy that answers
+    /// 404 to everything, which asking for the group alone would not.
+    async fn api_versions(&self) -> Result<Vec<String>, Error> {
+        let list: APIGroupList = self.get_path("/apis").await?;
+        if list.groups.is_empty() {
+            return Err(self.error("get /apis".to_owned(), Cause::Garbled));
+        }
+        let versions = list.groups.into_iter().flat_map(|group| group.versions);
+        let core = std::iter::once("v1".to_owned());
+        Ok(core.chain(versions.map(|v| v.group_version)).collect())
     }
 
     async fn resources_of(&self, api_version: &str) -> Result<Vec<Resource>, Error> {
@@ -69,18 +73,8 @@ impl Cluster {
 
     /// A kind as this cluster serves it, in whichever version; `None` if it does not.
     pub async fn resource(&self, kind: &GroupKind) -> Result<Option<Resource>, Error> {
-        let versions = match kind.group.as_str() {
-            "" => vec!["v1".to_owned()],
-            group => match self.get_path::<APIGroup>(&format!("/apis/{group}")).await {
-                Ok(group) => group
-                    .versions
-                    .into_iter()
-                    .map(|v| v.group_version)
-                    .collect(),
-                Err(error) if error.is_not_found() => Vec::new(),
-                Err(error) => return Err(error),
-            },
-        };
+        let mut versions = self.api_versions().await?;
+        versions.retain(|version| version.split_once('/').unwrap_or_default().0 == kind.group);
         for version in versions {
             let resources = self.resources_of(&version).await?;
             if let Some(found) = resources

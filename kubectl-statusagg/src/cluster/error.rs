@@ -6,8 +6,6 @@ use kube::core::Status;
 
 use crate::model::text;
 
-const NO_ANSWER: &str = "does not answer";
-
 /// A failed attempt to use one cluster.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("cannot {action} on {cluster}: {cause}")]
@@ -26,9 +24,8 @@ pub enum Cause {
     Refused(Box<Status>),
     #[error("{0}")]
     Transport(String),
-    // The library's own message quotes the plugin's output and environment, which hold secrets.
-    #[error("its credentials cannot be obtained; `kubectl auth whoami` on that context shows why")]
-    Credentials,
+    #[error("its credentials cannot be obtained: {0}")]
+    Credentials(String),
     #[error("{0}")]
     Configuration(String),
     #[error("its answer is not what an API server sends")]
@@ -37,19 +34,21 @@ pub enum Cause {
 
 impl From<kube::Error> for Cause {
     fn from(error: kube::Error) -> Self {
-        let mut chain =
-            std::iter::successors(Some(&error as &dyn std::error::Error), |e| e.source());
-        let is_auth = chain.any(|cause| cause.is::<kube::client::AuthError>());
         match error {
             kube::Error::Api(status) => Self::Refused(status),
             kube::Error::SerdeError(_) | kube::Error::FromUtf8(_) => Self::Garbled,
-            kube::Error::Service(inner) if is_auth || inner.is::<kube::client::AuthError>() => {
-                Self::Credentials
-            }
-            kube::Error::Auth(_) => Self::Credentials,
-            kube::Error::Service(inner) => Self::Transport(text::with_causes(&*inner)),
+            kube::Error::Service(inner) => match inner.downcast::<Self>() {
+                Ok(cause) => *cause,
+                Err(other) => Self::Transport(text::with_causes(&*other)),
+            },
             other => Self::Transport(text::with_causes(&other)),
         }
+    }
+}
+
+impl From<kube::core::request::Error> for Cause {
+    fn from(error: kube::core::request::Error) -> Self {
+        Self::Configuration(text::with_causes(&error))
     }
 }
 
@@ -66,6 +65,11 @@ impl Error {
         self.code() == Some(404)
     }
 
+    pub(super) fn names_an_object(&self) -> bool {
+        matches!(&self.cause, Cause::Refused(status)
+            if status.details.as_ref().is_some_and(|details| !details.name.is_empty()))
+    }
+
     pub fn is_conflict(&self) -> bool {
         self.code() == Some(409)
     }
@@ -76,16 +80,22 @@ impl Error {
 
     /// Whether it is the login that is at fault, and not the cluster or the way to it.
     pub fn is_lockout(&self) -> bool {
-        self.stable_words() != NO_ANSWER
+        self.lockout().is_some()
     }
 
     /// The cause for a status message. A dying member times out, resets and refuses by turns, and
     /// that must not cause a write each time, so all of those read the same.
     pub fn stable_words(&self) -> &'static str {
+        self.lockout().unwrap_or("does not answer")
+    }
+
+    fn lockout(&self) -> Option<&'static str> {
         match (&self.cause, self.code()) {
-            (_, Some(401 | 403)) => "refuses access",
-            (Cause::Credentials | Cause::Configuration(_), _) => "has no usable credentials",
-            _ => NO_ANSWER,
+            (_, Some(401 | 403)) => Some("refuses access"),
+            (Cause::Credentials(_) | Cause::Configuration(_), _) => {
+                Some("has no usable credentials")
+            }
+            _ => None,
         }
     }
 }

@@ -4,7 +4,7 @@ use kube::api::{GetParams, ListParams};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Cause, Cluster, Error, requests};
+use super::{Cause, Cluster, Error, request, requests};
 use crate::model::{Key, Object, Resource, Selector};
 
 const PAGE_SIZE: u32 = 500;
@@ -55,10 +55,11 @@ impl Query {
 }
 
 #[derive(Deserialize)]
-struct Page {
+struct Page<'a> {
     metadata: PageMetadata,
     /// Parsed one by one, as a whole page of trees is many times the size of its text.
-    items: Option<Vec<Box<RawValue>>>,
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
 }
 
 #[derive(Deserialize)]
@@ -78,7 +79,6 @@ impl Cluster {
         query: &Query,
         mut sink: impl FnMut(Object),
     ) -> Result<String, Error> {
-        let action = || query.action("list", resource);
         let mut params = ListParams {
             label_selector: query.label_selector(),
             field_selector: query.field_selector(),
@@ -86,22 +86,52 @@ impl Cluster {
             ..ListParams::default()
         };
         loop {
-            let requests = requests(resource, &query.namespace);
-            let request = match resource.kind.is_secret() {
-                true => requests.list_metadata(&params),
-                false => requests.list(&params),
-            };
-            let page: Page = self.send(action, request).await?;
-            for item in page.items.into_iter().flatten() {
-                let item: Object = serde_json::from_str(item.get())
-                    .map_err(|_| self.error(action(), Cause::Garbled))?;
-                sink(item.typed_as(resource));
-            }
-            params.continue_token = page.metadata.next.filter(|token| !token.is_empty());
+            let page = self.page(resource, query, &params, &mut sink).await?;
+            params.continue_token = page.next.filter(|token| !token.is_empty());
             if params.continue_token.is_none() {
-                return Ok(page.metadata.version);
+                return Ok(page.version);
             }
         }
+    }
+
+    /// The newest resourceVersion. A server takes watches from its cache even when its store is
+    /// dead, but it has to ask the store for this.
+    pub async fn latest_version(
+        &self,
+        resource: &Resource,
+        query: &Query,
+    ) -> Result<String, Error> {
+        // With the labels, the server might have to search all its objects to find one.
+        let params = ListParams {
+            field_selector: query.field_selector(),
+            limit: Some(1),
+            ..ListParams::default()
+        };
+        Ok(self.page(resource, query, &params, drop).await?.version)
+    }
+
+    async fn page(
+        &self,
+        resource: &Resource,
+        query: &Query,
+        params: &ListParams,
+        mut sink: impl FnMut(Object),
+    ) -> Result<PageMetadata, Error> {
+        let requests = requests(resource, &query.namespace);
+        let request = match resource.kind.is_secret() {
+            true => requests.list_metadata(params),
+            false => requests.list(params),
+        };
+        let call = async {
+            let body = self.body(request).await?;
+            let page: Page<'_> = request::parse(&body)?;
+            for item in page.items.into_iter().flatten() {
+                let item: Object = serde_json::from_str(item.get()).map_err(|_| Cause::Garbled)?;
+                sink(item.typed_as(resource));
+            }
+            Ok::<_, Cause>(page.metadata)
+        };
+        self.attempt(|| query.action("list", resource), call).await
     }
 
     /// As [`Self::list`], in another API version if this one is not served, which it then returns.
@@ -139,7 +169,8 @@ impl Cluster {
         let action = || Query::in_namespace(&key.namespace).action("get", resource);
         match self.send(action, request).await {
             Ok(object) => Ok(Some(object)),
-            Err(error) if error.is_not_found() => Ok(None),
+            // A proxy's 404 says nothing of the object.
+            Err(error) if error.is_not_found() && error.names_an_object() => Ok(None),
             Err(error) => Err(error),
         }
     }

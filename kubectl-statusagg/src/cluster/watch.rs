@@ -2,12 +2,14 @@
 
 use std::{future::ready, io, time::Duration};
 
+use bytes::Bytes;
 use futures::{AsyncBufRead, AsyncBufReadExt, Stream, StreamExt, TryStreamExt};
+use http_body_util::BodyExt;
 use kube::api::WatchParams;
 use serde::Deserialize;
 
 use super::{Cause, Cluster, Error, Query, requests};
-use crate::model::{Object, Resource};
+use crate::model::{Object, Resource, text};
 
 /// What a watch reports.
 #[derive(Debug)]
@@ -51,17 +53,14 @@ impl Cluster {
             true => requests.watch_metadata(&params, version),
             false => requests.watch(&params, version),
         };
-        let open = async {
-            let mut request = request.map_err(kube::Error::BuildRequest)?;
-            // Since 1.37 each event is gzipped apart, and the client would decode only the first.
-            let plain = http::HeaderValue::from_static("identity");
-            request
-                .headers_mut()
-                .insert(http::header::ACCEPT_ENCODING, plain);
-            self.client.request_stream(request).await
-        };
-        let body = self.attempt(action, open).await?;
-        Ok(events(body).map_err(move |cause| self.error(action(), cause)))
+        let open = async { self.respond(request?.map(Bytes::from)).await };
+        let (head, body) = self.attempt(action, open).await?.into_parts();
+        let body = body.into_data_stream().map_err(io::Error::other);
+        Ok(events(body.into_async_read()).map_err(move |cause| {
+            // The head counts this watch among the streams of its connection.
+            let _ = &head;
+            self.error(action(), cause)
+        }))
     }
 }
 
@@ -73,17 +72,13 @@ struct Line {
     object: Object,
 }
 
-/// A body that breaks off is a watch that has ended: the next goes on from the last whole event.
+/// A body that breaks off is an error: the next answer may come from a server with another history.
 fn events(body: impl AsyncBufRead) -> impl Stream<Item = Result<Event, Cause>> {
-    let is_cut = |error: &io::Error| error.kind() == io::ErrorKind::UnexpectedEof;
-    let lines = body
-        .lines()
-        .take_while(move |line| ready(!line.as_ref().is_err_and(is_cut)));
-    lines.filter_map(|line| {
+    body.lines().filter_map(|line| {
         ready(match line.map(|line| serde_json::from_str::<Line>(&line)) {
             Ok(Ok(line)) => Some(line.event()),
             Ok(Err(error)) => (!error.is_eof()).then_some(Err(Cause::Garbled)),
-            Err(error) => Some(Err(kube::Error::ReadEvents(error).into())),
+            Err(error) => Some(Err(Cause::Transport(text::with_causes(&error)))),
         })
     })
 }

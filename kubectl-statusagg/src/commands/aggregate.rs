@@ -4,17 +4,14 @@ use std::cell::RefCell;
 
 use anyhow::ensure;
 
-use super::{
-    Exit,
-    reading::{self, Absentees},
-    watching::{ServiceArgs, WatchArgs},
-    writing::WriteArgs,
-};
+use super::Exit;
 use crate::{
-    cli::{ConnectionArgs, JudgeArgs},
+    cli::{ConnectionArgs, JudgeArgs, ServiceArgs, WatchArgs},
+    controller,
     engine::{self, ObjectCopies, Observed, Settings, Skip, Strategy},
-    fleet::{self, Fleet},
+    fleet::Fleet,
     model::{Object, Timestamp, text},
+    report::{self, UnreachableMembers, WriteArgs},
     rules::Shape,
     terminal,
 };
@@ -83,39 +80,36 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         ));
     }
     if args.watching.watch {
-        return args
-            .service
-            .run(args.watching.mirror(fleet).await?, &settings)
-            .await;
+        args.service
+            .run(args.watching.cache(fleet)?, settings)
+            .await?;
+        return Ok(Exit::Done);
     }
     once(fleet, &settings, &args.write).await
 }
 
-async fn once(mut fleet: Fleet, settings: &Settings, write: &WriteArgs) -> anyhow::Result<Exit> {
-    let snapshot = reading::snapshot(&mut fleet).await?;
-    let destination = write.destination(&fleet)?;
-    let topology = fleet
-        .topology(&snapshot.inventories, &[Shape::Policy])
+async fn once(fleet: Fleet, settings: &Settings, write: &WriteArgs) -> anyhow::Result<Exit> {
+    let cache = report::snapshot(fleet).await?;
+    let destination = write.destination(&cache.fleet)?;
+    let topology = cache
+        .fleet
+        .topology(cache.store.inventories(), &[Shape::Policy])
         .await;
-    let absentees = RefCell::new(Absentees::of(&snapshot, settings));
+    let unreachable = RefCell::new(UnreachableMembers::of(&cache, settings));
 
-    let cases = snapshot
-        .inventories
-        .iter()
-        .flat_map(|inventory| inventory.objects());
-    let writes = cases.map(async |mut case: ObjectCopies| {
-        let (kind, object) = (case.kind.clone(), case.hub.clone());
-        let plan = |hub: &Object| {
-            case.hub.clone_from(hub);
-            let observed = engine::observe(&case, settings);
-            absentees.borrow_mut().add(&observed);
+    let writes = cache.store.objects().map(async |mut object: ObjectCopies| {
+        let (kind, hub) = (object.kind.clone(), object.hub.clone());
+        let plan = async |hub: &Object| {
+            object.hub.clone_from(hub);
+            let observed = engine::observe(&object, settings);
+            unreachable.borrow_mut().add(&observed);
             warn_of_unshown(&observed);
             engine::merge(&observed, &topology, Timestamp::now())
         };
-        fleet::settle(destination, &kind.resource, object, plan).await
+        controller::update_status(destination, &kind.resource, hub, plan).await
     });
-    let exit = write.run(&fleet, &snapshot.inventories, writes).await?;
-    Ok(exit.max(absentees.borrow().exit()))
+    let exit = write.run(&cache, writes).await?;
+    Ok(exit.max(unreachable.borrow().exit()))
 }
 
 /// An Ingress keeps its addresses and has no conditions, so its status cannot name a lost member.

@@ -1,23 +1,18 @@
 //! `check`: audit status against the rules.
 
-mod related;
-mod round;
-
 use std::{io, time::Duration};
 
 use anstream::{AutoStream, ColorChoice};
 use tokio::time::Instant;
 
-use self::round::Auditor;
-use super::{
-    Exit,
-    reading::{self, Absentees},
-};
+use super::Exit;
 use crate::{
+    audit::{self, Auditor},
+    cache::FleetCache,
     check::{Report, Rule, catalog},
     cli::{self, ConnectionArgs, JudgeArgs},
-    engine::{self, Inventory, Settings},
-    fleet::{Fleet, MemberSource, Snapshot},
+    engine::{self, Settings},
+    report::{self, UnreachableMembers},
     terminal,
 };
 
@@ -68,64 +63,46 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let mut fleet = args.judge.open(connection).await?;
+    let fleet = args.judge.open(connection).await?;
     let deadline = Instant::now() + args.timeout;
     let auditor = Auditor {
         settings: args.judge.settings(),
-        has_members: !args.judge.members.is_empty(),
-        crds: related::crds_in(&args.judge.objects.crds)?,
+        crds: audit::crds_in(&args.judge.objects.crds)?,
     };
     let settings = &auditor.settings;
-    let is_live = |member: &MemberSource| matches!(member, MemberSource::Live(_));
-    let can_change = fleet.hub.is_some() || fleet.members.iter().any(is_live);
 
     let bar = terminal::progress("checking", fleet.members.len());
-    let mut snapshot = fleet.read(|| bar.inc(1)).await?;
+    let mut cache = FleetCache::snapshot(fleet, |read| bar.set_position(read as u64)).await?;
     let report = loop {
         let mut report = Report::new(&args.ignore, args.strict);
-        auditor.audit(&fleet, &snapshot, &mut report).await?;
-        let is_clean = report.passes() && Absentees::of(&snapshot, settings).exit() == Exit::Done;
-        if is_clean || !can_change || Instant::now() >= deadline {
+        auditor.audit(&cache, &mut report).await?;
+        let is_clean =
+            report.passes() && UnreachableMembers::of(&cache, settings).exit() == Exit::Done;
+        if is_clean || !cache.fleet.is_live() || Instant::now() >= deadline {
             break report;
         }
         bar.set_message(report.summary());
         tokio::time::sleep_until(deadline.min(Instant::now() + POLL_INTERVAL)).await;
-        snapshot = read_again(&mut fleet, snapshot).await?;
+        cache.refresh().await?;
     };
     drop(bar);
 
-    reading::explain(&fleet, &snapshot);
+    report::explain(&cache);
     print(&report, args.output)?;
-    Ok(if report.passes() {
-        completeness(&snapshot, settings)
-    } else {
-        Exit::Failed
+    Ok(match report.passes() {
+        true => completeness(&cache, settings),
+        false => Exit::Failed,
     })
 }
 
-/// A dump is read once, so its objects are carried over.
-async fn read_again(fleet: &mut Fleet, mut old: Snapshot) -> anyhow::Result<Snapshot> {
-    let mut new = fleet.read(|| ()).await?;
-    for (index, member) in fleet.members.iter().enumerate() {
-        if matches!(member, MemberSource::File(_)) {
-            for (new, old) in new.inventories.iter_mut().zip(&mut old.inventories) {
-                std::mem::swap(&mut new.members[index], &mut old.members[index]);
-            }
+fn completeness(cache: &FleetCache, settings: &Settings) -> Exit {
+    let mut unreachable = UnreachableMembers::of(cache, settings);
+    if !cache.fleet.members.is_empty() {
+        for object in cache.store.objects() {
+            unreachable.add(&engine::observe(&object, settings));
         }
     }
-    Ok(new)
-}
-
-fn completeness(snapshot: &Snapshot, settings: &Settings) -> Exit {
-    let mut absentees = Absentees::of(snapshot, settings);
-    let with_members = snapshot
-        .inventories
-        .iter()
-        .filter(|inventory| !inventory.members.is_empty());
-    for case in with_members.flat_map(Inventory::objects) {
-        absentees.add(&engine::observe(&case, settings));
-    }
-    absentees.exit()
+    unreachable.exit()
 }
 
 fn print(report: &Report, format: Format) -> anyhow::Result<()> {

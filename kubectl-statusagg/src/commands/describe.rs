@@ -1,8 +1,9 @@
 //! `describe`: why each object has its verdict.
 
-use super::{Exit, reading, viewing::Listing};
+use super::Exit;
 use crate::{
     cli::{ConnectionArgs, JudgeArgs},
+    report::{self, Listing},
     terminal,
     view::{Document, Item, Syntax, Trees, View},
 };
@@ -40,17 +41,16 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let mut fleet = args.judge.open(connection).await?;
-    let snapshot = reading::snapshot(&mut fleet).await?;
+    let cache = report::snapshot(args.judge.open(connection).await?).await?;
     let mut view: Box<dyn View> = match args.output {
         Format::Tree => Box::new(Trees::new(terminal::paint())),
         Format::Json => Box::new(Document::new(Syntax::Json)),
         Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
     };
     let listing = Listing {
-        judge: &args.judge,
+        settings: args.judge.settings(),
         only_unhealthy: args.unhealthy,
         item: Item::detailed,
     };
-    listing.print(&fleet, &snapshot, view.as_mut())
+    listing.print(&cache, view.as_mut())
 }

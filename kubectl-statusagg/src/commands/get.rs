@@ -2,17 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::{
-    Exit,
-    following::{self, Lines},
-    reading,
-    viewing::Listing,
-    watching::WatchArgs,
-};
+use super::Exit;
 use crate::{
-    cli::{ConnectionArgs, JudgeArgs},
+    cli::{ConnectionArgs, JudgeArgs, WatchArgs},
     engine::Inventory,
     model::Timestamp,
+    report::{
+        self, Listing,
+        follow::{self, Lines},
+    },
     terminal,
     view::{Document, Item, Layout, Matrix, Names, Page, Syntax, Table, View},
 };
@@ -70,7 +68,7 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let mut fleet = args.judge.open(connection).await?;
+    let fleet = args.judge.open(connection).await?;
     if args.watching.watch {
         let lines = match args.output {
             Format::Table | Format::Wide => Lines::Table,
@@ -80,31 +78,31 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
                 "--watch prints a line for each change: use -o table, wide, json or name"
             ),
         };
-        let mirror = args.watching.mirror(fleet).await?;
-        return following::follow(mirror, &args.judge, lines, args.unhealthy, |all| {
+        let (cache, settings) = (args.watching.cache(fleet)?, args.judge.settings());
+        return follow::follow(cache, &settings, lines, args.unhealthy, |all| {
             args.layout(&all)
         })
         .await;
     }
-    let snapshot = reading::snapshot(&mut fleet).await?;
-    let layout = args.layout(&snapshot.inventories.iter().collect::<Vec<_>>());
+    let cache = report::snapshot(fleet).await?;
+    let layout = args.layout(&cache.store.inventories().collect::<Vec<_>>());
     let mut view: Box<dyn View> = match args.output {
         Format::Table | Format::Wide => Box::new(Table::new(layout)),
         Format::Name => Box::new(Names),
         Format::Json => Box::new(Document::new(Syntax::Json)),
         Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
         Format::Matrix => Box::new(Matrix::new(layout)),
-        Format::Html => Box::new(Page::new(fleet.hub_name(), Timestamp::now())),
+        Format::Html => Box::new(Page::new(cache.fleet.hub_name(), Timestamp::now())),
     };
     let listing = Listing {
-        judge: &args.judge,
+        settings: args.judge.settings(),
         only_unhealthy: args.unhealthy,
         item: match args.output {
             Format::Html => Item::detailed,
             _ => Item::of,
         },
     };
-    listing.print(&fleet, &snapshot, view.as_mut())
+    listing.print(&cache, view.as_mut())
 }
 
 impl Args {

@@ -2,12 +2,13 @@
 
 use anyhow::Context;
 
-use super::{Exit, reading, writing::WriteArgs};
+use super::Exit;
 use crate::{
     cli::{self, ConnectionArgs, ObjectArgs},
+    controller,
     engine::{CONTROLLER_NAME, Merged, ObjectCopies, Skip, init},
-    fleet::{self, Fleet},
     model::{Object, Timestamp},
+    report::{self, WriteArgs},
     rules::Shape,
 };
 
@@ -53,29 +54,34 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         conditions,
         controller_name,
     };
-    let mut fleet = Fleet::open(objects.plan(connection).await?).await?;
-    let inventories = reading::snapshot(&mut fleet).await?.inventories;
-    let destination = write.destination(&fleet)?;
-    let topology = fleet
-        .topology(&inventories, &[Shape::Route, Shape::Policy])
+    let (fleet, hub) = objects.prepare(connection).await?;
+    let cache = report::snapshot(fleet.open(hub).await?).await?;
+    let destination = write.destination(&cache.fleet)?;
+    let shapes = [Shape::Route, Shape::Policy];
+    let topology = cache
+        .fleet
+        .topology(cache.store.inventories(), &shapes)
         .await;
 
-    let cases = || inventories.iter().flat_map(|inventory| inventory.objects());
-    let status_of = |case: &ObjectCopies, object: &Object| {
-        init::status(&case.kind, object, &topology, &options, Timestamp::now())
+    let status_of = |it: &ObjectCopies, object: &Object| {
+        init::status(&it.kind, object, &topology, &options, Timestamp::now())
     };
     // A status that cannot be made is bad input, so it has to be found before the first write.
-    for case in cases().filter(|case| Skip::of(&case.kind, &case.hub).is_none()) {
-        let ObjectCopies { hub, .. } = &case;
-        status_of(&case, hub).with_context(|| format!("{}/{}", hub.group_kind(), hub.name()))?;
+    for it in cache
+        .store
+        .objects()
+        .filter(|it| Skip::of(&it.kind, &it.hub).is_none())
+    {
+        let ObjectCopies { hub, .. } = &it;
+        status_of(&it, hub).with_context(|| format!("{}/{}", hub.group_kind(), hub.name()))?;
     }
 
-    let writes = cases().map(async |case: ObjectCopies| {
-        let plan = |object: &Object| match Skip::of(&case.kind, object) {
+    let writes = cache.store.objects().map(async |it: ObjectCopies| {
+        let plan = async |object: &Object| match Skip::of(&it.kind, object) {
             Some(skip) => Err(skip),
-            None => Ok(Merged::to(status_of(&case, object).ok().flatten())),
+            None => Ok(Merged::to(status_of(&it, object).ok().flatten())),
         };
-        fleet::settle(destination, &case.kind.resource, case.hub.clone(), plan).await
+        controller::update_status(destination, &it.kind.resource, it.hub.clone(), plan).await
     });
-    write.run(&fleet, &inventories, writes).await
+    write.run(&cache, writes).await
 }

@@ -3,8 +3,9 @@
 mod deploy;
 mod instance;
 mod rbac;
+mod rules;
 
-use super::{Exit, rules};
+use super::Exit;
 use crate::{
     cli::ConnectionArgs,
     manifests::{argocd, flux, health},

@@ -9,10 +9,11 @@ use serde_json::{Value, json};
 use super::Exit;
 use crate::{
     cli::{ConnectionArgs, MemberArgs},
-    cluster::{self, Access, Cause, WriteMode},
+    cluster::{self, Cluster, WriteMode},
+    controller,
     engine::clusterset::{self, Answer},
-    fleet::{self, MemberSource, clusterset::ClusterSet, karmada},
     input,
+    members::{self, Member, Provider, Source, clusterset::ClusterSet},
     model::{Object, Timestamp, json},
     terminal,
 };
@@ -51,25 +52,21 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         "no members: name them with --members, --clusterset or --karmada"
     );
     // Naming contexts needs the hub's name, to leave it out, and not its answer.
-    let hub_name = connection
-        .contexts()?
-        .hub(connection.context.as_deref())
-        .ok()
-        .map(|hub| hub.name);
-    let roster = args.members.roster(connection, hub_name.as_deref())?;
-    let hub = if roster.needs_hub() {
-        Some(connection.hub().await?)
-    } else {
-        None
+    let mut providers = args
+        .members
+        .providers(connection, connection.hub_context()?.as_deref())?;
+    let hub = match providers.iter().any(Provider::needs_hub) {
+        true => Some(connection.hub().await?),
+        false => None,
     };
-    let members = roster.members(hub.as_ref()).await?;
+    let members = members::list(&mut providers, hub.as_ref()).await?;
 
     let probes = members
         .iter()
         .map(|member| probe(member, args.members.member_timeout));
     let probes: Vec<Probe> = future::try_join_all(probes).await?;
     let answers = members.iter().zip(&probes).map(|(member, probe)| Answer {
-        member: member.name(),
+        member: &member.name,
         trouble: probe.as_ref().err().map(cluster::Error::stable_words),
     });
     let answers: Vec<Answer<'_>> = answers.collect();
@@ -79,13 +76,10 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         Exit::Incomplete
     };
 
-    if let Some((hub, (key, _))) = hub
-        .as_ref()
-        .zip(roster.clusterset.as_ref())
-        .filter(|_| args.write)
-    {
+    let set = args.members.clusterset(connection.namespace.as_deref())?;
+    if let Some((hub, key)) = hub.as_ref().zip(set.as_ref()).filter(|_| args.write) {
         let ClusterSet { resource, object } = ClusterSet::read(hub, key).await?;
-        let plan = |set: &Object| {
+        let plan = async |set: &Object| {
             Ok(clusterset::status(
                 set,
                 &answers,
@@ -93,7 +87,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
                 Timestamp::now(),
             ))
         };
-        let outcome = fleet::settle(
+        let outcome = controller::update_status(
             Some((&hub.cluster, WriteMode::Persist)),
             &resource,
             object,
@@ -116,25 +110,20 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     Ok(exit)
 }
 
-async fn probe(member: &MemberSource, timeout: Duration) -> Result<Probe, input::Error> {
-    Ok(match member {
-        MemberSource::Live(access) => {
-            let late = cluster::Error {
-                cluster: access.name.clone(),
-                action: "get /version".to_owned(),
-                cause: Cause::Timeout(timeout),
-            };
-            tokio::time::timeout(timeout, version(access, timeout))
-                .await
-                .unwrap_or(Err(late))
-        }
-        MemberSource::File(dump) => Ok(input::for_each(&dump.path, drop).map(|()| None)?),
-        MemberSource::Reported { .. } => karmada::not_ready(member).map_or(Ok(None), Err),
+async fn probe(member: &Member, timeout: Duration) -> Result<Probe, input::Error> {
+    let probe = match &member.source {
+        Source::Live(config) => version(Cluster::member(config.clone(), timeout)).await,
+        Source::File(dump) => Ok(input::for_each(&dump.path, drop).map(|()| None)?),
+        Source::Agent => Ok(None),
+    };
+    Ok(match member.outage(probe.as_ref().err()) {
+        Some(error) => Err(error),
+        None => Ok(probe.unwrap_or_default()),
     })
 }
 
-async fn version(access: &Access, timeout: Duration) -> Probe {
-    let cluster = access.connect(timeout).await?;
+async fn version(cluster: Cluster) -> Probe {
+    let cluster = cluster.in_turn().await?;
     let started = Instant::now();
     let answer: Value = cluster.get_path("/version").await?;
     Ok(Some((

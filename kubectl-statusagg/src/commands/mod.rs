@@ -5,20 +5,14 @@ pub mod check;
 pub mod completion;
 pub mod describe;
 pub mod events;
-mod following;
 pub mod get;
 pub mod init;
 pub mod manifests;
 pub mod members;
-mod reading;
-mod rules;
 pub mod scorecard;
 mod tree;
 pub mod version;
-mod viewing;
 pub mod wait;
-mod watching;
-mod writing;
 
 use std::process::ExitCode;
 
@@ -27,30 +21,8 @@ use tokio::runtime::Builder;
 
 pub use self::tree::Cli;
 use self::tree::Command;
-use crate::{model::text, terminal};
-
-/// How a command ended. Where several apply, the greatest is reported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exit {
-    Done,
-    /// A member was unreachable or a write was refused; all the rest was done.
-    Incomplete,
-    /// A check failed, a wait timed out, or a diff is not empty.
-    Failed,
-    /// Bad usage or input, or no hub. Every `Err` ends as this.
-    Unusable,
-}
-
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(match exit {
-            Exit::Done => 0,
-            Exit::Failed => 1,
-            Exit::Unusable => 2,
-            Exit::Incomplete => 3,
-        })
-    }
-}
+pub use crate::report::Exit;
+use crate::{cluster, log, model::text, terminal};
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
@@ -67,7 +39,8 @@ pub fn main() -> ExitCode {
 }
 
 fn start(cli: Cli) -> anyhow::Result<Exit> {
-    // Each list and watch is a connection, and the usual soft limit is 1,024 or less.
+    log::start(cli.connection.verbosity);
+    // Each member takes a connection, and the usual soft limit is 1,024 or less.
     let _ = rlimit::increase_nofile_limit(u64::MAX);
     // A watch does little at a time, and handing that between threads costs more than doing it.
     let mut builder = match &cli.command {
@@ -76,7 +49,8 @@ fn start(cli: Cli) -> anyhow::Result<Exit> {
     };
     let runtime = builder.enable_all().build()?;
     let exit = runtime.block_on(run(cli));
-    // A credential plugin that hangs must not keep the process alive.
+    cluster::kill_plugins();
+    // A script or a name lookup that hangs must not keep the process alive.
     runtime.shutdown_background();
     exit
 }

@@ -4,13 +4,13 @@ use std::{collections::BTreeMap, time::Duration};
 
 use tokio::time::{Instant, timeout_at};
 
-use super::{Exit, reading};
+use super::Exit;
 use crate::{
-    cli::{self, ConnectionArgs, JudgeArgs, MemberArgs},
+    cache::{FleetCache, Timeouts},
+    cli::{self, ConnectionArgs, JudgeArgs},
     engine::{self, Goal, Holdup, ObjectCopies, Settings},
-    model::text,
-    terminal,
-    watch::{Mirror, ObjectId, Patience},
+    model::{ObjectId, text},
+    report, terminal,
 };
 
 /// More than this many lines would push the first ones off the screen.
@@ -52,37 +52,39 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         return Ok(Exit::Failed);
     }
     // A silent member is to be named when the time is up, so it gets no longer than that.
-    let at_first = match args.timeout {
+    let first_answer = match args.timeout {
         Duration::ZERO => fleet.member_timeout,
         timeout => fleet.member_timeout.min(timeout),
     };
-    let patience = Patience {
-        at_first,
-        later: fleet.member_timeout.max(Duration::from_secs(1)),
+    let timeouts = Timeouts {
+        first_answer,
+        unreachable_after: fleet.member_timeout.max(Duration::from_secs(1)),
     };
     let deadline = Instant::now() + args.timeout;
     let mut waiting = Waiting {
-        mirror: Mirror::start(fleet, patience).await?,
+        cache: FleetCache::watch(fleet, timeouts)?,
         goal: args.goal,
         settings: args.judge.settings(),
-        members: args.judge.members,
         holdups: BTreeMap::new(),
     };
 
     // However short the time, the fleet is read once.
-    let last_call = deadline + waiting.mirror.fleet.member_timeout + FIRST_READING;
+    let last_call = deadline + waiting.cache.fleet.member_timeout + FIRST_READING;
     let bar = terminal::progress("waiting", 0);
     let unmet = loop {
         waiting.judge_changed();
         let (unmet, is_known) = (waiting.unmet(), waiting.is_known());
         let limit = if is_known { deadline } else { last_call };
-        if unmet.is_empty() || !waiting.mirror.is_live() || Instant::now() >= limit {
+        if unmet.is_empty()
+            || (is_known && !waiting.cache.fleet.is_live())
+            || Instant::now() >= limit
+        {
             break unmet;
         }
         bar.set_length(waiting.holdups.len() as u64);
         bar.set_position(waiting.met().count() as u64);
         bar.set_message(text::printable(&unmet[0]));
-        match timeout_at(limit, waiting.mirror.advance()).await {
+        match timeout_at(limit, waiting.cache.advance()).await {
             Ok(advanced) => advanced?,
             Err(_) => break unmet,
         }
@@ -90,7 +92,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     drop(bar);
 
     if !unmet.is_empty() {
-        return Ok(give_up(&unmet, waiting.mirror.is_live()));
+        return Ok(give_up(&unmet, waiting.cache.fleet.is_live()));
     }
     for id in waiting.met() {
         terminal::print_line(format_args!("{} condition met", waiting.name(id)));
@@ -114,9 +116,8 @@ fn give_up(unmet: &[String], has_waited: bool) -> Exit {
 }
 
 struct Waiting {
-    mirror: Mirror,
+    cache: FleetCache,
     goal: Goal,
-    members: MemberArgs,
     settings: Settings,
     /// For each selected object; `None` while a member has yet to be heard on it.
     holdups: BTreeMap<ObjectId, Option<Vec<Holdup>>>,
@@ -124,22 +125,26 @@ struct Waiting {
 
 impl Waiting {
     fn judge_changed(&mut self) {
-        for (id, _) in self.mirror.take_changed() {
+        for (id, _) in self.cache.store.take_changed() {
             self.holdups.remove(&id);
-            if self.mirror.contains(&id) {
-                let holdups = self.mirror.case(&id).map(|(_, case)| self.holdups_of(case));
+            if self.cache.store.contains(&id) {
+                let holdups = self
+                    .cache
+                    .store
+                    .object(&id)
+                    .map(|object| self.holdups_of(object));
                 self.holdups.insert(id, holdups);
             }
         }
     }
 
-    fn holdups_of(&self, case: ObjectCopies) -> Vec<Holdup> {
-        let case = reading::subject(case, &self.members, self.mirror.fleet.hub_name());
-        self.goal.holdups(&engine::observe(&case, &self.settings))
+    fn holdups_of(&self, object: ObjectCopies) -> Vec<Holdup> {
+        let object = report::subject(object, &self.cache.fleet);
+        self.goal.holdups(&engine::observe(&object, &self.settings))
     }
 
     fn is_known(&self) -> bool {
-        self.mirror.is_synced() && self.holdups.values().all(Option::is_some)
+        self.cache.store.is_complete() && self.holdups.values().all(Option::is_some)
     }
 
     fn met(&self) -> impl Iterator<Item = &ObjectId> {
@@ -147,30 +152,16 @@ impl Waiting {
         (self.holdups.iter()).filter_map(move |(id, holdups)| is_met(holdups).then_some(id))
     }
 
-    /// The objects that were asked for by name, and that the hub does not have.
-    fn absent(&self) -> impl Iterator<Item = ObjectId> {
-        let targets = self.mirror.fleet.targets.iter();
-        // Under a selector, a name may be absent only because it is not selected.
-        let targets = targets.filter(|target| target.scope.selector.selects_all());
-        let named = targets.flat_map(|target| {
-            target.scope.keys.iter().map(|key| ObjectId {
-                kind: target.kind.resource.kind.clone(),
-                key: key.clone(),
-            })
-        });
-        named.filter(|id| !self.holdups.contains_key(id))
-    }
-
     /// A line for each thing that is being waited for.
     fn unmet(&self) -> Vec<String> {
-        if !self.mirror.hub_answers() {
+        if self.cache.store.hub_error().is_some() {
             return vec!["the hub to answer".to_owned()];
         }
-        if !self.mirror.is_synced() {
+        if !self.cache.store.is_complete() {
             return vec!["the hub and the members to be read".to_owned()];
         }
         let not_found = |id| format!("{}: not found on the hub", self.name(&id));
-        let mut lines: Vec<String> = self.absent().map(not_found).collect();
+        let mut lines: Vec<String> = self.cache.store.not_found().map(not_found).collect();
         for (id, holdups) in &self.holdups {
             let Some(holdups) = holdups else {
                 lines.push(format!("{}: its copies to be read", self.name(id)));
@@ -185,7 +176,11 @@ impl Waiting {
                     }),
             );
         }
-        if let Some(namespace) = self.mirror.fleet.empty_namespace(self.mirror.inventories()) {
+        if let Some(namespace) = self
+            .cache
+            .fleet
+            .empty_namespace(self.cache.store.inventories())
+        {
             lines.push(format!(
                 "any object in namespace {namespace}: none is selected"
             ));
@@ -196,7 +191,7 @@ impl Waiting {
     }
 
     fn name(&self, ObjectId { kind, key }: &ObjectId) -> String {
-        if self.mirror.fleet.selection.all_namespaces && !key.namespace.is_empty() {
+        if self.cache.fleet.selection.all_namespaces && !key.namespace.is_empty() {
             format!("{kind}/{} (namespace {})", key.name, key.namespace)
         } else {
             format!("{kind}/{}", key.name)

@@ -9,12 +9,12 @@ use tokio::time::{Instant, timeout_at};
 use crate::{
     cli::ConnectionArgs,
     cluster,
-    fleet::Hub,
+    discovery::Hub,
     model::{Resource, resource},
     rules::builtin,
 };
 
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Parser)]
 #[command(no_binary_name = true, args_override_self = true)]
@@ -38,7 +38,7 @@ impl Lookup {
         Self {
             connection,
             is_local,
-            deadline: Instant::now() + PATIENCE,
+            deadline: Instant::now() + TIMEOUT,
         }
     }
 
@@ -46,8 +46,10 @@ impl Lookup {
         let contexts = self
             .connection
             .as_ref()
-            .and_then(|connection| connection.contexts().ok());
-        contexts.unwrap_or_default().names()
+            .and_then(|connection| connection.kubeconfig().contexts().ok());
+        contexts
+            .map(|contexts| contexts.names())
+            .unwrap_or_default()
     }
 
     /// The types that have a status: the hub's, or else the built-in ones.
@@ -58,15 +60,10 @@ impl Lookup {
                 .map(|(resource, _)| resource)
                 .collect(),
         };
-        let spelled =
-            |resource: &Resource| match resource::resolve(&resource.plural, &served).as_deref() {
-                Ok([found]) if found.kind == resource.kind => resource.plural.clone(),
-                _ => resource.qualified_plural(),
-            };
         let types: BTreeSet<String> = served
             .iter()
             .filter(|r| r.has_status_subresource)
-            .map(spelled)
+            .map(|resource| resource::shortest_plural(resource, &served))
             .collect();
         types.into_iter().collect()
     }
@@ -79,10 +76,7 @@ impl Lookup {
     async fn list(&self, type_: &str) -> Option<Vec<String>> {
         let hub = self.hub().await?;
         let resource = *resource::resolve(type_, &hub.served).ok()?.first()?;
-        let (client, described) = (
-            hub.cluster.client().clone(),
-            cluster::api_resource(resource),
-        );
+        let (client, described) = (hub.cluster.client(), cluster::api_resource(resource));
         let api: Api<DynamicObject> = match &self.connection.as_ref()?.namespace {
             _ if !resource.namespaced => Api::all_with(client, &described),
             Some(namespace) => Api::namespaced_with(client, namespace, &described),

@@ -5,6 +5,8 @@ use std::{
     sync::Arc,
 };
 
+use indexmap::IndexMap;
+
 use super::{Matcher, MemberCopy};
 use crate::{
     model::{Key, Object, Packed},
@@ -20,9 +22,7 @@ pub struct Inventory {
     /// Hub objects outside the selection, known so that their copies are not taken for others'.
     pub unselected: BTreeSet<Key>,
     /// In the order that the user gave.
-    pub members: Vec<MemberStore>,
-    /// Where a scheduler placed each object, if one is followed. An object not in it is nowhere.
-    pub placements: Option<BTreeMap<Key, Placement>>,
+    pub members: IndexMap<Arc<str>, MemberStore>,
 }
 
 /// The members that should hold an object, each with its share of the replicas if it has any.
@@ -33,6 +33,8 @@ pub type Placement = BTreeMap<String, Option<i64>>;
 pub struct MemberStore {
     pub name: Arc<str>,
     pub reach: Reach,
+    /// A member that has just joined has no say until it has answered or been given up.
+    pub is_read: bool,
     matcher: Matcher,
     copies: BTreeMap<Key, Stored>,
     /// For each hub object, the copies that name it by annotation or label.
@@ -60,6 +62,7 @@ pub struct ObjectCopies {
     pub kind: Arc<Kind>,
     pub hub: Object,
     pub members: Vec<MemberCopies>,
+    /// Where a scheduler placed it, if one is followed.
     pub placement: Option<Placement>,
 }
 
@@ -79,8 +82,7 @@ impl Inventory {
             kind,
             hub: BTreeMap::new(),
             unselected: BTreeSet::new(),
-            members: Vec::new(),
-            placements: None,
+            members: IndexMap::new(),
         }
     }
 
@@ -97,14 +99,16 @@ impl Inventory {
     }
 
     fn copies_of(&self, hub: Object, take: fn(&MemberCopy) -> MemberCopy) -> ObjectCopies {
-        let (key, placements) = (hub.key(), self.placements.as_ref());
+        let key = hub.key();
         let on_hub = |key: &Key| self.hub.contains_key(key) || self.unselected.contains(key);
-        let members = self.members.iter();
+        let read = self.members.values().filter(|member| member.is_read);
+        let mut members = Vec::with_capacity(self.members.len());
+        members.extend(read.map(|member| member.copies_of(&key, on_hub, take)));
         ObjectCopies {
             kind: self.kind.clone(),
             hub,
-            members: members.map(|m| m.copies_of(&key, on_hub, take)).collect(),
-            placement: placements.map(|all| all.get(&key).cloned().unwrap_or_default()),
+            members,
+            placement: None,
         }
     }
 }
@@ -133,6 +137,7 @@ impl MemberStore {
         Self {
             name: name.into(),
             reach: Reach::Answered,
+            is_read: true,
             matcher,
             copies: BTreeMap::new(),
             claimants: BTreeMap::new(),

@@ -157,7 +157,7 @@ impl Deployment {
             "--watch".to_owned(),
             "--leader-elect".to_owned(),
             format!("--lease={namespace}/{name}"),
-            format!("--listen=0.0.0.0:{PORT}"),
+            format!("--listen=[::]:{PORT}"),
             "--log-format=json".to_owned(),
         ]);
         // The kubelet expands $(NAME), and reads $$ as $.

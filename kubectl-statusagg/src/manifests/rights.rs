@@ -7,8 +7,9 @@ use std::collections::BTreeSet;
 use super::instance::Instance;
 use crate::{
     cluster::Query,
-    fleet::Target,
-    model::{GATEWAY_API, Object, Resource, json},
+    discovery::Target,
+    members::clusterset::ClusterSet,
+    model::{GATEWAY_API, Resource},
     rules::Shape,
 };
 
@@ -68,14 +69,21 @@ impl Rights {
     }
 
     /// Adds a ClusterSet, and the Secrets that its members are reached with.
-    pub fn read_clusterset(&mut self, resource: &Resource, set: &Object) {
-        let itself = named(set.namespace(), set.name());
-        self.add(&["get"], &resource.kind.group, &resource.plural, &itself);
-        for member in json::items(&set.spec()["members"]) {
-            let (server, secret) = (json::text(&member["server"]), json::text(&member["secret"]));
-            if !server.is_empty() && !secret.is_empty() {
-                self.add(&["get"], "", "secrets", &named(set.namespace(), secret));
-            }
+    pub fn read_clusterset(&mut self, set: &ClusterSet) {
+        let itself = named(set.object.namespace(), set.object.name());
+        self.add(
+            &["get"],
+            &set.resource.kind.group,
+            &set.resource.plural,
+            &itself,
+        );
+        for secret in set.secrets() {
+            self.add(
+                &["get"],
+                "",
+                "secrets",
+                &named(&secret.namespace, &secret.name),
+            );
         }
     }
 

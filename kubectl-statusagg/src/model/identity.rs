@@ -72,3 +72,21 @@ impl fmt::Display for Key {
         write!(f, "{}{slash}{}", self.namespace, self.name)
     }
 }
+
+/// One object of any kind.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId {
+    pub kind: GroupKind,
+    pub key: Key,
+}
+
+impl ObjectId {
+    /// A line about this object, such as `httproute.example.com/rates updated (namespace shop)`.
+    pub fn line(&self, what: impl fmt::Display) -> String {
+        let Self { kind, key } = self;
+        match key.namespace.as_str() {
+            "" => format!("{kind}/{} {what}", key.name),
+            namespace => format!("{kind}/{} {what} (namespace {namespace})", key.name),
+        }
+    }
+}

@@ -17,7 +17,7 @@ pub mod tests;
 pub mod text;
 
 pub use condition::{Condition, Truth};
-pub use identity::{GroupKind, Key};
+pub use identity::{GroupKind, Key, ObjectId};
 pub use k8s_openapi::jiff::Timestamp;
 pub use object::{Object, Packed};
 pub use path::FieldPath;

@@ -10,7 +10,8 @@ use serde_json::{Map, Value, value::RawValue};
 
 use super::{FieldPath, GroupKind, Key, Resource, json, lazy::Lazy, path};
 
-/// A Kubernetes object. A part that is missing or malformed reads as absent. Clones share it.
+/// A Kubernetes object. A part that is missing reads as null, and one that cannot be parsed as its text.
+/// Clones share it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(from = "Served")]
 pub struct Object(Arc<Parts>);
@@ -127,6 +128,15 @@ impl Object {
 
     pub fn has_spec_of(&self, other: &Self) -> bool {
         self.0.spec == other.0.spec
+    }
+
+    /// Whether the two differ in nothing but metadata and status.
+    pub fn has_content_of(&self, other: &Self) -> bool {
+        fn rest(object: &Object) -> impl Iterator<Item = (&String, &Value)> {
+            let fields = object.0.head.as_object().into_iter().flatten();
+            fields.filter(|(name, _)| *name != "metadata")
+        }
+        self.has_spec_of(other) && rest(self).eq(rest(other))
     }
 
     /// A hash that no write to the status changes.

@@ -1,5 +1,7 @@
 //! Picks kubeconfig contexts by names and wildcards: `a,edge-*,!edge-7`.
 
+use std::collections::HashSet;
+
 use wildmatch::WildMatch;
 
 use super::text;
@@ -48,16 +50,15 @@ pub fn pick(
         }
     }
 
-    let mut members: Vec<String> = Vec::new();
-    for context in if picked.is_empty() {
+    let mut skipped: HashSet<&String> = excluded.into_iter().collect();
+    let picked = if picked.is_empty() {
         candidates
     } else {
         picked
-    } {
-        if !excluded.contains(&context) && !members.contains(context) {
-            members.push(context.clone());
-        }
-    }
+    };
+    let members: Vec<String> = (picked.into_iter().filter(|context| skipped.insert(context)))
+        .cloned()
+        .collect();
     if members.is_empty() {
         Err(Error::NoneLeft)
     } else {

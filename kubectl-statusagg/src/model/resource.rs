@@ -86,6 +86,14 @@ pub fn resolve<'a>(word: &str, served: &'a [Resource]) -> Result<Vec<&'a Resourc
     Ok(category)
 }
 
+/// The plural alone if that names this kind among the `served` ones, and else with its group.
+pub fn shortest_plural(resource: &Resource, served: &[Resource]) -> String {
+    match resolve(&resource.plural, served).as_deref() {
+        Ok([found]) if found.kind == resource.kind => resource.plural.clone(),
+        _ => resource.qualified_plural(),
+    }
+}
+
 /// Each kind once, in its preferred version.
 pub fn preferred(served: &[Resource]) -> impl Iterator<Item = &Resource> {
     let mut seen = std::collections::HashSet::new();

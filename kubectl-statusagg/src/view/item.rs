@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{ControllerStatus, controller, names, remedy};
+use super::{ControllerStatus, controller_status, names, remedy};
 use crate::{
     engine::{self, MemberVerdict, Observed, State, Verdict},
     model::GroupKind,
@@ -78,7 +78,7 @@ impl Item {
 
     /// The same, with all that each controller says and what would settle each Unknown.
     pub fn detailed(observed: &Observed<'_>) -> Self {
-        let mut reports = controller::by_member(observed);
+        let mut reports = controller_status::by_member(observed);
         Self::build(observed, |index, outcome| {
             outcome.reports = std::mem::take(&mut reports[index]);
             outcome.settled_by = remedy::for_member(observed, &observed.members[index], outcome);

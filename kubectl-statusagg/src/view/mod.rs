@@ -3,7 +3,7 @@
 //! An [`Item`] is the verdict on one object. Each format takes items one at a time and keeps only
 //! what it will print, so a large fleet's items are never all in memory.
 
-mod controller;
+mod controller_status;
 mod document;
 mod item;
 mod matrix;
@@ -14,7 +14,7 @@ mod remedy;
 mod table;
 mod tree;
 
-pub use controller::{Claim, ControllerStatus};
+pub use controller_status::{Claim, ControllerStatus};
 pub use document::{Document, Syntax, json_line};
 pub use item::{Item, Mark, Member, MemberResult};
 pub use matrix::Matrix;

@@ -153,7 +153,7 @@ fn flags_reach_the_pod_and_rules_its_config_map() {
             "--watch",
             "--leader-elect",
             "--lease=statusagg/a",
-            "--listen=0.0.0.0:8080",
+            "--listen=[::]:8080",
             "--log-format=json",
         ])
     );

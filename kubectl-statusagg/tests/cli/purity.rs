@@ -12,7 +12,7 @@ const EXCEPTION: &str = "script/budget.rs";
 fn impurity() -> Regex {
     let io = r"\b(kube|tokio|http|fs|process|env)::|\b(Tcp|Udp)[A-Z]|\b(e?print(ln)?|dbg)!";
     let clock = r"\b(Timestamp|Zoned|Instant|SystemTime)::now\b";
-    let edges = r"\b(cluster|fleet|watch|terminal|commands|cli)::|\binput::(read|for_each|files)";
+    let edges = r"\b(cluster|fleet|members|discovery|cache|controller|terminal|commands|cli)::|\binput::(read|for_each|files)";
     Regex::new(&[io, clock, edges].join("|")).unwrap()
 }
 
@@ -63,7 +63,7 @@ fn the_core_is_pure() {
 
 #[test]
 fn the_same_search_finds_the_edges_impure() {
-    for edge in ["cluster", "input", "watch"] {
+    for edge in ["cluster", "input", "controller"] {
         assert!(!impure_lines(&source(edge)).is_empty(), "{edge}");
     }
 }

@@ -69,7 +69,7 @@ fn the_deployments_command_keeps_the_hub_true_with_exactly_the_printed_rights() 
         let text = text
             .replace("/etc/", &format!("{root}/etc/"))
             .replace("/var/", &format!("{root}/var/"));
-        text.replace("0.0.0.0:8080", "127.0.0.1:0")
+        text.replace("[::]:8080", "127.0.0.1:0")
     };
     let container = &pod["containers"][0];
     let account = json!("/var/run/secrets/kubernetes.io/serviceaccount");

@@ -3,7 +3,14 @@
 use anyhow::{Context, ensure};
 
 use super::instance::{self, InstanceArgs};
-use crate::{cli::ConnectionArgs, input, manifests::deploy::Deployment, rules::Rules, terminal};
+use crate::{
+    cli::ConnectionArgs,
+    cluster::ConfigError,
+    discovery, input,
+    manifests::deploy::Deployment,
+    rules::{Rules, builtin},
+    terminal,
+};
 
 /// No image is published, so the default is one that no registry on the internet can answer for.
 const LOCAL_IMAGE: &str = concat!("localhost/kubectl-statusagg:v", env!("CARGO_PKG_VERSION"));
@@ -39,7 +46,7 @@ pub struct Args {
 }
 
 pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<String> {
-    let selection = args.instance.selection(connection).await?;
+    let selection = args.instance.selection(connection)?;
     let judge = args.instance.judge();
     ensure!(
         !judge.members.is_empty(),
@@ -62,8 +69,22 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
         ));
     }
 
+    // `manifests rbac` resolves the types in the same way, so the two agree on the name.
+    let mut served: Vec<_> = builtin::known_kinds()
+        .map(|(resource, _)| resource)
+        .collect();
+    if args.instance.is_named_after_types() {
+        match connection.hub().await {
+            Ok(hub) => served = hub.served,
+            Err(discovery::Error::Kubeconfig(ConfigError::NoHub)) => {}
+            Err(error) => terminal::warn(format_args!(
+                "types are taken from the built-in kinds: {error}"
+            )),
+        }
+    }
+
     let deployment = Deployment {
-        instance: args.instance.instance(&selection),
+        instance: args.instance.instance(&selection, &served),
         image: args.image.unwrap_or_else(|| LOCAL_IMAGE.to_owned()),
         replicas: args.replicas,
         arguments: args.instance.arguments(&selection),

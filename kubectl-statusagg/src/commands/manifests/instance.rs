@@ -9,10 +9,10 @@ use serde_json::Value;
 use crate::{
     cli::{self, ConnectionArgs, JudgeArgs},
     cluster::ConfigError,
-    commands::watching,
-    fleet::{self, Selection},
+    discovery::Selection,
     input,
     manifests::instance::Instance,
+    model::Resource,
 };
 
 #[derive(Debug, clap::Args)]
@@ -61,7 +61,7 @@ impl InstanceArgs {
     }
 
     /// The selection, with its namespace spelled out: a pod's default is not this machine's.
-    pub async fn selection(&self, connection: &ConnectionArgs) -> anyhow::Result<Selection> {
+    pub fn selection(&self, connection: &ConnectionArgs) -> anyhow::Result<Selection> {
         let JudgeArgs {
             objects, members, ..
         } = self.judge();
@@ -70,9 +70,9 @@ impl InstanceArgs {
             "a pod does not have your files: select by type, namespace and label, and name live members"
         );
         let namespace = match &connection.namespace {
-            None if !objects.all_namespaces => Some(match connection.connect().await {
+            None if !objects.all_namespaces => Some(match connection.cluster() {
                 Ok(hub) => hub.default_namespace().to_owned(),
-                Err(fleet::Error::Kubeconfig(ConfigError::NoHub)) => "default".to_owned(),
+                Err(ConfigError::NoHub) => "default".to_owned(),
                 Err(error) => return Err(error.into()),
             }),
             given => given.clone(),
@@ -86,12 +86,17 @@ impl InstanceArgs {
         })
     }
 
-    pub fn instance(&self, selection: &Selection) -> Instance {
+    /// Whether the instance's name depends on which types the hub serves.
+    pub fn is_named_after_types(&self) -> bool {
+        self.name.is_none() && !self.judge().objects.words.is_empty()
+    }
+
+    pub fn instance(&self, selection: &Selection, served: &[Resource]) -> Instance {
         Instance {
             name: self
                 .name
                 .clone()
-                .unwrap_or_else(|| watching::instance_name(selection)),
+                .unwrap_or_else(|| selection.instance_name(served)),
             namespace: self.install_namespace.clone(),
         }
     }

@@ -8,8 +8,9 @@ use super::instance::{self, InstanceArgs};
 use crate::{
     cli::{ConnectionArgs, JudgeArgs, Match},
     cluster::ConfigError,
-    fleet::{self, Hub, Scope, Selection, Target, clusterset::ClusterSet, files},
+    discovery::{self, Hub, Scope, Selection, Target, files},
     manifests::{rbac, rights::Rights},
+    members::clusterset::ClusterSet,
     model::{Key, Resource},
     rules::{Rules, builtin},
     terminal,
@@ -47,13 +48,14 @@ enum Side {
 }
 
 pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<String> {
-    let selection = args.instance.selection(connection).await?;
-    let (instance, judge) = (args.instance.instance(&selection), args.instance.judge());
+    let selection = args.instance.selection(connection)?;
+    let judge = args.instance.judge();
     let hub = match connection.hub().await {
-        Err(fleet::Error::Kubeconfig(ConfigError::NoHub)) => None,
+        Err(discovery::Error::Kubeconfig(ConfigError::NoHub)) => None,
         hub => Some(hub?),
     };
     let (targets, served) = resolve(hub.as_ref(), &selection, judge).await?;
+    let instance = args.instance.instance(&selection, &served);
     ensure!(
         !targets.is_empty(),
         "the hub serves none of the default kinds: install their CRDs, or name a type"
@@ -62,19 +64,12 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
     let mut text = String::new();
     if args.side != Some(Side::Members) {
         let mut rights = Rights::on_hub(&targets, &served, &instance);
-        if let Some(name) = &judge.members.clusterset {
+        if let Some(key) = judge.members.clusterset(selection.namespace.as_deref())? {
             let hub = hub
                 .as_ref()
                 .context("--clusterset needs a hub, to learn which Secrets it names")?;
-            let mut key = Key::parse(name);
-            if key.namespace.is_empty() {
-                key.namespace = selection
-                    .namespace
-                    .clone()
-                    .context("--clusterset takes NAMESPACE/NAME")?;
-            }
             let set = ClusterSet::read(hub, &key).await?;
-            rights.read_clusterset(&set.resource, &set.object);
+            rights.read_clusterset(&set);
         }
         let mut proxy = Vec::new();
         if judge.members.karmada {
@@ -135,7 +130,7 @@ fn built_in_targets(
     selection: &Selection,
     rules: &Rules,
     by_owner: bool,
-) -> Result<Vec<Target>, fleet::Error> {
+) -> Result<Vec<Target>, discovery::Error> {
     let wanted = selection.types(known)?;
     let targets = builtin::known_kinds().filter_map(|(resource, schema)| {
         let kind = rules.kind(resource, schema);

@@ -243,7 +243,7 @@ impl Fleet {
             for copy in &member.copies {
                 store.insert(Object::new(copy.clone()));
             }
-            inventory.members.push(store);
+            inventory.members.insert(store.name.clone(), store);
         }
         inventory.object(&hub.key()).unwrap()
     }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::csv::{Csv, EXAMPLES, label};
 use super::report::State;
 use super::{Bundle, Test, TestResult, TestSpec, status};
-use crate::fleet::Hub;
+use crate::discovery::Hub;
 use subject::Subject;
 
 const NAME: &str = "live-status";

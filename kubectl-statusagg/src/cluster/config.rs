@@ -1,0 +1,131 @@
+//! Where one cluster is, and who we are there. This is plain data: nothing is read or run.
+
+use std::{
+    fmt,
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
+
+use http::Uri;
+use kube::config::{self, AuthInfo};
+use serde::Serialize;
+
+use super::Kubeconfig;
+
+/// How to reach one cluster. Two are equal if they would make the same requests.
+#[derive(Clone)]
+pub struct ClusterConfig {
+    pub name: String,
+    /// The namespace of the context or the pod.
+    pub namespace: String,
+    /// Or why there is no way in.
+    pub(super) context: Result<Arc<Context>, String>,
+    /// A path on the same server that proxies another cluster.
+    proxy_path: String,
+}
+
+/// A kubeconfig's cluster and user.
+pub(super) struct Context {
+    pub cluster: config::Cluster,
+    pub user: AuthInfo,
+    pub origin: Option<Origin>,
+    cluster_digest: u64,
+    user_digest: u64,
+}
+
+/// Where in the user's kubeconfig a login is kept.
+#[derive(Clone)]
+pub(super) struct Origin {
+    pub kubeconfig: Kubeconfig,
+    pub cluster: String,
+    pub user: String,
+}
+
+impl ClusterConfig {
+    pub fn new(name: &str, cluster: config::Cluster, user: AuthInfo) -> Self {
+        Self::with_origin(name, cluster, user, None)
+    }
+
+    pub(super) fn with_origin(
+        name: &str,
+        cluster: config::Cluster,
+        user: AuthInfo,
+        origin: Option<Origin>,
+    ) -> Self {
+        let context = Context {
+            cluster_digest: digest(&cluster),
+            user_digest: digest(&user),
+            cluster,
+            user,
+            origin,
+        };
+        Self {
+            context: Ok(Arc::new(context)),
+            ..Self::unusable(name, "")
+        }
+    }
+
+    /// A cluster that is known of and cannot be reached. It has to show, and must not stop the rest.
+    pub fn unusable(name: &str, why: impl ToString) -> Self {
+        Self {
+            name: name.to_owned(),
+            namespace: "default".to_owned(),
+            context: Err(why.to_string()),
+            proxy_path: String::new(),
+        }
+    }
+
+    /// The cluster `name`, which this one proxies under `path`, with this one's credentials.
+    #[must_use]
+    pub fn proxied(&self, name: &str, path: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            proxy_path: path.to_owned(),
+            ..self.clone()
+        }
+    }
+
+    /// What every request's path is appended to.
+    pub(super) fn base_url(&self) -> Result<Uri, String> {
+        let server = self.context.as_ref()?.cluster.server.as_deref();
+        let server = server.filter(|server| !server.is_empty());
+        let server = server
+            .ok_or("its cluster has no server")?
+            .trim_end_matches('/');
+        let url = format!("{server}{}", self.proxy_path).parse().ok();
+        url.filter(|url: &Uri| matches!(url.scheme_str(), Some("http" | "https")))
+            .ok_or_else(|| format!("its server {server:?} is not a URL that starts with https://"))
+    }
+
+    /// Changes with the address, and with all else that bears on the connection but the user.
+    pub(super) fn server_digest(&self) -> u64 {
+        let cluster = self.context.as_ref().map(|context| context.cluster_digest);
+        digest(&(cluster, &self.proxy_path))
+    }
+}
+
+impl PartialEq for ClusterConfig {
+    fn eq(&self, other: &Self) -> bool {
+        let same_context = match (&self.context, &other.context) {
+            (Ok(a), Ok(b)) => {
+                (a.cluster_digest, a.user_digest) == (b.cluster_digest, b.user_digest)
+            }
+            (a, b) => a.as_ref().err() == b.as_ref().err(),
+        };
+        same_context && (&self.name, &self.proxy_path) == (&other.name, &other.proxy_path)
+    }
+}
+
+/// The name alone, since the rest holds secrets.
+impl fmt::Debug for ClusterConfig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
+/// kube's types cannot be compared, and some of them hold maps in no fixed order.
+pub(super) fn digest(value: &impl Serialize) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    serde_json::to_value(value).ok().hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,79 @@
+//! What the controller says of its writes.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use super::{Change, Problem};
+use crate::{
+    engine::{FIELD_MANAGER, Judgement, Verdict},
+    log,
+    model::{Object, ObjectId, json},
+    terminal,
+};
+
+/// Remembers each object's problems, so that one that lasts is said once.
+#[derive(Default)]
+pub struct ProblemLog {
+    said: BTreeMap<ObjectId, Vec<String>>,
+}
+
+impl ProblemLog {
+    pub fn record(&mut self, id: &ObjectId, problems: &[Problem]) {
+        let said = self.said.remove(id).unwrap_or_default();
+        let line = |problem| id.line(format_args!("is incomplete: {problem}"));
+        let lines: Vec<String> = problems.iter().map(line).collect();
+        lines
+            .iter()
+            .filter(|line| !said.contains(line))
+            .for_each(terminal::error);
+        if !lines.is_empty() {
+            self.said.insert(id.clone(), lines);
+        }
+    }
+
+    pub fn forget(&mut self, id: &ObjectId) {
+        self.said.remove(id);
+    }
+}
+
+/// A write, with the verdict and the first member that has it. As text this is data, as in a single
+/// run; but a JSON log is all in one stream.
+pub fn updated(id: &ObjectId, judgement: Option<&Judgement>) {
+    let verdict = judgement.map_or(Verdict::Unknown, |judgement| judgement.verdict);
+    let mut members = judgement
+        .into_iter()
+        .flat_map(|judgement| &judgement.members);
+    let first =
+        members.find(|it| it.verdict == verdict && verdict != Verdict::Healthy && !it.excused);
+    let (member, reason) = first
+        .map(|it| (it.name.as_str(), it.reason.as_str()))
+        .unzip();
+    let cause = first.map(|it| format!("; {}: {}", it.name, it.reason));
+    let line = format!(
+        "{}: {verdict}{}",
+        id.line(Change::Updated),
+        cause.unwrap_or_default()
+    );
+    if log::is_json() {
+        tracing::info!(%verdict, member = member.map(display), reason = reason.map(display), "{line}");
+    } else {
+        terminal::print_line(line);
+    }
+}
+
+/// Names the writer that left the object as we `found` it.
+pub fn write_conflict(id: &ObjectId, found: &Object, backoff: Duration) {
+    terminal::warn(id.line(format_args!(
+        "keeps being changed back by {}; backing off for {}",
+        last_other_writer(found),
+        humantime::format_duration(backoff),
+    )));
+}
+
+/// The field manager, other than us, that wrote an object's status last.
+fn last_other_writer(object: &Object) -> &str {
+    let others = object.managed_fields().iter().filter(|entry| {
+        entry["manager"] != FIELD_MANAGER && !entry["fieldsV1"]["f:status"].is_null()
+    });
+    let last = others.max_by_key(|entry| json::text(&entry["time"]));
+    last.map_or("another writer", |entry| json::text(&entry["manager"]))
+}

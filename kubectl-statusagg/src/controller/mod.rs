@@ -1,0 +1,231 @@
+//! Writing status to the hub: one object at a time, and under `aggregate --watch` each object whose
+//! input has changed.
+
+mod election;
+mod job;
+mod lease;
+mod log;
+mod metrics;
+mod queue;
+mod server;
+mod status;
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
+use tokio::{
+    net::TcpListener,
+    time::{Instant, interval, sleep_until, timeout, timeout_at},
+};
+
+use self::{
+    job::{Done, Job, SharedTopology},
+    lease::{Term, leads},
+    log::ProblemLog,
+    metrics::Metrics,
+    queue::{Ending, WorkQueue},
+};
+pub use self::{
+    lease::Candidate,
+    server::listen,
+    status::{Change, Destination, Outcome, Problem, WRITES_IN_FLIGHT, update_status},
+};
+use crate::{
+    cache::FleetCache,
+    cluster::Cluster,
+    discovery::{self, TopologyKinds},
+    engine::{ObjectCopies, Settings},
+    model::{GroupKind, ObjectId, json},
+    rules::Shape,
+};
+
+/// Policies are often applied in bulk, and one reading of the Gateways and routes serves them all.
+const TOPOLOGY_AGE: Duration = Duration::from_secs(2);
+
+/// Without the topology a new policy still gets entries, for its targets.
+const TOPOLOGY_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// Well within a pod's usual grace period.
+const LAST_WRITES: Duration = Duration::from_secs(5);
+
+/// How many merges of one kind may be under way, those that hang included.
+const MERGES_PER_KIND: usize = 256;
+
+/// Each of these may keep a core busy.
+const SCRIPTED_MERGES_PER_KIND: usize = 2;
+
+/// Keeps the hub's status up to date.
+pub struct Controller {
+    cache: FleetCache,
+    hub: Cluster,
+    settings: Arc<Settings>,
+    term: Option<Term>,
+    metrics: Option<Metrics>,
+    queue: WorkQueue,
+    problems: ProblemLog,
+    topology: Option<(Instant, SharedTopology)>,
+}
+
+impl Controller {
+    /// With a `term` it writes only while it leads, and with a `listener` it serves its health.
+    pub fn new(
+        cache: FleetCache,
+        hub: Cluster,
+        settings: Settings,
+        term: Option<Term>,
+        listener: Option<TcpListener>,
+    ) -> Self {
+        let metrics = listener.map(|listener| {
+            let metrics = Metrics::new();
+            tokio::spawn(server::serve(listener, metrics.exposed.clone()));
+            metrics
+        });
+        Self {
+            cache,
+            hub,
+            settings: Arc::new(settings),
+            term,
+            metrics,
+            queue: WorkQueue::default(),
+            topology: None,
+            problems: ProblemLog::default(),
+        }
+    }
+
+    /// Runs until `stop`, and then lets the writes under way finish.
+    pub async fn run(mut self, stop: impl Future<Output = ()>) -> Result<(), discovery::Error> {
+        let (mut stop, mut running) = (pin!(stop), FuturesUnordered::new());
+        let mut samples = interval(Duration::from_millis(500));
+        let mut announced = false;
+        loop {
+            if !announced && self.cache.has_synced() {
+                // Whoever reads the announcement must find `/readyz` in step with it.
+                self.sample();
+                self.cache.announce();
+                announced = true;
+            }
+            let now = Instant::now();
+            for (id, trigger) in self.cache.store.take_changed() {
+                self.queue.add(id, trigger, now);
+            }
+            while let Some(id) = self.queue.start(now, |kind| limit(&self.cache, kind)) {
+                running.extend(self.job(id).map(Job::run));
+            }
+
+            let due = self.queue.next_due(now);
+            tokio::select! {
+                () = &mut stop => break,
+                Some(done) = running.next() => self.finish(done),
+                advanced = self.cache.advance() => advanced?,
+                () = async { sleep_until(due.unwrap_or(now)).await }, if due.is_some() => {}
+                Some(()) = async { self.term.as_mut()?.changed().await.ok() } => self.cache.store.touch_all(),
+                _ = samples.tick(), if self.metrics.is_some() => self.sample(),
+            }
+        }
+        let deadline = Instant::now() + LAST_WRITES;
+        while let Ok(Some(done)) = timeout_at(deadline, running.next()).await {
+            self.finish(done);
+        }
+        Ok(())
+    }
+
+    fn sample(&mut self) {
+        if let Some(metrics) = &mut self.metrics {
+            metrics.sample(&self.cache, leads(self.term.as_ref()), self.queue.waiting());
+        }
+    }
+
+    fn job(&mut self, id: ObjectId) -> Option<Job> {
+        let store = &self.cache.store;
+        let Some((target, object)) = store.target(&id.kind).zip(store.object(&id)) else {
+            self.queue.forget(&id);
+            if !store.contains(&id) {
+                self.problems.forget(&id);
+                if let Some(metrics) = &mut self.metrics {
+                    metrics.judged(&id, None);
+                }
+            }
+            return None;
+        };
+        Some(Job {
+            id,
+            selector: target.scope.selector.clone(),
+            topology: self
+                .is_new_policy(&object)
+                .then(|| self.topology())
+                .flatten(),
+            object,
+            hub: self.hub.clone(),
+            settings: self.settings.clone(),
+            term: self.term.clone(),
+        })
+    }
+
+    fn is_new_policy(&self, object: &ObjectCopies) -> bool {
+        let mut ancestors = json::items(&object.hub.status()["ancestors"]).iter();
+        object.kind.shape() == Shape::Policy
+            && ancestors.all(|entry| entry["controllerName"] != self.settings.controller_name)
+    }
+
+    fn topology(&mut self) -> Option<SharedTopology> {
+        self.topology
+            .take_if(|(begun, _)| begun.elapsed() > TOPOLOGY_AGE);
+        if self.topology.is_none() {
+            let hub = self.cache.fleet.hub.clone()?;
+            let wanted = TopologyKinds::of(self.cache.store.inventories(), &[Shape::Policy]);
+            let read = async move {
+                let topology = timeout(TOPOLOGY_TIMEOUT, hub.topology(wanted)).await;
+                Arc::new(topology.unwrap_or_default())
+            };
+            self.topology = Some((Instant::now(), read.boxed_local().shared()));
+        }
+        self.topology.as_ref().map(|(_, topology)| topology.clone())
+    }
+
+    fn finish(
+        &mut self,
+        Done {
+            id,
+            outcome,
+            judgement,
+        }: Done,
+    ) {
+        let has = |is_it: fn(&Problem) -> bool| outcome.problems.iter().any(is_it);
+        let ending = match outcome.change {
+            _ if has(|problem| matches!(problem, Problem::Refused(_))) => Ending::Failed,
+            Change::Updated => Ending::Wrote,
+            _ => Ending::Quiet,
+        };
+        if let Some(backoff) = self.queue.finish(&id, ending, Instant::now()) {
+            log::write_conflict(&id, &outcome.before, backoff);
+        }
+        // While the hub is away every write fails, and its reflectors have said why.
+        if self.cache.store.hub_error().is_none() {
+            self.problems.record(&id, &outcome.problems);
+        }
+        if ending == Ending::Wrote {
+            log::updated(&id, judgement.as_ref());
+        }
+        if let Some(metrics) = &mut self.metrics {
+            metrics.judged(&id, judgement);
+            // Trying these again at once would not help, and they are failures all the same.
+            let is_refused =
+                has(|problem| matches!(problem, Problem::Partial(_) | Problem::Script(_)));
+            metrics.ended(if is_refused { Ending::Failed } else { ending });
+        }
+        if ending == Ending::Wrote {
+            self.cache.store.wrote(&id, outcome.after);
+        }
+    }
+}
+
+fn limit(cache: &FleetCache, kind: &GroupKind) -> usize {
+    match cache
+        .store
+        .target(kind)
+        .is_some_and(|it| it.kind.script.is_some())
+    {
+        true => SCRIPTED_MERGES_PER_KIND,
+        false => MERGES_PER_KIND,
+    }
+}

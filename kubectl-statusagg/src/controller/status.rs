@@ -1,0 +1,216 @@
+//! Write: bringing one hub object to the status that it should have.
+
+use std::{fmt, time::Duration};
+
+use crate::{
+    cluster::{self, Cluster, WriteMode},
+    engine::{Conflict, Fallback, Merged, Skip},
+    model::{Object, Resource},
+    script,
+};
+
+/// Enough to keep an API server busy, and well under its default limit for one flow.
+pub const WRITES_IN_FLIGHT: usize = 16;
+
+/// With a pause that grows by [`PAUSE`] each time, a busy object gets about half a second.
+const ATTEMPTS: u32 = 10;
+const PAUSE: Duration = Duration::from_millis(10);
+
+/// Where writes go. With none, the result is only computed.
+pub type Destination<'a> = Option<(&'a Cluster, WriteMode)>;
+
+/// What became of one object.
+#[derive(Debug)]
+pub struct Outcome {
+    pub before: Object,
+    pub after: Object,
+    pub change: Change,
+    /// Each of these leaves the hub's status short of what it should be.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    Updated,
+    Unchanged,
+    Skipped(String),
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Updated => f.write_str("updated"),
+            Self::Unchanged => f.write_str("unchanged"),
+            Self::Skipped(why) => write!(f, "skipped: {why}"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Problem {
+    #[error("{0}, and was left as it is{hint}", hint = takeover_hint(.0))]
+    Conflict(Conflict),
+    #[error("{0} has no status subresource; add `subresources: {{status: {{}}}}` to its CRD")]
+    NoSubresource(String),
+    #[error("{0}")]
+    Refused(cluster::Error),
+    #[error("only its conditions were written: {0}")]
+    Partial(cluster::Error),
+    #[error("it was written, and its unchanged fields were not taken over: {0}")]
+    Unclaimed(cluster::Error),
+    #[error("{0}")]
+    Script(script::Error),
+}
+
+fn takeover_hint(conflict: &Conflict) -> &'static str {
+    if matches!(conflict, Conflict::Held { .. }) {
+        "; --force-conflicts takes it over"
+    } else {
+        ""
+    }
+}
+
+impl Outcome {
+    fn untouched(object: Object, change: Change, problems: Vec<Problem>) -> Self {
+        Self {
+            before: object.clone(),
+            after: object,
+            change,
+            problems,
+        }
+    }
+
+    fn refused(object: Object, error: cluster::Error) -> Self {
+        Self::skipped(object, "the write failed", Some(Problem::Refused(error)))
+    }
+
+    fn skipped(object: Object, why: impl ToString, problem: Option<Problem>) -> Self {
+        Self::untouched(
+            object,
+            Change::Skipped(why.to_string()),
+            problem.into_iter().collect(),
+        )
+    }
+}
+
+/// Writes what `plan` makes of the object. On a conflict it reads, plans and tries again.
+pub async fn update_status(
+    destination: Destination<'_>,
+    resource: &Resource,
+    mut object: Object,
+    mut plan: impl AsyncFnMut(&Object) -> Result<Merged, Skip>,
+) -> Outcome {
+    let mut attempt = 0;
+    loop {
+        let merged = match plan(&object).await {
+            Ok(merged) => merged,
+            Err(skip) => return Outcome::skipped(object, skip, None),
+        };
+        if let Some(error) = merged.script_failure {
+            return Outcome::skipped(object, "its script failed", Some(Problem::Script(error)));
+        }
+        if !resource.has_status_subresource {
+            let problem = Problem::NoSubresource(resource.kind.kind.clone());
+            return Outcome::skipped(object, "its kind has no status subresource", Some(problem));
+        }
+        let mut problems: Vec<Problem> = merged
+            .conflicts
+            .iter()
+            .cloned()
+            .map(Problem::Conflict)
+            .collect();
+        problems.extend(merged.health_failure.clone().map(Problem::Script));
+        if merged.status.is_none() && merged.claim.is_none() {
+            return Outcome::untouched(object, Change::Unchanged, problems);
+        }
+        let Some((hub, mode)) = destination else {
+            let after = merged
+                .status
+                .map_or(object.clone(), |new| object.clone().with_status(new));
+            return Outcome {
+                before: object,
+                after,
+                change: Change::Updated,
+                problems,
+            };
+        };
+
+        attempt += 1;
+        let fresh = match write(hub, mode, resource, &object, &merged).await {
+            Ok((after, partial)) => {
+                problems.extend(partial);
+                // The server stores nothing, and keeps the version, if it normalises our change away.
+                let is_same = mode == WriteMode::Persist
+                    && after.resource_version() == object.resource_version();
+                let change = if is_same {
+                    Change::Unchanged
+                } else {
+                    Change::Updated
+                };
+                return Outcome {
+                    before: object,
+                    after,
+                    change,
+                    problems,
+                };
+            }
+            Err(error) if (error.is_conflict() || error.is_not_found()) && attempt < ATTEMPTS => {
+                tokio::time::sleep(PAUSE * (attempt - 1)).await;
+                hub.get(resource, &object.key()).await
+            }
+            Err(error) => Err(error),
+        };
+        match fresh {
+            Ok(Some(fresh)) => object = fresh,
+            Ok(None) => return Outcome::skipped(object, "it was deleted", None),
+            Err(error) => return Outcome::refused(object, error),
+        }
+    }
+}
+
+async fn write(
+    hub: &Cluster,
+    mode: WriteMode,
+    resource: &Resource,
+    object: &Object,
+    merged: &Merged,
+) -> Result<(Object, Option<Problem>), cluster::Error> {
+    let written = match &merged.status {
+        Some(status) => hub.write_status(resource, object, status, mode).await,
+        None => Ok(object.clone()),
+    };
+    match (written, &merged.claim) {
+        (Ok(written), Some(claim)) if mode == WriteMode::Persist => {
+            match hub.claim_status(resource, &written, claim, mode).await {
+                Ok(claimed) => Ok((claimed, None)),
+                Err(error) if error.is_conflict() => Err(error),
+                Err(error) => Ok((written, Some(Problem::Unclaimed(error)))),
+            }
+        }
+        (Ok(written), _) => Ok((written, None)),
+        (Err(error), _) if is_about_content(&error) => {
+            // An old True must not stand because something else in the status is refused.
+            for fallback in merged.fallbacks(object) {
+                let (status, problem) = match fallback {
+                    Fallback::Whole(status) => (status, None),
+                    Fallback::ConditionsOnly(status) => {
+                        (status, Some(Problem::Partial(error.clone())))
+                    }
+                };
+                match hub.write_status(resource, object, &status, mode).await {
+                    Ok(written) => return Ok((written, problem)),
+                    Err(again) if is_about_content(&again) => {}
+                    Err(again) => return Err(again),
+                }
+            }
+            Err(error)
+        }
+        (Err(error), _) => Err(error),
+    }
+}
+
+/// Whether another status might be accepted. A webhook denies with 400 or 403, and a status that
+/// is too large gets 413 from the API server and 500 from etcd.
+fn is_about_content(error: &cluster::Error) -> bool {
+    matches!(error.code(), Some(400 | 403 | 413 | 422 | 500))
+}

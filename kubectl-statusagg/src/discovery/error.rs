@@ -1,0 +1,58 @@
+//! Why the selection cannot be resolved. All of these come before any write.
+
+use std::path::PathBuf;
+
+use crate::{
+    cluster,
+    input::{self, Origin},
+    model::{GroupKind, Key, resource},
+    rules,
+};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Usage(&'static str),
+    #[error(transparent)]
+    Kubeconfig(#[from] cluster::ConfigError),
+    #[error(transparent)]
+    Hub(#[from] cluster::Error),
+    #[error(transparent)]
+    File(#[from] input::Error),
+    #[error(transparent)]
+    Type(#[from] resource::UnknownType),
+    #[error("{origin}")]
+    Rule {
+        origin: Origin,
+        source: rules::Error,
+    },
+    #[error("{origin}: the CRD's schema is malformed")]
+    Crd {
+        origin: Origin,
+        source: serde_json::Error,
+    },
+    #[error("{} holds no CustomResourceDefinition", .0.display())]
+    NoCrds(PathBuf),
+    #[error(
+        "{origin}: {kind} {key} appears twice, and the two differ; -f is for one cluster, and each member needs its own --member-file"
+    )]
+    Repeated {
+        origin: Origin,
+        kind: GroupKind,
+        key: Key,
+    },
+    #[error("{origin}: the kind {found:?} is spelt {right:?}")]
+    MisspeltKind {
+        origin: Origin,
+        found: String,
+        right: &'static str,
+    },
+    #[error("the hub does not serve {0}; install its CRD there")]
+    NotServed(GroupKind),
+    #[error("the hub's OpenAPI v3 has no schema for {0}")]
+    NoSchema(GroupKind),
+    #[error("{kind} {key} not found on the hub")]
+    NotFound { kind: GroupKind, key: Key },
+    #[error("{key} is not in the namespace {given:?} that -n gives")]
+    OtherNamespace { key: Key, given: String },
+}

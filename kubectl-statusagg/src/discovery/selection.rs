@@ -1,0 +1,191 @@
+//! Which objects the user asked for, in kubectl's terms.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+use super::Error;
+use crate::{
+    cluster::Query,
+    model::{GroupKind, Key, Object, Resource, Selector, resource},
+};
+
+/// The arguments that select objects.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// `TYPE[,TYPE] [NAME...]` or `TYPE/NAME...`.
+    pub words: Vec<String>,
+    pub files: Vec<PathBuf>,
+    pub namespace: Option<String>,
+    pub all_namespaces: bool,
+    pub selector: Selector,
+}
+
+/// A type that was asked for, and the names that were given for it. None means all.
+pub struct Wanted<'a> {
+    pub resource: &'a Resource,
+    pub names: BTreeSet<String>,
+}
+
+impl Selection {
+    /// Whether neither types nor files were given.
+    pub fn is_default(&self) -> bool {
+        self.words.is_empty() && self.files.is_empty()
+    }
+
+    /// The types in `words`, in the order given and each once.
+    pub fn types<'a>(&self, served: &'a [Resource]) -> Result<Vec<Wanted<'a>>, Error> {
+        let mut wanted: Vec<Wanted<'a>> = Vec::new();
+        for (type_, names) in self.split()? {
+            if self.all_namespaces && !names.is_empty() {
+                return Err(Error::Usage(
+                    "an object cannot be selected by name across all namespaces",
+                ));
+            }
+            for resource in resource::resolve(type_, served)? {
+                let names = names.iter().map(|name| (*name).to_owned());
+                match wanted
+                    .iter_mut()
+                    .find(|known| known.resource.kind == resource.kind)
+                {
+                    Some(known) => known.names.extend(names),
+                    None => wanted.push(Wanted {
+                        resource,
+                        names: names.collect(),
+                    }),
+                }
+            }
+        }
+        Ok(wanted)
+    }
+
+    /// A name that instances share if, and only if, they select the same objects, however the
+    /// types are spelt. A type that is not among the `served` ones counts as it was typed.
+    pub fn instance_name(&self, served: &[Resource]) -> String {
+        let namespace = match self.all_namespaces {
+            true => "*",
+            false => self.namespace.as_deref().unwrap_or_default(),
+        };
+        let files: Vec<_> = self
+            .files
+            .iter()
+            .map(|file| file.to_string_lossy())
+            .collect();
+        let words = self
+            .canonical_words(served)
+            .unwrap_or_else(|_| self.words.clone());
+        let (words, files) = (words.join(" "), files.join(" "));
+        let text = format!("{words}|{files}|{namespace}|{}", self.selector);
+        // FNV-1a, as two releases have to agree on it during an upgrade, and std's hash may change.
+        let hash = text.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
+            (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+        });
+        format!("statusagg-{hash:08x}")
+    }
+
+    /// `a,b` or `a/x b/y`: sorted, and with each type as its plural.
+    fn canonical_words(&self, served: &[Resource]) -> Result<Vec<String>, Error> {
+        let (mut types, mut objects) = (BTreeSet::new(), BTreeSet::new());
+        for Wanted { resource, names } in self.types(served)? {
+            let plural = resource::shortest_plural(resource, served);
+            objects.extend(names.iter().map(|name| format!("{plural}/{name}")));
+            types.extend(names.is_empty().then_some(plural));
+        }
+        let types = Some(Vec::from_iter(types).join(",")).filter(|types| !types.is_empty());
+        Ok(types.into_iter().chain(objects).collect())
+    }
+
+    fn split(&self) -> Result<Vec<(&str, Vec<&str>)>, Error> {
+        let Some((types, names)) = self.words.split_first() else {
+            return Ok(Vec::new());
+        };
+        if self.words.iter().any(|word| looks_like_a_file(word)) {
+            return Err(Error::Usage(
+                "a file is no type or name: -f and --member-file each take one file or folder, and may be repeated",
+            ));
+        }
+        if self.words.iter().all(|word| !word.contains('/')) {
+            let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            return Ok(types
+                .split(',')
+                .map(|type_| (type_, names.clone()))
+                .collect());
+        }
+        let pairs = self.words.iter().map(|word| match word.split_once('/') {
+            Some((type_, name)) if !name.is_empty() && !name.contains('/') => {
+                Ok((type_, vec![name]))
+            }
+            _ => Err(Error::Usage(
+                "give either TYPE[,TYPE] [NAME...] or TYPE/NAME..., and the namespace with -n",
+            )),
+        });
+        pairs.collect()
+    }
+}
+
+/// As when a shell has expanded `--member-file dumps/*.yaml`. `configmap/app.yaml` is an object.
+fn looks_like_a_file(word: &str) -> bool {
+    let has_extension = [".yaml", ".yml", ".json"].iter().any(|e| word.ends_with(e));
+    has_extension && Path::new(word).is_file()
+}
+
+/// The selected objects of one kind.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    /// Empty for all namespaces, and where `keys` says it.
+    pub namespace: String,
+    /// The objects that were named. None means all.
+    pub keys: BTreeSet<Key>,
+    pub selector: Selector,
+}
+
+/// Up to this many named objects are asked for one by one, and more by namespace.
+const FEW: usize = 8;
+
+impl Scope {
+    pub fn selects(&self, object: &Object) -> bool {
+        (self.namespace.is_empty() || self.namespace == object.namespace())
+            && (self.keys.is_empty() || self.keys.contains(&object.key()))
+            && self.selector.matches(object.labels())
+    }
+
+    /// Lists that between them hold every selected object. No two overlap.
+    pub fn queries(&self) -> Vec<Query> {
+        let query = |namespace: &str, name: Option<&String>| Query {
+            namespace: namespace.to_owned(),
+            name: name.cloned(),
+            selector: self.selector.clone(),
+        };
+        match self.keys.len() {
+            0 => vec![query(&self.namespace, None)],
+            1..=FEW => self
+                .keys
+                .iter()
+                .map(|key| query(&key.namespace, Some(&key.name)))
+                .collect(),
+            _ => {
+                let namespaces: BTreeSet<&str> =
+                    self.keys.iter().map(|k| k.namespace.as_str()).collect();
+                namespaces
+                    .into_iter()
+                    .map(|namespace| query(namespace, None))
+                    .collect()
+            }
+        }
+    }
+}
+
+/// Objects by kind, with the kinds in the order in which they first appear.
+pub fn by_kind(objects: Vec<Object>) -> Vec<(GroupKind, Vec<Object>)> {
+    let mut places: BTreeMap<GroupKind, usize> = BTreeMap::new();
+    let mut groups: Vec<(GroupKind, Vec<Object>)> = Vec::new();
+    for object in objects {
+        let place = *places.entry(object.group_kind()).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push((object.group_kind(), Vec::new()));
+        }
+        groups[place].1.push(object);
+    }
+    groups
+}

@@ -1,0 +1,96 @@
+//! From each provider's latest list to who has joined, changed or left.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use indexmap::IndexMap;
+
+use super::Member;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum MemberEvent {
+    Added(Member),
+    Changed(Member),
+    Removed(Arc<str>),
+}
+
+/// The members of all providers. One that several list is reached as the first of them says.
+#[derive(Debug, Default)]
+pub struct MemberSet {
+    lists: BTreeMap<usize, Vec<Member>>,
+    members: IndexMap<Arc<str>, Member>,
+}
+
+impl MemberSet {
+    /// Replaces the list of the provider with this index.
+    pub fn update(&mut self, provider: usize, list: Vec<Member>) -> Vec<MemberEvent> {
+        self.lists.insert(provider, list);
+        let mut before = std::mem::take(&mut self.members);
+        let mut events = Vec::new();
+        for member in self.lists.values().flatten() {
+            if !self.members.contains_key(&member.name) {
+                self.members.insert(member.name.clone(), member.clone());
+                events.extend(match before.swap_remove(&member.name) {
+                    None => Some(MemberEvent::Added(member.clone())),
+                    Some(old) => (old != *member).then(|| MemberEvent::Changed(member.clone())),
+                });
+            }
+        }
+        events.extend(before.into_keys().map(MemberEvent::Removed));
+        events
+    }
+
+    /// In the order that the user gave.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Member> + Clone {
+        self.members.values()
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.members.contains_key(name)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.members.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{MemberEvent::*, *};
+    use crate::cluster::ClusterConfig;
+
+    fn member(name: &str, address: &str) -> Member {
+        Member::live(ClusterConfig::unusable(name, address))
+    }
+
+    #[test]
+    fn only_the_members_that_differ_make_an_event_whatever_their_order() {
+        let mut set = MemberSet::default();
+        set.update(
+            0,
+            vec![member("a", "1"), member("b", "1"), member("c", "1")],
+        );
+        assert_eq!(
+            set.update(
+                0,
+                vec![member("d", "1"), member("b", "2"), member("a", "1")]
+            ),
+            [
+                Added(member("d", "1")),
+                Changed(member("b", "2")),
+                Removed("c".into())
+            ]
+        );
+    }
+
+    #[test]
+    fn a_later_provider_takes_over_a_member_that_the_first_drops() {
+        let mut set = MemberSet::default();
+        set.update(0, vec![member("a", "named")]);
+        assert_eq!(set.update(1, vec![member("a", "listed")]), []);
+        assert_eq!(set.update(0, vec![]), [Changed(member("a", "listed"))]);
+    }
+}

@@ -1,0 +1,98 @@
+//! What the one-shot commands share: reading the fleet once, and saying who did not answer.
+
+use std::collections::BTreeSet;
+
+use super::Exit;
+use crate::{
+    cache::FleetCache,
+    discovery,
+    engine::{ObjectCopies, Observed, Settings},
+    fleet::Fleet,
+    terminal,
+};
+
+/// Reads the fleet with progress on a terminal, and names each member that could not be read.
+pub async fn snapshot(fleet: Fleet) -> Result<FleetCache, discovery::Error> {
+    let bar = terminal::progress("reading members", fleet.members.len());
+    let cache = FleetCache::snapshot(fleet, |read| bar.set_position(read as u64)).await?;
+    drop(bar);
+    explain(&cache);
+    Ok(cache)
+}
+
+/// Names each member that could not be read, and says so if nothing was selected.
+pub fn explain(FleetCache { fleet, store, .. }: &FleetCache) {
+    for error in store.unreachable() {
+        terminal::warn(format_args!("{} is unreachable: {error}", error.cluster));
+    }
+    if let Some(namespace) = fleet.empty_namespace(store.inventories()) {
+        say_none_found(fleet, Some(namespace));
+    } else if store.count() == 0 {
+        let mut namespaces = fleet.targets.iter().map(|t| t.scope.namespace.as_str());
+        say_none_found(fleet, namespaces.find(|namespace| !namespace.is_empty()));
+    }
+}
+
+fn say_none_found(fleet: &Fleet, namespace: Option<&str>) {
+    let place = namespace.map(|name| format!(" in namespace {name}; -A looks in all"));
+    let types = match fleet.selection.is_default() {
+        true => " Types other than the default ones have to be named.",
+        false => "",
+    };
+    terminal::note(format_args!(
+        "No objects found{}.{types}",
+        place.unwrap_or_default()
+    ));
+}
+
+/// What to judge: the members' copies or, where no members were asked for, the object's own status
+/// on the hub. Flags that name members and find none never fall back on the hub.
+pub fn subject(object: ObjectCopies, fleet: &Fleet) -> ObjectCopies {
+    match fleet.providers.is_empty() {
+        true => ObjectCopies::alone(object.kind, object.hub, fleet.hub_name()),
+        false => object,
+    }
+}
+
+/// The members whose silence makes a run incomplete.
+#[derive(Debug)]
+pub struct UnreachableMembers {
+    named: BTreeSet<String>,
+    any_unexcused: bool,
+}
+
+impl UnreachableMembers {
+    pub fn of(cache: &FleetCache, settings: &Settings) -> Self {
+        let named: BTreeSet<String> = cache.store.unreachable().map(|e| e.cluster).collect();
+        let is_excused = |member: &String| settings.allow_unreachable.excuses(member, named.len());
+        Self {
+            any_unexcused: !named.iter().all(is_excused),
+            named,
+        }
+    }
+
+    /// Adds those that only this object expects, such as a name in its annotation.
+    pub fn add(&mut self, observed: &Observed<'_>) {
+        for member in observed.unreachable() {
+            self.any_unexcused |= !member.excused;
+            if let Some(not_current) = member
+                .not_current
+                .as_ref()
+                .filter(|_| self.named.insert(member.name.to_owned()))
+            {
+                terminal::warn(format_args!(
+                    "{} is expected, and {}",
+                    member.name, not_current.why
+                ));
+            }
+        }
+    }
+
+    pub fn exit(&self) -> Exit {
+        if self.any_unexcused {
+            Exit::Incomplete
+        } else {
+            Exit::Done
+        }
+    }
+}

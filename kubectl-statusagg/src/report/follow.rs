@@ -1,0 +1,89 @@
+//! `get --watch`: every object once, and then each one whose verdict or words change.
+
+use std::{collections::BTreeMap, pin::pin};
+
+use super::{Exit, subject};
+use crate::{
+    cache::FleetCache,
+    engine::{self, Inventory, Settings, Verdict},
+    interrupt,
+    model::ObjectId,
+    terminal,
+    view::{self, Item, Layout, Names, Table, View},
+};
+
+/// The formats that can go on line by line.
+pub enum Lines {
+    Table,
+    Json,
+    Names,
+}
+
+/// Prints until SIGTERM, Ctrl-C or a closed pipe.
+pub async fn follow(
+    mut cache: FleetCache,
+    settings: &Settings,
+    lines: Lines,
+    only_unhealthy: bool,
+    layout: impl FnOnce(Vec<&Inventory>) -> Layout,
+) -> anyhow::Result<Exit> {
+    let mut stop = pin!(interrupt::first()?);
+    let mut advance = async |cache: &mut FleetCache| {
+        tokio::select! {
+            taken = cache.advance() => taken.map(|()| true),
+            () = &mut stop => Ok(false),
+        }
+    };
+    while !cache.has_synced() {
+        if !advance(&mut cache).await? {
+            return Ok(Exit::Done);
+        }
+    }
+
+    cache.announce();
+
+    let mut table = Table::new(layout(cache.store.inventories().collect()));
+    let mut needs_header = matches!(lines, Lines::Table);
+    let mut shown: BTreeMap<ObjectId, String> = BTreeMap::new();
+    loop {
+        let mut items: Vec<Item> = Vec::new();
+        for (id, _) in cache.store.take_changed() {
+            if let Some(object) = cache.store.object(&id) {
+                let object = subject(object, &cache.fleet);
+                let item = Item::of(&engine::observe(&object, settings));
+                let (line, is_wanted) = (
+                    view::json_line(&item)?,
+                    !only_unhealthy || item.verdict != Verdict::Healthy,
+                );
+                // A recovery is shown too, or the last word on the object would be wrong.
+                let before = if is_wanted {
+                    shown.insert(id, line.clone())
+                } else {
+                    shown.remove(&id)
+                };
+                if before.map_or(is_wanted, |before| before != line) {
+                    table.fit(&item);
+                    items.push(item);
+                }
+            } else if !cache.store.contains(&id) && shown.remove(&id).is_some() {
+                terminal::note(id.line("is gone from the hub or the selection"));
+            }
+        }
+
+        let mut text = if std::mem::take(&mut needs_header) {
+            table.header()
+        } else {
+            String::new()
+        };
+        for item in &items {
+            text += &match lines {
+                Lines::Table => table.row(item),
+                Lines::Json => view::json_line(item)?,
+                Lines::Names => Names.add(item)?,
+            };
+        }
+        if !terminal::print(&text) || !advance(&mut cache).await? {
+            return Ok(Exit::Done);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! What `get` and `describe` share: judging one object at a time, and printing it.
+
+use super::{Exit, UnreachableMembers, subject};
+use crate::{
+    cache::FleetCache,
+    engine::{self, Observed, Settings, Verdict},
+    terminal,
+    view::{Item, View},
+};
+
+/// Which objects to show, and in how much detail.
+pub struct Listing {
+    pub settings: Settings,
+    pub only_unhealthy: bool,
+    pub item: fn(&Observed<'_>) -> Item,
+}
+
+impl Listing {
+    pub fn print(&self, cache: &FleetCache, view: &mut dyn View) -> anyhow::Result<Exit> {
+        let mut unreachable = UnreachableMembers::of(cache, &self.settings);
+        let mut exit = Exit::Done;
+        let (mut shown, mut hidden) = (0, 0);
+        for object in cache.store.objects() {
+            let object = subject(object, &cache.fleet);
+            let observed = engine::observe(&object, &self.settings);
+            unreachable.add(&observed);
+            if let Some(error) = observed.script_failure() {
+                let (kind, key) = (&object.kind.resource.kind, object.hub.key());
+                terminal::error(format_args!("{kind} {key}: {error}"));
+                exit = Exit::Incomplete;
+            }
+            let item = (self.item)(&observed);
+            if self.only_unhealthy && item.verdict == Verdict::Healthy {
+                hidden += 1;
+            } else {
+                shown += 1;
+                terminal::print(&view.add(&item)?);
+            }
+        }
+        terminal::print(&view.finish()?);
+        if shown == 0 && hidden > 0 {
+            terminal::note(format_args!("Every object is healthy ({hidden} judged)."));
+        }
+        Ok(exit.max(unreachable.exit()))
+    }
+}

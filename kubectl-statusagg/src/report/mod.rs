@@ -1,0 +1,13 @@
+//! What the commands print of the fleet, and the exit code that follows from it.
+
+pub mod events;
+mod exit;
+mod fleet;
+pub mod follow;
+mod listing;
+mod writes;
+
+pub use exit::Exit;
+pub use fleet::{UnreachableMembers, explain, snapshot, subject};
+pub use listing::Listing;
+pub use writes::WriteArgs;
