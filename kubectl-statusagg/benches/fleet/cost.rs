@@ -27,7 +27,12 @@ pub fn run(rig: &Rig) {
     let [ours, bare, mib, writes] = [0, 1, 2, 3].map(|at| median(rounds.iter().map(|r| r[at])));
     let detail = format!("{ours:.2} s against {bare:.2} s; {writes} hub writes");
     let ratio = median(rounds.iter().map(|round| round[0] / round[1]));
-    report("3,000 member writes: CPU / bare requests", ratio, 1.5, &detail);
+    report(
+        "3,000 member writes: CPU / bare requests",
+        ratio,
+        1.5,
+        &detail,
+    );
     report("3,000 member writes: peak MiB", mib, 30.0, "");
 }
 

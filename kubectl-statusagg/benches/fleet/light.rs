@@ -56,15 +56,27 @@ impl LightFleet {
         rlimit::increase_nofile_limit(u64::MAX).unwrap();
         let keys = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let key = PrivateKeyDer::try_from(keys.signing_key.serialize_der()).unwrap();
+        #[allow(deprecated, reason = "ring is the one provider that is linked")]
         let tls = ServerConfig::builder().with_no_client_auth();
-        let mut tls = tls.with_single_cert(vec![keys.cert.der().clone()], key).unwrap();
+        let mut tls = tls
+            .with_single_cert(vec![keys.cert.der().clone()], key)
+            .unwrap();
         tls.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         let runtime = Runtime::new().unwrap();
         let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let url = format!("https://{}", listener.local_addr().unwrap());
-        let state = Arc::new(State { objects, version: 1.into(), ..State::default() });
+        let state = Arc::new(State {
+            objects,
+            version: 1.into(),
+            ..State::default()
+        });
         runtime.spawn(serve(listener, Arc::new(tls).into(), state.clone()));
-        Self { url, certificate: keys.cert.pem(), state, _runtime: runtime }
+        Self {
+            url,
+            certificate: keys.cert.pem(),
+            state,
+            _runtime: runtime,
+        }
     }
 
     /// With a token as long as a service account's.
@@ -100,10 +112,18 @@ async fn serve(listener: TcpListener, tls: TlsAcceptor, state: Arc<State>) {
             stream.set_nodelay(true).ok()?;
             let stream = tls.accept(stream).await.ok()?;
             let is_h2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
-            let service = service_fn(move |request| std::future::ready(Ok::<_, Infallible>(state.respond(&request))));
+            let service = service_fn(move |request| {
+                std::future::ready(Ok::<_, Infallible>(state.respond(&request)))
+            });
             match is_h2 {
-                true => http2::Builder::new(TokioExecutor::new()).serve_connection(TokioIo::new(stream), service).await.ok(),
-                false => http1::Builder::new().serve_connection(TokioIo::new(stream), service).await.ok(),
+                true => http2::Builder::new(TokioExecutor::new())
+                    .serve_connection(TokioIo::new(stream), service)
+                    .await
+                    .ok(),
+                false => http1::Builder::new()
+                    .serve_connection(TokioIo::new(stream), service)
+                    .await
+                    .ok(),
             }
         });
     }
@@ -119,23 +139,45 @@ impl State {
         let whole = |body: Value| stream::iter([Bytes::from(body.to_string())]).boxed();
 
         let (code, body) = if self.has_expired_tokens.load(Relaxed) {
-            (401, whole(json!({"kind": "Status", "code": 401, "message": "Unauthorized"})))
+            (
+                401,
+                whole(json!({"kind": "Status", "code": 401, "message": "Unauthorized"})),
+            )
         } else if query.contains_key("watch") {
             let (sender, events) = mpsc::unbounded();
             let mut watches = self.watches.lock().unwrap();
             let watch = watches.entry(member.to_owned()).or_default();
-            watch.history.retain(|(version, _)| *version > number("resourceVersion"));
-            let missed: Vec<Bytes> = watch.history.iter().map(|(_, event)| event.clone()).collect();
+            watch
+                .history
+                .retain(|(version, _)| *version > number("resourceVersion"));
+            let missed: Vec<Bytes> = watch
+                .history
+                .iter()
+                .map(|(_, event)| event.clone())
+                .collect();
             watch.sender = Some(sender);
             let end = tokio::time::sleep(Duration::from_secs(number("timeoutSeconds")));
-            (200, stream::iter(missed).chain(events).chain(stream::pending()).take_until(end).boxed())
+            (
+                200,
+                stream::iter(missed)
+                    .chain(events)
+                    .chain(stream::pending())
+                    .take_until(end)
+                    .boxed(),
+            )
         } else {
             let items = self.objects.get(plural).into_iter().flatten();
             let items: Vec<&Value> = items.take(number("limit") as usize).collect();
             let version = self.version.load(Relaxed).to_string();
-            (200, whole(json!({"metadata": {"resourceVersion": version}, "items": items})))
+            (
+                200,
+                whole(json!({"metadata": {"resourceVersion": version}, "items": items})),
+            )
         };
         let body = StreamBody::new(body.map(|bytes| Ok(Frame::data(bytes))));
-        Response::builder().status(code).body(BodyExt::boxed_unsync(body)).unwrap()
+        Response::builder()
+            .status(code)
+            .body(BodyExt::boxed_unsync(body))
+            .unwrap()
     }
 }

@@ -52,7 +52,10 @@ fn main() {
         ("files", &|| scale.open_files()),
         ("soak", &|| watch::soak(&rig)),
     ];
-    parts.iter().filter(|(name, _)| wants(name)).for_each(|(_, run)| run());
+    parts
+        .iter()
+        .filter(|(name, _)| wants(name))
+        .for_each(|(_, run)| run());
 }
 
 fn percentile(mut samples: Vec<f64>, percent: usize) -> f64 {

@@ -54,10 +54,14 @@ impl<'a> Scale<'a> {
     /// With default flags, and with the default kinds unless `types` names others.
     fn watch(&self, light: &LightFleet, members: usize, types: &str) -> Running {
         let hub = ("hub".to_owned(), self.rig.fleet.clusters()[0].access());
-        let members = (0..members).map(member).map(|name| (name.clone(), light.access(&name)));
+        let members = (0..members)
+            .map(member)
+            .map(|name| (name.clone(), light.access(&name)));
         let path = self.rig.fleet.kubeconfig().with_file_name("wide");
         kubeconfig::write(&path, &[hub].into_iter().chain(members).collect::<Vec<_>>()).unwrap();
-        let mut command = plugin(&format!("aggregate {types} -n {NAMESPACE} --members edge-* --watch"));
+        let mut command = plugin(&format!(
+            "aggregate {types} -n {NAMESPACE} --members edge-* --watch"
+        ));
         command.env("KUBECONFIG", path);
         let (watch, _) = Running::watch(command);
         self.rig.hub_writes_at_rest();
@@ -83,7 +87,12 @@ impl<'a> Scale<'a> {
         let rounds: Vec<[f64; 2]> = (0..ROUNDS).map(|_| [10, 1000].map(milliseconds)).collect();
         let [few, many] = [0, 1].map(|at| median(rounds.iter().map(|round| round[at])));
         let detail = format!("{many:.2} ms against {few:.2} ms");
-        report("one change: CPU at 1,000 members / at 10", many / few, 4.0, &detail);
+        report(
+            "one change: CPU at 1,000 members / at 10",
+            many / few,
+            4.0,
+            &detail,
+        );
     }
 
     pub fn many_members(&self) {
@@ -96,7 +105,12 @@ impl<'a> Scale<'a> {
         let list = self.rig.runtime.block_on(self.hub.list());
         assert_eq!(list.matches("3500/3500 clusters").count(), ROUTES * 2);
         let detail = format!("at rest after {start:.0} s, and then at {load:.0}% of a core");
-        report("3,500 members: false outages", watch.outages() as f64, 0.0, &detail);
+        report(
+            "3,500 members: false outages",
+            watch.outages() as f64,
+            0.0,
+            &detail,
+        );
         report("3,500 members: peak MiB", watch.mib("VmHWM"), 350.0, "");
     }
 
@@ -110,7 +124,12 @@ impl<'a> Scale<'a> {
         assert_eq!(watch.outages(), 300);
         let after = watch.mib("VmHWM");
         let detail = format!("{after:.0} MiB against {before:.0} MiB");
-        report("300 tokens expire: peak memory / before", after / before, 1.25, &detail);
+        report(
+            "300 tokens expire: peak memory / before",
+            after / before,
+            1.25,
+            &detail,
+        );
     }
 
     /// Each kind has an object, so each is watched on every member.
@@ -139,6 +158,11 @@ impl<'a> Scale<'a> {
             sleep(Duration::from_secs(1));
             watch.open_files()
         });
-        report("100 members, 15 kinds: most open files", samples.max().unwrap() as f64, 150.0, "");
+        report(
+            "100 members, 15 kinds: most open files",
+            samples.max().unwrap() as f64,
+            150.0,
+            "",
+        );
     }
 }

@@ -117,20 +117,20 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
                 continue;
             };
             let (resource, mut version) = (listing.resource, listing.version);
-            let mut unannounced = Some(listing.objects);
+            let (mut unannounced, mut last_probe) = (Some(listing.objects), None);
             loop {
                 let reconfigured = self.cluster.reconfigured();
                 let now = session.insert(self.in_time(outage, self.cluster.log_in()).await?);
                 if now.server() != server {
                     continue 'list;
                 }
-                if unannounced.is_none() {
-                    let probe = self.cluster.latest_version(&resource, &self.query);
-                    if is_older(&self.in_time(outage, probe).await?, &version) {
-                        tracing::debug!("{} was rebuilt or restored", self.cluster.name());
-                        continue 'list;
-                    }
+                let probe = self
+                    .in_time(outage, self.cluster.probe(&resource, &self.query))
+                    .await?;
+                if last_probe.is_some_and(|last| !probe.continues(&last, &version)) {
+                    continue 'list;
                 }
+                last_probe = Some(probe);
                 let watch = self.cluster.watch(&resource, &self.query, &version, span);
                 let events = self.in_time(outage, watch).await?;
                 outage.answered(Instant::now());
@@ -231,12 +231,4 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
         self.cluster
             .error(action, Cause::Transport("it has gone silent".to_owned()))
     }
-}
-
-/// Every API server's resourceVersions are numbers that rise for as long as its store lives.
-fn is_older(version: &str, than: &str) -> bool {
-    let number = |version: &str| version.parse::<u64>().ok();
-    number(version)
-        .zip(number(than))
-        .is_some_and(|(version, than)| version < than)
 }

@@ -54,6 +54,25 @@ impl Query {
     }
 }
 
+/// What a cluster's store says of a list.
+#[derive(Debug)]
+pub struct Probe {
+    version: String,
+    first_uid: Option<String>,
+}
+
+impl Probe {
+    /// Whether a watch may go on from `version`, where `last` is the probe before this one. In a
+    /// cluster that was restored the versions go back, and in one that was rebuilt every UID is new.
+    pub fn continues(&self, last: &Self, version: &str) -> bool {
+        let number = |version: &str| version.parse::<u64>().ok();
+        let went_back = number(&self.version)
+            .zip(number(version))
+            .is_some_and(|(now, ours)| now < ours);
+        !went_back && last.first_uid == self.first_uid
+    }
+}
+
 #[derive(Deserialize)]
 struct Page<'a> {
     metadata: PageMetadata,
@@ -94,20 +113,20 @@ impl Cluster {
         }
     }
 
-    /// The newest resourceVersion. A server takes watches from its cache even when its store is
-    /// dead, but it has to ask the store for this.
-    pub async fn latest_version(
-        &self,
-        resource: &Resource,
-        query: &Query,
-    ) -> Result<String, Error> {
+    /// Lists one object. A server takes watches from its cache even when its store is dead, but it
+    /// has to ask the store for this.
+    pub async fn probe(&self, resource: &Resource, query: &Query) -> Result<Probe, Error> {
         // With the labels, the server might have to search all its objects to find one.
         let params = ListParams {
             field_selector: query.field_selector(),
             limit: Some(1),
             ..ListParams::default()
         };
-        Ok(self.page(resource, query, &params, drop).await?.version)
+        let mut first_uid = None;
+        let keep =
+            |object: Object| _ = first_uid.get_or_insert(object.metadata()["uid"].to_string());
+        let version = self.page(resource, query, &params, keep).await?.version;
+        Ok(Probe { version, first_uid })
     }
 
     async fn page(
@@ -173,5 +192,22 @@ impl Cluster {
             Err(error) if error.is_not_found() && error.names_an_object() => Ok(None),
             Err(error) => Err(error),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_watch_goes_on_only_while_versions_rise_and_the_first_object_stays() {
+        let probe = |version: &str, uid: &str| Probe {
+            version: version.to_owned(),
+            first_uid: Some(uid.to_owned()),
+        };
+        let last = probe("90", "a");
+        let now = [("100", "a"), ("99", "a"), ("1000", "b"), ("opaque", "a")];
+        let goes_on = now.map(|(version, uid)| probe(version, uid).continues(&last, "100"));
+        assert_eq!(goes_on, [true, false, false, true]);
     }
 }

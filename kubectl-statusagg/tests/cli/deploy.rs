@@ -207,3 +207,26 @@ fn what_cannot_run_in_a_pod_is_refused() {
         );
     }
 }
+
+/// EKS and GKE cap the life of a token that is asked for at a day or two.
+#[test]
+fn the_manual_gives_the_members_account_a_token_that_does_not_expire() {
+    let manual = include_str!("../../../docs/running.md");
+    assert!(!manual.contains("create token statusagg-reader"));
+    let (_, secret) = manual
+        .split_once("<<'EOF'\n")
+        .expect("the manual has no Secret");
+    let secret = crate::common::yaml(secret.split_once("EOF\n").unwrap().0);
+    assert_eq!(secret["type"], "kubernetes.io/service-account-token");
+
+    let printed = run("manifests rbac httproutes -A --for members")
+        .exits(0)
+        .stdout;
+    let account = &input::parse("stdout", &printed).unwrap()[0].value["metadata"];
+    let metadata = &secret["metadata"];
+    assert_eq!(
+        metadata["annotations"]["kubernetes.io/service-account.name"],
+        account["name"]
+    );
+    assert_eq!(metadata["namespace"], account["namespace"]);
+}

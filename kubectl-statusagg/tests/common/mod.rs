@@ -12,7 +12,9 @@ use serde_json::Value;
 
 /// The plugin, with no kubeconfig and nothing of the user's environment.
 pub fn plugin() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_kubectl-statusagg"));
+    // Another build can be named, to see that a new test fails on an old release.
+    let other = std::env::var_os("STATUSAGG_TEST_PLUGIN");
+    let mut command = Command::new(other.unwrap_or(env!("CARGO_BIN_EXE_kubectl-statusagg").into()));
     command
         .env_clear()
         .env("KUBECONFIG", "/nonexistent")

@@ -28,6 +28,7 @@ struct State {
     mode: Mode,
     /// A connection ends with the first cut after it began, however short that is.
     cuts: usize,
+    refused: usize,
     traffic: Vec<u8>,
 }
 
@@ -56,6 +57,7 @@ impl Relay {
                 if mode == Mode::Ended {
                     return;
                 }
+                state.lock().unwrap().refused += usize::from(mode == Mode::Cut);
                 if mode != Mode::Cut
                     && let Ok(server) = TcpStream::connect(server)
                 {
@@ -87,6 +89,11 @@ impl Relay {
 
     pub fn open(&self) {
         self.state.lock().unwrap().mode = Mode::Open;
+    }
+
+    /// How many connections have come while it was cut.
+    pub fn refused(&self) -> usize {
+        self.state.lock().unwrap().refused
     }
 
     /// All that has passed, both ways.
@@ -135,17 +142,19 @@ fn pump(mut from: TcpStream, mut to: TcpStream, state: &Mutex<State>, cuts: usiz
 
 /// A kubeconfig for the stage's fleet, in which a test has changed some of the ways in.
 pub struct Detour {
-    contexts: Vec<(&'static str, Access)>,
+    contexts: Vec<(String, Access)>,
     folder: TempDir,
 }
 
 impl Detour {
     pub fn new(stage: &Stage) -> Self {
-        let contexts = EVERYWHERE.map(|name| (name, stage.cluster(name).access()));
-        Self {
+        let contexts = EVERYWHERE.map(|name| (name.to_owned(), stage.cluster(name).access()));
+        let detour = Self {
             contexts: contexts.into(),
             folder: TempDir::new().unwrap(),
-        }
+        };
+        detour.save();
+        detour
     }
 
     /// With one cluster behind a relay.
@@ -157,10 +166,24 @@ impl Detour {
         (detour, relay)
     }
 
-    /// Changes one context, and replaces the file in one step.
     pub fn change(&mut self, cluster: &str, change: impl FnOnce(&mut Access)) {
         let context = self.contexts.iter_mut().find(|(name, _)| *name == cluster);
         change(&mut context.unwrap().1);
+        self.save();
+    }
+
+    pub fn add(&mut self, context: &str, access: Access) {
+        self.contexts.push((context.to_owned(), access));
+        self.save();
+    }
+
+    pub fn remove(&mut self, context: &str) {
+        self.contexts.retain(|(name, _)| name != context);
+        self.save();
+    }
+
+    /// Replaces the file in one step.
+    fn save(&self) {
         kubeconfig::write(&self.file("next"), &self.contexts).unwrap();
         std::fs::rename(self.file("next"), self.file("kubeconfig")).unwrap();
     }

@@ -260,3 +260,39 @@ fn a_clusterset_and_its_secrets_can_be_read_and_no_other_secret() {
     assert_eq!(site.accepted(), "True");
     assert!(!format!("{ran:?}").contains("eyJ"), "{ran:?}");
 }
+
+#[test]
+fn the_rights_and_the_arguments_that_commit_698a312_printed_still_do() {
+    let site = Site::new();
+    let namespace = &site.stage.namespace;
+    let released = |name: &str| {
+        let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/data/released");
+        fs::read_to_string(folder.join(name))
+            .unwrap()
+            .replace("released", namespace)
+    };
+    site.grant_printed(|side| released(&format!("rbac-{side}.yaml")));
+    let [(_, hub), edge_1, edge_2] = EVERYWHERE.map(|cluster| site.access(cluster));
+    kubeconfig::write(
+        &site.path("kubeconfig"),
+        &[("statusagg-hub", hub), edge_1, edge_2],
+    )
+    .unwrap();
+    let arguments = released("deployment-args.txt").replace("0.0.0.0:8080", "127.0.0.1:0");
+    let mut command = plugin();
+    command
+        .env("KUBECONFIG", site.path("kubeconfig"))
+        .args(arguments.lines())
+        .arg("-v=6");
+
+    let running = Background::watching(&mut command);
+    eventually(|| site.accepted(), "True");
+    eventually(
+        || running.stderr().matches("limit=1 on edge-2: 200").count() >= 2,
+        true,
+    );
+    site.report("edge-2", "False");
+    eventually(|| site.accepted(), "False");
+    running.says(&format!("leading, by the Lease {namespace}/{namespace}"));
+    assert!(!running.stderr().contains("403 Forbidden") && !running.stderr().contains("eyJ"));
+}

@@ -3,19 +3,22 @@
 use std::{
     process::Command,
     sync::{
-        LazyLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
+        LazyLock, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
         atomic::{AtomicUsize, Ordering},
     },
     time::{Duration, Instant},
 };
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use statusagg_conformance::{
     api::{Client, Object},
     local::{Cluster, Fleet},
 };
 
-use crate::common::{Ran, plugin, yaml};
+use crate::{
+    common::{Ran, plugin, yaml},
+    props::route,
+};
 
 pub const EVERYWHERE: [&str; 3] = ["hub", "edge-1", "edge-2"];
 
@@ -23,6 +26,9 @@ pub const EVERYWHERE: [&str; 3] = ["hub", "edge-1", "edge-2"];
 pub const CONTROLLER: &str = "edge-controller";
 
 static FLEET: LazyLock<Fleet> = LazyLock::new(|| Fleet::start(&EVERYWHERE).unwrap());
+/// A cluster with an etcd of its own, which is started for the first test that needs it.
+pub const APART: &str = "apart";
+static OWN_STORE: OnceLock<Fleet> = OnceLock::new();
 static TURN: RwLock<()> = RwLock::new(());
 
 /// A test's namespace on the fleet.
@@ -66,7 +72,38 @@ impl Stage {
     }
 
     pub fn cluster(&self, name: &str) -> &'static Cluster {
-        FLEET.cluster(name).unwrap()
+        let apart = || OWN_STORE.get()?.cluster(name).ok();
+        FLEET.cluster(name).ok().or_else(apart).unwrap()
+    }
+
+    /// Puts healthy routes on [`APART`], and returns its fleet.
+    pub fn with_own_store(&self, routes: &[&str]) -> &'static Fleet {
+        assert!(matches!(self.turn, Turn::Alone(_)));
+        let fleet = OWN_STORE.get_or_init(|| Fleet::start(&[APART]).unwrap());
+        eventually(|| self.client(APART).get_text("/readyz").is_ok(), true);
+        self.client(APART)
+            .create_namespace(&self.namespace)
+            .unwrap();
+        for name in routes {
+            self.apply(&[APART], &route(name));
+            self.report(APART, name, "Accepted");
+        }
+        fleet
+    }
+
+    /// Makes the resourceVersions of [`APART`] lower than the other clusters', as after a rebuild.
+    pub fn outpace_own_store(&self) {
+        let write = |cluster: &str, number: u64| -> u64 {
+            let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "pace"}, "data": {"n": number.to_string()}});
+            let written = self.client(cluster).apply(&self.namespace, &map).unwrap();
+            written["metadata"]["resourceVersion"]
+                .as_str()
+                .unwrap()
+                .parse()
+                .unwrap()
+        };
+        let lead = write(APART, 0) + 300;
+        (0..).find(|number| write("hub", *number) > lead);
     }
 
     pub fn client(&self, cluster: &str) -> &'static Client {
@@ -136,6 +173,9 @@ impl Stage {
 impl Drop for Stage {
     fn drop(&mut self) {
         if matches!(self.turn, Turn::Alone(_)) {
+            if let Some(fleet) = OWN_STORE.get().filter(|_| std::thread::panicking()) {
+                let _ = fleet.store().restart();
+            }
             for cluster in FLEET.clusters() {
                 let _ = cluster.thaw();
                 if cluster.client().get_text("/readyz").is_err() {

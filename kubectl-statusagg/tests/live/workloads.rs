@@ -367,3 +367,29 @@ fn a_controller_on_the_hub_is_left_alone_until_the_status_is_taken_over() {
     assert_eq!(status["readyReplicas"], 2);
     assert_eq!(status["unavailableReplicas"], Value::Null);
 }
+
+/// CI runs this on 1.30 too, which refuses the SuccessCriteriaMet that later versions require.
+#[test]
+fn a_job_that_succeeds_everywhere_is_complete_on_a_hub_of_any_version() {
+    let stage = Stage::new();
+    let job = "{apiVersion: batch/v1, kind: Job, metadata: {name: once}, \
+        spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: pause}]}}}}";
+    stage.apply(&["hub"], job);
+    let mut copy = stage.object("hub", "job/once").get().unwrap();
+    copy["status"] = yaml(
+        "{startTime: '2026-01-01T00:00:00Z', completionTime: '2026-01-01T00:05:00Z', succeeded: 1, conditions: [
+          {type: SuccessCriteriaMet, status: 'True', reason: Done}, {type: Complete, status: 'True', reason: Done}]}",
+    );
+    let dump = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&dump, copy.to_string()).unwrap();
+    let aggregate = format!(
+        "aggregate job/once --member-file edge={}",
+        dump.path().display()
+    );
+    stage.run(&aggregate).exits(0).prints("updated");
+    assert_eq!(
+        summary(&stage.status("job/once"), "Complete"),
+        "True Done: 1/1 clusters"
+    );
+    stage.run(&format!("{aggregate} --diff")).exits(0);
+}

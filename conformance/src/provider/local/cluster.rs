@@ -10,7 +10,6 @@ use super::port::Port;
 use super::server::Server;
 use crate::api::Client;
 use crate::crds::{self, Crds};
-use crate::process::Process;
 use crate::provider::kubeconfig::{self, Access};
 
 /// An API server with RBAC, and with no controller manager or node.
@@ -72,6 +71,11 @@ impl Cluster {
         &self.certificate
     }
 
+    /// The files of the certificate and the key that sign the client certificates which it accepts.
+    pub fn client_authority(&self) -> [PathBuf; 2] {
+        ["clients.crt", "clients.key"].map(|name| self.kubeconfig.with_file_name(name))
+    }
+
     /// The administrator's bearer token.
     pub fn token(&self) -> &str {
         &self.token
@@ -94,20 +98,12 @@ impl Cluster {
 
     /// Makes the server silent: connections are accepted and never answered.
     pub fn freeze(&self) -> Result<(), Error> {
-        Ok(self
-            .server
-            .process()
-            .as_mut()
-            .map_or(Ok(()), Process::freeze)?)
+        self.server.freeze()
     }
 
     /// Undoes [`Self::freeze`].
     pub fn thaw(&self) -> Result<(), Error> {
-        Ok(self
-            .server
-            .process()
-            .as_mut()
-            .map_or(Ok(()), Process::thaw)?)
+        self.server.thaw()
     }
 
     /// Kills the server, so that connections are refused. Its port and data are kept.
@@ -131,6 +127,7 @@ fn args(name: &str, port: u16, etcd_url: &str) -> Vec<String> {
         "--service-cluster-ip-range=10.96.0.0/16",
         "--tls-cert-file=tls.crt",
         "--tls-private-key-file=tls.key",
+        "--client-ca-file=clients.crt",
         "--token-auth-file=tokens.csv",
         "--authorization-mode=RBAC",
         "--service-account-issuer=https://kubernetes.default.svc",
@@ -154,12 +151,17 @@ fn write_credentials(folder: &Path) -> Result<(String, String), Error> {
     let serving =
         rcgen::generate_simple_self_signed(["127.0.0.1".to_owned(), "localhost".to_owned()])?;
     let signing = rcgen::KeyPair::generate()?;
+    let clients_key = rcgen::KeyPair::generate()?;
+    let mut clients = rcgen::CertificateParams::default();
+    clients.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
     let mut secret = [0; 24];
     getrandom::fill(&mut secret).map_err(|error| std::io::Error::other(error.to_string()))?;
     let token: String = secret.iter().map(|byte| format!("{byte:02x}")).collect();
     for (file, content) in [
         ("tls.crt", serving.cert.pem()),
         ("tls.key", serving.signing_key.serialize_pem()),
+        ("clients.crt", clients.self_signed(&clients_key)?.pem()),
+        ("clients.key", clients_key.serialize_pem()),
         ("service-accounts.pub", signing.public_key_pem()),
         ("service-accounts.key", signing.serialize_pem()),
         (

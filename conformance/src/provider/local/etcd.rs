@@ -9,15 +9,16 @@ use super::port::Port;
 use super::server::Server;
 use crate::api::{Client, Method};
 
+/// While it is frozen or dead, the API servers still answer what they can from their caches.
 pub struct Etcd {
-    pub server: Server,
-    pub url: String,
+    pub(super) server: Server,
+    pub(super) url: String,
     client: Client,
     _ports: [Port; 2],
 }
 
 impl Etcd {
-    pub fn start(folder: &Path) -> Result<Self, Error> {
+    pub(super) fn start(folder: &Path) -> Result<Self, Error> {
         let ports = [Port::reserve()?, Port::reserve()?];
         let [url, peer_url] = ports
             .each_ref()
@@ -43,7 +44,24 @@ impl Etcd {
         })
     }
 
-    pub fn compact(&self) -> Result<(), Error> {
+    pub fn freeze(&self) -> Result<(), Error> {
+        self.server.freeze()
+    }
+
+    pub fn thaw(&self) -> Result<(), Error> {
+        self.server.thaw()
+    }
+
+    /// Its ports and data are kept.
+    pub fn kill(&self) {
+        *self.server.process() = None;
+    }
+
+    pub fn restart(&self) -> Result<(), Error> {
+        self.server.start(&self.client, "/health")
+    }
+
+    pub(super) fn compact(&self) -> Result<(), Error> {
         // Any write gives the newest revision, and one that has not been compacted yet.
         let written =
             self.client

@@ -8,7 +8,7 @@ mod server;
 use std::path::{Path, PathBuf};
 
 pub use cluster::Cluster;
-use etcd::Etcd;
+pub use etcd::Etcd;
 
 use super::kubeconfig;
 use crate::api;
@@ -96,6 +96,10 @@ impl Fleet {
     /// Each cluster's keys start with `/NAME`.
     pub fn etcd_url(&self) -> &str {
         &self.etcd.url
+    }
+
+    pub fn store(&self) -> &Etcd {
+        &self.etcd
     }
 
     /// Drops the history of every cluster, so that an old resourceVersion cannot be read from etcd.

@@ -63,6 +63,14 @@ impl Server {
         })
     }
 
+    pub fn freeze(&self) -> Result<(), Error> {
+        Ok(self.process().as_mut().map_or(Ok(()), Process::freeze)?)
+    }
+
+    pub fn thaw(&self) -> Result<(), Error> {
+        Ok(self.process().as_mut().map_or(Ok(()), Process::thaw)?)
+    }
+
     /// `None` while the server is killed.
     pub fn process(&self) -> MutexGuard<'_, Option<Process>> {
         self.process.lock().unwrap_or_else(PoisonError::into_inner)

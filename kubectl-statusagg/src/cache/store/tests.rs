@@ -22,7 +22,10 @@ fn target(kind: &str, selector: &str) -> Target {
     let mut known = builtin::known_kinds();
     let (resource, schema) = known.find(|(it, _)| it.kind.kind == kind).unwrap();
     let (rules, selector) = (Rules::default(), selector.parse().unwrap());
-    let scope = Scope { selector, ..Scope::default() };
+    let scope = Scope {
+        selector,
+        ..Scope::default()
+    };
     Target::new(Arc::new(rules.kind(resource, schema)), scope, &rules, false)
 }
 
@@ -54,7 +57,10 @@ impl Harness {
             store.apply_member(MemberEvent::Added(member(name)));
         }
         store.select(&[target("HTTPRoute", selector)]).unwrap();
-        Self { store, lists: BTreeMap::new() }
+        Self {
+            store,
+            lists: BTreeMap::new(),
+        }
     }
 
     /// The routes `x` and `y` are on the hub and on the members `a` and `b`.
@@ -79,7 +85,10 @@ impl Harness {
                 self.lists.insert(name(&list), id);
                 format!("list {} on {}", list.resource.plural, name(&list))
             }
-            Command::Stop(id) => format!("stop {}", self.lists.iter().find(|it| *it.1 == id).unwrap().0),
+            Command::Stop(id) => format!(
+                "stop {}",
+                self.lists.iter().find(|it| *it.1 == id).unwrap().0
+            ),
             Command::ReportLost(error) => format!("{} is lost", error.cluster),
             Command::ReportBack(member) => format!("{} is back", member.unwrap()),
         });
@@ -95,7 +104,11 @@ impl Harness {
     }
 
     fn changed(&mut self) -> Vec<String> {
-        self.store.take_changed().into_iter().map(|(id, _)| id.key.name).collect()
+        self.store
+            .take_changed()
+            .into_iter()
+            .map(|(id, _)| id.key.name)
+            .collect()
     }
 
     fn id(name: &str) -> ObjectId {
@@ -123,7 +136,10 @@ fn no_object_has_a_result_until_the_hub_and_then_every_member_is_heard() {
     let mut it = Harness::new(Purpose::Watch, "");
     assert_eq!(it.commands(), ["list httproutes on hub"]);
     assert_eq!(it.apply("hub", listed(&["x"])), NONE);
-    assert_eq!(it.commands(), ["list httproutes on a", "list httproutes on b"]);
+    assert_eq!(
+        it.commands(),
+        ["list httproutes on a", "list httproutes on b"]
+    );
     assert_eq!(it.apply("a", listed(&["x"])), NONE);
     assert_eq!((it.copies("x"), it.store.is_synced()), (None, false));
     assert_eq!(it.apply("b", lost("b")), ["x"]);
@@ -186,7 +202,9 @@ fn a_member_that_has_left_is_not_heard_even_if_its_name_joins_again() {
 #[test]
 fn a_kind_that_arrives_or_goes_leaves_the_others_alone() {
     let mut it = Harness::synced();
-    it.store.select(&[target("HTTPRoute", ""), target("Gateway", "")]).unwrap();
+    it.store
+        .select(&[target("HTTPRoute", ""), target("Gateway", "")])
+        .unwrap();
     assert_eq!(it.store.take_commands().len(), 1);
     assert_eq!(it.apply("a", WatchEvent::Changed(route("x", 2))), ["x"]);
     it.store.select(&[target("Gateway", "")]).unwrap();
@@ -201,8 +219,12 @@ fn the_echo_of_our_write_changes_nothing_and_anothers_write_does() {
     it.store.wrote(&Harness::id("x"), route("x", 5));
     assert_eq!(it.apply("hub", WatchEvent::Changed(route("x", 4))), NONE);
     assert_eq!(it.apply("hub", WatchEvent::Changed(route("x", 5))), NONE);
-    it.store.apply(it.lists["hub"], WatchEvent::Changed(route("x", 6)));
-    assert_eq!(it.store.take_changed(), [(Harness::id("x"), Trigger::HubStatus)]);
+    it.store
+        .apply(it.lists["hub"], WatchEvent::Changed(route("x", 6)));
+    assert_eq!(
+        it.store.take_changed(),
+        [(Harness::id("x"), Trigger::HubStatus)]
+    );
 }
 
 #[test]
@@ -231,6 +253,12 @@ fn events_leave_out_the_first_list_and_tell_what_a_later_one_changed() {
     it.apply("a", listed(&["y", "z"]));
     let name = |object: &Option<Object>| object.as_ref().map(|it| it.name().to_owned());
     let changes = it.store.take_copy_changes();
-    let changes: Vec<_> = changes.iter().map(|it| (name(&it.before), name(&it.after))).collect();
-    assert_eq!(changes, [(None, Some("z".into())), (Some("x".into()), None)]);
+    let changes: Vec<_> = changes
+        .iter()
+        .map(|it| (name(&it.before), name(&it.after)))
+        .collect();
+    assert_eq!(
+        changes,
+        [(None, Some("z".into())), (Some("x".into()), None)]
+    );
 }

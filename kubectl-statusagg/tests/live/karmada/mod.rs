@@ -242,3 +242,23 @@ fn a_watch_follows_bindings_copies_reports_and_outages() {
     karmada.stage.cluster("edge-2").thaw().unwrap();
     becomes("True Accepted: 3/3 clusters");
 }
+
+#[test]
+fn a_pull_member_is_read_from_the_binding_when_its_proxy_fails() {
+    let karmada = Karmada::new();
+    karmada.bind(&["far"]);
+    karmada.report("False");
+    let as_by_default =
+        json!({"apiEndpoint": "https://far.test", "impersonatorSecretRef": {"name": "far"}});
+    let far = karmada
+        .stage
+        .object("hub", "clusters.cluster.karmada.io/far");
+    far.patch(&json!({"spec": as_by_default})).unwrap();
+    let ran = Ran::of(&mut karmada.aggregate(""));
+    far.delete().unwrap();
+    ran.exits(0);
+    assert_eq!(
+        karmada.accepted(),
+        "False NoMatchingParent: 0/1 clusters; far: NoMatchingParent"
+    );
+}

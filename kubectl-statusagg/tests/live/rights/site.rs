@@ -63,17 +63,18 @@ impl Site {
 
     /// Applies what a `manifests` command prints, for an instance that is named like the namespace.
     pub fn install(&self, cluster: &str, arguments: &str) -> Vec<Value> {
+        self.apply(cluster, &self.printed(arguments))
+    }
+
+    fn printed(&self, arguments: &str) -> String {
         let name = &self.stage.namespace;
-        let printed = self
-            .stage
-            .run(&format!(
-                "manifests {arguments} --name {name} --install-namespace {name}"
-            ))
-            .exits(0);
-        let objects = input::parse("stdout", &printed.stdout)
-            .unwrap()
-            .into_iter()
-            .map(|document| document.value);
+        let arguments = format!("manifests {arguments} --name {name} --install-namespace {name}");
+        self.stage.run(&arguments).exits(0).stdout
+    }
+
+    fn apply(&self, cluster: &str, manifests: &str) -> Vec<Value> {
+        let documents = input::parse("stdout", manifests).unwrap().into_iter();
+        let objects = documents.map(|document| document.value);
         objects
             .inspect(|object| drop(self.stage.client(cluster).apply("", object).unwrap()))
             .collect()
@@ -81,10 +82,15 @@ impl Site {
 
     /// Grants the printed rights, and returns each with its cluster and role.
     pub fn grant(&self, selection: &str) -> Vec<Grant> {
+        self.grant_printed(|side| self.printed(&format!("rbac {selection} --for {side}")))
+    }
+
+    /// The same, with the manifests that `printed` gives for `hub` and for `members`.
+    pub fn grant_printed(&self, printed: impl Fn(&str) -> String) -> Vec<Grant> {
         let mut grants = Vec::new();
         for cluster in EVERYWHERE {
             let side = if cluster == "hub" { "hub" } else { "members" };
-            for role in self.install(cluster, &format!("rbac {selection} --for {side}")) {
+            for role in self.apply(cluster, &printed(side)) {
                 grants.extend(Grant::all_in(cluster, &role));
             }
         }

@@ -132,7 +132,7 @@ spec: {{targetRefs: [{{group: gateway.networking.k8s.io, kind: Gateway, name: pu
         || brief(condition(&ancestor(), "Accepted")),
         "Unknown Pending",
     );
-    watch.says("the hub's kinds or members have changed");
+    watch.says("the hub now serves quotapolicy.");
     stage.report("edge-1", "rates", "NotAllowed");
     stage.hub_shows("rates", "False NotAllowed");
     for cluster in EVERYWHERE {

@@ -3,9 +3,12 @@
 mod changes;
 mod credentials;
 mod faults;
+mod membership;
 mod outages;
 mod service;
 mod shards;
+mod stores;
+mod writes;
 
 /// For tests in which no member is to be given up, however busy the machine is.
 const PATIENT: &str =

@@ -1,7 +1,5 @@
 //! Clusters that go away, and come back.
 
-use std::{thread::sleep, time::Duration};
-
 use super::{HEALTHY, IMPATIENT, PATIENT, UNREACHABLE};
 use crate::{
     background::Background,
@@ -46,11 +44,9 @@ fn a_blip_makes_no_write_and_hides_no_deletion() {
     stage.hub_shows("doomed", HEALTHY);
     let before = stage.hub_route("rates");
 
-    edge.silence();
-    sleep(Duration::from_secs(1));
     edge.cut();
     stage.object("edge-2", "httproute/doomed").delete().unwrap();
-    sleep(Duration::from_secs(1));
+    eventually(|| edge.refused() >= 4, true);
     stage.hub_shows("doomed", HEALTHY);
     edge.open();
 
@@ -87,8 +83,12 @@ fn nothing_is_written_until_every_member_has_been_read() {
     stage.healthy_routes(&["rates"]);
     let (detour, edge) = Detour::relayed(&stage, "edge-2");
     edge.silence();
-    let watch = Background::start(&mut detour.command(&stage, PATIENT));
-    sleep(Duration::from_secs(3));
+    let watch = Background::start(&mut detour.command(&stage, &format!("{PATIENT} -v 6")));
+    // The second probe of edge-1 comes long after it was read.
+    eventually(
+        || watch.stderr().matches("limit=1 on edge-1").count() >= 2,
+        true,
+    );
     assert!(stage.hub_route("rates")["status"].is_null());
     edge.open();
     stage.hub_shows("rates", HEALTHY);

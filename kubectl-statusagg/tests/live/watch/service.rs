@@ -26,11 +26,11 @@ fn get(watch: &Background, path: &str) -> String {
     answer
 }
 
-fn code(watch: &Background, path: &str) -> String {
+pub fn code(watch: &Background, path: &str) -> String {
     get(watch, path).split(' ').nth(1).unwrap().to_owned()
 }
 
-fn metric(watch: &Background, series: &str) -> String {
+pub fn metric(watch: &Background, series: &str) -> String {
     let (page, start) = (get(watch, "/metrics"), format!("statusagg_{series} "));
     let value = page.lines().find_map(|line| line.strip_prefix(&start));
     value.unwrap_or("absent").to_owned()
@@ -89,6 +89,14 @@ fn probes_metrics_and_a_json_log_tell_what_goes_on() {
         has("info", "rates updated") && has("warning", "edge-2 is unreachable"),
         "{log:#?}"
     );
+    let failing = log
+        .iter()
+        .find(|line| line["verdict"] == "Failing")
+        .unwrap();
+    assert_eq!(
+        [&failing["member"], &failing["reason"]],
+        ["edge-1", "NotAllowed"]
+    );
 }
 
 #[test]
@@ -146,4 +154,50 @@ fn a_leader_that_is_cut_off_gives_way_and_is_not_ready() {
     eventually(|| code(&cut_off, "/readyz"), "503");
     assert_eq!(code(&cut_off, "/healthz"), "200");
     cut_off.stop().exits(0);
+}
+
+#[test]
+fn a_members_name_is_escaped_once_in_a_metric() {
+    let stage = Stage::new();
+    stage.healthy_routes(&["rates"]);
+    let mut detour = Detour::new(&stage);
+    detour.add(r#"edge-"3""#, stage.cluster("edge-1").access());
+    let watch = Background::watching(&mut detour.command(&stage, &format!("{PATIENT} --listen 0")));
+    eventually(|| metric(&watch, r#"member_up{member="edge-\"3\""}"#), "1");
+}
+
+#[test]
+fn the_address_that_a_deployment_listens_on_serves_both_families() {
+    let stage = Stage::new();
+    // The second is what earlier Deployments say.
+    for address in ["[::]:0", "0.0.0.0:0"] {
+        let watch =
+            Background::watching(&mut stage.command(&format!("{PATIENT} --listen {address}")));
+        let log = watch.stderr();
+        let line = log
+            .lines()
+            .find(|line| line.starts_with("listening on"))
+            .unwrap();
+        let port: u16 = line.rsplit(':').next().unwrap().parse().unwrap();
+        for loopback in ["127.0.0.1", "::1"] {
+            TcpStream::connect((loopback, port)).expect(loopback);
+        }
+    }
+}
+
+#[test]
+fn every_spelling_of_a_selection_has_the_same_lease() {
+    let stage = Stage::new();
+    let arguments =
+        |types: &str| PATIENT.replace("httproutes", types) + " --leader-elect --lease-duration 10m";
+    let instances = [
+        "httproute,gtw",
+        "Gateways.gateway.networking.k8s.io,httproutes",
+    ]
+    .map(|types| Background::watching(&mut stage.command(&arguments(types))));
+    let logs = instances.each_ref().map(Background::stderr);
+    assert_eq!(
+        logs.map(|log| log.contains("leading, by the Lease")),
+        [true, false]
+    );
 }

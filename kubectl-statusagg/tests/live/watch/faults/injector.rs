@@ -1,0 +1,288 @@
+//! The faults, and the fleet that they strike: two edges, a third behind a proxy, a fourth with an
+//! etcd of its own, and two candidates for the Lease.
+
+use std::{
+    process::Command,
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use super::{
+    AGGREGATE, BOUND, LONG, ROUTES,
+    actors::Dice,
+    history::{Spell, Trouble},
+};
+use crate::{
+    background::Background,
+    front_end::{FrontEnd, Reply},
+    props::{EDGES, accepted_in},
+    relay::Detour,
+    stage::{APART, Stage, eventually},
+};
+
+const WATCH: &str =
+    "--watch --unreachable-after 3s --member-timeout 3s --leader-elect --lease-duration 8s";
+
+/// The Lease's duration, and two of the intervals at which a follower looks at it.
+const ELECTION: Duration = Duration::from_secs(11);
+
+#[derive(Clone, Copy, Debug)]
+enum Fault {
+    Freeze,
+    Kill,
+    Blip,
+    Compact,
+    HangStore,
+    KillStore,
+    Rebuild,
+    JoinAndLeave,
+    RefuseWrites,
+    RestartHub,
+    KillLeader,
+}
+
+const FAULTS: [Fault; 11] = {
+    use Fault::*;
+    [
+        Freeze,
+        Kill,
+        Blip,
+        Compact,
+        HangStore,
+        KillStore,
+        Rebuild,
+        JoinAndLeave,
+        RefuseWrites,
+        RestartHub,
+        KillLeader,
+    ]
+};
+
+pub struct Injector<'a> {
+    stage: &'a Stage,
+    pub dice: Dice,
+    kubeconfig: Detour,
+    /// In front of edge-3, which is edge-1 under another name.
+    proxy: FrontEnd,
+    store: &'static statusagg_conformance::local::Etcd,
+    /// Each with its host name.
+    candidates: Vec<(String, Background)>,
+    started: usize,
+    pub troubles: Vec<Trouble>,
+    /// When nobody could write: the hub was down or refused us, or an election was due.
+    pub blackouts: Vec<Spell>,
+}
+
+impl<'a> Injector<'a> {
+    pub fn start(stage: &'a Stage, dice: Dice) -> Self {
+        let store = stage.with_own_store(&ROUTES).store();
+        stage.outpace_own_store();
+        let (mut kubeconfig, proxy) = (
+            Detour::new(stage),
+            FrontEnd::answering(Reply::from(stage.cluster("edge-1"))),
+        );
+        kubeconfig.add("edge-3", proxy.access(""));
+        kubeconfig.add("edge-4", stage.cluster(APART).access());
+        let mut injector = Self {
+            stage,
+            dice,
+            kubeconfig,
+            proxy,
+            store,
+            candidates: Vec::new(),
+            started: 0,
+            troubles: Vec::new(),
+            blackouts: Vec::new(),
+        };
+        injector.start_candidate();
+        injector.start_candidate();
+        injector
+    }
+
+    /// `aggregate` on this fleet.
+    pub fn command(&self, more: &str) -> Command {
+        self.kubeconfig
+            .command(self.stage, &format!("{AGGREGATE} {more}"))
+    }
+
+    /// Every fault once in a seeded order, and again until the time is up.
+    pub fn inject_for(&mut self, time: Duration) {
+        let end = Instant::now() + time;
+        loop {
+            let mut faults = FAULTS.to_vec();
+            while !faults.is_empty() {
+                let fault = faults.swap_remove(self.dice.below(faults.len()));
+                // A fault proves something only if there is a True that could outlast it.
+                eventually(|| self.calm_route_is_true(), true);
+                println!("{fault:?}");
+                self.inject(fault);
+            }
+            if Instant::now() >= end {
+                return;
+            }
+        }
+    }
+
+    pub fn stop(self) {
+        for (_, candidate) in self.candidates {
+            candidate.stop().exits(0);
+        }
+    }
+
+    fn inject(&mut self, fault: Fault) {
+        let name = EDGES[self.dice.below(EDGES.len())];
+        let (edge, from) = (self.stage.cluster(name), Instant::now());
+        match fault {
+            Fault::Freeze => {
+                edge.freeze().unwrap();
+                self.endure(&format!("{name} froze"), LONG);
+                edge.thaw().unwrap();
+            }
+            Fault::Blip => {
+                edge.freeze().unwrap();
+                sleep(BOUND / 4);
+                edge.thaw().unwrap();
+            }
+            Fault::Kill => {
+                edge.kill();
+                self.endure(&format!("{name} was killed"), LONG);
+                edge.restart().unwrap();
+            }
+            Fault::Compact => self.stage.fleet().compact().unwrap(),
+            Fault::HangStore => {
+                self.store.freeze().unwrap();
+                self.endure("edge-4's etcd hung", Duration::ZERO);
+                self.store.thaw().unwrap();
+            }
+            Fault::KillStore => {
+                self.store.kill();
+                self.endure("edge-4's etcd died", Duration::ZERO);
+                self.store.restart().unwrap();
+            }
+            Fault::Rebuild => {
+                // An empty namespace in the younger etcd stands for a new cluster.
+                let (rebuilt, namespace) = (
+                    Reply::from(self.stage.cluster(APART)),
+                    self.stage.namespace.clone(),
+                );
+                self.proxy.handle(move |path, _| {
+                    *path = path.replace(&namespace, "empty");
+                    rebuilt.clone()
+                });
+                self.endure("edge-3 was rebuilt", Duration::ZERO);
+                self.proxy.answer(Reply::from(self.stage.cluster("edge-1")));
+            }
+            Fault::JoinAndLeave => {
+                let silent = FrontEnd::answering(Reply::Hang);
+                self.kubeconfig.add("edge-5", edge.access());
+                self.kubeconfig.add("edge-6", silent.access(""));
+                self.endure("edge-6 joined and was silent", Duration::ZERO);
+                self.kubeconfig.remove("edge-6");
+                eventually(|| self.calm_route_is_true(), true);
+                self.kubeconfig.remove("edge-5");
+            }
+            Fault::RefuseWrites => {
+                self.refuse_writes();
+                // The retries back off, each for as long as all before it.
+                self.black_out(from, from.elapsed() * 2 + Duration::from_secs(1));
+            }
+            Fault::RestartHub => {
+                self.stage.cluster("hub").restart().unwrap();
+                self.black_out(from, ELECTION);
+            }
+            Fault::KillLeader => {
+                let (leader, from) = (self.leader(), Instant::now());
+                self.candidates.remove(leader);
+                self.start_candidate();
+                self.black_out(from, ELECTION);
+            }
+        }
+    }
+
+    /// Until the leader has been refused.
+    fn refuse_writes(&self) {
+        let name = &self.stage.namespace;
+        let policy = format!(
+            "apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {{name: {name}}}
+spec:
+  matchConstraints:
+    resourceRules: [{{apiGroups: ['*'], apiVersions: ['*'], operations: [UPDATE], resources: [httproutes/status]}}]
+  validations:
+  - expression: request.namespace != '{name}' || request.options.?fieldManager.orValue('') != 'statusagg'
+    message: not now
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {{name: {name}}}
+spec: {{policyName: {name}, validationActions: [Deny]}}"
+        );
+        let refusals = || -> usize {
+            let logs = self
+                .candidates
+                .iter()
+                .map(|(_, candidate)| candidate.stderr());
+            logs.map(|log| log.matches("not now").count()).sum()
+        };
+        let before = refusals();
+        self.stage.apply(&["hub"], &policy);
+        eventually(|| refusals() > before, true);
+        let binding = self
+            .stage
+            .object("hub", &format!("validatingadmissionpolicybinding/{name}"));
+        binding.delete().unwrap();
+    }
+
+    /// Lets a trouble last until the hub has shown it, and for `at_least` so long.
+    fn endure(&mut self, what: &str, at_least: Duration) {
+        let from = Instant::now();
+        eventually(|| self.calm_route_is_true(), false);
+        sleep(at_least.saturating_sub(from.elapsed()));
+        let spell = from..Instant::now();
+        self.troubles.extend(ROUTES.map(|route| Trouble {
+            what: what.to_owned(),
+            route,
+            spell: spell.clone(),
+        }));
+    }
+
+    /// Waits a blackout out, so that the next fault is not excused by it.
+    fn black_out(&mut self, from: Instant, length: Duration) {
+        let to = Instant::now().max(from + length);
+        sleep(to - Instant::now());
+        self.blackouts.push(from..to);
+    }
+
+    fn calm_route_is_true(&self) -> bool {
+        accepted_in(&self.stage.hub_route(ROUTES[0])).starts_with("True")
+    }
+
+    fn start_candidate(&mut self) {
+        self.started += 1;
+        let host = format!("host-{}", self.started);
+        let mut command = self.command(&format!("{WATCH} --lease {}/fleet", self.stage.namespace));
+        let candidate = Background::watching(command.env("HOSTNAME", &host));
+        self.candidates.push((host, candidate));
+    }
+
+    /// Waits until a running candidate holds the Lease.
+    fn leader(&self) -> usize {
+        let mut leader = None;
+        let look = || {
+            let lease = self.stage.object("hub", "leases/fleet").get().unwrap();
+            let holder = lease["spec"]["holderIdentity"]
+                .as_str()
+                .unwrap()
+                .split('_')
+                .next();
+            leader = self
+                .candidates
+                .iter()
+                .position(|(host, _)| holder == Some(host));
+            leader.is_some()
+        };
+        eventually(look, true);
+        leader.unwrap()
+    }
+}

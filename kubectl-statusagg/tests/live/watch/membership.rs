@@ -1,0 +1,133 @@
+//! Members that join, move and leave while a watch runs.
+
+use serde_json::{Value, json};
+
+use super::HEALTHY;
+use crate::{
+    background::Background,
+    clusterset::{OtherCrd, Set},
+    front_end::{FrontEnd, Reply},
+    relay::Detour,
+    stage::{Stage, eventually},
+};
+
+fn watch(stage: &Stage, detour: &Detour, more: &str) -> Background {
+    let set = format!("--clusterset {}/fleet", stage.namespace);
+    Background::watching(
+        &mut detour.command(stage, &format!("aggregate httproutes {set} --watch {more}")),
+    )
+}
+
+fn list(set: &Set<'_>, members: Value) {
+    set.patch(&json!({"spec": {"members": members}}));
+}
+
+#[test]
+fn a_join_lists_only_that_member_and_a_silent_one_holds_up_no_failure() {
+    let stage = Stage::alone();
+    let _crd = OtherCrd::v1alpha1(&stage);
+    stage.healthy_routes(&["rates"]);
+    let edge = Reply::from(stage.cluster("edge-1"));
+    let many = FrontEnd::with(move |path, _| {
+        let (member, rest) = path[1..].split_once('/').unwrap();
+        let reply = if member == "silent" {
+            Reply::Hang
+        } else {
+            edge.clone()
+        };
+        *path = format!("/{rest}");
+        reply
+    });
+    let mut detour = Detour::new(&stage);
+    let mut names: Vec<String> = (1..100).map(|n| format!("m-{n}")).collect();
+    for name in names.iter().map(String::as_str).chain(["silent", "late"]) {
+        detour.add(name, many.access(&format!("/{name}")));
+    }
+    names.push("edge-2".to_owned());
+    let entries = |names: &[String]| {
+        names
+            .iter()
+            .map(|name| json!({"clusterID": name}))
+            .collect()
+    };
+    let set = Set::v1alpha1(&stage, &entries(&names));
+    // The silent member is not given up within the test.
+    let _watch = watch(
+        &stage,
+        &detour,
+        "--member-timeout 10m --unreachable-after 30s",
+    );
+    eventually(|| stage.hub_shows("rates", HEALTHY), "100/100 clusters");
+
+    let lists = |member: &str| {
+        let is_list =
+            |path: &&String| path.starts_with(&format!("/{member}")) && path.contains("limit=500");
+        many.paths().iter().filter(is_list).count()
+    };
+    let before = lists("m-");
+    names.extend(["silent", "late"].map(String::from));
+    list(&set, entries(&names));
+    eventually(|| lists("silent"), 1);
+    stage.report("edge-2", "rates", "NotAllowed");
+    let message = || stage.hub_shows("rates", "False NotAllowed");
+    eventually(message, "100/101 clusters; edge-2: NotAllowed");
+    assert_eq!([lists("m-"), lists("late")], [before, 1]);
+}
+
+#[test]
+fn a_member_is_read_at_its_new_address_and_the_last_one_to_leave_takes_the_true_with_it() {
+    let stage = Stage::alone();
+    let _crd = OtherCrd::v1alpha1(&stage);
+    stage.healthy_routes(&["rates"]);
+    stage.report("edge-2", "rates", "NotAllowed");
+    let at = |cluster: &str| {
+        let edge = stage.cluster(cluster);
+        let data = json!({"token": edge.token(), "ca.crt": edge.certificate()});
+        let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": cluster}, "stringData": data});
+        stage.apply(&["hub"], &secret.to_string());
+        json!([{"clusterID": "moving", "server": edge.url(), "secret": cluster}])
+    };
+    let set = Set::v1alpha1(&stage, &at("edge-1"));
+    let _watch = watch(&stage, &Detour::new(&stage), "--unreachable-after 6s");
+    stage.hub_shows("rates", HEALTHY);
+
+    list(&set, at("edge-2"));
+    assert_eq!(
+        stage.hub_shows("rates", "False NotAllowed"),
+        "0/1 clusters; moving: NotAllowed"
+    );
+    list(&set, at("edge-1"));
+    stage.hub_shows("rates", HEALTHY);
+    list(&set, json!([]));
+    let message = stage.hub_shows("rates", "Unknown MissingOnCluster");
+    assert_eq!(message, "0/0 clusters; no member holds a copy");
+}
+
+#[test]
+fn a_context_is_followed_as_it_is_added_to_the_kubeconfig_moved_and_removed() {
+    let stage = Stage::new();
+    stage.healthy_routes(&["rates"]);
+    stage.report("edge-2", "rates", "NotAllowed");
+    let mut detour = Detour::new(&stage);
+    let arguments = "aggregate httproutes --members edge-*,!edge-2 --watch --member-timeout 5m";
+    let watch = Background::watching(&mut detour.command(&stage, arguments));
+    let shows =
+        |expected, message: &str| eventually(|| stage.hub_shows("rates", expected), message);
+
+    detour.add("edge-3", stage.cluster("edge-1").access());
+    shows(HEALTHY, "2/2 clusters");
+    detour.change("edge-3", |access| {
+        *access = stage.cluster("edge-2").access()
+    });
+    shows("False NotAllowed", "1/2 clusters; edge-3: NotAllowed");
+    detour.remove("edge-3");
+    shows(HEALTHY, "1/1 clusters");
+    let ran = watch
+        .stop()
+        .exits(0)
+        .says("edge-3 has joined\nedge-3 has left");
+    ran.prints(&format!(
+        "rates updated (namespace {}): Failing; edge-3: NotAllowed\n",
+        stage.namespace
+    ));
+}
