@@ -49,7 +49,7 @@ pub struct Args {
     #[arg(long)]
     live: bool,
 
-    /// Custom resources for --live to create, in place of the bundle's examples
+    /// Objects for --live to create in place of the bundle's examples; the last is a custom resource
     #[arg(long = "cr", value_name = "FILE", requires = "live")]
     resources: Vec<PathBuf>,
 

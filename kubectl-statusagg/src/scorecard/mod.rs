@@ -6,6 +6,7 @@ mod bundle;
 mod config;
 mod crd;
 mod csv;
+mod csv_types;
 mod examples;
 pub mod live;
 mod report;

@@ -91,7 +91,11 @@ impl TestResult {
 pub fn render(tests: &[Test], format: Format) -> std::io::Result<String> {
     match format {
         Format::Text if tests.is_empty() => Ok("0 tests selected\n".to_owned()),
-        Format::Text => Ok(tests.iter().map(Test::to_string).collect()),
+        Format::Text => Ok(tests
+            .iter()
+            .map(Test::to_string)
+            .chain(summary(tests))
+            .collect()),
         Format::Json => {
             let items: Vec<Value> = tests.iter().map(Test::to_json).collect();
             Ok(format!(
@@ -107,6 +111,37 @@ pub fn render(tests: &[Test], format: Format) -> std::io::Result<String> {
             Ok(xml.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
         }
     }
+}
+
+/// The tests that did not pass, and the counts. There is none for tests that are only listed.
+fn summary(tests: &[Test]) -> Option<String> {
+    let results: Vec<&TestResult> = tests.iter().flat_map(|test| &test.result).collect();
+    let count = |state| {
+        results
+            .iter()
+            .filter(|result| result.state == state)
+            .count()
+    };
+    let mut text = "-".repeat(80) + "\n";
+    for result in results.iter().filter(|result| !result.passed()) {
+        let label = if result.state == State::Fail {
+            "FAIL"
+        } else {
+            "ERROR"
+        };
+        text += &format!("{label:5}  {}\n", result.name);
+    }
+    text += &format!(
+        "{} passed, {} failed, {} with errors, {} with suggestions\n",
+        count(State::Pass),
+        count(State::Fail),
+        count(State::Error),
+        results
+            .iter()
+            .filter(|result| !result.suggestions.is_empty())
+            .count(),
+    );
+    (!results.is_empty()).then_some(text)
 }
 
 impl Test {

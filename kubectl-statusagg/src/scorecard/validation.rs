@@ -1,13 +1,15 @@
 //! `olm-bundle-validation`: whether OLM would take the bundle.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::Value;
 
 use super::bundle::ANNOTATION_PREFIX;
 use super::crd::Crd;
 use super::csv::{self, Api, Csv, EXAMPLES};
-use super::{Bundle, TestResult};
+use super::{Bundle, TestResult, csv_types};
 use crate::model::json::{items, present, text};
 
 /// What a ConfigMap holds.
@@ -34,6 +36,9 @@ pub(super) fn validate_bundle(bundle: &Bundle, result: &mut TestResult) {
         Err(problems) => return problems.iter().for_each(|problem| result.fail(problem)),
     };
     result.note(format!("ClusterServiceVersion: {}", csv.name()));
+    for problem in csv_types::problems(&csv.0.value) {
+        result.fail(csv.locate(problem));
+    }
     csv_fields(csv, result);
     csv_annotations(csv, result);
     install_modes(csv, result);
@@ -41,8 +46,8 @@ pub(super) fn validate_bundle(bundle: &Bundle, result: &mut TestResult) {
     crds(bundle, csv, result);
     other_manifests(bundle, csv, result);
     result.note(
-        "Not checked: the types of the CSV's other fields, the full grammar of image references and \
-         version ranges, spec.release, and in CRDs the schemas, printer columns and conversion",
+        "Not checked: the grammar of version ranges, spec.release, \
+         and in CRDs the schemas, printer columns and conversion",
     );
 }
 
@@ -139,7 +144,7 @@ fn csv_fields(csv: Csv, result: &mut TestResult) {
     for (index, related) in items(&spec["relatedImages"]).iter().enumerate() {
         if !is_image(text(&related["image"])) {
             result.fail(csv.locate(format!(
-                "spec.relatedImages[{index}].image is not an image reference"
+                "spec.relatedImages[{index}].image is not an image reference, whose repository must be in lower case"
             )));
         }
     }
@@ -157,14 +162,21 @@ fn is_csv_name(name: &str) -> bool {
     name.len() <= 63 && name.split('.').all(is_label)
 }
 
+/// `HOST:PORT/REPOSITORY:TAG@DIGEST`, of which only the repository is required.
 fn is_image(reference: &str) -> bool {
-    let is_word = |word: &str| {
-        !word.is_empty()
-            && word
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
-    };
-    reference.split(['/', ':', '@']).all(is_word)
+    static GRAMMAR: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
+        let label = "[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?";
+        let host = format!(r"({label}(\.{label})*|\[[0-9a-fA-F:]+\])(:[0-9]+)?");
+        let part = "[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*";
+        let tag = "[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,127}";
+        let digest = "sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}";
+        Regex::new(&format!(
+            "^({host}/)?{part}(/{part})*(:{tag})?(@({digest}))?$"
+        ))
+    });
+    GRAMMAR
+        .as_ref()
+        .is_ok_and(|grammar| grammar.is_match(reference))
 }
 
 fn csv_annotations(csv: Csv, result: &mut TestResult) {

@@ -192,7 +192,7 @@ fn an_object_that_it_did_not_create_is_never_deleted() {
 }
 
 #[test]
-fn cr_replaces_the_examples_and_takes_only_owned_kinds() {
+fn cr_replaces_the_examples_and_ends_with_an_owned_kind() {
     let cluster = Cluster::with_crd(CRD);
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("queues.json");
@@ -208,7 +208,18 @@ fn cr_replaces_the_examples_and_takes_only_owned_kinds() {
     }
     run.assert_ends("pass", "Deleted Queue/b");
 
-    let foreign = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}});
+    let foreign = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": {"in": "${namespace}"}});
+    fs::write(&file, json!([foreign, queue("a")]).to_string()).unwrap();
+    let run = cluster.start(&args);
+    let created = cluster.created("a");
+    let needed = cluster.client().object(NAMESPACE, "configmap/a").unwrap();
+    assert_eq!(needed.get().unwrap()["data"]["in"], "operator-test");
+    created
+        .write_status("operator", &json!({"phase": "Running"}))
+        .unwrap();
+    run.assert_ends("pass", "Deleted ConfigMap/a");
+    assert_eq!(needed.find().unwrap(), None);
+
     fs::write(&file, json!([queue("a"), foreign]).to_string()).unwrap();
     cluster
         .start(&args)

@@ -21,7 +21,8 @@ pub struct Live {
     pub hub: Hub,
     /// Where to create the resources, whatever namespace they name.
     pub namespace: Option<String>,
-    /// What to create in place of the bundle's examples.
+    /// What to create in place of the bundle's examples. Those that are not of an owned CRD are
+    /// what a later one needs, such as a Secret, and are not judged.
     pub resources: Option<Vec<Value>>,
     /// Bounds the wait for status, and then the wait for deletion.
     pub timeout: Duration,
@@ -72,9 +73,11 @@ impl Live {
                 "there is no custom resource to create; add one to {EXAMPLES}, or give --cr"
             )]);
         }
-        // Nothing is created unless all are the operator's own: no other kind's status says anything of it.
+        // No other kind's status says anything of the operator, so the custom resource comes last.
+        let needed = self.resources.as_ref().map_or(0, |given| given.len() - 1);
         let foreign: Vec<String> = resources
             .iter()
+            .skip(needed)
             .filter_map(|resource| csv.require_owned(resource).err())
             .collect();
         if foreign.is_empty() {
@@ -87,11 +90,17 @@ impl Live {
     async fn create(&self, resources: &[Value], result: &mut TestResult) -> Vec<Subject> {
         let mut subjects = Vec::new();
         for resource in resources {
+            // With -n nothing goes into the sample's own namespace.
+            if self.namespace.is_some() && resource["kind"] == "Namespace" {
+                continue;
+            }
             match Subject::create(self, resource).await {
                 Ok(subject) => {
                     result.note(format!("Created {subject}"));
                     subjects.push(subject);
                 }
+                // A sample often starts with its namespace, which the operator's set-up may have made.
+                Err(subject::Error::Exists) if resource["kind"] == "Namespace" => {}
                 Err(error) => result.record(State::Error, format!("{}: {error}", label(resource))),
             }
         }
@@ -99,6 +108,8 @@ impl Live {
     }
 
     async fn judge(&self, csv: Csv<'_>, subjects: &[Subject], result: &mut TestResult) {
+        let is_owned = |subject: &&Subject| csv.require_owned(subject.as_created()).is_ok();
+        let subjects: Vec<&Subject> = subjects.iter().filter(is_owned).collect();
         let outcomes = join_all(subjects.iter().map(|subject| self.await_status(subject))).await;
         for (subject, outcome) in subjects.iter().zip(outcomes) {
             match outcome {

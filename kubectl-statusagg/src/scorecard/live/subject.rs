@@ -39,6 +39,7 @@ pub(super) struct Subject {
 
 impl Subject {
     pub async fn create(live: &Live, resource: &Value) -> Result<Self, Error> {
+        let resource = &with_namespace_variable(live, resource)?;
         let mut object = fresh_copy(resource)?;
         let name = object.metadata.name.clone().ok_or(Error::Unnamed)?;
         object
@@ -134,6 +135,24 @@ impl fmt::Display for Subject {
             namespace => write!(f, " in {namespace}"),
         }
     }
+}
+
+/// A file for the conformance suite may say `${namespace}`, and `$${` for the text `${`.
+fn with_namespace_variable(live: &Live, resource: &Value) -> Result<Value, Error> {
+    if live.resources.is_none() {
+        return Ok(resource.clone());
+    }
+    let client = live.hub.cluster.client();
+    let namespace = live
+        .namespace
+        .as_deref()
+        .unwrap_or(client.default_namespace());
+    let text = resource.to_string();
+    let parts: Vec<String> = text
+        .split("$${")
+        .map(|part| part.replace("${namespace}", namespace))
+        .collect();
+    serde_json::from_str(&parts.join("${")).map_err(Error::Malformed)
 }
 
 /// The resource without its status, which must come from the operator, or what a server filled in.

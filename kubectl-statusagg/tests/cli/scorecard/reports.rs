@@ -45,7 +45,7 @@ fn the_configuration_decides_the_tests_and_a_custom_one_is_named_as_skipped() {
 }
 
 #[test]
-fn text_is_laid_out_as_the_scorecards() {
+fn text_is_laid_out_as_the_scorecards_and_ends_with_a_summary() {
     let bundle = Bundle::new().write(CONFIG, TWO_TESTS).edit(
         CONFIG,
         "olm-crds-have-resources",
@@ -72,7 +72,13 @@ Results:
 
 
 ";
-    assert_eq!((run.code, run.stdout), (1, "-".repeat(80) + expected));
+    let summary =
+        "\nFAIL   olm-spec-descriptors\n0 passed, 1 failed, 0 with errors, 1 with suggestions\n";
+    let rule = "-".repeat(80);
+    assert_eq!(
+        (run.code, run.stdout),
+        (1, format!("{rule}{expected}{rule}{summary}"))
+    );
 }
 
 #[test]

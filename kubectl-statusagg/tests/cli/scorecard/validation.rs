@@ -81,6 +81,30 @@ fn bundle_validation_names_the_file_and_the_field() {
             "kind: Topic,",
             "owns no version of this CRD",
         ),
+        (
+            CSV,
+            "  annotations:",
+            "  annotations:\n    certified: false",
+            "metadata.annotations.certified: invalid type: boolean",
+        ),
+        (
+            CSV,
+            "          selector:",
+            "          replicas: \"1\"\n          selector:",
+            "deployments[0].spec.replicas: invalid type: string",
+        ),
+        (
+            CSV,
+            "  install:",
+            "  keywords: a\n  install:",
+            "spec.keywords must be a list",
+        ),
+        (
+            CSV,
+            "  install:",
+            "  relatedImages: [{image: example.com/Queue:1}]\n  install:",
+            "repository must be in lower case",
+        ),
         (CRD, "plural: queues", "plural: qs", "metadata.name must be"),
         (
             CRD,
@@ -109,6 +133,27 @@ fn bundle_validation_names_the_file_and_the_field() {
             "{errors} lacks {expected:?}"
         );
     }
+}
+
+#[test]
+fn what_olm_takes_passes_bundle_validation() {
+    let images = format!(
+        "  keywords: [a, null]\n  relatedImages: [{{image: 'Example.com:5000/a__b/c:V1'}}, {{image: 'queue@sha256:{}'}}]\n  install:",
+        "0f".repeat(32)
+    );
+    Bundle::new()
+        .edit(CSV, "  install:", &images)
+        .edit(
+            CSV,
+            "{name: operator,",
+            "{name: operator, resources: {limits: {cpu: 1, memory: 1Gi}},",
+        )
+        .edit(
+            CSV,
+            "metadata: {labels:",
+            "metadata: {creationTimestamp: null, labels:",
+        )
+        .assert_says("olm-bundle-validation", "state", "pass");
 }
 
 #[test]
