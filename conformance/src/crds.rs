@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use crate::api::{self, Client};
 use crate::deadline::Deadline;
-use crate::input;
+use crate::process::find_program;
+use crate::{input, kustomize};
 
 /// Names a file or folder of CRDs to use in place of the built-in ones.
 pub const ENV: &str = "STATUSAGG_CRDS";
@@ -21,19 +22,29 @@ const SERVED_TIMEOUT: Duration = Duration::from_secs(180);
 pub enum Error {
     #[error(transparent)]
     Read(#[from] input::Error),
+    #[error(transparent)]
+    Kustomize(#[from] kustomize::Error),
     #[error("{} holds no CustomResourceDefinition", .0.display())]
     NoneFound(PathBuf),
 }
 
 /// A set of CRDs, by name.
 #[derive(Debug, Clone, Default)]
-pub struct Crds(BTreeMap<String, Value>);
+pub struct Crds(BTreeMap<String, Crd>);
+
+#[derive(Debug, Clone)]
+struct Crd {
+    manifest: Value,
+    /// Where it was read, for the message if a server refuses it.
+    file: PathBuf,
+}
 
 impl Crds {
     /// Compact stand-ins for the CRDs of Gateway API, Envoy Gateway, Tigera, Antrea and Karmada.
     pub fn built_in() -> Result<Self, Error> {
-        let items = input::items(BUILT_IN).map_err(input::Error::at(Path::new("crds.yaml")))?;
-        Ok(Self(by_name(items).collect()))
+        let file = Path::new("(built in) crds.yaml");
+        let items = input::items(BUILT_IN).map_err(input::Error::at(file))?;
+        Ok(Self(by_name(items, file).collect()))
     }
 
     /// The built-in CRDs, and over them those that `STATUSAGG_CRDS` names.
@@ -44,14 +55,13 @@ impl Crds {
         }
     }
 
-    /// Adds the CRDs in a file or below a folder, in place of any of the same name.
+    /// Adds the CRDs in a file or below a folder, in place of any of the same name. A
+    /// kustomization there is built, if kubectl is installed.
     pub fn with(mut self, path: &Path) -> Result<Self, Error> {
-        let mut found = Vec::new();
-        for file in input::manifests_under(path)? {
-            found.extend(by_name(
-                input::items(&input::read(&file)?).map_err(input::Error::at(&file))?,
-            ));
-        }
+        let found = match kustomize::file_at(path).zip(find_program("kubectl")) {
+            Some((file, kubectl)) => kustomized(&kubectl, &file)?,
+            None => in_files(path)?,
+        };
         if found.is_empty() {
             return Err(Error::NoneFound(path.to_owned()));
         }
@@ -60,16 +70,20 @@ impl Crds {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Value> {
-        self.0.values()
+        self.0.values().map(|crd| &crd.manifest)
     }
 
     /// Creates the CRDs that the cluster lacks, and waits until it serves them.
     pub fn install(&self, client: &Client) -> Result<(), api::Error> {
         let mut created = Vec::new();
-        for crd in self.iter() {
-            if create(client, crd)? {
-                created.push(crd);
-            }
+        for (name, Crd { manifest, file }) in &self.0 {
+            let is_new = create(client, manifest).map_err(|mut error| {
+                if let api::Error::Refused { message, .. } = &mut error {
+                    *message = format!("{name} in {}: {message}", file.display());
+                }
+                error
+            })?;
+            created.extend(is_new.then_some(manifest));
         }
         await_served(client, created)
     }
@@ -97,11 +111,47 @@ pub fn is_crd(manifest: &Value) -> bool {
     manifest["kind"] == "CustomResourceDefinition"
 }
 
-fn by_name(items: Vec<Value>) -> impl Iterator<Item = (String, Value)> {
-    items
-        .into_iter()
-        .filter(is_crd)
-        .filter_map(|crd| Some((crd["metadata"]["name"].as_str()?.to_owned(), crd)))
+fn by_name(items: Vec<Value>, file: &Path) -> impl Iterator<Item = (String, Crd)> {
+    items.into_iter().filter(is_crd).filter_map(|manifest| {
+        let name = manifest["metadata"]["name"].as_str()?.to_owned();
+        let file = file.to_owned();
+        Some((name, Crd { manifest, file }))
+    })
+}
+
+fn in_files(path: &Path) -> Result<Vec<(String, Crd)>, Error> {
+    let mut found = Vec::new();
+    for file in input::manifests_under(path)? {
+        let items = input::items(&input::read(&file)?).map_err(input::Error::at(&file))?;
+        let mut folders = file
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| folder.starts_with(path));
+        let may_be_patch = folders.any(|folder| kustomize::file_at(folder).is_some());
+        // A patch has a CRD's kind and name, and only the fields that it changes.
+        let is_whole = |(_, crd): &(String, Crd)| crd.manifest["spec"]["names"]["kind"].is_string();
+        found.extend(by_name(items, &file).filter(|crd| !may_be_patch || is_whole(crd)));
+    }
+    Ok(found)
+}
+
+fn kustomized(kubectl: &Path, file: &Path) -> Result<Vec<(String, Crd)>, Error> {
+    // This only finds the file to name in a refusal, so a folder that cannot be read is no error.
+    let bases = in_files(&file.with_file_name(".")).unwrap_or_default();
+    let mut found: Vec<_> = by_name(kustomize::build(kubectl, file)?, file).collect();
+    for (name, crd) in &mut found {
+        if let Some((_, base)) = bases.iter().find(|(known, _)| known == name) {
+            crd.file = base.file.components().collect();
+        }
+        // Kubebuilder's patches leave this placeholder for cert-manager, and a server would not serve the CRD with it.
+        if let Some(Value::Object(config)) = crd
+            .manifest
+            .pointer_mut("/spec/conversion/webhook/clientConfig")
+        {
+            config.retain(|key, value| key != "caBundle" || value != "Cg==");
+        }
+    }
+    Ok(found)
 }
 
 /// Waits until discovery and OpenAPI, which both lag behind a CRD's creation, list every served version.

@@ -8,7 +8,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::flag;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
-const LONGEST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
 static INTERRUPTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
@@ -59,7 +59,7 @@ impl Deadline {
     /// Sleeps between two attempts, longer as the wait goes on. False once it is time to give up.
     pub fn pause(&self) -> bool {
         let remaining = self.remaining();
-        let pause = (self.start.elapsed() / 5).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+        let pause = (self.start.elapsed() / 8).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
         std::thread::sleep(pause.min(remaining));
         !remaining.is_zero()
     }

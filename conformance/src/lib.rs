@@ -13,6 +13,7 @@ pub mod crds;
 mod deadline;
 pub mod harness;
 pub mod input;
+mod kustomize;
 pub mod matcher;
 pub mod process;
 pub mod provider;

@@ -6,11 +6,15 @@ metadata:
 spec:
   description: >-
     A policy gets an entry for the Gateway that it reaches, which is about the new generation after an edit.
+  features: [HTTPRoute, BackendTLSPolicy]
+  rule: "GW-11: each condition has the generation that it was computed for"
+  counterparts: [backendtlspolicy-observed-generation-bump]
   requires: [gateways.gateway.networking.k8s.io, httproutes.gateway.networking.k8s.io, backendtlspolicies.gateway.networking.k8s.io]
   variables:
     gatewayClass: {description: It is the GatewayClass that your controller serves.}
     port: {default: 80}
   steps:
+  - apply: {file: objects/backend.yaml}
   - apply: {file: objects/gateway.yaml}
   - apply: {file: ../objects/httproute.yaml}
   - apply: {file: objects/backendtlspolicy.yaml}

@@ -5,6 +5,9 @@ metadata:
   labels: {suite: controller}
 spec:
   description: After an edit, a Gateway's conditions are about the new generation.
+  features: [Gateway]
+  rule: "GW-11: each condition has the generation that it was computed for"
+  counterparts: [gateway-observed-generation-bump]
   requires: [gateways.gateway.networking.k8s.io]
   variables:
     gatewayClass: {description: It is the GatewayClass that your controller serves.}

@@ -6,6 +6,8 @@ metadata:
 spec:
   description: >-
     A Gateway and its listener get every summary condition. Programmed may be False where no proxy can run.
+  features: [Gateway]
+  rule: "GW-13: the summary conditions are always present"
   requires: [gateways.gateway.networking.k8s.io]
   variables:
     gatewayClass: {description: It is the GatewayClass that your controller serves.}

@@ -5,11 +5,14 @@ metadata:
   labels: {suite: controller}
 spec:
   description: A GRPCRoute gets an entry with Accepted and ResolvedRefs.
+  features: [GRPCRoute]
+  rule: "GW-13: the summary conditions are always present"
   requires: [gateways.gateway.networking.k8s.io, grpcroutes.gateway.networking.k8s.io]
   variables:
     gatewayClass: {description: It is the GatewayClass that your controller serves.}
     port: {default: 80}
   steps:
+  - apply: {file: objects/backend.yaml}
   - apply: {file: objects/gateway.yaml}
   - apply:
       objects:

@@ -5,11 +5,15 @@ metadata:
   labels: {suite: controller}
 spec:
   description: After an edit, a route's conditions are about the new generation.
+  features: [HTTPRoute]
+  rule: "GW-11: each condition has the generation that it was computed for"
+  counterparts: [httproute-observed-generation-bump]
   requires: [gateways.gateway.networking.k8s.io, httproutes.gateway.networking.k8s.io]
   variables:
     gatewayClass: {description: It is the GatewayClass that your controller serves.}
     port: {default: 80}
   steps:
+  - apply: {file: objects/backend.yaml}
   - apply: {file: objects/gateway.yaml}
   - apply: {file: ../objects/httproute.yaml}
   - expect:

@@ -5,11 +5,14 @@ metadata:
   labels: {suite: controller}
 spec:
   description: A route on two Gateways gets an entry for each, with Accepted and ResolvedRefs.
+  features: [HTTPRoute]
+  rule: "GW-5: each parentRef that resolves gets its own entry"
   requires: [gateways.gateway.networking.k8s.io, httproutes.gateway.networking.k8s.io]
   variables:
     gatewayClass: {description: It is the GatewayClass that your controller serves.}
     port: {default: 80}
   steps:
+  - apply: {file: objects/backend.yaml}
   - apply: {file: objects/gateway.yaml}
   - apply: {file: objects/second-gateway.yaml}
   - apply: {file: ../objects/httproute-two-parents.yaml}

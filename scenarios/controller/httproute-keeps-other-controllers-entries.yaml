@@ -5,11 +5,14 @@ metadata:
   labels: {suite: controller}
 spec:
   description: Another controller's entry is still there after the controller has written its own again.
+  features: [HTTPRoute]
+  rule: "GW-6: entries of other controllers stay untouched"
   requires: [gateways.gateway.networking.k8s.io, httproutes.gateway.networking.k8s.io]
   variables:
     gatewayClass: {description: It is the GatewayClass that your controller serves.}
     port: {default: 80}
   steps:
+  - apply: {file: objects/backend.yaml}
   - apply: {file: objects/gateway.yaml}
   - apply:
       objects:

@@ -5,11 +5,15 @@ metadata:
   labels: {suite: controller}
 spec:
   description: A route to a Service that does not exist is accepted, with ResolvedRefs=False.
+  features: [HTTPRoute]
+  rule: "BackendRef: a backend that cannot be used gives ResolvedRefs=False, with the reason"
+  counterparts: [httproute-invalid-nonexistent-backendref]
   requires: [gateways.gateway.networking.k8s.io, httproutes.gateway.networking.k8s.io]
   variables:
     gatewayClass: {description: It is the GatewayClass that your controller serves.}
     port: {default: 80}
   steps:
+  - apply: {file: objects/backend.yaml}
   - apply: {file: objects/gateway.yaml}
   - apply:
       objects:

@@ -6,11 +6,15 @@ metadata:
 spec:
   description: >-
     A route to a listener that its Gateway lacks is not accepted, and still has both summary conditions.
+  features: [HTTPRoute]
+  rule: "ParentReference: a section or port that matches no listener gives NoMatchingParent"
+  counterparts: [httproute-invalid-parentref-not-matching-section-name]
   requires: [gateways.gateway.networking.k8s.io, httproutes.gateway.networking.k8s.io]
   variables:
     gatewayClass: {description: It is the GatewayClass that your controller serves.}
     port: {default: 80}
   steps:
+  - apply: {file: objects/backend.yaml}
   - apply: {file: objects/gateway.yaml}
   - apply:
       objects:

@@ -11,8 +11,10 @@ spec:
       description: A merge patch that changes the spec. By default only an annotation changes.
       default: '{"metadata": {"annotations": {"statusagg.io/edited": "true"}}}'
   steps:
-  - apply: {file: "${cr}"}
+  - apply: {file: "${cr}", relocate: true}
   - expect: {status: {$current: true}}
   - patch:
       merge: ${edit}
+      raisesGeneration: true
+    orSkip: it needs --set edit=PATCH, with a patch that changes the spec
   - expect: {status: {$current: true}}

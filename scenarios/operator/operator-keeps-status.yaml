@@ -12,7 +12,7 @@ spec:
       default: '{"metadata": {"annotations": {"statusagg.io/edited": "true"}}}'
     settle: {description: How long to watch after the edit., default: 3s}
   steps:
-  - apply: {file: "${cr}"}
+  - apply: {file: "${cr}", relocate: true}
   - expect: {status: {$current: true}}
   - name: first-nudge
     patch:

@@ -8,5 +8,5 @@ spec:
   variables:
     cr: {description: It is a file whose last object is your custom resource.}
   steps:
-  - apply: {file: "${cr}"}
+  - apply: {file: "${cr}", relocate: true}
   - expect: {status: {$current: true}}

@@ -65,6 +65,17 @@ impl Error {
             _ => None,
         }
     }
+
+    /// Whether validation, admission or authorization turned the request down.
+    pub fn is_rejection(&self) -> bool {
+        match self {
+            // Server-side apply reports a field that breaks the schema as an internal error.
+            Self::Refused {
+                code: 500, message, ..
+            } => message.starts_with("failed to create typed patch object"),
+            other => matches!(other.code(), Some(400 | 403 | 422)),
+        }
+    }
 }
 
 /// A connection to one cluster. Clones share it.
@@ -131,6 +142,30 @@ impl Client {
             namespace,
             name,
         ))
+    }
+
+    /// The objects of a type that a label selector matches.
+    pub fn select(
+        &self,
+        namespace: &str,
+        type_name: &str,
+        selector: &str,
+    ) -> Result<Vec<Object>, Error> {
+        let resource = self.resource(type_name)?;
+        let escaped: String = selector
+            .bytes()
+            .map(|byte| format!("%{byte:02X}"))
+            .collect();
+        let path = format!(
+            "{}?labelSelector={escaped}",
+            resource.collection_path(namespace)
+        );
+        let list = self.request(Method::GET, &path, None)?;
+        let items = list["items"].as_array().into_iter().flatten();
+        Ok(items
+            .filter_map(|item| item["metadata"]["name"].as_str())
+            .map(|name| Object::new(self.clone(), resource.clone(), namespace, name))
+            .collect())
     }
 
     /// The object that `manifest` describes, in `namespace` unless it names its own.

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::selection::{Selection, Values, bind_all};
-use super::{Error, note, print};
+use super::{Error, note, print, warn, warnings};
+use crate::runner::ASSERTS_NOTHING;
 use crate::scenario::{Binding, is_dns_label};
-
-const TEMPLATE: &str = include_str!("template.yaml");
 
 #[derive(Debug, clap::Args)]
 pub struct ValidateArgs {
@@ -23,8 +22,14 @@ pub fn validate(args: &ValidateArgs) -> Result<ExitCode, Error> {
         allow_unset: true,
         ..args.values.binding()?
     };
-    for scenario in bind_all(&args.selection.matching()?, &binding)? {
-        print(format!("{} is valid", scenario.title.full_name()))?;
+    let scenarios = bind_all(&args.selection.matching()?, &binding)?;
+    warn(warnings::unknown_variables(&binding, &scenarios));
+    for scenario in scenarios {
+        let name = scenario.title.full_name();
+        print(format!("{name} is valid"))?;
+        if scenario.asserts_nothing() {
+            note(format!("warning: {name}: {ASSERTS_NOTHING}"));
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -72,7 +77,7 @@ pub fn list(args: &ListArgs) -> Result<ExitCode, Error> {
 pub struct NewArgs {
     /// The file to write, whose stem is the scenario's name; .yaml is added if it has no extension
     path: PathBuf,
-    /// The label `suite`
+    /// The label `suite`; operator and controller have templates of their own
     #[arg(long, default_value = "custom")]
     suite: String,
 }
@@ -92,7 +97,18 @@ pub fn new(args: &NewArgs) -> Result<ExitCode, Error> {
             "`{bad}` cannot be a name: use up to 63 lowercase letters, digits and inner dashes"
         )));
     }
-    let text = TEMPLATE
+    let (template, flags) = match args.suite.as_str() {
+        "operator" => (
+            include_str!("templates/operator.yaml"),
+            " -l suite=operator --crds config/crd --setup SCRIPT --set cr=FILE",
+        ),
+        "controller" => (
+            include_str!("templates/controller.yaml"),
+            " -l suite=controller --setup SCRIPT --set gatewayClass=NAME",
+        ),
+        _ => (include_str!("templates/fleet.yaml"), ""),
+    };
+    let text = template
         .replace("SCENARIO_NAME", &name)
         .replace("SUITE_NAME", &args.suite);
     std::fs::create_dir_all(path.with_file_name(""))
@@ -100,7 +116,7 @@ pub fn new(args: &NewArgs) -> Result<ExitCode, Error> {
         .and_then(|mut file| file.write_all(text.as_bytes()))
         .map_err(|error| Error::BadInput(format!("cannot write {}: {error}", path.display())))?;
     note(format!(
-        "Wrote {0}. Run it with:\n  statusagg-conformance run {0} --provider local",
+        "Wrote {0}. Run it with:\n  statusagg-conformance run {0} --provider local{flags}",
         path.display()
     ));
     Ok(ExitCode::SUCCESS)

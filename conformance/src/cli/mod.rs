@@ -2,9 +2,11 @@
 
 mod author;
 mod clusters;
+mod output;
 mod run;
 mod scorecard;
 mod selection;
+mod warnings;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -20,7 +22,10 @@ Examples:
   statusagg-conformance run
 
   # A Gateway controller that a script installs
-  statusagg-conformance run -l suite=controller --setup ./install.sh --set gatewayClass=mine
+  statusagg-conformance run --suite controller --setup ./install.sh --set gatewayClass=mine
+
+  # An operator, with the built-in scenarios and those in a folder of yours
+  statusagg-conformance run --suite operator test/status --crds config/crd --setup ./install.sh --set cr=sample.yaml
 
   # A scenario of your own
   statusagg-conformance new my-case.yaml
@@ -118,6 +123,12 @@ fn print(text: impl AsRef<str>) -> Result<(), Error> {
 fn note(text: impl AsRef<str>) {
     // There is nowhere left to tell of a failure.
     let _ = writeln!(std::io::stderr(), "{}", text.as_ref());
+}
+
+fn warn(warnings: Vec<String>) {
+    for warning in warnings {
+        note(format!("warning: {warning}"));
+    }
 }
 
 /// Parses a flag's `NAME=VALUE`.

@@ -6,13 +6,17 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use super::clusters::{self, ClusterArgs};
+use super::output::OutputArgs;
 use super::selection::{Selection, Values, bind_all};
-use super::{Error, note, print};
+use super::{Error, note, warn, warnings};
 use crate::deadline::interrupted;
-use crate::provider::{Kind, Options};
-use crate::report::{junit, scorecard, text};
-use crate::runner::{Outcome, Plugin, Runner, Settings, Verdict};
-use crate::scenario::{self, Binding, Scenario};
+use crate::provider::{self, Kind, Options};
+use crate::runner::{Failure, Outcome, Plugin, Runner, Settings, Verdict};
+use crate::scenario::{self, Binding, Scenario, Source, Title};
+
+const JOBS: usize = 4;
+/// Scenarios for a Gateway controller are many, and spend their time waiting for it.
+const JOBS_FOR_FEATURES: usize = 16;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -23,18 +27,20 @@ pub struct Args {
     /// The plugin to test [default: kubectl-statusagg beside this program, or on PATH]
     #[arg(long, value_name = "PATH")]
     plugin: Option<PathBuf>,
-    /// The form of the report
-    #[arg(short, long, default_value = "text")]
-    output: Format,
-    /// Save the objects and the plugin's output of each scenario that does not pass
-    #[arg(long, value_name = "DIR")]
-    artifacts: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputArgs,
+    /// Gateway API features to test, beside those in the GatewayClass's status.supportedFeatures
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    features: Vec<String>,
+    /// Fail on warnings too, such as a broken SHOULD
+    #[arg(long)]
+    strict: bool,
     /// How long an expectation is polled, unless its step says otherwise
     #[arg(long, default_value = "30s", value_parser = humantime::parse_duration)]
     timeout: Duration,
-    /// How many scenarios run at a time
-    #[arg(short, long, default_value = "4")]
-    jobs: NonZeroUsize,
+    /// How many scenarios run at a time [default: 4, or 16 for Gateway API features]
+    #[arg(short, long)]
+    jobs: Option<NonZeroUsize>,
     /// Skip a scenario whose required types or clusters are missing, in place of failing it
     #[arg(long)]
     allow_skips: bool,
@@ -45,16 +51,6 @@ pub struct Args {
     clusters: ClusterArgs,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    /// The operator scorecard's v1alpha3 TestList
-    Json,
-    /// JUnit XML
-    #[value(alias = "junit")]
-    Xunit,
-}
-
 pub fn run(args: &Args) -> Result<ExitCode, Error> {
     let start = Instant::now();
     let binding = Binding {
@@ -62,29 +58,84 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
         ..args.values.binding()?
     };
     let scenarios = bind_all(&args.selection.runnable()?, &binding)?;
+    warn(warnings::unknown_variables(&binding, &scenarios));
+    warn(warnings::misspelt_features(&args.features, &scenarios));
     let options = args.clusters.options()?;
     let playable = playable(&scenarios, &options, args.allow_skips)?;
     let settings = Settings {
         plugin: plugin_for(&playable, args.plugin.as_deref())?,
         timeout: args.timeout,
         allow_skips: args.allow_skips,
-        artifacts: args.artifacts.clone(),
+        artifacts: args.output.artifacts.clone(),
         keep: args.clusters.keep,
         shared_namespace: args.namespace.is_some(),
+        features: args
+            .features
+            .iter()
+            .map(|name| name.trim().to_owned())
+            .collect(),
+        strict: args.strict,
     };
     if let Some(plugin) = &settings.plugin {
         note(format!("Testing {}", plugin.path().display()));
     }
-    let runner = Runner::new(clusters::start(&options, &scenario::clusters_of(playable))?);
-    let outcomes = runner.run_all(&scenarios, &settings, args.jobs.get(), |outcome| {
+    let fleet = match clusters::start(&options, &scenario::clusters_of(playable)) {
+        Err(Error::Clusters(error))
+            if !matches!(error, provider::Error::Lacking(_)) && !interrupted() =>
+        {
+            return report_failed_setup(args, &options, &error, start);
+        }
+        started => started?,
+    };
+    let has_features = scenarios
+        .iter()
+        .any(|scenario| !scenario.title.features.is_empty());
+    let usual_jobs = if has_features {
+        JOBS_FOR_FEATURES
+    } else {
+        JOBS
+    };
+    let jobs = args.jobs.map_or(usual_jobs, NonZeroUsize::get);
+    let runner = Runner::new(fleet);
+    let mut outcomes = runner.run_all(&scenarios, &settings, jobs, |outcome| {
         args.output.progress(outcome)
     });
-    args.clusters.release(runner.into_fleet());
+    let fleet = runner.into_fleet();
+    let logs = fleet.setup_logs();
+    args.clusters.release(fleet);
     // A report of the scenarios that happened to end would look like a pass.
     if !interrupted() {
-        args.output.report(&outcomes, start.elapsed())?;
+        args.output.report(&mut outcomes, &logs, start.elapsed())?;
     }
     Ok(exit_code(&outcomes))
+}
+
+/// A CI system shows an empty report as no news, so this one has a test named `setup` that has an error.
+fn report_failed_setup(
+    args: &Args,
+    options: &Options,
+    error: &provider::Error,
+    start: Instant,
+) -> Result<ExitCode, Error> {
+    let (source, logs) = match (error, &options.setup) {
+        (provider::Error::Setup { log, .. }, Some(script)) => (script.clone(), vec![log.clone()]),
+        _ => (
+            format!("the provider {}", options.provider).into(),
+            Vec::new(),
+        ),
+    };
+    let title = Title {
+        name: "setup".to_owned(),
+        description: "The clusters start and are set up.".to_owned(),
+        labels: [("test".to_owned(), "setup".to_owned())].into(),
+        source: Source::Disk(source),
+        features: Vec::new(),
+        rule: None,
+    };
+    let outcome = Outcome::new(title, Verdict::Error(Failure::new(error)));
+    note("error: the clusters could not be set up, so no scenario ran");
+    args.output.report(&mut [outcome], &logs, start.elapsed())?;
+    Ok(ExitCode::FAILURE)
 }
 
 /// The scenarios that need clusters, which are never none.
@@ -113,16 +164,17 @@ fn playable<'a>(
     Ok(playable)
 }
 
-/// The plugin, if it was named or is needed.
+/// The plugin, if it was named or is needed. `check` steps take it if it is there.
 pub fn plugin_for(
     scenarios: &[&Scenario],
     path: Option<&std::path::Path>,
 ) -> Result<Option<Plugin>, Error> {
     let needed = path.is_some() || scenarios.iter().any(|scenario| scenario.runs_plugin());
-    needed
-        .then(|| Plugin::find(path))
-        .transpose()
-        .map_err(Error::BadInput)
+    if needed {
+        return Plugin::find(path).map(Some).map_err(Error::BadInput);
+    }
+    let is_wanted = scenarios.iter().any(|scenario| scenario.runs_check());
+    Ok(is_wanted.then(|| Plugin::find(None).ok()).flatten())
 }
 
 /// A run in which everything was skipped has proved nothing.
@@ -137,31 +189,5 @@ pub fn exit_code(outcomes: &[Outcome]) -> ExitCode {
         ExitCode::SUCCESS
     } else {
         ExitCode::FAILURE
-    }
-}
-
-impl Format {
-    fn progress(self, outcome: &Outcome) {
-        if self == Self::Text && !matches!(outcome.verdict, Verdict::Skipped(_)) {
-            // If standard output is broken, the report will say so.
-            let _ = print(text::line(outcome));
-        } else {
-            note(text::line(outcome));
-        }
-    }
-
-    fn report(self, outcomes: &[Outcome], elapsed: Duration) -> Result<(), Error> {
-        let for_people = format!(
-            "{}\n{}",
-            text::failures(outcomes),
-            text::summary(outcomes, elapsed)
-        );
-        let data = match self {
-            Self::Text => return print(for_people),
-            Self::Json => format!("{:#}", scorecard::test_list(outcomes)),
-            Self::Xunit => junit::render(outcomes, elapsed).map_err(std::io::Error::other)?,
-        };
-        note(for_people);
-        print(data.trim_end())
     }
 }

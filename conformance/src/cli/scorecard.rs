@@ -89,13 +89,18 @@ fn scenarios(args: &Args) -> Result<Vec<Scenario>, Error> {
         namespace: args.namespace.clone(),
         ..args.values.binding()?
     };
-    if !args.selection.paths.is_empty() || args.selection.selector.is_some() {
+    let Selection {
+        paths,
+        suites,
+        selector,
+    } = &args.selection;
+    if !paths.is_empty() || !suites.is_empty() || selector.is_some() {
         return bind_all(&args.selection.runnable()?, &binding);
     }
-    let selector = "suite=operator".parse().map_err(Error::BadInput)?;
     let drafts = Selection {
         paths: Vec::new(),
-        selector: Some(selector),
+        suites: vec!["operator".to_owned()],
+        selector: None,
     }
     .runnable()?;
     if binding.set.contains_key(CR) {

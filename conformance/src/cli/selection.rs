@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Error, assignment};
-use crate::scenario::{self, Binding, Draft, Scenario, Selector};
+use crate::scenario::{self, Binding, Draft, Scenario, Selector, Source};
 use crate::suggest;
 
 #[derive(Debug, Clone, clap::Args)]
@@ -11,6 +11,9 @@ pub struct Selection {
     /// Scenario files, or folders to search [default: the built-in scenarios]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Take this built-in suite, such as controller or operator, and also the scenarios in each PATH
+    #[arg(long = "suite", value_name = "NAME", value_delimiter = ',')]
+    pub suites: Vec<String>,
     /// Select by label, such as suite=routes or test=NAME
     #[arg(short = 'l', long, value_name = "SELECTOR")]
     pub selector: Option<Selector>,
@@ -41,7 +44,10 @@ impl Selection {
     /// The scenarios to run, which are never none.
     pub fn runnable(&self) -> Result<Vec<Draft>, Error> {
         let selector = self.selector.clone().unwrap_or_default();
-        self.those(|draft| selector.selects(&draft.title.labels))
+        self.those(|draft| {
+            selector.selects(&draft.title.labels)
+                || (self.names_suite_of(draft) && selector.matches(&draft.title.labels))
+        })
     }
 
     /// Like [`Self::runnable`], and with the suites that run only when they are named.
@@ -53,10 +59,36 @@ impl Selection {
         })
     }
 
+    fn names_suite_of(&self, draft: &Draft) -> bool {
+        self.suites
+            .iter()
+            .any(|suite| draft.title.suite() == Some(suite))
+    }
+
+    fn found(&self) -> Result<Vec<Draft>, Error> {
+        if self.suites.is_empty() {
+            return all_or_errors(scenario::find(&self.paths));
+        }
+        let known = Source::built_in_suites();
+        if let Some(suite) = self
+            .suites
+            .iter()
+            .find(|suite| !known.contains(&suite.as_str()))
+        {
+            return Err(Error::BadInput(suggest::unknown("suite", suite, known)));
+        }
+        let built_in = self
+            .suites
+            .iter()
+            .map(|suite| Source::BuiltIn(suite.into()));
+        let roots: Vec<_> = built_in
+            .chain(self.paths.iter().cloned().map(Source::Disk))
+            .collect();
+        all_or_errors(scenario::find_in(&roots))
+    }
+
     fn those(&self, wanted: impl Fn(&Draft) -> bool) -> Result<Vec<Draft>, Error> {
-        let (selected, others): (Vec<_>, Vec<_>) = all_or_errors(scenario::find(&self.paths))?
-            .into_iter()
-            .partition(wanted);
+        let (selected, others): (Vec<_>, Vec<_>) = self.found()?.into_iter().partition(wanted);
         if selected.is_empty() {
             return Err(Error::BadInput(format!(
                 "no scenario is selected: {}",

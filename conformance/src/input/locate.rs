@@ -11,6 +11,12 @@ pub enum Segment {
     Index(usize),
 }
 
+impl Segment {
+    pub fn key(name: &str) -> Self {
+        Self::Key(name.to_owned())
+    }
+}
+
 /// The line where `path` leads in the given document, or as far as it leads.
 pub fn line_of(text: &str, document: usize, path: &[Segment]) -> Option<usize> {
     let document = serde_yaml::Deserializer::from_str(text).nth(document)?;

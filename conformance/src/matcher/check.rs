@@ -5,78 +5,9 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use super::{Mismatch, Pattern, Test, currency, lists, parse::MATCHERS};
+use super::judgement::{Context, Judgement, Miss, brief, plain};
+use super::{Mismatch, Pattern, Test, freshness, lists, parse::MATCHERS};
 use crate::input;
-
-/// What is known of the object that a value is part of.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Context<'a> {
-    generation: Option<i64>,
-    namespace: Option<&'a str>,
-    /// Set where a match is what must not happen: being stale must not hide a condition there.
-    takes_stale: bool,
-}
-
-impl<'a> Context<'a> {
-    fn entering(self, value: &'a Value) -> Self {
-        match value.get("metadata") {
-            Some(metadata) => Self {
-                generation: metadata["generation"].as_i64(),
-                namespace: metadata["namespace"].as_str(),
-                ..self
-            },
-            None => self,
-        }
-    }
-
-    pub fn negated(self) -> Self {
-        Self {
-            takes_stale: true,
-            ..self
-        }
-    }
-}
-
-/// A failed match.
-#[derive(Debug)]
-pub struct Miss {
-    pub mismatches: Vec<Mismatch>,
-    /// The value, with each part that did match written as the pattern has it, ready for a diff.
-    pub seen: Option<Value>,
-}
-
-impl Miss {
-    /// The mismatches, as seen from the value's parent.
-    pub fn below(&self, segment: &str) -> impl Iterator<Item = Mismatch> {
-        self.mismatches.iter().map(move |mismatch| Mismatch {
-            path: format!("{segment}{}", mismatch.path),
-            ..mismatch.clone()
-        })
-    }
-
-    pub fn unless_empty(mismatches: Vec<Mismatch>, seen: Value) -> Judgement {
-        if mismatches.is_empty() {
-            Ok(())
-        } else {
-            Err(Self {
-                mismatches,
-                seen: Some(seen),
-            })
-        }
-    }
-
-    fn of(problem: String, actual: Option<&Value>) -> Self {
-        Self {
-            mismatches: vec![Mismatch {
-                path: String::new(),
-                problem,
-            }],
-            seen: actual.cloned(),
-        }
-    }
-}
-
-pub type Judgement = Result<(), Miss>;
 
 impl Pattern {
     pub(super) fn judge(&self, actual: Option<&Value>, context: Context) -> Judgement {
@@ -166,8 +97,15 @@ impl Test {
                     .generation
                     .is_some_and(|generation| *value == generation),
             ),
-            (Self::Current, Some(value)) => currency::check(value, context.generation)
+            (Self::Current, Some(value)) => freshness::check(value, context.generation)
                 .map_err(|problem| Miss::of(problem, actual)),
+            (Self::Observed, Some(value)) => freshness::check_observed(value, context.generation)
+                .map_err(|problem| Miss::of(problem, actual)),
+            (Self::Field(reference), Some(value)) => require(
+                context
+                    .field(reference)
+                    .is_some_and(|other| equal(other, value)),
+            ),
             (Self::Fields(fields), Some(map @ Value::Object(_))) => {
                 judge_fields(fields, map, context.entering(map))
             }
@@ -226,7 +164,10 @@ impl Test {
             Self::Items(_) | Self::Each(_) => "a list".to_owned(),
             Self::Absent(true) => "nothing".to_owned(),
             Self::Absent(false) => "a value".to_owned(),
-            Self::Current => "a current status".to_owned(),
+            Self::Current | Self::Observed => "a current status".to_owned(),
+            Self::Field(reference) => {
+                format!("{reference}, which is {}", brief(context.field(reference)))
+            }
             Self::Len(len) => format!("a length of {}", len.source),
             Self::Contains(parts) => format!("it to contain {}", sources(parts, " and ")),
             Self::Matches(regex) => format!("a match for /{regex}/"),
@@ -263,7 +204,7 @@ fn judge_fields(fields: &BTreeMap<String, Pattern>, map: &Value, context: Contex
     // A pattern that names observedGeneration says for itself what it wants.
     if !context.takes_stale
         && !fields.contains_key("observedGeneration")
-        && let Some(problem) = currency::stale_condition(map, context.generation)
+        && let Some(problem) = freshness::stale_condition(map, context.generation)
     {
         mismatches.push(Mismatch {
             path: String::new(),
@@ -316,20 +257,4 @@ fn len(value: &Value) -> Option<usize> {
         Value::Object(map) => Some(map.len()),
         _ => None,
     }
-}
-
-/// A string without its quotes, anything else as JSON.
-pub fn plain(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
-}
-
-/// A value as JSON, cut to what fits in a message.
-pub fn brief(value: Option<&Value>) -> String {
-    let mut text = value.map_or_else(|| "nothing".to_owned(), Value::to_string);
-    if let Some((cut, _)) = text.char_indices().nth(200) {
-        text.replace_range(cut.., "...");
-    }
-    text
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::check::{Context, Judgement, Miss, brief, plain};
+use super::judgement::{Context, Judgement, Miss, brief, plain};
 use super::{Mismatch, Pattern};
 
 /// The fields that hold a reference to a parent.
@@ -140,7 +140,7 @@ fn key(item: &Value) -> Option<&'static str> {
 }
 
 /// What a path calls an item: `Accepted`, or `public/https` for a reference to a section.
-fn label(item: &Value) -> Option<String> {
+pub fn label(item: &Value) -> Option<String> {
     Some(match &item[key(item)?] {
         reference if reference["name"].is_string() => {
             let parts: Vec<_> = ["name", "sectionName"]

@@ -1,9 +1,12 @@
 //! Expected values: a subset match, with `$` matchers where equality is too much.
 
 mod check;
-mod currency;
+mod freshness;
+pub mod history;
+mod judgement;
 mod lists;
 mod parse;
+mod path;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,7 +15,9 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use freshness::is_decided;
 pub use parse::MATCHERS;
+pub use path::{FieldPath, FieldReference, Related};
 
 /// What a value must be like.
 #[derive(Debug, Clone, Deserialize)]
@@ -37,6 +42,8 @@ enum Test {
     Max(f64),
     Generation,
     Current,
+    Observed,
+    Field(FieldReference),
     Each(Box<Pattern>),
     Not(Box<Pattern>),
     AnyOf(Vec<Pattern>),
@@ -70,10 +77,32 @@ pub struct Difference {
     pub diff: String,
 }
 
+impl From<Vec<Mismatch>> for Difference {
+    fn from(mismatches: Vec<Mismatch>) -> Self {
+        let diff = String::new();
+        Self { mismatches, diff }
+    }
+}
+
 impl Pattern {
     /// Matches `actual`, which is `None` if there is no value.
     pub fn check(&self, actual: Option<&Value>) -> Result<(), Difference> {
-        let Err(miss) = self.judge(actual, check::Context::default()) else {
+        self.check_with(actual, &Related::new())
+    }
+
+    /// The other objects that the pattern compares with, as `TYPE/NAME`.
+    pub fn related_objects(&self) -> Vec<String> {
+        FieldReference::objects_in(&self.source)
+    }
+
+    /// Like [`Self::check`], with those of [`Self::related_objects`] that exist.
+    pub fn check_with(&self, actual: Option<&Value>, related: &Related) -> Result<(), Difference> {
+        let context = judgement::Context {
+            root: actual,
+            related: Some(related),
+            ..Default::default()
+        };
+        let Err(miss) = self.judge(actual, context) else {
             return Ok(());
         };
         let mut mismatches = miss.mismatches;

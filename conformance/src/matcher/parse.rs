@@ -5,16 +5,23 @@ use std::collections::BTreeMap;
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use super::{Pattern, Test};
+use super::{FieldReference, Pattern, Test};
 use crate::suggest;
 
 /// Every matcher, with what it takes.
-pub const MATCHERS: [(&str, &str); 13] = [
+pub const MATCHERS: [(&str, &str); 14] = [
     ("$absent", "true or false"),
     ("$anyOf", "a list of patterns"),
     ("$contains", "a text, an item, or a list of them"),
-    ("$current", "true"),
+    (
+        "$current",
+        "true, or `required` to demand an observedGeneration",
+    ),
     ("$each", "a pattern for every item"),
+    (
+        "$field",
+        "the path of another field, or a map of `object` and `path`",
+    ),
     ("$generation", "true"),
     ("$json", "a pattern for the parsed text"),
     ("$jsonLines", "a pattern for the list of parsed lines"),
@@ -100,6 +107,8 @@ fn matcher(name: &str, operand: &Value) -> Result<Test, String> {
         ("$contains", Value::Array(parts)) => Test::Contains(each(parts, item)?),
         ("$contains", part) => Test::Contains(vec![item(part)?]),
         ("$current", Value::Bool(true)) => Test::Current,
+        ("$current", _) if operand == "required" => Test::Observed,
+        ("$field", _) => Test::Field(FieldReference::parse(operand)?),
         ("$each", _) => Test::Each(inner()?),
         ("$generation", Value::Bool(true)) => Test::Generation,
         ("$json", _) => Test::Json(inner()?),

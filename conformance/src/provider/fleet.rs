@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::kubeconfig::{self, Access};
-use super::{Error, Kind, Options, Provider, kill_command, remove_command};
+use super::{Error, Kind, Options, Provider, SetupLog, kill_command, remove_command};
 use crate::api::Client;
 use crate::crds::{self, Crds};
 use crate::deadline::Deadline;
-use crate::process::{Process, Scratch, is_executable, log_tail, side_by_side};
+use crate::process::{Process, Scratch, is_executable, log_tail, read_log, side_by_side};
 use crate::scenario::steps::Outage;
 
 const READY_TIMEOUT: Duration = Duration::from_secs(300);
@@ -18,6 +19,7 @@ const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// Clusters that answer, serve the CRDs and have been set up.
 pub struct Fleet {
     // Fields are dropped in this order: what the setup left running ends before its cluster does.
+    background: Mutex<Vec<Background>>,
     clusters: Vec<Cluster>,
     provider: Box<dyn Provider>,
     kind: Kind,
@@ -28,7 +30,13 @@ pub struct Fleet {
 struct Cluster {
     client: Client,
     access: Access,
-    setup: Option<Process>,
+}
+
+/// A command that has ended, whose process group holds whatever it left running.
+struct Background {
+    name: String,
+    process: Process,
+    outputs: Vec<PathBuf>,
 }
 
 impl Fleet {
@@ -49,8 +57,9 @@ impl Fleet {
         let prepared = side_by_side(names, |name| {
             Cluster::prepare(name, provider.as_ref(), options, scratch.path())
         });
-        let clusters = prepared.into_iter().collect::<Result<_, _>>()?;
+        let (clusters, setups): (_, Vec<_>) = prepared.into_iter().collect::<Result<_, _>>()?;
         let fleet = Self {
+            background: Mutex::new(setups.into_iter().flatten().collect()),
             clusters,
             provider,
             kind: options.provider,
@@ -63,6 +72,41 @@ impl Fleet {
 
     pub fn provider(&self) -> Kind {
         self.kind
+    }
+
+    /// A private folder that lasts as long as the clusters.
+    pub fn folder(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// The name that the provider's own tools know a cluster by.
+    pub fn own_name(&self, cluster: &str) -> String {
+        self.provider.own_name(cluster)
+    }
+
+    /// Keeps what `process` left running until the clusters end, and its output for [`Self::setup_logs`].
+    pub fn adopt(&self, name: String, process: Process, outputs: Vec<PathBuf>) {
+        let mut background = self
+            .background
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        background.push(Background {
+            name,
+            process,
+            outputs,
+        });
+    }
+
+    pub fn setup_logs(&self) -> Vec<SetupLog> {
+        let background = self
+            .background
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let log = |command: &Background| SetupLog {
+            name: command.name.clone(),
+            text: command.outputs.iter().map(|file| read_log(file)).collect(),
+        };
+        background.iter().map(log).collect()
     }
 
     /// A kubeconfig with a context named after each cluster.
@@ -110,10 +154,11 @@ impl Fleet {
     /// Lets everything outlive the run, and returns the commands that remove it.
     pub fn keep(self) -> Vec<String> {
         let groups: Vec<_> = self
-            .clusters
+            .background
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
             .into_iter()
-            .filter_map(|cluster| cluster.setup)
-            .map(Process::leave_running)
+            .map(|command| command.process.leave_running())
             .collect();
         let mut commands = Vec::from_iter((!groups.is_empty()).then(|| kill_command(&groups)));
         commands.extend(self.provider.keep());
@@ -137,7 +182,7 @@ impl Cluster {
         provider: &dyn Provider,
         options: &Options,
         folder: &Path,
-    ) -> Result<Self, Error> {
+    ) -> Result<(Self, Option<Background>), Error> {
         let access = provider.access(name)?;
         let kubeconfig = folder.join(format!("{name}.kubeconfig"));
         kubeconfig::write(&kubeconfig, &[(name, access.clone())])?;
@@ -156,11 +201,7 @@ impl Cluster {
         let set_up =
             |script: &PathBuf| run_setup(script, name, &provider.own_name(name), &kubeconfig);
         let setup = options.setup.as_ref().map(set_up).transpose()?;
-        Ok(Self {
-            client,
-            access,
-            setup,
-        })
+        Ok((Self { client, access }, setup))
     }
 }
 
@@ -169,31 +210,36 @@ fn await_ready(client: &Client) -> Result<(), Error> {
     Ok(())
 }
 
-/// Returns the script's process, whose group holds whatever it left running.
 fn run_setup(
     script: &Path,
     name: &str,
     own_name: &str,
     kubeconfig: &Path,
-) -> Result<Process, Error> {
+) -> Result<Background, Error> {
     let log = kubeconfig.with_extension("setup.log");
     let mut command = Command::new(std::path::absolute(script)?);
     command
         .env("KUBECONFIG", kubeconfig)
         .env("KIND_CLUSTER_NAME", own_name)
         .env("STATUSAGG_CLUSTER", name);
-    let failed = |output| Error::Command {
+    let log_name = format!("setup-{name}");
+    let failed = |ending: String| Error::Setup {
         command: format!("STATUSAGG_CLUSTER={name} {}", script.display()),
-        output,
+        output: format!("{}\n{ending}", log_tail(&log)),
+        log: SetupLog {
+            name: log_name.clone(),
+            text: read_log(&log),
+        },
     };
     let mut process =
         Process::spawn_logged(&mut command, &log).map_err(|error| failed(error.to_string()))?;
     match process.wait(Deadline::after(SETUP_TIMEOUT))? {
-        Some(status) if status.success() => Ok(process),
-        Some(status) => Err(failed(format!("{}\n{status}", log_tail(&log)))),
-        None => Err(failed(format!(
-            "{}\nit did not end; start a server with `&`",
-            log_tail(&log)
-        ))),
+        Some(status) if status.success() => Ok(Background {
+            name: log_name,
+            process,
+            outputs: vec![log],
+        }),
+        Some(status) => Err(failed(status.to_string())),
+        None => Err(failed("it did not end; start a server with `&`".to_owned())),
     }
 }

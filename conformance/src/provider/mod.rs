@@ -53,6 +53,14 @@ pub struct Options {
     pub setup: Option<PathBuf>,
 }
 
+/// All that `--setup` or a script, and what it left running, has printed.
+#[derive(Debug, Clone)]
+pub struct SetupLog {
+    /// Such as `setup-hub`.
+    pub name: String,
+    pub text: String,
+}
+
 /// Clusters that cannot be had or steered.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -61,6 +69,12 @@ pub enum Error {
     Lacking(String),
     #[error("`{command}` failed:\n{output}")]
     Command { command: String, output: String },
+    #[error("`{command}` failed:\n{output}")]
+    Setup {
+        command: String,
+        output: String,
+        log: SetupLog,
+    },
     #[error("an existing cluster cannot be disconnected")]
     NotOurs,
     #[error("cannot prepare the clusters: {0}")]

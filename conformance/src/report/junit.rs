@@ -16,6 +16,21 @@ pub fn render(outcomes: &[Outcome], elapsed: Duration) -> Result<String, Seriali
         let suite = suites.entry(name).or_insert_with(|| TestSuite::new(name));
         let mut case = TestCase::new(outcome.title.name.as_str(), status(outcome));
         case.set_classname(name).set_time(outcome.duration);
+        if !outcome.warnings.is_empty() {
+            let lines = text::warnings(outcome).map(|warning| format!("warning: {warning}\n"));
+            case.set_system_out(lines.collect::<String>());
+        }
+        if !outcome.setup_log.is_empty() {
+            case.set_system_err(text::printable(&outcome.setup_log));
+        }
+        case.add_properties(
+            outcome
+                .title
+                .features
+                .iter()
+                .map(|name| ("feature", name.as_str())),
+        );
+        case.add_properties(outcome.title.rule.as_deref().map(|rule| ("rule", rule)));
         suite
             .set_time(suite.time.unwrap_or_default() + outcome.duration)
             .add_test_case(case);
@@ -40,7 +55,7 @@ fn status(outcome: &Outcome) -> TestCaseStatus {
         ),
         Verdict::Skipped(why) => (TestCaseStatus::skipped(), why),
     };
-    status.set_message(message.as_str());
+    status.set_message(text::printable(message));
     if let Some(details) = text::details(outcome) {
         status.set_description(details);
     }

@@ -1,5 +1,7 @@
-//! Outcomes as text, as the operator scorecard's JSON, and as JUnit.
+//! Outcomes as text, as the operator scorecard's JSON, as JUnit and as Markdown.
 
+mod features;
 pub mod junit;
+pub mod markdown;
 pub mod scorecard;
 pub mod text;

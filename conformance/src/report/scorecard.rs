@@ -1,4 +1,4 @@
-//! The operator scorecard's v1alpha3 types, which have no place for a skipped test.
+//! The operator scorecard's v1alpha3 types, which have no state for a skipped test or a warning.
 
 use serde_json::{Value, json};
 
@@ -8,7 +8,8 @@ use crate::runner::{Outcome, Verdict};
 const API_VERSION: &str = "scorecard.operatorframework.io/v1alpha3";
 const PROGRAM: &str = "statusagg-conformance";
 
-/// A `TestList` with a `Test` for each scenario, as `operator-sdk scorecard -o json` prints it.
+/// A `TestList` with a `Test` for each scenario, as `operator-sdk scorecard -o json` prints it. The
+/// skipped ones are in a field of our own, which the scorecard's readers pass over.
 pub fn test_list(outcomes: &[Outcome]) -> Value {
     let test = |outcome: &Outcome| {
         let entrypoint = [
@@ -24,7 +25,17 @@ pub fn test_list(outcomes: &[Outcome]) -> Value {
             "status": {"results": [result(outcome)?]},
         }))
     };
-    json!({"apiVersion": API_VERSION, "kind": "TestList", "items": outcomes.iter().filter_map(test).collect::<Vec<_>>()})
+    let items: Vec<_> = outcomes.iter().filter_map(test).collect();
+    let mut list = json!({"apiVersion": API_VERSION, "kind": "TestList", "items": items});
+    let skip = |outcome: &Outcome| match &outcome.verdict {
+        Verdict::Skipped(why) => Some(json!({"name": outcome.title.name, "reason": why})),
+        _ => None,
+    };
+    let skipped: Vec<_> = outcomes.iter().filter_map(skip).collect();
+    if !skipped.is_empty() {
+        list["skipped"] = skipped.into();
+    }
+    list
 }
 
 /// One `TestStatus` for all scenarios, as a custom test prints it.
@@ -44,7 +55,10 @@ fn result(outcome: &Outcome) -> Option<Value> {
         Verdict::Error(_) => "error",
         Verdict::Skipped(_) => return None,
     };
-    let log = text::details(outcome).unwrap_or_else(|| outcome.title.description.clone());
+    let mut log = text::details(outcome).unwrap_or_else(|| outcome.title.description.clone());
+    if !outcome.setup_log.is_empty() {
+        log += &format!("\n\n{}", text::printable(&outcome.setup_log));
+    }
     let mut result = json!({"name": outcome.title.name, "state": state, "log": log});
     if let Some(failure) = outcome.verdict.failure() {
         let paths = failure
@@ -53,6 +67,9 @@ fn result(outcome: &Outcome) -> Option<Value> {
             .iter()
             .map(ToString::to_string);
         result["errors"] = [failure.summary.clone()].into_iter().chain(paths).collect();
+    }
+    if !outcome.warnings.is_empty() {
+        result["suggestions"] = text::warnings(outcome).collect();
     }
     Some(result)
 }

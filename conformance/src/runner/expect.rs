@@ -1,144 +1,136 @@
-//! The steps that look at objects: `expect` and `expectUnchanged`.
+//! The steps that look at objects: `expect`, `expectUnchanged`, `expectQuiet` and `expectHistory`.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
 use super::outcome::Halt;
-use super::play::Play;
+use super::scenario_run::ScenarioRun;
+use super::watch::{follow, version};
 use crate::api::Object;
 use crate::deadline::Deadline;
+use crate::matcher::history::Version;
 use crate::matcher::{self, Difference, Pattern};
-use crate::scenario::steps::{Action, Expect, ExpectUnchanged};
+use crate::scenario::steps::{Expect, ExpectHistory, ExpectQuiet, ExpectUnchanged, Target};
 
-/// A watch cannot be interrupted, so a long one is taken in pieces.
-const LONGEST_WATCH_SECONDS: u64 = 5;
+/// Objects, each as it was stored at some time, if it existed.
+type Snapshot = Vec<(Object, Option<Value>)>;
 
-/// An object as it was when the time that a later step asks about began.
-pub struct Baseline {
-    step: usize,
-    object: Object,
-    stored: Option<Value>,
-}
-
-impl Play<'_> {
-    /// Reads the objects of the later steps whose time begins just before the step at `index`.
-    pub fn take_baselines(&mut self, index: usize) -> Result<(), Halt> {
-        let later = self
-            .scenario
-            .steps
-            .iter()
-            .enumerate()
-            .filter(|(_, step)| step.refers_to == Some(index));
-        for (step, target) in later.filter_map(|(later, step)| Some((later, step.action.target()?)))
-        {
-            for cluster in target.clusters {
-                if !self.is_connected(cluster) {
-                    return Err(Halt::Impossible(format!(
-                        "step {} counts from here, where {cluster} cannot be read",
-                        step + 1
-                    )));
-                }
-                let object = self.object(step, target, cluster)?;
-                self.baselines.push(Baseline {
-                    step,
-                    stored: object.find()?,
-                    object,
-                });
-            }
-        }
-        Ok(())
-    }
-
-    /// The scenario's own writes are no change to `expectUnchanged`.
-    pub fn note_own_write(&mut self, object: &Object, stored: Option<&Value>) {
-        for baseline in &mut self.baselines {
-            if baseline.object.is(object)
-                && matches!(
-                    self.scenario.steps[baseline.step].action,
-                    Action::ExpectUnchanged(_)
-                )
-            {
-                baseline.stored = stored.cloned();
-            }
-        }
-    }
-
-    fn baseline(&self, index: usize, object: &Object) -> Option<Option<Value>> {
-        let baseline = self
-            .baselines
-            .iter()
-            .find(|baseline| baseline.step == index && baseline.object.is(object));
-        baseline.map(|baseline| baseline.stored.clone())
-    }
-
+impl ScenarioRun<'_> {
     pub fn expect(&mut self, index: usize, step: &Expect, deadline: Deadline) -> Result<(), Halt> {
         let parts = [
             ("metadata", &step.metadata),
             ("spec", &step.spec),
             ("status", &step.status),
         ];
-        let pattern = Pattern::of_fields(
+        let named = Pattern::of_fields(
             parts
                 .into_iter()
                 .filter_map(|(name, part)| Some((name, part.as_ref()?))),
         );
-        let pattern = (!step.absent).then_some(&pattern);
-        for cluster in step.target().clusters {
-            let object = self.object(index, step.target(), cluster)?;
-            let first = match self.baseline(index, &object) {
-                Some(before) => before,
-                None => self.await_match(&object, pattern, deadline)?,
-            };
-            if step.r#for.is_some() || step.since.is_some() {
-                let time = step.r#for.map_or(Duration::ZERO, |span| span.0);
-                follow(&object, first, time, |stored| {
-                    judge(&object, stored, pattern, "did not stay as expected")
+        let patterns: Vec<_> = [&named].into_iter().chain(&step.fields).collect();
+        let judge = |run: &Self, object: &Object, stored: Option<&Value>, complaint: &str| match (
+            stored,
+            step.absent,
+        ) {
+            (None, true) => Ok(()),
+            (None, false) => Err(Halt::mismatch(format!("{object} does not exist"))),
+            (Some(_), true) => Err(Halt::mismatch(format!("{object} exists"))),
+            (Some(_), false) => patterns.iter().try_for_each(|pattern| {
+                let related = run.related(object, pattern.related_objects())?;
+                let checked = pattern.check_with(stored, &related);
+                checked.map_err(|difference| {
+                    Halt::Mismatch(format!("{object} {complaint}"), difference)
+                })
+            }),
+        };
+        let first = match step.since {
+            Some(_) => self.baselines.of_step(index),
+            None => self.await_match(
+                index,
+                step.target(),
+                step.absent,
+                deadline,
+                |run, object, stored| judge(run, object, stored, "is not as expected"),
+            )?,
+        };
+        if step.r#for.is_some() || step.since.is_some() {
+            let time = step.r#for.map_or(Duration::ZERO, |span| span.0);
+            for (object, stored) in first {
+                follow(&object, stored, time, |stored| {
+                    judge(self, &object, stored, "did not stay as expected")
                 })?;
             }
         }
         Ok(())
     }
 
+    /// Polls until `judge` accepts every object of the target, on one cluster after the other.
     fn await_match(
         &mut self,
-        object: &Object,
-        pattern: Option<&Pattern>,
+        index: usize,
+        target: Target,
+        may_be_none: bool,
         deadline: Deadline,
-    ) -> Result<Option<Value>, Halt> {
-        loop {
-            let found = object.find().map_err(Halt::from);
-            match found.and_then(|stored| {
-                judge(object, stored.as_ref(), pattern, "is not as expected").map(|()| stored)
-            }) {
-                // Nothing will change the object once the command that should is gone.
-                Err(_) if deadline.pause() => self.check_daemons()?,
-                result => return result,
+        judge: impl Fn(&Self, &Object, Option<&Value>) -> Result<(), Halt>,
+    ) -> Result<Snapshot, Halt> {
+        let mut matched = Vec::new();
+        for cluster in target.clusters {
+            // A type that the cluster does not serve is an error at once.
+            self.objects(index, target, cluster)?;
+            loop {
+                let (found, judged) = match self.read(index, target, cluster, may_be_none) {
+                    Ok(found) => {
+                        let judged = found
+                            .iter()
+                            .try_for_each(|(object, stored)| judge(self, object, stored.as_ref()));
+                        (found, judged)
+                    }
+                    Err(halt) => (Vec::new(), Err(halt)),
+                };
+                let is_final =
+                    self.is_final(index, found.iter().map(|(_, stored)| stored.as_ref()));
+                match judged {
+                    // Nothing will change the object once the command that should is gone.
+                    Err(_) if !is_final && deadline.pause() => self.runs.check_daemons()?,
+                    Err(halt) => return Err(halt),
+                    Ok(()) => break matched.extend(found),
+                }
             }
         }
+        Ok(matched)
+    }
+
+    fn read(
+        &mut self,
+        index: usize,
+        target: Target,
+        cluster: &str,
+        may_be_none: bool,
+    ) -> Result<Snapshot, Halt> {
+        let objects = if may_be_none {
+            self.objects(index, target, cluster)?
+        } else {
+            self.some_objects(index, target, cluster)?
+        };
+        let read = |object: Object| self.observe(&object).map(|stored| (object, stored));
+        objects.into_iter().map(read).collect()
     }
 
     pub fn expect_unchanged(&mut self, index: usize, step: &ExpectUnchanged) -> Result<(), Halt> {
         let deadline = Deadline::after(step.r#for.map_or(Duration::ZERO, |span| span.0));
         loop {
-            for cluster in step.target().clusters {
-                let object = self.object(index, step.target(), cluster)?;
-                let Some(before) = self.baseline(index, &object).flatten() else {
-                    return Err(Halt::mismatch(format!("{object} did not exist")));
-                };
+            for (object, before) in self.baselines.of_step(index) {
+                let before =
+                    before.ok_or_else(|| Halt::mismatch(format!("{object} did not exist")))?;
                 let now = object.find()?;
                 if now.as_ref().map(version) != Some(version(&before)) {
-                    let (before, now) = (without_managers(before), now.map(without_managers));
-                    let diff = matcher::diff(Some(&before), now.as_ref());
                     let start = self.scenario.steps[index].refers_to.unwrap_or(index) + 1;
                     return Err(Halt::Mismatch(
                         format!(
                             "{object} was written to after step {start} began; `since` sets that step"
                         ),
-                        Difference {
-                            diff,
-                            ..Difference::default()
-                        },
+                        change(before, now),
                     ));
                 }
             }
@@ -147,63 +139,132 @@ impl Play<'_> {
             }
         }
     }
-}
 
-/// `pattern` is `None` where there must be no object.
-fn judge(
-    object: &Object,
-    stored: Option<&Value>,
-    pattern: Option<&Pattern>,
-    complaint: &str,
-) -> Result<(), Halt> {
-    match (stored, pattern) {
-        (None, None) => Ok(()),
-        (None, Some(_)) => Err(Halt::mismatch(format!("{object} does not exist"))),
-        (Some(_), None) => Err(Halt::mismatch(format!("{object} exists"))),
-        (Some(_), Some(pattern)) => pattern
-            .check(stored)
-            .map_err(|difference| Halt::Mismatch(format!("{object} {complaint}"), difference)),
-    }
-}
-
-/// Checks `first` and each later version until `time` has passed. Polling would miss a status that
-/// is wiped and written again at once.
-fn follow(
-    object: &Object,
-    first: Option<Value>,
-    time: Duration,
-    check: impl Fn(Option<&Value>) -> Result<(), Halt>,
-) -> Result<(), Halt> {
-    check(first.as_ref())?;
-    let mut latest = first;
-    let deadline = Deadline::after(time);
-    loop {
-        // The server counts whole seconds, and takes 0 as no limit.
-        let seconds = deadline
-            .remaining()
-            .saturating_add(Duration::from_millis(999))
-            .as_secs()
-            .clamp(1, LONGEST_WATCH_SECONDS);
-        for stored in object.versions_after(latest.as_ref().map_or("", version), seconds)? {
-            check(stored.as_ref())?;
-            latest = stored;
+    /// The quiet time may start at any moment up to the deadline.
+    pub fn expect_quiet(
+        &mut self,
+        index: usize,
+        step: &ExpectQuiet,
+        deadline: Deadline,
+    ) -> Result<(), Halt> {
+        let mut quiet: Vec<_> = self
+            .await_match(
+                index,
+                step.target(),
+                false,
+                deadline,
+                |_, object, stored| existing(object, stored).map(drop),
+            )?
+            .into_iter()
+            .map(|(object, stored)| (object, stored.unwrap_or_default(), Instant::now(), 0))
+            .collect();
+        let until_interrupted = Deadline::after(Duration::MAX);
+        while !quiet.is_empty() && until_interrupted.pause() {
+            // The clock is read first, so that a slow answer does not count as quiet time.
+            let asked_at = Instant::now();
+            for (object, last, since, writes) in &mut quiet {
+                let now = existing(object, object.find()?.as_ref())?.clone();
+                if version(&now) == version(last) {
+                    continue;
+                }
+                *writes += 1;
+                if deadline.remaining().is_zero() {
+                    let time = humantime::format_duration(step.r#for.0);
+                    return Err(Halt::Mismatch(
+                        format!(
+                            "{object} was never left alone for {time}: it changed {writes} times or more"
+                        ),
+                        change(last.take(), Some(now)),
+                    ));
+                }
+                (*last, *since) = (now, Instant::now());
+            }
+            quiet.retain(|(_, _, since, _)| {
+                asked_at.saturating_duration_since(*since) < step.r#for.0
+            });
         }
-        if deadline.remaining().is_zero() {
-            return Ok(());
+        Ok(())
+    }
+
+    pub fn expect_history(
+        &mut self,
+        index: usize,
+        step: &ExpectHistory,
+        deadline: Deadline,
+    ) -> Result<(), Halt> {
+        let present = self.await_match(
+            index,
+            step.target(),
+            false,
+            deadline,
+            |_, object, stored| {
+                let stored = existing(object, stored)?;
+                match step
+                    .reflects
+                    .as_ref()
+                    .and_then(|pair| pair.difference(stored))
+                {
+                    Some(mismatch) => Err(Halt::Mismatch(
+                        format!("{object} is not as expected"),
+                        vec![mismatch].into(),
+                    )),
+                    None => Ok(()),
+                }
+            },
+        )?;
+        let baselines = self.baselines.of_step(index);
+        for (object, stored) in present {
+            let baseline = baselines.iter().find(|(known, _)| known.is(&object));
+            let first = baseline.and_then(|(_, before)| before.clone());
+            let first = first.or_else(|| self.ledger.as_created(&object)).or(stored);
+            let mut versions = Vec::new();
+            follow(
+                &object,
+                first,
+                step.r#for.map_or(Duration::ZERO, |span| span.0),
+                |stored| {
+                    let stored = existing(&object, stored)?;
+                    let is_own = self.own_versions.contains(version(stored));
+                    versions.push(Version {
+                        object: stored.clone(),
+                        is_own,
+                    });
+                    Ok(())
+                },
+            )?;
+            let ready = step.ready.as_deref().unwrap_or("Ready");
+            let broken = step.rules.iter().filter_map(|rule| rule.check(&versions));
+            let early = step
+                .reflects
+                .as_ref()
+                .and_then(|pair| pair.check(&versions, ready));
+            let mismatches: Vec<_> = broken.chain(early).collect();
+            if !mismatches.is_empty() {
+                let summary = format!("the {} versions of {object} break a rule", versions.len());
+                return Err(Halt::Mismatch(summary, mismatches.into()));
+            }
         }
+        Ok(())
     }
 }
 
-/// They would bury the change in a diff.
-fn without_managers(mut stored: Value) -> Value {
-    if let Some(metadata) = stored["metadata"].as_object_mut() {
-        metadata.remove("managedFields");
-    }
-    stored
+fn existing<'a>(object: &Object, stored: Option<&'a Value>) -> Result<&'a Value, Halt> {
+    stored.ok_or_else(|| Halt::mismatch(format!("{object} does not exist")))
 }
 
-fn version(stored: &Value) -> &str {
-    stored["metadata"]["resourceVersion"]
-        .as_str()
-        .unwrap_or_default()
+/// A diff of two versions, without the managedFields that would bury the change.
+fn change(before: Value, now: Option<Value>) -> Difference {
+    let without_managers = |mut stored: Value| {
+        if let Some(metadata) = stored["metadata"].as_object_mut() {
+            metadata.remove("managedFields");
+        }
+        stored
+    };
+    Difference {
+        diff: matcher::diff(
+            Some(&without_managers(before)),
+            now.map(without_managers).as_ref(),
+        ),
+        ..Difference::default()
+    }
 }

@@ -1,4 +1,4 @@
-//! The objects that a scenario created, which are the only ones that it may change or delete.
+//! The objects that a scenario created. It may change only these, and what was made for them.
 
 use std::time::Duration;
 
@@ -20,6 +20,7 @@ pub struct Ledger {
 struct Entry {
     object: Object,
     uid: Value,
+    created: Value,
     /// The finalizers that the scenario gave it, which no controller will remove.
     finalizers: Vec<Value>,
 }
@@ -36,7 +37,7 @@ impl Ledger {
     pub fn apply(&mut self, object: &Object, manifest: &Value) -> Result<Value, Halt> {
         let stored = match object.find()? {
             Some(found) => {
-                self.entry(object, &found)?;
+                self.claim(object, &found)?;
                 object.apply(manifest)?
             }
             None => {
@@ -45,31 +46,54 @@ impl Ledger {
                 self.entries.push(Entry {
                     object: object.clone(),
                     uid,
+                    created: created.clone(),
                     finalizers: Vec::new(),
                 });
                 created
             }
         };
-        self.note_finalizers(object, &stored, manifest)?;
+        self.note_finalizers(&stored, manifest);
         Ok(stored)
     }
 
-    /// Fails unless the scenario created the object.
-    pub fn claim(&mut self, object: &Object) -> Result<(), Halt> {
-        self.entry(object, &object.get()?).map(drop)
+    /// Fails unless the object is the scenario's own, is in a namespace that is, or has an owner that is.
+    pub fn claim(&self, object: &Object, stored: &Value) -> Result<(), Halt> {
+        let owners = stored["metadata"]["ownerReferences"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        let uids: Vec<_> = owners
+            .chain([&stored["metadata"]])
+            .map(|meta| &meta["uid"])
+            .collect();
+        let covers = |entry: &Entry| {
+            uids.contains(&&entry.uid)
+                || (is_namespace(&entry.object)
+                    && entry.object.name() == object.namespace()
+                    && entry.object.client().name() == object.client().name())
+        };
+        if self.entries.iter().any(covers) {
+            return Ok(());
+        }
+        Err(Halt::Impossible(format!(
+            "the scenario did not create {object}, so it leaves it alone"
+        )))
+    }
+
+    /// The first version of the latest object that the scenario created at this address.
+    pub fn as_created(&self, object: &Object) -> Option<Value> {
+        let entry = self.entries.iter().rfind(|entry| entry.object.is(object));
+        entry.map(|entry| entry.created.clone())
     }
 
     /// Remembers those finalizers of `stored` that came from what the scenario has just `sent`.
-    pub fn note_finalizers(
-        &mut self,
-        object: &Object,
-        stored: &Value,
-        sent: &Value,
-    ) -> Result<(), Halt> {
+    pub fn note_finalizers(&mut self, stored: &Value, sent: &Value) {
         let ours = finalizers(stored)
             .filter(|finalizer| sent.to_string().contains(&finalizer.to_string()));
-        self.entry(object, stored)?.finalizers.extend(ours.cloned());
-        Ok(())
+        let uid = &stored["metadata"]["uid"];
+        if let Some(entry) = self.entries.iter_mut().find(|entry| entry.uid == *uid) {
+            entry.finalizers.extend(ours.cloned());
+        }
     }
 
     /// Gives up on the objects of a cluster that did not come back.
@@ -105,18 +129,6 @@ impl Ledger {
             }
         };
         doomed.filter_map(|entry| remove(entry).err()).collect()
-    }
-
-    fn entry(&mut self, object: &Object, stored: &Value) -> Result<&mut Entry, Halt> {
-        let entry = self
-            .entries
-            .iter_mut()
-            .find(|entry| entry.uid == stored["metadata"]["uid"]);
-        entry.ok_or_else(|| {
-            Halt::Impossible(format!(
-                "the scenario did not create {object}, so it leaves it alone"
-            ))
-        })
     }
 }
 

@@ -1,28 +1,44 @@
 //! Plays scenarios on a fleet.
 
+mod activity;
 mod artifacts;
+mod baseline;
+mod check;
 mod expect;
+mod features;
+mod invocation;
 mod ledger;
+mod lifecycle;
 mod outcome;
-mod play;
 mod plugin;
 mod runs;
+mod scenario_run;
+mod script;
 mod status;
+mod targets;
+mod watch;
 mod writes;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
+use activity::Activity;
+use features::ClassFeatures;
 pub use outcome::{Failure, Outcome, Verdict};
 pub use plugin::Plugin;
+use scenario_run::ScenarioRun;
 
 use crate::api;
 use crate::deadline::interrupted;
 use crate::process::side_by_side;
-use crate::provider::Fleet;
+use crate::provider::{self, Fleet};
 use crate::scenario::steps::Action;
 use crate::scenario::{HUB, Scenario};
+
+/// The warning for a scenario that could pass whatever the software under test does.
+pub const ASSERTS_NOTHING: &str = "the scenario asserts nothing; add a step such as `expect`";
 
 /// How scenarios are run.
 #[derive(Debug, Clone)]
@@ -39,6 +55,10 @@ pub struct Settings {
     pub keep: bool,
     /// The scenarios were bound to one namespace that exists.
     pub shared_namespace: bool,
+    /// Gateway API features beside those that the GatewayClass lists.
+    pub features: Vec<String>,
+    /// Fails a scenario that has a warning.
+    pub strict: bool,
 }
 
 impl Default for Settings {
@@ -51,6 +71,8 @@ impl Default for Settings {
             artifacts: None,
             keep: false,
             shared_namespace: false,
+            features: Vec::new(),
+            strict: false,
         }
     }
 }
@@ -59,6 +81,8 @@ impl Default for Settings {
 pub struct Runner {
     fleet: Fleet,
     turn: RwLock<()>,
+    activity: Activity,
+    class_features: ClassFeatures,
 }
 
 impl Runner {
@@ -66,6 +90,8 @@ impl Runner {
         Self {
             fleet,
             turn: RwLock::default(),
+            activity: Activity::new(),
+            class_features: ClassFeatures::default(),
         }
     }
 
@@ -82,10 +108,13 @@ impl Runner {
         jobs: usize,
         report: impl Fn(&Outcome) + Sync,
     ) -> Vec<Outcome> {
-        let (alone, together): (Vec<_>, Vec<_>) = scenarios
+        let (alone, mut together): (Vec<_>, Vec<_>) = scenarios
             .iter()
             .enumerate()
             .partition(|(_, scenario)| self.runs_alone(scenario, settings));
+        // A failure after an edit takes the whole timeout, which should pass while the others run.
+        together
+            .sort_by_key(|(_, scenario)| scenario.steps_on_new_objects() == scenario.steps.len());
         let mut outcomes = Vec::new();
         for (batch, jobs) in [(together, jobs), (alone, 1)] {
             let workers = 0..jobs.min(batch.len());
@@ -120,16 +149,17 @@ impl Runner {
         } else {
             None
         };
+        if let Some(verdict) = self.obstacle(scenario, settings) {
+            return Outcome::new(scenario.title.clone(), verdict);
+        }
         let start = Instant::now();
-        let (verdict, log) = match self.obstacle(scenario, settings) {
-            Some(verdict) => (verdict, String::new()),
-            None => play::play(scenario, &self.fleet, settings),
-        };
+        let (verdict, warnings, log) =
+            ScenarioRun::new(scenario, &self.fleet, settings, &self.activity).run();
         Outcome {
-            title: scenario.title.clone(),
-            verdict,
+            warnings,
             log,
             duration: start.elapsed(),
+            ..Outcome::new(scenario.title.clone(), verdict)
         }
     }
 
@@ -140,6 +170,11 @@ impl Runner {
             return Some(Verdict::Skipped(format!(
                 "not applicable on the provider {provider}"
             )));
+        }
+        match self.lack(scenario, settings) {
+            Ok(None) => {}
+            Ok(Some(reason)) => return Some(Verdict::not_applicable(reason)),
+            Err(error) => return Some(Verdict::Error(Failure::new(error))),
         }
         let unmet = |why: String| {
             if settings.allow_skips {
@@ -155,6 +190,14 @@ impl Runner {
             };
             scenario.requires.iter().find_map(|type_name| {
                 match client.resource(type_name).err()? {
+                    // A controller may have the feature in an older version of the API.
+                    error @ api::Error::NotServed { .. }
+                        if !features::are_core(&scenario.title.features) =>
+                    {
+                        Some(Verdict::not_applicable(format!(
+                            "{error}; install that CRD"
+                        )))
+                    }
                     error @ api::Error::NotServed { .. } => {
                         Some(unmet(format!("{error}, which the scenario requires")))
                     }
@@ -162,6 +205,45 @@ impl Runner {
                 }
             })
         })
+    }
+
+    /// What would enable a scenario that lacks a feature, a variable or the plugin.
+    fn lack(
+        &self,
+        scenario: &Scenario,
+        settings: &Settings,
+    ) -> Result<Option<String>, provider::Error> {
+        let needed = &scenario.title.features;
+        let mut supported = BTreeSet::from_iter(settings.features.iter().cloned());
+        if let Some(class) = scenario
+            .variables
+            .get("gatewayClass")
+            .filter(|_| !features::are_core(needed))
+        {
+            supported.extend(self.class_features.of(
+                self.fleet.client(HUB)?,
+                class,
+                settings.timeout,
+            )?);
+        }
+        let lacks_plugin = scenario.runs_check() && settings.plugin.is_none();
+        // Whoever confines a run to one namespace has a controller that may watch no other.
+        let lacks_namespace = settings.shared_namespace
+            && scenario.parallel
+            && scenario
+                .applied()
+                .any(|object| object["kind"] == "Namespace");
+        Ok(features::unmet(needed, &supported)
+            .or_else(|| scenario.lacks.clone())
+            .or_else(|| {
+                lacks_plugin.then(|| {
+                    "it needs kubectl and kubectl-statusagg on PATH, or --plugin".to_owned()
+                })
+            })
+            .or_else(|| {
+                lacks_namespace
+                    .then(|| "it needs a second namespace; run without --namespace".to_owned())
+            }))
     }
 
     /// Whether the scenario reaches beyond its namespace, so that it could disturb others.
@@ -184,13 +266,17 @@ impl Runner {
                 .any(|arg| matches!(arg.0.as_str(), "-A" | "--all-namespaces")),
             other => other.target().is_none_or(|target| {
                 target.object.is_none_or(|object| {
-                    inside(hub.object(target.namespace.unwrap_or(&scenario.namespace), object))
+                    let namespace = target.namespace.unwrap_or(&scenario.namespace);
+                    match target.selector {
+                        Some(_) => inside(hub.object(namespace, &format!("{object}/any"))),
+                        None => inside(hub.object(namespace, object)),
+                    }
                 })
             }),
         };
         settings.shared_namespace
             || scenario.serial
             || scenario.disconnects()
-            || !scenario.actions().all(stays_inside)
+            || !(scenario.parallel || scenario.actions().all(stays_inside))
     }
 }

@@ -15,6 +15,24 @@ pub struct Outcome {
     /// The plugin's commands and output, and anything that went wrong in cleaning up.
     pub log: String,
     pub duration: Duration,
+    /// What broke a SHOULD, which leaves the verdict as it is.
+    pub warnings: Vec<Failure>,
+    /// For a scenario that did not pass, the end of what `--setup` and its processes printed.
+    pub setup_log: String,
+}
+
+impl Outcome {
+    /// Of a scenario that was not played.
+    pub fn new(title: Title, verdict: Verdict) -> Self {
+        Self {
+            title,
+            verdict,
+            log: String::new(),
+            duration: Duration::ZERO,
+            warnings: Vec::new(),
+            setup_log: String::new(),
+        }
+    }
 }
 
 /// How a scenario ended.
@@ -30,6 +48,11 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// `reason` says what would enable the scenario.
+    pub fn not_applicable(reason: impl Display) -> Self {
+        Self::Skipped(format!("not applicable: {reason}"))
+    }
+
     pub fn failure(&self) -> Option<&Failure> {
         match self {
             Self::Fail(failure) | Self::Error(failure) => Some(failure),
@@ -44,6 +67,8 @@ pub struct Failure {
     /// One line, which starts with the step if there was one.
     pub summary: String,
     pub difference: Difference,
+    /// The step's line in the scenario's file.
+    pub line: Option<usize>,
 }
 
 impl Failure {
@@ -51,6 +76,7 @@ impl Failure {
         Self {
             summary: summary.to_string(),
             difference: Difference::default(),
+            line: None,
         }
     }
 }
@@ -77,9 +103,20 @@ impl Halt {
         Self::Mismatch(summary.to_string(), Difference::default())
     }
 
+    /// Whether the cluster answered, though not as the step wanted.
+    pub fn is_answer(&self) -> bool {
+        match self {
+            Self::Request(error) => error.is_rejection(),
+            other => matches!(other, Self::Mismatch(..)),
+        }
+    }
+
     /// `place` is such as `step 3 (expect)`.
-    pub fn into_verdict(self, place: &str) -> Verdict {
-        let failure = Failure::new(format!("{place}: {self}"));
+    pub fn into_verdict(self, place: &str, line: Option<usize>) -> Verdict {
+        let failure = Failure {
+            line,
+            ..Failure::new(format!("{place}: {self}"))
+        };
         match self {
             Self::Mismatch(_, difference) => Verdict::Fail(Failure {
                 difference,

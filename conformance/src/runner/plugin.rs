@@ -1,14 +1,14 @@
 //! The plugin under test, run as users run it: through kubectl.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::invocation::Invocation;
 use super::outcome::Halt;
 use crate::input;
-use crate::process::{Process, Scratch, find_program, is_executable};
+use crate::process::{Scratch, find_program, is_executable};
 use crate::provider::Fleet;
 use crate::scenario::Scenario;
 use crate::scenario::steps::Run;
@@ -59,13 +59,6 @@ pub struct Workspace<'a> {
     scratch: Scratch,
 }
 
-/// One start of the plugin.
-pub struct Invocation {
-    pub command_line: String,
-    pub process: Process,
-    outputs: [PathBuf; 2],
-}
-
 impl<'a> Workspace<'a> {
     pub fn new(scenario: &'a Scenario, fleet: &Fleet, plugin: &'a Plugin) -> Result<Self, Halt> {
         let scratch = Scratch::new()?;
@@ -82,36 +75,39 @@ impl<'a> Workspace<'a> {
         })
     }
 
-    /// Starts the plugin for the step at `index`.
-    pub fn start(&self, index: usize, run: &Run) -> Result<Invocation, Halt> {
+    /// Starts the plugin for the step at `index`. `step` has its input and environment, if it has any.
+    pub fn start(
+        &self,
+        index: usize,
+        args: &[&str],
+        step: Option<&Run>,
+    ) -> Result<Invocation, Halt> {
         let root = self.scratch.path();
-        let args: Vec<_> = run.args.iter().map(|arg| arg.0.as_str()).collect();
-        let [stdin, stdout, stderr] =
-            ["stdin", "stdout", "stderr"].map(|stream| root.join(format!("{index}.{stream}")));
-        std::fs::write(&stdin, &run.stdin)?;
         let mut command = Command::new(&self.plugin.kubectl);
         command
             .arg("statusagg")
-            .args(&args)
-            .current_dir(self.copy_files(&args)?);
-        command
+            .args(args)
+            .current_dir(self.copy_files(args)?)
             .env("KUBECONFIG", root.join("kubeconfig"))
             .env("PATH", path_starting_with(root)?);
-        command.envs(run.env.iter().map(|(name, value)| (name, &value.0)));
-        command
-            .stdin(File::open(stdin)?)
-            .stdout(File::create(&stdout)?)
-            .stderr(File::create(&stderr)?);
-        let command_line = args
+        command.envs(
+            step.iter()
+                .flat_map(|run| &run.env)
+                .map(|(name, value)| (name, &value.0)),
+        );
+        let line = args
             .iter()
             .fold("kubectl statusagg".to_owned(), |line, arg| {
                 format!("{line} {}", quoted(arg))
             });
-        Ok(Invocation {
-            command_line,
-            process: Process::spawn(&mut command)?,
-            outputs: [stdout, stderr],
-        })
+        let input = step.map_or("", |run| &run.stdin);
+        Ok(Invocation::start(
+            "the plugin",
+            line,
+            &mut command,
+            input,
+            &root.join(index.to_string()),
+        )?)
     }
 
     /// Copies what `args` name beside the scenario, with variables filled in, and returns the
@@ -119,42 +115,19 @@ impl<'a> Workspace<'a> {
     fn copy_files(&self, args: &[&str]) -> Result<PathBuf, Halt> {
         let source = &self.scenario.title.source;
         let mirror = self.scratch.path().join("files");
-        // In `--member-file=edge-1=dump.yaml` the path comes last.
-        let paths = args
-            .iter()
-            .filter_map(|arg| arg.rsplit('=').next())
-            .map(Path::new);
-        let names_a_file = |path: &&Path| {
-            path.is_relative()
-                && matches!(path.components().next_back(), Some(Component::Normal(_)))
-        };
-        for found in paths
-            .filter(names_a_file)
-            .filter_map(|path| source.beside(path))
-        {
-            for file in found.files()? {
-                let mut bytes = file.bytes()?;
-                // Any other file keeps its bytes, since its encoding may be what is under test.
-                if input::decode(&bytes).is_ok_and(|text| text.contains("${")) {
-                    bytes = file.text_with(&self.scenario.variables)?.into_bytes();
-                }
-                let copy = mirror.join(file.rooted());
-                std::fs::create_dir_all(copy.with_file_name(""))?;
-                std::fs::write(copy, bytes)?;
+        for file in source.files_named_by(args)? {
+            let mut bytes = file.bytes()?;
+            // Any other file keeps its bytes, since its encoding may be what is under test.
+            if input::decode(&bytes).is_ok_and(|text| text.contains("${")) {
+                bytes = file.text_with(&self.scenario.variables)?.into_bytes();
             }
+            let copy = mirror.join(file.rooted());
+            std::fs::create_dir_all(copy.with_file_name(""))?;
+            std::fs::write(copy, bytes)?;
         }
         let folder = mirror.join(source.rooted()).with_file_name("");
         std::fs::create_dir_all(&folder)?;
         Ok(folder)
-    }
-}
-
-impl Invocation {
-    /// Standard output and standard error so far.
-    pub fn output(&self) -> [String; 2] {
-        self.outputs.each_ref().map(|file| {
-            String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned()
-        })
     }
 }
 

@@ -1,27 +1,24 @@
 //! The steps about the plugin: `run`, `await` and `expectOutput`.
 
 use std::collections::BTreeMap;
-use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
 use std::time::Duration;
 
-use serde_json::json;
-
+use super::invocation::{Invocation, exit_code};
 use super::outcome::Halt;
-use super::plugin::{Invocation, Plugin, Workspace};
+use super::plugin::{Plugin, Workspace};
 use crate::deadline::Deadline;
-use crate::matcher::Pattern;
 use crate::provider::Fleet;
 use crate::scenario::Scenario;
 use crate::scenario::steps::{Action, Await, ExpectOutput, Run};
 
-/// Patterns for standard output and standard error.
-type Expected<'a> = [Option<&'a Pattern>; 2];
+/// For a command that only reads, on a busy machine.
+const CAPTURE_TIMEOUT: Duration = Duration::from_secs(120);
 
-/// Every start of the plugin in one scenario.
+/// Every start of the plugin or of a script in one scenario.
 pub struct Runs<'a> {
     // Before the workspace, so that processes end before their folder goes.
     started: BTreeMap<usize, (Invocation, &'a Run)>,
+    scripts: BTreeMap<usize, (Invocation, bool)>,
     workspace: Option<Workspace<'a>>,
     /// The steps whose runs must not end by themselves.
     daemons: Vec<usize>,
@@ -34,6 +31,7 @@ impl<'a> Runs<'a> {
     pub fn new(scenario: &'a Scenario, fleet: &'a Fleet, plugin: Option<&'a Plugin>) -> Self {
         Self {
             started: BTreeMap::new(),
+            scripts: BTreeMap::new(),
             workspace: None,
             daemons: Vec::new(),
             scenario,
@@ -42,19 +40,31 @@ impl<'a> Runs<'a> {
         }
     }
 
-    pub fn run(&mut self, index: usize, run: &'a Run, timeout: Duration) -> Result<(), Halt> {
-        let workspace = match &self.workspace {
-            Some(workspace) => workspace,
-            None => {
-                let plugin = self
-                    .plugin
-                    .ok_or_else(|| Halt::Impossible("there is no plugin to run".to_owned()))?;
-                self.workspace
-                    .insert(Workspace::new(self.scenario, self.fleet, plugin)?)
-            }
+    fn workspace(&mut self) -> Result<&Workspace<'a>, Halt> {
+        let workspace = match (self.workspace.take(), self.plugin) {
+            (Some(workspace), _) => workspace,
+            (None, Some(plugin)) => Workspace::new(self.scenario, self.fleet, plugin)?,
+            (None, None) => return Err(Halt::Impossible("there is no plugin to run".to_owned())),
         };
-        self.started
-            .insert(index, (workspace.start(index, run)?, run));
+        Ok(self.workspace.insert(workspace))
+    }
+
+    /// Runs the plugin to its end, outside the log, and returns its standard output and standard error.
+    pub fn capture(&mut self, index: usize, args: &[&str]) -> Result<[String; 2], Halt> {
+        let mut invocation = self.workspace()?.start(index, args, None)?;
+        invocation.wait(CAPTURE_TIMEOUT)?;
+        Ok(invocation.output())
+    }
+
+    /// Takes a script that has ended, for its output and for what it left running.
+    pub fn add_script(&mut self, index: usize, invocation: Invocation, keep_running: bool) {
+        self.scripts.insert(index, (invocation, keep_running));
+    }
+
+    pub fn run(&mut self, index: usize, run: &'a Run, timeout: Duration) -> Result<(), Halt> {
+        let args: Vec<_> = run.args.iter().map(|arg| arg.0.as_str()).collect();
+        let invocation = self.workspace()?.start(index, &args, Some(run))?;
+        self.started.insert(index, (invocation, run));
         if !run.background {
             return self.check_end(index, None, timeout);
         }
@@ -76,10 +86,9 @@ impl<'a> Runs<'a> {
             self.invocation(index)?.0.process.terminate()?;
         }
         self.check_end(index, step.exit_code, timeout)?;
-        check_output(
-            &self.invocation(index)?.0,
-            [step.stdout.as_ref(), step.stderr.as_ref()],
-        )
+        self.invocation(index)?
+            .0
+            .check_output([step.stdout.as_ref(), step.stderr.as_ref()])
     }
 
     pub fn expect_output(
@@ -91,7 +100,7 @@ impl<'a> Runs<'a> {
         let (invocation, _) = self.invocation(index)?;
         loop {
             let is_running = invocation.process.exit_status()?.is_none();
-            match check_output(invocation, [step.stdout.as_ref(), step.stderr.as_ref()]) {
+            match invocation.check_output([step.stdout.as_ref(), step.stderr.as_ref()]) {
                 Err(_) if is_running && deadline.pause() => {}
                 result => return result,
             }
@@ -117,36 +126,25 @@ impl<'a> Runs<'a> {
 
     /// Stops what still runs, and returns every command with its output.
     pub fn end(&mut self) -> String {
-        let mut log = String::new();
+        let mut log = BTreeMap::new();
         for (index, (invocation, _)) in std::mem::take(&mut self.started) {
-            log.push_str(&format!(
-                "$ {}  # step {}\n",
-                invocation.command_line,
-                index + 1
-            ));
-            for line in invocation.output().iter().flat_map(|stream| stream.lines()) {
-                log.push_str(line);
-                log.push('\n');
+            log.insert(index, invocation.transcript(index));
+        }
+        for (index, (invocation, keep_running)) in std::mem::take(&mut self.scripts) {
+            log.insert(index, invocation.transcript(index));
+            if keep_running {
+                let name = format!("{}-step-{}", self.scenario.title.name, index + 1);
+                self.fleet
+                    .adopt(name, invocation.process, invocation.outputs.into());
             }
         }
-        log
+        log.into_values().collect()
     }
 
     fn check_end(&mut self, index: usize, code: Option<u8>, timeout: Duration) -> Result<(), Halt> {
         let (invocation, run) = self.invocation(index)?;
-        let Some(status) = invocation.process.wait(Deadline::after(timeout))? else {
-            return Err(Halt::mismatch(format!(
-                "the plugin did not end within {}",
-                humantime::format_duration(timeout)
-            )));
-        };
-        let (expected, found) = (code.or(run.exit_code).unwrap_or(0), exit_code(status));
-        if found != i32::from(expected) {
-            return Err(Halt::mismatch(format!(
-                "expected exit code {expected}, found {found}"
-            )));
-        }
-        check_output(invocation, [run.stdout.as_ref(), run.stderr.as_ref()])
+        invocation.check_end(code.or(run.exit_code).unwrap_or(0), timeout)?;
+        invocation.check_output([run.stdout.as_ref(), run.stderr.as_ref()])
     }
 
     fn invocation(&mut self, index: usize) -> Result<&mut (Invocation, &'a Run), Halt> {
@@ -154,28 +152,4 @@ impl<'a> Runs<'a> {
             .get_mut(&index)
             .ok_or_else(|| Halt::Impossible(format!("step {} ran nothing", index + 1)))
     }
-}
-
-fn check_output(invocation: &Invocation, expected: Expected) -> Result<(), Halt> {
-    let [stdout, stderr] = invocation.output();
-    let output =
-        json!({"stdout": stdout.trim_end_matches('\n'), "stderr": stderr.trim_end_matches('\n')});
-    let streams = ["stdout", "stderr"]
-        .into_iter()
-        .zip(expected)
-        .filter_map(|(name, pattern)| Some((name, pattern?)));
-    let checked = Pattern::of_fields(streams).check(Some(&output));
-    checked.map_err(|difference| {
-        Halt::Mismatch(
-            "the plugin's output is not as expected".to_owned(),
-            difference,
-        )
-    })
-}
-
-/// As a shell reports it.
-fn exit_code(status: ExitStatus) -> i32 {
-    status
-        .code()
-        .unwrap_or_else(|| 128 + status.signal().unwrap_or_default())
 }

@@ -5,27 +5,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use super::binding::{self, Binding};
 use super::format::{self, Document, Variable};
+use super::origin::{self, Origin};
 use super::problem::Problem;
-use super::variables::{self, Variables};
-use super::{Error, Scenario, Source, Title, is_dns_label, validate};
-use crate::input;
-
-/// Takes the place of a variable whose value is not known yet.
-pub(super) const UNSET: &str = "statusagg-unset";
-
-/// The values for [`Draft::bind`].
-#[derive(Debug, Clone, Default)]
-pub struct Binding {
-    /// From `--set`.
-    pub set: Variables,
-    /// A namespace that exists, in place of a new one for each scenario.
-    pub namespace: Option<String>,
-    /// Lets a declared variable go without a value, for a scenario that will not be run.
-    pub allow_unset: bool,
-}
+use super::variables::{self, UNSET};
+use super::{Error, HUB, Scenario, Source, Title, is_dns_label, validate};
+use crate::input::{self, Segment};
 
 /// A scenario that has been found, of which only the title has been checked.
 #[derive(Debug, Clone)]
@@ -34,25 +22,28 @@ pub struct Draft {
     text: Arc<str>,
     /// Which of the file's scenarios this is.
     position: usize,
+    /// Which of that scenario's cases, if it has any.
+    case: Option<usize>,
     /// Those of the whole file, since its text is filled in as a whole.
     declared: BTreeMap<String, Variable>,
 }
 
 /// The scenarios in these files and below these folders. With no path, the built-in ones.
 pub fn find(paths: &[PathBuf]) -> Vec<Result<Draft, Error>> {
-    let roots = match paths {
-        [] => vec![Source::BuiltIn(PathBuf::new())],
-        paths => paths.iter().cloned().map(Source::Disk).collect(),
-    };
+    match paths {
+        [] => find_in(&[Source::BuiltIn(PathBuf::new())]),
+        paths => find_in(&Vec::from_iter(paths.iter().cloned().map(Source::Disk))),
+    }
+}
+
+/// The scenarios in these files and below these folders, on disk or built in.
+pub fn find_in(roots: &[Source]) -> Vec<Result<Draft, Error>> {
     let mut found = Vec::new();
     let mut seen = BTreeMap::new();
     for file in roots.iter().flat_map(|root| each(root.files())) {
         for draft in each(file.and_then(|file| drafts_in(&file, roots.contains(&file)))) {
-            match draft.as_ref().map(
-                |Draft {
-                     title, position, ..
-                 }| (title, (title.source.rooted(), *position)),
-            ) {
+            let place = |draft: &Draft| (draft.title.source.rooted(), draft.position, draft.case);
+            match draft.as_ref().map(|draft| (&draft.title, place(draft))) {
                 Ok((title, place)) => {
                     match seen.insert(title.name.clone(), (place.clone(), title.source.clone())) {
                         None => found.push(draft),
@@ -93,9 +84,8 @@ fn drafts_in(file: &Source, named: bool) -> Result<Vec<Draft>, Error> {
     let neutral = variables::substitute_with(&text, |_| Ok(UNSET))
         .map_err(|error| Error::of_variable(file, error))?;
     let mut documents = Vec::new();
-    for Entry { value, document } in entries(file, &neutral)? {
-        documents
-            .push(parse_title(value).map_err(|problem| problem.locate(file, &neutral, document))?);
+    for (value, origin) in entries(file, &neutral)? {
+        documents.push(parse_title(value).map_err(|problem| problem.locate(file, &origin))?);
     }
     if named && documents.is_empty() {
         return Err(Error::in_file(
@@ -107,61 +97,50 @@ fn drafts_in(file: &Source, named: bool) -> Result<Vec<Draft>, Error> {
         .iter()
         .flat_map(|document| document.spec.variables.clone())
         .collect();
-    let draft = |(position, Document { metadata, spec, .. }): (usize, Document<IgnoredAny>)| {
-        let mut labels: BTreeMap<_, _> = metadata
-            .labels
-            .into_iter()
-            .map(|(key, value)| (key, value.0))
-            .collect();
-        labels
-            .entry("test".to_owned())
-            .or_insert_with(|| metadata.name.clone());
-        let title = Title {
-            name: metadata.name,
-            description: spec.description.trim().to_owned(),
-            labels,
-            source: file.clone(),
+    let mut drafts = Vec::new();
+    for (position, document) in documents.iter().enumerate() {
+        let cases: Vec<_> = match document.spec.cases.len() {
+            0 => vec![None],
+            count => (0..count).map(Some).collect(),
         };
-        Draft {
-            title,
+        drafts.extend(cases.into_iter().map(|case| Draft {
+            title: title(document, case, file),
             text: Arc::clone(&text),
             position,
+            case,
             declared: declared.clone(),
-        }
-    };
-    Ok(documents.into_iter().enumerate().map(draft).collect())
-}
-
-/// A scenario in a file.
-struct Entry {
-    value: Value,
-    /// The document that it is, unless it is an item of a list.
-    document: Option<usize>,
-}
-
-fn entries(file: &Source, text: &str) -> Result<Vec<Entry>, Error> {
-    // A scenario with a misspelt kind must be reported, not passed over.
-    let is_scenario = |value: &Value| {
-        let ours = value["apiVersion"]
-            .as_str()
-            .is_none_or(|version| version.starts_with("statusagg.io"));
-        value["kind"] == "Scenario" || (ours && value.pointer("/spec/steps").is_some())
-    };
-    let mut entries = Vec::new();
-    for (index, value) in input::documents(text)
-        .map_err(|fault| Error::in_file(file, fault))?
-        .into_iter()
-        .enumerate()
-    {
-        let document = is_scenario(&value).then_some(index);
-        entries.extend(
-            input::open_list(value)
-                .into_iter()
-                .filter(is_scenario)
-                .map(|value| Entry { value, document }),
-        );
+        }));
     }
-    Ok(entries)
+    Ok(drafts)
+}
+
+fn title(document: &Document<IgnoredAny>, case: Option<usize>, file: &Source) -> Title {
+    let Document { metadata, spec, .. } = document;
+    let case = case.and_then(|index| spec.cases.get(index));
+    let name = case.map_or(&metadata.name, |case| &case.name);
+    let mut labels = BTreeMap::from([("test".to_owned(), name.clone())]);
+    labels.extend(
+        metadata
+            .labels
+            .iter()
+            .map(|(key, value)| (key.clone(), value.0.clone())),
+    );
+    let own_features = case.into_iter().flat_map(|case| &case.features);
+    let description = case.map_or(&spec.description, |case| &case.description);
+    Title {
+        name: name.clone(),
+        description: description.trim().to_owned(),
+        labels,
+        source: file.clone(),
+        features: spec.features.iter().chain(own_features).cloned().collect(),
+        rule: case
+            .and_then(|case| case.rule.clone())
+            .or_else(|| spec.rule.clone()),
+    }
+}
+
+fn entries(file: &Source, text: &str) -> Result<Vec<(Value, Origin)>, Error> {
+    origin::scenarios_in(text).map_err(|fault| Error::in_file(file, fault))
 }
 
 fn parse<S: DeserializeOwned>(mut value: Value) -> Result<Document<S>, Problem> {
@@ -170,9 +149,15 @@ fn parse<S: DeserializeOwned>(mut value: Value) -> Result<Document<S>, Problem> 
 }
 
 fn parse_title(value: Value) -> Result<Document<IgnoredAny>, Problem> {
-    let document = parse(value)?;
+    let document: Document<IgnoredAny> = parse(value)?;
     if !is_dns_label(&document.metadata.name) {
         return Err(Problem::at(&["metadata", "name"], validate::NOT_A_LABEL));
+    }
+    let mut cases = document.spec.cases.iter();
+    if let Some(index) = cases.position(|case| !is_dns_label(&case.name)) {
+        let [spec, cases, name] = ["spec", "cases", "name"].map(Segment::key);
+        let path = vec![spec, cases, Segment::Index(index), name];
+        return Err(Problem::at_path(path, validate::NOT_A_LABEL));
     }
     Ok(document)
 }
@@ -185,38 +170,58 @@ impl Draft {
             .namespace
             .clone()
             .unwrap_or_else(|| self.new_namespace());
-        let mut variables = self.variables(binding)?;
-        variables.insert("namespace".to_owned(), namespace.clone());
+        let variables = binding
+            .values(&self.declared, &namespace)
+            .map_err(|message| Error::in_file(file, message))?;
         let text = variables::substitute(&self.text, &variables)
             .map_err(|error| Error::of_variable(file, error))?;
         let entry = entries(file, &text)?.into_iter().nth(self.position);
-        let Entry { value, document } =
+        let (mut value, origin) =
             entry.ok_or_else(|| Error::in_file(file, "a variable's value breaks its YAML"))?;
-        parse(value)
-            .and_then(|parsed| {
-                validate::scenario(self.title.clone(), parsed.spec, namespace, variables)
-            })
-            .map_err(|problem| problem.locate(file, &text, document))
+        self.drop_other_cases(&mut value);
+        let steps = format!("{}{}", value["spec"]["steps"], value["spec"]["cases"]);
+        let mut scenario = Scenario {
+            title: self.title.clone(),
+            namespace,
+            clusters: vec![HUB.to_owned()],
+            requires: Vec::new(),
+            providers: Vec::new(),
+            serial: false,
+            parallel: false,
+            settle: None,
+            steps: Vec::new(),
+            variables,
+            known_variables: variables::names_in(&self.text),
+            lacks: binding::lacking(&self.declared, &steps),
+            origin: origin.clone(),
+        };
+        scenario
+            .known_variables
+            .extend(self.declared.keys().cloned());
+        if scenario.lacks.is_some() {
+            return Ok(scenario);
+        }
+        let mut scenario = parse(value)
+            .and_then(|parsed| validate::complete(scenario, parsed.spec, self.case))
+            .map_err(|problem| problem.locate(file, &origin))?;
+        let applied: String = scenario.applied().map(Value::to_string).collect();
+        scenario.lacks = binding::lacking(&self.declared, &applied);
+        if scenario.lacks.is_some() {
+            scenario.steps.clear();
+        }
+        Ok(scenario)
     }
 
-    fn variables(&self, binding: &Binding) -> Result<Variables, Error> {
-        let mut variables = binding.set.clone();
-        for (name, variable) in self
-            .declared
-            .iter()
-            .filter(|(name, _)| !binding.set.contains_key(*name))
-        {
-            let value = match &variable.default {
-                Some(default) => default.0.clone(),
-                None if binding.allow_unset => UNSET.to_owned(),
-                None => {
-                    let message = format!("it needs --set {name}=VALUE. {}", variable.description);
-                    return Err(Error::in_file(&self.title.source, message.trim_end()));
-                }
-            };
-            variables.insert(name.clone(), value);
+    /// They may use variables that this case does without. Their places stay, for the sake of line numbers.
+    fn drop_other_cases(&self, document: &mut Value) {
+        let cases = document
+            .pointer_mut("/spec/cases")
+            .and_then(Value::as_array_mut);
+        for (index, case) in cases.into_iter().flatten().enumerate() {
+            if Some(index) != self.case {
+                *case = json!({"name": "", "steps": []});
+            }
         }
-        Ok(variables)
     }
 
     /// Leaves room for a scenario to make names such as `${namespace}-edge` of it.

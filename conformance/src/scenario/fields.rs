@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::HUB;
+use crate::matcher::Pattern;
 
 /// A text; a number or boolean counts as the text that spells it.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -76,5 +77,23 @@ impl Deref for Clusters {
 
     fn deref(&self) -> &[String] {
         &self.0
+    }
+}
+
+/// A pattern for the message with which a server refuses an object; `true` takes any.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(try_from = "Value")]
+#[schemars(inline, with = "Value")]
+pub struct Refusal(pub Pattern);
+
+impl TryFrom<Value> for Refusal {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        match value {
+            Value::Bool(true) => json!({"$absent": false}).try_into().map(Self),
+            Value::Bool(false) => Err("leave `refused` out where an apply must succeed".to_owned()),
+            pattern => pattern.try_into().map(Self),
+        }
     }
 }

@@ -3,21 +3,28 @@
 //! A file becomes [`Draft`]s, which is enough to list and select them. [`Draft::bind`] then fills
 //! in the variables and checks every step, which gives a [`Scenario`] that is ready to run.
 
+mod binding;
 mod draft;
 mod fields;
 mod format;
+mod manifests;
+mod origin;
 mod problem;
 mod schema;
 mod selector;
 mod source;
+mod step_fields;
 pub mod steps;
 mod validate;
 pub mod variables;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-pub use draft::{Binding, Draft, find};
+pub use binding::Binding;
+pub use draft::{Draft, find, find_in};
+pub use format::Level;
+use origin::Origin;
 pub use problem::Error;
 pub use schema::json_schema;
 pub use selector::Selector;
@@ -25,6 +32,7 @@ pub use source::Source;
 use steps::Action;
 use variables::Variables;
 
+use crate::input::Segment;
 use crate::provider;
 
 /// The cluster that every scenario has.
@@ -38,6 +46,9 @@ pub struct Title {
     /// As written, and `test` with the scenario's name.
     pub labels: BTreeMap<String, String>,
     pub source: Source,
+    /// The Gateway API features that it needs; `!NAME` for one that must be lacking.
+    pub features: Vec<String>,
+    pub rule: Option<String>,
 }
 
 impl Title {
@@ -65,8 +76,15 @@ pub struct Scenario {
     /// Empty for all of them.
     pub providers: Vec<provider::Kind>,
     pub serial: bool,
+    pub parallel: bool,
+    pub settle: Option<Duration>,
     pub steps: Vec<Step>,
     pub variables: Variables,
+    /// The variables that its file declares, or that it or its files use.
+    pub known_variables: BTreeSet<String>,
+    /// What would enable it, if it uses an optional variable that is not set. It has no steps then.
+    pub lacks: Option<String>,
+    origin: Origin,
 }
 
 /// One thing that a scenario does or expects.
@@ -77,6 +95,10 @@ pub struct Step {
     pub action: Action,
     /// The index of the earlier step that this one is about.
     pub refers_to: Option<usize>,
+    pub level: Level,
+    pub or_skip: Option<String>,
+    /// Where it is in the scenario's document.
+    path: Vec<Segment>,
 }
 
 impl Scenario {
@@ -84,9 +106,44 @@ impl Scenario {
         self.steps.iter().map(|step| &step.action)
     }
 
+    /// Every object that its steps apply.
+    pub fn applied(&self) -> impl Iterator<Item = &serde_json::Value> {
+        self.actions().flat_map(|action| match action {
+            Action::Apply(apply) => apply.objects.as_slice(),
+            _ => &[],
+        })
+    }
+
     pub fn runs_plugin(&self) -> bool {
         self.actions()
             .any(|action| matches!(action, Action::Run(_)))
+    }
+
+    /// Whether it has a `check` step, which needs the plugin too.
+    pub fn runs_check(&self) -> bool {
+        self.actions()
+            .any(|action| matches!(action, Action::Check(_)))
+    }
+
+    /// Whether it could pass whatever the software under test does.
+    pub fn asserts_nothing(&self) -> bool {
+        self.lacks.is_none() && !self.actions().any(Action::asserts)
+    }
+
+    /// How many of its steps only create objects and look at them, before any other change.
+    pub fn steps_on_new_objects(&self) -> usize {
+        let applies = |action: &&Action| matches!(action, Action::Apply(_));
+        let applied = self.actions().take_while(applies).count();
+        let looking = self
+            .actions()
+            .skip(applied)
+            .take_while(|action| !action.acts());
+        applied + looking.count()
+    }
+
+    /// The line of a step in the scenario's file.
+    pub fn line_of(&self, step: &Step) -> Option<usize> {
+        self.origin.line_of(&step.path)
     }
 
     pub fn disconnects(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use super::origin::Origin;
 use super::{Source, variables};
 use crate::input::{self, Segment};
 use crate::suggest;
@@ -47,39 +48,24 @@ pub struct Problem {
 
 impl Problem {
     pub fn at(keys: &[&str], message: impl Display) -> Self {
-        Self {
-            path: keys
-                .iter()
-                .map(|key| Segment::Key((*key).to_owned()))
-                .collect(),
-            message: message.to_string(),
-        }
+        Self::at_path(keys.iter().copied().map(Segment::key).collect(), message)
     }
 
-    pub fn in_step(index: usize, message: impl Display) -> Self {
-        let mut problem = Self::at(&["spec", "steps"], message);
-        problem.path.push(Segment::Index(index));
-        problem
+    pub fn at_path(path: Vec<Segment>, message: impl Display) -> Self {
+        let message = message.to_string();
+        Self { path, message }
     }
 
-    /// `document` is `None` where the text's lines cannot be told, as for an item of a List.
-    pub fn locate(self, file: &Source, text: &str, document: Option<usize>) -> Error {
-        let line = document.and_then(|document| input::line_of(text, document, &self.path));
-        let (step, within) = match self.path.as_slice() {
-            [_, Segment::Key(steps), Segment::Index(index), within @ ..] if steps == "steps" => {
-                (Some(index + 1), within)
-            }
-            whole => (None, whole),
-        };
+    pub fn locate(self, file: &Source, origin: &Origin) -> Error {
+        let line = origin.line_of(&self.path);
+        let (step, within) = step_of(&self.path).unzip();
+        let within = within.unwrap_or(&self.path);
         let keys = within.iter().map(|segment| match segment {
             Segment::Key(key) => format!(".{key}"),
             Segment::Index(index) => format!("[{index}]"),
         });
         let field = keys.collect::<String>().trim_start_matches('.').to_owned();
-        let parts = step
-            .map(|step| format!("step {step}"))
-            .into_iter()
-            .chain([field, self.message]);
+        let parts = step.into_iter().chain([field, self.message]);
         Error {
             line,
             ..Error::in_file(
@@ -93,6 +79,20 @@ impl Problem {
     }
 }
 
+/// The step that `path` leads into, as a message names it, and the rest of the path.
+fn step_of(path: &[Segment]) -> Option<(String, &[Segment])> {
+    use Segment::{Index, Key};
+    match path {
+        [_, Key(steps), Index(step), within @ ..] if steps == "steps" => {
+            Some((format!("step {}", step + 1), within))
+        }
+        [_, _, Index(case), Key(steps), Index(step), within @ ..] if steps == "steps" => {
+            Some((format!("case {}, step {}", case + 1, step + 1), within))
+        }
+        _ => None,
+    }
+}
+
 impl From<serde_path_to_error::Error<serde_json::Error>> for Problem {
     fn from(error: serde_path_to_error::Error<serde_json::Error>) -> Self {
         let segments = error.path().iter().filter_map(|segment| match segment {
@@ -101,7 +101,7 @@ impl From<serde_path_to_error::Error<serde_json::Error>> for Problem {
             _ => None,
         });
         let path: Vec<_> = segments.collect();
-        let names_a_step = matches!(path.as_slice(), [_, _, Segment::Index(_), _]);
+        let names_a_step = matches!(step_of(&path), Some((_, [_])));
         Self {
             message: reword(&error.inner().to_string(), names_a_step),
             path,

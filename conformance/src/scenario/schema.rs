@@ -21,15 +21,20 @@ pub fn json_schema() -> Value {
     let mut schema = generator
         .into_root_schema_for::<Document<Step>>()
         .to_value();
-    let actions = schema
-        .pointer_mut("/properties/spec/properties/steps/items/properties")
-        .and_then(Value::as_object_mut);
-    for fields in actions
-        .into_iter()
-        .flat_map(Map::values_mut)
-        .filter_map(|action| action.get_mut("properties"))
-    {
-        fields["timeout"] = timeout.clone();
+    for steps in ["steps", "cases/items/properties/steps"] {
+        let pointer = format!("/properties/spec/properties/{steps}/items/properties");
+        let Some(actions) = schema.pointer_mut(&pointer).and_then(Value::as_object_mut) else {
+            continue;
+        };
+        // These are the spellings that `format::normalize` takes.
+        for fields in actions
+            .values_mut()
+            .filter_map(|action| action.get_mut("properties"))
+        {
+            fields["timeout"] = timeout.clone();
+        }
+        actions["script"]["type"] = json!(["object", "string"]);
+        actions["expect"]["additionalProperties"] = true.into();
     }
     schema
 }

@@ -20,6 +20,12 @@ pub enum Source {
 }
 
 impl Source {
+    /// Each is a folder of that name. `objects` holds only what suites share.
+    pub fn built_in_suites() -> Vec<&'static str> {
+        let folders = SHIPPED.dirs().filter_map(|folder| folder.path().to_str());
+        folders.filter(|name| *name != "objects").collect()
+    }
+
     pub fn path(&self) -> &Path {
         let (Self::Disk(path) | Self::BuiltIn(path)) = self;
         path
@@ -34,6 +40,23 @@ impl Source {
                 .filter(|path| SHIPPED.contains(path))
                 .map(Self::BuiltIn),
         }
+    }
+
+    /// The files beside this one that a command's arguments name, alone or after an `=`.
+    pub fn files_named_by(&self, args: &[&str]) -> Result<Vec<Self>, Error> {
+        // In `--member-file=edge-1=dump.yaml` the path comes last.
+        let paths = args.iter().filter_map(|arg| arg.rsplit('=').next());
+        let names_a_file = |path: &&Path| {
+            path.is_relative()
+                && matches!(path.components().next_back(), Some(Component::Normal(_)))
+        };
+        let mut files = Vec::new();
+        for path in paths.map(Path::new).filter(names_a_file) {
+            if let Some(found) = self.beside(path) {
+                files.extend(found.files()?);
+            }
+        }
+        Ok(files)
     }
 
     /// The file itself, or the files below the folder, sorted.

@@ -7,8 +7,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::fields::{Clusters, Span, Word};
+use super::fields::{Clusters, Refusal, Span, Word};
 use crate::matcher::Pattern;
+use crate::matcher::history::{Reflection, Rule};
 
 /// What a step does.
 #[derive(Debug, Clone)]
@@ -24,6 +25,10 @@ pub enum Action {
     ExpectOutput(ExpectOutput),
     Expect(Expect),
     ExpectUnchanged(ExpectUnchanged),
+    ExpectQuiet(ExpectQuiet),
+    ExpectHistory(ExpectHistory),
+    Check(Check),
+    Script(Script),
     Sleep(Duration),
 }
 
@@ -34,6 +39,8 @@ pub struct Target<'a> {
     /// `None` for the object that was applied last.
     pub object: Option<&'a str>,
     pub namespace: Option<&'a str>,
+    /// With a label selector, `object` is only a type.
+    pub selector: Option<&'a str>,
 }
 
 impl Action {
@@ -51,6 +58,10 @@ impl Action {
             Self::ExpectOutput(_) => "expectOutput",
             Self::Expect(_) => "expect",
             Self::ExpectUnchanged(_) => "expectUnchanged",
+            Self::ExpectQuiet(_) => "expectQuiet",
+            Self::ExpectHistory(_) => "expectHistory",
+            Self::Check(_) => "check",
+            Self::Script(_) => "script",
             Self::Sleep(_) => "sleep",
         }
     }
@@ -62,6 +73,8 @@ impl Action {
             Self::Delete(step) => Some(step.target()),
             Self::Expect(step) => Some(step.target()),
             Self::ExpectUnchanged(step) => Some(step.target()),
+            Self::ExpectQuiet(step) => Some(step.target()),
+            Self::ExpectHistory(step) => Some(step.target()),
             _ => None,
         }
     }
@@ -70,6 +83,7 @@ impl Action {
         match self {
             Self::Apply(Apply { clusters, .. })
             | Self::Disconnect(Disconnect { clusters, .. })
+            | Self::Check(Check { clusters, .. })
             | Self::Reconnect(Reconnect { clusters }) => clusters,
             other => other.target().map_or(&[], |target| target.clusters),
         }
@@ -83,8 +97,21 @@ impl Action {
                 | Self::ExpectOutput(_)
                 | Self::Expect(_)
                 | Self::ExpectUnchanged(_)
+                | Self::ExpectQuiet(_)
+                | Self::ExpectHistory(_)
+                | Self::Check(_)
                 | Self::Sleep(_)
         )
+    }
+
+    /// Whether the action can find a fault. A command does, by its exit code.
+    pub fn asserts(&self) -> bool {
+        match self {
+            Self::Apply(apply) => apply.refused.is_some(),
+            Self::Run(_) | Self::Script(_) => true,
+            Self::Sleep(_) => false,
+            other => !other.acts(),
+        }
     }
 }
 
@@ -102,12 +129,19 @@ macro_rules! object_step {
             object: Option<String>,
             /// The scenario's own, if left out.
             namespace: Option<String>,
+            /// Selects by label, as in kubectl, among the objects of the type that `object` names.
+            selector: Option<String>,
             $($fields)*
         }
 
         impl $name {
             pub fn target(&self) -> Target<'_> {
-                Target { clusters: &self.clusters, object: self.object.as_deref(), namespace: self.namespace.as_deref() }
+                Target {
+                    clusters: &self.clusters,
+                    object: self.object.as_deref(),
+                    namespace: self.namespace.as_deref(),
+                    selector: self.selector.as_deref(),
+                }
             }
         }
     };
@@ -125,6 +159,11 @@ pub struct Apply {
     /// The objects themselves, in place of a file.
     #[serde(default)]
     pub objects: Vec<Value>,
+    /// Moves the last object, and those in the namespace that it names, to the scenario's namespace.
+    #[serde(default)]
+    pub relocate: bool,
+    /// Expects the server to refuse each object: true, or a pattern for its message.
+    pub refused: Option<Refusal>,
 }
 
 object_step! {
@@ -138,13 +177,16 @@ object_step! {
 }
 
 object_step! {
-    /// Edits an object that the scenario created.
+    /// Edits an object of the scenario's.
     pub struct Patch {
         /// A JSON merge patch.
         pub merge: Option<Map<String, Value>>,
         /// A JSON patch, in place of a merge patch.
         pub json: Option<Vec<Value>>,
         pub subresource: Option<Subresource>,
+        /// Expects the patch to raise metadata.generation.
+        #[serde(default)]
+        pub raises_generation: bool,
         /// Who writes to the subresource, as managedFields will show it.
         pub field_manager: Option<String>,
     }
@@ -158,7 +200,7 @@ pub enum Subresource {
 }
 
 object_step! {
-    /// Deletes an object that the scenario created. Finalizers may keep it, terminating.
+    /// Deletes an object of the scenario's. Finalizers may keep it, terminating.
     pub struct Delete {}
 }
 
@@ -243,6 +285,8 @@ object_step! {
         pub status: Option<Pattern>,
         pub spec: Option<Pattern>,
         pub metadata: Option<Pattern>,
+        /// A pattern for the whole object. Other top-level fields, such as `data`, may also stand beside `status`.
+        pub fields: Option<Pattern>,
         /// Expects that there is no such object.
         #[serde(default)]
         pub absent: bool,
@@ -261,4 +305,59 @@ object_step! {
         /// How much longer the object must stay as it is.
         pub r#for: Option<Span>,
     }
+}
+
+object_step! {
+    /// Waits until nothing has written to the object for a while.
+    pub struct ExpectQuiet {
+        /// How long there must be no write.
+        pub r#for: Span,
+    }
+}
+
+object_step! {
+    /// Judges every version that the object has had.
+    pub struct ExpectHistory {
+        #[serde(default)]
+        pub rules: Vec<Rule>,
+        /// Such as status.size=spec.size: they must become equal, and be so whenever the status says that it is done.
+        pub reflects: Option<Reflection>,
+        /// For `reflects`: the condition that is not True while work goes on. Ready, if left out.
+        pub ready: Option<String>,
+        /// The name of the step just before which the history starts. The object's creation, if left out.
+        pub since: Option<String>,
+        /// How much longer to watch.
+        pub r#for: Option<Span>,
+    }
+}
+
+/// Polls until `kubectl statusagg check` finds no error. Its warnings become the scenario's.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    /// The hub, if left out.
+    #[serde(default, alias = "cluster")]
+    pub clusters: Clusters,
+    /// TYPE or TYPE/NAME. If left out, the types of the custom resources that the scenario has used in its namespace.
+    pub object: Option<String>,
+    /// Rules to silence, such as GW-24.
+    #[serde(default)]
+    pub ignore: Vec<String>,
+}
+
+/// Runs a command with `sh -e`, in the working folder. A text alone is the command.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Script {
+    pub command: String,
+    /// More environment variables.
+    #[serde(default)]
+    pub env: BTreeMap<String, Word>,
+    /// What the command leaves running lives as long as the clusters, not only as long as the scenario.
+    #[serde(default)]
+    pub keep_running: bool,
+    #[serde(default)]
+    pub exit_code: u8,
+    pub stdout: Option<Pattern>,
+    pub stderr: Option<Pattern>,
 }

@@ -1,57 +1,58 @@
 //! The checks that span fields and steps, so that no cluster is started for a scenario that cannot work.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
-use super::draft::UNSET;
-use super::format::{self, Spec};
+use super::fields::Span;
+use super::format::{self, Level, Spec};
 use super::problem::Problem;
-use super::steps::{Action, Apply, Await, Expect, ExpectOutput, Patch, Run};
-use super::variables::Variables;
-use super::{HUB, Scenario, Source, Step, Title, is_dns_label};
-use crate::{api, input, suggest};
+use super::step_fields::{check_fields, check_target, require};
+use super::steps::{Action, Apply, Await, Expect, ExpectHistory, ExpectOutput, Run};
+use super::variables::{self, UNSET};
+use super::{HUB, Scenario, Step, is_dns_label, manifests};
+use crate::input::Segment;
+use crate::suggest;
 
 pub const NOT_A_LABEL: &str = "a name is up to 63 lowercase letters, digits and inner dashes";
 
-pub fn scenario(
-    title: Title,
+/// Gives a scenario with no steps what its `spec` says, followed by the steps of one `case`.
+pub fn complete(
+    mut scenario: Scenario,
     spec: Spec<format::Step>,
-    namespace: String,
-    variables: Variables,
+    case: Option<usize>,
 ) -> Result<Scenario, Problem> {
-    let clusters =
+    scenario.clusters =
         clusters(spec.members).map_err(|message| Problem::at(&["spec", "members"], message))?;
-    if spec.steps.is_empty() {
-        return Err(Problem::at(
-            &["spec", "steps"],
+    let settle = spec.settle.map(Span::try_from).transpose();
+    let settle = settle.map_err(|message| Problem::at(&["spec", "settle"], message))?;
+    scenario.settle = settle.map(|span| span.0);
+    (scenario.requires, scenario.providers) = (spec.requires, spec.providers);
+    (scenario.serial, scenario.parallel) = (spec.serial, spec.parallel);
+
+    let [root, cases, steps] = ["spec", "cases", "steps"].map(Segment::key);
+    let mut lists = vec![(vec![root.clone(), steps.clone()], spec.steps)];
+    if let Some((index, case)) = case.and_then(|case| spec.cases.into_iter().enumerate().nth(case))
+    {
+        scenario.serial |= case.serial;
+        lists.push((vec![root, cases, Segment::Index(index), steps], case.steps));
+    }
+    if let Some((path, _)) = lists.last().filter(|(_, steps)| steps.is_empty()) {
+        return Err(Problem::at_path(
+            path.clone(),
             "a scenario needs at least one step",
         ));
     }
-    let Spec {
-        requires,
-        providers,
-        serial,
-        ..
-    } = spec;
-    let scenario = Scenario {
-        title,
-        namespace,
-        clusters,
-        requires,
-        providers,
-        serial,
-        steps: Vec::new(),
-        variables,
-    };
     let mut checker = Checker {
         scenario,
         disconnected: BTreeSet::new(),
         running: Vec::new(),
     };
-    for (index, step) in spec.steps.into_iter().enumerate() {
-        checker
-            .add(step)
-            .map_err(|message| Problem::in_step(index, message))?;
+    for (list, steps) in lists {
+        for (index, step) in steps.into_iter().enumerate() {
+            let path = [list.as_slice(), &[Segment::Index(index)]].concat();
+            checker
+                .add(step, path.clone())
+                .map_err(|message| Problem::at_path(path, message))?;
+        }
     }
     checker.finish()
 }
@@ -69,14 +70,6 @@ fn clusters(members: Vec<String>) -> Result<Vec<String>, String> {
     Ok(clusters)
 }
 
-fn require(holds: bool, otherwise: &str) -> Result<(), String> {
-    if holds {
-        Ok(())
-    } else {
-        Err(otherwise.to_owned())
-    }
-}
-
 /// Follows the steps in order, with the state that they will leave.
 struct Checker {
     scenario: Scenario,
@@ -86,7 +79,7 @@ struct Checker {
 }
 
 impl Checker {
-    fn add(&mut self, written: format::Step) -> Result<(), String> {
+    fn add(&mut self, written: format::Step, path: Vec<Segment>) -> Result<(), String> {
         let (name, timeout) = (written.name.clone(), written.timeout.map(|span| span.0));
         if let Some(name) = &name {
             require(
@@ -94,12 +87,22 @@ impl Checker {
                 &format!("an earlier step is named `{name}` too"),
             )?;
         }
+        let (level, or_skip) = (written.level, written.or_skip.clone());
+        require(
+            level == Level::Must || or_skip.is_none(),
+            "a step takes either `level: should` or `orSkip`",
+        )?;
         let mut action = written.into_action()?;
         self.check_clusters(&action)?;
-        self.check_target(&action)?;
+        if let Some(target) = action.target() {
+            let applies = |action: &Action| matches!(action, Action::Apply(_));
+            check_target(target, self.scenario.actions().any(applies))?;
+        }
         check_fields(&action)?;
-        if let Action::Apply(apply) = &mut action {
-            self.load_objects(apply)?;
+        match &mut action {
+            Action::Apply(apply) => self.load_objects(apply)?,
+            Action::Run(run) => self.note_variables(run),
+            _ => {}
         }
         let refers_to = self.resolve_reference(&action)?;
         self.scenario.steps.push(Step {
@@ -107,6 +110,9 @@ impl Checker {
             timeout,
             action,
             refers_to,
+            level,
+            or_skip,
+            path,
         });
         Ok(())
     }
@@ -116,8 +122,8 @@ impl Checker {
             |run: &Run| run.exit_code.is_some() || run.stdout.is_some() || run.stderr.is_some();
         let unchecked = |index: &&usize| matches!(&self.scenario.steps[**index].action, Action::Run(run) if expects(run));
         match self.running.iter().find(unchecked) {
-            Some(index) => Err(Problem::in_step(
-                *index,
+            Some(index) => Err(Problem::at_path(
+                self.scenario.steps[*index].path.clone(),
                 "nothing checks what this background run expects; add an `await` step",
             )),
             None => Ok(self.scenario),
@@ -146,53 +152,29 @@ impl Checker {
         Ok(())
     }
 
-    fn check_target(&self, action: &Action) -> Result<(), String> {
-        let applied = self
-            .scenario
-            .actions()
-            .any(|action| matches!(action, Action::Apply(_)));
-        match action.target().map(|target| target.object) {
-            Some(Some(object)) => api::split_reference(object)
-                .map(drop)
-                .map_err(|error| error.to_string()),
-            Some(None) => require(
-                applied,
-                "it needs `object`, as nothing has been applied yet",
-            ),
-            None => Ok(()),
+    fn load_objects(&mut self, apply: &mut Apply) -> Result<(), String> {
+        let scenario = &mut self.scenario;
+        if let Some(file) = apply.file.as_ref().filter(|file| !file.contains(UNSET)) {
+            let (objects, used) =
+                manifests::load(&scenario.title.source, file, &scenario.variables)?;
+            apply.objects = objects;
+            scenario.known_variables.extend(used);
         }
+        if apply.relocate {
+            manifests::relocate(&mut apply.objects);
+        }
+        Ok(())
     }
 
-    fn load_objects(&self, apply: &mut Apply) -> Result<(), String> {
-        let Some(file) = apply.file.as_ref().filter(|file| !file.contains(UNSET)) else {
-            return Ok(());
-        };
-        let path = Path::new(file);
-        // A path from --set is relative to where the user is.
-        let from_set = || {
+    /// The plugin's files get variables too. One that cannot be read is reported when the step runs.
+    fn note_variables(&mut self, run: &Run) {
+        let args: Vec<_> = run.args.iter().map(|arg| arg.0.as_str()).collect();
+        let files = self.scenario.title.source.files_named_by(&args);
+        for text in files.iter().flatten().filter_map(|file| file.text().ok()) {
             self.scenario
-                .variables
-                .values()
-                .any(|value| value == file)
-                .then(|| Source::Disk(path.to_owned()))
-        };
-        let source = self
-            .scenario
-            .title
-            .source
-            .beside(path)
-            .or_else(from_set)
-            .or_else(|| path.is_absolute().then(|| Source::Disk(path.to_owned())));
-        let source =
-            source.ok_or_else(|| format!("there is no file `{file}` beside the scenario"))?;
-        let text = source
-            .text_with(&self.scenario.variables)
-            .map_err(|error| error.to_string())?;
-        apply.objects = input::objects(&text).map_err(|fault| format!("{source}: {fault}"))?;
-        require(
-            !apply.objects.is_empty(),
-            &format!("{source} holds no object"),
-        )
+                .known_variables
+                .extend(variables::names_in(&text));
+        }
     }
 
     fn resolve_reference(&mut self, action: &Action) -> Result<Option<usize>, String> {
@@ -210,8 +192,8 @@ impl Checker {
             Action::ExpectOutput(ExpectOutput { step, .. }) => {
                 self.background_run(step.as_deref()).map(Some)
             }
-            Action::Expect(expect) => expect
-                .since
+            Action::Expect(Expect { since, .. })
+            | Action::ExpectHistory(ExpectHistory { since, .. }) => since
                 .as_deref()
                 .map(|name| self.step_named(name))
                 .transpose(),
@@ -247,69 +229,5 @@ impl Checker {
         let names = self.scenario.steps.iter().map(|step| step.name.as_deref());
         let found = names.clone().position(|known| known == Some(name));
         found.ok_or_else(|| suggest::unknown("earlier step", name, names.flatten()))
-    }
-}
-
-/// Fields that exclude or need each other.
-fn check_fields(action: &Action) -> Result<(), String> {
-    match action {
-        Action::Apply(Apply { file, objects, .. }) => {
-            require(
-                file.is_some() == objects.is_empty(),
-                "`apply` takes either `file` or `objects`",
-            )?;
-            let broken = objects.iter().position(|object| !input::is_object(object));
-            broken.map_or(Ok(()), |index| {
-                Err(format!(
-                    "object {} needs apiVersion, kind and metadata.name",
-                    index + 1
-                ))
-            })
-        }
-        Action::Patch(Patch {
-            merge,
-            json,
-            subresource,
-            field_manager,
-            ..
-        }) => {
-            require(
-                merge.is_some() != json.is_some(),
-                "`patch` takes either `merge` or `json`",
-            )?;
-            require(
-                subresource.is_some() || field_manager.is_none(),
-                "`fieldManager` needs `subresource: status`",
-            )
-        }
-        Action::Expect(Expect {
-            status,
-            spec,
-            metadata,
-            absent,
-            r#for,
-            since,
-            ..
-        }) => {
-            let has_pattern = status.is_some() || spec.is_some() || metadata.is_some();
-            require(
-                has_pattern != *absent,
-                "`expect` takes `status`, `spec` or `metadata`, or else `absent: true`",
-            )?;
-            require(
-                !*absent || (r#for.is_none() && since.is_none()),
-                "`absent` takes neither `for` nor `since`",
-            )
-        }
-        Action::Run(Run { args, .. }) => require(
-            args.first()
-                .is_none_or(|word| !["kubectl", "statusagg"].contains(&word.0.as_str())),
-            "`args` is what follows `kubectl statusagg`",
-        ),
-        Action::ExpectOutput(ExpectOutput { stdout, stderr, .. }) => require(
-            stdout.is_some() || stderr.is_some(),
-            "`expectOutput` needs `stdout` or `stderr`",
-        ),
-        _ => Ok(()),
     }
 }

@@ -1,9 +1,13 @@
 //! `${name}` in scenarios and their files.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::input::MAX_BYTES;
 use crate::suggest;
+
+/// Takes the place of a variable whose value is not known yet.
+pub(super) const UNSET: &str = "statusagg-unset";
 
 /// Values by name.
 pub type Variables = BTreeMap<String, String>;
@@ -32,6 +36,16 @@ pub fn substitute(text: &str, variables: &Variables) -> Result<String, Error> {
             format!("{unknown} Or give it with --set {name}=VALUE, or write $${{{name}}} for the text itself")
         })
     })
+}
+
+/// The names of the variables that `text` uses, up to its first fault.
+pub(super) fn names_in(text: &str) -> BTreeSet<String> {
+    let names = RefCell::new(BTreeSet::new());
+    let _ = substitute_with(text, |name| {
+        names.borrow_mut().insert(name.to_owned());
+        Ok("")
+    });
+    names.into_inner()
 }
 
 pub(super) fn substitute_with<'a>(

@@ -135,13 +135,3 @@ fn keep_leaves_a_cluster_that_the_printed_commands_remove() {
         TcpStream::connect(&address).is_err()
     });
 }
-
-#[test]
-fn a_setup_that_fails_shows_its_output() {
-    let folder = Folder::new();
-    folder.script("setup", "echo no chart found; exit 7");
-    folder.write("case.yaml", scenario("\n  steps: [{sleep: 0s}]"));
-    crate::run_on_shared(&folder, "case.yaml --setup setup")
-        .exits(1)
-        .says("no chart found\nexit status: 7");
-}

@@ -13,7 +13,7 @@ use statusagg_conformance::provider::{Fleet, Kind, Options};
 use crate::common::{Folder, PROGRAM, Ran};
 use crate::eventually;
 use crate::exits::LongRun;
-use crate::operator::Operator;
+use crate::played_operator::Operator;
 
 /// What the scorecard's pod needs in its namespace, and no more.
 const RBAC: &str = "
@@ -164,7 +164,7 @@ fn the_whole_log_of_the_scorecard_image_is_one_test_status() {
         .args(entrypoint.iter().map(|word| word.as_str().unwrap()));
 
     let ran = Operator::Sound
-        .during(hub, || Ran::of(&mut docker))
+        .during(hub, mounts.path(), || Ran::of(&mut docker))
         .exits(0);
     let log: Value = serde_json::from_str(&format!("{}{}", ran.stdout, ran.stderr)).unwrap();
     let states: Vec<_> = log["results"]
@@ -173,9 +173,9 @@ fn the_whole_log_of_the_scorecard_image_is_one_test_status() {
         .iter()
         .map(|result| &result["state"])
         .collect();
-    assert_eq!(states, ["pass"; 3]);
+    assert_eq!(states, ["pass"; 8]);
     assert_eq!(
-        log["results"][2]["name"],
+        log["results"][5]["name"],
         "operator-writes-status (Widget sample)"
     );
 }

@@ -4,14 +4,20 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod authors;
+mod controller;
 mod exits;
 mod kind;
 mod local;
 mod operator;
+mod played_controller;
+mod played_operator;
 mod reports;
+mod setup;
 mod steps;
 mod traefik;
 
+use std::process::Command;
 use std::sync::LazyLock;
 
 use common::{Folder, Ran};
@@ -25,37 +31,67 @@ fn shared() -> &'static Client {
     FLEET.clusters()[0].client()
 }
 
-fn run_on_shared(folder: &Folder, args: &str) -> Ran {
-    let kubeconfig = std::fs::read(FLEET.kubeconfig()).unwrap();
-    let copy = folder.write("kubeconfig", &kubeconfig);
-    let ran = folder.run(&format!(
+fn command_on_shared(folder: &Folder, args: &str) -> Command {
+    folder.write("kubeconfig", std::fs::read(FLEET.kubeconfig()).unwrap());
+    folder.command(&format!(
         "run --provider existing --cluster hub=shared {args}"
-    ));
+    ))
+}
+
+fn run_on_shared(folder: &Folder, args: &str) -> Ran {
+    let ran = Ran::of(&mut command_on_shared(folder, args));
+    let original = std::fs::read_to_string(FLEET.kubeconfig()).unwrap();
     assert_eq!(
-        std::fs::read(copy).unwrap(),
-        kubeconfig,
+        folder.read("kubeconfig"),
+        original,
         "the user's kubeconfig was edited"
     );
     ran
 }
 
-/// Each scenario's name and state in a TestList.
-fn states(ran: &Ran) -> Vec<String> {
+/// `check` steps run the plugin that is beside the program under test.
+fn require_plugin() {
+    let plugin = std::path::Path::new(common::PROGRAM).with_file_name("kubectl-statusagg");
+    assert!(
+        plugin.exists(),
+        "build the plugin first: cargo build --workspace"
+    );
+}
+
+/// Calls `pass` once, and then again and again while `work` runs.
+fn reconcile_during<T: Send>(work: impl FnOnce() -> T + Send, mut pass: impl FnMut()) -> T {
+    pass();
+    std::thread::scope(|scope| {
+        let work = scope.spawn(work);
+        while !work.is_finished() {
+            pass();
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+        work.join().unwrap()
+    })
+}
+
+fn names_in_state(ran: &Ran, state: &str) -> Vec<String> {
+    let states = states(ran);
+    let names = states.iter().filter_map(|line| line.strip_suffix(state));
+    names.map(|name| name.trim_end().to_owned()).collect()
+}
+
+/// Each scenario's result in a TestList.
+fn results(ran: &Ran) -> Vec<serde_json::Value> {
     let report = ran.json();
-    let results = report["items"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|test| &test["status"]["results"][0]);
-    results
-        .map(|result| {
-            format!(
-                "{} {}",
-                result["name"].as_str().unwrap(),
-                result["state"].as_str().unwrap()
-            )
-        })
+    let tests = report["items"].as_array().unwrap().iter();
+    tests
+        .map(|test| test["status"]["results"][0].clone())
         .collect()
+}
+
+/// Each scenario's name and state.
+fn states(ran: &Ran) -> Vec<String> {
+    let line = |result: &serde_json::Value| {
+        format!("{} {}", result["name"], result["state"]).replace('"', "")
+    };
+    results(ran).iter().map(line).collect()
 }
 
 #[track_caller]

@@ -1,157 +1,176 @@
-//! The suite `operator`, against a small operator with and without faults.
+//! The suite `operator`, against a played operator with and without bugs.
 
-use std::time::Duration;
+use serde_json::json;
 
-use serde_json::{Value, json};
-use statusagg_conformance::api::{Client, Method};
-use statusagg_conformance::crds::Crds;
+use crate::common::{Folder, Ran};
+use crate::played_operator::{Operator, RESTART};
+use crate::{command_on_shared, names_in_state, shared};
 
-use crate::common::Folder;
-use crate::{run_on_shared, shared, states};
+const EVERY_VARIABLE: &str = r#"--set edit={"spec":{"size":2}} --set ready=Ready --set dependency=secret/key
+    --set reflects=status.size=spec.size --set observedGeneration=required"#;
 
-const CRD: &str = "
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: widgets.GROUP}
-spec:
-  group: GROUP
-  scope: Namespaced
-  names: {kind: Widget, plural: widgets}
-  versions:
-  - name: v1
-    served: true
-    storage: true
-    subresources: {status: {}}
-    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
-";
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Operator {
-    Sound,
-    /// Never writes status.
-    Silent,
-    /// Clears the status on a later reconcile, and writes it again at once.
-    Wiping,
-    /// Writes status once, and never looks again.
-    Lazy,
+/// The sample names a namespace that does not exist, as real ones do.
+fn run(operator: Operator, args: &str) -> Ran {
+    let folder = Folder::new();
+    let mut widget = operator.widget();
+    widget["metadata"]["namespace"] = json!("widget-system");
+    widget["spec"]["secret"] = json!("key");
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "key", "namespace": "widget-system"}});
+    folder.write("sample.json", json!([secret, widget]).to_string());
+    let mut command = command_on_shared(
+        &folder,
+        &format!("--suite operator --set cr=sample.json -o json --jobs 16 {args}"),
+    );
+    if args.contains(EVERY_VARIABLE) {
+        command.args(["--set", &format!("restart={RESTART}")]);
+    }
+    operator.during(shared(), folder.path(), || Ran::of(&mut command))
 }
 
-impl Operator {
-    /// Each has an API group to itself, so that they can share a cluster.
-    pub fn group(self) -> String {
-        format!("{self:?}.example.com").to_lowercase()
+#[test]
+fn correct_operators_pass_every_scenario() {
+    for operator in [Operator::Sound, Operator::SoundInTwoSteps] {
+        let ran = run(
+            operator,
+            &format!("{EVERY_VARIABLE} --set settle=1s --timeout 3m"),
+        )
+        .exits(0);
+        assert_eq!(names_in_state(&ran, "pass").len(), 17, "{}", ran.stderr);
     }
+}
 
-    pub fn widget(self) -> Value {
-        json!({"apiVersion": format!("{}/v1", self.group()), "kind": "Widget", "metadata": {"name": "sample"}, "spec": {"size": 1}})
+#[test]
+fn a_scenario_that_lacks_its_variable_is_not_applicable_and_a_misspelt_one_is_pointed_out() {
+    let ran = run(Operator::Sound, "--set redy=Ready --set settle=1s --timeout 3m")
+        .exits(0)
+        .says("warning: --set redy: no selected scenario has this variable; the nearest is `ready`")
+        .says("skip   operator/operator-becomes-ready: not applicable: it needs a value such as --set ready=Ready\n")
+        .says("skip   operator/operator-follows-an-edit: not applicable: it needs --set edit=PATCH");
+    let passed = names_in_state(&ran, "pass");
+    assert!(passed.contains(&"operator-writes-status".to_owned()));
+    for name in [
+        "follows-an-edit",
+        "becomes-ready",
+        "follows-its-dependency",
+        "survives-a-restart",
+        "sets-observed-generation",
+        "stamps-only-finished-work",
+    ] {
+        assert!(!passed.contains(&format!("operator-{name}")), "{name}");
     }
+}
 
-    /// Installs the CRD, and reconciles while `work` runs.
-    pub fn during<T: Send>(self, client: &Client, work: impl FnOnce() -> T + Send) -> T {
-        let folder = Folder::new();
-        let crd = folder.write("crd.yaml", CRD.replace("GROUP", &self.group()));
-        Crds::default().with(&crd).unwrap().install(client).unwrap();
-        std::thread::scope(|scope| {
-            let work = scope.spawn(work);
-            while !work.is_finished() {
-                // Without a limit, a server answers 429 while its cache of a new kind fills.
-                let list = client
-                    .request(
-                        Method::GET,
-                        &format!("/apis/{}/v1/widgets?limit=500", self.group()),
-                        None,
-                    )
-                    .unwrap();
-                list["items"]
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .for_each(|widget| self.reconcile(client, widget));
-                std::thread::sleep(Duration::from_millis(50));
-            }
-            work.join().unwrap()
-        })
-    }
+/// The bug, the scenario that is named for it, and what the report must say.
+type Row = (Operator, &'static str, &'static str);
 
-    fn reconcile(self, client: &Client, widget: &Value) {
-        let metadata = &widget["metadata"];
-        let status = json!({"observedGeneration": metadata["generation"], "saw": metadata["annotations"].to_string()});
-        let writes = match (self, widget.get("status")) {
-            (Self::Silent, _) | (Self::Lazy, Some(_)) => vec![],
-            (_, Some(written)) if *written == status => vec![],
-            (Self::Wiping, Some(_)) => vec![json!({}), status],
-            _ => vec![status],
-        };
-        for status in writes {
-            // The scenario may have deleted the widget meanwhile.
-            let _ = client
-                .object_of("", widget)
-                .unwrap()
-                .write_status("widget-operator", &status);
+/// Each row has an operator of its own, and they run side by side.
+fn assert_caught(flags: &str, rows: &[Row]) {
+    std::thread::scope(|scope| {
+        for (operator, name, saying) in rows {
+            scope.spawn(move || {
+                let ran = run(
+                    *operator,
+                    &format!("{EVERY_VARIABLE} {flags} -l test=operator-{name}"),
+                )
+                .says(saying);
+                assert_eq!(
+                    names_in_state(&ran, "fail"),
+                    [format!("operator-{name}")],
+                    "{operator:?}"
+                );
+            });
         }
-    }
-
-    /// `timeout` is short where the suite is expected to wait it out.
-    fn states(self, timeout: &str) -> Vec<String> {
-        let folder = Folder::new();
-        folder.write("widget.json", self.widget().to_string());
-        // A wipe ends the wait, so it can be given all the time that a busy machine needs.
-        let settle = if matches!(self, Self::Wiping) {
-            "1m"
-        } else {
-            "3s"
-        };
-        let args = format!(
-            r#"-l suite=operator --set cr=widget.json --set edit={{"spec":{{"size":2}}}} --set settle={settle} --timeout {timeout} -o json"#
-        );
-        self.during(shared(), || states(&run_on_shared(&folder, &args)))
-    }
+    });
 }
 
 #[test]
-fn a_sound_operator_passes() {
-    assert_eq!(
-        Operator::Sound.states("2m"),
-        [
-            "operator-follows-an-edit pass",
-            "operator-keeps-status pass",
-            "operator-writes-status pass"
-        ]
+fn each_bug_that_shows_in_a_version_fails_its_scenario() {
+    use Operator::*;
+    assert_caught(
+        "--timeout 3m --set settle=2s",
+        &[
+            (
+                ListsATypeTwice,
+                "lists-each-condition-once",
+                r#"status.conditions: the type "Ready" is listed twice"#,
+            ),
+            (
+                InvalidReason,
+                "writes-valid-reasons",
+                r#""all good" is not a valid reason"#,
+            ),
+            (
+                TimeAlwaysMoves,
+                "keeps-transition-times",
+                r#"while the status stayed "True""#,
+            ),
+            (
+                TimeNeverMoves,
+                "moves-transition-times",
+                r#"while the status went from "Unknown" to "True""#,
+            ),
+            (
+                RemovesOthersConditions,
+                "keeps-other-writers-conditions",
+                "conditions[example.com/Audited]: no such item",
+            ),
+            (
+                ChangesOthersConditions,
+                "keeps-other-writers-conditions",
+                "conditions[example.com/Audited].observedGeneration: expected nothing",
+            ),
+            (
+                ConditionsVanish,
+                "keeps-its-conditions",
+                "status.conditions[Ready]: it disappeared, and came back",
+            ),
+            (
+                StampsEarly,
+                "stamps-only-finished-work",
+                "status.size: it is 1, and spec.size is 2, but the status said that generation 2 was done",
+            ),
+            (
+                ForgetsOnRestart,
+                "survives-a-restart",
+                "status.id: it was lost",
+            ),
+        ],
+    );
+    assert_caught(
+        "--timeout 3m --set settle=3m",
+        &[
+            (StatusVanishes, "keeps-status", "did not stay as expected"),
+            (
+                TimeNeverMoves,
+                "dates-the-loss-of-its-dependency",
+                r#"while the status went from "True" to "False""#,
+            ),
+        ],
     );
 }
 
+/// These fail by a timeout. On a busy machine an earlier step may be the one, so the step is not asserted.
 #[test]
-fn an_operator_that_never_writes_status_fails() {
-    assert_eq!(
-        Operator::Silent.states("1s"),
-        [
-            "operator-follows-an-edit fail",
-            "operator-keeps-status fail",
-            "operator-writes-status fail"
-        ]
-    );
-}
-
-#[test]
-fn an_operator_that_wipes_status_for_a_moment_fails() {
-    assert_eq!(
-        Operator::Wiping.states("2m"),
-        [
-            "operator-follows-an-edit pass",
-            "operator-keeps-status fail",
-            "operator-writes-status pass"
-        ]
-    );
-}
-
-#[test]
-fn an_operator_that_ignores_an_edit_fails() {
-    assert_eq!(
-        Operator::Lazy.states("8s"),
-        [
-            "operator-follows-an-edit fail",
-            "operator-keeps-status fail",
-            "operator-writes-status pass"
-        ]
+fn each_bug_that_leaves_something_undone_fails_its_scenario() {
+    use Operator::*;
+    let saying = "is not as expected";
+    assert_caught(
+        "--timeout 6s --set settle=3m",
+        &[
+            (
+                NoStatus,
+                "writes-status",
+                "expected a current status, found nothing",
+            ),
+            (ConflictsForEver, "survives-conflicts", saying),
+            (NeverRests, "rests-when-idle", "widget/sample on hub "),
+            (StaleStatus, "follows-an-edit", saying),
+            (StaleCondition, "follows-an-edit", saying),
+            (StaleNestedCondition, "follows-an-edit", saying),
+            (NeverReady, "becomes-ready", saying),
+            (IgnoresALostDependency, "follows-its-dependency", saying),
+            (IgnoresAReturnedDependency, "follows-its-dependency", saying),
+            (NoGeneration, "sets-observed-generation", saying),
+        ],
     );
 }

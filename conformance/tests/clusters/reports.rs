@@ -42,7 +42,7 @@ fn a_failure_shows_file_step_paths_diff_and_output_and_saves_the_objects() {
     let folder = four_outcomes();
     run_on_shared(&folder, "cases --plugin plugin --artifacts saved")
         .exits(1)
-        .says("=== mine/b-fails\ncases/b-fails.yaml\nstep 3 (expect): configmap/note on hub is not as expected\n")
+        .says("=== mine/b-fails\ncases/b-fails.yaml:8\nstep 3 (expect): configmap/note on hub is not as expected\n")
         .says(r#"  metadata.labels.colour: expected "red", found "teal""#)
         .says("-    colour: red\n+    colour: teal\n")
         .says("$ kubectl statusagg go  # step 2\nthe plugin <spoke>")
@@ -117,16 +117,65 @@ fn an_unmet_requirement_fails_unless_skips_are_allowed() {
     run_on_shared(&folder, "needs.yaml --allow-skips").exits(1);
 }
 
+/// A broken SHOULD, with markup and an escape sequence in what the cluster says.
+fn a_warning() -> Folder {
+    let folder = Folder::new();
+    let spec = r#"
+  features: [HTTPRoute]
+  rule: notes should be calm
+  steps:
+  - apply: {objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: note}, data: {text: "<b>[x](y)\e```"}}]}
+  - {expect: {data: {text: calm}}, level: should, timeout: 0s}"#;
+    folder.write("case.yaml", scenario(spec));
+    folder
+}
+
 #[test]
-fn with_no_controller_the_whole_controller_suite_fails() {
+fn a_broken_should_has_its_own_line_in_each_report() {
+    let folder = a_warning();
+    let line = "case.yaml:9: step 2 (expect): configmap/note on hub is not as expected; data.text: expected";
     let ran = run_on_shared(
-        &Folder::new(),
-        "-l suite=controller --set gatewayClass=nobody --timeout 200ms -o json",
+        &folder,
+        "case.yaml --report json=json --report junit=xml --report markdown=md",
     )
-    .exits(1);
-    let states = states(&ran);
+    .exits(0)
+    .says("WARN   case")
+    .says(&format!("\nwarning: case: {line}"))
+    .says("0 skipped, 1 warning, in");
+    let table = "Feature    Passed  Warned  Failed  Not applicable\nHTTPRoute       0       1       0               0\n";
+    assert!(ran.stdout.ends_with(table), "{}", ran.stdout);
+    assert!(!ran.stdout.contains('\u{1b}'));
+    let json: serde_json::Value = serde_json::from_str(&folder.read("json")).unwrap();
+    let result = &json["items"][0]["status"]["results"][0];
+    assert_eq!(result["state"], "pass");
+    assert!(result["suggestions"][0].as_str().unwrap().starts_with(line));
     assert!(
-        states.len() >= 10 && states.iter().all(|state| state.ends_with(" fail")),
-        "{states:?}"
+        folder
+            .read("xml")
+            .contains(&format!("<system-out>warning: {line}"))
     );
+    let page = folder.read("md");
+    assert!(
+        page.contains(r#"found "\<b\>\[x\](y)\\u001b\`\`\`""#),
+        "{page}"
+    );
+    assert!(page.ends_with("| HTTPRoute | 0 | 1 | 0 | 0 |\n"), "{page}");
+}
+
+#[test]
+fn strict_fails_on_a_warning() {
+    run_on_shared(&a_warning(), "case.yaml --strict -o markdown")
+        .exits(1)
+        .says("FAIL   case")
+        .says("#### case\n\n````text\ncase.yaml:9\n")
+        .says("Rule: notes should be calm");
+}
+
+#[test]
+fn a_scenario_that_asserts_nothing_gets_a_warning() {
+    let folder = Folder::new();
+    folder.write("case.yaml", scenario("\n  steps: [{sleep: 0s}]"));
+    run_on_shared(&folder, "case.yaml")
+        .exits(0)
+        .says("warning: case: case.yaml: the scenario asserts nothing");
 }

@@ -43,6 +43,11 @@ impl Folder {
         path
     }
 
+    #[allow(dead_code, reason = "not every test program reads files")]
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
     pub fn script(&self, name: &str, body: &str) {
         // A file that this process has open for writing cannot be run, and a child that another
         // test is just starting would hold it open. So another process makes the one that is run.

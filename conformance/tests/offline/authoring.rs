@@ -31,6 +31,66 @@ fn the_built_in_scenarios_are_there_outside_a_checkout() {
 }
 
 #[test]
+fn a_built_in_suite_and_a_folder_are_selected_together() {
+    let folder = Folder::new();
+    folder.run("new cases/my-case").exits(0);
+    let listed = folder.run("list --suite operator cases").exits(0).stdout;
+    assert!(listed.contains("operator-writes-status ") && listed.contains("my-case "));
+    assert_eq!(listed.lines().count(), 1 + 17 + 1);
+}
+
+#[test]
+fn validate_warns_of_a_scenario_that_asserts_nothing_and_of_an_unknown_variable() {
+    let folder = Folder::new();
+    folder.write(
+        "note.yaml",
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: '${colour}'}}",
+    );
+    folder.write(
+        "case.yaml",
+        crate::common::scenario("\n  steps: [{apply: {file: note.yaml}}]"),
+    );
+    assert_eq!(
+        folder
+            .run("validate case.yaml --set colour=teal --set color=red")
+            .exits(0)
+            .stderr,
+        "warning: --set color: no selected scenario has this variable; the nearest is `colour`\n\
+         warning: case: the scenario asserts nothing; add a step such as `expect`\n"
+    );
+}
+
+#[test]
+fn every_controller_scenario_names_its_features_and_rule_and_the_manual_counts_the_counterparts() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../scenarios/controller");
+    let mut counterparts = std::collections::BTreeSet::new();
+    for draft in statusagg_conformance::scenario::find(&[folder]) {
+        let title = draft.unwrap().title;
+        assert!(
+            !title.features.is_empty() && title.rule.is_some(),
+            "{}",
+            title.name
+        );
+        for line in title.source.text().unwrap().lines() {
+            let listed = line
+                .trim()
+                .strip_prefix("counterparts: ")
+                .unwrap_or_default();
+            counterparts.extend(
+                listed
+                    .split(['[', ']', ',', ' '])
+                    .filter(|name| !name.is_empty())
+                    .map(str::to_owned),
+            );
+        }
+    }
+    assert_eq!(counterparts.len(), 75);
+    assert!(
+        include_str!("../../../docs/controller-suite.md").contains("All 75 have a counterpart")
+    );
+}
+
+#[test]
 fn the_schema_has_every_way_to_write_a_step() {
     let schema = Folder::new().run("schema").exits(0).json();
     let step = &schema["properties"]["spec"]["properties"]["steps"]["items"];

@@ -57,9 +57,9 @@ fn a_faulty_step_is_named_with_its_line_and_the_nearest_valid_name() {
         ),
         (
             "{setStatus: null, cluster: hub}",
-            "step 2: cluster: unknown step `cluster`; there are: apply, await, delete, disconnect, \
-             expect, expectOutput, expectUnchanged, name, patch, reconnect, run, setStatus, sleep, \
-             timeout. If it belongs to the key above it, indent it",
+            "step 2: cluster: unknown step `cluster`; there are: apply, await, check, delete, disconnect, \
+             expect, expectHistory, expectOutput, expectQuiet, expectUnchanged, level, name, orSkip, \
+             patch, reconnect, run, script, setStatus, sleep, timeout. If it belongs to the key above it, indent it",
         ),
         (
             "expect: {object: a/b, status: {observedGeneration: $generaton}}",
@@ -68,6 +68,26 @@ fn a_faulty_step_is_named_with_its_line_and_the_nearest_valid_name() {
         (
             "run: {args: [kubectl, statusagg, get]}",
             "step 2: `args` is what follows `kubectl statusagg`",
+        ),
+        (
+            "expect: {object: a/b, stauts: {}}",
+            "step 2: expect.stauts: unknown field `stauts`; did you mean `status`?",
+        ),
+        (
+            "expect: {object: a/b, data: {$field: 'a..b'}}",
+            "step 2: expect.fields: `a..b` is not a path",
+        ),
+        (
+            "delete: {object: a/b, selector: app=x}",
+            "step 2: with `selector`, `object` is a type alone",
+        ),
+        (
+            "expectHistory: {object: a/b}",
+            "step 2: `expectHistory` needs `rules` or `reflects`",
+        ),
+        (
+            "expectHistory: {object: a/b, reflects: status.size}",
+            "step 2: expectHistory.reflects: `status.size` is not two paths",
         ),
         ("await: {}", "step 2: no background run is going on"),
         (
@@ -98,6 +118,34 @@ fn a_faulty_step_is_named_with_its_line_and_the_nearest_valid_name() {
 }
 
 #[test]
+fn the_line_is_the_steps_own_wherever_the_step_stands() {
+    let folder = Folder::new();
+    let head = "apiVersion: statusagg.io/v1alpha1\nkind: Scenario\nmetadata: {name: case}\nspec:\n";
+    let steps = "  steps:\n  - name: first\n    sleep: 1s\n\n  # A remark.\n  - name: second\n    delete:\n      object: rates\n";
+    let plain = format!("{head}{steps}");
+    let indented = |text: &str| text.replace('\n', "\n  ");
+    let cases = format!(
+        "{head}  cases:\n  - {{name: good, steps: [{{sleep: 1s}}]}}\n  - name: bad\n  {}",
+        indented(steps)
+    );
+    for (text, place) in [
+        (plain.clone(), "10: step 2"),
+        (format!("a: b\n---\n{plain}"), "12: step 2"),
+        (
+            format!("kind: List\nitems:\n- {}", indented(&plain)),
+            "12: step 2",
+        ),
+        (cases, "13: case 2, step 2"),
+    ] {
+        folder.write("case.yaml", text);
+        folder
+            .run("validate case.yaml")
+            .exits(2)
+            .says(&format!("error: case.yaml:{place}: `rates` does not name"));
+    }
+}
+
+#[test]
 fn a_folders_broken_scenarios_are_all_reported_and_its_data_files_are_not() {
     let folder = Folder::new();
     let valid = scenario("\n  steps: [{sleep: 1s}]");
@@ -122,6 +170,10 @@ fn selecting_nothing_fails() {
         .run("run -l suite=ruotes")
         .exits(2)
         .says("did you mean `routes`?");
+    folder
+        .run("run --suite operater")
+        .exits(2)
+        .says("did you mean `operator`?");
     folder.run("run .").exits(2).says("no scenario is selected");
     folder
         .run("run gone.yaml")

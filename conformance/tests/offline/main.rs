@@ -6,6 +6,7 @@ mod common;
 
 mod authoring;
 mod bad_input;
+mod history;
 mod input;
 mod matcher;
 mod properties;

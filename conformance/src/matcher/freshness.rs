@@ -18,6 +18,36 @@ pub fn check(value: &Value, generation: Option<i64>) -> Result<(), String> {
     first_lag(value, generation).map_or(Ok(()), Err)
 }
 
+/// The matcher `$current: required`: as [`check`], and some `observedGeneration` is set.
+pub fn check_observed(value: &Value, generation: Option<i64>) -> Result<(), String> {
+    check(value, generation)?;
+    if any_map(value, &|map| map["observedGeneration"].is_i64()) {
+        Ok(())
+    } else {
+        Err("no observedGeneration is set, so nobody can tell which spec it is about".to_owned())
+    }
+}
+
+/// Whether a controller has judged the object's present generation, and left nothing Unknown.
+pub fn is_decided(object: &Value) -> bool {
+    let status = &object["status"];
+    check_observed(status, object["metadata"]["generation"].as_i64()).is_ok()
+        && !any_map(status, &|map| map["status"] == "Unknown")
+}
+
+/// Whether a condition is the one that its CRD gives by default.
+pub fn is_default(condition: &Value) -> bool {
+    condition["lastTransitionTime"] == NEVER
+}
+
+fn any_map(value: &Value, holds: &dyn Fn(&Value) -> bool) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(|item| any_map(item, holds)),
+        Value::Object(map) => holds(value) || map.values().any(|field| any_map(field, holds)),
+        _ => false,
+    }
+}
+
 fn is_empty(value: &Value) -> bool {
     match value {
         Value::Object(map) => map.values().all(is_empty),
@@ -29,7 +59,7 @@ fn is_empty(value: &Value) -> bool {
 fn first_lag(value: &Value, generation: Option<i64>) -> Option<String> {
     match value {
         Value::Array(items) => items.iter().find_map(|item| first_lag(item, generation)),
-        Value::Object(_) if value["lastTransitionTime"] == NEVER => Some(format!(
+        Value::Object(_) if is_default(value) => Some(format!(
             "the condition {} is still the CRD's default",
             value["type"]
         )),

@@ -1,0 +1,98 @@
+//! What a test of a value is given, and what it gives back.
+
+use serde_json::Value;
+
+use super::{FieldReference, Mismatch, Related};
+
+/// What is known of the object that a value is part of.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Context<'a> {
+    /// The object as a whole, and the others that `$field` names.
+    pub root: Option<&'a Value>,
+    pub related: Option<&'a Related>,
+    pub generation: Option<i64>,
+    pub namespace: Option<&'a str>,
+    /// Set where a match is what must not happen: being stale must not hide a condition there.
+    pub takes_stale: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn entering(self, value: &'a Value) -> Self {
+        match value.get("metadata") {
+            Some(metadata) => Self {
+                generation: metadata["generation"].as_i64(),
+                namespace: metadata["namespace"].as_str(),
+                ..self
+            },
+            None => self,
+        }
+    }
+
+    pub fn field(self, reference: &FieldReference) -> Option<&'a Value> {
+        reference.find(self.root, self.related?)
+    }
+
+    pub fn negated(self) -> Self {
+        Self {
+            takes_stale: true,
+            ..self
+        }
+    }
+}
+
+/// A failed match.
+#[derive(Debug)]
+pub struct Miss {
+    pub mismatches: Vec<Mismatch>,
+    /// The value, with each part that did match written as the pattern has it, ready for a diff.
+    pub seen: Option<Value>,
+}
+
+impl Miss {
+    /// The mismatches, as seen from the value's parent.
+    pub fn below(&self, segment: &str) -> impl Iterator<Item = Mismatch> {
+        self.mismatches.iter().map(move |mismatch| Mismatch {
+            path: format!("{segment}{}", mismatch.path),
+            ..mismatch.clone()
+        })
+    }
+
+    pub fn unless_empty(mismatches: Vec<Mismatch>, seen: Value) -> Judgement {
+        if mismatches.is_empty() {
+            Ok(())
+        } else {
+            Err(Self {
+                mismatches,
+                seen: Some(seen),
+            })
+        }
+    }
+
+    pub fn of(problem: String, actual: Option<&Value>) -> Self {
+        Self {
+            mismatches: vec![Mismatch {
+                path: String::new(),
+                problem,
+            }],
+            seen: actual.cloned(),
+        }
+    }
+}
+
+pub type Judgement = Result<(), Miss>;
+
+/// A string without its quotes, anything else as JSON.
+pub fn plain(value: &Value) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// A value as JSON, cut to what fits in a message.
+pub fn brief(value: Option<&Value>) -> String {
+    let mut text = value.map_or_else(|| "nothing".to_owned(), Value::to_string);
+    if let Some((cut, _)) = text.char_indices().nth(200) {
+        text.replace_range(cut.., "...");
+    }
+    text
+}
