@@ -42,10 +42,14 @@ jobs:
         sudo apt-get install --yes musl-tools
         echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
     - run: scripts/package archive "$TARGET"
-    - name: Run the archive's binary, which has to have the tag's version
+    - name: Run the archives' binaries, which have to have the tag's version
       run: |
         mkdir unpacked
-        tar -xzf dist/*.tar.gz -C unpacked
+        for archive in dist/*.tar.gz; do tar -xzf "$archive" -C unpacked; done
+        if [[ $RUNNER_OS != Windows ]]; then
+          test "$(unpacked/statusagg-conformance --version)" = "statusagg-conformance ${GITHUB_REF_NAME#v}"
+          unpacked/statusagg-conformance validate >/dev/null
+        fi
         test "$(unpacked/kubectl-statusagg version)" = "kubectl statusagg $GITHUB_REF_NAME"
         fleet=kubectl-statusagg/examples/fleet
         unpacked/kubectl-statusagg aggregate --local -f "$fleet/hub.yaml" --member-file "$fleet/members"
@@ -69,3 +73,14 @@ jobs:
     - run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --generate-notes
       env:
         GH_TOKEN: ${{ github.token }}
+
+  # The action downloads the release, so it can be tried only now.
+  action:
+    needs: publish
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+    - uses: actions/checkout@v4
+      with: {persist-credentials: false}
+    - uses: ./
+      with: {suite: installations}

@@ -23,11 +23,23 @@ fn the_krew_manifest_has_one_valid_platform_for_each_archive_of_this_version() {
         (&name("darwin_arm64"), "abc"),
         (&name("windows_amd64"), ""),
         (
+            &format!("statusagg-conformance_{VERSION}_darwin_arm64.tar.gz"),
+            "abc",
+        ),
+        (
             "kubectl-statusagg_v0.0.1_darwin_arm64.tar.gz",
             "an older release",
         ),
     ]);
     manifest(&dist, "https://git.example/statusagg/").exits(0);
+
+    let sums = fs::read_to_string(dist.0.path().join("SHA256SUMS")).unwrap();
+    assert!(
+        sums.contains(&format!(
+            "f20015ad  statusagg-conformance_{VERSION}_darwin_arm64.tar.gz\n"
+        )),
+        "{sums}"
+    );
 
     let plugin = yaml(&fs::read_to_string(dist.0.path().join("statusagg.yaml")).unwrap());
     assert_eq!(
