@@ -88,6 +88,7 @@ impl Fleet {
                 (self.local_objects, self.dumps) = (local.objects, dumps);
             }
         }
+        (self.targets.iter()).try_for_each(|target| target.kind.check_script())?;
         self.lint_rules();
         Ok(self)
     }
@@ -97,7 +98,7 @@ impl Fleet {
         let is_served = |kind: &GroupKind| match &self.hub {
             Some(hub) => hub.resource(kind).is_some(),
             None => {
-                builtin::rule(kind).is_some()
+                builtin::is_known(kind)
                     || self.local_objects.iter().any(|o| o.group_kind() == *kind)
             }
         };

@@ -3,11 +3,10 @@
 use super::{
     AuditResult,
     catalog::{CONDITION_INVALID, GW_1, GW_11, STATUS_MISSING, STATUS_PLACEHOLDER, STATUS_STALE},
-    conditions::is_tigera_status,
     subject::{Part, Subject},
 };
 use crate::{
-    engine,
+    engine::{self, Place, freshness},
     model::{Condition, condition, json},
 };
 
@@ -62,8 +61,7 @@ pub fn placeholders(subject: &Subject<'_>, result: &mut AuditResult) {
 /// `status-stale` and GW-11.
 pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
     let object = subject.object;
-    // Its conditions carry the generation of the resource that the component belongs to.
-    if is_tigera_status(subject.kind) {
+    if subject.kind.rule.compare_generations == Some(false) {
         return;
     }
     let gw_11 = subject.if_gateway_api(GW_11);
@@ -88,11 +86,12 @@ pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
         Some(generation) => generation,
     };
 
-    if let Some(observed) = observed.filter(|observed| *observed != generation) {
+    if let Some(observed) = freshness::stale_generation(subject.kind, object) {
         let message =
             format!("status is about generation {observed}, and the object is at {generation}");
         result.find(STATUS_STALE, "status.observedGeneration", message);
     }
+    let counted = engine::reports(subject.kind, object, object);
     // A leftover beside the entries that replace it is only untidy, which is GW-7's business.
     let is_leftover = |part: &Part<'_>| subject.obsolete(part).is_some();
     let has_replacement = subject.entries().any(|(_, part)| !is_leftover(part));
@@ -101,31 +100,36 @@ pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
         .iter()
         .filter(|part| !(has_replacement && is_leftover(part)))
     {
-        let is_stale =
-            |c: &&Condition| c.observed_generation.is_some_and(|seen| seen != generation);
-        let is_excused =
-            |c: &&Condition| c.is_behind(Some(generation)) && has_fallen_back(part, generation);
-        let mut stale = part
-            .conditions
-            .iter()
-            .filter(is_stale)
-            .filter(|c| !is_excused(c));
+        let (all, generation_now) = (&part.conditions[..], Some(generation));
+        let roles = part.place.roles(subject.kind);
+        // `status-stale` is what keeps a copy Pending in `get`. GW-11 asks it of every condition.
+        let holds_back = counted.iter().any(|report| {
+            report.is_stale()
+                && report.place == part.place
+                && report.controller == part.controller()
+        });
+        let holds_back = (holds_back && is_in_spec(subject, part)) || is_leftover(part);
+        let deciding =
+            freshness::stale_condition(roles, all, generation_now).filter(|_| holds_back);
+        let any = (all.iter()).find(|c| {
+            c.is_stale(generation_now) && !freshness::is_fallback(c, all, generation_now)
+        });
         if let Some(Condition {
             type_,
             observed_generation: Some(seen),
             ..
-        }) = stale.next()
+        }) = deciding.or(any)
         {
             let message = format!(
                 "{type_}{} is about generation {seen}, and the object is at {generation}",
                 part.about()
             );
-            result.find_both(
-                STATUS_STALE,
-                gw_11,
-                part.path_of(type_) + ".observedGeneration",
-                message,
-            );
+            let path = part.path_of(type_) + ".observedGeneration";
+            match (deciding, gw_11) {
+                (Some(_), _) => result.find_both(STATUS_STALE, gw_11, path, message),
+                (None, Some(rule)) => result.find(rule, path, message),
+                (None, None) => {}
+            }
         }
 
         let is_undated = |c: &&Condition| c.observed_generation.is_none() && !c.is_placeholder();
@@ -146,10 +150,11 @@ pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
     }
 }
 
-/// GW-16: a route that fell back keeps its other conditions at the last good generation.
-fn has_fallen_back(part: &Part<'_>, generation: i64) -> bool {
-    part.condition("PartiallyInvalid").is_some_and(|condition| {
-        condition.observed_generation == Some(generation)
-            && condition.message.starts_with("Fall Back")
-    })
+/// A listener that has left the spec holds nothing back.
+fn is_in_spec(subject: &Subject<'_>, part: &Part<'_>) -> bool {
+    let Place::Listener(name) = &part.place else {
+        return true;
+    };
+    let mut listeners = json::items(&subject.object.spec()["listeners"]).iter();
+    listeners.any(|listener| listener["name"] == *name)
 }

@@ -50,6 +50,7 @@ fn speaks_for_members(observed: &Observed<'_>, part: &Part<'_>) -> bool {
         Place::Listener(_) => is_a_section && (part.is_ours || is_held),
         Place::Entry(parent)
             if observed.kind().shape() == Shape::Route
+                && !Reference::uses_default_gateways(observed.hub())
                 && !Reference::parents_of(observed.hub()).contains(parent) =>
         {
             false

@@ -176,7 +176,7 @@ fn attachment_of(route: &Object, gateway: &Object, listener: &Value) -> Option<A
             entry.reference() == Some(parent)
                 && !entry.is_ours
                 && !entry.is_placeholder()
-                && !entry.is_behind(route)
+                && !entry.is_stale(route)
         });
         match entry
             .and_then(|entry| entry.condition("Accepted"))

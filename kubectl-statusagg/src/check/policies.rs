@@ -185,7 +185,7 @@ fn is_accepted(policy: &Object, ancestor: &Reference) -> bool {
         .any(|entry| {
             entry.reference() == Some(ancestor)
                 && !entry.is_ours
-                && !entry.is_behind(policy)
+                && !entry.is_stale(policy)
                 && entry.says("Accepted", Truth::True)
         })
 }

@@ -52,7 +52,7 @@ impl<'a> Subject<'a> {
 
     /// Whether a controller on this cluster wrote the part, about the present spec.
     pub fn is_first_hand(&self, part: &Part<'_>) -> bool {
-        !part.is_ours && !part.is_placeholder() && !part.is_behind(self.object)
+        !part.is_ours && !part.is_placeholder() && !part.is_stale(self.object)
     }
 
     /// Whether the schema leaves no room for another entry.
@@ -73,9 +73,9 @@ impl<'a> Subject<'a> {
                 .then(|| format!("a controller has reported on {reference}, and its placeholder is still there"))
         } else {
             let has_moved_on = |(_, other): (_, &Part<'_>)| {
-                other.controller() == part.controller() && !other.is_behind(self.object)
+                other.controller() == part.controller() && !other.is_stale(self.object)
             };
-            (is_policy && part.is_behind(self.object) && real.any(has_moved_on))
+            (is_policy && part.is_stale(self.object) && real.any(has_moved_on))
                 .then(|| format!("its controller no longer updates the entry for {reference}"))
         }
     }
@@ -84,7 +84,7 @@ impl<'a> Subject<'a> {
 /// A route's parents. Default Gateways take a route that does not name them, and show only in `parts`.
 pub fn parents_of(route: &Object, parts: &[Part<'_>]) -> Vec<Reference> {
     let mut parents = Reference::parents_of(route);
-    if !matches!(json::text(&route.spec()["useDefaultGateways"]), "" | "None") {
+    if Reference::uses_default_gateways(route) {
         parents.extend(parts.iter().filter_map(Part::reference).cloned());
     }
     parents
@@ -183,14 +183,14 @@ impl<'a> Part<'a> {
         !self.conditions.is_empty() && self.conditions.iter().all(Condition::is_placeholder)
     }
 
-    /// Whether all that it dates is about an older spec of `object`.
-    pub fn is_behind(&self, object: &Object) -> bool {
+    /// Whether all that it dates is about another spec of `object`.
+    pub fn is_stale(&self, object: &Object) -> bool {
         let mut dated = self
             .conditions
             .iter()
             .filter(|c| c.observed_generation.is_some())
             .peekable();
-        dated.peek().is_some() && dated.all(|condition| condition.is_behind(object.generation()))
+        dated.peek().is_some() && dated.all(|condition| condition.is_stale(object.generation()))
     }
 }
 

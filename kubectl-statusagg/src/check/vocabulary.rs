@@ -106,7 +106,7 @@ fn company(
     let is_negative = part
         .place
         .roles(subject.kind)
-        .of(type_)
+        .named(type_)
         .is_some_and(Role::is_negative)
         && !INFORMATIONAL.contains(&type_.as_str());
     match type_.as_str() {

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use super::ConnectionArgs;
 use crate::{
     cluster::ConfigError,
-    discovery::{self, Selection, files},
+    discovery::{self, Selection},
     fleet::{Fleet, HubSource},
+    input,
     model::Selector,
 };
 
@@ -37,7 +38,7 @@ pub struct ObjectArgs {
     #[arg(long, value_name = "PATH", requires = "local")]
     pub crds: Vec<PathBuf>,
 
-    /// StatusRules or Karmada customizations, to add to or override the built-in rules
+    /// StatusRules, Karmada's scripts, or Argo CD's or Flux's health checks, to lay over the built-in rules
     #[arg(long, value_name = "PATH")]
     pub rules: Vec<PathBuf>,
 }
@@ -52,7 +53,7 @@ impl ObjectArgs {
             all_namespaces: self.all_namespaces,
             selector: self.selector.clone().unwrap_or_default(),
         };
-        let mut fleet = Fleet::new(selection, files::rules(&self.rules)?);
+        let mut fleet = Fleet::new(selection, input::rules::load(&self.rules)?);
         if self.local {
             let crds = self.crds.clone();
             return Ok((fleet, HubSource::Files { crds }));

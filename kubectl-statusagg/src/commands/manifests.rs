@@ -46,9 +46,10 @@ Examples:
   kubectl -n flux-system patch kustomization routes --type merge --patch-file health.yaml")]
     Flux(HealthArgs),
 
-    /// The rule in force for a type, ready to edit and pass to --rules
+    /// The rule in force for a type, ready to edit and pass to --rules; or the list of built-in rules
     #[command(after_help = "\
 Examples:
+  kubectl statusagg manifests rules
   kubectl statusagg manifests rules deployment > rules.yaml")]
     Rules(rules::Args),
 

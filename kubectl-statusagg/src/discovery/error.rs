@@ -6,7 +6,6 @@ use crate::{
     cluster,
     input::{self, Origin},
     model::{GroupKind, Key, resource},
-    rules,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -21,11 +20,6 @@ pub enum Error {
     File(#[from] input::Error),
     #[error(transparent)]
     Type(#[from] resource::UnknownType),
-    #[error("{origin}")]
-    Rule {
-        origin: Origin,
-        source: rules::Error,
-    },
     #[error("{origin}: the CRD's schema is malformed")]
     Crd {
         origin: Origin,

@@ -9,7 +9,7 @@ use super::Error;
 use crate::{
     input::{self, Document, Origin},
     model::{GroupKind, Object, Resource, Schema, json},
-    rules::{Rules, builtin},
+    rules::builtin,
 };
 
 /// The objects in `-f` paths, less any Secrets. An object that is there twice has to be the same.
@@ -48,20 +48,6 @@ pub fn check_spelling(kind: &GroupKind, origin: &Origin) -> Result<(), Error> {
         }),
         _ => Ok(()),
     }
-}
-
-/// The documents in `--rules` paths.
-pub fn rules(paths: &[PathBuf]) -> Result<Rules, Error> {
-    let mut rules = Rules::default();
-    for path in paths {
-        for Document { value, origin } in input::read(path)? {
-            rules.add(&value).map_err(|source| Error::Rule {
-                origin: input::line_of(&origin, &source.word),
-                source,
-            })?;
-        }
-    }
-    Ok(rules)
 }
 
 /// A kind as its CRD describes it.

@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::BTreeSet};
 use super::{ControllerReport, Member, MemberVerdict, Section, State, Verdict, Vote};
 use crate::{
     model::{Condition, Truth},
-    rules::{Role, Roles},
+    rules::{Meaning, Role, Roles},
 };
 
 /// Best first.
@@ -23,6 +23,8 @@ pub struct Ballot<'a> {
     pub member: &'a str,
     pub excused: bool,
     pub standing: Standing,
+    /// What the member's say, or its silence, means for its health.
+    pub meaning: Meaning,
     /// The member's own current condition, if it has one.
     pub said: Option<&'a Condition>,
     pub reason: &'a str,
@@ -32,14 +34,16 @@ pub struct Ballot<'a> {
 impl<'a> Ballot<'a> {
     /// A member's verdict, as a vote on a positive type.
     pub fn of_verdict(member: &'a MemberVerdict) -> Self {
+        let (standing, meaning) = match member.verdict {
+            Verdict::Healthy => (Standing::Good, Meaning::Evidence),
+            Verdict::Unknown => (Standing::Unsure, Meaning::Doubt),
+            Verdict::Failing => (Standing::Bad, Meaning::Failure),
+        };
         Self {
             member: &member.name,
             excused: member.excused,
-            standing: match member.verdict {
-                Verdict::Healthy => Standing::Good,
-                Verdict::Unknown => Standing::Unsure,
-                Verdict::Failing => Standing::Bad,
-            },
+            standing,
+            meaning,
             said: None,
             reason: &member.reason,
             words: member.message.as_str().into(),
@@ -80,53 +84,54 @@ impl Vote {
         type_: &str,
         role: Option<Role>,
     ) -> Option<Ballot<'a>> {
-        let cast = |standing, said, reason, words| Ballot {
+        let silent = |standing, meaning, reason, words| Ballot {
             member: member.name,
             excused: member.excused,
             standing,
-            said,
+            meaning,
+            said: None,
             reason,
             words,
         };
         let of_report = |report: &'a ControllerReport| {
-            let said = report
-                .current()
-                .iter()
-                .filter(|condition| condition.type_ == type_);
-            let worst = said.max_by_key(|condition| standing(role, condition.status));
+            let said = report.said().filter(|(it, _)| it.type_ == type_);
+            let ranked = said.map(|(it, meaning)| (meaning, standing_of(role, it, meaning), it));
+            let worst = ranked.max_by_key(|(meaning, standing, _)| (meaning.verdict(), *standing));
             match (worst, &report.not_current, role) {
-                (Some(said), ..) => cast(
-                    standing(role, said.status),
-                    Some(said),
-                    &said.reason,
-                    said.words().into(),
-                ),
-                (None, Some(not_current), _) => cast(
-                    Standing::Unsure,
-                    None,
-                    not_current.reason,
-                    not_current.why.as_str().into(),
-                ),
+                (Some((meaning, standing, said)), ..) => Ballot {
+                    said: Some(said),
+                    ..silent(standing, meaning, &said.reason, said.words().into())
+                },
+                (None, Some(not_current), _) => {
+                    let (reason, why) = (not_current.reason, not_current.why.as_str());
+                    silent(Standing::Unsure, Meaning::Neutral, reason, why.into())
+                }
                 (None, None, Some(Role::Required | Role::Goal)) => {
-                    let words = format!("does not report {type_}");
-                    cast(
-                        Standing::Unsure,
-                        None,
-                        State::Pending.reason(),
-                        words.into(),
-                    )
+                    let (reason, why) =
+                        (State::Pending.reason(), format!("does not report {type_}"));
+                    silent(Standing::Unsure, Meaning::Doubt, reason, why.into())
                 }
                 // Negative types are meant to appear only while True.
                 (None, None, Some(role)) if role.is_negative() => {
-                    cast(Standing::Good, None, "", "".into())
+                    silent(Standing::Good, Meaning::Neutral, "", "".into())
                 }
-                (None, None, _) => cast(Standing::Abstains, None, "", "".into()),
+                (None, None, _) => silent(Standing::Abstains, Meaning::Neutral, "", "".into()),
             }
         };
         self.reports
             .iter()
             .map(|report| of_report(report))
-            .max_by_key(|b| (b.standing, b.said.is_some()))
+            .max_by_key(|b| (b.meaning.verdict(), b.standing, b.said.is_some()))
+    }
+}
+
+/// A reason can turn a status round: Progressing may be False for a failure, and True when done.
+fn standing_of(role: Option<Role>, said: &Condition, meaning: Meaning) -> Standing {
+    match (role, meaning) {
+        (_, Meaning::Unused) => Standing::Abstains,
+        (None | Some(Role::Progress), Meaning::Doubt | Meaning::Failure) => Standing::Bad,
+        (Some(Role::Progress), _) if said.status == Truth::True => Standing::Good,
+        _ => standing(role, said.status),
     }
 }
 

@@ -1,18 +1,21 @@
 //! Observe, for one copy: what its status says, and how much of that is about its present spec.
 
-use std::{collections::BTreeSet, ops::Deref, sync::Arc};
+use std::{ops::Deref, sync::Arc};
 
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Finding, MemberCopy, health, merge};
+use super::{Finding, MemberCopy, entries, freshness, health, merge};
 use crate::{
-    model::{Condition, Object, Reference, Timestamp, Truth, condition, json},
-    rules::{Kind, Role, Roles, Shape},
+    model::{Condition, Object, Reference, Timestamp, json},
+    rules::{Kind, Meaning, Roles, Shape},
     script,
 };
 
 const SCRIPT_FAILED: &str = "ScriptFailed";
+
+// No generation is named: the text would change, and so cause a write, with every edit.
+const STALE: &str = "its status is about an older spec";
 
 /// How far a member has got with an object, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -85,6 +88,8 @@ pub struct ControllerReport {
     pub controller: String,
     /// If they are not current, these are kept to be shown and do not count.
     pub conditions: Vec<Condition>,
+    /// What each of the conditions means for health.
+    pub meanings: Vec<Meaning>,
     pub not_current: Option<NotCurrent>,
 }
 
@@ -95,6 +100,7 @@ impl ControllerReport {
             place: place.clone(),
             controller: String::new(),
             conditions: vec![],
+            meanings: vec![],
             not_current: Some(not_current),
         }
     }
@@ -108,7 +114,17 @@ impl ControllerReport {
         }
     }
 
-    fn is_placeholder(&self) -> bool {
+    /// The conditions that count, each with its meaning.
+    pub fn said(&self) -> impl Iterator<Item = (&Condition, Meaning)> {
+        self.current().iter().zip(self.meanings.iter().copied())
+    }
+
+    /// Whether it is about another generation than the copy's.
+    pub fn is_stale(&self) -> bool {
+        self.not_current.as_ref().is_some_and(|it| it.why == STALE)
+    }
+
+    pub(super) fn is_placeholder(&self) -> bool {
         !self.conditions.is_empty() && self.conditions.iter().all(Condition::is_placeholder)
     }
 }
@@ -135,8 +151,10 @@ pub struct Observation {
     pub not_current: Option<NotCurrent>,
     /// Sorted by place.
     pub reports: Vec<Arc<ControllerReport>>,
-    /// What the rule's checks or script make of the copy, current or not.
+    /// What the rule's checks or script make of the copy, current or not. It overrules the conditions.
     pub finding: Option<Finding>,
+    /// With no such finding, the worst sign among the fields. It counts beside the conditions.
+    pub field_sign: Option<Finding>,
     /// The fields that the field rules merge, as the hub's schema would store them.
     pub fields: Value,
     pub observed_generation: Value,
@@ -151,16 +169,15 @@ impl Observation {
         difference: Option<String>,
         script_clock: fn() -> Timestamp,
     ) -> Self {
-        let finding = health::find(kind, copy, script_clock);
+        let health::Decision {
+            finding,
+            needs_no_status,
+        } = health::decide(kind, copy, script_clock);
         let not_current = difference
             .map(|why| NotCurrent::new(State::OutOfSync, why))
-            .or_else(|| lag(kind, copy))
+            .or_else(|| lag(kind, copy, needs_no_status))
             .or_else(|| finding.as_ref()?.failure.as_ref().map(script_failed));
         let mut reports = reports(kind, hub, copy);
-        drop_leftovers(kind.shape(), hub, &mut reports);
-        if kind.shape() == Shape::Policy {
-            lend_accepted(kind.entry_roles(), &mut reports);
-        }
         if not_current.is_some() {
             reports
                 .iter_mut()
@@ -170,6 +187,10 @@ impl Observation {
         Self {
             not_current,
             reports: reports.into_iter().map(Arc::new).collect(),
+            field_sign: finding
+                .is_none()
+                .then(|| health::by_fields(kind, copy))
+                .flatten(),
             finding,
             fields: merge::fields_of(kind, copy.status()),
             observed_generation: copy.status()["observedGeneration"].clone(),
@@ -218,31 +239,22 @@ fn script_failed(error: &script::Error) -> NotCurrent {
 }
 
 /// Why the whole status is not about the copy's present spec.
-fn lag(kind: &Kind, copy: &Object) -> Option<NotCurrent> {
+fn lag(kind: &Kind, copy: &Object, needs_no_status: bool) -> Option<NotCurrent> {
     let status = copy.status();
     if copy.is_terminating() {
         return Some(NotCurrent::pending("is being deleted"));
     }
     if json::is_blank(status) || (kind.schema.omits_zeros && json::is_zero(status)) {
-        return (!health::needs_no_status(kind, copy))
-            .then(|| NotCurrent::pending("has no status yet"));
+        return (!needs_no_status).then(|| NotCurrent::pending("has no status yet"));
     }
     if !status.is_object() {
         return Some(NotCurrent::pending("has a status that is not a map"));
     }
-    let observed = condition::generation(&status["observedGeneration"]);
-    observed
-        .zip(copy.generation())
-        .is_some_and(|(seen, now)| seen < now)
-        .then(stale)
+    freshness::stale_generation(kind, copy).map(|_| NotCurrent::pending(STALE))
 }
 
-// No generation is named: the text would change, and so cause a write, with every edit.
-fn stale() -> NotCurrent {
-    NotCurrent::pending("its status is about an older spec")
-}
-
-fn reports(kind: &Kind, hub: &Object, copy: &Object) -> Vec<ControllerReport> {
+/// The parts of a copy's status that count, each with what it means.
+pub fn reports(kind: &Kind, hub: &Object, copy: &Object) -> Vec<ControllerReport> {
     let status = copy.status();
     let mut holders: Vec<(Place, &Value)> = vec![(Place::Top, status)];
     if let Some((list, field)) = kind.shape().entry_fields() {
@@ -266,10 +278,14 @@ fn reports(kind: &Kind, hub: &Object, copy: &Object) -> Vec<ControllerReport> {
                 }),
         );
     }
-    holders
-        .into_iter()
+    let mut reports: Vec<ControllerReport> = (holders.into_iter())
         .map(|(place, holder)| report(kind, copy, place, holder))
-        .collect()
+        .collect();
+    entries::settle(kind, hub, &mut reports);
+    for report in &mut reports {
+        report.meanings = report.place.roles(kind).meanings(&report.conditions);
+    }
+    reports
 }
 
 fn report(kind: &Kind, copy: &Object, place: Place, holder: &Value) -> ControllerReport {
@@ -282,80 +298,18 @@ fn report(kind: &Kind, copy: &Object, place: Place, holder: &Value) -> Controlle
         }
     }
     let controller = json::text(&holder["controllerName"]).to_owned();
+    let (roles, generation) = (place.roles(kind), freshness::generation(kind, copy));
     let mut report = ControllerReport {
         place,
         controller,
         conditions,
+        meanings: Vec::new(),
         not_current: None,
     };
     if report.is_placeholder() {
         report.not_current = Some(NotCurrent::pending("no controller has looked at it yet"));
-    } else if is_stale(&report, report.place.roles(kind), copy.generation()) {
-        report.not_current = Some(stale());
+    } else if freshness::stale_condition(roles, &report.conditions, generation).is_some() {
+        report.not_current = Some(NotCurrent::pending(STALE));
     }
     report
-}
-
-fn is_stale(report: &ControllerReport, roles: Roles<'_>, generation: Option<i64>) -> bool {
-    let dated = report
-        .conditions
-        .iter()
-        .filter(|c| c.observed_generation.is_some());
-    let (behind, current): (Vec<_>, Vec<_>) = dated.partition(|c| c.is_behind(generation));
-    // GW-16: a route that fell back keeps Accepted at its last good generation.
-    let fell_back = current
-        .iter()
-        .any(|c| c.type_ == "PartiallyInvalid" && c.status == Truth::True);
-    // Operators leave milestones such as Initialized at the generation that reached them.
-    let matters = |c: &&Condition| roles.of(&c.type_).is_some_and(|role| role != Role::Notice);
-    !behind.is_empty() && !fell_back && (current.is_empty() || behind.iter().any(matters))
-}
-
-/// Entries that a controller failed to clean up count for nothing.
-fn drop_leftovers(shape: Shape, hub: &Object, reports: &mut Vec<ControllerReport>) {
-    let parents: BTreeSet<Reference> = Reference::parents_of(hub).into_iter().collect();
-    let entries = || (reports.iter()).filter(|report| matches!(report.place, Place::Entry(_)));
-    let with_current_entry: BTreeSet<&str> = entries()
-        .filter(|entry| entry.not_current.is_none())
-        .map(|entry| entry.controller.as_str())
-        .collect();
-    let is_leftover = |report: &ControllerReport| {
-        let Place::Entry(reference) = &report.place else {
-            return false;
-        };
-        let supersedes_it = |other: &ControllerReport| {
-            matches!(&other.place, Place::Entry(real)
-                if !other.is_placeholder() && super::init::supersedes(shape, real, reference))
-        };
-        let is_superseded = || match report.is_placeholder() {
-            true => entries().any(supersedes_it),
-            false => shape == Shape::Policy && with_current_entry.contains(&*report.controller),
-        };
-        (shape == Shape::Route && !parents.contains(reference))
-            || (report.not_current.is_some() && is_superseded())
-    };
-    let mut leftovers = reports
-        .iter()
-        .map(is_leftover)
-        .collect::<Vec<bool>>()
-        .into_iter();
-    reports.retain(|_| leftovers.next() == Some(false));
-}
-
-/// Envoy Gateway writes entries that say only Merged or Overridden. They take the worst Accepted.
-fn lend_accepted(roles: Roles<'_>, reports: &mut [ControllerReport]) {
-    let said = reports
-        .iter()
-        .flat_map(ControllerReport::current)
-        .filter(|c| c.type_ == "Accepted");
-    let worst = said
-        .min_by_key(|c| -> (Truth, &str) { (c.status, &c.reason) })
-        .cloned();
-    let is_notice = |c: &Condition| roles.of(&c.type_) == Some(Role::Notice);
-    for report in reports {
-        let only_notices = !report.conditions.is_empty() && report.conditions.iter().all(is_notice);
-        if only_notices && report.place != Place::Top {
-            report.conditions.extend(worst.clone());
-        }
-    }
 }

@@ -8,7 +8,10 @@ mod ballot;
 pub mod clusterset;
 mod copy;
 mod copy_status;
+mod entries;
+mod explanation;
 mod fit;
+pub mod freshness;
 mod goal;
 mod health;
 pub mod init;
@@ -26,9 +29,12 @@ mod topology;
 mod verdict;
 
 pub use copy::MemberCopy;
-pub use copy_status::{ControllerReport, CopyStatus, NotCurrent, Observation, Place, State};
+pub use copy_status::{
+    ControllerReport, CopyStatus, NotCurrent, Observation, Place, State, reports,
+};
+pub use explanation::explain;
 pub use goal::{Goal, Holdup};
-pub use health::{Finding, needs_no_status};
+pub use health::{Basis, Finding, needs_no_status};
 pub use inventory::{Inventory, MemberCopies, MemberStore, ObjectCopies, Placement, Reach};
 pub use judgement::{Judgement, judge};
 pub use matching::{Matcher, owner_of};
@@ -37,7 +43,7 @@ pub use observe::{Member, Observed, observe};
 pub use replicas::Spread;
 pub use sections::{Section, Vote};
 pub use topology::Topology;
-pub use verdict::MemberVerdict;
+pub use verdict::{MemberVerdict, NO_EVIDENCE};
 
 use crate::model::Timestamp;
 pub use crate::rules::Verdict;

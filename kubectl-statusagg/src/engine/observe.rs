@@ -46,10 +46,15 @@ impl Member<'_> {
         self.not_current.is_some() && !self.excused
     }
 
-    /// What the rule makes of the copies that are current.
+    /// Whether a health check or a script has spoken for every copy, so that conditions have no say.
+    pub fn is_judged(&self) -> bool {
+        (self.statuses.iter()).all(|status| status.is_current() && status.finding.is_some())
+    }
+
+    /// What was found in the copies that are current, beside their conditions.
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         let current = self.statuses.iter().filter(|status| status.is_current());
-        current.filter_map(|status| status.finding.as_ref())
+        current.filter_map(|status| status.finding.as_ref().or(status.field_sign.as_ref()))
     }
 }
 

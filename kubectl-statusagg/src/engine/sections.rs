@@ -35,24 +35,36 @@ pub(super) fn gather(
     members: &mut [Member<'_>],
 ) -> Vec<Section> {
     let shape = object.kind.shape();
+    let uses_defaults = shape == Shape::Route && Reference::uses_default_gateways(&object.hub);
     let mut places = vec![Place::Top];
     match shape {
         Shape::Plain => {}
         Shape::Gateway => places.extend(listeners(object)),
-        Shape::Route => places.extend(parents(object, settings, members)),
+        Shape::Route => {
+            places.extend(parents(object, settings, members));
+            places.extend(
+                uses_defaults
+                    .then(|| ancestors(members))
+                    .into_iter()
+                    .flatten(),
+            );
+        }
         Shape::Policy => places.extend(ancestors(members)),
     }
     let mut seen = BTreeSet::new();
     places.retain(|place| seen.insert(place.clone()));
 
     // Where each member has its own Gateways, one that is current need not report the others'.
+    let is_default =
+        |it: &Reference| uses_defaults && !Reference::parents_of(&object.hub).contains(it);
     let is_optional = |place: &Place| {
-        matches!(place, Place::Entry(_))
-            && (shape == Shape::Policy || expect == Expect::Present)
+        matches!(place, Place::Entry(it) if shape == Shape::Policy || expect == Expect::Present || is_default(it))
             && is_mentioned(members, place)
     };
     let places: Vec<(bool, Place)> = places.into_iter().map(|p| (is_optional(&p), p)).collect();
 
+    let needs_entry =
+        shape == Shape::Policy || uses_defaults || (shape == Shape::Route && places.len() > 1);
     for member in members
         .iter_mut()
         .filter(|member| member.not_current.is_none())
@@ -60,7 +72,7 @@ pub(super) fn gather(
         member.not_current = member
             .statuses
             .iter()
-            .find_map(|status| first_not_current(shape, &places, status));
+            .find_map(|status| first_not_current(shape, needs_entry, &places, status));
     }
     let members = &*members;
     places
@@ -101,6 +113,7 @@ impl Section {
 /// The first thing that keeps a copy from being Current.
 fn first_not_current(
     shape: Shape,
+    needs_entry: bool,
     places: &[(bool, Place)],
     status: &CopyStatus<'_>,
 ) -> Option<NotCurrent> {
@@ -111,7 +124,6 @@ fn first_not_current(
         }
         reports.find_map(|report| report.not_current.clone())
     });
-    let needs_entry = shape == Shape::Policy || (shape == Shape::Route && places.len() > 1);
     in_a_place.or_else(|| {
         let has_one = status
             .entries()
@@ -169,7 +181,7 @@ fn parents(object: &ObjectCopies, settings: &Settings, members: &[Member<'_>]) -
         .collect()
 }
 
-/// Every ancestor that a controller on some member has written of.
+/// Every ancestor or parent that a controller on some member has written of.
 fn ancestors(members: &[Member<'_>]) -> BTreeSet<Place> {
     let statuses = members.iter().flat_map(|member| &member.statuses);
     statuses

@@ -13,6 +13,9 @@ use crate::{
 /// Karmada writes the hub's generation on each copy, and may override anything in its spec.
 const KARMADA_STAMP: &str = "resourcetemplate.karmada.io/generation";
 
+/// And the uid of the hub's object, which tells one that was made again under the same name.
+const KARMADA_UID: &str = "resourcetemplate.karmada.io/uid";
+
 /// Fields that hold a quantity, or a map of them. A server stores `0.5` as `500m`.
 const QUANTITIES: [&str; 7] = [
     "averageValue",
@@ -31,6 +34,10 @@ pub fn stamp(copy: &Object) -> Option<i64> {
 
 /// How a copy differs from the hub's spec, if it does. Replicas are `replicas::difference`'s.
 pub fn difference(kind: &Kind, hub: &Object, copy: &Object) -> Option<String> {
+    let uids = (copy.annotation(KARMADA_UID)).zip(hub.metadata()["uid"].as_str());
+    if uids.is_some_and(|(copied, present)| copied != present) {
+        return Some("was made from an earlier object of this name on the hub".to_owned());
+    }
     if let Some((stamp, generation)) = stamp(copy).zip(hub.generation()) {
         return (stamp != generation)
             .then(|| format!("has generation {stamp} of the hub's spec, not {generation}"));

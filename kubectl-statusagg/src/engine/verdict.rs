@@ -4,32 +4,15 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{
-    Member, Observation, Observed, State, Verdict,
-    ballot::{self, Standing},
-};
-use crate::rules::{Kind, Role};
+use super::{Member, Observation, Observed, State, Verdict};
+use crate::rules::Meaning;
+
+/// The reason of a copy in which nothing speaks for or against its health.
+pub const NO_EVIDENCE: &str = "NoRequiredCondition";
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}"))
-    }
-}
-
-impl Verdict {
-    /// What one current condition means for health.
-    pub fn of_condition(role: Option<Role>, status: crate::model::Truth) -> Self {
-        Self::of(role, super::ballot::standing(role, status))
-    }
-
-    /// What a standing on a type of this role means for health.
-    pub(super) fn of(role: Option<Role>, standing: Standing) -> Self {
-        match (role, standing) {
-            (Some(Role::Required | Role::Optional | Role::Fault), Standing::Bad) => Self::Failing,
-            (Some(Role::Required | Role::Goal), Standing::Unsure)
-            | (Some(Role::Progress | Role::Goal), Standing::Bad) => Self::Unknown,
-            _ => Self::Healthy,
-        }
     }
 }
 
@@ -48,8 +31,10 @@ pub struct MemberVerdict {
 
 /// In the order of `observed.members`.
 pub(super) fn member_verdicts(observed: &Observed<'_>) -> Vec<MemberVerdict> {
-    let mut verdicts: Vec<MemberVerdict> = observed.members.iter().map(by_state_and_rule).collect();
-    let mut has_required = vec![observed.kind().defines_health(); verdicts.len()];
+    let mut verdicts: Vec<MemberVerdict> = observed.members.iter().map(by_state).collect();
+    let is_defined = observed.kind().defines_health();
+    let has_evidence = |member: &Member<'_>| is_defined || member.findings().next().is_some();
+    let mut has_evidence: Vec<bool> = observed.members.iter().map(has_evidence).collect();
 
     for section in &observed.sections {
         let roles = section.place.roles(observed.kind());
@@ -58,44 +43,51 @@ pub(super) fn member_verdicts(observed: &Observed<'_>) -> Vec<MemberVerdict> {
             for vote in &section.votes {
                 let member = &observed.members[vote.member];
                 let ballot = vote.ballot(member, type_, role);
-                let Some(ballot) = ballot.filter(|_| !is_judged_by_rule(member)) else {
+                let Some(ballot) = ballot.filter(|_| !member.is_judged()) else {
                     continue;
                 };
-                has_required[vote.member] |= matches!(role, Some(Role::Required | Role::Goal));
-                let verdict = Verdict::of(role, ballot.standing);
-                verdicts[vote.member].worsen(verdict, ballot.reason, &ballot.words);
+                has_evidence[vote.member] |= ballot.meaning == Meaning::Evidence;
+                let verdict = ballot.meaning.verdict();
+                // A message need not name its type, and one of many types says little without it.
+                match ballot.said.filter(|_| {
+                    verdict > Verdict::Healthy
+                        && (roles.named(type_).is_none() || ballot.words.is_empty())
+                }) {
+                    Some(said) => {
+                        let words = format!("{type_}={}: {}", said.status, ballot.words);
+                        let words = words.trim_end_matches([':', ' ']);
+                        verdicts[vote.member].worsen(verdict, ballot.reason, words);
+                    }
+                    None => verdicts[vote.member].worsen(verdict, ballot.reason, &ballot.words),
+                }
             }
         }
     }
-    for (member, _) in verdicts
-        .iter_mut()
-        .zip(has_required)
-        .filter(|(_, has)| !has)
+    for ((verdict, member), has_evidence) in
+        verdicts.iter_mut().zip(&observed.members).zip(has_evidence)
     {
-        let why = "reports no condition that says it is healthy";
-        member.worsen(Verdict::Unknown, "NoRequiredCondition", why);
+        // A field comes after the conditions, which may say the same in the controller's own words.
+        for sign in member.findings() {
+            verdict.worsen(sign.verdict, &sign.reason, &sign.message);
+        }
+        if !has_evidence {
+            let why = "reports no condition that says it is healthy";
+            verdict.worsen(Verdict::Unknown, NO_EVIDENCE, why);
+        }
     }
     verdicts
 }
 
 /// The worst that one copy says of itself, whatever it leaves unsaid.
-pub(super) fn of_copy(kind: &Kind, status: &Observation) -> Verdict {
-    let said = status.reports.iter().flat_map(|report| {
-        report.current().iter().map(|condition| {
-            let role = report.place.roles(kind).of(&condition.type_);
-            Verdict::of(role, ballot::standing(role, condition.status))
-        })
-    });
+pub(super) fn of_copy(status: &Observation) -> Verdict {
+    let said = status.reports.iter().flat_map(|report| report.said());
+    let signs = said.map(|(_, meaning)| meaning.verdict());
+    let signs = signs.chain(status.field_sign.as_ref().map(|sign| sign.verdict));
     let found = status.finding.as_ref().map(|finding| finding.verdict);
-    found.or_else(|| said.max()).unwrap_or(Verdict::Unknown)
+    found.or_else(|| signs.max()).unwrap_or(Verdict::Unknown)
 }
 
-/// Whether a health check or a script has spoken for every copy, so that conditions have no say.
-fn is_judged_by_rule(member: &Member<'_>) -> bool {
-    member.findings().count() == member.statuses.len()
-}
-
-fn by_state_and_rule(member: &Member<'_>) -> MemberVerdict {
+fn by_state(member: &Member<'_>) -> MemberVerdict {
     let mut verdict = MemberVerdict {
         name: member.name.to_owned(),
         state: member.state(),
@@ -106,9 +98,6 @@ fn by_state_and_rule(member: &Member<'_>) -> MemberVerdict {
     };
     if let Some(not_current) = &member.not_current {
         verdict.worsen(Verdict::Unknown, not_current.reason, &not_current.why);
-    }
-    for finding in member.findings() {
-        verdict.worsen(finding.verdict, &finding.reason, &finding.message);
     }
     verdict
 }

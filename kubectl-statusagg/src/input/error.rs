@@ -12,6 +12,15 @@ pub struct Error {
     cause: Box<Cause>,
 }
 
+impl Error {
+    pub(super) fn new(origin: Origin, cause: Cause) -> Self {
+        Self {
+            origin,
+            cause: Box::new(cause),
+        }
+    }
+}
+
 /// An [`Error`] from code that does not know the file's name.
 #[derive(Debug)]
 pub(super) struct Fault {
@@ -67,6 +76,8 @@ pub(super) enum Cause {
     AmbiguousDate { field: String, text: String },
     #[error("{field} {text:?} has a character that no {field} has")]
     Misspelt { field: &'static str, text: String },
+    #[error("{0}")]
+    Rule(String),
     #[error("cannot print it as YAML: {0}")]
     Unprintable(String),
 }
@@ -95,12 +106,10 @@ impl From<Cause> for Fault {
 
 impl Fault {
     pub fn in_file(self, file: &str) -> Error {
-        Error {
-            origin: Origin {
-                file: file.to_owned(),
-                line: self.line,
-            },
-            cause: Box::new(self.cause),
-        }
+        let origin = Origin {
+            file: file.to_owned(),
+            line: self.line,
+        };
+        Error::new(origin, self.cause)
     }
 }

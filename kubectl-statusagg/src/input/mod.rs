@@ -3,6 +3,7 @@
 //! Bytes become text (`text`), text becomes trees (`yaml` and `json`, both through `tree`, which
 //! holds the limits), and trees become Kubernetes objects (`objects`).
 
+mod argocd;
 mod dates;
 mod error;
 mod json;
@@ -11,6 +12,7 @@ mod objects;
 mod origin;
 mod output;
 mod paths;
+pub mod rules;
 mod scalar;
 mod text;
 mod tree;

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::tree::Tree;
 use super::{Cause, Fault, dates};
+use crate::model::{GroupKind, json};
 
 type Object = Map<String, Value>;
 
@@ -142,18 +143,25 @@ fn restore(object: &mut Object) -> Result<(), Cause> {
             dates::normalize(name, value)?;
         }
     }
-    object.get_mut("status").map_or(Ok(()), restore_status)
+    let api_version = object.get("apiVersion").map_or("", json::text);
+    let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
+    let is_built_in = GroupKind::new(group, "").is_built_in();
+    (object.get_mut("status")).map_or(Ok(()), |status| restore_status(status, is_built_in))
 }
 
-fn restore_status(status: &mut Value) -> Result<(), Cause> {
+/// `is_typed` says that the fields here are Kubernetes' own. A custom kind's `startTime` may well
+/// be a number.
+fn restore_status(status: &mut Value, is_typed: bool) -> Result<(), Cause> {
     match status {
-        Value::Array(items) => items.iter_mut().try_for_each(restore_status),
+        Value::Array(items) => (items.iter_mut()).try_for_each(|it| restore_status(it, is_typed)),
         Value::Object(fields) => fields.iter_mut().try_for_each(|(name, value)| {
             if let ("conditions", Value::Array(conditions)) = (name.as_str(), &mut *value) {
                 conditions.iter_mut().for_each(restore_condition);
             }
-            dates::normalize(name, value)?;
-            restore_status(value)
+            if is_typed || !value.is_number() {
+                dates::normalize(name, value)?;
+            }
+            restore_status(value, is_typed || name == "conditions")
         }),
         _ => Ok(()),
     }

@@ -47,25 +47,38 @@ fn checks(kinds: &[Kind], anchor: &str, failed: &str, current: &str) -> String {
     kinds.iter().enumerate().map(check).collect()
 }
 
+/// The route has the default Gateways as parents too. They show only in its status.
+const USES_DEFAULTS: &str = "has(spec.useDefaultGateways) && spec.useDefaultGateways != 'None'";
+
 fn route_failed() -> String {
     let (same_parent, fails) = (same_parent(), fails());
     format!(
-        "has(spec.parentRefs) && has(status.parents) &&
-spec.parentRefs.exists(p, status.parents.exists(e,
-  {same_parent} &&
-  {fails}))"
+        "has(status.parents) && status.parents.exists(e,
+  {fails} && (
+  {USES_DEFAULTS} ||
+  has(spec.parentRefs) && spec.parentRefs.exists(p,
+  {same_parent})))"
     )
 }
 
+/// An entry with no summary condition is a policy's controller's, which only adds to another.
 fn route_current() -> String {
     let (same_parent, succeeds) = (same_parent(), succeeds(&["Accepted", "ResolvedRefs"]));
+    let is_superseded = is_superseded("parents");
     format!(
-        "!has(metadata.deletionTimestamp) &&
-has(spec.parentRefs) && size(spec.parentRefs) > 0 && has(status.parents) &&
-spec.parentRefs.map(p, status.parents.filter(e,
+        "!has(metadata.deletionTimestamp) && has(status.parents) &&
+[status.parents.filter(e,
+  has(e.conditions) && e.conditions.exists(c, c.type in ['Accepted', 'ResolvedRefs']))
+].all(summaries,
+(has(spec.parentRefs) ? spec.parentRefs : []).map(p, summaries.filter(e,
   {same_parent})
 ).all(entries, size(entries) > 0 && entries.all(e,
-  {succeeds}))"
+  {succeeds})) &&
+({USES_DEFAULTS} ?
+  size(summaries) > 0 && summaries.all(e,
+  {succeeds} ||
+  {is_superseded}) :
+  has(spec.parentRefs) && size(spec.parentRefs) > 0))"
     )
 }
 
@@ -76,18 +89,24 @@ fn policy_failed() -> String {
     )
 }
 
-/// A stale entry beside a current one from the same controller counts for nothing.
 fn policy_current() -> String {
-    let succeeds = succeeds(&["Accepted"]);
+    let (succeeds, is_superseded) = (succeeds(&["Accepted"]), is_superseded("ancestors"));
     format!(
         "!has(metadata.deletionTimestamp) &&
 has(status.ancestors) && size(status.ancestors) > 0 && status.ancestors.all(e,
   {succeeds} ||
-  has(e.conditions) && !e.conditions.all(c,
+  {is_superseded})"
+    )
+}
+
+/// Entry `e` is stale beside a current one from the same controller, so it counts for nothing.
+fn is_superseded(list: &str) -> String {
+    format!(
+        "has(e.conditions) && !e.conditions.all(c,
     {IS_CURRENT}) &&
-  status.ancestors.exists(other,
+  status.{list}.exists(other,
     other.controllerName == e.controllerName && has(other.conditions) && other.conditions.all(c,
-      {IS_CURRENT})))"
+      {IS_CURRENT}))"
     )
 }
 
@@ -104,8 +123,14 @@ fn same_parent() -> String {
     defaults.iter().fold(
         "e.parentRef.name == p.name".to_owned(),
         |same, (field, default)| {
-            let of =
-                |reference| format!("(has({reference}.{field}) ? {reference}.{field} : {default})");
+            let of = |reference| {
+                let value = match *field {
+                    // Linkerd writes `core` for the core group.
+                    "group" => format!("({reference}.group == 'core' ? '' : {reference}.group)"),
+                    _ => format!("{reference}.{field}"),
+                };
+                format!("(has({reference}.{field}) ? {value} : {default})")
+            };
             format!("{same} &&\n  {} ==\n    {}", of("e.parentRef"), of("p"))
         },
     )

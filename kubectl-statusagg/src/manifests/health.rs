@@ -4,17 +4,17 @@ use std::str::FromStr;
 
 use crate::{
     model::GATEWAY_API,
-    rules::{Role, builtin},
+    rules::{Role, conventions},
 };
 
 /// Types that mean failure when False, and that must be True wherever they are present.
 pub(super) fn positive() -> Vec<&'static str> {
-    builtin::common_types(&[Role::Required, Role::Optional])
+    conventions::common_types(&[Role::Required, Role::Optional])
 }
 
 /// Types that mean failure when True.
 pub(super) fn faults() -> Vec<&'static str> {
-    builtin::common_types(&[Role::Fault])
+    conventions::common_types(&[Role::Fault])
 }
 
 /// A kind that gets a health check.

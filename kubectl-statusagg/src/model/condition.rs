@@ -11,6 +11,9 @@ use super::{Timestamp, json};
 /// The message of every placeholder that `init` writes. Stored status is recognised by it.
 pub const PLACEHOLDER_MESSAGE: &str = "Initialized by statusagg; waiting for a controller";
 
+/// The reason of a merged condition whose members differ, where it is not known which are right.
+pub const CLUSTERS_DISAGREE: &str = "ClustersDisagree";
+
 /// The message of the placeholders that Gateway API CRDs default to.
 const CRD_DEFAULT_MESSAGE: &str = "Waiting for controller";
 
@@ -108,21 +111,22 @@ impl Condition {
             && [PLACEHOLDER_MESSAGE, CRD_DEFAULT_MESSAGE].contains(&self.message.as_str())
     }
 
-    /// Whether the message starts `N/M clusters`, the mark of a merge.
+    /// Whether the message is `N/M clusters` or starts `N/M clusters;`, the mark of a merge.
     pub fn is_merged(&self) -> bool {
         let is_number = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
-        let counts = self
-            .message
-            .split_once(" clusters")
-            .and_then(|(head, _)| head.split_once('/'));
-        counts.is_some_and(|(good, all)| is_number(good) && is_number(all))
+        let Some((counts, rest)) = self.message.split_once(" clusters") else {
+            return false;
+        };
+        // A schema's maxLength may have cut the message just there.
+        (rest.is_empty() || rest == "..." || rest.starts_with(';'))
+            && (counts.split_once('/')).is_some_and(|(good, all)| is_number(good) && is_number(all))
     }
 
-    /// Whether this was computed for an older spec than `generation`.
-    pub fn is_behind(&self, generation: Option<i64>) -> bool {
+    /// Whether this was computed for another spec than that of `generation`.
+    pub fn is_stale(&self, generation: Option<i64>) -> bool {
         self.observed_generation
             .zip(generation)
-            .is_some_and(|(seen, current)| seen < current)
+            .is_some_and(|(seen, current)| seen != current)
     }
 
     /// The controller's own words: its message, or else its reason.
@@ -159,7 +163,9 @@ impl Condition {
 
 /// Reads an observedGeneration, which a few operators store as a string.
 pub fn generation(value: &Value) -> Option<i64> {
-    value.as_i64().or_else(|| value.as_str()?.parse().ok())
+    // Some store a hash of the spec there, which may happen to be all digits.
+    let text = value.as_str().filter(|text| text.len() < 8);
+    value.as_i64().or_else(|| text?.parse().ok())
 }
 
 /// Whether an entry or listener holds nothing but placeholders that `init` wrote.

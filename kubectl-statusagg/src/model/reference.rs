@@ -19,11 +19,13 @@ impl Reference {
     /// Reads a reference held by an object in `namespace`; `None` if it has no name.
     pub fn read(value: &Value, namespace: &str) -> Option<Self> {
         let named = |field: &str| value[field].as_str().filter(|text| !text.is_empty());
+        let group = match value["group"].as_str().unwrap_or(GATEWAY_API) {
+            // Linkerd's name for the core group.
+            "core" => "",
+            group => group,
+        };
         Some(Self {
-            kind: GroupKind::new(
-                value["group"].as_str().unwrap_or(GATEWAY_API),
-                named("kind").unwrap_or("Gateway"),
-            ),
+            kind: GroupKind::new(group, named("kind").unwrap_or("Gateway")),
             key: Key::new(named("namespace").unwrap_or(namespace), named("name")?),
             section: named("sectionName").map(str::to_owned),
             port: value["port"].as_i64(),
@@ -36,6 +38,11 @@ impl Reference {
         parents
             .filter_map(|parent| Self::read(parent, route.namespace()))
             .collect()
+    }
+
+    /// Whether a route also has the default Gateways as parents. They show only in its status.
+    pub fn uses_default_gateways(route: &Object) -> bool {
+        !matches!(json::text(&route.spec()["useDefaultGateways"]), "" | "None")
     }
 
     /// A policy's `spec.targetRefs` and `spec.targetRef`.

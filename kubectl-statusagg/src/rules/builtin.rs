@@ -1,4 +1,4 @@
-//! The rules and the knowledge of kinds that are compiled in.
+//! The knowledge of kinds that is compiled in.
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
@@ -7,19 +7,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use super::{Role, Rule, Shape};
 use crate::model::{GroupKind, KindSchema, Resource, Schema, resource};
 
-static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-    [
-        include_str!("builtin/gateway-api.yaml"),
-        include_str!("builtin/operators.yaml"),
-        include_str!("builtin/workloads.yaml"),
-    ]
-    .into_iter()
-    .flat_map(parse::<Vec<Rule>>)
-    .collect()
-});
-
-static KNOWN: LazyLock<KnownKinds> =
-    LazyLock::new(|| parse(include_str!("builtin/known-kinds.yaml")));
+static KNOWN: LazyLock<KnownKinds> = LazyLock::new(|| parse(include_str!("known-kinds.yaml")));
 
 #[derive(Deserialize)]
 struct KnownKinds {
@@ -42,10 +30,9 @@ pub fn parse<T: DeserializeOwned>(yaml: &str) -> T {
     serde_json::from_value(value).expect("built-in data has the right shape")
 }
 
-pub fn rule(kind: &GroupKind) -> Option<&'static Rule> {
-    RULES
-        .iter()
-        .find(|rule| kind.is(&rule.target.group, &rule.target.kind))
+/// Whether a kind is known without a cluster.
+pub fn is_known(kind: &GroupKind) -> bool {
+    spelling(kind) == Some(&kind.kind)
 }
 
 /// The name of the built-in kind that `kind` is, letter case aside.
@@ -72,35 +59,6 @@ pub fn rule_of_shape(shape: Shape) -> Rule {
         conditions,
         ..Rule::default()
     }
-}
-
-/// The roles that condition types have on any kind whose rule does not name them.
-#[rustfmt::skip]
-const COMMON_ROLES: [(Role, &[&str]); 6] = [
-    (Role::Required, &[
-        "Accepted", "Available", "Established", "Healthy", "Programmed", "Ready", "ResolvedRefs",
-        "Succeeded", "Synced",
-    ]),
-    (Role::Optional, &["BackendsAvailable", "Enforced"]),
-    (Role::Goal, &["Complete", "Completed"]),
-    (Role::Fault, &["Conflicted", "Degraded", "Detached", "Failed", "PartiallyInvalid", "Stalled"]),
-    (Role::Progress, &["Reconciling"]),
-    (Role::Notice, &[
-        "Aggregated", "Merged", "OverlappingTLSConfig", "Overridden", "RouteRulesOverlap", "Warning",
-    ]),
-];
-
-pub fn common_role(type_: &str) -> Option<Role> {
-    let mut roles = COMMON_ROLES.iter();
-    roles
-        .find(|(_, types)| types.contains(&type_))
-        .map(|(role, _)| *role)
-}
-
-/// The common types that have one of these roles.
-pub fn common_types(roles: &[Role]) -> Vec<&'static str> {
-    let wanted = COMMON_ROLES.iter().filter(|(role, _)| roles.contains(role));
-    wanted.flat_map(|(_, types)| *types).copied().collect()
 }
 
 /// The kinds that are known without a cluster. Their versions are left empty.

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use wildmatch::WildMatch;
 
-use super::Predicate;
-use crate::model::{FieldPath, Selector, Truth};
+use super::Expression;
+use crate::model::{FieldPath, GroupKind, Selector, Truth};
 
 pub const API_VERSION: &str = "statusagg.io/v1alpha1";
 pub const KIND: &str = "StatusRule";
@@ -57,6 +58,16 @@ pub struct Rule {
     /// The first check that holds gives a copy's verdict. If none does, its conditions give it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub health: Option<Vec<Check>>,
+    /// Whether the conventions judge a copy for which no check holds. Left out, it is true unless
+    /// the rule has `health`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conventions: Option<bool>,
+    /// False for a kind whose observedGeneration is not about its own `metadata.generation`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compare_generations: Option<bool>,
+    /// Parents and ancestors whose controllerName matches one of these `*` patterns do not count.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignore_controllers: Vec<String>,
     /// The kind's controller replaces the status whole, so one that runs on the hub is left to it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub single_writer: Option<bool>,
@@ -84,10 +95,10 @@ pub struct Rule {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Check {
-    /// Tests joined by `and`, such as `status.ready < spec.replicas`. Left out, the check holds.
+    /// CEL, such as `status.?phase.orValue('') == 'Failed'`. Left out, the check holds.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
-    pub when: Option<Predicate>,
+    pub when: Option<Expression>,
     pub verdict: Verdict,
     /// One word, as in a condition.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -111,10 +122,30 @@ pub enum Verdict {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Target {
-    /// Empty for the core group.
+    /// Empty for the core group. `*` stands for any text, as in `*.crossplane.io`.
     #[serde(default)]
     pub group: String,
+    /// `*` stands for any text.
     pub kind: String,
+}
+
+impl Target {
+    pub fn matches(&self, kind: &GroupKind) -> bool {
+        let matches = |pattern: &str, name: &str| match pattern.contains('*') {
+            true => WildMatch::new(pattern).matches(name),
+            false => pattern == name,
+        };
+        matches(&self.group, &kind.group) && matches(&self.kind, &kind.kind)
+    }
+
+    pub fn has_wildcard(&self) -> bool {
+        self.group.contains('*') || self.kind.contains('*')
+    }
+
+    /// Greater for the target that says more of its kinds.
+    pub fn exactness(&self) -> impl Ord + use<> {
+        (!self.has_wildcard(), self.group.len() + self.kind.len())
+    }
 }
 
 /// Where a kind keeps its conditions.
@@ -144,7 +175,9 @@ impl Shape {
 }
 
 /// What a condition type means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "camelCase")]
 pub enum Role {
     /// Good when True, and every member has to report it.
@@ -159,12 +192,14 @@ pub enum Role {
     Progress,
     /// Worth knowing when True; never affects the verdict.
     Notice,
+    /// Either value is fine, and the hub shows the one that the members share.
+    Info,
 }
 
 impl Role {
     /// Whether True is the abnormal value.
     pub fn is_negative(self) -> bool {
-        !matches!(self, Self::Required | Self::Optional | Self::Goal)
+        matches!(self, Self::Fault | Self::Progress | Self::Notice)
     }
 }
 
@@ -287,8 +322,13 @@ impl Rule {
             paths.retain(|path| !more.contains(path));
             paths.extend(more);
         }
+        (self.ignore_controllers).retain(|name| !over.ignore_controllers.contains(name));
+        self.ignore_controllers.extend(over.ignore_controllers);
         Self {
             target: over.target,
+            // New checks mean the same whether or not the kind has a built-in rule.
+            conventions: (over.conventions).or(self.conventions.filter(|_| over.health.is_none())),
+            compare_generations: over.compare_generations.or(self.compare_generations),
             shape: over.shape.or(self.shape),
             match_: over.match_.or(self.match_),
             allow_extra_spec: over.allow_extra_spec.or(self.allow_extra_spec),

@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Operation, Role, Rule, Shape, builtin};
+use super::{Operation, Role, Roles, Rule, Shape};
 use crate::{
-    model::{FieldPath, GATEWAY_API, KindSchema, Object, Resource, Schema, path::Step},
-    script::Script,
+    model::{
+        FieldPath, GATEWAY_API, KindSchema, Object, Resource, Schema, json,
+        path::{self, Step},
+    },
+    script::{self, ArgoScript, Script},
 };
 
 /// A kind as the hub serves it, with the rule in force for it.
@@ -20,6 +23,8 @@ pub struct Kind {
     pub fields: FieldRules,
     /// The user's Karmada scripts for this kind.
     pub script: Option<Script>,
+    /// The user's Argo CD health script for this kind, or why it cannot be loaded.
+    pub argo_script: Option<Result<ArgoScript, script::Error>>,
 }
 
 /// The operations for one field and all that is below it.
@@ -31,20 +36,13 @@ pub struct FieldRules {
     items: Option<Box<FieldRules>>,
 }
 
-/// The roles of the types in one list of conditions.
-#[derive(Clone, Copy, Debug)]
-pub struct Roles<'a> {
-    declared: &'a BTreeMap<String, Role>,
-    /// On the Gateway API's shapes only the summary types are required.
-    only_declared_required: bool,
-}
-
 impl Kind {
     pub(super) fn new(
         resource: Resource,
         schema: KindSchema,
         rule: Rule,
         script: Option<Script>,
+        argo_script: Option<Result<ArgoScript, script::Error>>,
     ) -> Self {
         let mut fields = FieldRules::default();
         for (path, operation) in &rule.fields {
@@ -60,6 +58,7 @@ impl Kind {
             rule,
             fields,
             script,
+            argo_script,
         }
     }
 
@@ -70,7 +69,27 @@ impl Kind {
 
     /// Whether checks or a script tell a copy's health, so that it needs no required condition.
     pub fn defines_health(&self) -> bool {
-        self.rule.health.is_some() || self.script.as_ref().is_some_and(Script::judges)
+        (self.rule.health.is_some() && !self.uses_conventions())
+            || self.script.as_ref().is_some_and(Script::judges)
+            || self.argo_script.is_some()
+    }
+
+    /// Whether a check or a script may overrule what a copy's conditions say.
+    pub fn has_checks(&self) -> bool {
+        self.rule.health.is_some() || self.defines_health()
+    }
+
+    /// Whether what the rule does not name is read by the conventions.
+    pub fn uses_conventions(&self) -> bool {
+        self.rule.conventions.unwrap_or(self.rule.health.is_none())
+    }
+
+    /// Refuses a kind whose script does not compile. A script is loaded only once its kind is selected.
+    pub fn check_script(&self) -> Result<(), script::Error> {
+        match &self.argo_script {
+            Some(Err(error)) => Err(error.clone()),
+            _ => Ok(()),
+        }
     }
 
     /// Whether the status has anywhere to put a condition.
@@ -78,8 +97,15 @@ impl Kind {
         self.shape() != Shape::Plain || self.status_schema().conditions().is_some()
     }
 
-    /// An object's values at a path, or else the rule's default for it.
+    /// An object's values at a path, or else the rule's default for it. `conditions.Ready` is the
+    /// item of `status.conditions` of that type.
     pub fn values_at<'a>(&'a self, object: &'a Object, path: &FieldPath) -> Vec<&'a Value> {
+        if let Some([Step::Field(type_), rest @ ..]) = path.below("conditions") {
+            return (json::items(&object.status()["conditions"]).iter())
+                .filter(|condition| condition["type"] == *type_)
+                .flat_map(|condition| path::values_at(condition, rest))
+                .collect();
+        }
         let mut values = object.values_at(path);
         if values.is_empty() {
             values.extend(
@@ -134,30 +160,9 @@ impl Kind {
     fn roles<'a>(&self, declared: &'a BTreeMap<String, Role>) -> Roles<'a> {
         Roles {
             declared,
-            only_declared_required: self.shape() != Shape::Plain,
+            is_gateway_api: self.shape() != Shape::Plain,
+            by_convention: self.uses_conventions(),
         }
-    }
-}
-
-impl<'a> Roles<'a> {
-    pub fn of(self, type_: &str) -> Option<Role> {
-        self.declared
-            .get(type_)
-            .copied()
-            .or_else(|| match builtin::common_role(type_) {
-                Some(Role::Required) if self.only_declared_required => Some(Role::Optional),
-                Some(Role::Goal) if self.only_declared_required => None,
-                role => role,
-            })
-    }
-
-    /// The types that are shown whether or not a member has them.
-    pub fn always_shown(self) -> impl Iterator<Item = &'a str> {
-        let required = self
-            .declared
-            .iter()
-            .filter(|(_, role)| **role == Role::Required);
-        required.map(|(type_, _)| type_.as_str())
     }
 }
 

@@ -21,7 +21,10 @@ impl Rules {
                 }
                 None => {
                     let is_meant = |target: &&GroupKind| {
-                        !is_served(target) && text::is_near(&target.kind, &name.kind)
+                        !target.group.contains('*')
+                            && !target.kind.contains('*')
+                            && !is_served(target)
+                            && text::is_near(&target.kind, &name.kind)
                     };
                     warnings.extend(self.added.keys().filter(is_meant).map(|target| {
                         format!("the rule for {target} is not used; did you mean {name}?")

@@ -1,20 +1,28 @@
 //! What differs between kinds, as data: the built-in rules, and the user's on top of them.
 
+mod argo;
 pub mod builtin;
+pub mod conventions;
 mod document;
+mod expression;
+mod flux;
 mod kind;
+pub mod library;
 mod lint;
-mod predicate;
+mod roles;
 mod validate;
 
 use std::collections::BTreeMap;
 
+pub use argo::ArgoSource;
+pub use conventions::Meaning;
 pub use document::*;
-pub use kind::{FieldRules, Kind, Roles};
-pub use predicate::Predicate;
+pub use expression::Expression;
+pub use kind::{FieldRules, Kind};
+pub use roles::Roles;
 use serde_json::Value;
 
-use self::validate::validate;
+use self::{expression::CompileError, validate::validate};
 use crate::{
     model::{GroupKind, KindSchema, Resource, Schema, json, text},
     script::{self, Script},
@@ -23,8 +31,10 @@ use crate::{
 /// The rules that the user added.
 #[derive(Debug, Default)]
 pub struct Rules {
+    /// By target, which may have wildcards.
     added: BTreeMap<GroupKind, Rule>,
     scripts: Vec<Script>,
+    argo_scripts: Vec<ArgoSource>,
 }
 
 /// Why a document is not a usable rule.
@@ -34,13 +44,26 @@ pub struct Error {
     problem: String,
     /// The word in the document that is at fault, by which its line can be found.
     pub word: String,
+    /// The line of an expression or a script that is at fault, which stands at or after `word`.
+    pub text: String,
 }
 
 impl Error {
     fn new(word: impl ToString, problem: impl Into<String>) -> Self {
         Self {
             word: word.to_string(),
+            text: String::new(),
             problem: problem.into(),
+        }
+    }
+
+    fn in_expression(path: &str, source: &str, error: &CompileError) -> Self {
+        Self {
+            text: error.line_in(source).to_owned(),
+            ..Self::new(
+                path.rsplit('.').next().unwrap_or(path),
+                format!("{path}: {error}"),
+            )
         }
     }
 }
@@ -49,7 +72,7 @@ impl From<script::Error> for Error {
     fn from(error: script::Error) -> Self {
         let word = match &error {
             script::Error::Failed(failure) => failure.operation.key(),
-            script::Error::Unnamed | script::Error::Invalid { .. } => "kind",
+            _ => "kind",
         };
         Self::new(word, error.to_string())
     }
@@ -66,65 +89,85 @@ impl Rules {
             self.scripts.push(Script::parse(document)?);
             return Ok(());
         }
+        if kind == "Kustomization" && version.starts_with(flux::GROUP) {
+            return (flux::rules(document)?.iter()).try_for_each(|rule| self.add_rule(rule));
+        }
         if (version, kind) != (API_VERSION, KIND) {
             let problem = format!(
-                "expected a {KIND} of {API_VERSION} or a {}, found {kind} of {version}",
+                "expected a {KIND} of {API_VERSION}, a {}, Argo CD's ConfigMap or Flux's Kustomization, found {kind} of {version}",
                 script::KIND
             );
             return Err(Error::new("kind", problem));
         }
-        let rule = serde_path_to_error::deserialize::<_, StatusRule>(document)
-            .map_err(explain)?
-            .spec;
+        // Through serde, an expression's error would lose its position.
+        for (index, check) in json::items(&document["spec"]["health"]).iter().enumerate() {
+            if let Some(Err(error)) = check["when"].as_str().map(Expression::of_rule) {
+                let path = format!("spec.health[{index}].when");
+                return Err(Error::in_expression(
+                    &path,
+                    json::text(&check["when"]),
+                    &error,
+                ));
+            }
+        }
+        let rule: StatusRule = serde_path_to_error::deserialize(document).map_err(explain)?;
+        self.add_rule(&rule.spec)
+    }
+
+    pub fn add_argo_script(&mut self, script: ArgoSource) {
+        self.argo_scripts.push(script);
+    }
+
+    fn add_rule(&mut self, rule: &Rule) -> Result<(), Error> {
         let target = GroupKind::new(&rule.target.group, &rule.target.kind);
-        let rule = self
-            .added
-            .get(&target)
-            .cloned()
-            .unwrap_or_default()
-            .overlaid(&rule);
-        validate(
-            &builtin::rule(&target)
-                .cloned()
-                .unwrap_or_default()
-                .overlaid(&rule),
-        )?;
-        self.added.insert(target, rule);
-        Ok(())
+        let earlier = self.added.remove(&target).unwrap_or_default();
+        self.added.insert(target.clone(), earlier.overlaid(rule));
+        let built_in = library::rule(&target).unwrap_or_default();
+        validate(&self.matching(&target).fold(built_in, Rule::overlaid))
+    }
+
+    /// The user's rules for a kind, the most exact last.
+    fn matching(&self, kind: &GroupKind) -> std::vec::IntoIter<&Rule> {
+        let all = self.added.values();
+        let mut rules: Vec<&Rule> = all.filter(|rule| rule.target.matches(kind)).collect();
+        rules.sort_by_key(|rule| rule.target.exactness());
+        rules.into_iter()
     }
 
     /// How the user's rule pairs copies of this kind, if by labels.
     pub fn label_match(&self, kind: &GroupKind) -> Option<&LabelMatch> {
-        self.added.get(kind)?.match_.as_ref()
+        (self.matching(kind).rev()).find_map(|rule| rule.match_.as_ref())
     }
 
     /// The shape that the user's rule gives this kind.
     pub fn shape(&self, kind: &GroupKind) -> Option<Shape> {
-        self.added.get(kind)?.shape
+        self.matching(kind).rev().find_map(|rule| rule.shape)
     }
 
     /// A kind with the rule in force for it.
     pub fn kind(&self, resource: Resource, schema: KindSchema) -> Kind {
         let GroupKind { group, kind } = resource.kind.clone();
-        let base = builtin::rule(&resource.kind).cloned().unwrap_or_else(|| {
-            let is_policy = schema.status.as_ref().is_some_and(Schema::is_policy_status);
+        let is_policy = schema.status.as_ref().is_some_and(Schema::is_policy_status);
+        let base = library::rule(&resource.kind).unwrap_or_else(|| {
             let found = if is_policy {
                 Shape::Policy
             } else {
                 Shape::Plain
             };
-            let rule = builtin::rule_of_shape(self.shape(&resource.kind).unwrap_or(found));
-            Rule {
-                target: Target { group, kind },
-                ..rule
-            }
+            builtin::rule_of_shape(self.shape(&resource.kind).unwrap_or(found))
         });
-        let rule = match self.added.get(&resource.kind) {
-            Some(added) => base.overlaid(added),
-            None => base,
+        let rule = Rule {
+            target: Target { group, kind },
+            ..self.matching(&resource.kind).fold(base, Rule::overlaid)
         };
         let script = self.script(&resource);
-        Kind::new(resource, schema, rule, script)
+        // A check that the user wrote for a kind goes before a script out of a whole folder.
+        let has_own_check = self.matching(&resource.kind).any(|it| it.health.is_some())
+            || script.as_ref().is_some_and(Script::judges);
+        let argo_script = argo::source_for(&self.argo_scripts, &resource.kind)
+            .filter(|_| !has_own_check)
+            .map(|source| (source.load)());
+        Kind::new(resource, schema, rule, script, argo_script)
     }
 
     /// The scripts for the hub's version of a kind, or else for any. A later one overrides.

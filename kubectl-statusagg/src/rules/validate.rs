@@ -1,6 +1,6 @@
 //! Refusing a rule that is well formed and still cannot work.
 
-use super::{Check, Error, Operation, Rule, Shape, predicate};
+use super::{Check, Error, Operation, Rule, Shape, expression};
 use crate::model::{FieldPath, condition, path::Step};
 
 pub(super) fn validate(rule: &Rule) -> Result<(), Error> {
@@ -38,7 +38,11 @@ fn validate_check(check: &Check) -> Result<(), Error> {
         return Err(Error::new(reason, problem));
     }
     for field in check.message_parts().filter_map(|(_, field)| field) {
-        predicate::path(field).map_err(|error| Error::new(field, error.to_string()))?;
+        if expression::path(field).is_none() {
+            let problem =
+                format!("{field:?} is not a path under spec, status, metadata or conditions");
+            return Err(Error::new(field, problem));
+        }
     }
     Ok(())
 }

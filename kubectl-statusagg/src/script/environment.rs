@@ -12,7 +12,7 @@ use mlua::{
 
 use super::budget::Budget;
 use super::pattern::{Capture, Match, Pattern};
-use super::{calendar, convert, error, pod};
+use super::{Operation, calendar, convert, error, pod};
 use crate::model::Quantity;
 
 /// The name under which Lua reports positions in the prelude.
@@ -29,8 +29,8 @@ pub fn compile(chunk: &str, source: &str) -> Result<Vec<u8>> {
     Ok(function.dump(false))
 }
 
-/// A state with Karmada's libraries and nothing else.
-pub fn new(budget: &Rc<Budget>, now: Timestamp) -> Result<Lua> {
+/// A state with Karmada's libraries and nothing else, but for two more functions that Argo CD has.
+pub fn new(budget: &Rc<Budget>, operation: Operation, now: Timestamp) -> Result<Lua> {
     let lua = Lua::new_with(
         StdLib::TABLE | StdLib::STRING | StdLib::MATH,
         LuaOptions::default(),
@@ -48,7 +48,7 @@ pub fn new(budget: &Rc<Budget>, now: Timestamp) -> Result<Lua> {
     })?;
     lua.load(prelude()?)
         .set_mode(ChunkMode::Binary)
-        .call::<()>((open_kube, as_text))?;
+        .call::<()>((open_kube, as_text, operation == Operation::ArgoHealth))?;
     Ok(lua)
 }
 

@@ -15,6 +15,19 @@ pub enum Error {
     Invalid { rule: String, problem: String },
     #[error(transparent)]
     Failed(#[from] Failure),
+    /// A script that was to be read when its kind is selected, with its file and line.
+    #[error("{0}")]
+    Unloadable(String),
+}
+
+impl Error {
+    /// The script's line that is at fault.
+    pub fn line(&self) -> Option<usize> {
+        match self {
+            Self::Failed(failure) => failure.line,
+            _ => None,
+        }
+    }
 }
 
 /// A script that did not compile, or a call that gave no result.

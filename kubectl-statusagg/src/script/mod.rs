@@ -1,8 +1,9 @@
-//! Runs the status scripts of a Karmada `ResourceInterpreterCustomization`.
+//! Runs the status scripts of a Karmada `ResourceInterpreterCustomization`, and Argo CD's health scripts.
 //!
 //! Every call gets a Lua state of its own, so a result depends on the arguments alone. A call
 //! blocks its thread, for about a second of CPU time at worst.
 
+mod argo;
 mod budget;
 mod calendar;
 mod convert;
@@ -19,6 +20,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+pub use argo::{ArgoHealth, ArgoScript};
 pub use error::{Cause, Error, Failure};
 use program::Program;
 
@@ -62,12 +64,13 @@ pub enum Health {
     Unknown,
 }
 
-/// The operations of a customization that concern status.
+/// The operations of a customization that concern status, and Argo CD's one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
     Reflection,
     Health,
     Aggregation,
+    ArgoHealth,
 }
 
 impl Operation {
@@ -77,15 +80,17 @@ impl Operation {
             Self::Reflection => "statusReflection",
             Self::Health => "healthInterpretation",
             Self::Aggregation => "statusAggregation",
+            Self::ArgoHealth => "health.lua",
         }
     }
 
-    /// The function that its script defines.
-    pub fn function(self) -> &'static str {
+    /// The function that its script defines. An Argo CD script is itself the body of one.
+    pub fn function(self) -> Option<&'static str> {
         match self {
-            Self::Reflection => "ReflectStatus",
-            Self::Health => "InterpretHealth",
-            Self::Aggregation => "AggregateStatus",
+            Self::Reflection => Some("ReflectStatus"),
+            Self::Health => Some("InterpretHealth"),
+            Self::Aggregation => Some("AggregateStatus"),
+            Self::ArgoHealth => None,
         }
     }
 }

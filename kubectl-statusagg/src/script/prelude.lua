@@ -1,5 +1,5 @@
 -- Turns Lua 5.2 into the environment that Karmada's scripts expect: Lua 5.1 with goto.
-local open_kube, as_text = ...
+local open_kube, as_text, is_for_argo_cd = ...
 
 local error, ipairs, select, tonumber, type = error, ipairs, select, tonumber, type
 local rawset, setmetatable = rawset, setmetatable
@@ -171,6 +171,46 @@ function string.gmatch(text, pattern)
   end
 end
 string.gfind = string.gmatch
+
+-- Argo CD has these two. Lua's own could run for long where nothing counts their time.
+if is_for_argo_cd then
+  local concat = table.concat
+
+  function string.rep(text, times)
+    local parts = {}
+    for index = 1, times do parts[index] = text end
+    return concat(parts)
+  end
+
+  local function expand(template, whole, found)
+    local parts = {}
+    for plain, escaped in string.gmatch(template, "([^%%]*)%%?(.?)") do
+      local number = tonumber(escaped)
+      parts[#parts + 1] = plain .. (number and (found[number] or whole) or escaped)
+    end
+    return concat(parts)
+  end
+
+  function string.gsub(text, pattern, with, most)
+    local parts, from, count = {}, 1, 0
+    while from <= #text + 1 and count ~= most do
+      local match = { find(text, pattern, from) }
+      local first, last = match[1], match[2]
+      if not first then break end
+      local whole, found = sub(text, first, last), { captures(text, unpack(match)) }
+      local new
+      if type(with) == "function" then new = with(unpack(found))
+      elseif type(with) == "table" then new = with[found[1]]
+      else new = expand(with, whole, found) end
+      -- After an empty match, the next character is copied so that the search moves on.
+      local after = last < first and sub(text, first, first) or ""
+      parts[#parts + 1] = sub(text, from, first - 1) .. (new or whole) .. after
+      from, count = last < first and first + 1 or last + 1, count + 1
+      if sub(pattern, 1, 1) == "^" then break end
+    end
+    return concat(parts) .. sub(text, from), count
+  end
+end
 
 -- Numbers.
 

@@ -29,7 +29,7 @@ pub struct Program {
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {}", self.operation.function(), self.rule)
+        write!(f, "{} of {}", self.operation.key(), self.rule)
     }
 }
 
@@ -65,7 +65,7 @@ impl Program {
         now: Timestamp,
         read: impl FnOnce(mlua::Value) -> Result<T, Cause>,
     ) -> Result<T, Error> {
-        let call = Call::start(now)
+        let call = Call::start(self.operation, now)
             .map_err(|error| self.failure(None, Cause::Raised(error::message(&error))))?;
         let outcome = call.run(self, arguments);
         call.lua.remove_hook();
@@ -75,7 +75,10 @@ impl Program {
         }
         match outcome {
             Ok(Some(result)) => read(result).map_err(|cause| self.failure(line, cause)),
-            Ok(None) => Err(self.failure(None, Cause::MissingFunction(self.operation.function()))),
+            Ok(None) => {
+                let function = self.operation.function().unwrap_or_default();
+                Err(self.failure(None, Cause::MissingFunction(function)))
+            }
             Err(error) => Err(match locate(&error::message(&error)) {
                 (_, message) if message == NO_MEMORY => self.failure(line, Cause::OutOfMemory),
                 (raised_at, message) => self.failure(raised_at.or(line), Cause::Raised(message)),
@@ -103,10 +106,10 @@ struct Call {
 }
 
 impl Call {
-    fn start(now: Timestamp) -> mlua::Result<Self> {
+    fn start(operation: Operation, now: Timestamp) -> mlua::Result<Self> {
         let budget = Rc::new(Budget::start()?);
         Ok(Self {
-            lua: environment::new(&budget, now)?,
+            lua: environment::new(&budget, operation, now)?,
             budget,
             line: Rc::default(),
         })
@@ -119,11 +122,16 @@ impl Call {
             .map(|argument| convert::to_lua(&self.lua, argument))
             .collect::<mlua::Result<MultiValue>>()?;
         self.enforce_limits()?;
-        self.lua
+        let chunk = self
+            .lua
             .load(&*program.bytecode)
-            .set_mode(ChunkMode::Binary)
-            .exec()?;
-        match self.lua.globals().raw_get(program.operation.function())? {
+            .set_mode(ChunkMode::Binary);
+        let Some(function) = program.operation.function() else {
+            self.lua.globals().raw_set("obj", arguments.front())?;
+            return chunk.call(()).map(Some);
+        };
+        chunk.exec()?;
+        match self.lua.globals().raw_get(function)? {
             mlua::Value::Function(function) => function.call(arguments).map(Some),
             _ => Ok(None),
         }

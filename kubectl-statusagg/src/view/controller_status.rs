@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{
     engine::{self, Observed, Place, Verdict},
     model::{Condition, Truth},
-    rules::{Role, Roles, Shape},
+    rules::{Meaning, Role, Roles, Shape},
 };
 
 /// What one controller says of one part of the status.
@@ -43,9 +43,12 @@ pub struct Claim {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub observed_generation: Option<i64>,
     pub verdict: Verdict,
-    /// Its status is not the one that its type has when there is nothing to tell.
+    /// It counts against the copy's health.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub abnormal: bool,
+    /// It is worth knowing, and does not count: a notice, or bad news that a check overrules.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub notice: bool,
 }
 
 /// In the order of `observed.members`.
@@ -55,10 +58,16 @@ pub(super) fn by_member(observed: &Observed<'_>) -> Vec<Vec<ControllerStatus>> {
         let place = label(&section.place, observed.kind().shape());
         let roles = section.place.roles(observed.kind());
         let mut required = section.types(roles);
-        required.retain(|type_| roles.of(type_) == Some(Role::Required));
+        required.retain(|type_| roles.named(type_) == Some(Role::Required));
 
         for vote in &section.votes {
-            let statuses = &observed.members[vote.member].statuses;
+            let member = &observed.members[vote.member];
+            let statuses = &member.statuses;
+            // Where a check or a script decides, no condition can make the verdict worse.
+            let found = member.findings().map(|finding| finding.verdict).max();
+            let at_worst = found
+                .filter(|_| member.is_judged())
+                .unwrap_or(Verdict::Failing);
             let is_void = statuses.iter().all(|status| status.not_current.is_some());
             // What keeps a whole copy silent is told once, in the member's own message.
             let tells_something = |said: &&Arc<engine::ControllerReport>| match said.not_current {
@@ -69,7 +78,7 @@ pub(super) fn by_member(observed: &Observed<'_>) -> Vec<Vec<ControllerStatus>> {
             for said in vote.reports.iter().filter(tells_something) {
                 let required = required.iter().copied();
                 reports[vote.member].push(ControllerStatus::new(
-                    &place, position, said, roles, required,
+                    &place, position, said, roles, required, at_worst,
                 ));
             }
         }
@@ -93,12 +102,17 @@ impl ControllerStatus {
         said: &engine::ControllerReport,
         roles: Roles<'_>,
         required: impl Iterator<Item = &'a str>,
+        at_worst: Verdict,
     ) -> Self {
-        let claim = |condition: &Condition| Claim::new(condition, roles.of(&condition.type_));
-        let conditions: Vec<Claim> = said.conditions.iter().map(claim).collect();
+        let meanings = said.conditions.iter().zip(&said.meanings);
+        let conditions: Vec<Claim> = meanings
+            .map(|(it, meaning)| Claim::new(it, roles.named(&it.type_), *meaning, at_worst))
+            .collect();
         let unreported: Vec<String> = required
             .filter(|type_| {
-                said.not_current.is_none() && conditions.iter().all(|c| c.type_ != *type_)
+                said.not_current.is_none()
+                    && at_worst > Verdict::Healthy
+                    && conditions.iter().all(|c| c.type_ != *type_)
             })
             .map(str::to_owned)
             .collect();
@@ -126,19 +140,18 @@ impl ControllerStatus {
 }
 
 impl Claim {
-    fn new(condition: &Condition, role: Option<Role>) -> Self {
-        let routine = match role.is_some_and(Role::is_negative) {
-            true => Truth::False,
-            false => Truth::True,
-        };
+    fn new(condition: &Condition, role: Option<Role>, meaning: Meaning, at_worst: Verdict) -> Self {
+        let verdict = meaning.verdict().min(at_worst);
+        let is_raised = role == Some(Role::Notice) && condition.status == Truth::True;
         Self {
             type_: condition.type_.clone(),
             status: condition.status,
             reason: condition.reason.clone(),
             message: condition.message.clone(),
             observed_generation: condition.observed_generation,
-            verdict: Verdict::of_condition(role, condition.status),
-            abnormal: condition.status != routine,
+            verdict,
+            abnormal: verdict != Verdict::Healthy,
+            notice: verdict == Verdict::Healthy && (is_raised || meaning >= Meaning::Doubt),
         }
     }
 }

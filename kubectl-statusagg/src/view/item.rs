@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{ControllerStatus, controller_status, names, remedy};
 use crate::{
-    engine::{self, MemberVerdict, Observed, State, Verdict},
+    engine::{self, Basis, MemberVerdict, Observed, State, Verdict},
     model::GroupKind,
 };
 
@@ -49,6 +49,12 @@ pub struct MemberResult {
     /// Unreachable, and allowed to be.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub excused: bool,
+    /// What the verdict rests on, where the status decides it. Only in a detailed item.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
+    /// The condition, field, expression or script's answer that decides. Only beside `basis`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sign: Option<String>,
     /// What would turn an Unknown into a verdict. Only in a detailed item.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub settled_by: Option<String>,
@@ -73,27 +79,30 @@ pub enum Mark {
 impl Item {
     /// The verdicts, each with its first reason.
     pub fn of(observed: &Observed<'_>) -> Self {
-        Self::build(observed, |_, _| {})
+        Self::build(observed, |_, _, _| {})
     }
 
     /// The same, with all that each controller says and what would settle each Unknown.
     pub fn detailed(observed: &Observed<'_>) -> Self {
         let mut reports = controller_status::by_member(observed);
-        Self::build(observed, |index, outcome| {
+        Self::build(observed, |index, verdict, outcome| {
+            let member = &observed.members[index];
+            (outcome.basis, outcome.sign) =
+                engine::explain(observed.kind(), member, verdict).unzip();
             outcome.reports = std::mem::take(&mut reports[index]);
-            outcome.settled_by = remedy::for_member(observed, &observed.members[index], outcome);
+            outcome.settled_by = remedy::for_member(observed, member, outcome);
         })
     }
 
     fn build(
         observed: &Observed<'_>,
-        mut add_detail: impl FnMut(usize, &mut MemberResult),
+        mut add_detail: impl FnMut(usize, &MemberVerdict, &mut MemberResult),
     ) -> Self {
         let judgement = engine::judge(observed);
         let (message, settled_by) = remedy::for_object(&judgement).unzip();
-        let mut members: Vec<Member> = judgement.members.into_iter().map(Member::from).collect();
+        let mut members: Vec<Member> = judgement.members.iter().map(Member::from).collect();
         for (index, member) in members.iter_mut().enumerate() {
-            add_detail(index, &mut member.outcome);
+            add_detail(index, &judgement.members[index], &mut member.outcome);
         }
         members.sort_by(|a, b| names::order(&a.name, &b.name));
         let (resource, hub) = (&observed.kind().resource, observed.hub());
@@ -133,16 +142,18 @@ impl Item {
     }
 }
 
-impl From<MemberVerdict> for Member {
-    fn from(member: MemberVerdict) -> Self {
+impl From<&MemberVerdict> for Member {
+    fn from(member: &MemberVerdict) -> Self {
         Self {
-            name: member.name,
+            name: member.name.clone(),
             outcome: MemberResult {
                 state: member.state,
                 verdict: member.verdict,
-                reason: member.reason,
-                message: member.message,
+                reason: member.reason.clone(),
+                message: member.message.clone(),
                 excused: member.excused,
+                basis: None,
+                sign: None,
                 settled_by: None,
                 reports: Vec::new(),
             },

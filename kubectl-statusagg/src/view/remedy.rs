@@ -2,7 +2,10 @@
 
 use super::{ControllerStatus, MemberResult};
 use crate::{
-    engine::{CopyStatus, Judgement, Member, MemberCopies, Observed, Reach, Skip, State, Verdict},
+    engine::{
+        CopyStatus, Judgement, Member, MemberCopies, NO_EVIDENCE, Observed, Reach, Skip, State,
+        Verdict,
+    },
     model::{Truth, condition},
     rules::Shape,
 };
@@ -96,7 +99,7 @@ fn lag(status: &CopyStatus<'_>) -> Option<(i64, i64)> {
         .chain(condition::generation(
             &status.copy.status()["observedGeneration"],
         ))
-        .filter(|seen| *seen < generation)
+        .filter(|seen| *seen != generation)
         .max()?;
     Some((seen, generation))
 }
@@ -107,15 +110,17 @@ fn for_undecided(outcome: &MemberResult) -> String {
         let mut conditions = report.conditions.iter();
         match conditions.find(|claim| claim.verdict == Verdict::Unknown) {
             Some(claim) if claim.status == Truth::True => Some(format!("{}=False", claim.type_)),
+            Some(claim) if claim.status == Truth::False => Some(format!("{}=True", claim.type_)),
             Some(claim) => Some(format!("{} as True or False", claim.type_)),
             None => report.unreported.first().cloned(),
         }
     };
     match outcome.reports.iter().find_map(awaited) {
         Some(awaited) => format!("its controller reporting {awaited}"),
-        None if outcome.reason == "NoRequiredCondition" => {
+        None if outcome.reason == NO_EVIDENCE => {
             "a rule (--rules) that says which condition means healthy".into()
         }
+        None if outcome.reason == "CheckFailed" => "a correction of the rule's expression".into(),
         None => "its controller finishing its work".into(),
     }
 }

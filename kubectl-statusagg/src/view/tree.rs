@@ -6,7 +6,7 @@ use anstyle::Style;
 
 use super::{Claim, ControllerStatus, Item, Mark, MemberResult, Paint, View, item::words, names};
 use crate::{
-    engine::{State, Verdict},
+    engine::{Basis, State, Verdict},
     model::{Key, Truth, text},
 };
 
@@ -88,12 +88,26 @@ pub fn tree(item: &Item, paint: Paint) -> String {
         ),
         notes: (item.message.iter().cloned())
             .chain(item.settled_by.as_deref().map(settled_by))
+            .chain(judged_by(item))
             .collect(),
         children,
     };
     let mut drawing = String::new();
     root.draw(&mut drawing, "", "");
     drawing
+}
+
+/// The basis and the sign of the first member that has the object's verdict by its status.
+fn judged_by(item: &Item) -> Option<String> {
+    let outcomes = item.members.iter().map(|member| &member.outcome);
+    let mut deciding = outcomes.filter(|outcome| outcome.verdict == item.verdict);
+    let (basis, sign) = deciding.find_map(|it| it.basis.zip(it.sign.as_ref()))?;
+    let basis = match basis {
+        Basis::Rule => "rule",
+        Basis::Script => "script",
+        Basis::Convention => "convention",
+    };
+    Some(format!("by {basis}: {sign}"))
 }
 
 /// Whether nothing that the member says counts, for one and the same reason.
@@ -141,7 +155,7 @@ impl Opinion {
     fn of_report(report: &ControllerStatus, outcome: &MemberResult) -> Self {
         // Routine messages often name the cluster, and would keep healthy members apart.
         let routine = (report.conditions.iter())
-            .filter(|claim| !claim.abnormal && claim.status == Truth::True)
+            .filter(|claim| !claim.abnormal && !claim.notice && claim.status == Truth::True)
             .map(|claim| claim.type_.as_str());
         let (state, summary) = match &report.not_current {
             Some(why) => (outcome.state.max(State::Pending), why.clone()),
@@ -171,13 +185,17 @@ fn remarks(report: &ControllerStatus) -> impl Iterator<Item = String> {
     let is_stale = report.not_current.is_some();
     let is_worth_telling = move |claim: &&Claim| match is_stale {
         true => claim.verdict == Verdict::Failing,
-        false => claim.abnormal,
+        false => claim.abnormal || claim.notice,
     };
-    let stale = if is_stale { "stale: " } else { "" };
     let conditions = report.conditions.iter();
     conditions.filter(is_worth_telling).map(move |claim| {
         let words = words(&claim.reason, &claim.message);
-        let remark = format!("{stale}{}={} {words}", claim.type_, claim.status);
+        let label = match (is_stale, claim.notice) {
+            (true, _) => "stale: ",
+            (false, true) => "note: ",
+            (false, false) => "",
+        };
+        let remark = format!("{label}{}={} {words}", claim.type_, claim.status);
         remark.trim_end().to_owned()
     })
 }

@@ -324,3 +324,58 @@ fn what_aggregate_writes_is_read_as_the_members_stand() {
         (merged("--member-file examples/fleet/members"), Bad),
     ]);
 }
+
+#[test]
+fn a_default_gateway_counts_though_the_spec_does_not_name_it() {
+    let (served, rejected) = (
+        "Accepted=True ResolvedRefs=True",
+        "Accepted=False ResolvedRefs=True",
+    );
+    let with_defaults = |named: Value, parents: &[Value]| {
+        let mut route = route_to(named, parents);
+        route["spec"]["useDefaultGateways"] = "All".into();
+        route
+    };
+    let (public, none) = (json!([{"name": "public"}]), json!([]));
+    let beside =
+        |default: Value| with_defaults(public.clone(), &[parent("public", 2, served), default]);
+    assert_judged(&[
+        (beside(parent("default", 2, rejected)), Bad),
+        (
+            beside(parent("default", 2, "Accepted=Unknown ResolvedRefs=True")),
+            Waiting,
+        ),
+        (beside(parent("default", 2, served)), Good),
+        (beside(parent("gone", 1, rejected)), Good),
+        (
+            with_defaults(none.clone(), &[parent("default", 2, served)]),
+            Good,
+        ),
+        (
+            with_defaults(none.clone(), &[parent("default", 1, served)]),
+            Waiting,
+        ),
+        (with_defaults(none, &[]), Waiting),
+    ]);
+}
+
+#[test]
+fn entries_of_linkerd_and_of_a_policys_controller_hold_nothing_back() {
+    let served = "Accepted=True ResolvedRefs=True";
+    let service = |group: &str| json!({"group": group, "kind": "Service", "name": "web"});
+    let affected = parent("public", 2, "kuadrant.io/AuthPolicyAffected=True");
+    assert_judged(&[
+        (
+            route_to(
+                json!([service("")]),
+                &[entry("parentRef", service("core"), 2, served)],
+            ),
+            Good,
+        ),
+        (
+            route(&[parent("public", 2, served), affected.clone()]),
+            Good,
+        ),
+        (route(&[affected]), Waiting),
+    ]);
+}

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod aggregate;
+mod argo_cd_cases;
 mod bad_input;
 mod check;
 #[path = "../common/mod.rs"]
@@ -11,6 +12,7 @@ mod completion;
 mod deploy;
 mod docs;
 mod escapes;
+mod foreign_checks;
 mod gitops;
 mod help;
 mod lint;
@@ -20,8 +22,10 @@ mod released;
 mod rules;
 mod scorecard;
 mod selection;
+mod stored_rules;
 mod strict_schemas;
 mod upstream_statuses;
+mod verdicts;
 mod view;
 mod workloads;
 

@@ -1,15 +1,11 @@
 //! `manifests deploy`.
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use super::instance::{self, InstanceArgs};
 use crate::{
-    cli::ConnectionArgs,
-    cluster::ConfigError,
-    discovery, input,
-    manifests::deploy::Deployment,
-    rules::{Rules, builtin},
-    terminal,
+    cli::ConnectionArgs, cluster::ConfigError, discovery, input, manifests::deploy::Deployment,
+    rules::builtin, terminal,
 };
 
 /// No image is published, so the default is one that no registry on the internet can answer for.
@@ -56,13 +52,7 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
         !judge.members.karmada || args.hub_context.is_some(),
         "no pod runs on Karmada's API server: put a context for it in the Secret, and name it with --hub-context"
     );
-    let (mut checked, mut rules) = (Rules::default(), Vec::new());
-    for path in &judge.objects.rules {
-        for input::Document { value, origin } in input::read(path)? {
-            checked.add(&value).with_context(|| origin.to_string())?;
-            rules.push(value);
-        }
-    }
+    let rules = input::rules::documents(&judge.objects.rules)?;
     if args.image.is_none() {
         terminal::warn(format_args!(
             "no image is published: build {LOCAL_IMAGE} and load it into the cluster, or pass --image"

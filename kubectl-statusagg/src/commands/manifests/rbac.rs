@@ -8,7 +8,8 @@ use super::instance::{self, InstanceArgs};
 use crate::{
     cli::{ConnectionArgs, JudgeArgs, Match},
     cluster::ConfigError,
-    discovery::{self, Hub, Scope, Selection, Target, files},
+    discovery::{self, Hub, Scope, Selection, Target},
+    input,
     manifests::{rbac, rights::Rights},
     members::clusterset::ClusterSet,
     model::{Key, Resource},
@@ -106,7 +107,7 @@ async fn resolve(
     judge: &JudgeArgs,
 ) -> anyhow::Result<(Vec<Target>, Vec<Resource>)> {
     let (rules, by_owner) = (
-        files::rules(&judge.objects.rules)?,
+        input::rules::load(&judge.objects.rules)?,
         judge.match_ == Match::Owner,
     );
     if let Some(hub) = hub {

@@ -5,13 +5,11 @@ use serde_json::Value;
 use super::{Conflict, Merge, message, ownership, tally::tally};
 use crate::{
     engine::{
-        Place, Section, Verdict,
-        ballot::{self, Ballot},
-        fit,
+        MemberVerdict, NO_EVIDENCE, Place, Section, Verdict, ballot::Ballot, fit, health,
         verdict::member_verdicts,
     },
     model::{Condition, Schema, Truth, json},
-    rules::{Role, Roles, Shape},
+    rules::{Meaning, Role, Roles, Shape, conventions},
 };
 
 impl Merge<'_> {
@@ -30,16 +28,15 @@ impl Merge<'_> {
         for condition in &mut conditions {
             condition.observed_generation = self.hub().generation();
         }
-        conditions.sort_by_cached_key(|condition| importance(roles, condition));
-        conditions
+        let meanings = roles.meanings(&conditions);
+        let mut ranked: Vec<_> = conditions.into_iter().zip(meanings).collect();
+        ranked.sort_by_cached_key(|(condition, meaning)| importance(roles, condition, *meaning));
+        ranked.into_iter().map(|(condition, _)| condition).collect()
     }
 
     /// `Ready`, made of the members' verdicts, for as long as one of them is not healthy.
     pub(super) fn unhealthy_members(&self) -> Option<Condition> {
-        let verdicts = member_verdicts(self.observed);
-        let ballots: Vec<Ballot<'_>> = verdicts.iter().map(Ballot::of_verdict).collect();
-        Some(tally("Ready", Some(Role::Required), &ballots))
-            .filter(|ready| ready.status != Truth::True)
+        ready_of(&member_verdicts(self.observed))
     }
 
     /// kstatus reads no status as healthy, so a member that is not needs a condition to show in:
@@ -65,20 +62,35 @@ impl Merge<'_> {
         let has_a_place = shown
             .iter()
             .any(|c| is_required(&c.type_) || c.type_ == "Ready");
-        if by_verdict {
-            // A health check may find what the member's own conditions say nothing of.
-            let is_hidden = |ready: &Condition| {
-                Verdict::of_condition(Some(Role::Required), ready.status) > verdict_of(roles, shown)
-            };
-            if let Some(ready) = self
-                .unhealthy_members()
-                .filter(|ready| !has_a_place || is_hidden(ready))
-            {
-                shown.retain(|condition| condition.type_ != "Ready");
-                shown.push(ready);
-            }
-        } else if is_lost && !has_a_place {
+        if !by_verdict && is_lost && !has_a_place {
             shown.push(of_lost("Ready"));
+        }
+        if !by_verdict && self.kind().shape() != Shape::Plain {
+            return;
+        }
+
+        // A check or a field may show what the member's own conditions say nothing of.
+        let mut verdicts = member_verdicts(self.observed);
+        let has_evidence = roles.meanings(shown).contains(&Meaning::Evidence);
+        // Of a kind that never tells its health, the hub claims none, and needs no denial.
+        let is_silent = |it: &MemberVerdict| it.reason == NO_EVIDENCE && !has_evidence;
+        if verdicts.iter().all(|it| it.excused || is_silent(it)) && !by_verdict {
+            verdicts.clear();
+        }
+        let worst = verdicts
+            .iter()
+            .filter(|it| !it.excused)
+            .map(|it| it.verdict)
+            .max();
+        let is_hidden = worst > Some(roles.verdict(shown));
+        if (is_hidden || (by_verdict && !has_a_place))
+            && let Some(ready) = ready_of(&verdicts)
+        {
+            shown.retain(|condition| condition.type_ != "Ready");
+            shown.push(ready);
+        }
+        if self.kind().has_checks() && self.kind().shape() == Shape::Plain {
+            note_what_checks_overrule(roles, worst, shown);
         }
     }
 
@@ -168,25 +180,37 @@ impl Merge<'_> {
     }
 }
 
-/// The worst that a merged list says of health.
-pub fn verdict_of(roles: Roles<'_>, conditions: &[Condition]) -> Verdict {
-    conditions
-        .iter()
-        .map(|c| verdict(roles, c))
-        .max()
-        .unwrap_or(Verdict::Healthy)
+/// Says so where a condition reads worse than the members' `worst` verdict.
+fn note_what_checks_overrule(roles: Roles<'_>, worst: Option<Verdict>, shown: &mut [Condition]) {
+    let meanings = roles.meanings(shown);
+    for (condition, meaning) in shown.iter_mut().zip(meanings) {
+        let is_not_ready = condition.type_ == "Ready" && condition.status == Truth::False;
+        let note = match worst {
+            Some(Verdict::Healthy) if meaning >= Meaning::Doubt => health::ALL_HEALTHY,
+            Some(Verdict::Unknown) if is_not_ready => health::NONE_FAILING,
+            _ => continue,
+        };
+        message::annotate(&mut condition.message, note);
+    }
 }
 
-fn verdict(roles: Roles<'_>, condition: &Condition) -> Verdict {
-    let role = roles.of(&condition.type_);
-    Verdict::of(role, ballot::standing(role, condition.status))
+fn ready_of(verdicts: &[MemberVerdict]) -> Option<Condition> {
+    let ballots: Vec<Ballot<'_>> = verdicts.iter().map(Ballot::of_verdict).collect();
+    let mut ready = tally("Ready", Some(Role::Required), &ballots);
+    // Under a reason such as Pending, a failure would read as work in progress.
+    if ready.status == Truth::False
+        && conventions::conditions::meaning(&ready, &[]) != Meaning::Failure
+    {
+        ready.reason = "Unhealthy".to_owned();
+    }
+    Some(ready).filter(|ready| ready.status != Truth::True)
 }
 
 /// What survives a cut: the summary types, then failures.
-fn importance(roles: Roles<'_>, condition: &Condition) -> impl Ord + use<> {
-    let is_required = roles.of(&condition.type_) == Some(Role::Required);
+fn importance(roles: Roles<'_>, condition: &Condition, meaning: Meaning) -> impl Ord + use<> {
+    let is_required = roles.named(&condition.type_) == Some(Role::Required);
     let holds_argo_back = condition.type_ == "Programmed" && condition.status == Truth::Unknown;
-    let verdict = std::cmp::Reverse(verdict(roles, condition));
+    let verdict = std::cmp::Reverse(meaning.verdict());
     (
         !is_required,
         verdict,
@@ -204,23 +228,26 @@ fn apply_gateway_api_rules(shape: Shape, roles: Roles<'_>, conditions: &mut Vec<
         "Conflicted" if shape == Shape::Gateway => true, // GW-14's exception
         "PartiallyInvalid" if accepted != Some(Truth::True) => false, // GW-15
         "Programmed" if shape == Shape::Policy => accepted != Some(Truth::False), // GW-23
-        type_ if roles.of(type_).is_some_and(Role::is_negative) => condition.status == Truth::True, // GW-14
+        type_ if roles.of(type_).is_some_and(Role::is_negative) => {
+            condition.status == Truth::True || roles.meaning(condition, &[]) >= Meaning::Doubt // GW-14
+        }
         _ => true,
     });
 
-    // Argo CD reads Accepted=Unknown as Healthy, and Programmed=Unknown as Progressing.
-    if shape == Shape::Route && verdict_of(roles, conditions) == Verdict::Unknown {
-        let cause = conditions
-            .iter()
-            .find(|c| verdict(roles, c) == Verdict::Unknown);
-        if let Some(cause) = cause.cloned() {
-            conditions.retain(|condition| condition.type_ != "Programmed");
-            conditions.push(Condition::new(
-                "Programmed",
-                Truth::Unknown,
-                &cause.reason,
-                &cause.message,
-            ));
+    // Argo CD reads Accepted=Unknown as Healthy, and Programmed=Unknown as Progressing. Neither it
+    // nor Flux reads a type that only one implementation has, such as GKE's Reconciled.
+    let meanings = conditions.iter().zip(roles.meanings(conditions));
+    let is_named = |condition: &Condition| roles.named(&condition.type_).is_some();
+    let worst = meanings.min_by_key(|(c, meaning)| std::cmp::Reverse((*meaning, is_named(c))));
+    let (cause, status) = match worst {
+        _ if shape == Shape::Gateway || accepted == Some(Truth::False) => return,
+        Some((cause, Meaning::Doubt)) if shape == Shape::Route || !is_named(cause) => {
+            (cause, Truth::Unknown)
         }
-    }
+        Some((cause, Meaning::Failure)) if !is_named(cause) => (cause, Truth::False),
+        _ => return,
+    };
+    let programmed = Condition::new("Programmed", status, &cause.reason, &cause.message);
+    conditions.retain(|condition| condition.type_ != "Programmed");
+    conditions.push(programmed);
 }

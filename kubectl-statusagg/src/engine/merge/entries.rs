@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::{Conflict, Merge, conditions, message};
+use super::{Conflict, Merge, message};
 use crate::{
     engine::{Place, Section, Topology, fit},
     model::{Condition, Reference, Schema, json},
@@ -77,18 +77,23 @@ impl Merge<'_> {
         entries
     }
 
-    /// Ancestors that no member reports, but that a lost member has to show in.
+    /// Ancestors and default Gateways that no member reports, but that a lost member has to show in.
     fn held_ancestors(
         &self,
         on_hub: impl Iterator<Item = Reference>,
         topology: &Topology,
     ) -> Vec<Section> {
-        if self.kind().shape() != Shape::Policy || !self.observed.has_lost_member() {
+        let is_policy = self.kind().shape() == Shape::Policy;
+        let has_unnamed = is_policy || Reference::uses_default_gateways(self.hub());
+        if !has_unnamed || !self.observed.has_lost_member() {
             return Vec::new();
         }
         let mut held: Vec<Reference> = on_hub.collect();
         let sections = &self.observed.sections;
-        if held.is_empty() && sections.iter().all(|section| section.place == Place::Top) {
+        if is_policy
+            && held.is_empty()
+            && sections.iter().all(|section| section.place == Place::Top)
+        {
             let hub = self.hub();
             let itself = vec![Reference::to(hub.group_kind(), hub.key())];
             let choices = [
@@ -117,7 +122,7 @@ impl Merge<'_> {
         }
         let roles = self.kind().entry_roles();
         entries.sort_by_cached_key(|entry| {
-            let verdict = conditions::verdict_of(roles, &entry.conditions);
+            let verdict = roles.verdict(&entry.conditions);
             (Reverse(verdict), entry.is_held, entry.reference.clone())
         });
         // A held entry that is cut is forgotten by the next run, so counting it would cause a write.

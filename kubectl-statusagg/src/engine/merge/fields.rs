@@ -11,7 +11,7 @@ use crate::{
         replicas,
     },
     model::{Schema, json},
-    rules::{FieldRules, Operation},
+    rules::{FieldRules, Meaning, Operation, Shape, conventions},
 };
 
 /// What we would do with a field, if it were ours. Where there is none, ours goes and theirs stays.
@@ -180,6 +180,13 @@ impl Merge<'_> {
             Some(Operation::Addresses) => self.addresses(field),
             Some(Operation::Desired) => self.desired(field),
             Some(Operation::Summary) => self.unhealthy_members().map(|ready| ready.message.into()),
+            None if let Some(meaning) = self.least_healthy_sign(name, field) => {
+                // Good news from the others would speak for a member that is lost.
+                let value = field.current.first().copied().flatten();
+                value
+                    .filter(|_| !is_lost || meaning >= Meaning::Doubt)
+                    .cloned()
+            }
             None if field.is_map() && (anyone_has_it || !required) => {
                 let desired = self.merge_fields(field, &[], required);
                 let all_empty = field
@@ -211,6 +218,21 @@ impl Merge<'_> {
                 .and_then(|value| self.fitted(name, field.schema, value))
                 .map_or(DesiredValue::Remove, DesiredValue::Set),
         )
+    }
+
+    /// What the least healthy member's value means, if this is a phase or another field that tells
+    /// of health. Such a field comes from that member.
+    fn least_healthy_sign(&self, name: &str, field: &Sources<'_>) -> Option<Meaning> {
+        let kind = self.kind();
+        if kind.shape() != Shape::Plain {
+            return None;
+        }
+        let meaning = |value| conventions::fields::meaning(kind, name, value);
+        let worst = meaning(field.present().next()?)?;
+        // Of words that tell nothing, one member's is no truer of the fleet than another's.
+        let is_telling =
+            worst > Meaning::Neutral || meaning(field.present().last()?) > Some(Meaning::Neutral);
+        is_telling.then_some(worst)
     }
 
     fn fitted(&mut self, name: &str, schema: &Schema, value: Value) -> Option<Value> {

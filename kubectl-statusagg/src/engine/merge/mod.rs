@@ -108,7 +108,7 @@ fn member_statuses<'a>(observed: &'a Observed<'_>) -> Vec<MemberStatus<'a>> {
         let verdicts = verdict::member_verdicts(observed);
         statuses.sort_by_cached_key(|MemberStatus { member, observed }| {
             // A copy's own verdict tells the copies on one member apart.
-            let verdicts = (verdicts[*member].verdict, verdict::of_copy(kind, observed));
+            let verdicts = (verdicts[*member].verdict, verdict::of_copy(observed));
             (Reverse(verdicts), replica_counts(kind, &observed.fields))
         });
     }

@@ -123,10 +123,27 @@ fn job_times(hub: &Object, end: Option<JobEnd>, desired: &mut DesiredValues, now
 
 /// A container that will not be restarted may not leave the state `terminated`.
 fn keep_containers_terminated(hub: &Object, desired: &mut DesiredValues) {
-    let is_final = |state: &Value| match json::text(&hub.spec()["restartPolicy"]) {
-        "Never" => state["terminated"].is_object(),
-        "OnFailure" => state["terminated"]["exitCode"] == 0,
-        _ => false,
+    let is_final = |old: &Value| {
+        let spec = hub.spec();
+        let lists = [&spec["containers"], &spec["initContainers"]];
+        let mut containers = lists.into_iter().flat_map(json::items);
+        // A container's own policy, such as a sidecar's, goes before the Pod's.
+        let own = containers
+            .find(|it| it["name"] == old["name"])
+            .unwrap_or(spec);
+        let policy = json::present(&own["restartPolicy"]).unwrap_or(&spec["restartPolicy"]);
+        let ended = &old["state"]["terminated"];
+        match json::text(policy) {
+            _ if json::items(&own["restartPolicyRules"])
+                .iter()
+                .any(|rule| restarts(rule, ended)) =>
+            {
+                false
+            }
+            "Never" => ended.is_object(),
+            "OnFailure" => ended["exitCode"] == 0,
+            _ => false,
+        }
     };
     for list in ["containerStatuses", "initContainerStatuses"] {
         let Some(DesiredValue::Set(Value::Array(containers))) = desired.get_mut(list) else {
@@ -139,12 +156,18 @@ fn keep_containers_terminated(hub: &Object, desired: &mut DesiredValues) {
         {
             let old = on_hub
                 .iter()
-                .find(|old| old["name"] == new["name"] && is_final(&old["state"]));
+                .find(|old| old["name"] == new["name"] && is_final(old));
             if let (Some(old), Some(new)) = (old, new.as_object_mut()) {
                 new.insert("state".to_owned(), old["state"].clone());
             }
         }
     }
+}
+
+/// Whether one of a container's `restartPolicyRules` matches the way in which it ended.
+fn restarts(rule: &Value, ended: &Value) -> bool {
+    let codes = &rule["exitCodes"];
+    json::items(&codes["values"]).contains(&ended["exitCode"]) == (codes["operator"] == "In")
 }
 
 /// Only a Service of type LoadBalancer has addresses, and the server gives each IP an `ipMode`.

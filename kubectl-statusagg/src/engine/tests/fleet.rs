@@ -201,7 +201,7 @@ impl Fleet {
         rules
     }
 
-    fn kind(&self) -> Kind {
+    pub fn kind(&self) -> Kind {
         let kind = Object::new(self.hub.clone()).group_kind();
         let known = || {
             Some(
@@ -309,6 +309,13 @@ impl Fleet {
         self.judge().verdict
     }
 
+    /// The verdict on the hub's object by its own status, as `get` gives it with no members.
+    pub fn verdict_on_the_hub(&self) -> Verdict {
+        let hub = Object::new(self.hub.clone());
+        let alone = engine::ObjectCopies::alone(Arc::new(self.kind()), hub, "hub");
+        engine::judge(&engine::observe(&alone, &self.settings)).verdict
+    }
+
     /// The state of each expected member.
     pub fn states(&self) -> Vec<State> {
         self.judge()
@@ -381,7 +388,8 @@ pub fn yaml(text: &str) -> Value {
     value
 }
 
-fn expand(value: &mut Value) {
+/// Writes the short forms out.
+pub fn expand(value: &mut Value) {
     let Value::Object(fields) = value else { return };
     for (name, field) in fields {
         for item in field.as_array_mut().into_iter().flatten() {

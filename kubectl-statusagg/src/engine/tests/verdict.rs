@@ -11,16 +11,16 @@ fn a_copys_verdict_follows_the_roles_of_its_conditions() {
         ("Ready=Unknown", Unknown),
         ("Ready=", Unknown),
         ("Ready=True, BackendsAvailable=False", Failing),
-        ("Ready=True, BackendsAvailable=Unknown", Healthy),
+        ("Ready=True, BackendsAvailable=Unknown", Unknown),
         ("Ready=True, Degraded=True", Failing),
         ("Ready=True, Degraded=False", Healthy),
         ("Ready=True, Reconciling=True", Unknown),
         ("Ready=True, Reconciling=False", Healthy),
         ("Ready=True, Warning=True", Healthy),
-        ("Ready=True, Sunny=False", Healthy),
+        ("Ready=True, Active=False", Healthy),
         ("Sunny=True", Unknown),
         ("Degraded=False", Unknown),
-        ("{phase: Running}", Unknown),
+        ("{size: 3}", Unknown),
     ] {
         assert_eq!(database().members(&[says]).verdict(), verdict, "{says}");
     }
@@ -38,7 +38,7 @@ fn an_objects_verdict_is_the_worst_of_its_members() {
             Unknown,
         ),
         (
-            ["Ready=True, Sunny=True", "Ready=True, Sunny=False"],
+            ["Ready=True, Active=True", "Ready=True, Active=False"],
             [Healthy, Healthy],
             Healthy,
         ),

@@ -12,6 +12,13 @@ local function is_current(condition)
   return condition.observedGeneration == nil or condition.observedGeneration == obj.metadata.generation
 end
 
+local function is_fresh(entry)
+  for _, c in ipairs(entry.conditions or {}) do
+    if not is_current(c) then return false end
+  end
+  return true
+end
+
 local function judge(ref, entry, required)
   local present = {}
   for _, c in ipairs(entry.conditions or {}) do

@@ -1,10 +1,3 @@
-local function is_fresh(entry)
-  for _, c in ipairs(entry.conditions or {}) do
-    if not is_current(c) then return false end
-  end
-  return true
-end
-
 -- A stale entry beside a current one from the same controller counts for nothing.
 local ancestors, caught_up = status.ancestors or {}, {}
 if #ancestors == 0 then table.insert(waits, 'No ancestor is reported yet') end

@@ -1,6 +1,7 @@
 //! The promises, for any members. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` widen the search.
 
 mod fleets;
+mod verdicts;
 
 use proptest::{prelude::*, sample::select};
 use serde_json::{Value, json};

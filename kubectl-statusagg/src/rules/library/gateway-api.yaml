@@ -1,5 +1,6 @@
-# Specs of StatusRules. The required conditions are the Gateway API's summary types (GW-13),
+# The Gateway API. The required conditions are the Gateway API's summary types (GW-13),
 # and the defaults are those of its v1.6 CRDs.
+rules:
 - target: {group: gateway.networking.k8s.io, kind: TCPRoute}
   shape: route
   conditions: &route {Accepted: required, ResolvedRefs: required}
@@ -105,3 +106,32 @@
     spec.parentRef.group: gateway.networking.k8s.io
     spec.parentRef.kind: Gateway
   fields: *listenerFields
+
+fixtures:
+- apiVersion: gateway.networking.k8s.io/v1
+  kind: HTTPRoute
+  cases: &routes
+  - {verdict: Healthy, spec: &route {parentRefs: [{name: public}]}, status: {parents: [{to: public, conditions: [Accepted=True, ResolvedRefs=True]}]}}
+  - {verdict: Unknown, spec: *route, status: {parents: [{to: public, conditions: [Accepted=True]}]}}
+  - {verdict: Failing, spec: *route, status: {parents: [{to: public, conditions: [Accepted=True, ResolvedRefs=False BackendNotFound]}]}}
+- {apiVersion: gateway.networking.k8s.io/v1, kind: GRPCRoute, cases: *routes}
+- {apiVersion: gateway.networking.k8s.io/v1, kind: TLSRoute, cases: *routes}
+- {apiVersion: gateway.networking.k8s.io/v1, kind: TCPRoute, cases: *routes}
+- {apiVersion: gateway.networking.k8s.io/v1, kind: UDPRoute, cases: *routes}
+- apiVersion: gateway.networking.k8s.io/v1
+  kind: BackendTLSPolicy
+  cases:
+  - {verdict: Healthy, status: {ancestors: [{to: public, conditions: [Accepted=True]}]}}
+  - {verdict: Failing, status: {ancestors: [{to: public, conditions: [Accepted=False Conflicted]}]}}
+- apiVersion: gateway.networking.k8s.io/v1
+  kind: GatewayClass
+  cases:
+  - {verdict: Healthy, status: {conditions: [Accepted=True]}}
+  - {verdict: Failing, status: {conditions: [Accepted=True, SupportedVersion=False UnsupportedVersion]}}
+- apiVersion: gateway.networking.k8s.io/v1
+  kind: Gateway
+  cases: &gateways
+  - {verdict: Healthy, status: {conditions: [Accepted=True, Programmed=True]}}
+  - {verdict: Unknown, spec: {listeners: [{name: http}]}, status: {conditions: [Accepted=True, Programmed=True]}}
+  - {verdict: Failing, status: {conditions: [Accepted=True, Programmed=False AddressNotAssigned]}}
+- {apiVersion: gateway.networking.k8s.io/v1, kind: ListenerSet, cases: *gateways}

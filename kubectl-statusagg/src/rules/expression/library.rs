@@ -1,0 +1,64 @@
+//! The functions that an expression can call.
+
+use std::sync::{Arc, LazyLock};
+
+use cel::{Context, DeclarationError, Env, ExecutionError, common::types::DYN_TYPE};
+
+use super::{cost, shorthand, value};
+use crate::model::{Quantity, json};
+
+/// One call of these can build a text of any size before its cost is counted.
+const WITHHELD: [&str; 3] = ["format", "join", "replace"];
+
+const OURS: [&str; 3] = ["quantity", "_isSet", "_order"];
+
+static STANDARD: LazyLock<Arc<Env>> =
+    LazyLock::new(|| Arc::new(standard().expect("no function is declared twice")));
+
+static ROOT: LazyLock<Context<'static, 'static>> =
+    LazyLock::new(|| with_ours().expect("no function is declared twice"));
+
+fn standard() -> Result<Env, DeclarationError> {
+    let mut all = Env::stdlib();
+    all.add_extension(cel::extensions::strings)?;
+    all.add_overload(cost::CHARGE, cost::CHARGE, vec![DYN_TYPE], cost::charge)?;
+    let name = cost::CHARGE_PATTERN;
+    all.add_overload(name, name, vec![DYN_TYPE], cost::charge_pattern)?;
+    Ok(all)
+}
+
+fn with_ours() -> Result<Context<'static, 'static>, DeclarationError> {
+    let [quantity_name, is_set, order] = OURS;
+    let mut root = Context::with_env(STANDARD.clone());
+    root.add_function(quantity_name, quantity)?;
+    root.add_function(is_set, |of: cel::Value| {
+        !json::is_zero(&value::to_json(&of))
+    })?;
+    root.add_function(order, |left: cel::Value, right: cel::Value| {
+        shorthand::order(&value::to_json(&left), &value::to_json(&right))
+    })?;
+    Ok(root)
+}
+
+/// A scope with every function and no variable.
+pub fn scope() -> Context<'static, 'static> {
+    ROOT.new_inner_scope()
+}
+
+pub fn has_function(name: &str) -> bool {
+    // The crate tells that it has a function only by refusing another of that name.
+    let is_standard = || {
+        let mut probe = Context::with_env(STANDARD.clone());
+        probe.add_function(name, || true).is_err()
+    };
+    OURS.contains(&name) || (!WITHHELD.contains(&name) && is_standard())
+}
+
+/// `quantity("1Ki")` is 1024.0.
+fn quantity(of: cel::Value) -> Result<f64, ExecutionError> {
+    let of = value::to_json(&of);
+    let text = of.as_str().map_or_else(|| of.to_string(), str::to_owned);
+    text.parse()
+        .map(Quantity::to_f64)
+        .map_err(|error| ExecutionError::function_error("quantity", error))
+}

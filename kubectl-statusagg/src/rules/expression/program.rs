@@ -1,0 +1,249 @@
+//! Compiles CEL, refuses names that do not exist, and runs the result within its cost.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cel::{
+    ExecutionError, IdedExpr,
+    common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators},
+    parser::PrattParser,
+};
+
+use super::{CompileError, cost, library};
+use crate::model::text;
+
+const MAX_BYTES: usize = 16 << 10;
+/// The evaluator recurses, and has to fit a thread's stack.
+const MAX_DEPTH: usize = 48;
+
+/// Names that are neither variables nor mistakes: types, and the namespaces of functions.
+#[rustfmt::skip]
+const BUILT_IN_NAMES: [&str; 12] = [
+    "bool", "bytes", "double", "int", "list", "map", "null_type", "optional", "string", "strings",
+    "type", "uint",
+];
+
+pub struct Program {
+    tree: IdedExpr,
+    variables: BTreeMap<String, Fields>,
+}
+
+/// How much of a variable an expression reads.
+pub enum Fields {
+    All,
+    Named(BTreeSet<String>),
+}
+
+impl Fields {
+    pub fn includes(&self, name: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Named(names) => names.contains(name),
+        }
+    }
+}
+
+impl Program {
+    /// With `allowed`, any other variable is refused.
+    pub fn compile(source: &str, allowed: Option<&[&str]>) -> Result<Self, CompileError> {
+        if source.len() > MAX_BYTES {
+            let limit = MAX_BYTES >> 10;
+            return Err(CompileError::new(format!(
+                "the expression is longer than the limit of {limit} KiB"
+            )));
+        }
+        // The crate's default parser first builds ANTLR's tables, which a watch would keep for ever.
+        let parser = PrattParser::new().enable_optional_syntax(true);
+        let mut tree = parser
+            .parse(source)
+            .map_err(|all| match all.errors.first() {
+                Some(first) => CompileError {
+                    problem: text::shorten(&first.msg, 200).into_owned(),
+                    position: (first.pos.0.try_into().ok()).zip(first.pos.1.try_into().ok()),
+                },
+                None => CompileError::new("it is not CEL"),
+            })?;
+        let mut pass = Pass {
+            source,
+            allowed,
+            locals: Vec::new(),
+            variables: BTreeMap::new(),
+        };
+        pass.visit(&mut tree, 0)?;
+        Ok(Self {
+            tree,
+            variables: pass.variables,
+        })
+    }
+
+    pub fn reads(&self, variable: &str) -> bool {
+        self.variables.contains_key(variable)
+    }
+
+    pub fn holds(
+        &self,
+        value_of: impl Fn(&str, &Fields) -> Option<cel::Value>,
+    ) -> Result<bool, String> {
+        let mut scope = library::scope();
+        for (name, fields) in &self.variables {
+            if let Some(value) = value_of(name, fields) {
+                scope.add_variable_from_value(name, value);
+            }
+        }
+        match cost::bounded(|| scope.resolve(&self.tree)) {
+            None => Err(format!("it costs more than the limit of {}", cost::LIMIT)),
+            Some(Ok(cel::Value::Bool(holds))) => Ok(holds),
+            Some(Ok(_)) => Err("it gives neither true nor false".to_owned()),
+            Some(Err(
+                ExecutionError::NoSuchKey(name) | ExecutionError::UndeclaredReference(name),
+            )) => Err(format!("there is no field {}", text::shorten(&name, 200))),
+            Some(Err(error)) => Err(text::shorten(&error.to_string(), 200).into_owned()),
+        }
+    }
+}
+
+/// One walk over the tree, which checks names, notes what is read, and adds the counting of cost.
+struct Pass<'a> {
+    source: &'a str,
+    allowed: Option<&'a [&'a str]>,
+    /// The variables of the loops that the walk is in.
+    locals: Vec<String>,
+    variables: BTreeMap<String, Fields>,
+}
+
+impl Pass<'_> {
+    fn visit(&mut self, node: &mut IdedExpr, depth: usize) -> Result<(), CompileError> {
+        if depth > MAX_DEPTH {
+            return Err(CompileError::new(format!(
+                "the expression is nested deeper than the limit of {MAX_DEPTH} levels"
+            )));
+        }
+        if let Some((name, field)) = variable_read(&node.expr, 0) {
+            // `@result` is a macro's own, and is built of values that were counted.
+            if name.starts_with('@') {
+                return Ok(());
+            }
+            if !self.locals.iter().any(|local| local == name) {
+                if BUILT_IN_NAMES.contains(&name) {
+                    return Ok(());
+                }
+                self.note(name, field)?;
+            }
+            wrap(node, cost::CHARGE);
+            return Ok(());
+        }
+        let depth = depth + 1;
+        match &mut node.expr {
+            Expr::Select(select) => self.visit(&mut select.operand, depth)?,
+            Expr::List(list) => {
+                (list.elements.iter_mut()).try_for_each(|item| self.visit(item, depth))?;
+            }
+            Expr::Map(map) => {
+                for entry in &mut map.entries {
+                    if let EntryExpr::MapEntry(entry) = &mut entry.expr {
+                        self.visit(&mut entry.key, depth)?;
+                        self.visit(&mut entry.value, depth)?;
+                    }
+                }
+            }
+            Expr::Call(call) => {
+                let operands = call.target.as_deref_mut().into_iter();
+                (operands.chain(&mut call.args)).try_for_each(|arg| self.visit(arg, depth))?;
+                if !is_operator(&call.func_name) {
+                    self.check_function(&call.func_name)?;
+                    if let ("matches", Some(pattern)) = (&*call.func_name, call.args.last_mut()) {
+                        wrap(pattern, cost::CHARGE_PATTERN);
+                    }
+                    wrap(node, cost::CHARGE);
+                }
+            }
+            Expr::Comprehension(each) => {
+                self.visit(&mut each.iter_range, depth)?;
+                wrap(&mut each.iter_range, cost::CHARGE);
+                self.locals.push(each.iter_var.clone());
+                self.visit(&mut each.loop_step, depth)?;
+                self.locals.pop();
+            }
+            Expr::Struct(named) => {
+                let name = &named.type_name;
+                return Err(self.error_at(name, format!("there is no type {name}")));
+            }
+            Expr::Unspecified => return Err(CompileError::new("the expression is empty")),
+            Expr::Ident(_) | Expr::Literal(_) => {}
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, name: &str, field: Option<&str>) -> Result<(), CompileError> {
+        if let Some(allowed) = self.allowed.filter(|allowed| !allowed.contains(&name)) {
+            let hint = match allowed.iter().any(|known| text::is_near(name, known)) {
+                true => text::did_you_mean(name, allowed),
+                false => {
+                    "; quote a text, and start a field with spec, status, metadata or conditions"
+                        .into()
+                }
+            };
+            return Err(self.error_at(name, format!("there is no variable {name}{hint}")));
+        }
+        let fields = (self.variables.entry(name.to_owned()))
+            .or_insert_with(|| Fields::Named(BTreeSet::new()));
+        match (fields, field) {
+            (Fields::Named(names), Some(field)) => drop(names.insert(field.to_owned())),
+            (fields, None) => *fields = Fields::All,
+            (Fields::All, _) => {}
+        }
+        Ok(())
+    }
+
+    fn check_function(&self, name: &str) -> Result<(), CompileError> {
+        let mut spellings = ["", "optional.", "strings."].into_iter();
+        match spellings.any(|space| library::has_function(&format!("{space}{name}"))) {
+            true => Ok(()),
+            false => Err(self.error_at(name, format!("there is no function {name}"))),
+        }
+    }
+
+    /// The tree has no positions, so this is that of the name's first use.
+    fn error_at(&self, name: &str, problem: String) -> CompileError {
+        let in_name = |c: char| c.is_alphanumeric() || c == '_';
+        let position = (1..).zip(self.source.lines()).find_map(|(number, line)| {
+            let (at, _) = line.match_indices(name).find(|(at, _)| {
+                !line[..*at].ends_with(in_name) && !line[at + name.len()..].starts_with(in_name)
+            })?;
+            Some((number, line[..at].chars().count() + 1))
+        });
+        CompileError { problem, position }
+    }
+}
+
+/// The variable and its first field, if this is a chain such as `status.a.?b`.
+fn variable_read(node: &Expr, depth: usize) -> Option<(&str, Option<&str>)> {
+    let (operand, field) = match node {
+        _ if depth > MAX_DEPTH => return None,
+        Expr::Ident(name) => return Some((name, None)),
+        Expr::Select(select) => (&*select.operand, select.field.as_str()),
+        Expr::Call(call) if call.func_name == operators::OPT_SELECT => match &call.args[..] {
+            [operand, field] => match &field.expr {
+                Expr::Literal(LiteralValue::String(field)) => (operand, field.inner()),
+                _ => return None,
+            },
+            _ => return None,
+        },
+        _ => return None,
+    };
+    let (name, first) = variable_read(&operand.expr, depth + 1)?;
+    Some((name, first.or(Some(field))))
+}
+
+/// Operators have names such as `_+_`, `!_` and `@in`.
+fn is_operator(function: &str) -> bool {
+    !function.chars().all(|c| c.is_alphanumeric() || c == '_')
+}
+
+fn wrap(node: &mut IdedExpr, function: &str) {
+    let inner = std::mem::take(node);
+    node.expr = Expr::Call(CallExpr {
+        func_name: function.to_owned(),
+        target: None,
+        args: vec![inner],
+    });
+}

@@ -1,0 +1,82 @@
+//! A Flux Kustomization's `spec.healthCheckExprs`, as rules.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Check, Error, Expression, Rule, Target, Verdict, explain};
+
+pub const GROUP: &str = "kustomize.toolkit.fluxcd.io";
+
+#[derive(Deserialize)]
+struct Kustomization {
+    spec: Spec,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Spec {
+    health_check_exprs: Vec<HealthCheck>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct HealthCheck {
+    api_version: String,
+    /// Left out, the check is for every kind of the group.
+    kind: Option<String>,
+    in_progress: Option<String>,
+    failed: Option<String>,
+    current: String,
+}
+
+/// A rule for each check.
+pub(super) fn rules(document: &Value) -> Result<Vec<Rule>, Error> {
+    let kustomization: Kustomization =
+        serde_path_to_error::deserialize(document).map_err(explain)?;
+    let checks = kustomization.spec.health_check_exprs.into_iter();
+    checks.enumerate().map(rule).collect()
+}
+
+/// Flux tries its expressions in this order, and takes what none of them matches as in progress.
+fn rule((index, check): (usize, HealthCheck)) -> Result<Rule, Error> {
+    let expressions = [
+        (
+            "inProgress",
+            check.in_progress,
+            Verdict::Unknown,
+            "InProgress",
+        ),
+        ("failed", check.failed, Verdict::Failing, "Failed"),
+        ("current", Some(check.current), Verdict::Healthy, "Current"),
+    ];
+    let mut health = Vec::new();
+    for (field, text, verdict, reason) in expressions {
+        let Some(text) = text.filter(|text| !text.trim().is_empty()) else {
+            continue;
+        };
+        let path = format!("spec.healthCheckExprs[{index}].{field}");
+        let when =
+            Expression::of_flux(&text).map_err(|e| Error::in_expression(&path, &text, &e))?;
+        health.push(Check {
+            when: Some(when),
+            verdict,
+            reason: Some(reason.to_owned()),
+            message: Some(format!("Flux's `{field}` expression holds")),
+        });
+    }
+    health.push(Check {
+        when: None,
+        verdict: Verdict::Unknown,
+        reason: Some("InProgress".to_owned()),
+        message: Some("Flux's `current` expression does not hold".to_owned()),
+    });
+    let group = check.api_version.rsplit_once('/').map(|(group, _)| group);
+    Ok(Rule {
+        target: Target {
+            group: group.unwrap_or_default().to_owned(),
+            kind: check.kind.unwrap_or_else(|| "*".to_owned()),
+        },
+        health: Some(health),
+        ..Rule::default()
+    })
+}
