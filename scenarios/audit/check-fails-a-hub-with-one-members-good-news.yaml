@@ -6,11 +6,15 @@ metadata:
 spec:
   description: A hub that copied its first member looks fine alone, and fails beside the member that rejects the route.
   members: [edge-1, edge-2]
-  requires: [httproutes.gateway.networking.k8s.io]
+  requires: [gateways.gateway.networking.k8s.io, httproutes.gateway.networking.k8s.io]
   steps:
   - apply:
       clusters: [hub, edge-1, edge-2]
       objects:
+      - apiVersion: gateway.networking.k8s.io/v1
+        kind: Gateway
+        metadata: {name: public}
+        spec: {gatewayClassName: edge, listeners: [{name: http, protocol: HTTP, port: 80}]}
       - apiVersion: gateway.networking.k8s.io/v1
         kind: HTTPRoute
         metadata: {name: rates}

@@ -5,12 +5,16 @@ metadata:
   labels: {suite: audit}
 spec:
   description: A route fails with no status and with only placeholders, and passes once its controller brings bad news.
-  requires: [httproutes.gateway.networking.k8s.io]
+  requires: [gateways.gateway.networking.k8s.io, httproutes.gateway.networking.k8s.io]
   steps:
   - run: {args: [check, httproute], exitCode: 1, stdout: {$contains: Nothing to check}}
   - apply:
       clusters: [hub]
       objects:
+      - apiVersion: gateway.networking.k8s.io/v1
+        kind: Gateway
+        metadata: {name: my-hotel}
+        spec: {gatewayClassName: edge, listeners: [{name: http, protocol: HTTP, port: 80}]}
       - apiVersion: gateway.networking.k8s.io/v1
         kind: HTTPRoute
         metadata: {name: rates}

@@ -6,11 +6,15 @@ metadata:
 spec:
   description: A member keeps the entry of a Gateway that the route has left. That is a warning on the member, not on the hub.
   members: [edge-1]
-  requires: [httproutes.gateway.networking.k8s.io]
+  requires: [gateways.gateway.networking.k8s.io, httproutes.gateway.networking.k8s.io]
   steps:
   - apply:
       clusters: [hub, edge-1]
       objects:
+      - apiVersion: gateway.networking.k8s.io/v1
+        kind: Gateway
+        metadata: {name: new}
+        spec: {gatewayClassName: edge, listeners: [{name: http, protocol: HTTP, port: 80}]}
       - apiVersion: gateway.networking.k8s.io/v1
         kind: HTTPRoute
         metadata: {name: rates}

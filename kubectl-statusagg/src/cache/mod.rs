@@ -116,6 +116,9 @@ impl FleetCache {
         members
             .into_iter()
             .for_each(|member| cache.apply_member(MemberEvent::Added(member)));
+        cache
+            .store
+            .serve_gateways(cache.fleet.hub.as_ref().and_then(Hub::gateways));
         cache.store.select(&cache.fleet.targets)?;
         cache.load(dumps);
         cache.run_commands();
@@ -191,6 +194,7 @@ impl FleetCache {
             .cloned()
             .collect();
         targets.extend(kept);
+        self.store.serve_gateways(hub.gateways());
         let added = self.store.select(&targets)?;
         (self.fleet.hub, self.fleet.targets) = (Some(hub), targets);
         added
@@ -240,6 +244,7 @@ impl FleetCache {
                     );
                 }
                 Command::Stop(id) => self.tasks.remove(&id).iter().for_each(AbortHandle::abort),
+                Command::Warn(warning) => terminal::warn(warning),
                 // A one-shot command names the lost members at its end, in their order.
                 _ if self.timeouts.is_none() => {}
                 Command::ReportLost(error) => {

@@ -69,6 +69,9 @@ rules! {
     HUB_DISAGREES = "hub-disagrees", Error,
         "The hub says True where the members' merge does not, or leaves out a member's failure.",
         "Run `kubectl statusagg aggregate`, and stop whatever copies one member's status to the hub.";
+    PARENT_MISSING = "parent-missing", Error,
+        "A route that is Accepted by a Gateway or ListenerSet that does not exist.",
+        "Apply the parent on this cluster; a controller should remove its entry when the parent is deleted.";
     GW_1 = "GW-1", Error,
         "A status that does not fit the Gateway API's schema.",
         "Write only what the schema allows: an API server refuses the whole status otherwise.";

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::{
     AuditResult, Related,
-    catalog::{GW_2, GW_3, GW_4, GW_5, GW_7, STATUS_MISSING},
+    catalog::{GW_2, GW_3, GW_4, GW_5, GW_7, PARENT_MISSING, STATUS_MISSING},
     listeners,
     related::{Lookup, has_listeners},
     subject::Subject,
 };
-use crate::model::{Reference, json};
+use crate::model::{Reference, Truth, json};
 
 /// GW-2 to GW-4.
 pub fn writers(subject: &Subject<'_>, result: &mut AuditResult) {
@@ -61,6 +61,24 @@ pub fn leftovers(subject: &Subject<'_>, result: &mut AuditResult) {
     for (_, entry) in subject.entries() {
         if let Some(why) = subject.obsolete(entry) {
             result.find(GW_7, &entry.path, why);
+        }
+    }
+}
+
+/// `parent-missing`.
+pub fn orphans(subject: &Subject<'_>, result: &mut AuditResult) {
+    for (parent, entry) in subject.entries() {
+        let claims_effect = subject.is_first_hand(entry) && entry.says("Accepted", Truth::True);
+        if claims_effect && has_listeners(&parent.kind) && subject.obsolete(entry).is_none() {
+            match subject.related.get(&parent.kind, &parent.key) {
+                Ok(Some(_)) => {}
+                Ok(None) => {
+                    let message =
+                        format!("the route is Accepted by {parent}, which does not exist");
+                    result.find(PARENT_MISSING, &entry.path, message);
+                }
+                Err(why) => result.cannot_check(PARENT_MISSING, why),
+            }
         }
     }
 }

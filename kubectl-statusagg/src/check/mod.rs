@@ -59,7 +59,12 @@ fn rules_of(shape: Shape) -> impl Iterator<Item = Rules> {
     let own: &[Rules] = match shape {
         Shape::Plain => &[],
         Shape::Gateway => &[vocabulary::class, listeners::attachment],
-        Shape::Route => &[entries::writers, entries::leftovers, entries::parents],
+        Shape::Route => &[
+            entries::writers,
+            entries::leftovers,
+            entries::orphans,
+            entries::parents,
+        ],
         Shape::Policy => &[
             entries::writers,
             entries::leftovers,

@@ -56,17 +56,13 @@ impl Hub {
             let schema = match schemas.remove(&resource.kind) {
                 Some(schema) => schema,
                 // Someone else's broken API, looked into only in case it has a policy.
-                None if is_default
-                    && !rules
-                        .kind(resource.clone(), KindSchema::default())
-                        .is_default() =>
-                {
+                None if is_default && !rules.is_default(resource, &KindSchema::default()) => {
                     continue;
                 }
                 None => self.late_schema(resource).await?,
             };
-            let kind = rules.kind(resource.clone(), schema);
-            if !is_default || kind.is_default() {
+            if !is_default || rules.is_default(resource, &schema) {
+                let kind = rules.kind(resource.clone(), schema);
                 targets.push(Target::new(Arc::new(kind), scope, rules, by_owner));
             }
         }

@@ -6,12 +6,16 @@ use super::Hub;
 use crate::{
     cluster::Query,
     engine::{Inventory, Topology},
-    model::{GATEWAY_API, GroupKind},
+    model::{GATEWAY_API, GroupKind, Resource},
     rules::Shape,
     terminal,
 };
 
 impl Hub {
+    pub fn gateways(&self) -> Option<&Resource> {
+        self.resource(&GroupKind::new(GATEWAY_API, "Gateway"))
+    }
+
     /// The Gateways and classes, and the routes that the inventories' policies target.
     /// It is only ever a refinement, so what may not be read is left out.
     pub async fn topology(&self, wanted: TopologyKinds) -> Topology {

@@ -7,7 +7,7 @@ use std::{
 
 use super::Observation;
 use crate::{
-    model::{Object, Packed},
+    model::{Key, Object, Packed},
     rules::Kind,
 };
 
@@ -34,6 +34,7 @@ pub(super) struct Inputs {
     pub compares_specs: bool,
     /// This depends on the other members' copies too.
     pub replica_difference: Option<String>,
+    pub missing_gateways: Vec<Key>,
 }
 
 impl PartialEq for Inputs {
@@ -42,6 +43,7 @@ impl PartialEq for Inputs {
             && self.hub == other.hub
             && self.compares_specs == other.compares_specs
             && self.replica_difference == other.replica_difference
+            && self.missing_gateways == other.missing_gateways
     }
 }
 

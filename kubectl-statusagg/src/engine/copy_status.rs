@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Finding, MemberCopy, entries, freshness, health, merge};
 use crate::{
-    model::{Condition, Object, Reference, Timestamp, json},
+    model::{Condition, Key, Object, Reference, Timestamp, json},
     rules::{Kind, Meaning, Roles, Shape},
     script,
 };
@@ -167,6 +167,7 @@ impl Observation {
         hub: &Object,
         copy: &Object,
         difference: Option<String>,
+        missing_gateways: &[Key],
         script_clock: fn() -> Timestamp,
     ) -> Self {
         let health::Decision {
@@ -178,6 +179,7 @@ impl Observation {
             .or_else(|| lag(kind, copy, needs_no_status))
             .or_else(|| finding.as_ref()?.failure.as_ref().map(script_failed));
         let mut reports = reports(kind, hub, copy);
+        entries::void_orphans(missing_gateways, &mut reports);
         if not_current.is_some() {
             reports
                 .iter_mut()

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use wildmatch::WildMatch;
 
-use super::{ControllerReport, Place};
+use super::{ControllerReport, NotCurrent, Place};
 use crate::{
-    model::{Condition, Object, Reference, Truth},
+    model::{Condition, Key, Object, Reference, Truth},
     rules::{Kind, Role, Roles, Shape},
 };
 
@@ -21,6 +21,24 @@ pub(super) fn settle(kind: &Kind, hub: &Object, reports: &mut Vec<ControllerRepo
         Shape::Policy => lend_accepted(kind.entry_roles(), reports),
         Shape::Route => lend_summary(kind.entry_roles(), reports),
         Shape::Plain | Shape::Gateway => {}
+    }
+}
+
+/// An entry for a Gateway that is gone was left behind, if it still says Accepted.
+pub(super) fn void_orphans(missing_gateways: &[Key], reports: &mut [ControllerReport]) {
+    for report in reports {
+        let is_accepted = |c: &Condition| c.type_ == "Accepted" && c.status == Truth::True;
+        if let Place::Entry(parent) = &report.place
+            && parent.is_gateway()
+            && missing_gateways.contains(&parent.key)
+            && report.current().iter().any(is_accepted)
+        {
+            let why = format!(
+                "has no Gateway {}, and its entry for it is left over",
+                parent.key
+            );
+            report.not_current = Some(NotCurrent::pending(why));
+        }
     }
 }
 

@@ -7,7 +7,10 @@ use super::{
     ballot::{self, Ballot, Standing},
     judge,
 };
-use crate::model::{Condition, Truth};
+use crate::{
+    model::{Condition, Truth},
+    rules::Role,
+};
 
 /// A state to wait for.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -117,7 +120,9 @@ fn condition_holdups(observed: &Observed<'_>, wanted: &str, status: Truth) -> Ve
 
     let mut holdups = Vec::new();
     for (section, type_) in with_type {
-        let role = section.place.roles(observed.kind()).of(type_);
+        // A role that is only read from the words must not let one member speak for all.
+        let role = section.place.roles(observed.kind()).named(type_);
+        let role = role.filter(|role| *role != Role::Info);
         let mut ballots = section.ballots(&observed.members, type_, role);
         ballots.retain(|ballot| !ballot.excused);
         let says = |said: Option<&Condition>| said.is_some_and(|said| said.status == status);

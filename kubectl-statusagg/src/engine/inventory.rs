@@ -64,6 +64,8 @@ pub struct ObjectCopies {
     pub members: Vec<MemberCopies>,
     /// Where a scheduler placed it, if one is followed.
     pub placement: Option<Placement>,
+    /// For a route: by member, those of its Gateways that the hub has and the member lacks.
+    pub missing_gateways: BTreeMap<Arc<str>, Vec<Key>>,
 }
 
 /// What one member has of one hub object.
@@ -109,6 +111,7 @@ impl Inventory {
             hub,
             members,
             placement: None,
+            missing_gateways: Default::default(),
         }
     }
 }
@@ -128,6 +131,7 @@ impl ObjectCopies {
             hub: object.without_annotations(),
             members: vec![held],
             placement: None,
+            missing_gateways: Default::default(),
         }
     }
 }

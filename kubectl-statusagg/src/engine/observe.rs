@@ -216,12 +216,21 @@ impl<'a> Observer<'a> {
             compares_specs: self.settings.compare_specs && !held.claimed,
             replica_difference: (self.spread)
                 .and_then(|spread| replicas::difference(self.object, spread, &held.member, copy)),
+            missing_gateways: (self.object.missing_gateways.get(&held.member).cloned())
+                .unwrap_or_default(),
         };
         let observation = copy.observation(inputs, |inputs| {
             let difference =
                 || sync::difference(kind, hub, copy).or_else(|| inputs.replica_difference.clone());
             let difference = inputs.compares_specs.then(difference).flatten();
-            let new = Observation::new(kind, hub, copy, difference, self.settings.script_clock);
+            let new = Observation::new(
+                kind,
+                hub,
+                copy,
+                difference,
+                &inputs.missing_gateways,
+                self.settings.script_clock,
+            );
             // Most members say the same as the one before, and then share its memory.
             let same = self.previous.take().filter(|previous| **previous == new);
             same.unwrap_or_else(|| Arc::new(new))

@@ -36,7 +36,7 @@ impl Rights {
         for target in targets {
             let Resource { kind, plural, .. } = &target.kind.resource;
             for query in target.hub_queries() {
-                rights.add(&["list", "watch"], &kind.group, plural, &query);
+                rights.follow(target, &query);
             }
             for query in written(target) {
                 // An object is read again when a write to it meets a conflict.
@@ -60,9 +60,8 @@ impl Rights {
     pub fn on_members(targets: &[Target]) -> Self {
         let mut rights = Self::default();
         for target in targets {
-            let Resource { kind, plural, .. } = &target.kind.resource;
             for query in target.member_queries() {
-                rights.add(&["list", "watch"], &kind.group, plural, &query);
+                rights.follow(target, &query);
             }
         }
         rights
@@ -127,6 +126,16 @@ impl Rights {
                 .any(|other| other != right && other.covers(right))
         };
         self.0.iter().filter(move |right| !is_needless(right))
+    }
+
+    /// A route's status counts only while its Gateway exists.
+    fn follow(&mut self, target: &Target, query: &Query) {
+        let Resource { kind, plural, .. } = &target.kind.resource;
+        self.add(&["list", "watch"], &kind.group, plural, query);
+        if target.kind.shape() == Shape::Route {
+            let beside = Query::in_namespace(&query.namespace);
+            self.add(&["list", "watch"], GATEWAY_API, "gateways", &beside);
+        }
     }
 
     /// A policy that no member has reported gets an entry for each Gateway that it reaches.

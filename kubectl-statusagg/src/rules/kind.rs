@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Operation, Role, Roles, Rule, Shape};
 use crate::{
     model::{
-        FieldPath, GATEWAY_API, KindSchema, Object, Resource, Schema, json,
+        FieldPath, KindSchema, Object, Resource, Schema, json,
         path::{self, Step},
     },
     script::{self, ArgoScript, Script},
@@ -124,16 +124,6 @@ impl Kind {
 
     pub fn status_schema(&self) -> &Schema {
         self.schema.status.as_ref().unwrap_or(Schema::anything())
-    }
-
-    /// Whether this kind is among those selected when no type is given.
-    pub fn is_default(&self) -> bool {
-        let kind = &self.resource.kind;
-        self.resource.has_status_subresource
-            && (kind.group == GATEWAY_API
-                || self.shape() == Shape::Policy
-                || kind.is("gateway.envoyproxy.io", "Backend")
-                || kind.is("operator.tigera.io", "Installation"))
     }
 
     /// The roles in `status.conditions`.

@@ -24,7 +24,7 @@ use serde_json::Value;
 
 use self::{expression::CompileError, validate::validate};
 use crate::{
-    model::{GroupKind, KindSchema, Resource, Schema, json, text},
+    model::{GATEWAY_API, GroupKind, KindSchema, Resource, Schema, json, text},
     script::{self, Script},
 };
 
@@ -144,18 +144,37 @@ impl Rules {
         self.matching(kind).rev().find_map(|rule| rule.shape)
     }
 
+    /// The shape of a kind that has no built-in rule of its own.
+    fn shape_by(&self, kind: &GroupKind, schema: &KindSchema) -> Shape {
+        let is_policy = schema.status.as_ref().is_some_and(Schema::is_policy_status);
+        let found = if is_policy {
+            Shape::Policy
+        } else {
+            Shape::Plain
+        };
+        self.shape(kind).unwrap_or(found)
+    }
+
+    /// Whether a kind is among those selected when no type is given. No rule or script is loaded.
+    pub fn is_default(&self, resource: &Resource, schema: &KindSchema) -> bool {
+        let kind = &resource.kind;
+        resource.has_status_subresource
+            && (kind.group == GATEWAY_API
+                || self.shape_by(kind, schema) == Shape::Policy
+                || kind.is("gateway.envoyproxy.io", "Backend")
+                || kind.is("operator.tigera.io", "Installation"))
+    }
+
     /// A kind with the rule in force for it.
     pub fn kind(&self, resource: Resource, schema: KindSchema) -> Kind {
         let GroupKind { group, kind } = resource.kind.clone();
-        let is_policy = schema.status.as_ref().is_some_and(Schema::is_policy_status);
-        let base = library::rule(&resource.kind).unwrap_or_else(|| {
-            let found = if is_policy {
-                Shape::Policy
-            } else {
-                Shape::Plain
-            };
-            builtin::rule_of_shape(self.shape(&resource.kind).unwrap_or(found))
-        });
+        let base = match library::rule(&resource.kind) {
+            Some(own) if !own.target.has_wildcard() => own,
+            of_its_group => {
+                let rule = builtin::rule_of_shape(self.shape_by(&resource.kind, &schema));
+                of_its_group.iter().fold(rule, Rule::overlaid)
+            }
+        };
         let rule = Rule {
             target: Target { group, kind },
             ..self.matching(&resource.kind).fold(base, Rule::overlaid)

@@ -62,7 +62,7 @@ fn one_namespace_gets_roles_and_all_namespaces_cluster_roles() {
     );
     assert_eq!(
         rules(run("manifests rbac httproutes -A --for members")),
-        ["*: list,watch httproutes"]
+        ["*: list,watch gateways,httproutes"]
     );
     assert_eq!(
         rules(run(
@@ -81,10 +81,10 @@ fn matching_by_owner_or_label_reads_everywhere_and_still_writes_in_one_namespace
                     .run(&format!("manifests rbac httproutes -n shop {flag}"))
             ),
             [
-                "*: list,watch httproutes",
+                "*: list,watch gateways,httproutes",
                 "shop: get httproutes",
                 "shop: patch httproutes/status",
-                "*: list,watch httproutes"
+                "*: list,watch gateways,httproutes"
             ]
         );
     }
@@ -113,6 +113,7 @@ fn karmadas_proxy_goes_to_every_service_account_only_when_asked() {
         [
             "*: list clusters",
             "*: get,list,watch httproutes",
+            "*: list,watch gateways",
             "*: patch httproutes/status",
             "*: list,watch resourcebindings",
             "*: get clusters/proxy"

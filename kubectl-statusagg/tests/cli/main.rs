@@ -5,6 +5,7 @@
 mod aggregate;
 mod argo_cd_cases;
 mod bad_input;
+mod basis;
 mod check;
 #[path = "../common/mod.rs"]
 mod common;

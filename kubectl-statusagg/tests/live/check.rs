@@ -133,6 +133,7 @@ fn on_a_cluster_absence_is_proof() {
 fn a_member_that_does_not_answer_is_named_and_belies_the_hubs_true() {
     let stage = Stage::alone();
     stage.apply(&EVERYWHERE, ROUTE);
+    stage.apply(&["edge-1", "edge-2"], crate::deletions::GATEWAY);
     accept(&stage, "edge-1", "example.com/edge");
     accept(&stage, "edge-2", "example.com/edge");
     let (aggregate, check) = (
@@ -162,6 +163,7 @@ fn a_member_that_does_not_answer_is_named_and_belies_the_hubs_true() {
 fn a_timeout_polls_until_the_objects_are_clean_and_keeps_a_dumps_copies() {
     let stage = Stage::alone();
     stage.apply(&["hub", "edge-1"], ROUTE);
+    stage.apply(&["hub"], crate::deletions::GATEWAY);
     accept(&stage, "edge-1", "example.com/edge");
     let dump = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(

@@ -9,6 +9,7 @@ mod clusterset;
 #[path = "../common/mod.rs"]
 mod common;
 mod completion;
+mod deletions;
 mod events;
 mod front_end;
 mod karmada;

@@ -139,7 +139,9 @@ fn each_right_is_named_when_it_is_missing() {
     );
 
     // Hub: get, list, watch and patch, and three on the Lease. Each member: list and watch.
-    assert_eq!(grants.len(), 11);
+    // Everywhere: list and watch on Gateways, which members are asked for only if the hub has one.
+    assert_eq!(grants.len(), 17);
+    site.stage.apply(&EVERYWHERE, crate::deletions::GATEWAY);
     for grant in grants
         .iter()
         .filter(|grant| !grant.words().starts_with("get httproutes"))
@@ -294,5 +296,9 @@ fn the_rights_and_the_arguments_that_commit_698a312_printed_still_do() {
     site.report("edge-2", "False");
     eventually(|| site.accepted(), "False");
     running.says(&format!("leading, by the Lease {namespace}/{namespace}"));
-    assert!(!running.stderr().contains("403 Forbidden") && !running.stderr().contains("eyJ"));
+    // Those rights have none on Gateways, which costs one warning and nothing else.
+    let log = running.stderr();
+    let mut refusals = log.lines().filter(|line| line.contains("403 Forbidden"));
+    assert!(refusals.all(|line| line.contains("/gateways")) && !log.contains("eyJ"));
+    assert_eq!(log.matches("a route whose Gateway was deleted").count(), 1);
 }

@@ -5,7 +5,9 @@ use std::{
     sync::Arc,
 };
 
-use super::{CopyChange, ListId, Trigger, WatchEvent, unlabeled::UnlabeledCopies};
+use super::{
+    CopyChange, ListId, Trigger, WatchEvent, expired::ExpiredCopies, unlabeled::UnlabeledCopies,
+};
 use crate::{
     cluster::Query,
     discovery::Target,
@@ -24,6 +26,7 @@ pub struct KindStore {
     pub awaited: BTreeSet<ListId>,
     /// Under a selector, for each member that has listed its copies.
     pub unlabeled: BTreeMap<Arc<str>, UnlabeledCopies>,
+    pub expired: ExpiredCopies,
     /// The versions of our own writes, until the hub's watch has caught up with them.
     written: BTreeMap<Key, u64>,
     /// The objects that may have a new result.
@@ -44,6 +47,7 @@ impl KindStore {
             is_followed: false,
             awaited: BTreeSet::new(),
             unlabeled: BTreeMap::new(),
+            expired: BTreeMap::new(),
             written: BTreeMap::new(),
             changed: BTreeMap::new(),
             has_all_changed: false,
@@ -126,6 +130,9 @@ impl KindStore {
         let key = object.key();
         let old = self.inventory.hub.get(&key).map(Packed::unpack);
         let is_new = old.is_none() && !self.inventory.unselected.contains(&key);
+        if (old.as_ref()).is_some_and(|old| old.metadata()["uid"] != object.metadata()["uid"]) {
+            self.forget_expired(&key);
+        }
         let only_status = old.is_some_and(|old| {
             let same = |field: &str| old.metadata()[field] == object.metadata()[field];
             ["uid", "generation", "annotations"].into_iter().all(same) && old.has_spec_of(&object)
@@ -153,6 +160,7 @@ impl KindStore {
         self.inventory.hub.remove(key);
         self.inventory.unselected.remove(key);
         self.written.remove(key);
+        self.forget_expired(key);
         for (member, unlabeled) in &mut self.unlabeled {
             if let Some(store) = self.inventory.members.get_mut(member)
                 && unlabeled.remove(key)
@@ -251,6 +259,10 @@ impl KindStore {
 
     fn insert_copy(&mut self, member: &str, copy: Object) {
         let key = copy.key();
+        if copy.is_terminating() && self.keeps_expired(member, &key) {
+            return;
+        }
+        self.revive(member, &copy);
         let was_unlabeled = self
             .unlabeled
             .get_mut(member)
@@ -262,6 +274,9 @@ impl KindStore {
     }
 
     fn remove_copy(&mut self, member: &str, key: &Key) {
+        if self.keeps_expired(member, key) {
+            return;
+        }
         let is_selected = self.inventory.hub.contains_key(key);
         if let Some(unlabeled) = self.unlabeled.get_mut(member).filter(|_| is_selected) {
             // It may only have lost its label. If it had none already, what is known of it is old.

@@ -9,7 +9,7 @@ use super::WatchEvent;
 use crate::{
     cluster::{self, Query},
     engine::Reach,
-    model::{Key, Resource},
+    model::{GroupKind, Key, Resource},
 };
 
 /// No number is used twice, so an event from a list that was closed is known as such.
@@ -26,6 +26,8 @@ pub enum Subject {
     Copies(Arc<str>),
     /// Those of a member's copies that lack the selected labels.
     Unlabeled(Arc<str>),
+    /// The Gateways that routes may name, on a member or with `None` on the hub.
+    Gateways(Option<Arc<str>>),
 }
 
 impl Subject {
@@ -34,6 +36,7 @@ impl Subject {
         match self {
             Self::Hub | Self::Placements => None,
             Self::Copies(member) | Self::Unlabeled(member) => Some(member),
+            Self::Gateways(cluster) => cluster.as_ref(),
         }
     }
 }
@@ -43,6 +46,13 @@ pub struct List {
     pub subject: Subject,
     pub resource: Arc<Resource>,
     pub query: Query,
+}
+
+impl List {
+    /// Whether it reads a selected kind's objects or their copies.
+    pub fn is_of(&self, kind: &GroupKind) -> bool {
+        self.resource.kind == *kind && !matches!(self.subject, Subject::Gateways(_))
+    }
 }
 
 /// What the store asks of the cache.
@@ -56,6 +66,7 @@ pub enum Command {
     ReportLost(cluster::Error),
     /// A member, or with `None` the hub, answers again.
     ReportBack(Option<Arc<str>>),
+    Warn(String),
 }
 
 #[derive(Debug)]
@@ -201,7 +212,7 @@ impl Lists {
     pub fn reach(&self, member: &Arc<str>, resource: &Resource) -> Option<Reach> {
         let lists = self
             .on(Some(member))
-            .filter(|(_, it)| it.list.resource.kind == resource.kind);
+            .filter(|(_, it)| it.list.is_of(&resource.kind));
         let mut reach = Some(Reach::Answered);
         for (_, entry) in lists {
             match &entry.state {

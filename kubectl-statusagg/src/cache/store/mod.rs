@@ -1,6 +1,8 @@
 //! What is known of the fleet. It is pure: events go in, and out come the objects that may have a
 //! new result, and commands that say which lists to read.
 
+mod expired;
+mod gateways;
 mod kind;
 mod lists;
 mod query;
@@ -13,7 +15,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 pub use self::lists::{Command, List, ListId, Subject};
-use self::{kind::KindStore, lists::Lists};
+use self::{gateways::Gateways, kind::KindStore, lists::Lists};
 use crate::{
     cluster::{self, Query},
     discovery::{self, Target},
@@ -70,6 +72,7 @@ pub struct Store {
     members: IndexMap<Arc<str>, Member>,
     lists: Lists,
     placements: Option<Placements>,
+    gateways: Gateways,
     /// Objects of kinds that are no longer selected.
     dropped: Vec<ObjectId>,
     copy_changes: Vec<CopyChange>,
@@ -83,6 +86,7 @@ impl Store {
             members: IndexMap::new(),
             lists: Lists::default(),
             placements,
+            gateways: Gateways::default(),
             dropped: Vec::new(),
             copy_changes: Vec::new(),
         }
@@ -123,7 +127,7 @@ impl Store {
     fn drop_kind(&mut self, kind: KindStore) {
         let name = &kind.resource.kind;
         for cluster in self.members.keys().map(Some).chain([None]) {
-            self.lists.stop(cluster, |list| list.resource.kind == *name);
+            self.lists.stop(cluster, |list| list.is_of(name));
         }
         let keys = kind
             .inventory
@@ -176,7 +180,13 @@ impl Store {
         };
         let mut needs_one = self.purpose == Purpose::Watch && self.kinds.values().all(is_idle);
         for kind in self.kinds.values_mut().filter(|kind| !kind.is_followed) {
-            let has_objects = kind.awaited.is_empty() && !kind.inventory.hub.is_empty();
+            let is_for_gateways = |id: &ListId| {
+                self.lists
+                    .get(*id)
+                    .is_some_and(|it| matches!(it.subject, Subject::Gateways(_)))
+            };
+            let has_objects =
+                kind.awaited.iter().all(is_for_gateways) && !kind.inventory.hub.is_empty();
             if has_objects || std::mem::take(&mut needs_one) || self.purpose == Purpose::Events {
                 kind.is_followed = true;
                 let live = self
@@ -264,10 +274,12 @@ impl Store {
         for kind in self.kinds.values_mut() {
             Self::start_member(&mut self.lists, kind, &member);
         }
+        self.follow_gateways_of(&member.name);
     }
 
     fn stop_member(&mut self, name: &Arc<str>) {
         self.stop(Some(name), |_| true);
+        self.gateways.forget(&Some(name.clone()));
         self.kinds
             .values_mut()
             .for_each(|kind| _ = kind.unlabeled.remove(name));
@@ -286,6 +298,7 @@ impl Store {
         let names: Vec<Arc<str>> = self.members.keys().cloned().collect();
         names.iter().for_each(|name| self.stop_member(name));
         self.stop(None, |_| true);
+        self.gateways.forget(&None);
         let targets: Vec<Target> = self
             .kinds
             .values()
@@ -304,14 +317,19 @@ impl Store {
     }
 
     pub fn apply(&mut self, id: ListId, event: WatchEvent) {
-        let Some(List {
+        let Some(list) = self.lists.get(id).cloned() else {
+            return;
+        };
+        match list.subject {
+            Subject::Gateways(_) => return self.apply_gateways(id, &list, event),
+            Subject::Hub => self.follow_parents(&list.resource.kind, &list.query, &event),
+            _ => {}
+        }
+        let List {
             subject,
             resource,
             query,
-        }) = self.lists.get(id).cloned()
-        else {
-            return;
-        };
+        } = list;
         let has_listed = self.lists.has_listed(id);
         self.lists.record(id, &event);
         // A lost member is something to act on. Without the hub's objects there is nothing.
@@ -322,7 +340,7 @@ impl Store {
         };
         match (&subject, self.kinds.get_mut(&resource.kind)) {
             (Subject::Placements, _) => self.apply_placements(&resource, &query, event),
-            (_, None) => {}
+            (_, None) | (Subject::Gateways(_), _) => {}
             (Subject::Hub, Some(kind)) => kind.apply_to_hub(&query, event),
             (Subject::Unlabeled(member), Some(kind)) => kind.apply_look_up(member, event),
             (Subject::Copies(member), Some(kind)) => {

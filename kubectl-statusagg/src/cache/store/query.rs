@@ -125,6 +125,7 @@ impl Store {
         if let Some(placements) = &self.placements {
             placements.apply(&mut object, |name| self.members.get(name));
         }
+        self.gateways.mark_missing(&mut object);
         object
     }
 }

@@ -77,6 +77,7 @@ impl Harness {
         let name = |list: &List| match &list.subject {
             Subject::Copies(member) => member.to_string(),
             Subject::Unlabeled(member) => format!("{member} by name"),
+            Subject::Gateways(member) => format!("{} gateways", member.as_deref().unwrap_or("hub")),
             Subject::Hub | Subject::Placements => "hub".to_owned(),
         };
         let commands = self.store.take_commands().into_iter();
@@ -89,6 +90,7 @@ impl Harness {
                 "stop {}",
                 self.lists.iter().find(|it| *it.1 == id).unwrap().0
             ),
+            Command::Warn(_) => "warn".to_owned(),
             Command::ReportLost(error) => format!("{} is lost", error.cluster),
             Command::ReportBack(member) => format!("{} is back", member.unwrap()),
         });
@@ -261,4 +263,109 @@ fn events_leave_out_the_first_list_and_tell_what_a_later_one_changed() {
         changes,
         [(None, Some("z".into())), (Some("x".into()), None)]
     );
+}
+
+fn named(name: &str, mut rest: serde_json::Value) -> Object {
+    rest["metadata"]["namespace"] = "shop".into();
+    rest["metadata"]["name"] = name.into();
+    Object::new(rest)
+}
+
+impl Harness {
+    /// The route `x`, whose Gateway is on the hub. The members have yet to list theirs.
+    fn with_a_gateway() -> Self {
+        let mut it = Self::new(Purpose::Watch, "");
+        let gateways = target("Gateway", "");
+        it.store.serve_gateways(Some(&gateways.kind.resource));
+        let route = named("x", json!({"spec": {"parentRefs": [{"name": "public"}]}}));
+        for cluster in ["hub", "a", "b"] {
+            it.apply(cluster, WatchEvent::Listed(vec![route.pack()]));
+        }
+        it.apply("hub gateways", listed(&["public"]));
+        it
+    }
+
+    fn lacking_the_gateway(&self) -> Vec<String> {
+        let missing = self.store.object(&Self::id("x")).unwrap().missing_gateways;
+        missing.keys().map(ToString::to_string).collect()
+    }
+}
+
+#[test]
+fn a_route_waits_for_the_members_gateways_and_follows_them() {
+    let mut it = Harness::with_a_gateway();
+    assert_eq!(it.apply("a gateways", listed(&["public"])), NONE);
+    assert_eq!(it.apply("b gateways", listed(&[])), ["x"]);
+    assert_eq!(it.lacking_the_gateway(), ["b"]);
+
+    let changed = || WatchEvent::Changed(route("public", 2));
+    assert_eq!(it.apply("a gateways", changed()), NONE);
+    assert_eq!(it.apply("b gateways", changed()), ["x"]);
+    assert_eq!(it.lacking_the_gateway(), NONE);
+}
+
+#[test]
+fn with_no_right_to_list_gateways_there_is_one_warning_and_no_outage() {
+    let mut it = Harness::with_a_gateway();
+    let mut commands = Vec::new();
+    for member in ["a", "b"] {
+        let refusal = kube::core::Status::failure("no", "Forbidden").with_code(403);
+        let error = cluster::Error {
+            cluster: member.to_owned(),
+            action: "list gateways".to_owned(),
+            cause: kube::Error::Api(refusal.boxed()).into(),
+        };
+        it.apply(&format!("{member} gateways"), WatchEvent::Lost(error));
+        commands.extend(it.commands());
+    }
+    assert_eq!(commands, ["warn"]);
+    assert_eq!(it.copies("x").unwrap(), "a:1 b:1");
+    assert_eq!(it.lacking_the_gateway(), NONE);
+}
+
+#[test]
+fn a_finished_job_with_a_ttl_is_kept_until_the_hubs_is_deleted() {
+    let job = |name: &str, ttl: Option<i64>, status: &str| {
+        let conditions = json!([{"type": "Complete", "status": status}]);
+        named(
+            name,
+            json!({"spec": {"ttlSecondsAfterFinished": ttl}, "status": {"conditions": conditions}}),
+        )
+    };
+    let jobs = [
+        job("done", Some(0), "True"),
+        job("lasting", None, "True"),
+        job("running", Some(0), "False"),
+    ];
+    let mut it = Harness::new(Purpose::Watch, "");
+    it.commands();
+    let target = target("Job", "");
+    it.store.select(std::slice::from_ref(&target)).unwrap();
+    let all = || WatchEvent::Listed(jobs.iter().map(Object::pack).collect());
+    for cluster in ["hub", "a", "b"] {
+        it.apply(cluster, all());
+    }
+    let copies = |it: &Harness, name: &str| {
+        let (kind, key) = (target.group_kind().clone(), Key::new("shop", name));
+        let object = it.store.object(&ObjectId { kind, key }).unwrap();
+        let copies = object.members[0].copies.iter();
+        copies.filter(|copy| !copy.is_terminating()).count()
+    };
+
+    // The TTL controller deletes in the foreground, so the Job is first seen as terminating.
+    let mut terminating = jobs[0].to_json();
+    terminating["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z".into();
+    it.apply("a", WatchEvent::Changed(Object::new(terminating)));
+    for job in &jobs {
+        it.apply("a", WatchEvent::Deleted(job.clone()));
+    }
+    it.apply("a", listed(&[]));
+    assert_eq!(
+        ["done", "lasting", "running"].map(|name| copies(&it, name)),
+        [1, 0, 0]
+    );
+
+    it.apply("hub", WatchEvent::Deleted(jobs[0].clone()));
+    it.apply("hub", all());
+    assert_eq!(copies(&it, "done"), 0);
 }

@@ -134,13 +134,14 @@ fn built_in_targets(
 ) -> Result<Vec<Target>, discovery::Error> {
     let wanted = selection.types(known)?;
     let targets = builtin::known_kinds().filter_map(|(resource, schema)| {
-        let kind = rules.kind(resource, schema);
         let wanted = wanted
             .iter()
-            .find(|wanted| wanted.resource.kind == kind.resource.kind);
-        if wanted.is_none() && !(selection.words.is_empty() && kind.is_default()) {
+            .find(|wanted| wanted.resource.kind == resource.kind);
+        if wanted.is_none() && !(selection.words.is_empty() && rules.is_default(&resource, &schema))
+        {
             return None;
         }
+        let kind = rules.kind(resource, schema);
         let is_narrow = kind.resource.namespaced && !selection.all_namespaces;
         let namespace = selection
             .namespace

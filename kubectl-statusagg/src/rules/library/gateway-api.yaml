@@ -111,9 +111,9 @@ fixtures:
 - apiVersion: gateway.networking.k8s.io/v1
   kind: HTTPRoute
   cases: &routes
-  - {verdict: Healthy, spec: &route {parentRefs: [{name: public}]}, status: {parents: [{to: public, conditions: [Accepted=True, ResolvedRefs=True]}]}}
-  - {verdict: Unknown, spec: *route, status: {parents: [{to: public, conditions: [Accepted=True]}]}}
-  - {verdict: Failing, spec: *route, status: {parents: [{to: public, conditions: [Accepted=True, ResolvedRefs=False BackendNotFound]}]}}
+  - {verdict: Healthy, spec: &parent {parentRefs: [{name: public}]}, status: {parents: [{to: public, conditions: [Accepted=True, ResolvedRefs=True]}]}}
+  - {verdict: Unknown, spec: *parent, status: {parents: [{to: public, conditions: [Accepted=True]}]}}
+  - {verdict: Failing, spec: *parent, status: {parents: [{to: public, conditions: [Accepted=True, ResolvedRefs=False BackendNotFound]}]}}
 - {apiVersion: gateway.networking.k8s.io/v1, kind: GRPCRoute, cases: *routes}
 - {apiVersion: gateway.networking.k8s.io/v1, kind: TLSRoute, cases: *routes}
 - {apiVersion: gateway.networking.k8s.io/v1, kind: TCPRoute, cases: *routes}
