@@ -1,10 +1,16 @@
 //! The user's arguments, resolved: the hub, the selected kinds and the members.
 
-use std::{collections::BTreeMap, path::PathBuf, rc::Rc, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::PathBuf,
+    rc::Rc,
+    sync::Arc,
+    time::Duration,
+};
 
 use crate::{
     cluster::{self, Cluster},
-    discovery::{self, Hub, LocalHub, Selection, Target, TopologyKinds, files},
+    discovery::{self, Hub, LocalHub, Selection, Served, Target, TopologyKinds, files},
     engine::{Inventory, Matcher, Topology},
     members::{
         self, MemberSet, Provider, Source,
@@ -22,6 +28,10 @@ pub enum HubSource {
     Files {
         crds: Vec<PathBuf>,
     },
+    /// `--no-hub`, with the namespace that holds unless `-n` gives one.
+    None {
+        namespace: String,
+    },
 }
 
 /// Makes the hub's configuration anew from the kubeconfig as it is now.
@@ -29,10 +39,15 @@ pub type HubConfig = Rc<dyn Fn() -> Result<cluster::ClusterConfig, cluster::Conf
 
 /// What is known before any object is read from a cluster.
 pub struct Fleet {
-    /// `None` with `--local`.
+    /// `None` with `--local` and with `--no-hub`.
     pub hub: Option<Hub>,
+    pub no_hub: bool,
+    /// The cluster that holds the lists of members. Where there is a hub, it is that.
+    pub management: Option<Hub>,
+    /// Whether to go on while a list of members is empty.
+    pub is_watch: bool,
     pub hub_config: Option<HubConfig>,
-    /// With `--local`, every object of the files, selected or not.
+    /// With `--local`, and with `--no-hub -f`, every object of the files, selected or not.
     pub local_objects: Vec<Object>,
     pub selection: Selection,
     pub rules: Rc<Rules>,
@@ -43,6 +58,8 @@ pub struct Fleet {
     pub member_timeout: Duration,
     /// What the members that are files hold, until the cache takes it.
     pub dumps: Vec<Stores>,
+    /// The members that have been contacted already, until the cache takes them too.
+    pub clients: HashMap<Arc<str>, Cluster>,
 }
 
 impl Fleet {
@@ -50,6 +67,9 @@ impl Fleet {
     pub fn new(selection: Selection, rules: Rules) -> Self {
         Self {
             hub: None,
+            no_hub: false,
+            management: None,
+            is_watch: false,
             hub_config: None,
             local_objects: Vec::new(),
             selection,
@@ -60,14 +80,17 @@ impl Fleet {
             members: MemberSet::default(),
             member_timeout: Duration::ZERO,
             dumps: Vec::new(),
+            clients: HashMap::new(),
         }
     }
 
     /// Lists the members, resolves the selection and reads every file.
     pub async fn open(mut self, hub: HubSource) -> anyhow::Result<Self> {
+        self.no_hub = matches!(hub, HubSource::None { .. });
+        self.list_members().await?;
         match hub {
+            HubSource::None { namespace } => self.resolve_on_members(&namespace).await?,
             HubSource::Live(hub) => {
-                self.members = members::list(&mut self.providers, Some(&hub)).await?;
                 let targets = hub.targets(&self.selection, &self.rules, self.match_by_owner);
                 self.targets = targets.await?;
                 self.hub = Some(hub);
@@ -75,7 +98,6 @@ impl Fleet {
                     self.read_dumps(self.targets.iter().map(Target::group_kind).cloned())?;
             }
             HubSource::Files { crds } => {
-                self.members = members::list(&mut self.providers, None).await?;
                 let mut local = LocalHub {
                     objects: files::objects(&self.selection.files)?,
                     crds: files::crds(&crds)?,
@@ -93,12 +115,107 @@ impl Fleet {
         Ok(self)
     }
 
+    /// With no hub there is not even a type until some member serves it, so a watch waits here.
+    pub async fn list_members(&mut self) -> Result<(), members::Error> {
+        for round in 0.. {
+            let mut providers = self.providers.clone();
+            let (members, empty) = members::list(&mut providers, self.management.as_ref()).await?;
+            match empty {
+                Some(error) if !self.is_watch => return Err(error),
+                Some(error) if round == 0 => terminal::note(format_args!("{error} yet")),
+                _ => {}
+            }
+            if !(self.no_hub && members.is_empty()) {
+                (self.providers, self.members) = (providers, members);
+                break;
+            }
+            tokio::time::sleep(Duration::from_secs(2)).await;
+        }
+        self.members.duplicates().iter().for_each(terminal::warn);
+        Ok(())
+    }
+
+    /// Adds what the members serve, until every type in the selection or the files is known.
+    pub async fn ask_members(&mut self, served: &mut Served) {
+        let mut clients = Vec::new();
+        for (member, config) in self
+            .members
+            .iter()
+            .filter_map(|it| Some((it, it.config()?)))
+        {
+            clients.push(Cluster::member(config.clone(), self.member_timeout));
+            self.clients.extend(
+                clients
+                    .last()
+                    .map(|client| (member.name.clone(), client.clone())),
+            );
+        }
+        served
+            .ask(&clients, &self.selection, &self.local_objects)
+            .await;
+    }
+
+    async fn resolve_on_members(&mut self, namespace: &str) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self.members.iter().any(|member| member.config().is_some()),
+            "--no-hub resolves types on the members, so one of them has to be a cluster; for files alone, use --local"
+        );
+        self.local_objects = files::objects(&self.selection.files)?;
+        let mut served = Served::default();
+        self.ask_members(&mut served).await;
+        let targets = served
+            .targets(
+                &self.selection,
+                &mut self.local_objects,
+                namespace,
+                &self.rules,
+            )
+            .await;
+        // A type that only such a member has cannot be known.
+        for error in served
+            .failures
+            .iter()
+            .filter(|_| targets.is_err() || self.selection.is_default())
+        {
+            terminal::warn(format_args!(
+                "types are resolved without {}: {error}",
+                error.cluster
+            ));
+        }
+        self.targets = targets?;
+        let is_union = self.is_union();
+        for target in &mut self.targets {
+            if is_union {
+                target.matcher = Matcher::default();
+            } else {
+                *target = target.for_manifests(&self.rules, self.match_by_owner);
+            }
+        }
+        self.dumps = self.read_dumps(self.targets.iter().map(Target::group_kind).cloned())?;
+        Ok(())
+    }
+
+    /// Whether the objects are whatever the members have.
+    pub fn is_union(&self) -> bool {
+        self.no_hub && self.selection.files.is_empty()
+    }
+
+    /// Where a named object has to be.
+    pub fn place_of_objects(&self) -> &'static str {
+        if self.no_hub {
+            "on any member"
+        } else {
+            "on the hub"
+        }
+    }
+
     fn lint_rules(&self) {
         let selected: Vec<&Kind> = self.targets.iter().map(|target| &*target.kind).collect();
         let is_served = |kind: &GroupKind| match &self.hub {
             Some(hub) => hub.resource(kind).is_some(),
             None => {
                 builtin::is_known(kind)
+                    || selected.iter().any(|it| it.resource.kind == *kind)
                     || self.local_objects.iter().any(|o| o.group_kind() == *kind)
             }
         };
@@ -146,7 +263,8 @@ impl Fleet {
 
     /// What to call the hub when its own status is judged.
     pub fn hub_name(&self) -> &str {
-        self.hub_cluster().map_or("local", Cluster::name)
+        self.hub_cluster()
+            .map_or(if self.no_hub { "no hub" } else { "local" }, Cluster::name)
     }
 
     /// Whether anything can change: not if the hub and all members are files.

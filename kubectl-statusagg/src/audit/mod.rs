@@ -115,16 +115,19 @@ impl Auditor {
                 if has_members && Skip::of(&object.kind, &object.hub).is_some() {
                     continue;
                 }
-                let mut result = check::audit(
-                    &object.kind,
-                    &object.hub,
-                    &related,
-                    &settings.controller_name,
-                );
-                if has_members {
-                    check::compare(&engine::observe(&object, settings), &mut result);
+                // With no hub there is no merged status to audit, only the members' own.
+                if !fleet.no_hub {
+                    let mut result = check::audit(
+                        &object.kind,
+                        &object.hub,
+                        &related,
+                        &settings.controller_name,
+                    );
+                    if has_members {
+                        check::compare(&engine::observe(&object, settings), &mut result);
+                    }
+                    report.add(Identity::of(fleet.hub_name(), &object.hub), result);
                 }
-                report.add(Identity::of(fleet.hub_name(), &object.hub), result);
                 for on_member in object.members.into_iter().filter(|s| !s.copies.is_empty()) {
                     let held = copies
                         .entry(on_member.member)
@@ -134,7 +137,9 @@ impl Auditor {
                     held.extend(on_member.copies.iter().map(|copy| copy.key()));
                 }
             }
-            crd(fleet.hub_name(), &inventory.kind, &related, report);
+            if !fleet.no_hub {
+                crd(fleet.hub_name(), &inventory.kind, &related, report);
+            }
         }
         copies
     }

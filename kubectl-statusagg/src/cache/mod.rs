@@ -9,11 +9,11 @@ mod pollers;
 mod reflector;
 mod store;
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{collections::HashMap, future::ready, pin::pin, sync::Arc, time::Duration};
 
 use futures::{
     StreamExt,
-    stream::{LocalBoxStream, SelectAll},
+    stream::{FuturesUnordered, LocalBoxStream, SelectAll},
 };
 use tokio::{sync::mpsc, task::AbortHandle};
 
@@ -30,8 +30,8 @@ use crate::{
     cluster::Cluster,
     discovery::{self, Hub, Scope, Target},
     fleet::Fleet,
-    members::{MemberEvent, Source, dumps::Stores},
-    model::{Object, ObjectId},
+    members::{Member, MemberEvent, Source, dumps::Stores},
+    model::Object,
     terminal,
 };
 
@@ -73,10 +73,33 @@ impl FleetCache {
             self.advance().await?;
             progress(self.store.members_read());
         }
-        match self.store.not_found().next() {
-            Some(ObjectId { kind, key }) => Err(discovery::Error::NotFound { kind, key }),
-            None => Ok(()),
-        }
+        Ok(())
+    }
+
+    /// A member that holds a selected object, for when the hub has none.
+    pub async fn any_holder(&self) -> Option<&str> {
+        let holds = async |member: &Member| {
+            let client = self.client(&member.name)?.in_turn().await.ok()?;
+            for target in &self.fleet.targets {
+                let (resource, mut found) = (&target.kind.resource, false);
+                for query in target
+                    .scope
+                    .queries()
+                    .into_iter()
+                    .flat_map(|it| member.narrow(resource, it))
+                {
+                    found |= client.has_any(resource, &query).await.unwrap_or_default();
+                }
+                if found {
+                    return Some(());
+                }
+            }
+            None
+        };
+        let members = self.fleet.members.iter();
+        let answers = members.map(async |member| holds(member).await.map(|()| &*member.name));
+        let mut holders = pin!(FuturesUnordered::from_iter(answers).filter_map(ready));
+        holders.next().await
     }
 
     /// Follows the hub's objects, their copies, the kinds and the members.
@@ -102,11 +125,13 @@ impl FleetCache {
             fleet.members.iter().cloned().collect(),
         );
         let (sender, events) = mpsc::unbounded_channel();
+        let mut store = Store::new(purpose, placements);
+        store.is_union = fleet.is_union();
         let mut cache = Self {
+            clients: std::mem::take(&mut fleet.clients),
             fleet,
-            store: Store::new(purpose, placements),
+            store,
             timeouts,
-            clients: HashMap::new(),
             tasks: HashMap::new(),
             sender,
             events,
@@ -165,7 +190,13 @@ impl FleetCache {
         match polled {
             Polled::Tick => self.store.look_for_unlabeled(true),
             Polled::Members(provider, members) => {
-                for event in self.fleet.members.update(provider, members) {
+                let known = self.fleet.members.duplicates();
+                let events = self.fleet.members.update(provider, members);
+                let duplicates = self.fleet.members.duplicates().into_iter();
+                duplicates
+                    .filter(|it| !known.contains(it))
+                    .for_each(terminal::warn);
+                for event in events {
                     match &event {
                         MemberEvent::Added(member) => tracing::info!("{} has joined", member.name),
                         MemberEvent::Changed(member) => {

@@ -90,6 +90,8 @@ impl OutageTimer {
             self.lost_at.get_or_insert(now + later);
         }
         self.lost_at = self.lost_at.map(|at| match self.has_answered {
+            // The list of members says so, and trying again will not change that.
+            _ if matches!(error.cause, cluster::Cause::Known(_)) => now,
             true => at.min(now + later),
             // A refusal is an answer: at the start there is nothing to wait for.
             false if error.is_lockout() => now,

@@ -33,7 +33,7 @@ type Poller = LocalBoxStream<'static, Polled>;
 pub fn start(fleet: &Fleet, interval: Duration, follows_kinds: bool) -> SelectAll<Poller> {
     let mut pollers = SelectAll::new();
     pollers.push(every(interval, "", async || Ok(Some(Polled::Tick))));
-    let latest_hub = Rc::new(RefCell::new(fleet.hub.clone()));
+    let latest_hub = Rc::new(RefCell::new(fleet.management.clone()));
 
     for (index, mut provider) in fleet.providers.iter().cloned().enumerate() {
         let hub = latest_hub.clone();
@@ -45,7 +45,8 @@ pub fn start(fleet: &Fleet, interval: Duration, follows_kinds: bool) -> SelectAl
             })
         }));
     }
-    if let Some((hub, config)) = fleet.hub_cluster().cloned().zip(fleet.hub_config.clone()) {
+    let management = fleet.management.as_ref().map(|it| it.cluster.clone());
+    if let Some((hub, config)) = management.zip(fleet.hub_config.clone()) {
         pollers.push(every(
             KUBECONFIG_INTERVAL,
             "the hub's address and login",

@@ -52,7 +52,12 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
         let give_up = Instant::now() + patience;
         let find = async || {
             let (cluster, mut found) = (self.in_turn().await?, Vec::new());
-            for query in scope.queries() {
+            // With no key, a scope would stand for every object.
+            for query in scope
+                .queries()
+                .into_iter()
+                .filter(|_| !scope.keys.is_empty())
+            {
                 let objects = self.list(&cluster, &query).await?.map(|it| it.objects);
                 let objects = objects.into_iter().flatten();
                 found.extend(objects.filter(|object| scope.selects(&object.unpack())));

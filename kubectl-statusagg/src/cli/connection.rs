@@ -6,7 +6,7 @@ use super::values;
 use crate::{
     cluster::{Cluster, ConfigError, Kubeconfig, Overrides},
     discovery::{self, Hub},
-    fleet::HubConfig,
+    fleet::{Fleet, HubConfig},
 };
 
 #[derive(Clone, Debug, clap::Args)]
@@ -76,6 +76,13 @@ impl ConnectionArgs {
     /// A client for the hub. Nothing is run or sent yet.
     pub fn cluster(&self) -> Result<Cluster, ConfigError> {
         Ok(Cluster::hub(self.hub_config()?()?, self.request_timeout))
+    }
+
+    /// Connects to the hub's context, and makes it the cluster that holds a fleet's lists of members.
+    pub async fn manage(&self, fleet: &mut Fleet) -> Result<Hub, discovery::Error> {
+        let hub = self.hub().await?;
+        (fleet.management, fleet.hub_config) = (Some(hub.clone()), Some(self.hub_config()?));
+        Ok(hub)
     }
 
     /// The hub, with what it serves.

@@ -1,27 +1,60 @@
-//! The flags that name members, and say how their copies are judged.
+//! The flags that name members.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, ensure};
 
-use super::{ConnectionArgs, ObjectArgs, values};
+use super::{ConnectionArgs, values};
 use crate::{
-    engine::{Allowance, CONTROLLER_NAME, Expect, Settings},
-    fleet::{Fleet, HubSource},
-    members::{ContextPatterns, Provider, dumps},
-    model::{Key, text},
+    members::{
+        ContextPatterns, Inventory, Karmada, KubeconfigFiles, Provider, dumps,
+        inventory::{AccessProviders, Options, Vendor},
+    },
+    model::{Key, Selector},
 };
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Members")]
 pub struct MemberArgs {
-    /// Kubeconfig contexts, as names and patterns: 'a,edge-*,!edge-7'
+    /// Kubeconfig contexts, as names and patterns: 'a,edge-*,!edge-7', or 'e1=CONTEXT' for a short name
     #[arg(long, value_name = "PATTERNS", value_delimiter = ',')]
     pub members: Vec<String>,
 
     /// A member's dump, as `kubectl get -o yaml` prints it; a folder gives a member per file
     #[arg(long, value_name = "[NAME=]PATH")]
     pub member_file: Vec<String>,
+
+    /// A kubeconfig's current context; a folder gives a member per file
+    #[arg(long, value_name = "[NAME=]PATH")]
+    pub member_kubeconfig: Vec<String>,
+
+    /// Argo CD's clusters, from its Secrets in this namespace [default: argocd]
+    #[arg(long, value_name = "NS", num_args = 0..=1, require_equals = true, default_missing_value = "argocd", value_parser = values::namespace)]
+    pub argocd: Option<String>,
+
+    /// Cluster API's Clusters in this namespace [default: all]
+    #[arg(long, value_name = "NS", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    pub cluster_api: Option<String>,
+
+    /// The ClusterProfiles in this namespace
+    #[arg(long, value_name = "NS", value_parser = values::namespace)]
+    pub cluster_profiles: Option<String>,
+
+    /// How to log in to ClusterProfiles, as a JSON file of providers
+    #[arg(long, value_name = "PATH", requires = "cluster_profiles")]
+    pub clusterprofile_provider_file: Option<PathBuf>,
+
+    /// The Secrets in this namespace that hold a kubeconfig
+    #[arg(long, value_name = "NS", value_parser = values::namespace)]
+    pub member_secrets: Option<String>,
+
+    /// Of the clusters that Argo CD, Cluster API, ClusterProfiles, Secrets or Karmada list, those with these labels
+    #[arg(long, value_name = "SELECTOR")]
+    pub member_selector: Option<Selector>,
+
+    /// Let a login from a Secret run a command on this machine
+    #[arg(long)]
+    pub allow_member_exec: bool,
 
     /// The members of an Antrea ClusterSet on the hub
     #[arg(long, value_name = "NS/NAME")]
@@ -41,7 +74,28 @@ impl MemberArgs {
         self.members.is_empty()
             && self.member_file.is_empty()
             && self.clusterset.is_none()
-            && !self.karmada
+            && self.member_kubeconfig.is_empty()
+            && !self.has_labels()
+    }
+
+    /// Whether some of the members come from objects that have labels.
+    fn has_labels(&self) -> bool {
+        let lists = [
+            &self.argocd,
+            &self.cluster_api,
+            &self.cluster_profiles,
+            &self.member_secrets,
+        ];
+        self.karmada || lists.iter().any(|namespace| namespace.is_some())
+    }
+
+    pub fn require(&self) -> anyhow::Result<()> {
+        ensure!(
+            !self.is_empty(),
+            "no members: name them with --members, --member-kubeconfig or --member-file, or list them with \
+             --argocd, --cluster-api, --cluster-profiles, --member-secrets, --clusterset or --karmada"
+        );
+        Ok(())
     }
 
     /// Where to ask who the members are. No pattern matches the context `hub`.
@@ -49,11 +103,15 @@ impl MemberArgs {
         &self,
         connection: &ConnectionArgs,
         hub: Option<&str>,
+        no_hub: bool,
     ) -> anyhow::Result<Vec<Provider>> {
         let mut providers = Vec::new();
         if !self.members.is_empty() {
             let patterns = ContextPatterns::new(&self.members, hub, connection.kubeconfig());
             providers.push(Provider::Contexts(patterns));
+        }
+        for argument in &self.member_kubeconfig {
+            providers.push(Provider::Kubeconfigs(KubeconfigFiles::new(argument)?));
         }
         for argument in &self.member_file {
             providers.push(Provider::Files(dumps::named(argument)?));
@@ -61,8 +119,53 @@ impl MemberArgs {
         if let Some(key) = self.clusterset(connection.namespace.as_deref())? {
             providers.push(Provider::ClusterSet(key, connection.kubeconfig()));
         }
-        providers.extend(self.karmada.then_some(Provider::Karmada));
+        let selector = self.member_selector.clone().unwrap_or_default();
+        providers.extend(
+            self.karmada
+                .then_some(Provider::Karmada(Karmada { selector, no_hub })),
+        );
+        providers.extend(
+            self.inventories(connection, no_hub)?
+                .into_iter()
+                .map(Provider::Inventory),
+        );
         Ok(providers)
+    }
+
+    pub fn inventories(
+        &self,
+        connection: &ConnectionArgs,
+        no_hub: bool,
+    ) -> anyhow::Result<Vec<Inventory>> {
+        ensure!(
+            self.member_selector.is_none() || self.has_labels(),
+            "--member-selector needs --argocd, --cluster-api, --cluster-profiles, --member-secrets or \
+             --karmada: other members have no labels"
+        );
+        let options = Options {
+            selector: self.member_selector.clone().unwrap_or_default(),
+            allow_exec: self.allow_member_exec,
+            no_hub,
+            kubeconfig: connection.kubeconfig(),
+        };
+        let file = self
+            .clusterprofile_provider_file
+            .as_deref()
+            .map(AccessProviders::read)
+            .transpose()?;
+        let vendors = [
+            (Vendor::ArgoCd, &self.argocd),
+            (Vendor::ClusterApi, &self.cluster_api),
+            (
+                Vendor::ClusterProfiles(file.unwrap_or_default().0),
+                &self.cluster_profiles,
+            ),
+            (Vendor::Secrets, &self.member_secrets),
+        ];
+        let given = vendors.into_iter().filter_map(|(vendor, namespace)| {
+            Some(Inventory::new(vendor, namespace.as_ref()?, options.clone()))
+        });
+        Ok(given.collect())
     }
 
     /// The ClusterSet, which is in `namespace` unless the flag names another.
@@ -74,102 +177,5 @@ impl MemberArgs {
                 .to_owned();
         }
         Ok(key)
-    }
-}
-
-/// The flags of every command that judges hub objects by their copies.
-#[derive(Clone, Debug, clap::Args)]
-pub struct JudgeArgs {
-    #[command(flatten)]
-    pub objects: ObjectArgs,
-
-    #[command(flatten)]
-    pub members: MemberArgs,
-
-    /// How copies are paired with hub objects
-    #[arg(
-        long = "match",
-        value_enum,
-        default_value = "name",
-        value_name = "BY",
-        help_heading = "Members"
-    )]
-    pub match_: Match,
-
-    /// Which members should hold a copy
-    #[arg(
-        long,
-        value_enum,
-        default_value = "all",
-        value_name = "WHICH",
-        help_heading = "Members"
-    )]
-    pub expect: Expect,
-
-    /// Whether a copy has to have the hub's spec
-    #[arg(
-        long,
-        value_enum,
-        default_value = "compare",
-        value_name = "MODE",
-        help_heading = "Members"
-    )]
-    pub sync: Sync,
-
-    /// Members that may be down without voting: up to N of them, or these
-    #[arg(long, value_name = "N|NAMES", value_parser = values::allowance, help_heading = "Members")]
-    pub allow_unreachable: Option<Allowance>,
-
-    /// The controllerName of our entries on the hub; entries already under it are adopted
-    #[arg(long, value_name = "NAME", default_value = CONTROLLER_NAME, value_parser = values::controller_name, help_heading = "Objects")]
-    pub controller_name: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Match {
-    /// By group, kind, namespace and name
-    Name,
-    /// By the copy's owned-by annotation, and else by name
-    Owner,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Sync {
-    /// A copy with another spec is OutOfSync
-    Compare,
-    /// Specs are not compared
-    Ignore,
-}
-
-impl JudgeArgs {
-    pub fn settings(&self) -> Settings {
-        Settings {
-            expect: self.expect,
-            compare_specs: self.sync == Sync::Compare,
-            allow_unreachable: self.allow_unreachable.clone().unwrap_or(Allowance::UpTo(0)),
-            controller_name: self.controller_name.clone(),
-            script_clock: crate::model::Timestamp::now,
-            ..Settings::default()
-        }
-    }
-
-    /// Checks every argument and reads every file, before any object is read from a cluster.
-    pub async fn open(&self, connection: &ConnectionArgs) -> anyhow::Result<Fleet> {
-        let (mut fleet, hub) = self.objects.prepare(connection).await?;
-        let hub_context = match &hub {
-            HubSource::Live(hub) => Some(hub.cluster.name()),
-            HubSource::Files { .. } => connection.context.as_deref(),
-        };
-        fleet.providers = self.members.providers(connection, hub_context)?;
-        fleet.match_by_owner = self.match_ == Match::Owner;
-        fleet.member_timeout = self.members.member_timeout;
-        let fleet = fleet.open(hub).await?;
-        if let Some(Allowance::Named(allowed)) = &self.allow_unreachable
-            && let Some(name) = allowed.iter().find(|name| !fleet.members.contains(name))
-        {
-            let hint = text::did_you_mean(name, fleet.members.iter().map(|it| &it.name));
-            bail!("--allow-unreachable: no member is named {name:?}{hint}");
-        }
-        Ok(fleet)
     }
 }

@@ -1,13 +1,15 @@
 //! The groups of flags that several commands share.
 
 mod connection;
+mod judge;
 mod members;
 mod objects;
 mod values;
 mod watch;
 
 pub use connection::ConnectionArgs;
-pub use members::{JudgeArgs, Match, MemberArgs};
+pub use judge::{JudgeArgs, Match, ReadArgs};
+pub use members::MemberArgs;
 pub use objects::ObjectArgs;
 pub use values::{condition_type, controller_name, duration, listen_address};
 pub use watch::{ServiceArgs, WatchArgs};

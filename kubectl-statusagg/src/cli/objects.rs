@@ -44,8 +44,8 @@ pub struct ObjectArgs {
 }
 
 impl ObjectArgs {
-    /// Reads the rules and finds the hub, for [`Fleet::open`].
-    pub async fn prepare(&self, connection: &ConnectionArgs) -> anyhow::Result<(Fleet, HubSource)> {
+    /// A fleet with the selection and the rules, and nothing else yet.
+    pub fn fleet(&self, connection: &ConnectionArgs) -> anyhow::Result<Fleet> {
         let selection = Selection {
             words: self.words.clone(),
             files: self.files.clone(),
@@ -53,13 +53,17 @@ impl ObjectArgs {
             all_namespaces: self.all_namespaces,
             selector: self.selector.clone().unwrap_or_default(),
         };
-        let mut fleet = Fleet::new(selection, input::rules::load(&self.rules)?);
+        Ok(Fleet::new(selection, input::rules::load(&self.rules)?))
+    }
+
+    /// Reads the rules and finds the hub, for [`Fleet::open`].
+    pub async fn prepare(&self, connection: &ConnectionArgs) -> anyhow::Result<(Fleet, HubSource)> {
+        let mut fleet = self.fleet(connection)?;
         if self.local {
             let crds = self.crds.clone();
             return Ok((fleet, HubSource::Files { crds }));
         }
-        let hub = connection.hub().await.map_err(offer_files)?;
-        fleet.hub_config = Some(connection.hub_config()?);
+        let hub = connection.manage(&mut fleet).await.map_err(offer_files)?;
         Ok((fleet, HubSource::Live(hub)))
     }
 }
@@ -67,7 +71,7 @@ impl ObjectArgs {
 fn offer_files(error: discovery::Error) -> discovery::Error {
     match error {
         discovery::Error::Kubeconfig(ConfigError::NoHub) => discovery::Error::Usage(
-            "no hub: the kubeconfig has no current context; pass --context or another --kubeconfig, or --local to work on files",
+            "no hub: the kubeconfig has no current context; pass --context or another --kubeconfig, --no-hub to read only the members, or --local to work on files",
         ),
         other => other,
     }

@@ -67,3 +67,10 @@ pub fn listen_address(text: &str) -> Result<SocketAddr, String> {
     port.or_else(|_| text.parse())
         .map_err(|_| "expected PORT or IP:PORT, such as 0.0.0.0:8080".to_owned())
 }
+
+/// An empty one, as from a variable that is not set, would stand for all namespaces.
+pub fn namespace(text: &str) -> Result<String, &'static str> {
+    Some(text.to_owned())
+        .filter(|name| !name.is_empty())
+        .ok_or("expected the name of a namespace")
+}

@@ -19,9 +19,18 @@ pub struct ClusterConfig {
     /// The namespace of the context or the pod.
     pub namespace: String,
     /// Or why there is no way in.
-    pub(super) context: Result<Arc<Context>, String>,
+    pub(super) context: Result<Arc<Context>, Obstacle>,
     /// A path on the same server that proxies another cluster.
     proxy_path: String,
+}
+
+/// What is known to stand in the way, with no need to try.
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+pub enum Obstacle {
+    #[error("{0}")]
+    NoLogin(String),
+    #[error("{0}")]
+    NotReady(String),
 }
 
 /// A kubeconfig's cluster and user.
@@ -70,9 +79,37 @@ impl ClusterConfig {
         Self {
             name: name.to_owned(),
             namespace: "default".to_owned(),
-            context: Err(why.to_string()),
+            context: Err(Obstacle::NoLogin(why.to_string())),
             proxy_path: String::new(),
         }
+    }
+
+    /// A cluster whose own list says that it is not ready.
+    pub fn not_ready(name: &str, why: String) -> Self {
+        Self {
+            context: Err(Obstacle::NotReady(why)),
+            ..Self::unusable(name, "")
+        }
+    }
+
+    #[must_use]
+    pub fn named(self, name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            ..self
+        }
+    }
+
+    /// The same for two names of one cluster, unless a proxy tells clusters apart by their logins.
+    pub fn address(&self) -> Option<(Uri, Option<&str>)> {
+        let name = self
+            .context
+            .as_ref()
+            .ok()?
+            .cluster
+            .tls_server_name
+            .as_deref();
+        Some((self.base_url().ok()?, name.filter(|name| !name.is_empty())))
     }
 
     /// The cluster `name`, which this one proxies under `path`, with this one's credentials.
@@ -87,14 +124,20 @@ impl ClusterConfig {
 
     /// What every request's path is appended to.
     pub(super) fn base_url(&self) -> Result<Uri, String> {
-        let server = self.context.as_ref()?.cluster.server.as_deref();
+        let server = self
+            .context
+            .as_ref()
+            .map_err(Obstacle::to_string)?
+            .cluster
+            .server
+            .as_deref();
         let server = server.filter(|server| !server.is_empty());
         let server = server
             .ok_or("its cluster has no server")?
             .trim_end_matches('/');
         let url = format!("{server}{}", self.proxy_path).parse().ok();
         url.filter(|url: &Uri| matches!(url.scheme_str(), Some("http" | "https")))
-            .ok_or_else(|| format!("its server {server:?} is not a URL that starts with https://"))
+            .ok_or_else(|| "its server is not a URL that starts with https://".to_owned())
     }
 
     /// Changes with the address, and with all else that bears on the connection but the user.

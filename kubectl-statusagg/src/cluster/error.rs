@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use kube::core::Status;
 
+use super::config::Obstacle;
 use crate::model::text;
 
 /// A failed attempt to use one cluster.
@@ -28,6 +29,8 @@ pub enum Cause {
     Credentials(String),
     #[error("{0}")]
     Configuration(String),
+    #[error("{0}")]
+    Known(Obstacle),
     #[error("its answer is not what an API server sends")]
     Garbled,
 }
@@ -92,7 +95,8 @@ impl Error {
     fn lockout(&self) -> Option<&'static str> {
         match (&self.cause, self.code()) {
             (_, Some(401 | 403)) => Some("refuses access"),
-            (Cause::Credentials(_) | Cause::Configuration(_), _) => {
+            (Cause::Known(Obstacle::NotReady(_)), _) => Some("is not ready"),
+            (Cause::Credentials(_) | Cause::Configuration(_) | Cause::Known(_), _) => {
                 Some("has no usable credentials")
             }
             _ => None,

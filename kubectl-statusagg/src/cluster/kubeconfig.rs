@@ -143,6 +143,10 @@ impl Contexts {
         self.merged.contexts.keys().cloned().collect()
     }
 
+    pub fn has(&self, context: &str) -> bool {
+        self.merged.contexts.contains_key(context)
+    }
+
     pub fn current(&self) -> Option<&str> {
         self.merged.current.as_deref()
     }

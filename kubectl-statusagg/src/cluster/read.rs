@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Cause, Cluster, Error, request, requests};
-use crate::model::{Key, Object, Resource, Selector};
+use crate::model::{GroupKind, Key, Object, Resource, Selector};
 
 const PAGE_SIZE: u32 = 500;
 
@@ -96,6 +96,30 @@ impl Cluster {
         &self,
         resource: &Resource,
         query: &Query,
+        sink: impl FnMut(Object),
+    ) -> Result<String, Error> {
+        self.pages(resource, query, resource.kind.is_secret(), sink)
+            .await
+    }
+
+    /// All of a short list at once, the data of Secrets included, and its version.
+    pub async fn list_whole(
+        &self,
+        resource: &Resource,
+        query: &Query,
+    ) -> Result<(Vec<Object>, String), Error> {
+        let mut objects = Vec::new();
+        let version = self
+            .pages(resource, query, false, |object| objects.push(object))
+            .await?;
+        Ok((objects, version))
+    }
+
+    async fn pages(
+        &self,
+        resource: &Resource,
+        query: &Query,
+        only_metadata: bool,
         mut sink: impl FnMut(Object),
     ) -> Result<String, Error> {
         let mut params = ListParams {
@@ -105,7 +129,9 @@ impl Cluster {
             ..ListParams::default()
         };
         loop {
-            let page = self.page(resource, query, &params, &mut sink).await?;
+            let page = self
+                .page(resource, query, &params, only_metadata, &mut sink)
+                .await?;
             params.continue_token = page.next.filter(|token| !token.is_empty());
             if params.continue_token.is_none() {
                 return Ok(page.version);
@@ -125,8 +151,22 @@ impl Cluster {
         let mut first_uid = None;
         let keep =
             |object: Object| _ = first_uid.get_or_insert(object.metadata()["uid"].to_string());
-        let version = self.page(resource, query, &params, keep).await?.version;
+        let version = self.page(resource, query, &params, resource.kind.is_secret(), keep).await?.version;
         Ok(Probe { version, first_uid })
+    }
+
+    /// Whether a list has an object, at the cost of one.
+    pub async fn has_any(&self, resource: &Resource, query: &Query) -> Result<bool, Error> {
+        let params = ListParams {
+            label_selector: query.label_selector(),
+            field_selector: query.field_selector(),
+            limit: Some(1),
+            ..ListParams::default()
+        };
+        let mut found = false;
+        self.page(resource, query, &params, true, |_| found = true)
+            .await?;
+        Ok(found)
     }
 
     async fn page(
@@ -134,10 +174,11 @@ impl Cluster {
         resource: &Resource,
         query: &Query,
         params: &ListParams,
+        only_metadata: bool,
         mut sink: impl FnMut(Object),
     ) -> Result<PageMetadata, Error> {
         let requests = requests(resource, &query.namespace);
-        let request = match resource.kind.is_secret() {
+        let request = match only_metadata {
             true => requests.list_metadata(params),
             false => requests.list(params),
         };
@@ -174,12 +215,21 @@ impl Cluster {
         }
     }
 
-    /// All of [`Self::list`] at once, for lists that are known to be short.
-    pub async fn list_all(&self, resource: &Resource, query: &Query) -> Result<Vec<Object>, Error> {
-        let mut objects = Vec::new();
-        self.list(resource, query, |object| objects.push(object))
-            .await?;
-        Ok(objects)
+    /// A Secret with a member's login. One that is missing or forbidden is that member's problem
+    /// alone, and so is the inner error.
+    pub async fn secret(&self, key: &Key) -> Result<Result<Object, String>, Error> {
+        let secrets = Resource {
+            kind: GroupKind::new("", "Secret"),
+            version: "v1".to_owned(),
+            plural: "secrets".to_owned(),
+            namespaced: true,
+            ..Resource::default()
+        };
+        match self.get(&secrets, key).await {
+            Ok(secret) => Ok(secret.ok_or_else(|| format!("the Secret {key} does not exist"))),
+            Err(error) if error.is_forbidden() => Ok(Err(error.to_string())),
+            Err(error) => Err(error),
+        }
     }
 
     /// One object, or `None` if there is none.

@@ -47,7 +47,7 @@ impl Session {
         timeout: Duration,
         is_paced: bool,
     ) -> Result<Self, Cause> {
-        let context = config.context.clone().map_err(Cause::Configuration)?;
+        let context = config.context.clone().map_err(Cause::Known)?;
         let url = config.base_url().map_err(Cause::Configuration)?;
         let rejected = last.filter(|last| last.was_rejected.load(Relaxed));
         let credentials = auth::credentials(&context, rejected.map(|it| &it.credentials), timeout);

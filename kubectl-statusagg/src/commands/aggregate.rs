@@ -2,8 +2,6 @@
 
 use std::cell::RefCell;
 
-use anyhow::ensure;
-
 use super::Exit;
 use crate::{
     cli::{ConnectionArgs, JudgeArgs, ServiceArgs, WatchArgs},
@@ -56,16 +54,13 @@ pub struct Args {
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     args.service.set_up_log();
-    ensure!(
-        !args.judge.members.is_empty(),
-        "no members: name them with --members, --member-file, --clusterset or --karmada"
-    );
+    args.judge.members.require()?;
     let settings = Settings {
         strategy: args.strategy,
         force_conflicts: args.force_conflicts,
         ..args.judge.settings()
     };
-    let fleet = args.judge.open(connection).await?;
+    let fleet = args.judge.open(connection, args.watching.watch).await?;
     if args.strategy == Strategy::First {
         terminal::warn(
             "--strategy first copies one member's status: it hides the others' failures, \

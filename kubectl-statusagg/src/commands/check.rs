@@ -10,7 +10,7 @@ use crate::{
     audit::{self, Auditor},
     cache::FleetCache,
     check::{Report, Rule, catalog},
-    cli::{self, ConnectionArgs, JudgeArgs},
+    cli::{self, ConnectionArgs, ReadArgs},
     engine::{self, Settings},
     report::{self, UnreachableMembers},
     terminal,
@@ -51,7 +51,7 @@ pub struct Args {
     output: Format,
 
     #[command(flatten)]
-    judge: JudgeArgs,
+    read: ReadArgs,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -63,17 +63,18 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let fleet = args.judge.open(connection).await?;
+    let fleet = args.read.open(connection, false).await?;
     let deadline = Instant::now() + args.timeout;
     let auditor = Auditor {
-        settings: args.judge.settings(),
-        crds: audit::crds_in(&args.judge.objects.crds)?,
+        settings: args.read.judge.settings(),
+        crds: audit::crds_in(&args.read.judge.objects.crds)?,
     };
     let settings = &auditor.settings;
 
     let bar = terminal::progress("checking", fleet.members.len());
     let mut cache = FleetCache::snapshot(fleet, |read| bar.set_position(read as u64)).await?;
     let report = loop {
+        report::require_named(&cache).await?;
         let mut report = Report::new(&args.ignore, args.strict);
         auditor.audit(&cache, &mut report).await?;
         let is_clean =
@@ -87,7 +88,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     };
     drop(bar);
 
-    report::explain(&cache);
+    report::explain(&cache).await;
     print(&report, args.output)?;
     Ok(match report.passes() {
         true => completeness(&cache, settings),

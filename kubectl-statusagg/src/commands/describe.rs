@@ -2,7 +2,7 @@
 
 use super::Exit;
 use crate::{
-    cli::{ConnectionArgs, JudgeArgs},
+    cli::{ConnectionArgs, ReadArgs},
     report::{self, Listing},
     terminal,
     view::{Document, Item, Syntax, Trees, View},
@@ -30,7 +30,7 @@ pub struct Args {
     unhealthy: bool,
 
     #[command(flatten)]
-    judge: JudgeArgs,
+    read: ReadArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -41,14 +41,14 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let cache = report::snapshot(args.judge.open(connection).await?).await?;
+    let cache = report::snapshot(args.read.open(connection, false).await?).await?;
     let mut view: Box<dyn View> = match args.output {
         Format::Tree => Box::new(Trees::new(terminal::paint())),
         Format::Json => Box::new(Document::new(Syntax::Json)),
         Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
     };
     let listing = Listing {
-        settings: args.judge.settings(),
+        settings: args.read.judge.settings(),
         only_unhealthy: args.unhealthy,
         item: Item::detailed,
     };

@@ -2,17 +2,16 @@
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 
 use super::Exit;
 use crate::{
     cache::{FleetCache, Timeouts},
     cli::{ConnectionArgs, MemberArgs},
-    cluster::Cluster,
-    discovery::{Hub, Selection, Target},
+    discovery::{Hub, Selection, Served, Target},
     fleet::Fleet,
     interrupt,
-    members::{self, Source},
+    members::Source,
     model::{KindSchema, Selector, text},
     report::events::{Event, Field},
     rules::Rules,
@@ -57,10 +56,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    ensure!(
-        !args.members.is_empty(),
-        "no members: name them with --members, --clusterset or --karmada"
-    );
+    args.members.require()?;
     let fleet = open(&args, connection).await?;
     let timeouts = Timeouts {
         first_answer: fleet.member_timeout,
@@ -110,15 +106,13 @@ async fn open(args: &Args, connection: &ConnectionArgs) -> anyhow::Result<Fleet>
         all_namespaces: args.all_namespaces,
         selector: args.selector.clone().unwrap_or_default(),
     };
-    let (mut fleet, hub) = (
-        Fleet::new(selection, Rules::default()),
-        connection.hub().await?,
-    );
-    fleet.member_timeout = args.members.member_timeout;
+    let mut fleet = Fleet::new(selection, Rules::default());
+    let hub = connection.manage(&mut fleet).await?;
+    (fleet.member_timeout, fleet.is_watch) = (args.members.member_timeout, true);
     fleet.providers = args
         .members
-        .providers(connection, Some(hub.cluster.name()))?;
-    fleet.members = members::list(&mut fleet.providers, Some(&hub)).await?;
+        .providers(connection, Some(hub.cluster.name()), false)?;
+    fleet.list_members().await?;
     if let Some(other) = fleet
         .members
         .iter()
@@ -129,34 +123,25 @@ async fn open(args: &Args, connection: &ConnectionArgs) -> anyhow::Result<Fleet>
             other.name
         );
     }
-    fleet.targets = targets(&fleet, &hub).await?;
-    (fleet.hub, fleet.hub_config) = (Some(hub), Some(connection.hub_config()?));
+    fleet.targets = targets(&mut fleet, &hub).await?;
+    fleet.hub = Some(hub);
     Ok(fleet)
 }
 
 /// A type that is named needs no schema, and may exist only on the members.
-async fn targets(fleet: &Fleet, hub: &Hub) -> anyhow::Result<Vec<Target>> {
-    let Fleet {
-        selection, rules, ..
-    } = fleet;
-    if selection.is_default() {
-        return Ok(hub.targets(selection, rules, false).await?);
+async fn targets(fleet: &mut Fleet, hub: &Hub) -> anyhow::Result<Vec<Target>> {
+    if fleet.selection.is_default() {
+        return Ok(hub.targets(&fleet.selection, &fleet.rules, false).await?);
     }
-    let mut known = hub.clone();
-    for member in fleet.members.iter() {
-        if let (Err(_), Source::Live(config)) = (known.scopes(selection), &member.source) {
-            let member = Cluster::member(config.clone(), fleet.member_timeout);
-            known
-                .served
-                .extend(member.resources().await.unwrap_or_default());
-        }
-    }
-    let targets = known
-        .scopes(selection)?
-        .into_iter()
-        .map(|(resource, scope)| {
-            let kind = rules.kind(resource.clone(), KindSchema::default());
-            Target::new(Arc::new(kind), scope, rules, false)
-        });
+    let mut served = Served::default();
+    served.add(hub.clone());
+    fleet.ask_members(&mut served).await;
+    let scopes = fleet
+        .selection
+        .scopes(&served.resources, hub.cluster.default_namespace())?;
+    let targets = scopes.into_iter().map(|(resource, scope)| {
+        let kind = fleet.rules.kind(resource.clone(), KindSchema::default());
+        Target::new(Arc::new(kind), scope, &fleet.rules, false)
+    });
     Ok(targets.collect())
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Exit;
 use crate::{
-    cli::{ConnectionArgs, JudgeArgs, WatchArgs},
+    cli::{ConnectionArgs, ReadArgs, WatchArgs},
     engine::Inventory,
     model::Timestamp,
     report::{
@@ -28,6 +28,9 @@ Examples:
   # A page for the incident channel
   kubectl statusagg get -A --members 'edge-*' -o html > fleet.html
 
+  # An app that Argo CD delivers straight to its clusters
+  kubectl statusagg get deploy -n pay --argocd --no-hub
+
   # One cluster's own status
   kubectl statusagg get gateways --context edge-2")]
 pub struct Args {
@@ -50,7 +53,7 @@ pub struct Args {
     unhealthy: bool,
 
     #[command(flatten)]
-    judge: JudgeArgs,
+    read: ReadArgs,
 
     #[command(flatten)]
     watching: WatchArgs,
@@ -68,7 +71,7 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let fleet = args.judge.open(connection).await?;
+    let fleet = args.read.open(connection, args.watching.watch).await?;
     if args.watching.watch {
         let lines = match args.output {
             Format::Table | Format::Wide => Lines::Table,
@@ -78,7 +81,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
                 "--watch prints a line for each change: use -o table, wide, json or name"
             ),
         };
-        let (cache, settings) = (args.watching.cache(fleet)?, args.judge.settings());
+        let (cache, settings) = (args.watching.cache(fleet)?, args.read.judge.settings());
         return follow::follow(cache, &settings, lines, args.unhealthy, |all| {
             args.layout(&all)
         })
@@ -95,7 +98,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         Format::Html => Box::new(Page::new(cache.fleet.hub_name(), Timestamp::now())),
     };
     let listing = Listing {
-        settings: args.judge.settings(),
+        settings: args.read.judge.settings(),
         only_unhealthy: args.unhealthy,
         item: match args.output {
             Format::Html => Item::detailed,
@@ -116,7 +119,7 @@ impl Args {
         Layout {
             kinds: resources().map(|it| it.kind.clone()).collect(),
             namespaces: namespaces.len() > 1
-                || (self.judge.objects.all_namespaces && resources().any(|it| it.namespaced)),
+                || (self.read.judge.objects.all_namespaces && resources().any(|it| it.namespaced)),
             headers: !self.no_headers,
             wide: self.output == Format::Wide,
             paint: terminal::paint(),

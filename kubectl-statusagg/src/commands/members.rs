@@ -1,8 +1,10 @@
 //! `members`: which members answer.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
 
-use anyhow::ensure;
 use futures::future;
 use serde_json::{Value, json};
 
@@ -13,12 +15,12 @@ use crate::{
     controller,
     engine::clusterset::{self, Answer},
     input,
-    members::{self, Member, Provider, Source, clusterset::ClusterSet},
-    model::{Object, Timestamp, json},
+    members::{self, Member, MemberSet, Provider, Source, clusterset::ClusterSet},
+    model::{Object, Timestamp, json, text},
     terminal,
 };
 
-/// Show which members answer, with their version and latency
+/// Show which members answer, with their version, latency, source and labels
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -47,19 +49,18 @@ pub struct Args {
 type Probe = Result<Option<(String, Duration)>, cluster::Error>;
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    ensure!(
-        !args.members.is_empty(),
-        "no members: name them with --members, --clusterset or --karmada"
-    );
+    args.members.require()?;
     // Naming contexts needs the hub's name, to leave it out, and not its answer.
-    let mut providers = args
-        .members
-        .providers(connection, connection.hub_context()?.as_deref())?;
+    let mut providers =
+        args.members
+            .providers(connection, connection.hub_context()?.as_deref(), false)?;
     let hub = match providers.iter().any(Provider::needs_hub) {
         true => Some(connection.hub().await?),
         false => None,
     };
-    let members = members::list(&mut providers, hub.as_ref()).await?;
+    let (members, empty) = members::list(&mut providers, hub.as_ref()).await?;
+    empty.map_or(Ok(()), Err)?;
+    members.duplicates().iter().for_each(terminal::warn);
 
     let probes = members
         .iter()
@@ -103,9 +104,9 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     }
 
     match args.output.as_deref() {
-        Some("json") => terminal::print_json(&status(&answers, &probes))?,
-        Some(_) => terminal::print_yaml(&status(&answers, &probes))?,
-        None => print_table(&answers, &probes),
+        Some("json") => terminal::print_json(&status(&members, &answers, &probes))?,
+        Some(_) => terminal::print_yaml(&status(&members, &answers, &probes))?,
+        None => print_table(&members, &probes),
     }
     Ok(exit)
 }
@@ -132,22 +133,34 @@ async fn version(cluster: Cluster) -> Probe {
     )))
 }
 
-/// What we saw, whatever is stored, with each member's version and latency added.
-fn status(answers: &[Answer<'_>], probes: &[Probe]) -> Value {
+/// What we saw, whatever is stored, with each member's source, labels, version and latency added.
+fn status(members: &MemberSet, answers: &[Answer<'_>], probes: &[Probe]) -> Value {
     let unwritten = Object::new(Value::Null);
     let mut status = clusterset::status(&unwritten, answers, false, Timestamp::now())
         .status
         .unwrap_or_default();
     status["readyClusters"] = probes.iter().filter(|probe| probe.is_ok()).count().into();
+    let by_name: HashMap<&str, _> = members
+        .iter()
+        .zip(probes)
+        .map(|it| (&*it.0.name, it))
+        .collect();
     for entry in status["clusterStatuses"]
         .as_array_mut()
         .into_iter()
         .flatten()
     {
-        let mut probes = answers.iter().zip(probes);
-        if let Some((_, Ok(Some((version, latency))))) =
-            probes.find(|(a, _)| entry["clusterID"] == a.member)
-        {
+        let Some((member, probe)) = by_name.get(json::text(&entry["clusterID"])) else {
+            continue;
+        };
+        entry["source"] = member.provider.into();
+        entry["labels"] = member
+            .labels
+            .as_object()
+            .cloned()
+            .unwrap_or_default()
+            .into();
+        if let Ok(Some((version, latency))) = probe {
             entry["version"] = json!(version);
             entry["latencyMilliseconds"] = json!(latency.as_millis());
         }
@@ -155,28 +168,54 @@ fn status(answers: &[Answer<'_>], probes: &[Probe]) -> Value {
     status
 }
 
-fn print_table(answers: &[Answer<'_>], probes: &[Probe]) {
-    let width = answers
-        .iter()
-        .map(|answer| answer.member.chars().count())
-        .fold(4, usize::max);
-    let print = |name: &str, ready: &str, version: &str, latency: &str, message: &str| {
-        terminal::print_line(
-            format!("{name:width$}   {ready:5}   {version:9}   {latency:7}   {message}").trim_end(),
-        );
+fn print_table(members: &MemberSet, probes: &[Probe]) {
+    let row = |(member, probe): (&Member, &Probe)| {
+        let (ready, answer, message) = match probe {
+            Ok(Some(answer)) => ("True", Some(answer), String::new()),
+            Ok(None) => ("True", None, "not contacted".to_owned()),
+            Err(error) => ("False", None, error.cause.to_string()),
+        };
+        let answer = answer
+            .map(|(version, latency)| [version.clone(), format!("{}ms", latency.as_millis())]);
+        let [version, latency] = answer.unwrap_or(["-", "-"].map(String::from));
+        let labels = member.labels.as_object().into_iter().flatten();
+        let labels: Vec<String> = labels
+            .map(|(name, value)| format!("{name}={}", json::text(value)))
+            .collect();
+        let labels = if labels.is_empty() {
+            "-".to_owned()
+        } else {
+            labels.join(",")
+        };
+        [
+            &*member.name,
+            ready,
+            &version,
+            &latency,
+            member.provider,
+            &labels,
+            &message,
+        ]
+        .map(text::printable)
     };
-    print("NAME", "READY", "VERSION", "LATENCY", "MESSAGE");
-    for (Answer { member, .. }, probe) in answers.iter().zip(probes) {
-        match probe {
-            Ok(Some((version, latency))) => print(
-                member,
-                "True",
-                version,
-                &format!("{}ms", latency.as_millis()),
-                "",
-            ),
-            Ok(None) => print(member, "True", "-", "-", "not contacted"),
-            Err(error) => print(member, "False", "-", "-", &error.cause.to_string()),
-        }
+    let header = [
+        "NAME", "READY", "VERSION", "LATENCY", "SOURCE", "LABELS", "MESSAGE",
+    ]
+    .map(String::from);
+    let rows: Vec<[String; 7]> = [header]
+        .into_iter()
+        .chain(members.iter().zip(probes).map(row))
+        .collect();
+    let widths: [usize; 7] = std::array::from_fn(|at| {
+        rows.iter()
+            .map(|row| row[at].chars().count())
+            .fold(0, usize::max)
+    });
+    for row in rows {
+        let cells = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell:width$}"));
+        terminal::print_line(cells.collect::<Vec<_>>().join("   ").trim_end());
     }
 }

@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout_at};
 use super::Exit;
 use crate::{
     cache::{FleetCache, Timeouts},
-    cli::{self, ConnectionArgs, JudgeArgs},
+    cli::{self, ConnectionArgs, ReadArgs},
     engine::{self, Goal, Holdup, ObjectCopies, Settings},
     model::{ObjectId, text},
     report, terminal,
@@ -38,11 +38,11 @@ pub struct Args {
     timeout: Duration,
 
     #[command(flatten)]
-    judge: JudgeArgs,
+    read: ReadArgs,
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let fleet = args.judge.open(connection).await?;
+    let fleet = args.read.open(connection, false).await?;
     let mut kinds = fleet.targets.iter().map(|target| &target.kind);
     if let Some(kind) = kinds.find(|kind| kind.schema.status.is_none()) {
         let plural = kind.resource.qualified_plural();
@@ -64,7 +64,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     let mut waiting = Waiting {
         cache: FleetCache::watch(fleet, timeouts)?,
         goal: args.goal,
-        settings: args.judge.settings(),
+        settings: args.read.judge.settings(),
         holdups: BTreeMap::new(),
     };
 
@@ -92,6 +92,9 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     drop(bar);
 
     if !unmet.is_empty() {
+        if waiting.is_known() && waiting.cache.store.count() == 0 {
+            report::suggest_no_hub(&waiting.cache).await;
+        }
         return Ok(give_up(&unmet, waiting.cache.fleet.is_live()));
     }
     for id in waiting.met() {
@@ -160,7 +163,13 @@ impl Waiting {
         if !self.cache.store.is_complete() {
             return vec!["the hub and the members to be read".to_owned()];
         }
-        let not_found = |id| format!("{}: not found on the hub", self.name(&id));
+        let not_found = |id| {
+            format!(
+                "{}: not found {}",
+                self.name(&id),
+                self.cache.fleet.place_of_objects()
+            )
+        };
         let mut lines: Vec<String> = self.cache.store.not_found().map(not_found).collect();
         for (id, holdups) in &self.holdups {
             let Some(holdups) = holdups else {

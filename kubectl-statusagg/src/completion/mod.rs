@@ -76,7 +76,10 @@ async fn values(arg: &Arg, line: &Line<'_>, lookup: &Lookup) -> Vec<(String, Str
     let words = match arg.get_long() {
         Some("context") => lookup.contexts(),
         Some("members" | "allow-unreachable") => next_in_list(line.partial, lookup.contexts()),
-        Some("namespace" | "install-namespace") => lookup.names("namespaces").await,
+        Some(
+            "namespace" | "install-namespace" | "argocd" | "cluster-api" | "cluster-profiles"
+            | "member-secrets",
+        ) => lookup.names("namespaces").await,
         Some("for") => [
             "healthy",
             "populated",

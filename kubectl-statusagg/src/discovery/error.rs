@@ -43,10 +43,18 @@ pub enum Error {
     },
     #[error("the hub does not serve {0}; install its CRD there")]
     NotServed(GroupKind),
-    #[error("the hub's OpenAPI v3 has no schema for {0}")]
+    #[error("the cluster's OpenAPI v3 has no schema for {0}")]
     NoSchema(GroupKind),
-    #[error("{kind} {key} not found on the hub")]
-    NotFound { kind: GroupKind, key: Key },
+    #[error("no member that answers serves {0}")]
+    NoMemberServes(GroupKind),
+    #[error("no member answers, so no type can be resolved")]
+    NoMemberAnswers(#[source] cluster::Error),
+    #[error("{kind} {key} not found {place}")]
+    NotFound {
+        kind: GroupKind,
+        key: Key,
+        place: &'static str,
+    },
     #[error("{key} is not in the namespace {given:?} that -n gives")]
     OtherNamespace { key: Key, given: String },
 }

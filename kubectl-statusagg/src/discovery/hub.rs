@@ -1,17 +1,13 @@
 //! A live hub: from a selection to kinds and scopes.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures::{StreamExt, stream};
 
-use super::{Error, Scope, Selection, Target, files, selection};
+use super::{Error, Scope, Selection, Target, files};
 use crate::{
     cluster::{self, Cluster},
-    model::{GroupKind, Key, KindSchema, Object, Resource, resource},
+    model::{GroupKind, KindSchema, Resource},
     rules::Rules,
 };
 
@@ -42,8 +38,35 @@ impl Hub {
         rules: &Rules,
         by_owner: bool,
     ) -> Result<Vec<Target>, Error> {
+        let namespace = self.cluster.default_namespace();
+        let scopes = match (selection.files.is_empty(), selection.words.is_empty()) {
+            (true, _) => selection.scopes(&self.served, namespace)?,
+            (false, true) => selection.scopes_of(
+                &mut files::objects(&selection.files)?,
+                &self.served,
+                namespace,
+            )?,
+            (false, false) => {
+                return Err(Error::Usage(
+                    "give either types or -f; both together need --local or --no-hub",
+                ));
+            }
+        };
+        let mut targets = self.targets_of(scopes, selection, rules).await?;
+        targets
+            .iter_mut()
+            .for_each(|target| target.matcher.by_owner = by_owner);
+        Ok(targets)
+    }
+
+    /// Gives each kind its schema and rule, and drops those that are not among the default ones.
+    pub(super) async fn targets_of(
+        &self,
+        scopes: Vec<(&Resource, Scope)>,
+        selection: &Selection,
+        rules: &Rules,
+    ) -> Result<Vec<Target>, Error> {
         let is_default = selection.is_default();
-        let scopes = self.scopes(selection)?;
         if scopes.iter().any(|(resource, _)| resource.kind.is_secret()) {
             return Err(Error::Usage("Secrets have no status"));
         }
@@ -63,69 +86,10 @@ impl Hub {
             };
             if !is_default || rules.is_default(resource, &schema) {
                 let kind = rules.kind(resource.clone(), schema);
-                targets.push(Target::new(Arc::new(kind), scope, rules, by_owner));
+                targets.push(Target::new(Arc::new(kind), scope, rules, false));
             }
         }
         Ok(targets)
-    }
-
-    /// The selected types, or with none every one that could be among the default ones.
-    pub fn scopes(&self, selection: &Selection) -> Result<Vec<(&Resource, Scope)>, Error> {
-        let namespace_for = |resource: &Resource| match &selection.namespace {
-            _ if !resource.namespaced => "",
-            Some(namespace) => namespace,
-            None => self.cluster.default_namespace(),
-        };
-        let scope = |resource: &Resource, keys: BTreeSet<Key>| {
-            let is_wide = selection.all_namespaces || !keys.is_empty();
-            let namespace = if is_wide { "" } else { namespace_for(resource) };
-            Scope {
-                namespace: namespace.to_owned(),
-                keys,
-                selector: selection.selector.clone(),
-            }
-        };
-
-        let mut scopes = Vec::new();
-        if !selection.files.is_empty() {
-            if !selection.words.is_empty() {
-                return Err(Error::Usage(
-                    "give either types or -f; both together need --local",
-                ));
-            }
-            for (kind, objects) in selection::by_kind(files::objects(&selection.files)?) {
-                let resource = self
-                    .resource(&kind)
-                    .ok_or_else(|| Error::NotServed(kind.clone()))?;
-                let key = |object: &Object| match (object.namespace(), &selection.namespace) {
-                    (own, _) if own.is_empty() || !resource.namespaced => {
-                        Ok(Key::new(namespace_for(resource), object.name()))
-                    }
-                    (own, Some(given)) if own != given => Err(Error::OtherNamespace {
-                        key: object.key(),
-                        given: given.clone(),
-                    }),
-                    _ => Ok(object.key()),
-                };
-                scopes.push((
-                    resource,
-                    scope(resource, objects.iter().map(key).collect::<Result<_, _>>()?),
-                ));
-            }
-        } else if selection.words.is_empty() {
-            let candidates = resource::preferred(&self.served)
-                .filter(|resource| resource.has_status_subresource && !resource.kind.is_built_in());
-            scopes.extend(candidates.map(|resource| (resource, scope(resource, BTreeSet::new()))));
-        } else {
-            for wanted in selection.types(&self.served)? {
-                let keys = wanted
-                    .names
-                    .iter()
-                    .map(|name| Key::new(namespace_for(wanted.resource), name));
-                scopes.push((wanted.resource, scope(wanted.resource, keys.collect())));
-            }
-        }
-        Ok(scopes)
     }
 
     /// The schemas that can be had at once, with one request for each group and version.

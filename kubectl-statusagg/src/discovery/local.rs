@@ -111,6 +111,7 @@ impl LocalHub {
                 return Err(Error::NotFound {
                     kind: resource.kind.clone(),
                     key: Key::new(&scope.namespace, name),
+                    place: "on the hub",
                 });
             }
         }

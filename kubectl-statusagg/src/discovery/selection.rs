@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use indexmap::IndexMap;
+
 use super::Error;
 use crate::{
     cluster::Query,
@@ -58,6 +60,121 @@ impl Selection {
             }
         }
         Ok(wanted)
+    }
+
+    /// The types in `words`, or with none every one that could be among the default ones.
+    /// `namespace` holds unless `-n` or `-A` says otherwise.
+    pub fn scopes<'a>(
+        &self,
+        served: &'a [Resource],
+        namespace: &str,
+    ) -> Result<Vec<(&'a Resource, Scope)>, Error> {
+        let mut wanted = self.types(served)?;
+        if self.words.is_empty() {
+            let candidates = resource::preferred(served)
+                .filter(|it| it.has_status_subresource && !it.kind.is_built_in());
+            wanted.extend(candidates.map(|resource| Wanted {
+                resource,
+                names: BTreeSet::new(),
+            }));
+        }
+        let scope = |Wanted { resource, names }: Wanted<'a>| {
+            let namespace = self.namespace_for(resource, namespace);
+            let keys: BTreeSet<Key> = names.iter().map(|name| Key::new(namespace, name)).collect();
+            let is_wide = self.all_namespaces || !keys.is_empty();
+            let namespace = if is_wide { "" } else { namespace }.to_owned();
+            (
+                resource,
+                Scope {
+                    namespace,
+                    keys,
+                    selector: self.selector.clone(),
+                },
+            )
+        };
+        Ok(wanted.into_iter().map(scope).collect())
+    }
+
+    /// The kinds of some files' objects, which are given the namespaces that they would be applied to.
+    pub fn scopes_of<'a>(
+        &self,
+        objects: &mut [Object],
+        served: &'a [Resource],
+        namespace: &str,
+    ) -> Result<Vec<(&'a Resource, Scope)>, Error> {
+        let mut scopes: IndexMap<GroupKind, (&Resource, Scope)> = IndexMap::new();
+        for object in objects {
+            let kind = object.group_kind();
+            let resource = served
+                .iter()
+                .find(|it| it.kind == kind)
+                .ok_or(Error::NotServed(kind.clone()))?;
+            match (object.namespace(), &self.namespace) {
+                (own, _) if own.is_empty() || !resource.namespaced => {
+                    *object = object
+                        .clone()
+                        .in_namespace(self.namespace_for(resource, namespace));
+                }
+                (own, Some(given)) if own != given => {
+                    return Err(Error::OtherNamespace {
+                        key: object.key(),
+                        given: given.clone(),
+                    });
+                }
+                _ => {}
+            }
+            let all = || {
+                (
+                    resource,
+                    Scope {
+                        selector: self.selector.clone(),
+                        ..Scope::default()
+                    },
+                )
+            };
+            scopes
+                .entry(kind)
+                .or_insert_with(all)
+                .1
+                .keys
+                .insert(object.key());
+        }
+        Ok(scopes.into_values().collect())
+    }
+
+    /// Drops the objects that `words` leave out. Each name has to be among them.
+    pub fn narrow(&self, objects: &mut Vec<Object>, served: &[Resource]) -> Result<(), Error> {
+        let wanted = self.types(served)?;
+        for Wanted { resource, names } in &wanted {
+            let is_there = |name: &&String| {
+                objects
+                    .iter()
+                    .any(|it| it.group_kind() == resource.kind && it.name() == *name)
+            };
+            if let Some(name) = names.iter().find(|name| !is_there(name)) {
+                let (kind, key) = (resource.kind.clone(), Key::new("", name));
+                return Err(Error::NotFound {
+                    kind,
+                    key,
+                    place: "in the files",
+                });
+            }
+        }
+        objects.retain(|object| {
+            let is_it = |it: &Wanted<'_>| {
+                it.resource.kind == object.group_kind()
+                    && (it.names.is_empty() || it.names.contains(object.name()))
+            };
+            wanted.is_empty() || wanted.iter().any(is_it)
+        });
+        Ok(())
+    }
+
+    fn namespace_for<'a>(&'a self, resource: &Resource, default: &'a str) -> &'a str {
+        match resource.namespaced {
+            true => self.namespace.as_deref().unwrap_or(default),
+            false => "",
+        }
     }
 
     /// A name that instances share if, and only if, they select the same objects, however the

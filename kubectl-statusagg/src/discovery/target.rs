@@ -31,6 +31,16 @@ impl Target {
         }
     }
 
+    /// For objects that come from manifests. A schema has all of a CRD's defaults, but Kubernetes'
+    /// own kinds get theirs from code, so there a copy may have fields that its manifest lacks.
+    #[must_use]
+    pub fn for_manifests(&self, rules: &Rules, by_owner: bool) -> Self {
+        let mut schema = self.kind.schema.clone();
+        schema.spec.take_if(|_| self.group_kind().is_built_in());
+        let kind = rules.kind(self.kind.resource.clone(), schema);
+        Self::new(Arc::new(kind), self.scope.clone(), rules, by_owner)
+    }
+
     pub fn group_kind(&self) -> &GroupKind {
         &self.kind.resource.kind
     }

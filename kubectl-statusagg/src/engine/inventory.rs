@@ -64,6 +64,8 @@ pub struct ObjectCopies {
     pub members: Vec<MemberCopies>,
     /// Where a scheduler placed it, if one is followed.
     pub placement: Option<Placement>,
+    /// There is no hub: `hub` only names the object, and each copy answers to its own spec.
+    pub has_own_specs: bool,
     /// For a route: by member, those of its Gateways that the hub has and the member lacks.
     pub missing_gateways: BTreeMap<Arc<str>, Vec<Key>>,
 }
@@ -111,6 +113,7 @@ impl Inventory {
             hub,
             members,
             placement: None,
+            has_own_specs: false,
             missing_gateways: Default::default(),
         }
     }
@@ -131,6 +134,7 @@ impl ObjectCopies {
             hub: object.without_annotations(),
             members: vec![held],
             placement: None,
+            has_own_specs: false,
             missing_gateways: Default::default(),
         }
     }

@@ -213,13 +213,16 @@ impl<'a> Observer<'a> {
         let inputs = Inputs {
             kind: kind.clone(),
             hub: self.hub_digest,
-            compares_specs: self.settings.compare_specs && !held.claimed,
+            compares_specs: self.settings.compare_specs
+                && !held.claimed
+                && !self.object.has_own_specs,
             replica_difference: (self.spread)
                 .and_then(|spread| replicas::difference(self.object, spread, &held.member, copy)),
             missing_gateways: (self.object.missing_gateways.get(&held.member).cloned())
                 .unwrap_or_default(),
         };
         let observation = copy.observation(inputs, |inputs| {
+            let hub: &Object = if self.object.has_own_specs { copy } else { hub };
             let difference =
                 || sync::difference(kind, hub, copy).or_else(|| inputs.replica_difference.clone());
             let difference = inputs.compares_specs.then(difference).flatten();

@@ -143,6 +143,7 @@ mod tests {
             hub: deployment(4),
             members: names().zip(counts).map(held).collect(),
             placement: Some(names().zip(shares.map(Some)).collect()),
+            has_own_specs: false,
             missing_gateways: Default::default(),
         };
         let settings = Settings::default();

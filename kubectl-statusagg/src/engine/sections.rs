@@ -8,7 +8,7 @@ use super::{
     ControllerReport, CopyStatus, Expect, Member, NotCurrent, ObjectCopies, Place, Settings, State,
 };
 use crate::{
-    model::{Reference, condition, json},
+    model::{Object, Reference, condition, json},
     rules::Shape,
 };
 
@@ -35,11 +35,14 @@ pub(super) fn gather(
     members: &mut [Member<'_>],
 ) -> Vec<Section> {
     let shape = object.kind.shape();
+    if object.has_own_specs {
+        return gather_own(shape, members);
+    }
     let uses_defaults = shape == Shape::Route && Reference::uses_default_gateways(&object.hub);
     let mut places = vec![Place::Top];
     match shape {
         Shape::Plain => {}
-        Shape::Gateway => places.extend(listeners(object)),
+        Shape::Gateway => places.extend(listeners(&object.hub)),
         Shape::Route => {
             places.extend(parents(object, settings, members));
             places.extend(
@@ -79,6 +82,42 @@ pub(super) fn gather(
         .into_iter()
         .map(|(optional, place)| Section::new(place, optional, members))
         .collect()
+}
+
+/// With no hub, each copy has to report on the parents and listeners in its own spec, and no others.
+fn gather_own(shape: Shape, members: &mut [Member<'_>]) -> Vec<Section> {
+    let mut all: BTreeSet<Place> = ancestors(members);
+    for member in members.iter_mut() {
+        for status in &member.statuses {
+            let mut own = vec![Place::Top];
+            match shape {
+                Shape::Gateway => own.extend(listeners(status.copy)),
+                Shape::Route => own.extend(
+                    Reference::parents_of(status.copy)
+                        .into_iter()
+                        .map(Place::Entry),
+                ),
+                Shape::Plain | Shape::Policy => {}
+            }
+            let needs_entry = shape == Shape::Policy
+                || (shape == Shape::Route && Reference::uses_default_gateways(status.copy));
+            let reported = status
+                .entries()
+                .filter(|it| status.mentions(&it.place))
+                .map(|it| (true, it.place.clone()));
+            let places: Vec<_> = own
+                .iter()
+                .map(|place| (false, place.clone()))
+                .chain(reported)
+                .collect();
+            let lag = || first_not_current(shape, needs_entry, &places, status);
+            member.not_current = member.not_current.take().or_else(lag);
+            all.extend(own);
+        }
+    }
+    all.insert(Place::Top);
+    let section = |place: Place| Section::new(place.clone(), place != Place::Top, members);
+    all.into_iter().map(section).collect()
 }
 
 impl Section {
@@ -152,8 +191,8 @@ fn is_mentioned(members: &[Member<'_>], place: &Place) -> bool {
         .any(|status| status.mentions(place))
 }
 
-fn listeners(object: &ObjectCopies) -> impl Iterator<Item = Place> {
-    let listeners = json::items(&object.hub.spec()["listeners"]).iter();
+fn listeners(gateway: &Object) -> impl Iterator<Item = Place> {
+    let listeners = json::items(&gateway.spec()["listeners"]).iter();
     listeners.filter_map(|listener| Some(Place::Listener(listener["name"].as_str()?.to_owned())))
 }
 

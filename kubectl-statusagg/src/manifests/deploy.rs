@@ -9,6 +9,7 @@ use super::instance::Instance;
 const PORT: u16 = 8080;
 const CONFIG: &str = "/etc/statusagg/config";
 const MEMBERS: &str = "/etc/statusagg/members";
+const KUBECONFIGS: &str = "/etc/statusagg/kubeconfigs";
 const ACCOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 /// The pod's own cluster. With no name for it, a current context in the members' kubeconfig, which
@@ -25,6 +26,10 @@ pub struct Deployment {
     pub arguments: Vec<String>,
     /// Documents for `--rules`.
     pub rules: Vec<Value>,
+    /// The content of `--clusterprofile-provider-file`.
+    pub access_providers: Option<Value>,
+    /// The Secret that has a kubeconfig for each member.
+    pub kubeconfigs: Option<String>,
     /// The Secret that has a `kubeconfig`.
     pub secret: String,
     /// Whether the pod should wait for that Secret.
@@ -84,6 +89,11 @@ impl Deployment {
                 self.rules.iter().map(|rule| format!("{rule}\n")).collect(),
             );
         }
+        files.extend(
+            self.access_providers
+                .as_ref()
+                .map(|it| ("providers.json", it.to_string())),
+        );
         files
     }
 
@@ -115,6 +125,15 @@ impl Deployment {
         });
         if self.hub_context.is_none() {
             pod["serviceAccountName"] = self.instance.name.as_str().into();
+        }
+        if let Some(secret) = &self.kubeconfigs {
+            let volume = json!({"name": "kubeconfigs", "secret": {"secretName": secret}});
+            let mount = json!({"name": "kubeconfigs", "mountPath": KUBECONFIGS, "readOnly": true});
+            for (list, item) in [("/volumes", volume), ("/containers/0/volumeMounts", mount)] {
+                if let Some(Value::Array(list)) = pod.pointer_mut(list) {
+                    list.push(item);
+                }
+            }
         }
         pod
     }
@@ -149,6 +168,13 @@ impl Deployment {
         let mut words = vec!["aggregate".to_owned()];
         words.extend(self.arguments.iter().cloned());
         words.extend((!self.rules.is_empty()).then(|| format!("--rules={CONFIG}/rules.json")));
+        let providers = format!("--clusterprofile-provider-file={CONFIG}/providers.json");
+        words.extend(self.access_providers.is_some().then_some(providers));
+        words.extend(
+            self.kubeconfigs
+                .is_some()
+                .then(|| format!("--member-kubeconfig={KUBECONFIGS}")),
+        );
         words.extend([
             format!(
                 "--context={}",

@@ -8,7 +8,7 @@ use super::instance::Instance;
 use crate::{
     cluster::Query,
     discovery::Target,
-    members::clusterset::ClusterSet,
+    members::{Inventory, clusterset::ClusterSet},
     model::{GATEWAY_API, Resource},
     rules::Shape,
 };
@@ -83,6 +83,13 @@ impl Rights {
                 "secrets",
                 &named(&secret.namespace, &secret.name),
             );
+        }
+    }
+
+    /// Adds a list of members, and the Secrets that they are reached with.
+    pub fn read_inventory(&mut self, inventory: &Inventory) {
+        for (verb, group, resource, namespace) in inventory.requests() {
+            self.add(&[verb], group, resource, &Query::in_namespace(namespace));
         }
     }
 

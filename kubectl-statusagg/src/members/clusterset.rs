@@ -1,18 +1,15 @@
 //! An Antrea ClusterSet as a list of members.
 
 use futures::{StreamExt, TryStreamExt, stream};
-use k8s_openapi::api::core::v1::Secret;
 use kube::config::{self, AuthInfo};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::Member;
+use super::{Member, SECRETS_AT_ONCE, inventory::untrusted};
 use crate::{
     cluster::{self, Cluster, ClusterConfig, Contexts},
     discovery::{Error, Hub},
     model::{GroupKind, Key, Object, Resource, json},
 };
-
-const SECRETS_AT_ONCE: usize = 16;
 
 /// A ClusterSet, in the version that says the most about its members.
 pub struct ClusterSet {
@@ -30,6 +27,7 @@ impl ClusterSet {
             let object = object.ok_or_else(|| Error::NotFound {
                 kind: kind.clone(),
                 key: key.clone(),
+                place: "on the hub",
             })?;
             if found.is_none() || !json::items(&object.spec()["members"]).is_empty() {
                 found = Some(Self {
@@ -70,44 +68,34 @@ impl ClusterSet {
         listed.retain(|member| !json::text(&member["clusterID"]).is_empty());
         let members = stream::iter(&listed).map(async |member| {
             let name = json::text(&member["clusterID"]);
-            Ok(Member::live(match self.login_of(member) {
-                Some((server, secret)) => from_secret(hub, name, server, &secret).await?,
-                None => contexts.member(name),
-            }))
+            Ok(Member::live(
+                "clusterset",
+                match self.login_of(member) {
+                    Some((server, secret)) => {
+                        let login = hub
+                            .secret(&secret)
+                            .await?
+                            .and_then(|it| login(name, server, &it));
+                        login.unwrap_or_else(|why| ClusterConfig::unusable(name, why))
+                    }
+                    None => contexts.member(name),
+                },
+            ))
         });
         members.buffered(SECRETS_AT_ONCE).try_collect().await
     }
 }
 
-/// A Secret that is missing or forbidden affects only its member. A hub that fails says nothing of any.
-async fn from_secret(
-    hub: &Cluster,
-    name: &str,
-    server: &str,
-    key: &Key,
-) -> Result<ClusterConfig, cluster::Error> {
-    let secrets = kube::Api::<Secret>::namespaced(hub.client(), &key.namespace);
-    let action = || format!("get secrets in namespace {}", key.namespace);
-    let data = match hub.attempt(action, secrets.get(&key.name)).await {
-        Ok(secret) => secret.data.unwrap_or_default(),
-        Err(error) if error.is_not_found() || error.is_forbidden() => {
-            return Ok(ClusterConfig::unusable(name, error));
-        }
-        Err(error) => return Err(error),
-    };
-    let Some(token) = data.get("token") else {
-        return Ok(ClusterConfig::unusable(
-            name,
-            format!("the Secret {key} has no token"),
-        ));
-    };
+fn login(name: &str, server: &str, secret: &Object) -> Result<ClusterConfig, String> {
+    let token = untrusted::text(secret, "token")?;
+    let token = token.ok_or_else(|| format!("the Secret {} has no token", secret.key()))?;
     let cluster = config::Cluster {
         server: Some(server.to_owned()),
-        certificate_authority_data: json!(data.get("ca.crt")).as_str().map(str::to_owned),
+        certificate_authority_data: secret.field("data")["ca.crt"].as_str().map(str::to_owned),
         ..Default::default()
     };
     let user = AuthInfo {
-        token: Some(String::from_utf8_lossy(&token.0).trim().into()),
+        token: Some(token.trim().into()),
         ..Default::default()
     };
     Ok(ClusterConfig::new(name, cluster, user))

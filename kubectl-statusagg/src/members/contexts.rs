@@ -1,9 +1,12 @@
 //! Kubeconfig contexts as members.
 
+use std::collections::HashMap;
+
 use super::{Error, Member};
 use crate::{
     cluster::{Contexts, Kubeconfig},
     model::pattern,
+    terminal,
 };
 
 /// The patterns of `--members`.
@@ -36,9 +39,42 @@ impl ContextPatterns {
         {
             return Ok(None);
         }
-        let names = pattern::pick(&self.patterns, &contexts.names(), self.hub.as_deref())?;
-        let members = names.iter().map(|name| Member::live(contexts.member(name)));
-        let members = members.collect();
+        let mut aliases = HashMap::new();
+        let terms = self.patterns.iter().map(|term| {
+            // The name of a context may hold a `=` too.
+            let parts = term
+                .trim()
+                .split_once('=')
+                .filter(|_| !contexts.has(term.trim()));
+            aliases.extend(parts.map(|(alias, context)| (context, alias)));
+            parts
+                .map_or(term.as_str(), |(_, context)| context)
+                .to_owned()
+        });
+        let terms: Vec<String> = terms.collect();
+        if aliases
+            .iter()
+            .any(|(context, alias)| alias.is_empty() || context.contains(['*', '?']))
+        {
+            return Err(Error::Usage(
+                "--members NAME=CONTEXT takes a name and one context, not a pattern",
+            ));
+        }
+        let hub = self.hub.as_deref();
+        let picked = pattern::pick(&terms, &contexts.names(), hub)?;
+        if let Some(hub) = hub
+            .filter(|hub| self.last.is_none() && contexts.has(hub) && pattern::covers(&terms, hub))
+        {
+            terminal::warn(format_args!(
+                "--members leaves out {hub}, which is the hub; with --no-hub, get, describe, wait and \
+                 check count it as a member, and '!{hub}' silences this"
+            ));
+        }
+        let member = |context: &String| {
+            let name = aliases.get(context.as_str()).copied().unwrap_or(context);
+            Member::live("members", contexts.member(context).named(name))
+        };
+        let members = picked.iter().map(member).collect();
         self.last = Some(contexts);
         Ok(Some(members))
     }

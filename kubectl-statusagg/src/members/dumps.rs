@@ -7,7 +7,7 @@ use std::{
     thread,
 };
 
-use super::{Member, Source};
+use super::{Member, Source, name_and_path};
 use crate::{
     discovery::{Error, files},
     engine::{Matcher, MemberStore},
@@ -27,7 +27,7 @@ pub struct Dump {
 
 impl Dump {
     pub(super) fn member(&self) -> Member {
-        Member::new(&self.name, Source::File(self.clone()))
+        Member::new(&self.name, "member-file", Source::File(self.clone()))
     }
 }
 
@@ -36,11 +36,7 @@ pub type Stores = BTreeMap<GroupKind, MemberStore>;
 
 /// The members that `[NAME=]PATH` stands for. A folder with no name gives one for each file.
 pub fn named(argument: &str) -> Result<Vec<Dump>, Error> {
-    let explicit = argument
-        .split_once('=')
-        .filter(|_| !Path::new(argument).exists());
-    if let Some((name, path)) = explicit.filter(|(name, path)| !name.is_empty() && !path.is_empty())
-    {
+    if let (Some(name), path) = name_and_path(argument) {
         return Ok(vec![Dump {
             name: name.to_owned(),
             path: path.into(),

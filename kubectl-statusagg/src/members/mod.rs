@@ -3,31 +3,51 @@
 pub mod clusterset;
 mod contexts;
 pub mod dumps;
+pub mod inventory;
 mod karmada;
+mod kubeconfigs;
+mod provider;
 mod set;
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, path::Path, sync::Arc};
 
 pub use contexts::ContextPatterns;
-pub use karmada::Placements;
+pub use inventory::Inventory;
+pub use karmada::{Karmada, Placements};
+pub use kubeconfigs::KubeconfigFiles;
+pub use provider::{Error, Provider, list};
+use serde_json::Value;
 pub use set::{MemberEvent, MemberSet};
 
 use self::dumps::Dump;
 use crate::{
-    cluster::{self, Cause, ClusterConfig, Kubeconfig},
-    discovery::{self, Hub},
-    model::{Key, pattern},
+    cluster::{self, Cause, ClusterConfig, Query},
+    model::Resource,
 };
+
+const SECRETS_AT_ONCE: usize = 16;
 
 /// A cluster that runs copies of the hub's objects.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
     pub name: Arc<str>,
+    /// The flag that it comes from, without the dashes.
+    pub provider: &'static str,
+    /// Those of the object that lists it; null if none does.
+    pub labels: Value,
     pub source: Source,
+    /// All that may be read there, if that is not the whole cluster.
+    pub namespaces: Option<Namespaces>,
     /// Whether the hub's [`Placements`] say which objects it should hold.
     pub is_placed: bool,
     /// It reports its copies' status to the hub, which has to do while `source` does not answer.
     pub agent: Option<Agent>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Namespaces {
+    pub names: BTreeSet<String>,
+    pub cluster_scoped: bool,
 }
 
 /// Where one member's objects come from.
@@ -48,16 +68,50 @@ pub enum Agent {
 }
 
 impl Member {
-    pub fn live(config: ClusterConfig) -> Self {
-        Self::new(&config.name.clone(), Source::Live(config))
+    pub fn live(provider: &'static str, config: ClusterConfig) -> Self {
+        Self::new(&config.name.clone(), provider, Source::Live(config))
     }
 
-    pub fn new(name: &str, source: Source) -> Self {
+    pub fn new(name: &str, provider: &'static str, source: Source) -> Self {
         Self {
             name: name.into(),
+            provider,
+            labels: Value::Null,
             source,
+            namespaces: None,
             is_placed: false,
             agent: None,
+        }
+    }
+
+    pub fn config(&self) -> Option<&ClusterConfig> {
+        match &self.source {
+            Source::Live(config) => Some(config),
+            Source::File(_) | Source::Agent => None,
+        }
+    }
+
+    /// Whether it may hold objects in this namespace, which is empty for cluster-scoped ones.
+    pub fn covers(&self, namespace: &str) -> bool {
+        self.namespaces.as_ref().is_none_or(|only| match namespace {
+            "" => only.cluster_scoped,
+            name => only.names.contains(name),
+        })
+    }
+
+    /// The part of a query that may be asked there. A list of all namespaces would be refused.
+    pub fn narrow(&self, resource: &Resource, query: Query) -> Vec<Query> {
+        match &self.namespaces {
+            Some(only) if resource.namespaced && query.namespace.is_empty() => {
+                let names = only.names.iter().cloned();
+                names
+                    .map(|namespace| Query {
+                        namespace,
+                        ..query.clone()
+                    })
+                    .collect()
+            }
+            _ => Vec::from_iter(self.covers(&query.namespace).then_some(query)),
         }
     }
 
@@ -78,97 +132,13 @@ impl Member {
     }
 }
 
-/// A source of members.
-#[derive(Clone)]
-pub enum Provider {
-    Contexts(ContextPatterns),
-    Files(Vec<Dump>),
-    /// With the kubeconfig for those of its members that have no Secret.
-    ClusterSet(Key, Kubeconfig),
-    Karmada,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("{0}")]
-    Usage(&'static str),
-    #[error(transparent)]
-    Kubeconfig(#[from] cluster::ConfigError),
-    #[error(transparent)]
-    Hub(#[from] cluster::Error),
-    #[error(transparent)]
-    Discovery(#[from] discovery::Error),
-    #[error("--members")]
-    Patterns(#[from] pattern::Error),
-    #[error("two members are named {0:?}; name a file with --member-file NAME=PATH")]
-    SameName(String),
-    #[error("{0} lists no member")]
-    NoMembers(String),
-}
-
-impl Provider {
-    /// Its members as of now; `None` if it can tell that they are as they were at the last call.
-    pub async fn list(&mut self, hub: Option<&Hub>) -> Result<Option<Vec<Member>>, Error> {
-        let hub = || {
-            hub.ok_or(Error::Usage(
-                "--clusterset and --karmada need a hub, and --local has none",
-            ))
-        };
-        Ok(Some(match self {
-            Self::Contexts(patterns) => return patterns.members(),
-            Self::Files(dumps) => dumps.iter().map(Dump::member).collect(),
-            Self::ClusterSet(key, kubeconfig) => {
-                let set = clusterset::ClusterSet::read(hub()?, key).await?;
-                set.members(&hub()?.cluster, &kubeconfig.contexts()?)
-                    .await?
-            }
-            Self::Karmada => karmada::members(hub()?).await?,
-        }))
-    }
-
-    /// The hub's record of where each object belongs, if this provider keeps one.
-    pub fn placements(&self, hub: &Hub) -> Option<Placements> {
-        matches!(self, Self::Karmada).then(|| Placements::new(hub))
-    }
-
-    /// Whether the hub holds its list. The others' members are named by the user.
-    pub fn needs_hub(&self) -> bool {
-        matches!(self, Self::ClusterSet(..) | Self::Karmada)
-    }
-
-    /// How often a watch asks it again, where the hub is asked every `hub_interval`.
-    pub fn poll_interval(&self, hub_interval: Duration) -> Option<Duration> {
-        match self {
-            Self::Files(_) => None,
-            Self::Contexts(_) => Some(Duration::from_secs(1)),
-            Self::ClusterSet(..) | Self::Karmada => Some(hub_interval),
-        }
-    }
-
-    fn name(&self) -> String {
-        match self {
-            Self::Contexts(_) => "--members".to_owned(),
-            Self::Files(_) => "--member-file".to_owned(),
-            Self::ClusterSet(key, _) => format!("the ClusterSet {key}"),
-            Self::Karmada => "Karmada".to_owned(),
-        }
-    }
-}
-
-/// Asks each provider for the first time. From here on, finding no member is no error.
-pub async fn list(providers: &mut [Provider], hub: Option<&Hub>) -> Result<MemberSet, Error> {
-    let mut set = MemberSet::default();
-    for (index, provider) in providers.iter_mut().enumerate() {
-        let members = provider.list(hub).await?.unwrap_or_default();
-        let mut names: std::collections::HashSet<&str> = set.iter().map(|it| &*it.name).collect();
-        let mut named = members.iter().filter(|_| !provider.needs_hub());
-        if let Some(repeated) = named.find(|member| !names.insert(&member.name)) {
-            return Err(Error::SameName(repeated.name.to_string()));
-        }
-        set.update(index, members);
-    }
-    match providers.first() {
-        Some(provider) if set.is_empty() => Err(Error::NoMembers(provider.name())),
-        _ => Ok(set),
+/// The parts of `[NAME=]PATH`. A path that exists is never split.
+fn name_and_path(argument: &str) -> (Option<&str>, &Path) {
+    let parts = argument
+        .split_once('=')
+        .filter(|_| !Path::new(argument).exists());
+    match parts.filter(|(name, path)| !name.is_empty() && !path.is_empty()) {
+        Some((name, path)) => (Some(name), Path::new(path)),
+        None => (None, Path::new(argument)),
     }
 }

@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use indexmap::IndexMap;
 
-use super::Member;
+use super::{Member, Source};
+use crate::model::text;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum MemberEvent {
@@ -26,17 +27,57 @@ impl MemberSet {
         self.lists.insert(provider, list);
         let mut before = std::mem::take(&mut self.members);
         let mut events = Vec::new();
-        for member in self.lists.values().flatten() {
-            if !self.members.contains_key(&member.name) {
-                self.members.insert(member.name.clone(), member.clone());
+        for listed in self.lists.values().flatten() {
+            if let Some(member) = self.admit(listed) {
                 events.extend(match before.swap_remove(&member.name) {
                     None => Some(MemberEvent::Added(member.clone())),
-                    Some(old) => (old != *member).then(|| MemberEvent::Changed(member.clone())),
+                    Some(old) => (old != member).then(|| MemberEvent::Changed(member.clone())),
                 });
+                self.members.insert(member.name.clone(), member);
             }
         }
         events.extend(before.into_keys().map(MemberEvent::Removed));
         events
+    }
+
+    /// `None` if it is a member already. Two lists may also use one name for two clusters, and then
+    /// the second must not be hidden.
+    fn admit(&self, listed: &Member) -> Option<Member> {
+        let Some(first) = self.members.get(&listed.name) else {
+            return Some(listed.clone());
+        };
+        let is_named = ["members", "member-file", "member-kubeconfig"].contains(&first.provider);
+        let name = format!("{}@{}", listed.name, listed.provider);
+        let config = listed
+            .config()
+            .filter(|_| !is_named && address(first) != address(listed))?;
+        (!self.contains(&name)).then(|| Member {
+            name: name.as_str().into(),
+            source: Source::Live(config.clone().named(&name)),
+            ..listed.clone()
+        })
+    }
+
+    /// A warning for each cluster that is listed more than once.
+    pub fn duplicates(&self) -> Vec<String> {
+        let mut names: IndexMap<_, Vec<String>> = IndexMap::new();
+        for member in self.lists.values().flatten() {
+            if let Some(address) = address(member) {
+                names
+                    .entry(address)
+                    .or_default()
+                    .push(format!("{} (--{})", member.name, member.provider));
+            }
+        }
+        let repeated = names.into_values().filter(|names| names.len() > 1);
+        let warning = |names: Vec<String>| {
+            format!(
+                "one cluster is listed {} times: {}",
+                names.len(),
+                text::shorten(&names.join(", "), 200)
+            )
+        };
+        repeated.map(warning).collect()
     }
 
     /// In the order that the user gave.
@@ -57,13 +98,17 @@ impl MemberSet {
     }
 }
 
+fn address(member: &Member) -> Option<(http::Uri, Option<&str>)> {
+    member.config()?.address()
+}
+
 #[cfg(test)]
 mod tests {
     use super::{MemberEvent::*, *};
     use crate::cluster::ClusterConfig;
 
     fn member(name: &str, address: &str) -> Member {
-        Member::live(ClusterConfig::unusable(name, address))
+        Member::live("members", ClusterConfig::unusable(name, address))
     }
 
     #[test]

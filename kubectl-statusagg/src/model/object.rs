@@ -86,6 +86,11 @@ impl Object {
         &self.0.head["metadata"]
     }
 
+    /// A top-level field other than spec and status, such as a Secret's `data`.
+    pub fn field(&self, name: &str) -> &Value {
+        &self.0.head[name]
+    }
+
     pub fn namespace(&self) -> &str {
         json::text(&self.metadata()["namespace"])
     }

@@ -10,9 +10,11 @@ use super::text;
 pub enum Error {
     #[error("no context is named {name:?}{hint}")]
     Unknown { name: String, hint: String },
-    #[error("the pattern {0:?} matches no context other than the hub")]
+    #[error("the pattern {0:?} matches no context other than the hub, which only --no-hub counts")]
     NoMatch(String),
-    #[error("{0:?} is the hub, so it cannot be a member too")]
+    #[error(
+        "{0:?} is the hub, so it cannot be a member too, but for get, describe, wait and check with --no-hub"
+    )]
     Hub(String),
     #[error("the patterns leave no member")]
     NoneLeft,
@@ -64,6 +66,14 @@ pub fn pick(
     } else {
         Ok(members)
     }
+}
+
+/// Whether `terms` would pick this context, if it were not the hub.
+pub fn covers(terms: &[String], context: &str) -> bool {
+    let terms = terms.iter().map(|term| term.trim());
+    let (excluded, picked): (Vec<&str>, Vec<&str>) = terms.partition(|term| term.starts_with('!'));
+    let matches = |pattern: &&str| WildMatch::new(pattern.trim_start_matches('!')).matches(context);
+    (picked.is_empty() || picked.iter().any(matches)) && !excluded.iter().any(matches)
 }
 
 fn unmatched(pattern: &str, candidates: &[&String], hub: Option<&str>) -> Error {

@@ -61,6 +61,14 @@ impl Selector {
             .map(Self)
     }
 
+    /// This selector, and one more label with its value.
+    #[must_use]
+    pub fn and(mut self, (label, value): (&str, &str)) -> Self {
+        self.0
+            .extend(Requirement::new(label, Some(&[value]), false));
+        self
+    }
+
     pub fn selects_all(&self) -> bool {
         self.0.is_empty()
     }

@@ -8,6 +8,7 @@ use crate::{
     discovery,
     engine::{ObjectCopies, Observed, Settings},
     fleet::Fleet,
+    model::ObjectId,
     terminal,
 };
 
@@ -16,21 +17,57 @@ pub async fn snapshot(fleet: Fleet) -> Result<FleetCache, discovery::Error> {
     let bar = terminal::progress("reading members", fleet.members.len());
     let cache = FleetCache::snapshot(fleet, |read| bar.set_position(read as u64)).await?;
     drop(bar);
-    explain(&cache);
+    require_named(&cache).await?;
+    explain(&cache).await;
     Ok(cache)
 }
 
-/// Names each member that could not be read, and says so if nothing was selected.
-pub fn explain(FleetCache { fleet, store, .. }: &FleetCache) {
-    for error in store.unreachable() {
+/// Fails if an object that was asked for by name does not exist.
+pub async fn require_named(cache: &FleetCache) -> Result<(), discovery::Error> {
+    let Some(ObjectId { kind, key }) = cache.store.not_found().next() else {
+        return Ok(());
+    };
+    name_unreachable(cache);
+    if cache.store.count() == 0 {
+        suggest_no_hub(cache).await;
+    }
+    Err(discovery::Error::NotFound {
+        kind,
+        key,
+        place: cache.fleet.place_of_objects(),
+    })
+}
+
+/// For a hub that has none of the selected objects.
+pub async fn suggest_no_hub(cache: &FleetCache) {
+    if cache.fleet.hub.is_some()
+        && let Some(member) = cache.any_holder().await
+    {
+        terminal::note(format_args!(
+            "The member {member} has objects that the hub lacks; get, describe, wait and check find them with --no-hub."
+        ));
+    }
+}
+
+fn name_unreachable(cache: &FleetCache) {
+    for error in cache.store.unreachable() {
         terminal::warn(format_args!("{} is unreachable: {error}", error.cluster));
     }
+}
+
+/// Names each member that could not be read, and says so if nothing was selected.
+pub async fn explain(cache: &FleetCache) {
+    let FleetCache { fleet, store, .. } = cache;
+    name_unreachable(cache);
     if let Some(namespace) = fleet.empty_namespace(store.inventories()) {
         say_none_found(fleet, Some(namespace));
     } else if store.count() == 0 {
         let mut namespaces = fleet.targets.iter().map(|t| t.scope.namespace.as_str());
         say_none_found(fleet, namespaces.find(|namespace| !namespace.is_empty()));
+    } else {
+        return;
     }
+    suggest_no_hub(cache).await;
 }
 
 fn say_none_found(fleet: &Fleet, namespace: Option<&str>) {

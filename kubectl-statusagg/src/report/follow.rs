@@ -41,6 +41,9 @@ pub async fn follow(
     }
 
     cache.announce();
+    if cache.store.count() == 0 {
+        super::suggest_no_hub(&cache).await;
+    }
 
     let mut table = Table::new(layout(cache.store.inventories().collect()));
     let mut needs_header = matches!(lines, Lines::Table);
@@ -66,7 +69,10 @@ pub async fn follow(
                     items.push(item);
                 }
             } else if !cache.store.contains(&id) && shown.remove(&id).is_some() {
-                terminal::note(id.line("is gone from the hub or the selection"));
+                terminal::note(id.line(match cache.fleet.no_hub {
+                    true => "is gone from the members or the selection",
+                    false => "is gone from the hub or the selection",
+                }));
             }
         }
 

@@ -8,6 +8,6 @@ mod listing;
 mod writes;
 
 pub use exit::Exit;
-pub use fleet::{UnreachableMembers, explain, snapshot, subject};
+pub use fleet::{UnreachableMembers, explain, require_named, snapshot, subject, suggest_no_hub};
 pub use listing::Listing;
 pub use writes::WriteArgs;

@@ -118,16 +118,25 @@ impl Store {
         let Some(resource) = resource.filter(|_| cluster.as_ref().is_none_or(is_live)) else {
             return;
         };
-        let id = self.lists.start(List {
-            subject: Subject::Gateways(cluster),
-            resource,
-            query: Query::in_namespace(namespace),
-        });
+        let query = Query::in_namespace(namespace);
+        let queries = match &cluster {
+            Some(member) => self.members[member].narrow(&resource, query),
+            None => vec![query],
+        };
+        let start = |query| {
+            let (subject, resource) = (Subject::Gateways(cluster.clone()), resource.clone());
+            self.lists.start(List {
+                subject,
+                resource,
+                query,
+            })
+        };
+        let started: Vec<ListId> = queries.into_iter().map(start).collect();
         // A first result waits for the list. Later ones do not, or one silent member would stop them.
         let routes = self.kinds.values_mut();
         for kind in routes.filter(|kind| kind.target.kind.shape() == Shape::Route) {
             if !kind.awaited.is_empty() {
-                kind.awaited.insert(id);
+                kind.awaited.extend(&started);
             }
         }
     }

@@ -20,6 +20,8 @@ pub struct KindStore {
     pub target: Target,
     pub resource: Arc<Resource>,
     pub inventory: Inventory,
+    /// There is no hub, and the members' copies stand in for its objects.
+    pub is_union: bool,
     /// Whether the members are asked for this kind.
     pub is_followed: bool,
     /// Its objects have no result until these have been heard.
@@ -40,10 +42,11 @@ fn version(object: &Object) -> Option<u64> {
 }
 
 impl KindStore {
-    pub fn new(target: Target) -> Self {
+    pub fn new(target: Target, is_union: bool) -> Self {
         Self {
             resource: Arc::new(target.kind.resource.clone()),
             inventory: Inventory::new(target.kind.clone()),
+            is_union,
             is_followed: false,
             awaited: BTreeSet::new(),
             unlabeled: BTreeMap::new(),
@@ -126,7 +129,7 @@ impl KindStore {
         self.has_all_changed = true;
     }
 
-    fn insert_on_hub(&mut self, object: Object) {
+    pub(super) fn insert_on_hub(&mut self, object: Object) {
         let key = object.key();
         let old = self.inventory.hub.get(&key).map(Packed::unpack);
         let is_new = old.is_none() && !self.inventory.unselected.contains(&key);
@@ -156,7 +159,7 @@ impl KindStore {
         *known = trigger.max(*known);
     }
 
-    fn remove_from_hub(&mut self, key: &Key) {
+    pub(super) fn remove_from_hub(&mut self, key: &Key) {
         self.inventory.hub.remove(key);
         self.inventory.unselected.remove(key);
         self.written.remove(key);
@@ -246,7 +249,7 @@ impl KindStore {
                     .cloned(),
             );
         }
-        let keeps_all = keeps_all || self.target.matcher.is_indirect();
+        let keeps_all = keeps_all || self.is_union || self.target.matcher.is_indirect();
         for copy in listed.into_iter().map(|copy| copy.unpack()) {
             let key = copy.key();
             if keeps_all || self.inventory.hub.contains_key(&key) {
@@ -263,6 +266,7 @@ impl KindStore {
             return;
         }
         self.revive(member, &copy);
+        self.add_to_union(&copy);
         let was_unlabeled = self
             .unlabeled
             .get_mut(member)
@@ -285,6 +289,7 @@ impl KindStore {
         } else if let Some(store) = self.inventory.members.get_mut(member) {
             let affected = store.remove(key);
             self.touch(affected);
+            self.prune_union(key);
         }
     }
 
@@ -306,7 +311,8 @@ impl KindStore {
                     Some(copy) => store.insert(copy),
                     None => store.remove(&key),
                 };
-                self.touch(affected.into_iter().chain(was_open.then_some(key)));
+                self.touch(affected.into_iter().chain(was_open.then(|| key.clone())));
+                self.prune_union(&key);
             }
         }
     }

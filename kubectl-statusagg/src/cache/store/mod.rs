@@ -8,6 +8,7 @@ mod lists;
 mod query;
 #[cfg(test)]
 mod tests;
+mod union;
 mod unlabeled;
 
 use std::sync::Arc;
@@ -68,6 +69,8 @@ pub enum Purpose {
 
 pub struct Store {
     purpose: Purpose,
+    /// The objects are the union of the members', and not a hub's or some files'.
+    pub is_union: bool,
     kinds: IndexMap<GroupKind, KindStore>,
     members: IndexMap<Arc<str>, Member>,
     lists: Lists,
@@ -82,6 +85,7 @@ impl Store {
     pub fn new(purpose: Purpose, placements: Option<Placements>) -> Self {
         Self {
             purpose,
+            is_union: false,
             kinds: IndexMap::new(),
             members: IndexMap::new(),
             lists: Lists::default(),
@@ -107,7 +111,7 @@ impl Store {
                 .then(|| before.swap_remove(name));
             let mut kind = kept.flatten().unwrap_or_else(|| {
                 added.push(name.clone());
-                KindStore::new(target.clone())
+                KindStore::new(target.clone(), self.is_union)
             });
             if kind.target.kind.schema != target.kind.schema {
                 (kind.target, kind.inventory.kind) = (target.clone(), target.kind.clone());
@@ -146,7 +150,7 @@ impl Store {
             Self::start_member(&mut self.lists, kind, member);
         }
         let queries = kind.target.hub_queries().into_iter();
-        for query in queries.filter(|_| self.purpose != Purpose::Events) {
+        for query in queries.filter(|_| self.purpose != Purpose::Events && !self.is_union) {
             let (subject, resource) = (Subject::Hub, kind.resource.clone());
             kind.awaited.insert(self.lists.start(List {
                 subject,
@@ -187,7 +191,11 @@ impl Store {
             };
             let has_objects =
                 kind.awaited.iter().all(is_for_gateways) && !kind.inventory.hub.is_empty();
-            if has_objects || std::mem::take(&mut needs_one) || self.purpose == Purpose::Events {
+            if has_objects
+                || std::mem::take(&mut needs_one)
+                || self.purpose == Purpose::Events
+                || self.is_union
+            {
                 kind.is_followed = true;
                 let live = self
                     .members
@@ -219,12 +227,13 @@ impl Store {
                         query,
                     })
                 };
-                return kind
-                    .target
-                    .member_queries()
-                    .into_iter()
-                    .map(start)
-                    .collect();
+                let queries = kind.target.member_queries().into_iter();
+                let queries = queries.flat_map(|query| member.narrow(&kind.resource, query));
+                let started: Vec<ListId> = queries.map(start).collect();
+                if started.is_empty() {
+                    kind.set_reach(&member.name, Reach::Answered);
+                }
+                return started;
             }
             Source::Live(_) => {}
             // Until a file's copies are loaded.
@@ -241,6 +250,11 @@ impl Store {
     /// Gives a member that is a file its copies of one kind.
     pub fn load(&mut self, name: &GroupKind, store: MemberStore) {
         if let Some(kind) = self.kinds.get_mut(name) {
+            store
+                .keys()
+                .filter(|_| self.is_union)
+                .filter_map(|key| store.get(key))
+                .for_each(|copy| kind.add_to_union(&copy));
             kind.inventory.members.insert(store.name.clone(), store);
             kind.has_all_changed = true;
         }
@@ -254,7 +268,10 @@ impl Store {
                 self.stop_member(&name);
                 self.members.shift_remove(&name);
                 for kind in self.kinds.values_mut() {
-                    kind.inventory.members.shift_remove(&name);
+                    let left = kind.inventory.members.shift_remove(&name);
+                    left.iter()
+                        .flat_map(MemberStore::keys)
+                        .for_each(|key| kind.prune_union(key));
                     kind.has_all_changed = true;
                 }
                 return self.follow_kinds();
@@ -266,10 +283,13 @@ impl Store {
                 self.touch_all();
             }
             // Its lists move to another address or other credentials by themselves.
-            if std::mem::discriminant(&old.source) == std::mem::discriminant(&member.source) {
+            let is_same_source =
+                std::mem::discriminant(&old.source) == std::mem::discriminant(&member.source);
+            if is_same_source && old.namespaces == member.namespaces {
                 return;
             }
             self.stop_member(&member.name);
+            self.touch_all();
         }
         for kind in self.kinds.values_mut() {
             Self::start_member(&mut self.lists, kind, &member);
@@ -409,7 +429,10 @@ impl Store {
                 let answers = store.is_some_and(|store| store.reach == Reach::Answered);
                 if all && unlabeled.is_empty() {
                     finished.push((member.clone(), kind.resource.clone()));
-                } else if let Some(keys) = (all || answers).then(|| unlabeled.ask(all)).flatten() {
+                } else if let Some(mut keys) =
+                    (all || answers).then(|| unlabeled.ask(all)).flatten()
+                {
+                    keys.retain(|key| self.members[member].covers(&key.namespace));
                     let (subject, resource) =
                         (Subject::Unlabeled(member.clone()), kind.resource.clone());
                     self.lists.look_up(

@@ -1,6 +1,6 @@
 //! Reading the store.
 
-use super::Store;
+use super::{Store, union};
 use crate::{
     cluster,
     discovery::Target,
@@ -122,6 +122,19 @@ impl Store {
     }
 
     fn placed(&self, mut object: ObjectCopies) -> ObjectCopies {
+        // A copy that is matched by owner or label may be in another namespace than its object.
+        let is_direct = self
+            .target(&object.kind.resource.kind)
+            .is_some_and(|it| !it.matcher.is_indirect());
+        if is_direct && self.members.values().any(|it| it.namespaces.is_some()) {
+            let namespace = object.hub.namespace();
+            object
+                .members
+                .retain(|held| self.members[&held.member].covers(namespace));
+        }
+        if self.is_union {
+            union::without_hub(&mut object);
+        }
         if let Some(placements) = &self.placements {
             placements.apply(&mut object, |name| self.members.get(name));
         }

@@ -30,7 +30,7 @@ fn target(kind: &str, selector: &str) -> Target {
 }
 
 fn member(name: &str) -> Member {
-    Member::live(ClusterConfig::unusable(name, ""))
+    Member::live("members", ClusterConfig::unusable(name, ""))
 }
 
 fn route(name: &str, version: u64) -> Object {

@@ -145,7 +145,7 @@ pub fn impersonation(user: &AuthInfo) -> Result<HeaderMap, String> {
         (values.iter().filter(|value| !value.is_empty())).try_for_each(|value| {
             let name = HeaderName::try_from(format!("impersonate-{name}")).ok();
             let header = name.zip(HeaderValue::from_str(value).ok());
-            let (name, value) = header.ok_or(format!("{value:?} cannot be impersonated"))?;
+            let (name, value) = header.ok_or("whom it impersonates cannot be put in a header")?;
             headers.append(name, value);
             Ok::<(), String>(())
         })

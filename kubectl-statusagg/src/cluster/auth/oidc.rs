@@ -27,10 +27,9 @@ pub async fn token(
     timeout: Duration,
 ) -> Result<Arc<Credentials>, String> {
     if provider.name != "oidc" {
-        return Err(format!(
-            "kubectl no longer has the auth-provider {}; use its exec plugin",
-            provider.name
-        ));
+        return Err(
+            "kubectl has no auth-provider but oidc any more; use an exec plugin".to_owned(),
+        );
     }
     if let Some(token) = unexpired(provider) {
         return Ok(Arc::new(token));

@@ -5,7 +5,7 @@ use anyhow::ensure;
 use super::instance::{self, InstanceArgs};
 use crate::{
     cli::ConnectionArgs, cluster::ConfigError, discovery, input, manifests::deploy::Deployment,
-    rules::builtin, terminal,
+    members::inventory::AccessProviders, rules::builtin, terminal,
 };
 
 /// No image is published, so the default is one that no registry on the internet can answer for.
@@ -44,15 +44,27 @@ pub struct Args {
 pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<String> {
     let selection = args.instance.selection(connection)?;
     let judge = args.instance.judge();
-    ensure!(
-        !judge.members.is_empty(),
-        "no members: name them with --members, --clusterset or --karmada"
-    );
+    judge.members.require()?;
     ensure!(
         !judge.members.karmada || args.hub_context.is_some(),
         "no pod runs on Karmada's API server: put a context for it in the Secret, and name it with --hub-context"
     );
     let rules = input::rules::documents(&judge.objects.rules)?;
+    let members = &judge.members;
+    members.inventories(connection, false)?;
+    let providers = members
+        .clusterprofile_provider_file
+        .as_deref()
+        .map(AccessProviders::read)
+        .transpose()?;
+    let kubeconfigs = (!members.member_kubeconfig.is_empty())
+        .then(|| format!("{}-kubeconfigs", args.members_secret));
+    if let Some(secret) = &kubeconfigs {
+        terminal::note(format_args!(
+            "The pods read a member from each key of the Secret {secret}: kubectl create secret generic {secret} --from-file {}",
+            members.member_kubeconfig.join(" --from-file ")
+        ));
+    }
     if args.image.is_none() {
         terminal::warn(format_args!(
             "no image is published: build {LOCAL_IMAGE} and load it into the cluster, or pass --image"
@@ -79,6 +91,8 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
         replicas: args.replicas,
         arguments: args.instance.arguments(&selection),
         rules,
+        access_providers: providers.map(|(_, content)| content),
+        kubeconfigs,
         secret: args.members_secret,
         needs_secret: !judge.members.members.is_empty() || args.hub_context.is_some(),
         hub_context: args.hub_context,

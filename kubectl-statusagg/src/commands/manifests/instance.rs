@@ -15,6 +15,12 @@ use crate::{
     model::Resource,
 };
 
+const FILE_FLAGS: [&str; 3] = [
+    "--rules=",
+    "--clusterprofile-provider-file=",
+    "--member-kubeconfig=",
+];
+
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Instance")]
 pub struct InstanceArgs {
@@ -101,13 +107,13 @@ impl InstanceArgs {
         }
     }
 
-    /// The arguments to pass on. Rules travel in a ConfigMap, so their paths are left out.
+    /// The arguments to pass on. Files travel in a ConfigMap or a Secret, so their paths are left out.
     pub fn arguments(&self, selection: &Selection) -> Vec<String> {
         let given = self
             .aggregate
             .words
             .iter()
-            .filter(|word| !word.starts_with("--rules="));
+            .filter(|word| !FILE_FLAGS.iter().any(|flag| word.starts_with(flag)));
         let namespace = selection
             .namespace
             .iter()

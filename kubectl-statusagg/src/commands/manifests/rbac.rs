@@ -72,6 +72,14 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
             let set = ClusterSet::read(hub, &key).await?;
             rights.read_clusterset(&set);
         }
+        for inventory in judge.members.inventories(connection, false)? {
+            rights.read_inventory(&inventory);
+        }
+        if judge.members.cluster_api.as_deref() == Some("") {
+            terminal::warn(
+                "--cluster-api has to get Secrets in every namespace; --cluster-api=NS needs only one",
+            );
+        }
         let mut proxy = Vec::new();
         if judge.members.karmada {
             rights.read_karmada(&targets);

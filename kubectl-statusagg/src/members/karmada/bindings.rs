@@ -18,6 +18,8 @@ pub struct Placements {
     /// The kinds of binding that the hub serves.
     resources: Vec<Resource>,
     bindings: BTreeMap<ObjectId, Binding>,
+    /// Only some clusters are selected, so a binding may name others.
+    is_partial: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -37,11 +39,12 @@ fn binding_kind(namespaced: bool) -> GroupKind {
 }
 
 impl Placements {
-    pub(in crate::members) fn new(hub: &Hub) -> Self {
+    pub(in crate::members) fn new(hub: &Hub, is_partial: bool) -> Self {
         let served = [true, false].map(|namespaced| hub.resource(&binding_kind(namespaced)));
         Self {
             resources: served.into_iter().flatten().cloned().collect(),
             bindings: BTreeMap::new(),
+            is_partial,
         }
     }
 
@@ -126,6 +129,7 @@ impl Placements {
             key: object.hub.key(),
         });
         let mut placement = binding.map(|it| it.placement.clone()).unwrap_or_default();
+        placement.retain(|name, _| !self.is_partial || member(name).is_some());
         let reported = binding.map(|binding| binding.reported.unpack());
         for held in &mut object.members {
             let Some(member) = member(&held.member) else {

@@ -6,40 +6,58 @@ pub use bindings::Placements;
 
 use super::{Agent, Error, Member, Source};
 use crate::{
-    cluster::Query,
+    cluster::{ClusterConfig, Query},
     discovery::Hub,
-    model::{Condition, GroupKind, Object, Truth, json},
+    model::{Condition, GroupKind, Object, Selector, Truth, json},
 };
 
-/// The hub's `Cluster` objects, by name.
-pub async fn members(hub: &Hub) -> Result<Vec<Member>, Error> {
-    let kind = GroupKind::new("cluster.karmada.io", "Cluster");
-    let resource = hub.resource(&kind).ok_or(Error::Usage(
-        "--karmada: the hub serves no clusters.cluster.karmada.io",
-    ))?;
-    let clusters = hub.cluster.list_all(resource, &Query::default()).await?;
-    let member = |cluster: &Object| {
-        let (name, spec) = (cluster.name(), cluster.spec());
-        let pulls = spec["syncMode"] == "Pull";
-        // A Pull cluster has these by default, whether or not Karmada can reach it.
-        let lacks_proxy =
-            json::text(&spec["apiEndpoint"]).is_empty() || spec["impersonatorSecretRef"].is_null();
-        let path = format!("/apis/{}/clusters/{name}/proxy", resource.api_version());
-        let source = match pulls && lacks_proxy {
-            true => Source::Agent,
-            false => Source::Live(hub.cluster.config().proxied(name, &path)),
+/// `--karmada`.
+#[derive(Clone)]
+pub struct Karmada {
+    pub selector: Selector,
+    /// Then no binding is read, and so no agent's report.
+    pub no_hub: bool,
+}
+
+impl Karmada {
+    /// The hub's `Cluster` objects, by name.
+    pub(super) async fn members(&self, hub: &Hub) -> Result<Vec<Member>, Error> {
+        let kind = GroupKind::new("cluster.karmada.io", "Cluster");
+        let resource = hub.resource(&kind).ok_or(Error::Usage(
+            "--karmada: the hub serves no clusters.cluster.karmada.io",
+        ))?;
+        let query = Query {
+            selector: self.selector.clone(),
+            ..Query::default()
         };
-        let conditions = Condition::all_in(cluster.status());
-        let is_ready = |c: &Condition| c.type_ == "Ready" && c.status == Truth::True;
-        let agent = match conditions.iter().any(is_ready) {
-            true => Agent::Ready,
-            false => Agent::NotReady("is not Ready in Karmada"),
+        let (clusters, _) = hub.cluster.list_whole(resource, &query).await?;
+        let member = |cluster: &Object| {
+            let (name, spec) = (cluster.name(), cluster.spec());
+            let pulls = spec["syncMode"] == "Pull";
+            // A Pull cluster has these by default, whether or not Karmada can reach it.
+            let lacks_proxy = json::text(&spec["apiEndpoint"]).is_empty()
+                || spec["impersonatorSecretRef"].is_null();
+            let path = format!("/apis/{}/clusters/{name}/proxy", resource.api_version());
+            let source = match pulls && lacks_proxy {
+                true if self.no_hub => {
+                    Source::Live(ClusterConfig::unusable(name, "Karmada has no proxy to it"))
+                }
+                true => Source::Agent,
+                false => Source::Live(hub.cluster.config().proxied(name, &path)),
+            };
+            let conditions = Condition::all_in(cluster.status());
+            let is_ready = |c: &Condition| c.type_ == "Ready" && c.status == Truth::True;
+            let agent = match conditions.iter().any(is_ready) {
+                true => Agent::Ready,
+                false => Agent::NotReady("is not Ready in Karmada"),
+            };
+            Member {
+                is_placed: true,
+                agent: (pulls && !self.no_hub).then_some(agent),
+                labels: cluster.labels().clone(),
+                ..Member::new(name, "karmada", source)
+            }
         };
-        Member {
-            is_placed: true,
-            agent: pulls.then_some(agent),
-            ..Member::new(name, source)
-        }
-    };
-    Ok(clusters.iter().map(member).collect())
+        Ok(clusters.iter().map(member).collect())
+    }
 }

@@ -198,7 +198,7 @@ proptest! {
 
         for members in merges {
             let members = members.into_iter().enumerate().map(|(index, member)| copies_on(&hub, index, member)).collect();
-            let mut case = ObjectCopies { kind: kind.clone(), hub: hub.clone(), members, placement: None, missing_gateways: Default::default() };
+            let mut case = ObjectCopies { kind: kind.clone(), hub: hub.clone(), members, placement: None, has_own_specs: false, missing_gateways: Default::default() };
             let merged = engine::merge(&engine::observe(&case, &settings), &topology, Timestamp::UNIX_EPOCH).unwrap();
             if let Some(status) = merged.status {
                 hub = hub.with_status(status);
