@@ -46,7 +46,7 @@ pub struct FleetCache {
     events: mpsc::UnboundedReceiver<(ListId, WatchEvent)>,
     pollers: SelectAll<LocalBoxStream<'static, Polled>>,
     /// Until then, a hub that cannot be read is the user's mistake and not an outage.
-    has_synced: bool,
+    was_synced: bool,
 }
 
 impl FleetCache {
@@ -63,7 +63,7 @@ impl FleetCache {
     /// Takes the snapshot anew.
     pub async fn refresh(&mut self) -> Result<(), discovery::Error> {
         self.store.restart()?;
-        self.has_synced = false;
+        self.was_synced = false;
         self.run_commands();
         self.complete(drop).await
     }
@@ -136,7 +136,7 @@ impl FleetCache {
             sender,
             events,
             pollers: pollers.unwrap_or_default(),
-            has_synced: false,
+            was_synced: false,
         };
         members
             .into_iter()
@@ -159,18 +159,18 @@ impl FleetCache {
         while let Ok((list, event)) = self.events.try_recv() {
             self.store.apply(list, event);
         }
-        if let Some(error) = self.store.hub_error().filter(|_| !self.has_synced) {
+        if let Some(error) = self.store.hub_error().filter(|_| !self.was_synced) {
             return Err(error.clone().into());
         }
         self.store.look_for_unlabeled(false);
         self.run_commands();
-        self.has_synced |= self.timeouts.is_some() && self.store.is_synced();
+        self.was_synced |= self.timeouts.is_some() && self.store.is_synced();
         Ok(())
     }
 
     /// Whether a watch has read the fleet once.
     pub fn has_synced(&self) -> bool {
-        self.has_synced || self.store.is_synced()
+        self.was_synced || self.store.is_synced()
     }
 
     /// A member's client. A file and a member with no way in have none.
@@ -188,7 +188,7 @@ impl FleetCache {
 
     fn apply_polled(&mut self, polled: Polled) {
         match polled {
-            Polled::Tick => self.store.look_for_unlabeled(true),
+            Polled::Tick => self.store.tick(),
             Polled::Members(provider, members) => {
                 let known = self.fleet.members.duplicates();
                 let events = self.fleet.members.update(provider, members);

@@ -151,7 +151,10 @@ impl Cluster {
         let mut first_uid = None;
         let keep =
             |object: Object| _ = first_uid.get_or_insert(object.metadata()["uid"].to_string());
-        let version = self.page(resource, query, &params, resource.kind.is_secret(), keep).await?.version;
+        let version = self
+            .page(resource, query, &params, resource.kind.is_secret(), keep)
+            .await?
+            .version;
         Ok(Probe { version, first_uid })
     }
 

@@ -36,7 +36,6 @@ pub struct Session {
     credentials: Arc<Credentials>,
     transport: Arc<Transport>,
     was_rejected: AtomicBool,
-    is_broken: AtomicBool,
 }
 
 impl Session {
@@ -67,7 +66,7 @@ impl Session {
         let will_do = |last: &&Self| {
             last.server == server
                 && last.credentials.identity == credentials.identity
-                && !last.is_broken.load(Relaxed)
+                && !last.transport.is_broken.load(Relaxed)
         };
         let transport = match last.filter(will_do) {
             Some(last) => last.transport.clone(),
@@ -91,14 +90,13 @@ impl Session {
             credentials,
             transport,
             was_rejected: AtomicBool::new(false),
-            is_broken: AtomicBool::new(false),
         })
     }
 
     pub(super) fn is_good_for(&self, config: &ClusterConfig) -> bool {
         self.config == *config
             && !self.was_rejected.load(Relaxed)
-            && !self.is_broken.load(Relaxed)
+            && !self.transport.is_broken.load(Relaxed)
             && !self.credentials.have_expired()
     }
 
@@ -109,7 +107,7 @@ impl Session {
 
     /// Has the next request dial again. A connection that has gone silent raises no error itself.
     pub fn disconnect(&self) {
-        self.is_broken.store(true, Relaxed);
+        self.transport.is_broken.store(true, Relaxed);
     }
 
     pub(super) fn has_credentials_of(&self, other: &Self) -> bool {

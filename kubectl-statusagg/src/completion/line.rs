@@ -39,7 +39,11 @@ impl<'a> Line<'a> {
                 line.flags.push((arg, Some(word)));
             } else if word.starts_with('-') {
                 match line.flag(word) {
-                    Some((arg, None)) if arg.get_action().takes_values() && !arg.is_require_equals_set() => awaiting = Some(arg),
+                    Some((arg, None))
+                        if arg.get_action().takes_values() && !arg.is_require_equals_set() =>
+                    {
+                        awaiting = Some(arg)
+                    }
                     flag => line.flags.extend(flag),
                 }
             } else if let Some(command) = line.command.find_subcommand(word) {

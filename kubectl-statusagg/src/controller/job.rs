@@ -1,8 +1,9 @@
 //! One object's merge and write.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use futures::future::{LocalBoxFuture, Shared};
+use tokio::sync::Notify;
 
 use super::{
     Outcome,
@@ -12,11 +13,47 @@ use super::{
 use crate::{
     cluster::{Cluster, WriteMode},
     engine::{self, Judgement, Merged, ObjectCopies, Settings, Skip, Topology},
-    model::{Object, ObjectId, Selector, Timestamp},
+    model::{GroupKind, Object, ObjectId, Selector, Timestamp},
 };
 
 /// A reading of the hub's Gateways and routes, which only the jobs that need it wait for.
 pub type SharedTopology = Shared<LocalBoxFuture<'static, Arc<Topology>>>;
+
+/// Each of these may keep a core busy.
+const SCRIPTS_PER_KIND: usize = 2;
+
+/// Counts each kind's jobs whose scripts have yet to end. A job that only waits for its write is not one.
+#[derive(Default)]
+pub struct ScriptSlots {
+    /// Each slot holds a reference to its kind's entry.
+    by_kind: HashMap<GroupKind, Arc<Arc<Notify>>>,
+    freed: Arc<Notify>,
+}
+
+pub struct ScriptSlot(Arc<Arc<Notify>>);
+
+impl ScriptSlots {
+    pub fn are_busy(&self, kind: &GroupKind) -> bool {
+        self.by_kind
+            .get(kind)
+            .is_some_and(|slots| Arc::strong_count(slots) > SCRIPTS_PER_KIND)
+    }
+
+    pub fn take(&mut self, kind: &GroupKind) -> ScriptSlot {
+        let new = || Arc::new(self.freed.clone());
+        ScriptSlot(self.by_kind.entry(kind.clone()).or_insert_with(new).clone())
+    }
+
+    pub async fn freed(&self) {
+        self.freed.notified().await;
+    }
+}
+
+impl Drop for ScriptSlot {
+    fn drop(&mut self) {
+        self.0.notify_one();
+    }
+}
 
 /// One merge, with all that it needs to run while the cache moves on.
 pub struct Job {
@@ -27,6 +64,7 @@ pub struct Job {
     pub hub: Cluster,
     pub settings: Arc<Settings>,
     pub term: Option<Term>,
+    pub script_slot: Option<ScriptSlot>,
 }
 
 /// What came of a job.
@@ -46,10 +84,10 @@ impl Job {
         let mut judgement = None;
         let plan = async |fresh: &Object| {
             self.object.hub.clone_from(fresh);
-            let (judged, merged) = match kind.script {
-                None => merge(&self.object, &self.settings, &topology),
+            let (judged, merged) = match kind.has_script() {
+                false => merge(&self.object, &self.settings, &topology),
                 // A script may loop until its time is up, and this thread serves the watches and probes.
-                Some(_) => {
+                true => {
                     let inputs = (self.object.clone(), self.settings.clone(), topology.clone());
                     let task =
                         tokio::task::spawn_blocking(move || merge(&inputs.0, &inputs.1, &inputs.2));
@@ -57,7 +95,7 @@ impl Job {
                         .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
                 }
             };
-            judgement = Some(judged);
+            (judgement, self.script_slot) = (Some(judged), None);
             // After a conflict it may turn out to have moved to another instance's share.
             let is_ours = leads(self.term.as_ref()) && self.selector.matches(fresh.labels());
             if is_ours {

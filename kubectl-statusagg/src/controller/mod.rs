@@ -19,7 +19,7 @@ use tokio::{
 };
 
 use self::{
-    job::{Done, Job, SharedTopology},
+    job::{Done, Job, ScriptSlots, SharedTopology},
     lease::{Term, leads},
     log::ProblemLog,
     metrics::Metrics,
@@ -35,7 +35,7 @@ use crate::{
     cluster::Cluster,
     discovery::{self, TopologyKinds},
     engine::{ObjectCopies, Settings},
-    model::{GroupKind, ObjectId, json},
+    model::{ObjectId, json},
     rules::Shape,
 };
 
@@ -51,9 +51,6 @@ const LAST_WRITES: Duration = Duration::from_secs(5);
 /// How many merges of one kind may be under way, those that hang included.
 const MERGES_PER_KIND: usize = 256;
 
-/// Each of these may keep a core busy.
-const SCRIPTED_MERGES_PER_KIND: usize = 2;
-
 /// Keeps the hub's status up to date.
 pub struct Controller {
     cache: FleetCache,
@@ -62,6 +59,7 @@ pub struct Controller {
     term: Option<Term>,
     metrics: Option<Metrics>,
     queue: WorkQueue,
+    scripts: ScriptSlots,
     problems: ProblemLog,
     topology: Option<(Instant, SharedTopology)>,
 }
@@ -87,6 +85,7 @@ impl Controller {
             term,
             metrics,
             queue: WorkQueue::default(),
+            scripts: ScriptSlots::default(),
             topology: None,
             problems: ProblemLog::default(),
         }
@@ -108,7 +107,13 @@ impl Controller {
             for (id, trigger) in self.cache.store.take_changed() {
                 self.queue.add(id, trigger, now);
             }
-            while let Some(id) = self.queue.start(now, |kind| limit(&self.cache, kind)) {
+            while let Some(id) = self.queue.start(now, |kind| {
+                if self.scripts.are_busy(kind) {
+                    0
+                } else {
+                    MERGES_PER_KIND
+                }
+            }) {
                 running.extend(self.job(id).map(Job::run));
             }
 
@@ -116,6 +121,7 @@ impl Controller {
             tokio::select! {
                 () = &mut stop => break,
                 Some(done) = running.next() => self.finish(done),
+                () = self.scripts.freed() => {}
                 advanced = self.cache.advance() => advanced?,
                 () = async { sleep_until(due.unwrap_or(now)).await }, if due.is_some() => {}
                 Some(()) = async { self.term.as_mut()?.changed().await.ok() } => self.cache.store.touch_all(),
@@ -148,8 +154,12 @@ impl Controller {
             return None;
         };
         Some(Job {
-            id,
             selector: target.scope.selector.clone(),
+            script_slot: object
+                .kind
+                .has_script()
+                .then(|| self.scripts.take(&id.kind)),
+            id,
             topology: self
                 .is_new_policy(&object)
                 .then(|| self.topology())
@@ -192,7 +202,10 @@ impl Controller {
     ) {
         let has = |is_it: fn(&Problem) -> bool| outcome.problems.iter().any(is_it);
         let ending = match outcome.change {
-            _ if has(|problem| matches!(problem, Problem::Refused(_))) => Ending::Failed,
+            // What was refused may be taken later, so conditions that were written alone count too.
+            _ if has(|problem| matches!(problem, Problem::Refused(_) | Problem::Partial(_))) => {
+                Ending::Failed
+            }
             Change::Updated => Ending::Wrote,
             _ => Ending::Quiet,
         };
@@ -203,29 +216,21 @@ impl Controller {
         if self.cache.store.hub_error().is_none() {
             self.problems.record(&id, &outcome.problems);
         }
-        if ending == Ending::Wrote {
+        if outcome.change == Change::Updated {
             log::updated(&id, judgement.as_ref());
         }
         if let Some(metrics) = &mut self.metrics {
             metrics.judged(&id, judgement);
-            // Trying these again at once would not help, and they are failures all the same.
-            let is_refused =
-                has(|problem| matches!(problem, Problem::Partial(_) | Problem::Script(_)));
-            metrics.ended(if is_refused { Ending::Failed } else { ending });
+            // Running a script again would not help, and it is a failure all the same.
+            let script_failed = has(|problem| matches!(problem, Problem::Script(_)));
+            metrics.ended(if script_failed {
+                Ending::Failed
+            } else {
+                ending
+            });
         }
-        if ending == Ending::Wrote {
+        if outcome.change == Change::Updated {
             self.cache.store.wrote(&id, outcome.after);
         }
-    }
-}
-
-fn limit(cache: &FleetCache, kind: &GroupKind) -> usize {
-    match cache
-        .store
-        .target(kind)
-        .is_some_and(|it| it.kind.script.is_some())
-    {
-        true => SCRIPTED_MERGES_PER_KIND,
-        false => MERGES_PER_KIND,
     }
 }

@@ -31,6 +31,8 @@ pub(super) struct Inputs {
     pub kind: Arc<Kind>,
     /// [`Object::digest_without_status`] of the hub's object.
     pub hub: u64,
+    /// The time, if a health script may ask for it.
+    pub second: Option<i64>,
     pub compares_specs: bool,
     /// This depends on the other members' copies too.
     pub replica_difference: Option<String>,
@@ -41,6 +43,7 @@ impl PartialEq for Inputs {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.kind, &other.kind)
             && self.hub == other.hub
+            && self.second == other.second
             && self.compares_specs == other.compares_specs
             && self.replica_difference == other.replica_difference
             && self.missing_gateways == other.missing_gateways

@@ -213,6 +213,9 @@ impl<'a> Observer<'a> {
         let inputs = Inputs {
             kind: kind.clone(),
             hub: self.hub_digest,
+            second: kind
+                .is_timed()
+                .then(|| (self.settings.script_clock)().as_second()),
             compares_specs: self.settings.compare_specs
                 && !held.claimed
                 && !self.object.has_own_specs,

@@ -61,7 +61,11 @@ impl ContextPatterns {
             ));
         }
         let hub = self.hub.as_deref();
-        let picked = pattern::pick(&terms, &contexts.names(), hub)?;
+        let picked = match (&self.last, contexts.names()) {
+            // A file with no context at all may be one that is being written.
+            (Some(_), names) if !names.is_empty() => pattern::follow(&terms, &names, hub),
+            (_, names) => pattern::pick(&terms, &names, hub)?,
+        };
         if let Some(hub) = hub
             .filter(|hub| self.last.is_none() && contexts.has(hub) && pattern::covers(&terms, hub))
         {

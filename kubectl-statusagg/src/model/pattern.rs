@@ -1,6 +1,6 @@
 //! Picks kubeconfig contexts by names and wildcards: `a,edge-*,!edge-7`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use wildmatch::WildMatch;
 
@@ -68,6 +68,20 @@ pub fn pick(
     }
 }
 
+/// As [`pick`], for a kubeconfig that has changed since. A pattern may now match nothing, and a name
+/// stays a member even if its context has gone, so that it shows as unreachable.
+pub fn follow(terms: &[String], contexts: &[String], hub: Option<&str>) -> Vec<String> {
+    let names = terms
+        .iter()
+        .map(|term| term.trim())
+        .filter(|term| !term.contains(['!', '*', '?']));
+    let all: BTreeSet<&str> = contexts.iter().map(String::as_str).chain(names).collect();
+    let members = all
+        .into_iter()
+        .filter(|name| Some(*name) != hub && covers(terms, name));
+    members.map(str::to_owned).collect()
+}
+
 /// Whether `terms` would pick this context, if it were not the hub.
 pub fn covers(terms: &[String], context: &str) -> bool {
     let terms = terms.iter().map(|term| term.trim());
@@ -127,5 +141,16 @@ mod tests {
             picked("lab,!lab").unwrap_err(),
             "the patterns leave no member"
         );
+    }
+
+    #[test]
+    fn a_term_that_no_longer_matches_stops_none_of_the_others() {
+        let words = |text: &str| text.split(',').map(String::from).collect::<Vec<_>>();
+        let now =
+            |terms: &str| follow(&words(terms), &words("hub,edge-1,edge-2"), Some("hub")).join(",");
+        assert_eq!(now("edge-*,!edge-7,lab-*"), "edge-1,edge-2");
+        assert_eq!(now("edge-1,gone"), "edge-1,gone");
+        assert_eq!(now("lab-*"), "");
+        assert_eq!(now("!edge-1"), "edge-2");
     }
 }

@@ -62,6 +62,22 @@ impl Kind {
         }
     }
 
+    pub fn has_script(&self) -> bool {
+        self.script.is_some() || self.argo_script.is_some()
+    }
+
+    /// Whether a copy's verdict may change as time passes, with no change to the copy.
+    pub fn is_timed(&self) -> bool {
+        self.script
+            .as_ref()
+            .is_some_and(Script::health_may_read_clock)
+            || self
+                .argo_script
+                .iter()
+                .flatten()
+                .any(ArgoScript::may_read_clock)
+    }
+
     /// Whether a script makes the hub's status. Its result may then differ on every run.
     pub fn is_scripted(&self) -> bool {
         self.script.as_ref().is_some_and(Script::aggregates)

@@ -32,6 +32,10 @@ impl ArgoScript {
         Program::compile(name, Operation::ArgoHealth, source).map(Self)
     }
 
+    pub fn may_read_clock(&self) -> bool {
+        self.0.may_read_clock
+    }
+
     /// As in Argo CD, nil and a status that it does not have are Unknown.
     ///
     /// # Errors

@@ -194,6 +194,10 @@ impl Script {
         self.health.is_some()
     }
 
+    pub fn health_may_read_clock(&self) -> bool {
+        self.health.as_ref().is_some_and(|it| it.may_read_clock)
+    }
+
     /// These scripts, with each operation that `over` has taken from it.
     #[must_use]
     pub fn overlaid(self, over: Self) -> Self {

@@ -25,6 +25,8 @@ pub struct Program {
     rule: String,
     operation: Operation,
     bytecode: Arc<[u8]>,
+    /// Whether it names the one library that tells the time.
+    pub may_read_clock: bool,
 }
 
 impl fmt::Debug for Program {
@@ -44,6 +46,9 @@ impl Program {
                 rule,
                 operation,
                 bytecode: bytecode.into(),
+                may_read_clock: source
+                    .split(|c: char| !c.is_alphanumeric())
+                    .any(|word| word == "os"),
             }),
             Err(error) => {
                 let (line, message) = locate(&error::message(&error));

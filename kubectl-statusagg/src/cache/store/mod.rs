@@ -122,7 +122,7 @@ impl Store {
         before.into_values().for_each(|kind| self.drop_kind(kind));
         added.iter().for_each(|name| self.start_kind(name));
         if !added.is_empty() {
-            self.start_placements(placements);
+            self.start_placements(placements, &added);
         }
         self.follow_kinds();
         Ok(added)
@@ -160,8 +160,16 @@ impl Store {
         }
     }
 
-    /// A new kind's records were not kept, so all are read again.
-    fn start_placements(&mut self, lists: Vec<(Resource, Query)>) {
+    /// A new kind's records were not kept, so all are read again. The kinds that have their
+    /// records go on with those meanwhile.
+    fn start_placements(&mut self, lists: Vec<(Resource, Query)>, added: &[GroupKind]) {
+        let is_waiting = |kind: &KindStore| !kind.awaited.is_empty();
+        let waiting: Vec<GroupKind> = self
+            .kinds
+            .iter()
+            .filter(|(name, kind)| added.contains(name) || is_waiting(kind))
+            .map(|(name, _)| name.clone())
+            .collect();
         self.stop(None, |list| list.subject == Subject::Placements);
         for (resource, query) in lists {
             let (subject, resource) = (Subject::Placements, Arc::new(resource));
@@ -170,9 +178,9 @@ impl Store {
                 resource,
                 query,
             });
-            self.kinds
-                .values_mut()
-                .for_each(|kind| _ = kind.awaited.insert(id));
+            waiting
+                .iter()
+                .for_each(|name| _ = self.kinds[name].awaited.insert(id));
         }
     }
 
@@ -203,7 +211,18 @@ impl Store {
                     .filter(|it| matches!(it.source, Source::Live(_)));
                 for member in live {
                     let started = Self::start_member(&mut self.lists, kind, member);
-                    kind.awaited.extend(started);
+                    // One that is down already would only hold up the first result.
+                    match self
+                        .lists
+                        .error(Some(&member.name))
+                        .filter(|error| !error.is_forbidden())
+                    {
+                        Some(error) => kind.set_reach(
+                            &member.name,
+                            Reach::Unreachable(error.stable_words().into()),
+                        ),
+                        None => kind.awaited.extend(started),
+                    }
                 }
             }
         }
@@ -418,6 +437,14 @@ impl Store {
             WatchEvent::Deleted(record) => update(placements, record, false),
             WatchEvent::NotServed | WatchEvent::Lost(_) => {}
         }
+    }
+
+    /// Repeats what no event would call for. It is due once in every probe interval.
+    pub fn tick(&mut self) {
+        self.look_for_unlabeled(true);
+        self.kinds
+            .values_mut()
+            .for_each(|kind| kind.has_all_changed |= kind.target.kind.is_timed());
     }
 
     /// Looks up by name the copies that a selector may hide: the new ones, or `all` again.

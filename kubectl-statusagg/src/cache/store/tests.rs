@@ -369,3 +369,14 @@ fn a_finished_job_with_a_ttl_is_kept_until_the_hubs_is_deleted() {
     it.apply("hub", all());
     assert_eq!(copies(&it, "done"), 0);
 }
+
+#[test]
+fn a_kinds_first_object_does_not_wait_for_a_member_that_is_down_already() {
+    let mut it = Harness::synced();
+    it.apply("b", lost("b"));
+    it.store
+        .select(&[target("HTTPRoute", ""), target("Gateway", "")])
+        .unwrap();
+    it.apply("hub", listed(&["public"]));
+    assert_eq!(it.apply("a", listed(&["public"])), ["public"]);
+}

@@ -67,6 +67,9 @@ pub async fn run(
         let output = child::output(command, interactive, timeout).await;
         let output = output.map_err(|failure| match (&failure, hint) {
             (child::Failure::NotStarted(_), Some(hint)) => format!("{program} {failure}; {hint}"),
+            (child::Failure::Exited(_), _) if is_silent => {
+                format!("{program} {failure}; run it yourself to see why")
+            }
             _ => format!("{program} {failure}"),
         })?;
         // A parser's message would quote the output, which holds secrets.

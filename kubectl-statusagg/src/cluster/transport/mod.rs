@@ -33,6 +33,8 @@ pub struct Transport {
     connector: HttpsConnector<proxy::Dialer>,
     pools: Mutex<Vec<Arc<Pool>>>,
     has_answered: AtomicBool,
+    /// No later session should use it.
+    pub is_broken: AtomicBool,
     /// Held until the first answer.
     turn: Mutex<Option<Turn>>,
 }
@@ -83,6 +85,7 @@ impl Transport {
             connector,
             pools: Mutex::default(),
             has_answered: AtomicBool::new(false),
+            is_broken: AtomicBool::new(false),
             turn: Mutex::new(turn),
         })
     }

@@ -125,7 +125,8 @@ fn a_context_is_followed_as_it_is_added_to_the_kubeconfig_moved_and_removed() {
     let ran = watch
         .stop()
         .exits(0)
-        .says("edge-3 has joined\nedge-3 has left");
+        .says("edge-3 has joined")
+        .says("edge-3 has left");
     ran.prints(&format!(
         "rates updated (namespace {}): Failing; edge-3: NotAllowed\n",
         stage.namespace

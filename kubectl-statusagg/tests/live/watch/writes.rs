@@ -14,6 +14,7 @@ use crate::{
     common::{summary, yaml},
     front_end::{FrontEnd, Reply},
     props::{EDGES, route},
+    relay::Detour,
     stage::{EVERYWHERE, Stage, eventually},
 };
 
@@ -182,4 +183,52 @@ fn a_webhook_that_hangs_for_a_hundred_routes_holds_up_no_other() {
     stage.report("edge-1", "rates", "NotAllowed");
     stage.hub_shows("rates", "False NotAllowed");
     assert!(webhook.paths().len() > 50);
+}
+
+#[test]
+fn a_health_script_that_reads_the_clock_is_asked_again_as_time_passes() {
+    let stage = Stage::new();
+    stage.healthy_routes(&["rates"]);
+    let end = k8s_openapi::jiff::Timestamp::now().as_second() + 10;
+    let body = format!("if os.time() > {end} then error('lapsed') end return true");
+    let rules = health_script("gateway.networking.k8s.io/v1", "HTTPRoute", &body);
+    let _watch = Background::watching(
+        &mut stage.command(&format!("{PATIENT} --rules {}", rules.path().display())),
+    );
+    assert!(
+        stage
+            .hub_shows("rates", "Unknown ScriptFailed")
+            .contains("lapsed")
+    );
+}
+
+#[test]
+fn what_was_refused_beside_our_conditions_is_written_once_the_hub_takes_it() {
+    let stage = Stage::new();
+    let widgets = install_widgets(
+        &stage,
+        &format!("{{type: object, properties: {{{CONDITIONS}, note: {{type: string}}}}}}"),
+    );
+    stage.apply(&EVERYWHERE, &stage.widget());
+    let widget = format!("{widgets}/main");
+    for edge in EDGES {
+        stage.set_status(
+            edge,
+            &widget,
+            "{note: odd, conditions: [{type: Ready, status: 'False', reason: Odd}]}",
+        );
+    }
+    let forward = Reply::from(stage.cluster("hub"));
+    let allowed = forward.clone();
+    let hub = FrontEnd::with(move |_, body| match body.contains(r#""note""#) {
+        true => Reply::refusal(500, "try later"),
+        false => allowed.clone(),
+    });
+    let mut detour = Detour::new(&stage);
+    detour.change("hub", |access| *access = hub.access(""));
+    let watch =
+        Background::watching(&mut detour.command(&stage, &PATIENT.replace("httproutes", &widgets)));
+    watch.says("only its conditions were written");
+    hub.answer(forward);
+    eventually(|| stage.status(&widget)["note"].clone(), "odd");
 }
