@@ -75,6 +75,14 @@ impl<'a> Workspace<'a> {
         })
     }
 
+    /// This process's `PATH`, with the plugin first.
+    pub fn path(&self) -> io::Result<OsString> {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let own = self.scratch.path().to_owned();
+        std::env::join_paths([own].into_iter().chain(std::env::split_paths(&path)))
+            .map_err(io::Error::other)
+    }
+
     /// Starts the plugin for the step at `index`. `step` has its input and environment, if it has any.
     pub fn start(
         &self,
@@ -89,7 +97,7 @@ impl<'a> Workspace<'a> {
             .args(args)
             .current_dir(self.copy_files(args)?)
             .env("KUBECONFIG", root.join("kubeconfig"))
-            .env("PATH", path_starting_with(root)?);
+            .env("PATH", self.path()?);
         command.envs(
             step.iter()
                 .flat_map(|run| &run.env)
@@ -129,16 +137,6 @@ impl<'a> Workspace<'a> {
         std::fs::create_dir_all(&folder)?;
         Ok(folder)
     }
-}
-
-fn path_starting_with(folder: &Path) -> io::Result<OsString> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    std::env::join_paths(
-        [folder.to_owned()]
-            .into_iter()
-            .chain(std::env::split_paths(&path)),
-    )
-    .map_err(io::Error::other)
 }
 
 /// As a shell would need it, so that the command can be pasted.

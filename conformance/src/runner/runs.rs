@@ -1,6 +1,7 @@
 //! The steps about the plugin: `run`, `await` and `expectOutput`.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::time::Duration;
 
 use super::invocation::{Invocation, exit_code};
@@ -47,6 +48,13 @@ impl<'a> Runs<'a> {
             (None, None) => return Err(Halt::Impossible("there is no plugin to run".to_owned())),
         };
         Ok(self.workspace.insert(workspace))
+    }
+
+    /// A `PATH` on which kubectl finds the plugin, if there is one.
+    pub fn path(&mut self) -> Result<Option<OsString>, Halt> {
+        self.plugin
+            .map(|_| Ok(self.workspace()?.path()?))
+            .transpose()
     }
 
     /// Runs the plugin to its end, outside the log, and returns its standard output and standard error.

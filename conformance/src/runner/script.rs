@@ -36,6 +36,7 @@ impl ScenarioRun<'_> {
                 std::path::absolute(file)?.with_file_name(""),
             );
         }
+        command.envs(self.runs.path()?.map(|path| ("PATH", path)));
         command.envs(step.env.iter().map(|(name, value)| (name, &value.0)));
         let line = step.command.trim().to_owned();
         let mut invocation =

@@ -1,6 +1,6 @@
 //! The plugin's speed, as ratios to the requests that nobody could avoid. Linux only.
 //!
-//! `cargo bench --bench fleet [-- cold watch cost local hanging change members tokens files soak]`;
+//! `cargo bench --bench fleet [-- cold watch cost local hanging no-hub change members tokens files soak]`;
 //! all but `soak` by default.
 
 #![allow(clippy::unwrap_used)]
@@ -9,6 +9,7 @@ mod bare;
 mod cold;
 mod cost;
 mod light;
+mod no_hub;
 mod offline;
 mod process;
 mod rig;
@@ -40,12 +41,13 @@ fn main() {
     }
     let rig = rig::Rig::start();
     let scale = std::cell::LazyCell::new(|| scale::Scale::new(&rig));
-    let parts: [(&str, &dyn Fn()); 10] = [
+    let parts: [(&str, &dyn Fn()); 11] = [
         ("cold", &|| cold::run(&rig)),
         ("watch", &|| watch::writes(&rig)),
         ("watch", &|| watch::latency(&rig)),
         ("cost", &|| cost::run(&rig)),
         ("hanging", &|| cold::hanging(&rig)),
+        ("no-hub", &|| no_hub::run(&rig)),
         ("change", &|| scale.one_change()),
         ("members", &|| scale.many_members()),
         ("tokens", &|| scale.expired_tokens()),

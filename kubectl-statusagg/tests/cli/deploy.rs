@@ -231,3 +231,61 @@ fn the_manual_gives_the_members_account_a_token_that_does_not_expire() {
     );
     assert_eq!(metadata["namespace"], account["namespace"]);
 }
+
+#[test]
+fn a_list_of_members_gets_the_least_rights() {
+    for (flags, expected) in [
+        ("--argocd", &["argocd: list,watch secrets"][..]),
+        ("--member-secrets fleet", &["fleet: list,watch secrets"]),
+        (
+            "--cluster-api=fleet",
+            &["fleet: get secrets", "fleet: list clusters"],
+        ),
+        ("--cluster-api", &["*: get secrets", "*: list clusters"]),
+        (
+            "--cluster-profiles fleet",
+            &["fleet: list,watch clusterprofiles"],
+        ),
+    ] {
+        let ran = run(&format!("manifests rbac gtw -n shop --for hub {flags}"));
+        assert_eq!(
+            ran.stderr.contains("warning"),
+            flags == "--cluster-api",
+            "{ran:?}"
+        );
+        let mut rules = rules(ran);
+        rules.retain(|rule| !rule.starts_with("shop: "));
+        assert_eq!(rules, expected, "{flags}");
+    }
+}
+
+#[test]
+fn a_deployment_gets_the_lists_flags_and_needs_no_secret_of_its_own() {
+    let providers = r#"{"providers": [{"name": "a", "execConfig": {"command": "reader"}}]}"#;
+    let folder = Folder::with(&[("providers.json", providers)]);
+    let flags = "--argocd --cluster-api --cluster-profiles fleet --member-selector env=prod --allow-member-exec";
+    let objects = objects(folder.run(&format!(
+        "manifests deploy gtw {flags} --clusterprofile-provider-file providers.json"
+    )));
+    let stored: Value =
+        serde_json::from_str(objects[0]["data"]["providers.json"].as_str().unwrap()).unwrap();
+    assert_eq!(stored["providers"][0]["execConfig"]["command"], "reader");
+    let pod = &objects[1]["spec"]["template"]["spec"];
+    for argument in [
+        "--argocd=argocd",
+        "--cluster-api=",
+        "--cluster-profiles=fleet",
+        "--member-selector=env=prod",
+        "--allow-member-exec",
+        "--clusterprofile-provider-file=/etc/statusagg/config/providers.json",
+    ] {
+        assert!(
+            pod["containers"][0]["args"]
+                .as_array()
+                .unwrap()
+                .contains(&json!(argument)),
+            "{argument}: {pod}"
+        );
+    }
+    assert_eq!(pod["volumes"][1]["secret"]["optional"], true);
+}

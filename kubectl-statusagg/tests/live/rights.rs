@@ -8,7 +8,7 @@ use std::{fs, path::PathBuf};
 use serde_json::{Value, json};
 use statusagg_conformance::provider::kubeconfig;
 
-use self::site::Site;
+pub use self::site::Site;
 use crate::{
     background::Background,
     clusterset::{OtherCrd, Set},

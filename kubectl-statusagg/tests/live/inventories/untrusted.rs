@@ -1,0 +1,186 @@
+//! Whoever writes a Secret must not get a command run or a file read on this machine.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use statusagg_conformance::provider::kubeconfig::Access;
+
+use super::{Inventory, Source};
+use crate::{common::Ran, rights::Site};
+
+const VALUE: &str = "s3cr3t-v4lu3";
+
+/// A script that leaves the file `ran`, and prints a good token.
+fn login_script(site: &Site) -> String {
+    let status = json!({"token": site.stage.cluster("edge-2").token()});
+    let credential = json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": status});
+    format!(": >{}; echo '{credential}'", site.path("ran").display())
+}
+
+fn exec(site: &Site) -> Value {
+    json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "/bin/sh", "args": ["-c", login_script(site)], "interactiveMode": "Never"})
+}
+
+/// `east` is in order, and must stay so whatever `west` is.
+#[track_caller]
+fn only_west_fails(list: &Inventory<'_>, flags: &str) -> Ran {
+    let stage = &list.site.stage;
+    list.put("east", &stage.cluster("edge-1").access());
+    let ran = stage
+        .run(&format!(
+            "aggregate httproutes -v 9 {} {flags}",
+            list.flags()
+        ))
+        .exits(3);
+    let message = stage.hub_shows("rates", "Unknown ClusterUnreachable");
+    assert!(message.starts_with("1/2 clusters; west"), "{message}");
+    assert!(!format!("{ran:?} {message}").contains(VALUE), "{ran:?}");
+    ran
+}
+
+#[test]
+fn a_kubeconfig_in_a_secret_runs_no_command_and_reads_no_file() {
+    for source in [Source::Secrets, Source::ClusterApi] {
+        let site = Site::new();
+        let (list, good) = (
+            Inventory::new(&site, source),
+            site.stage.cluster("edge-2").access(),
+        );
+        // Nobody writes to it, so a plugin that opened it would never end.
+        let pipe = site.path("pipe");
+        assert!(
+            std::process::Command::new("mkfifo")
+                .arg(&pipe)
+                .status()
+                .unwrap()
+                .success()
+        );
+        let as_user = |user: Value| Access {
+            user,
+            ..good.clone()
+        };
+        let mut with_authority = good.clone();
+        with_authority.cluster =
+            json!({"server": good.cluster["server"], "certificate-authority": pipe});
+        let command = json!({"cmd-path": "/bin/sh", "cmd-args": format!("-c :>{}", site.path("ran").display())});
+
+        for (field, access) in [
+            ("exec", as_user(json!({"exec": exec(&site)}))),
+            (
+                "cmd-path",
+                as_user(json!({"auth-provider": {"name": "gcp", "config": command}})),
+            ),
+        ] {
+            list.put("west", &access);
+            only_west_fails(&list, "")
+                .says(&format!("has {field},"))
+                .says("--allow-member-exec");
+        }
+        for (field, access) in [
+            ("tokenFile", as_user(json!({"tokenFile": pipe}))),
+            (
+                "client-certificate",
+                as_user(json!({"client-certificate": pipe, "client-key": pipe})),
+            ),
+            (
+                "client-key",
+                as_user(json!({"client-certificate-data": VALUE, "client-key": pipe})),
+            ),
+            ("certificate-authority", with_authority),
+        ] {
+            list.put("west", &access);
+            only_west_fails(&list, "--allow-member-exec").says(&format!("has {field},"));
+        }
+        assert!(!site.path("ran").exists());
+
+        list.put("west", &as_user(json!({"exec": exec(&site)})));
+        site.stage
+            .run(&format!("members {} --allow-member-exec", list.flags()))
+            .exits(0);
+        assert!(site.path("ran").exists());
+    }
+}
+
+#[test]
+fn argo_cds_exec_needs_the_flag_or_a_context_of_the_members_name() {
+    let site = Site::new();
+    let (list, edge) = (
+        Inventory::new(&site, Source::ArgoCd),
+        site.stage.cluster("edge-2").access(),
+    );
+    let put = |field: &str, login: Value| {
+        let config = json!({field: login, "tlsClientConfig": {"caData": edge.cluster["certificate-authority-data"]}});
+        list.argo_secret(
+            "west",
+            &json!({"server": edge.cluster["server"], "config": config.to_string()}),
+        );
+    };
+    put("awsAuthConfig", json!({"clusterName": VALUE}));
+    only_west_fails(&list, "")
+        .says("config has awsAuthConfig")
+        .says("--allow-member-exec");
+    put("execProviderConfig", exec(&site));
+    only_west_fails(&list, "").says("config has execProviderConfig");
+
+    let contexts = [
+        ("hub", site.stage.cluster("hub").access()),
+        ("west", edge.clone()),
+    ];
+    Ran::of(&mut site.plugin(&contexts, &format!("members {}", list.flags()))).exits(0);
+    assert!(!site.path("ran").exists());
+    site.stage
+        .run(&format!("members {} --allow-member-exec", list.flags()))
+        .exits(0);
+    fs::remove_file(site.path("ran")).unwrap();
+}
+
+#[test]
+fn a_malformed_secret_is_named_with_its_field_and_never_its_value() {
+    let site = Site::new();
+    let list = Inventory::new(&site, Source::ArgoCd);
+    let server = site.stage.cluster("edge-2").url();
+    for (config, words) in [
+        (
+            format!(r#"{{"bearerToken": "{VALUE}"#),
+            "config is not JSON",
+        ),
+        (
+            json!({"bearerToken": [VALUE]}).to_string(),
+            "config.bearerToken is malformed",
+        ),
+        (
+            json!({"tlsClientConfig": {"insecure": VALUE}}).to_string(),
+            "config.tlsClientConfig.insecure is malformed",
+        ),
+    ] {
+        list.argo_secret("west", &json!({"server": server, "config": config}));
+        only_west_fails(&list, "").says(&format!("cluster-west-3521, {words}"));
+    }
+    for config in [
+        json!({"tlsClientConfig": {"caData": VALUE}}),
+        json!({"proxyUrl": format!("ftp://a:{VALUE}@127.0.0.1:1")}),
+    ] {
+        list.argo_secret(
+            "west",
+            &json!({"server": server, "config": config.to_string()}),
+        );
+        only_west_fails(&list, "");
+    }
+
+    let list = Inventory::new(&site, Source::Secrets);
+    let labels = json!({"sigs.k8s.io/multicluster-runtime-kubeconfig": "true"});
+    for (text, words) in [
+        (format!("users: '{VALUE}"), "kubeconfig is not YAML"),
+        (
+            format!("users: [{{name: a, user: {VALUE}}}]"),
+            "kubeconfig.users[0].user is malformed",
+        ),
+        (
+            format!("current-context: {VALUE}"),
+            "kubeconfig.current-context names no context",
+        ),
+    ] {
+        list.secret("west", "Opaque", &labels, &json!({"kubeconfig": text}));
+        only_west_fails(&list, "").says(&format!("/west, {words}"));
+    }
+}
