@@ -26,11 +26,14 @@ const SCRIPTS_PER_KIND: usize = 2;
 #[derive(Default)]
 pub struct ScriptSlots {
     /// Each slot holds a reference to its kind's entry.
-    by_kind: HashMap<GroupKind, Arc<Arc<Notify>>>,
+    by_kind: HashMap<GroupKind, Arc<()>>,
     freed: Arc<Notify>,
 }
 
-pub struct ScriptSlot(Arc<Arc<Notify>>);
+pub struct ScriptSlot {
+    _entry: Arc<()>,
+    freed: Arc<Notify>,
+}
 
 impl ScriptSlots {
     pub fn are_busy(&self, kind: &GroupKind) -> bool {
@@ -40,8 +43,10 @@ impl ScriptSlots {
     }
 
     pub fn take(&mut self, kind: &GroupKind) -> ScriptSlot {
-        let new = || Arc::new(self.freed.clone());
-        ScriptSlot(self.by_kind.entry(kind.clone()).or_insert_with(new).clone())
+        ScriptSlot {
+            _entry: self.by_kind.entry(kind.clone()).or_default().clone(),
+            freed: self.freed.clone(),
+        }
     }
 
     pub async fn freed(&self) {
@@ -51,7 +56,7 @@ impl ScriptSlots {
 
 impl Drop for ScriptSlot {
     fn drop(&mut self) {
-        self.0.notify_one();
+        self.freed.notify_one();
     }
 }
 

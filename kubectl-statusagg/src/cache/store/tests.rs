@@ -7,7 +7,9 @@ use serde_json::json;
 use super::*;
 use crate::{
     cluster::{Cause, ClusterConfig},
-    discovery::Scope,
+    discovery::{Scope, Target},
+    engine::Reach,
+    members::MemberEvent,
     model::Key,
     rules::{Rules, builtin},
 };

@@ -6,7 +6,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::Key;
+use super::{List, Store, Subject};
+use crate::{cluster::Query, engine::Reach, model::Key};
 
 /// The selected objects of one kind that one member's watch does not show.
 #[derive(Debug, Default)]
@@ -78,5 +79,46 @@ impl UnlabeledCopies {
             }
         }
         settled
+    }
+}
+
+impl Store {
+    /// Looks up by name the copies that a selector may hide: the new ones, or `all` again.
+    pub fn look_for_unlabeled(&mut self, all: bool) {
+        let mut finished = Vec::new();
+        for kind in self.kinds.values_mut() {
+            for (member, unlabeled) in &mut kind.unlabeled {
+                let store = kind.inventory.members.get(member);
+                let answers = store.is_some_and(|store| store.reach == Reach::Answered);
+                if all && unlabeled.is_empty() {
+                    finished.push((member.clone(), kind.resource.clone()));
+                } else if let Some(mut keys) =
+                    (all || answers).then(|| unlabeled.ask(all)).flatten()
+                {
+                    keys.retain(|key| self.members[member].covers(&key.namespace));
+                    let (subject, resource) =
+                        (Subject::Unlabeled(member.clone()), kind.resource.clone());
+                    self.lists.look_up(
+                        List {
+                            subject,
+                            resource,
+                            query: Query::default(),
+                        },
+                        keys,
+                    );
+                }
+            }
+        }
+        // A look-up that once failed must not keep its member unreachable when none is needed.
+        for (member, resource) in finished {
+            let subject = Subject::Unlabeled(member.clone());
+            self.stop(Some(&member), |list| {
+                list.subject == subject && list.resource == resource
+            });
+            if let Some(kind) = self.kinds.get_mut(&resource.kind) {
+                kind.unlabeled.insert(member.clone(), Default::default());
+            }
+            self.update_reach(&member, &resource);
+        }
     }
 }
