@@ -203,7 +203,7 @@ impl Fleet {
     /// Where a named object has to be.
     pub fn place_of_objects(&self) -> &'static str {
         if self.no_hub {
-            "on any member"
+            "on any member that answers"
         } else {
             "on the hub"
         }

@@ -100,9 +100,10 @@ fn the_rules_of_check_give_errors_and_warnings() {
     require_plugin();
     let route = |conditions| {
         format!(
-            "- apply: {{objects: [{{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {{name: rates}}, spec: {{parentRefs: [{{name: public}}]}}}}]}}
+            "- apply: {{objects: [{{apiVersion: gateway.networking.k8s.io/v1, kind: Gateway, metadata: {{name: public}}, spec: {{gatewayClassName: edge, listeners: [{{name: http, port: 80, protocol: HTTP}}]}}}}]}}
+  - apply: {{objects: [{{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {{name: rates}}, spec: {{parentRefs: [{{name: public}}]}}}}]}}
   - setStatus: {{status: {{parents: [{{parentRef: {{name: public}}, conditions: [{{type: Accepted, status: True}}, {conditions}]}}]}}}}
-  - {{check: {{}}, timeout: 0s}}"
+  - {{check: {{object: httproutes}}, timeout: 0s}}"
         )
     };
     play(&route(

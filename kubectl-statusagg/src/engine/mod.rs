@@ -20,6 +20,7 @@ mod judgement;
 mod matching;
 mod merge;
 mod observe;
+mod pod_defaults;
 mod replicas;
 mod sections;
 mod sync;

@@ -23,7 +23,16 @@ pub(super) fn spread(
     by_member: &[&MemberCopies],
     expected: usize,
 ) -> Option<Spread> {
-    let wanted = count(object, &object.hub)?;
+    let (kind, wanted) = (&object.kind, count(object, &object.hub)?);
+    // A manifest with no count leaves it to an autoscaler.
+    if kind.is_from_manifests
+        && object
+            .hub
+            .values_at(kind.rule.replicas.as_ref()?)
+            .is_empty()
+    {
+        return None;
+    }
     let shares: Vec<i64> = object
         .placement
         .iter()
@@ -42,7 +51,7 @@ pub(super) fn spread(
         Spread::Divided
     } else if counts.iter().all(|count| *count == wanted) {
         Spread::Duplicated
-    } else if could_add_up && shares.is_empty() {
+    } else if could_add_up && shares.is_empty() && !kind.is_from_manifests {
         Spread::Divided
     } else {
         Spread::Uneven
@@ -70,7 +79,7 @@ pub(super) fn difference(
         }
         // A copy with Karmada's stamp has the count that an override gave it.
         Spread::Uneven => (Some(has) != count(object, &object.hub) && sync::stamp(copy).is_none())
-            .then(|| format!("{path} differs from the hub")),
+            .then(|| format!("{path} differs from the {}", object.kind.original())),
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 use wildmatch::WildMatch;
 
+use super::pod_defaults::could_be_default;
 use crate::{
     model::{FieldPath, Object, Quantity, json, path},
     rules::Kind,
@@ -52,7 +53,7 @@ pub fn difference(kind: &Kind, hub: &Object, copy: &Object) -> Option<String> {
         }
     }
     let path = Comparison::of(kind).first_difference(&ours, &theirs)?;
-    Some(format!("spec{path} differs from the hub"))
+    Some(format!("spec{path} differs from the {}", kind.original()))
 }
 
 /// The spec with defaults filled in and what is ignored taken out.
@@ -108,6 +109,9 @@ struct Comparison {
     allows_extra: bool,
     /// The hub's spec may be a manifest, with a `false` or a `""` that a server would drop.
     allows_dropped_zeros: bool,
+    /// A field that was taken out of a manifest's pod template must not pass for a default.
+    knows_pod_defaults: bool,
+    in_pod_template: bool,
     in_quantities: bool,
 }
 
@@ -120,6 +124,10 @@ impl Comparison {
             allows_extra: (kind.rule.allow_extra_spec)
                 .unwrap_or(is_from_file && !rule_has_all_defaults),
             allows_dropped_zeros: is_from_file && kind.schema.omits_zeros,
+            knows_pod_defaults: kind.is_from_manifests
+                && kind.rule.allow_extra_spec.is_none()
+                && is_from_file,
+            in_pod_template: false,
             in_quantities: false,
         }
     }
@@ -133,7 +141,7 @@ impl Comparison {
                 let names: BTreeSet<&String> = ours.keys().chain(theirs.keys()).collect();
                 names.into_iter().find_map(|name| {
                     let below = self
-                        .below(name, hub)
+                        .below(name, hub, &copy[name])
                         .first_difference(&hub[name], &copy[name])?;
                     Some(format!(".{name}{below}"))
                 })
@@ -151,9 +159,15 @@ impl Comparison {
         }
     }
 
-    fn below(self, name: &str, holder: &Value) -> Self {
+    fn below(self, name: &str, holder: &Value, theirs: &Value) -> Self {
         let is_metric_target = name == "value" && holder["type"] == "Value";
+        let is_pod_spec = self.knows_pod_defaults && holder[name]["containers"].is_array();
         Self {
+            allows_extra: match self.in_pod_template {
+                true => holder[name].is_null() && could_be_default(holder, name, theirs),
+                false => self.allows_extra,
+            },
+            in_pod_template: self.in_pod_template || is_pod_spec,
             in_quantities: self.in_quantities || is_metric_target || QUANTITIES.contains(&name),
             ..self
         }

@@ -39,7 +39,7 @@ impl ContextPatterns {
         {
             return Ok(None);
         }
-        let mut aliases = HashMap::new();
+        let mut aliases = Vec::new();
         let terms = self.patterns.iter().map(|term| {
             // The name of a context may hold a `=` too.
             let parts = term
@@ -59,6 +59,11 @@ impl ContextPatterns {
             return Err(Error::Usage(
                 "--members NAME=CONTEXT takes a name and one context, not a pattern",
             ));
+        }
+        let count = aliases.len();
+        let aliases: HashMap<&str, &str> = aliases.into_iter().collect();
+        if aliases.len() < count {
+            return Err(Error::Usage("--members gives one context two names"));
         }
         let hub = self.hub.as_deref();
         let picked = match (&self.last, contexts.names()) {

@@ -10,8 +10,10 @@ use super::text;
 pub enum Error {
     #[error("no context is named {name:?}{hint}")]
     Unknown { name: String, hint: String },
-    #[error("the pattern {0:?} matches no context other than the hub, which only --no-hub counts")]
+    #[error("the pattern {0:?} matches no context")]
     NoMatch(String),
+    #[error("the pattern {0:?} matches no context other than the hub, which only --no-hub counts")]
+    OnlyHub(String),
     #[error(
         "{0:?} is the hub, so it cannot be a member too, but for get, describe, wait and check with --no-hub"
     )]
@@ -93,6 +95,8 @@ pub fn covers(terms: &[String], context: &str) -> bool {
 fn unmatched(pattern: &str, candidates: &[&String], hub: Option<&str>) -> Error {
     if Some(pattern) == hub {
         Error::Hub(pattern.to_owned())
+    } else if hub.is_some_and(|hub| WildMatch::new(pattern).matches(hub)) {
+        Error::OnlyHub(pattern.to_owned())
     } else if pattern.contains(['*', '?']) {
         Error::NoMatch(pattern.to_owned())
     } else {

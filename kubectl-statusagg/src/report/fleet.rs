@@ -44,7 +44,7 @@ pub async fn suggest_no_hub(cache: &FleetCache) {
         && let Some(member) = cache.any_holder().await
     {
         terminal::note(format_args!(
-            "The member {member} has objects that the hub lacks; get, describe, wait and check find them with --no-hub."
+            "Members such as {member} have objects that the hub lacks; get, describe, wait and check find them with --no-hub."
         ));
     }
 }

@@ -205,10 +205,15 @@ fn explain(error: serde_path_to_error::Error<serde_json::Error>) -> Error {
     let (path, message) = (error.path().to_string(), error.inner().to_string());
     let mut quoted = message.split('`').skip(1).step_by(2);
     match (message.split_once(", expected"), quoted.next()) {
-        (Some((unknown, _)), Some(word)) if unknown.starts_with("unknown ") => Error::new(
-            word,
-            format!("{path}: {unknown}{}", text::did_you_mean(word, quoted)),
-        ),
+        (Some((unknown, _)), Some(word)) if unknown.starts_with("unknown ") => {
+            // The nearest value may be the opposite one, as Healthy is for Degraded.
+            let is_slip = quoted.clone().any(|known| text::is_near(word, known));
+            let why = match is_slip || unknown.starts_with("unknown field") {
+                true => format!("{unknown}{}", text::did_you_mean(word, quoted)),
+                false => message.clone(),
+            };
+            Error::new(word, format!("{path}: {why}"))
+        }
         _ => {
             let last = error.path().iter().next_back().map(ToString::to_string);
             Error::new(last.unwrap_or_default(), format!("{path}: {message}"))
@@ -265,6 +270,11 @@ mod tests {
                 "fields",
                 json!({"status.n": "summ"}),
                 r#"`summ`; did you mean "sum"?"#,
+            ),
+            (
+                "health",
+                json!([{"verdict": "Degraded"}]),
+                "expected one of `Healthy`, `Unknown`, `Failing`",
             ),
             (
                 "fields",

@@ -58,7 +58,10 @@ pub(super) fn for_member(
         }
         State::Missing => "applying the object there, or --expect present".into(),
         State::OutOfSync => {
-            "applying the hub's spec there; if it is meant to differ, ignoreSpec in a rule".into()
+            format!(
+                "applying the {}'s spec there; if it is meant to differ, ignoreSpec in a rule",
+                observed.object.kind.original()
+            )
         }
         State::Pending
             if member

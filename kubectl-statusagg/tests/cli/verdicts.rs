@@ -128,6 +128,18 @@ fn an_aborted_rollout_is_failing_and_a_paused_one_is_not() {
 }
 
 #[test]
+fn a_full_disk_and_a_lack_of_memory_are_faults() {
+    for fault in ["DiskFull", "OutOfMemory"] {
+        let says = |status: &str| saying(&format!("Ready=True {fault}={status}"));
+        let fleet = pair("example.com/v1/Queue", "{}", &says("False"), &says("True"));
+        assert_eq!(
+            second(&fleet),
+            format!("Current Failing: {fault}=True: Seen")
+        );
+    }
+}
+
+#[test]
 fn contours_valid_is_enough_either_way() {
     let fleet = pair(
         "projectcontour.io/v1/HTTPProxy",

@@ -216,3 +216,82 @@ fn a_watch_sees_objects_come_and_fail_and_check_audits_each_member() {
         .exits(1)
         .prints("edge-2");
 }
+
+/// With most of the fields that a server fills in left out.
+const FULL_DEPLOYMENT: &str = "
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: shop}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: shop}}
+  template:
+    metadata: {labels: {app: shop}}
+    spec:
+      serviceAccountName: shop
+      hostNetwork: true
+      nodeSelector: {disk: ssd}
+      terminationGracePeriodSeconds: 120
+      initContainers: [{name: init, image: init}]
+      containers:
+      - name: app
+        image: shop:1
+        command: [serve]
+        ports: [{containerPort: 80}]
+        readinessProbe: {httpGet: {port: 80}}
+        livenessProbe: {grpc: {port: 81}}
+        lifecycle: {preStop: {httpGet: {port: 80}}}
+        resources: {limits: {cpu: 0.5}}
+        env:
+        - {name: POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}
+        - {name: CPU, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}
+      volumes:
+      - {name: bare}
+      - {name: config, configMap: {name: shop}}
+      - {name: host, hostPath: {path: /var/log}}
+      - {name: token, projected: {sources: [{serviceAccountToken: {path: token}}]}}
+      - {name: scratch, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}}}
+";
+
+#[test]
+fn each_member_is_to_run_the_whole_of_a_manifest_and_nothing_that_was_taken_out_of_it() {
+    let site = direct();
+    site.stage.apply(&EDGES, FULL_DEPLOYMENT);
+    let difference = |from: &str, to: &str| {
+        fs::write(site.path("app.yaml"), FULL_DEPLOYMENT.replace(from, to)).unwrap();
+        let ran = run(
+            &site,
+            &format!(
+                "get -f {} --no-hub -o json",
+                site.path("app.yaml").display()
+            ),
+        );
+        let found = regex::Regex::new(r"(spec\S*) differs from the file")
+            .unwrap()
+            .captures(&ran.stdout);
+        assert_eq!(found.is_some(), ran.stdout.contains("OutOfSync"), "{ran:?}");
+        assert!(ran.stdout.contains("edge-2"), "{ran:?}");
+        found.map_or(String::new(), |found| {
+            found[1].replace("spec.template.spec", "POD")
+        })
+    };
+    assert_eq!(difference("shop:1", "shop:1"), "");
+    assert_eq!(difference("  replicas: 2\n", ""), "");
+    // Two copies of 2 are no division of 4.
+    assert_eq!(difference("replicas: 2", "replicas: 4"), "spec.replicas");
+    for (line, expected) in [
+        ("nodeSelector: {disk: ssd}", "POD.nodeSelector"),
+        (
+            "terminationGracePeriodSeconds: 120",
+            "POD.terminationGracePeriodSeconds",
+        ),
+        ("serviceAccountName: shop", "POD.serviceAccount"),
+        ("command: [serve]", "POD.containers[0].command"),
+        (
+            "resources: {limits: {cpu: 0.5}}",
+            "POD.containers[0].resources",
+        ),
+    ] {
+        assert_eq!(difference(line, ""), expected);
+    }
+}

@@ -31,10 +31,10 @@ words:
   ]
   failure: [
     abort, aborted, back off, broken, conflict, conflicted, corrupt, corrupted, crash, crashed,
-    critical, dead, deadline exceeded, degraded, denied, err, error, errored, errors, exception,
-    expired, fail, failed, failing, failure, failures, fatal, fault, faulted, forbidden, invalid,
-    lost, misconfigured, red, refused, rejected, stalled, stuck, timed out, timeout, unable,
-    unavailable, unhealthy, unreachable, unrecoverable, violation, violations,
+    critical, dead, deadline exceeded, degraded, denied, disk full, err, error, errored, errors,
+    exception, expired, fail, failed, failing, failure, failures, fatal, fault, faulted, forbidden,
+    invalid, lost, misconfigured, out of memory, red, refused, rejected, stalled, stuck, timed out,
+    timeout, unable, unavailable, unhealthy, unreachable, unrecoverable, violation, violations,
   ]
   progress: [
     applying, awaiting, bootstrapping, building, cloning, configuring, connecting, creating,

@@ -150,6 +150,9 @@ fn a_cluster_that_is_listed_twice_gets_a_warning_and_a_context_gets_a_short_name
         .says("e1")
         .says("east");
     assert!(!ran.stderr.contains("west"), "{ran:?}");
+    run(&list, "members --members e1=edge-1,e2=edge-1")
+        .exits(2)
+        .says("one context two names");
 }
 
 #[test]
