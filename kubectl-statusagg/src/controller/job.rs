@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     cluster::{Cluster, WriteMode},
-    engine::{self, Judgement, Merged, ObjectCopies, Settings, Skip, Topology},
+    engine::{self, Judgement, MemberCopy, Merged, ObjectCopies, Settings, Skip, Topology},
     model::{GroupKind, Object, ObjectId, Selector, Timestamp},
 };
 
@@ -100,6 +100,11 @@ impl Job {
                         .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
                 }
             };
+            // Many jobs wait for their writes at once, each with a copy from every member.
+            let members = self.object.members.iter_mut();
+            members
+                .flat_map(|held| &mut held.copies)
+                .for_each(MemberCopy::shrink);
             (judgement, self.script_slot) = (Some(judged), None);
             // After a conflict it may turn out to have moved to another instance's share.
             let is_ours = leads(self.term.as_ref()) && self.selector.matches(fresh.labels());

@@ -66,6 +66,11 @@ impl MemberCopy {
         &self.shared.text
     }
 
+    /// Frees the parsed form, which is many times the size of the text.
+    pub fn shrink(&mut self) {
+        self.parsed.take();
+    }
+
     pub(super) fn replicas(&self, count: impl FnOnce(&Object) -> Option<i64>) -> Option<i64> {
         *self.shared.replicas.get_or_init(|| count(self))
     }

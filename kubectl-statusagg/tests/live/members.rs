@@ -8,7 +8,7 @@ use crate::{
     common::{Ran, condition, upstream, yaml},
     props::{EDGES, brief},
     relay::Detour,
-    stage::Stage,
+    stage::{Stage, eventually},
 };
 
 /// A ClusterSetStatus as `1/2 False NoReadyCluster, edge-1 True Connected, ...`.
@@ -179,14 +179,15 @@ fn members_are_reached_by_server_and_secret_and_a_watch_follows_the_list() {
 
     let no_secret = json!({"clusterID": "south", "server": edge.url(), "secret": "south"});
     set.patch(&json!({"spec": {"members": [north, no_secret, {"clusterID": "west"}]}}));
-    let message = stage.hub_shows("rates", "Unknown ClusterUnreachable");
-    assert!(
-        message.contains("south") && message.contains("west"),
-        "{message}"
-    );
+    // Each is given up at a moment of its own.
+    let names_both = || {
+        let message = stage.hub_shows("rates", "Unknown ClusterUnreachable");
+        message.contains("south") && message.contains("west")
+    };
+    eventually(names_both, true);
     let listed = stage.run(&format!("members {members} --write")).exits(3);
     let listed = listed
-        .prints(r#"secrets "south" not found"#)
+        .prints("/south does not exist")
         .prints(r#"no context named "west""#);
     assert_eq!(
         outline(&set.get()["status"]),
