@@ -5,6 +5,7 @@
 kubernetes_version=${STATUSAGG_KUBERNETES_VERSION:-1.34.3}
 etcd_version=3.5.21
 traefik_version=3.7.1
+prometheus_version=2.42.0
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/statusagg/kubernetes-$kubernetes_version
 
 # Puts every named program on PATH, or exits with what to install.
@@ -26,7 +27,11 @@ need() {
   echo "Installing ${missing[*]} into $cache" >&2
   mkdir -p "$cache/bin"
   for program in "${missing[@]}"; do
-    install_with_conda "$program" || download_release "$program" || give_up "$program"
+    if [[ $program == promtool ]]; then
+      install_promtool
+    else
+      install_with_conda "$program" || download_release "$program" || give_up "$program"
+    fi
   done
 }
 
@@ -50,6 +55,20 @@ install_with_conda() {
     ln -sf "$environment/bin/$1" "$cache/bin/$1"
 }
 
+# conda-forge's prometheus lacks it. Debian's is only unpacked, since installing it starts a server.
+install_promtool() (
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  cd "$scratch" || exit
+  if command -v apt-get >/dev/null && apt-get download -qq prometheus 2>/dev/null &&
+    dpkg-deb --extract prometheus_*.deb . && [[ -x usr/bin/promtool ]]; then
+    install -m 755 usr/bin/promtool "$cache/bin/promtool"
+  elif ! download_release promtool; then
+    echo "error: cannot install promtool, which comes with Prometheus. Put it on PATH, or run apt-get update" >&2
+    exit 2
+  fi
+)
+
 # From the program's own release page, checked against the checksum published there.
 download_release() (
   command -v curl >/dev/null || exit
@@ -70,6 +89,10 @@ download_release() (
   traefik)
     base=https://github.com/traefik/traefik/releases/download/v$traefik_version
     file=traefik_v${traefik_version}_${os}_$arch.tar.gz sums=traefik_v${traefik_version}_checksums.txt program=traefik
+    ;;
+  promtool)
+    base=https://github.com/prometheus/prometheus/releases/download/v$prometheus_version
+    file=prometheus-$prometheus_version.$os-$arch.tar.gz sums=sha256sums.txt program=${file%.tar.gz}/promtool
     ;;
   *) exit 1 ;;
   esac
