@@ -11,9 +11,8 @@ use crate::{
     bare::{Routes, side_by_side},
     median, percentile,
     process::plugin,
-    report,
-    rig::{self, ROUTES, Rig},
-    seconds,
+    report, seconds,
+    testbed::{self, ROUTES, Testbed},
 };
 
 /// A round is short, so it takes more of them.
@@ -30,30 +29,34 @@ enum Verb {
     JsonPatch,
 }
 
-pub fn run(rig: &Rig) {
+pub fn run(testbed: &Testbed) {
     let cold = |work: &dyn Fn()| {
-        let clear =
-            (0..ROUTES).map(async |n| rig.hub.patch_status(&rig::name(n), &Value::Null).await);
-        rig.runtime.block_on(side_by_side(16, clear));
+        let clear = (0..ROUTES).map(async |n| {
+            testbed
+                .hub
+                .patch_status(&testbed::name(n), &Value::Null)
+                .await
+        });
+        testbed.runtime.block_on(side_by_side(16, clear));
         // A collection that falls into a round can add half to it, so each starts just after one.
-        let servers = rig.members.iter().chain([&rig.hub]);
+        let servers = testbed.members.iter().chain([&testbed.hub]);
         let collections = servers.map(Routes::collect_garbage);
-        rig.runtime.block_on(future::join_all(collections));
+        testbed.runtime.block_on(future::join_all(collections));
         seconds(work)
     };
     let ways = [Verb::Put, Verb::MergePatch, Verb::JsonPatch]
         .into_iter()
         .flat_map(|verb| [4, 16, 64].map(|width| (verb, width)));
     let tried = ways.map(|(verb, width)| {
-        let tries = (0..TRIES).map(|_| cold(&|| bare(rig, verb, width)));
+        let tries = (0..TRIES).map(|_| cold(&|| bare(testbed, verb, width)));
         (median(tries), verb, width)
     });
     let (_, verb, width) = tried.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
 
     let ours = || {
-        assert!(rig.aggregate("").status().unwrap().success());
+        assert!(testbed.aggregate("").status().unwrap().success());
     };
-    let baseline = || bare(rig, verb, width);
+    let baseline = || bare(testbed, verb, width);
     // They take turns to go first, so that a server's periodic work cannot keep hitting the same one.
     let pair = |round: usize| {
         if round.is_multiple_of(2) {
@@ -77,20 +80,20 @@ pub fn run(rig: &Rig) {
 }
 
 /// A list from each cluster, and then a status write for each route.
-fn bare(rig: &Rig, verb: Verb, width: usize) {
-    rig.runtime.block_on(async {
-        let members = future::join_all(rig.members.iter().map(|member| member.list()));
-        let (hub, _) = future::join(rig.hub.list(), members).await;
-        let status = rig::status(None);
-        let names = (0..ROUTES).map(rig::name);
+fn bare(testbed: &Testbed, verb: Verb, width: usize) {
+    testbed.runtime.block_on(async {
+        let members = future::join_all(testbed.members.iter().map(|member| member.list()));
+        let (hub, _) = future::join(testbed.hub.list(), members).await;
+        let status = testbed::status(None);
+        let names = (0..ROUTES).map(testbed::name);
         match verb {
             Verb::MergePatch => {
-                let writes = names.map(async |name| rig.hub.patch_status(&name, &status).await);
+                let writes = names.map(async |name| testbed.hub.patch_status(&name, &status).await);
                 side_by_side(width, writes).await;
             }
             Verb::JsonPatch => {
                 let writes =
-                    names.map(async |name| rig.hub.json_patch_status(&name, &status).await);
+                    names.map(async |name| testbed.hub.json_patch_status(&name, &status).await);
                 side_by_side(width, writes).await;
             }
             Verb::Put => {
@@ -100,7 +103,7 @@ fn bare(rig: &Rig, verb: Verb, width: usize) {
                     route["status"] = status.clone();
                     let metadata = route["metadata"].as_object_mut().unwrap();
                     metadata.remove("managedFields");
-                    rig.hub.put_status(route).await;
+                    testbed.hub.put_status(route).await;
                 });
                 side_by_side(width, writes).await;
             }
@@ -109,10 +112,10 @@ fn bare(rig: &Rig, verb: Verb, width: usize) {
 }
 
 /// 200 contexts that point at two API servers, but for ten that point at a frozen one.
-pub fn hanging(rig: &Rig) {
+pub fn hanging(testbed: &Testbed) {
     const TIMEOUT: f64 = 5.0;
-    Rig::populate(&rig.fleet, &rig.runtime, "few", 20);
-    let (folder, clusters) = (tempfile::tempdir().unwrap(), rig.fleet.clusters());
+    Testbed::populate(&testbed.fleet, &testbed.runtime, "few", 20);
+    let (folder, clusters) = (tempfile::tempdir().unwrap(), testbed.fleet.clusters());
     let time = |hanging: usize, code: i32| {
         let member = |n: usize| {
             (

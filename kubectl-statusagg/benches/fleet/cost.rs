@@ -10,17 +10,20 @@ use crate::{
     ROUNDS,
     bare::Routes,
     median, report,
-    rig::{self, NAMESPACE, ROUTES, Rig},
+    testbed::{self, NAMESPACE, ROUTES, Testbed},
     watch::settled_watch,
 };
 
-pub fn run(rig: &Rig) {
+pub fn run(testbed: &Testbed) {
     let rounds: Vec<[f64; 4]> = (0..ROUNDS)
         .map(|round| {
-            let bare = bare_cpu_seconds(rig, &format!("bare round {round}"));
-            let ((watch, _), before) = (settled_watch(rig, ""), rig.hub_writes());
-            change_every_copy(rig, &format!("the Service of round {round} is not found"));
-            let writes = rig.hub_writes_at_rest() - before;
+            let bare = bare_cpu_seconds(testbed, &format!("bare round {round}"));
+            let ((watch, _), before) = (settled_watch(testbed, ""), testbed.hub_writes());
+            change_every_copy(
+                testbed,
+                &format!("the Service of round {round} is not found"),
+            );
+            let writes = testbed.hub_writes_at_rest() - before;
             [watch.cpu_seconds(), bare, watch.mib("VmHWM"), writes as f64]
         })
         .collect();
@@ -37,17 +40,19 @@ pub fn run(rig: &Rig) {
 }
 
 /// One write at a time, so that no two share a hub write.
-fn change_every_copy(rig: &Rig, failure: &str) {
-    let status = rig::status(Some(failure));
-    for member in &rig.members {
-        for name in (0..ROUTES).map(rig::name) {
-            rig.runtime.block_on(member.patch_status(&name, &status));
+fn change_every_copy(testbed: &Testbed, failure: &str) {
+    let status = testbed::status(Some(failure));
+    for member in &testbed.members {
+        for name in (0..ROUTES).map(testbed::name) {
+            testbed
+                .runtime
+                .block_on(member.patch_status(&name, &status));
         }
     }
 }
 
-fn bare_cpu_seconds(rig: &Rig, failure: &str) -> f64 {
-    let clusters = rig.fleet.clusters().iter();
+fn bare_cpu_seconds(testbed: &Testbed, failure: &str) -> f64 {
+    let clusters = testbed.fleet.clusters().iter();
     let kubeconfigs: Vec<&Path> = clusters.map(|cluster| cluster.kubeconfig()).collect();
     let watching = Barrier::new(2);
     thread::scope(|scope| {
@@ -58,7 +63,7 @@ fn bare_cpu_seconds(rig: &Rig, failure: &str) -> f64 {
             started.elapsed().as_secs_f64()
         });
         watching.wait();
-        change_every_copy(rig, failure);
+        change_every_copy(testbed, failure);
         relay.join().unwrap()
     })
 }
@@ -80,8 +85,9 @@ async fn relay(kubeconfigs: &[&Path], watching: &Barrier) {
     let writes = stream::select_all(changes)
         .enumerate()
         .for_each(async |(n, _)| {
-            let status = rig::status(Some(&format!("change {n}")));
-            hub.json_patch_status(&rig::name(n % ROUTES), &status).await;
+            let status = testbed::status(Some(&format!("change {n}")));
+            hub.json_patch_status(&testbed::name(n % ROUTES), &status)
+                .await;
         });
     future::join(echoes, writes).await;
 }

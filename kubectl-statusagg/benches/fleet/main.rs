@@ -12,8 +12,8 @@ mod light;
 mod no_hub;
 mod offline;
 mod process;
-mod rig;
 mod scale;
+mod testbed;
 mod watch;
 
 use std::time::Duration;
@@ -39,20 +39,20 @@ fn main() {
     if named == ["local"] {
         return;
     }
-    let rig = rig::Rig::start();
-    let scale = std::cell::LazyCell::new(|| scale::Scale::new(&rig));
+    let testbed = testbed::Testbed::start();
+    let scale = std::cell::LazyCell::new(|| scale::Scale::new(&testbed));
     let parts: [(&str, &dyn Fn()); 11] = [
-        ("cold", &|| cold::run(&rig)),
-        ("watch", &|| watch::writes(&rig)),
-        ("watch", &|| watch::latency(&rig)),
-        ("cost", &|| cost::run(&rig)),
-        ("hanging", &|| cold::hanging(&rig)),
-        ("no-hub", &|| no_hub::run(&rig)),
+        ("cold", &|| cold::run(&testbed)),
+        ("watch", &|| watch::writes(&testbed)),
+        ("watch", &|| watch::latency(&testbed)),
+        ("cost", &|| cost::run(&testbed)),
+        ("hanging", &|| cold::hanging(&testbed)),
+        ("no-hub", &|| no_hub::run(&testbed)),
         ("change", &|| scale.one_change()),
         ("members", &|| scale.many_members()),
         ("tokens", &|| scale.expired_tokens()),
         ("files", &|| scale.open_files()),
-        ("soak", &|| watch::soak(&rig)),
+        ("soak", &|| watch::soak(&testbed)),
     ];
     parts
         .iter()

@@ -8,15 +8,15 @@ use std::{
 
 use statusagg_conformance::{process::find_program, provider::kubeconfig};
 
-use crate::{ROUNDS, median, process::plugin, report, rig::Rig, seconds};
+use crate::{ROUNDS, median, process::plugin, report, seconds, testbed::Testbed};
 
 const MEMBERS: usize = 100;
 const AT_A_TIME: usize = 8;
 
 /// 100 contexts that point at three API servers, with 20 routes.
-pub fn run(rig: &Rig) {
-    Rig::populate(&rig.fleet, &rig.runtime, "direct", 20);
-    let (folder, clusters) = (tempfile::tempdir().unwrap(), rig.fleet.clusters());
+pub fn run(testbed: &Testbed) {
+    Testbed::populate(&testbed.fleet, &testbed.runtime, "direct", 20);
+    let (folder, clusters) = (tempfile::tempdir().unwrap(), testbed.fleet.clusters());
     let path = folder.path().join("kubeconfig");
     let member = |n: usize| (format!("edge-{n:03}"), clusters[1 + n % 3].access());
     let contexts: Vec<_> = (0..MEMBERS).map(member).collect();

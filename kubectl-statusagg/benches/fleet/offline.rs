@@ -7,21 +7,20 @@ use serde_json::{Value, json};
 use crate::{
     ROUNDS, median,
     process::{Running, plugin},
-    report,
-    rig::{self, ROUTES},
-    seconds,
+    report, seconds,
+    testbed::{self, ROUTES},
 };
 
 /// As `kubectl get -o yaml` prints routes that were made by `kubectl apply`.
 fn dump(status: Option<Value>) -> String {
     let item = |index: usize| {
-        let mut route = rig::route(&rig::name(index));
+        let mut route = testbed::route(&testbed::name(index));
         route["metadata"] = json!({
             "annotations": {"kubectl.kubernetes.io/last-applied-configuration": route.to_string()},
             "creationTimestamp": "2026-01-01T00:00:00Z",
             "generation": 1,
-            "name": rig::name(index),
-            "namespace": rig::NAMESPACE,
+            "name": testbed::name(index),
+            "namespace": testbed::NAMESPACE,
             "resourceVersion": (100_000 + index).to_string(),
             "uid": format!("00000000-0000-4000-8000-{index:012}"),
         });
@@ -38,7 +37,7 @@ fn dump(status: Option<Value>) -> String {
 pub fn run() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("hub.yaml"), dump(None)).unwrap();
-    let member = dump(Some(rig::status(None)));
+    let member = dump(Some(testbed::status(None)));
     let measure = |members: usize| {
         let dumps = folder.path().join(members.to_string());
         fs::create_dir(&dumps).unwrap();

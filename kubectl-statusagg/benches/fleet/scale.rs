@@ -12,9 +12,8 @@ use crate::{
     light::LightFleet,
     median,
     process::{Running, plugin},
-    report,
-    rig::{self, Rig},
-    seconds,
+    report, seconds,
+    testbed::{self, Testbed},
 };
 
 const NAMESPACE: &str = "wide";
@@ -24,15 +23,15 @@ const ROUTES: usize = 10;
 const HOLD: Duration = Duration::from_secs(60);
 
 pub struct Scale<'a> {
-    rig: &'a Rig,
+    testbed: &'a Testbed,
     hub: Routes,
 }
 
 /// A route as a member's API server would send it.
 fn copy(index: usize, failure: Option<&str>) -> Value {
-    let mut route = rig::route(&rig::name(index));
-    route["metadata"] = json!({"namespace": NAMESPACE, "name": rig::name(index), "generation": 1, "resourceVersion": "1"});
-    route["status"] = rig::status(failure);
+    let mut route = testbed::route(&testbed::name(index));
+    route["metadata"] = json!({"namespace": NAMESPACE, "name": testbed::name(index), "generation": 1, "resourceVersion": "1"});
+    route["status"] = testbed::status(failure);
     route
 }
 
@@ -41,9 +40,9 @@ fn member(number: usize) -> String {
 }
 
 impl<'a> Scale<'a> {
-    pub fn new(rig: &'a Rig) -> Self {
-        let hub = Rig::populate(&rig.fleet, &rig.runtime, NAMESPACE, ROUTES).remove(0);
-        Self { rig, hub }
+    pub fn new(testbed: &'a Testbed) -> Self {
+        let hub = Testbed::populate(&testbed.fleet, &testbed.runtime, NAMESPACE, ROUTES).remove(0);
+        Self { testbed, hub }
     }
 
     fn routes() -> LightFleet {
@@ -53,18 +52,18 @@ impl<'a> Scale<'a> {
 
     /// With default flags, and with the default kinds unless `types` names others.
     fn watch(&self, light: &LightFleet, members: usize, types: &str) -> Running {
-        let hub = ("hub".to_owned(), self.rig.fleet.clusters()[0].access());
+        let hub = ("hub".to_owned(), self.testbed.fleet.clusters()[0].access());
         let members = (0..members)
             .map(member)
             .map(|name| (name.clone(), light.access(&name)));
-        let path = self.rig.fleet.kubeconfig().with_file_name("wide");
+        let path = self.testbed.fleet.kubeconfig().with_file_name("wide");
         kubeconfig::write(&path, &[hub].into_iter().chain(members).collect::<Vec<_>>()).unwrap();
         let mut command = plugin(&format!(
             "aggregate {types} -n {NAMESPACE} --members edge-* --watch"
         ));
         command.env("KUBECONFIG", path);
         let (watch, _) = Running::watch(command);
-        self.rig.hub_writes_at_rest();
+        self.testbed.hub_writes_at_rest();
         watch
     }
 
@@ -75,8 +74,8 @@ impl<'a> Scale<'a> {
             let light = Self::routes();
             let watch = self.watch(&light, members, "httproutes");
             let before = watch.cpu_seconds();
-            self.rig.runtime.block_on(async {
-                let mut on_hub = pin!(self.hub.changes(&rig::name(0)).await);
+            self.testbed.runtime.block_on(async {
+                let mut on_hub = pin!(self.hub.changes(&testbed::name(0)).await);
                 for change in 0..CHANGES {
                     light.change(&member(0), copy(0, Some(&format!("failure {change}"))));
                     on_hub.next().await.unwrap();
@@ -102,7 +101,7 @@ impl<'a> Scale<'a> {
         let before = watch.cpu_seconds();
         sleep(HOLD);
         let load = (watch.cpu_seconds() - before) / HOLD.as_secs_f64() * 100.0;
-        let list = self.rig.runtime.block_on(self.hub.list());
+        let list = self.testbed.runtime.block_on(self.hub.list());
         assert_eq!(list.matches("3500/3500 clusters").count(), ROUTES * 2);
         let detail = format!("at rest after {start:.0} s, and then at {load:.0}% of a core");
         report(
@@ -134,7 +133,7 @@ impl<'a> Scale<'a> {
 
     /// Each kind has an object, so each is watched on every member.
     pub fn open_files(&self) {
-        let hub = self.rig.fleet.clusters()[0].client();
+        let hub = self.testbed.fleet.clusters()[0].client();
         let kinds = (0..15).map(|number| {
             let (kind, plural) = (format!("Kind{number}"), format!("kind{number}s"));
             let schema = json!({"type": "object", "properties": {"status": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}}});

@@ -13,33 +13,34 @@ use crate::{
     median, percentile,
     process::Running,
     report,
-    rig::{self, ROUTES, Rig},
+    testbed::{self, ROUTES, Testbed},
 };
 
 /// A watch on a hub that is already true.
-pub fn settled_watch(rig: &Rig, more: &str) -> (Running, String) {
-    assert!(rig.aggregate("").status().unwrap().success());
-    Running::watch(rig.aggregate(&format!("--watch {more}")))
+pub fn settled_watch(testbed: &Testbed, more: &str) -> (Running, String) {
+    assert!(testbed.aggregate("").status().unwrap().success());
+    Running::watch(testbed.aggregate(&format!("--watch {more}")))
 }
 
-pub fn writes(rig: &Rig) {
+pub fn writes(testbed: &Testbed) {
     const CHANGES: usize = 100;
-    assert!(rig.aggregate("").status().unwrap().success());
-    let mut count = rig.hub_writes();
+    assert!(testbed.aggregate("").status().unwrap().success());
+    let mut count = testbed.hub_writes();
     let mut since = || {
-        let before = std::mem::replace(&mut count, rig.hub_writes_at_rest());
+        let before = std::mem::replace(&mut count, testbed.hub_writes_at_rest());
         (count - before) as f64
     };
     let change_to = |status: serde_json::Value| {
         (0..CHANGES).for_each(|n| {
-            rig.runtime
-                .block_on(rig.members[0].patch_status(&rig::name(n), &status))
+            testbed
+                .runtime
+                .block_on(testbed.members[0].patch_status(&testbed::name(n), &status))
         });
     };
 
-    let _watch = Running::watch(rig.aggregate("--watch"));
+    let _watch = Running::watch(testbed.aggregate("--watch"));
     report("hub writes on a restart", since(), 0.0, "");
-    let mut status = rig::status(Some("gone"));
+    let mut status = testbed::status(Some("gone"));
     change_to(status.clone());
     report(
         "hub writes for each change of result",
@@ -53,18 +54,18 @@ pub fn writes(rig: &Rig) {
 }
 
 /// From the start of a member's write until the hub's watch shows the result.
-pub fn latency(rig: &Rig) {
+pub fn latency(testbed: &Testbed) {
     const SAMPLES: usize = 1000;
-    let spare = Rig::populate(&rig.fleet, &rig.runtime, "unwatched", 1);
-    let _watch = settled_watch(rig, "");
-    let name = rig::name(0);
+    let spare = Testbed::populate(&testbed.fleet, &testbed.runtime, "unwatched", 1);
+    let _watch = settled_watch(testbed, "");
+    let name = testbed::name(0);
     let (mut ours, mut bare) = (Vec::new(), Vec::new());
-    rig.runtime.block_on(async {
-        let mut on_hub = pin!(rig.hub.changes(&name).await);
+    testbed.runtime.block_on(async {
+        let mut on_hub = pin!(testbed.hub.changes(&name).await);
         for sample in 0..SAMPLES {
-            let status = rig::status(Some(&format!("failure {sample}")));
+            let status = testbed::status(Some(&format!("failure {sample}")));
             let started = Instant::now();
-            rig.members[0].patch_status(&name, &status).await;
+            testbed.members[0].patch_status(&name, &status).await;
             on_hub.next().await.unwrap();
             ours.push(started.elapsed().as_secs_f64() * 1e3);
 
@@ -85,37 +86,38 @@ pub fn latency(rig: &Rig) {
 }
 
 /// Twenty changes a second, and a route that comes and goes every second.
-pub fn soak(rig: &Rig) {
-    let (watch, said) = settled_watch(rig, "--listen 0 --leader-elect");
+pub fn soak(testbed: &Testbed) {
+    let (watch, said) = settled_watch(testbed, "--listen 0 --leader-elect");
     let address = said
         .lines()
         .find_map(|line| line.strip_prefix("listening on "))
         .unwrap();
-    let mut pace = rig
+    let mut pace = testbed
         .runtime
         .block_on(async { tokio::time::interval(Duration::from_millis(50)) });
     let mut step = 0;
     println!("minute  resident MiB  tasks  open files  hub writes");
     for minute in 1..=20 {
-        rig.runtime.block_on(async {
+        testbed.runtime.block_on(async {
             for _ in 0..1200 {
                 pace.tick().await;
                 step += 1;
-                let status = rig::status((step % 7 != 0).then_some(&format!("failure {step}")));
-                rig.members[step % 3]
-                    .patch_status(&rig::name(step % ROUTES), &status)
+                let status = testbed::status((step % 7 != 0).then_some(&format!("failure {step}")));
+                testbed.members[step % 3]
+                    .patch_status(&testbed::name(step % ROUTES), &status)
                     .await;
                 let visitor = format!("visitor-{}", step / 20);
-                for cluster in [&rig.hub, &rig.members[0]] {
+                for cluster in [&testbed.hub, &testbed.members[0]] {
                     match step % 20 {
-                        1 => cluster.create(&rig::route(&visitor)).await,
+                        1 => cluster.create(&testbed::route(&visitor)).await,
                         11 => cluster.delete(&visitor).await,
                         _ => {}
                     }
                 }
             }
         });
-        let (memory, files, writes) = (watch.mib("VmRSS"), watch.open_files(), rig.hub_writes());
+        let (memory, files, writes) =
+            (watch.mib("VmRSS"), watch.open_files(), testbed.hub_writes());
         println!(
             "{minute:>6}  {memory:>12.1}  {:>5}  {files:>10}  {writes:>10}",
             tasks(address)

@@ -9,7 +9,7 @@ use serde_json::Value;
 use statusagg_conformance::process::Process;
 use tempfile::TempDir;
 
-use crate::{common::Ran, stage::eventually};
+use crate::{common::Ran, test_env::eventually};
 
 /// It is killed when this is dropped.
 pub struct Background {

@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::stage::{EVERYWHERE, Stage, eventually};
+use crate::test_env::{EVERYWHERE, TestEnv, eventually};
 
 const ROUTE: &str = "
 apiVersion: gateway.networking.k8s.io/v1
@@ -31,9 +31,9 @@ fn all_true(types: &[&str]) -> Value {
     types.iter().map(one).collect()
 }
 
-fn accept(stage: &Stage, cluster: &str, controller: &str) {
+fn accept(env: &TestEnv, cluster: &str, controller: &str) {
     let entry = json!({"parentRef": {"name": "public"}, "controllerName": controller, "conditions": all_true(&["Accepted", "ResolvedRefs"])});
-    stage.set_status(
+    env.set_status(
         cluster,
         "httproute/rates",
         &json!({"parents": [entry]}).to_string(),
@@ -41,8 +41,8 @@ fn accept(stage: &Stage, cluster: &str, controller: &str) {
 }
 
 /// How often the hub has been asked to list routes, by its own counter.
-fn route_lists(stage: &Stage) -> u64 {
-    let metrics = stage.client("hub").get_text("/metrics").unwrap();
+fn route_lists(env: &TestEnv) -> u64 {
+    let metrics = env.client("hub").get_text("/metrics").unwrap();
     let counters = metrics.lines().filter(|line| {
         line.starts_with("apiserver_request_total{")
             && line.contains(r#"resource="httproutes""#)
@@ -67,13 +67,13 @@ fn rules(items: &Value) -> Vec<String> {
 
 #[test]
 fn a_rule_that_needs_what_the_user_may_not_read_is_not_checked() {
-    let stage = Stage::alone();
-    stage.apply(&["hub"], &format!("{GATEWAY}\n---{ROUTE}"));
-    accept(&stage, "hub", "example.com/mesh");
-    let report = stage.run("check httproutes -o json").exits(1).json();
+    let env = TestEnv::alone();
+    env.apply(&["hub"], &format!("{GATEWAY}\n---{ROUTE}"));
+    accept(&env, "hub", "example.com/mesh");
+    let report = env.run("check httproutes -o json").exits(1).json();
     assert_eq!(rules(&report["findings"]), ["hub GW-4"]);
 
-    stage.apply(
+    env.apply(
         &["hub"],
         "
 apiVersion: rbac.authorization.k8s.io/v1
@@ -87,89 +87,73 @@ metadata: {name: reader}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reader}
 subjects: [{kind: User, name: reader}]",
     );
-    eventually(|| stage.run("check httproutes --as reader").code, 0);
-    let report = stage.run("check httproutes --as reader -o json").json();
+    eventually(|| env.run("check httproutes --as reader").code, 0);
+    let report = env.run("check httproutes --as reader -o json").json();
     assert_eq!(rules(&report["notChecked"]), ["hub GW-4"]);
     assert_eq!(
         report["notChecked"][0]["reason"],
         "cannot list gatewayclasses.gateway.networking.k8s.io: the cluster refuses access"
     );
-    stage
-        .object("hub", "gatewayclass/audited")
-        .delete()
-        .unwrap();
+    env.object("hub", "gatewayclass/audited").delete().unwrap();
 }
 
 #[test]
 fn on_a_cluster_absence_is_proof() {
-    let stage = Stage::alone();
-    stage.apply(&["hub"], ROUTE);
-    stage.set_status("hub", "httproute/rates", "parents: []");
-    stage
-        .run("check httproutes")
+    let env = TestEnv::alone();
+    env.apply(&["hub"], ROUTE);
+    env.set_status("hub", "httproute/rates", "parents: []");
+    env.run("check httproutes")
         .exits(0)
         .prints("Checked 1 object: 0 errors, 0 warnings.");
 
-    stage.apply(&["hub"], GATEWAY);
+    env.apply(&["hub"], GATEWAY);
     let listener = json!({"name": "http", "attachedRoutes": 3, "supportedKinds": [], "conditions": all_true(&["Accepted", "Programmed", "ResolvedRefs"])});
     let status =
         json!({"conditions": all_true(&["Accepted", "Programmed"]), "listeners": [listener]});
-    stage.set_status("hub", "gateway/public", &status.to_string());
-    let report = stage
-        .run("check httproutes,gateways -o json")
-        .exits(1)
-        .json();
+    env.set_status("hub", "gateway/public", &status.to_string());
+    let report = env.run("check httproutes,gateways -o json").exits(1).json();
     assert_eq!(
         rules(&report["findings"]),
         ["hub status-missing", "hub GW-27"]
     );
-    stage
-        .object("hub", "gatewayclass/audited")
-        .delete()
-        .unwrap();
+    env.object("hub", "gatewayclass/audited").delete().unwrap();
 }
 
 #[test]
 fn a_member_that_does_not_answer_is_named_and_belies_the_hubs_true() {
-    let stage = Stage::alone();
-    stage.apply(&EVERYWHERE, ROUTE);
-    stage.apply(&["edge-1", "edge-2"], crate::deletions::GATEWAY);
-    accept(&stage, "edge-1", "example.com/edge");
-    accept(&stage, "edge-2", "example.com/edge");
+    let env = TestEnv::alone();
+    env.apply(&EVERYWHERE, ROUTE);
+    env.apply(&["edge-1", "edge-2"], crate::deletions::GATEWAY);
+    accept(&env, "edge-1", "example.com/edge");
+    accept(&env, "edge-2", "example.com/edge");
     let (aggregate, check) = (
         "aggregate httproutes --members edge-*",
         "check httproutes --members edge-* -o json",
     );
-    stage.run(aggregate).exits(0);
-    stage.run(check).exits(0);
+    env.run(aggregate).exits(0);
+    env.run(check).exits(0);
 
-    stage.cluster("edge-2").kill();
-    let report = stage
-        .run(check)
-        .exits(1)
-        .says("edge-2 is unreachable")
-        .json();
+    env.cluster("edge-2").kill();
+    let report = env.run(check).exits(1).says("edge-2 is unreachable").json();
     assert_eq!(rules(&report["findings"]), ["hub hub-disagrees"; 2]);
     assert_eq!(report["unreachable"][0]["cluster"], "edge-2");
-    stage
-        .run(&format!("{check} --allow-unreachable edge-2"))
+    env.run(&format!("{check} --allow-unreachable edge-2"))
         .exits(0);
 
-    stage.run(aggregate).exits(3);
-    stage.run(&format!("{check} --strict")).exits(3);
+    env.run(aggregate).exits(3);
+    env.run(&format!("{check} --strict")).exits(3);
 }
 
 #[test]
 fn a_timeout_polls_until_the_objects_are_clean_and_keeps_a_dumps_copies() {
-    let stage = Stage::alone();
-    stage.apply(&["hub", "edge-1"], ROUTE);
-    stage.apply(&["hub"], crate::deletions::GATEWAY);
-    accept(&stage, "edge-1", "example.com/edge");
+    let env = TestEnv::alone();
+    env.apply(&["hub", "edge-1"], ROUTE);
+    env.apply(&["hub"], crate::deletions::GATEWAY);
+    accept(&env, "edge-1", "example.com/edge");
     let dump = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(
         &dump,
-        stage
-            .object("edge-1", "httproute/rates")
+        env.object("edge-1", "httproute/rates")
             .get()
             .unwrap()
             .to_string(),
@@ -179,20 +163,19 @@ fn a_timeout_polls_until_the_objects_are_clean_and_keeps_a_dumps_copies() {
         "check httproutes --member-file edge-1={}",
         dump.path().display()
     );
-    stage
-        .run(&format!("{check} --timeout 1s"))
+    env.run(&format!("{check} --timeout 1s"))
         .exits(1)
         .prints("status-missing");
 
-    let lists = || route_lists(&stage);
+    let lists = || route_lists(&env);
     let before = lists();
-    let run = stage
+    let run = env
         .command(&format!("{check} --timeout 90s"))
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
     eventually(|| lists() >= before + 2, true);
-    accept(&stage, "hub", "example.com/edge");
+    accept(&env, "hub", "example.com/edge");
     let output = run.wait_with_output().unwrap();
     assert!(
         String::from_utf8_lossy(&output.stdout).contains("Checked 2 objects: 0 errors"),

@@ -7,7 +7,7 @@ use statusagg_conformance::crds::await_served;
 
 use crate::{
     common::yaml,
-    stage::{Stage, eventually},
+    test_env::{TestEnv, eventually},
 };
 
 const GROUP: &str = "multicluster.crd.antrea.io";
@@ -15,20 +15,20 @@ const CRD: &str = "customresourcedefinitions/clustersets.multicluster.crd.antrea
 
 /// Another ClusterSet CRD on the hub, until this is dropped.
 pub struct OtherCrd<'a> {
-    stage: &'a Stage,
+    env: &'a TestEnv,
     usual: Value,
 }
 
 impl<'a> OtherCrd<'a> {
-    fn install(stage: &'a Stage, spec_from: impl FnOnce(&Value) -> Value) -> Self {
-        let usual = stage.object("hub", CRD).get().unwrap()["spec"].take();
-        replace_crd(stage, &spec_from(&usual));
-        Self { stage, usual }
+    fn install(env: &'a TestEnv, spec_from: impl FnOnce(&Value) -> Value) -> Self {
+        let usual = env.object("hub", CRD).get().unwrap()["spec"].take();
+        replace_crd(env, &spec_from(&usual));
+        Self { env, usual }
     }
 
     /// As Antrea had it before v1alpha2. Only where v1alpha1 is stored does `spec.members` last.
-    pub fn v1alpha1(stage: &'a Stage) -> Self {
-        Self::install(stage, |usual| {
+    pub fn v1alpha1(env: &'a TestEnv) -> Self {
+        Self::install(env, |usual| {
             let mut spec = usual.clone();
             spec["versions"]
                 .as_array_mut()
@@ -39,8 +39,8 @@ impl<'a> OtherCrd<'a> {
         })
     }
 
-    pub fn from_file(stage: &'a Stage, path: &Path) -> Self {
-        Self::install(stage, |_| {
+    pub fn from_file(env: &'a TestEnv, path: &Path) -> Self {
+        Self::install(env, |_| {
             yaml(&std::fs::read_to_string(path).unwrap())["spec"].take()
         })
     }
@@ -48,14 +48,14 @@ impl<'a> OtherCrd<'a> {
 
 impl Drop for OtherCrd<'_> {
     fn drop(&mut self) {
-        replace_crd(self.stage, &self.usual);
+        replace_crd(self.env, &self.usual);
     }
 }
 
 /// A server goes on using the old schema for a moment after an edit, and gives no sign of when it
 /// stops. So the old CRD is seen to go before the new one comes.
-fn replace_crd(stage: &Stage, spec: &Value) {
-    let (old, hub) = (stage.object("hub", CRD), stage.client("hub"));
+fn replace_crd(env: &TestEnv, spec: &Value) {
+    let (old, hub) = (env.object("hub", CRD), env.client("hub"));
     old.delete().unwrap();
     eventually(|| old.find().unwrap(), None);
     for path in [
@@ -79,50 +79,49 @@ fn replace_crd(stage: &Stage, spec: &Value) {
 
 /// The ClusterSet `fleet`, by its path: the client remembers versions that may be gone.
 pub struct Set<'a> {
-    pub stage: &'a Stage,
+    pub env: &'a TestEnv,
     pub path: String,
 }
 
 impl<'a> Set<'a> {
-    fn create(stage: &'a Stage, version: &str, spec: &Value) -> Self {
+    fn create(env: &'a TestEnv, version: &str, spec: &Value) -> Self {
         let api = format!("{GROUP}/{version}");
-        let list = format!("/apis/{api}/namespaces/{}/clustersets", stage.namespace);
+        let list = format!("/apis/{api}/namespaces/{}/clustersets", env.namespace);
         let set = json!({"apiVersion": api, "kind": "ClusterSet", "metadata": {"name": "fleet"}, "spec": spec});
-        stage
-            .client("hub")
+        env.client("hub")
             .request(http::Method::POST, &list, Some(&set))
             .unwrap();
         Self {
-            stage,
+            env,
             path: format!("{list}/fleet"),
         }
     }
 
-    pub fn v1alpha1(stage: &'a Stage, members: &Value) -> Self {
+    pub fn v1alpha1(env: &'a TestEnv, members: &Value) -> Self {
         Self::create(
-            stage,
+            env,
             "v1alpha1",
             &json!({"leaders": [{"clusterID": "hub"}], "members": members}),
         )
     }
 
-    pub fn v1alpha2(stage: &'a Stage) -> Self {
+    pub fn v1alpha2(env: &'a TestEnv) -> Self {
         Self::create(
-            stage,
+            env,
             "v1alpha2",
             &json!({"clusterID": "hub", "leaders": [{"clusterID": "hub"}]}),
         )
     }
 
     pub fn get(&self) -> Value {
-        self.stage
+        self.env
             .client("hub")
             .request(http::Method::GET, &self.path, None)
             .unwrap()
     }
 
     pub fn patch(&self, patch: &Value) {
-        self.stage
+        self.env
             .client("hub")
             .request(http::Method::PATCH, &self.path, Some(patch))
             .unwrap();

@@ -9,7 +9,7 @@ use std::{
     process::Command,
 };
 
-use crate::{common::Ran, stage::Stage};
+use crate::{common::Ran, test_env::TestEnv};
 
 const ROUTES: &str = "
 {apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: rates}, spec: {}}
@@ -17,7 +17,7 @@ const ROUTES: &str = "
 {apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: reviews}, spec: {}}";
 
 /// A program on the fleet, with `first` ahead of the plugin and kubectl on its PATH.
-fn program(stage: &Stage, name: &str, first: Option<&Path>) -> Command {
+fn program(env: &TestEnv, name: &str, first: Option<&Path>) -> Command {
     let built = Path::new(env!("CARGO_BIN_EXE_kubectl_complete-statusagg")).parent();
     let assets = env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from);
     let ours = first
@@ -32,8 +32,8 @@ fn program(stage: &Stage, name: &str, first: Option<&Path>) -> Command {
         .env_clear()
         .env("PATH", path)
         // Without one, kubectl keeps its cache in the working folder.
-        .env("HOME", stage.fleet().kubeconfig().with_file_name("home"))
-        .env("KUBECONFIG", stage.fleet().kubeconfig());
+        .env("HOME", env.fleet().kubeconfig().with_file_name("home"))
+        .env("KUBECONFIG", env.fleet().kubeconfig());
     command
 }
 
@@ -48,13 +48,13 @@ fn assert_offers(command: &mut Command, expected: &str) {
             .collect::<Vec<_>>()
             .join(" ")
     };
-    crate::stage::eventually(offered, expected);
+    crate::test_env::eventually(offered, expected);
 }
 
 #[test]
 fn kubectl_completes_commands_contexts_namespaces_types_and_names() {
-    let stage = Stage::new();
-    stage.apply(&["hub"], ROUTES);
+    let env = TestEnv::new();
+    env.apply(&["hub"], ROUTES);
     for (line, expected) in [
         ("agg", "aggregate :4"),
         ("get --members edge-1,", "edge-1,hub edge-1,edge-2 :4"),
@@ -66,9 +66,9 @@ fn kubectl_completes_commands_contexts_namespaces_types_and_names() {
         ("describe --namespace=NS httproute/ra", "httproute/rates :4"),
         ("get --context edge-1 -n NS httproutes ", ":4"),
     ] {
-        let line = line.replace("NS", &stage.namespace);
+        let line = line.replace("NS", &env.namespace);
         assert_offers(
-            program(&stage, "kubectl", None)
+            program(&env, "kubectl", None)
                 .args(["__complete", "statusagg"])
                 .args(line.split(' ')),
             expected,
@@ -78,11 +78,11 @@ fn kubectl_completes_commands_contexts_namespaces_types_and_names() {
 
 #[test]
 fn the_printed_completer_serves_kubectl_too() {
-    let (stage, folder) = (Stage::new(), tempfile::tempdir().unwrap());
+    let (env, folder) = (TestEnv::new(), tempfile::tempdir().unwrap());
     let completer = folder.path().join("kubectl_complete-statusagg");
-    fs::write(&completer, stage.run("completion kubectl").exits(0).stdout).unwrap();
+    fs::write(&completer, env.run("completion kubectl").exits(0).stdout).unwrap();
     fs::set_permissions(&completer, fs::Permissions::from_mode(0o755)).unwrap();
-    let mut kubectl = program(&stage, "kubectl", Some(folder.path()));
+    let mut kubectl = program(&env, "kubectl", Some(folder.path()));
     assert_offers(
         kubectl.args(["__complete", "statusagg", "get", "--expect", ""]),
         "all present :4",
@@ -91,8 +91,8 @@ fn the_printed_completer_serves_kubectl_too() {
 
 #[test]
 fn bash_is_given_the_part_of_the_word_that_it_replaces() {
-    let stage = Stage::new();
-    stage.apply(&["hub"], ROUTES);
+    let env = TestEnv::new();
+    env.apply(&["hub"], ROUTES);
     let script = r#"
         source <(kubectl-statusagg completion bash)
         read -r _ _ handler _ < <(complete -p kubectl-statusagg)
@@ -104,9 +104,9 @@ fn bash_is_given_the_part_of_the_word_that_it_replaces() {
         ("wait --for condition=A", "A", "Accepted"),
         ("get -n 'NS' httproutes ", "", "rates reviews"),
     ] {
-        let line = line.replace("NS", &stage.namespace);
+        let line = line.replace("NS", &env.namespace);
         assert_offers(
-            program(&stage, "bash", None).args(["-c", script, "bash", &line, word]),
+            program(&env, "bash", None).args(["-c", script, "bash", &line, word]),
             expected,
         );
     }

@@ -7,9 +7,10 @@ use statusagg_conformance::process::find_program;
 
 use crate::{
     background::Background,
-    props::route,
-    relay::{Detour, Relay},
-    stage::{Stage, eventually},
+    fixtures::route,
+    kubeconfig::KubeconfigOverride,
+    relay::Relay,
+    test_env::{TestEnv, eventually},
 };
 
 /// Each event so far, as `ADDED edge-1 rates`.
@@ -25,18 +26,18 @@ fn heard(events: &Background) -> Vec<String> {
 
 #[test]
 fn each_change_comes_with_its_cluster_and_owner_and_can_be_selected() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
     let [all, spec, status, labelled] =
         ["", "--field spec", "--field status", "-l team=shop"].map(|flags| {
             let arguments =
                 format!("events httproutes --members edge-* --member-timeout 1m -o json {flags}");
-            Background::watching(&mut stage.command(&arguments))
+            Background::watching(&mut env.command(&arguments))
         });
     all.says("watching 2 members");
 
-    let rates = stage.object("edge-2", "httproute/rates");
-    stage.report("edge-2", "rates", "NotAllowed");
+    let rates = env.object("edge-2", "httproute/rates");
+    env.report("edge-2", "rates", "NotAllowed");
     rates
         .patch(&json!({"spec": {"hostnames": ["rates.example.com"]}}))
         .unwrap();
@@ -54,7 +55,7 @@ fn each_change_comes_with_its_cluster_and_owner_and_can_be_selected() {
     let mut expected = json!({
         "type": "MODIFIED",
         "cluster": "edge-2",
-        "watched": {"namespace": stage.namespace, "name": "rates"},
+        "watched": {"namespace": env.namespace, "name": "rates"},
         "watchedGvk": {"group": "gateway.networking.k8s.io", "version": "v1", "kind": "HTTPRoute"},
     });
     assert_eq!(all.json_lines()[0], expected);
@@ -65,18 +66,15 @@ fn each_change_comes_with_its_cluster_and_owner_and_can_be_selected() {
 
 #[test]
 fn what_happened_during_an_outage_is_told_after_it() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["changed", "deleted", "same"]);
-    let (detour, edge) = Detour::relayed(&stage, "edge-1");
+    let env = TestEnv::new();
+    env.healthy_routes(&["changed", "deleted", "same"]);
+    let (kubeconfig, edge) = KubeconfigOverride::relayed(&env, "edge-1");
     let arguments = "events httproutes --members edge-1 --member-timeout 1m -o json";
-    let events = Background::watching(&mut detour.command(&stage, arguments));
+    let events = Background::watching(&mut kubeconfig.command(&env, arguments));
     edge.cut();
-    stage.apply(&["edge-1"], &route("added"));
-    stage.report("edge-1", "changed", "NotAllowed");
-    stage
-        .object("edge-1", "httproute/deleted")
-        .delete()
-        .unwrap();
+    env.apply(&["edge-1"], &route("added"));
+    env.report("edge-1", "changed", "NotAllowed");
+    env.object("edge-1", "httproute/deleted").delete().unwrap();
     edge.open();
     eventually(
         || heard(&events),
@@ -90,21 +88,21 @@ fn what_happened_during_an_outage_is_told_after_it() {
 
 #[test]
 fn a_kind_that_only_a_member_serves_can_be_followed() {
-    let stage = Stage::new();
-    let widgets = stage.install_widgets("edge-2");
-    let events = Background::watching(&mut stage.command(&format!(
+    let env = TestEnv::new();
+    let widgets = env.install_widgets("edge-2");
+    let events = Background::watching(&mut env.command(&format!(
         "events {widgets} --members edge-* --member-timeout 1m"
     )));
-    stage.apply(&["edge-2"], &stage.widget());
+    env.apply(&["edge-2"], &env.widget());
     events.prints(&format!(
         "ADDED    edge-2 widget.{0}.example.com {0}/main",
-        stage.namespace
+        env.namespace
     ));
 }
 
 #[test]
 fn of_a_secret_only_the_metadata_crosses_the_wire() {
-    let stage = Stage::new();
+    let env = TestEnv::new();
     // The data is `old secret` and `new secret`.
     let (old, new) = ("b2xkIHNlY3JldA==", "bmV3IHNlY3JldA==");
     let secret = |data: &str| {
@@ -112,25 +110,25 @@ fn of_a_secret_only_the_metadata_crosses_the_wire() {
             "{{apiVersion: v1, kind: Secret, metadata: {{name: login}}, data: {{password: '{data}'}}}}"
         )
     };
-    stage.apply(&["edge-1"], &secret(old));
+    env.apply(&["edge-1"], &secret(old));
 
     // kubectl takes off the TLS, so that the relay can read along.
     let mut kubectl = Command::new(find_program("kubectl").expect("kubectl is not installed"));
     kubectl
         .args(["proxy", "--port=0", "--kubeconfig"])
-        .arg(stage.cluster("edge-1").kubeconfig());
+        .arg(env.cluster("edge-1").kubeconfig());
     let proxy = Background::start(&mut kubectl);
     proxy.prints("127.0.0.1:");
     let relay = Relay::to(proxy.stdout().split_whitespace().last().unwrap());
-    let mut detour = Detour::new(&stage);
-    detour.change("edge-1", |access| {
+    let mut kubeconfig = KubeconfigOverride::new(&env);
+    kubeconfig.change("edge-1", |access| {
         access.cluster = json!({"server": relay.url("http"), "disable-compression": true});
         access.user = json!({});
     });
 
     let arguments = "events secrets --members edge-* --member-timeout 1m -o json";
-    let events = Background::watching(&mut detour.command(&stage, arguments));
-    stage.apply(&["edge-1"], &secret(new));
+    let events = Background::watching(&mut kubeconfig.command(&env, arguments));
+    env.apply(&["edge-1"], &secret(new));
     eventually(|| heard(&events), ["MODIFIED edge-1 login"]);
 
     let (traffic, printed) = (relay.traffic(), format!("{:?}", events.stop().exits(0)));

@@ -6,9 +6,9 @@ use crate::{
     background::Background,
     clusterset::{OtherCrd, Set},
     common::{Ran, condition, upstream, yaml},
-    props::{EDGES, brief},
-    relay::Detour,
-    stage::{Stage, eventually},
+    fixtures::{EDGES, brief},
+    kubeconfig::KubeconfigOverride,
+    test_env::{TestEnv, eventually},
 };
 
 /// A ClusterSetStatus as `1/2 False NoReadyCluster, edge-1 True Connected, ...`.
@@ -32,11 +32,11 @@ fn outline(status: &Value) -> String {
 
 /// Writes the status with both edges up, again, with edge-2 frozen, and with it thawed.
 fn write_through_a_freeze(set: &Set<'_>, total: usize, first_flags: &str) {
-    let stage = set.stage;
+    let env = set.env;
     let write = |flags: &str| {
-        stage.run(&format!(
+        env.run(&format!(
             "members --clusterset {}/fleet --write {flags}",
-            stage.namespace
+            env.namespace
         ))
     };
     let all_up = format!("2/{total} True -, edge-1 True Connected, edge-2 True Connected");
@@ -47,7 +47,7 @@ fn write_through_a_freeze(set: &Set<'_>, total: usize, first_flags: &str) {
     write("").exits(0).says("fleet unchanged");
     assert_eq!(set.get(), written);
 
-    stage.cluster("edge-2").freeze().unwrap();
+    env.cluster("edge-2").freeze().unwrap();
     write("--member-timeout 5s")
         .exits(3)
         .prints("no answer within 5s");
@@ -56,7 +56,7 @@ fn write_through_a_freeze(set: &Set<'_>, total: usize, first_flags: &str) {
         outline(&set.get()["status"]),
         format!("1/{total} {one_down}")
     );
-    stage.cluster("edge-2").thaw().unwrap();
+    env.cluster("edge-2").thaw().unwrap();
     write("").exits(0);
     assert_eq!(outline(&set.get()["status"]), all_up);
 }
@@ -67,14 +67,13 @@ fn by_context() -> Value {
 
 #[test]
 fn it_tells_who_answers_with_version_and_latency() {
-    let stage = Stage::new();
-    stage
-        .run("members --members edge-*")
+    let env = TestEnv::new();
+    env.run("members --members edge-*")
         .exits(0)
         .prints("edge-2   True    v1.");
-    let (detour, edge) = Detour::relayed(&stage, "edge-2");
+    let (kubeconfig, edge) = KubeconfigOverride::relayed(&env, "edge-2");
     edge.cut();
-    let status = Ran::of(&mut detour.command(&stage, "members --members edge-* -o json"))
+    let status = Ran::of(&mut kubeconfig.command(&env, "members --members edge-* -o json"))
         .exits(3)
         .json();
     assert_eq!(
@@ -90,30 +89,30 @@ fn it_tells_who_answers_with_version_and_latency() {
 
 #[test]
 fn a_frozen_member_is_written_to_either_version() {
-    let stage = Stage::alone();
-    write_through_a_freeze(&Set::v1alpha2(&stage), 2, "--members edge-*");
-    let _crd = OtherCrd::v1alpha1(&stage);
-    write_through_a_freeze(&Set::v1alpha1(&stage, &by_context()), 3, "");
+    let env = TestEnv::alone();
+    write_through_a_freeze(&Set::v1alpha2(&env), 2, "--members edge-*");
+    let _crd = OtherCrd::v1alpha1(&env);
+    write_through_a_freeze(&Set::v1alpha1(&env, &by_context()), 3, "");
 }
 
 #[test]
 #[ignore = "needs STATUSAGG_UPSTREAM"]
 fn both_upstream_crds_accept_what_is_written() {
-    let stage = Stage::alone();
-    let _new = OtherCrd::from_file(&stage, &upstream("crds/antrea/clustersets.yaml"));
-    write_through_a_freeze(&Set::v1alpha2(&stage), 2, "--members edge-*");
-    let _old = OtherCrd::from_file(&stage, &upstream("antrea-v1alpha1/clustersets.yaml"));
-    write_through_a_freeze(&Set::v1alpha1(&stage, &by_context()), 3, "");
+    let env = TestEnv::alone();
+    let _new = OtherCrd::from_file(&env, &upstream("crds/antrea/clustersets.yaml"));
+    write_through_a_freeze(&Set::v1alpha2(&env), 2, "--members edge-*");
+    let _old = OtherCrd::from_file(&env, &upstream("antrea-v1alpha1/clustersets.yaml"));
+    write_through_a_freeze(&Set::v1alpha1(&env, &by_context()), 3, "");
 }
 
 #[test]
 fn what_antreas_leader_wrote_stays_unless_it_is_taken_over() {
-    let stage = Stage::new();
-    let set = Set::v1alpha2(&stage);
+    let env = TestEnv::new();
+    let set = Set::v1alpha2(&env);
     let write = |flags: &str| {
-        stage.run(&format!(
+        env.run(&format!(
             "members --clusterset {}/fleet --write {flags}",
-            stage.namespace
+            env.namespace
         ))
     };
     write("").exits(2).says("fleet");
@@ -125,8 +124,7 @@ clusterStatuses:
   conditions: [{type: IsLeader, status: 'False'}, {type: Ready, status: 'False', reason: Disconnected}]",
     );
     let path = format!("{}/status?fieldManager=antrea-mc-controller", set.path);
-    stage
-        .client("hub")
+    env.client("hub")
         .request(http::Method::PATCH, &path, Some(&json!({"status": theirs})))
         .unwrap();
 
@@ -151,29 +149,27 @@ clusterStatuses:
 
 #[test]
 fn members_are_reached_by_server_and_secret_and_a_watch_follows_the_list() {
-    let stage = Stage::alone();
-    let _crd = OtherCrd::v1alpha1(&stage);
-    stage.healthy_routes(&["rates"]);
-    stage.report("edge-2", "rates", "NotAllowed");
-    let (edge, token) = (stage.cluster("edge-1"), stage.account("edge-1", "reader"));
+    let env = TestEnv::alone();
+    let _crd = OtherCrd::v1alpha1(&env);
+    env.healthy_routes(&["rates"]);
+    env.report("edge-2", "rates", "NotAllowed");
+    let (edge, token) = (env.cluster("edge-1"), env.account("edge-1", "reader"));
     let data = json!({"token": token, "ca.crt": edge.certificate()});
     let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "north"}, "stringData": data});
-    stage.apply(&["hub"], &secret.to_string());
+    env.apply(&["hub"], &secret.to_string());
     let north = json!({"clusterID": "north", "server": edge.url(), "secret": "north"});
-    let set = Set::v1alpha1(&stage, &json!([north]));
+    let set = Set::v1alpha1(&env, &json!([north]));
 
-    let members = format!("--clusterset {}/fleet", stage.namespace);
+    let members = format!("--clusterset {}/fleet", env.namespace);
     let arguments = format!("aggregate httproutes {members} --watch --unreachable-after 6s");
-    let watch = Background::watching(&mut stage.command(&arguments));
+    let watch = Background::watching(&mut env.command(&arguments));
     assert!(
-        stage
-            .hub_shows("rates", "True Accepted")
+        env.hub_shows("rates", "True Accepted")
             .starts_with("1/1 clusters")
     );
     set.patch(&json!({"spec": {"members": [north, {"clusterID": "edge-2"}]}}));
     assert!(
-        stage
-            .hub_shows("rates", "False NotAllowed")
+        env.hub_shows("rates", "False NotAllowed")
             .contains("edge-2")
     );
 
@@ -181,11 +177,11 @@ fn members_are_reached_by_server_and_secret_and_a_watch_follows_the_list() {
     set.patch(&json!({"spec": {"members": [north, no_secret, {"clusterID": "west"}]}}));
     // Each is given up at a moment of its own.
     let names_both = || {
-        let message = stage.hub_shows("rates", "Unknown ClusterUnreachable");
+        let message = env.hub_shows("rates", "Unknown ClusterUnreachable");
         message.contains("south") && message.contains("west")
     };
     eventually(names_both, true);
-    let listed = stage.run(&format!("members {members} --write")).exits(3);
+    let listed = env.run(&format!("members {members} --write")).exits(3);
     let listed = listed
         .prints("/south does not exist")
         .prints(r#"no context named "west""#);

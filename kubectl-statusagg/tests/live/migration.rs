@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     common::summary,
-    stage::{EVERYWHERE, Stage},
+    test_env::{EVERYWHERE, TestEnv},
 };
 
 const KARMADA: &str = "karmada-controller-manager";
@@ -74,17 +74,17 @@ fn statuses(well: bool, address: &str, count: i64) -> [Value; 4] {
     ]
 }
 
-fn report(stage: &Stage, cluster: &str, manager: &str, statuses: [Value; 4]) {
+fn report(env: &TestEnv, cluster: &str, manager: &str, statuses: [Value; 4]) {
     for (reference, status) in REFERENCES.into_iter().zip(statuses) {
-        let object = stage.object(cluster, reference);
+        let object = env.object(cluster, reference);
         object.write_status(manager, &status).unwrap();
     }
 }
 
 #[track_caller]
-fn assert_nothing_is_true(stage: &Stage) {
+fn assert_nothing_is_true(env: &TestEnv) {
     for reference in REFERENCES {
-        let status = stage.status(reference).to_string();
+        let status = env.status(reference).to_string();
         assert!(
             !status.contains("True") && status.contains("edge-2: Broken"),
             "{status}"
@@ -94,44 +94,41 @@ fn assert_nothing_is_true(stage: &Stage) {
 
 #[test]
 fn a_takeover_leaves_no_stale_true_and_later_changes_reach_every_field() {
-    let stage = Stage::new();
-    stage.apply(&EVERYWHERE, OBJECTS);
-    report(&stage, "edge-1", "edge", statuses(true, "192.0.2.1", 2));
-    report(&stage, "edge-2", "edge", statuses(false, "192.0.2.1", 2));
-    report(&stage, "hub", KARMADA, statuses(true, "192.0.2.1", 2));
+    let env = TestEnv::new();
+    env.apply(&EVERYWHERE, OBJECTS);
+    report(&env, "edge-1", "edge", statuses(true, "192.0.2.1", 2));
+    report(&env, "edge-2", "edge", statuses(false, "192.0.2.1", 2));
+    report(&env, "hub", KARMADA, statuses(true, "192.0.2.1", 2));
     let aggregate = |flags: &str| {
         let adopt = "--controller-name example.com/edge";
-        stage.run(&format!(
+        env.run(&format!(
             "aggregate {KINDS} --members edge-* {adopt} {flags}"
         ))
     };
 
     aggregate("--dry-run").exits(3).says("--force-conflicts");
     aggregate("--force-conflicts").exits(0);
-    assert_nothing_is_true(&stage);
+    assert_nothing_is_true(&env);
 
-    report(&stage, "edge-2", "edge", statuses(true, "192.0.2.1", 2));
+    report(&env, "edge-2", "edge", statuses(true, "192.0.2.1", 2));
     aggregate("").exits(0);
     assert_eq!(
-        summary(&stage.status("gateway/shop"), "Programmed"),
+        summary(&env.status("gateway/shop"), "Programmed"),
         "True Fine: 2/2 clusters"
     );
 
     // The takeover changed none of these fields' values.
-    report(&stage, "edge-1", "edge", statuses(true, "192.0.2.7", 1));
-    report(&stage, "edge-2", "edge", statuses(false, "192.0.2.8", 0));
+    report(&env, "edge-1", "edge", statuses(true, "192.0.2.7", 1));
+    report(&env, "edge-2", "edge", statuses(false, "192.0.2.8", 0));
     aggregate("").exits(0);
-    assert_nothing_is_true(&stage);
-    let gateway = stage.status("gateway/shop");
+    assert_nothing_is_true(&env);
+    let gateway = env.status("gateway/shop");
     assert_eq!(
         gateway["addresses"],
         json!([{"type": "IPAddress", "value": "192.0.2.7"}, {"type": "IPAddress", "value": "192.0.2.8"}])
     );
     assert_eq!(gateway["listeners"][0]["attachedRoutes"], 1);
     assert_eq!(gateway["listeners"][0]["supportedKinds"], json!([]));
-    assert_eq!(
-        stage.status("deployment/shop")["readyReplicas"],
-        Value::Null
-    );
+    assert_eq!(env.status("deployment/shop")["readyReplicas"], Value::Null);
     aggregate("--diff").exits(0);
 }

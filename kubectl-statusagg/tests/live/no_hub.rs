@@ -7,31 +7,28 @@ use serde_json::{Value, json};
 use crate::{
     background::Background,
     common::Ran,
-    props::{EDGES, route},
-    rights::Site,
-    stage::Stage,
+    fixtures::{EDGES, route},
+    rights::RbacEnv,
+    test_env::TestEnv,
 };
 
-/// A site whose hub has no route, and a plugin whose only contexts are the edges, `edge-2` being current.
-fn direct() -> Site {
-    let site = Site::new();
-    site.stage
-        .object("hub", "httproute/rates")
-        .delete()
-        .unwrap();
+/// A fleet whose hub has no route, and a plugin whose only contexts are the edges, `edge-2` being current.
+fn direct() -> RbacEnv {
+    let rbac = RbacEnv::new();
+    rbac.env.object("hub", "httproute/rates").delete().unwrap();
     for edge in EDGES {
-        site.stage.report(edge, "rates", "Accepted");
+        rbac.env.report(edge, "rates", "Accepted");
     }
-    site
+    rbac
 }
 
-fn command(site: &Site, arguments: &str) -> Command {
-    let contexts = ["edge-2", "edge-1"].map(|name| (name, site.stage.cluster(name).access()));
-    site.plugin(&contexts, &format!("{arguments} --members edge-*"))
+fn command(rbac: &RbacEnv, arguments: &str) -> Command {
+    let contexts = ["edge-2", "edge-1"].map(|name| (name, rbac.env.cluster(name).access()));
+    rbac.plugin(&contexts, &format!("{arguments} --members edge-*"))
 }
 
-fn run(site: &Site, arguments: &str) -> Ran {
-    Ran::of(&mut command(site, arguments))
+fn run(rbac: &RbacEnv, arguments: &str) -> Ran {
+    Ran::of(&mut command(rbac, arguments))
 }
 
 /// The words of a table's row.
@@ -44,22 +41,22 @@ fn row(ran: &Ran, name: &str) -> String {
 
 #[test]
 fn the_current_context_counts_as_any_other_member() {
-    let site = direct();
-    run(&site, "wait httproute/rates --no-hub").exits(0);
-    site.stage.report("edge-2", "rates", "NotAllowed");
-    run(&site, "wait httproute/rates --no-hub --timeout 0")
+    let rbac = direct();
+    run(&rbac, "wait httproute/rates --no-hub").exits(0);
+    rbac.env.report("edge-2", "rates", "NotAllowed");
+    run(&rbac, "wait httproute/rates --no-hub --timeout 0")
         .exits(1)
         .says("edge-2")
         .says("NotAllowed");
-    run(&site, "describe httproute/rates --no-hub")
+    run(&rbac, "describe httproute/rates --no-hub")
         .prints("edge-2")
         .prints("NotAllowed");
 
-    let left_out = run(&site, "wait httproute/rates")
+    let left_out = run(&rbac, "wait httproute/rates")
         .exits(0)
         .says("edge-2")
         .says("--no-hub");
-    let excluded = run(&site, "wait httproute/rates --members !edge-2").exits(0);
+    let excluded = run(&rbac, "wait httproute/rates --members !edge-2").exits(0);
     assert!(
         !excluded.stderr.contains("--no-hub"),
         "{left_out:?} {excluded:?}"
@@ -68,79 +65,78 @@ fn the_current_context_counts_as_any_other_member() {
 
 #[test]
 fn a_current_context_that_is_down_is_named() {
-    let site = direct();
-    let mut contexts = ["edge-2", "edge-1"].map(|name| (name, site.stage.cluster(name).access()));
-    let relay = crate::relay::Relay::to(site.stage.cluster("edge-2").url());
+    let rbac = direct();
+    let mut contexts = ["edge-2", "edge-1"].map(|name| (name, rbac.env.cluster(name).access()));
+    let relay = crate::relay::Relay::to(rbac.env.cluster("edge-2").url());
     relay.cut();
     contexts[0].1.cluster["server"] = relay.url("https").into();
     let wait = "wait httproute/rates --no-hub --members edge-* --timeout 0";
-    let ran = Ran::of(&mut site.plugin(&contexts, wait)).says("edge-2");
+    let ran = Ran::of(&mut rbac.plugin(&contexts, wait)).says("edge-2");
     assert_ne!(ran.code, 0, "{ran:?}");
 }
 
 #[test]
 fn an_object_is_missing_where_it_is_not_unless_a_controller_owns_it() {
-    let site = direct();
-    let stage = &site.stage;
-    stage.apply(&["edge-1"], &route("lone"));
-    stage.report("edge-1", "lone", "Accepted");
-    stage.apply(&["edge-1"], &route("owned"));
-    stage.report("edge-1", "owned", "Accepted");
+    let rbac = direct();
+    let env = &rbac.env;
+    env.apply(&["edge-1"], &route("lone"));
+    env.report("edge-1", "lone", "Accepted");
+    env.apply(&["edge-1"], &route("owned"));
+    env.report("edge-1", "owned", "Accepted");
     let owner = json!({"apiVersion": "example.com/v1", "kind": "App", "name": "shop", "uid": "1", "controller": true});
-    stage
-        .object("edge-1", "httproute/owned")
+    env.object("edge-1", "httproute/owned")
         .patch(&json!({"metadata": {"ownerReferences": [owner]}}))
         .unwrap();
 
-    let ran = run(&site, "get httproutes --no-hub");
+    let ran = run(&rbac, "get httproutes --no-hub");
     assert!(
         row(&ran, "lone").contains("1/2") && row(&ran, "lone").contains("edge-2: Missing"),
         "{ran:?}"
     );
     assert!(row(&ran, "owned").contains("Healthy 1/1"), "{ran:?}");
     assert!(row(&ran, "rates").contains("Healthy 2/2"), "{ran:?}");
-    run(&site, "wait httproute/lone --no-hub --timeout 0")
+    run(&rbac, "wait httproute/lone --no-hub --timeout 0")
         .exits(1)
         .says("edge-2");
-    run(&site, "get httproute/nowhere --no-hub")
+    run(&rbac, "get httproute/nowhere --no-hub")
         .exits(2)
         .says("nowhere");
 }
 
 #[test]
 fn a_node_is_expected_only_where_it_is() {
-    let site = direct();
-    let name = &site.stage.namespace;
+    let rbac = direct();
+    let name = &rbac.env.namespace;
     let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}});
-    site.stage.client("edge-1").apply("", &node).unwrap();
+    rbac.env.client("edge-1").apply("", &node).unwrap();
     let node = format!("node/{name}");
-    site.stage.set_status(
+    rbac.env.set_status(
         "edge-1",
         &node,
         "{conditions: [{type: Ready, status: 'True'}]}",
     );
-    let ran = run(&site, &format!("get no {name} --no-hub"));
-    site.stage.object("edge-1", &node).delete().unwrap();
+    let ran = run(&rbac, &format!("get no {name} --no-hub"));
+    rbac.env.object("edge-1", &node).delete().unwrap();
     assert!(row(&ran, name).contains("Healthy 1/1"), "{ran:?}");
 }
 
 #[test]
 fn files_say_what_should_be_there_and_the_servers_defaults_are_no_difference() {
-    let site = direct();
+    let rbac = direct();
     let deployment = fs::read_to_string("../scenarios/objects/deployment.yaml").unwrap();
-    site.stage.apply(&EDGES, &deployment);
+    rbac.env.apply(&EDGES, &deployment);
     let ready = "{observedGeneration: 1, replicas: 2, updatedReplicas: 2, readyReplicas: 2, availableReplicas: 2, \
         conditions: [{type: Available, status: 'True'}]}";
     for edge in EDGES {
-        site.stage.set_status(edge, "deployment/shop", ready);
+        rbac.env.set_status(edge, "deployment/shop", ready);
     }
     let get = |text: &str, types: &str| {
-        fs::write(site.path("app.yaml"), text).unwrap();
+        fs::write(rbac.path("app.yaml"), text).unwrap();
         run(
-            &site,
+            &rbac,
             &format!(
                 "get {types} -f {} --no-hub",
-                site.path("app.yaml").display()
+                rbac.path("app.yaml").display()
             ),
         )
     };
@@ -166,53 +162,50 @@ fn files_say_what_should_be_there_and_the_servers_defaults_are_no_difference() {
 
 #[test]
 fn a_type_that_one_member_serves_is_found_and_the_hub_says_what_it_lacks() {
-    let site = direct();
-    let stage: &Stage = &site.stage;
-    let widgets = stage.install_widgets("edge-1");
-    stage.apply(&["edge-1"], &stage.widget());
-    let ran = run(&site, &format!("get {widgets} --no-hub"));
+    let rbac = direct();
+    let env: &TestEnv = &rbac.env;
+    let widgets = env.install_widgets("edge-1");
+    env.apply(&["edge-1"], &env.widget());
+    let ran = run(&rbac, &format!("get {widgets} --no-hub"));
     assert!(row(&ran, "main").contains("edge-2"), "{ran:?}");
 
-    stage
-        .run(&format!("get {widgets} --members edge-*"))
+    env.run(&format!("get {widgets} --members edge-*"))
         .exits(2)
         .says("--no-hub");
-    stage
-        .run("get httproutes --members edge-*")
+    env.run("get httproutes --members edge-*")
         .says("that the hub lacks")
         .says("--no-hub");
-    stage
-        .run("aggregate httproutes --members edge-* --no-hub")
+    env.run("aggregate httproutes --members edge-* --no-hub")
         .exits(2);
 }
 
 #[test]
 fn a_watch_sees_objects_come_and_fail_and_check_audits_each_member() {
-    let site = direct();
+    let rbac = direct();
     let watch = Background::start(&mut command(
-        &site,
+        &rbac,
         "get httproutes --no-hub --watch -o json --member-timeout 5m",
     ));
     let waiter = Background::start(&mut command(
-        &site,
+        &rbac,
         "wait httproute/late --no-hub --timeout 5m",
     ));
     watch.prints("rates");
-    site.stage.report("edge-2", "rates", "NotAllowed");
+    rbac.env.report("edge-2", "rates", "NotAllowed");
     watch.prints("NotAllowed");
     for edge in EDGES {
-        site.stage.apply(&[edge], &route("late"));
-        site.stage.report(edge, "late", "Accepted");
+        rbac.env.apply(&[edge], &route("late"));
+        rbac.env.report(edge, "late", "Accepted");
     }
     watch.prints("late");
     waiter.finish().exits(0);
 
     let spec: Value = json!({"spec": {"hostnames": ["rates.example"]}});
-    site.stage
+    rbac.env
         .object("edge-2", "httproute/rates")
         .patch(&spec)
         .unwrap();
-    run(&site, "check httproute/rates --no-hub")
+    run(&rbac, "check httproute/rates --no-hub")
         .exits(1)
         .prints("edge-2");
 }
@@ -255,15 +248,15 @@ spec:
 
 #[test]
 fn each_member_is_to_run_the_whole_of_a_manifest_and_nothing_that_was_taken_out_of_it() {
-    let site = direct();
-    site.stage.apply(&EDGES, FULL_DEPLOYMENT);
+    let rbac = direct();
+    rbac.env.apply(&EDGES, FULL_DEPLOYMENT);
     let difference = |from: &str, to: &str| {
-        fs::write(site.path("app.yaml"), FULL_DEPLOYMENT.replace(from, to)).unwrap();
+        fs::write(rbac.path("app.yaml"), FULL_DEPLOYMENT.replace(from, to)).unwrap();
         let ran = run(
-            &site,
+            &rbac,
             &format!(
                 "get -f {} --no-hub -o json",
-                site.path("app.yaml").display()
+                rbac.path("app.yaml").display()
             ),
         );
         let found = regex::Regex::new(r"(spec\S*) differs from the file")

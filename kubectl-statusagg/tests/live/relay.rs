@@ -3,17 +3,10 @@
 use std::{
     io::{ErrorKind, Read, Write},
     net::{Shutdown, SocketAddr, TcpListener, TcpStream},
-    path::PathBuf,
-    process::Command,
     sync::{Arc, Mutex},
     thread,
     time::Duration,
 };
-
-use statusagg_conformance::provider::kubeconfig::{self, Access};
-use tempfile::TempDir;
-
-use crate::stage::{EVERYWHERE, Stage};
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -138,65 +131,4 @@ fn pump(mut from: TcpStream, mut to: TcpStream, state: &Mutex<State>, cuts: usiz
         }
     }
     let _ = to.shutdown(Shutdown::Both);
-}
-
-/// A kubeconfig for the stage's fleet, in which a test has changed some of the ways in.
-pub struct Detour {
-    contexts: Vec<(String, Access)>,
-    folder: TempDir,
-}
-
-impl Detour {
-    pub fn new(stage: &Stage) -> Self {
-        let contexts = EVERYWHERE.map(|name| (name.to_owned(), stage.cluster(name).access()));
-        let detour = Self {
-            contexts: contexts.into(),
-            folder: TempDir::new().unwrap(),
-        };
-        detour.save();
-        detour
-    }
-
-    /// With one cluster behind a relay.
-    pub fn relayed(stage: &Stage, cluster: &str) -> (Self, Relay) {
-        let (mut detour, relay) = (Self::new(stage), Relay::to(stage.cluster(cluster).url()));
-        detour.change(cluster, |access| {
-            access.cluster["server"] = relay.url("https").into()
-        });
-        (detour, relay)
-    }
-
-    pub fn change(&mut self, cluster: &str, change: impl FnOnce(&mut Access)) {
-        let context = self.contexts.iter_mut().find(|(name, _)| *name == cluster);
-        change(&mut context.unwrap().1);
-        self.save();
-    }
-
-    pub fn add(&mut self, context: &str, access: Access) {
-        self.contexts.push((context.to_owned(), access));
-        self.save();
-    }
-
-    pub fn remove(&mut self, context: &str) {
-        self.contexts.retain(|(name, _)| name != context);
-        self.save();
-    }
-
-    /// Replaces the file in one step.
-    fn save(&self) {
-        kubeconfig::write(&self.file("next"), &self.contexts).unwrap();
-        std::fs::rename(self.file("next"), self.file("kubeconfig")).unwrap();
-    }
-
-    /// A path beside the kubeconfig.
-    pub fn file(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
-    /// As [`Stage::command`], with this kubeconfig.
-    pub fn command(&self, stage: &Stage, arguments: &str) -> Command {
-        let mut command = stage.command(arguments);
-        command.env("KUBECONFIG", self.file("kubeconfig"));
-        command
-    }
 }

@@ -1,19 +1,19 @@
 //! `manifests rbac` and `manifests deploy`, applied and run on service accounts' tokens.
 
+mod rbac_env;
 mod secrets;
-mod site;
 
 use std::{fs, path::PathBuf};
 
 use serde_json::{Value, json};
 use statusagg_conformance::provider::kubeconfig;
 
-pub use self::site::Site;
+pub use self::rbac_env::RbacEnv;
 use crate::{
     background::Background,
     clusterset::{OtherCrd, Set},
     common::{Ran, plugin},
-    stage::{EVERYWHERE, Stage, eventually},
+    test_env::{EVERYWHERE, TestEnv, eventually},
 };
 
 const POLICY: &str = "
@@ -24,22 +24,22 @@ spec: {targetRefs: [{group: gateway.networking.k8s.io, kind: HTTPRoute, name: ra
 
 #[test]
 fn the_deployments_command_keeps_the_hub_true_with_exactly_the_printed_rights() {
-    let site = Site::new();
-    let (hub, namespace) = (site.stage.cluster("hub"), &site.stage.namespace);
-    site.stage.apply(&EVERYWHERE, POLICY);
+    let rbac = RbacEnv::new();
+    let (hub, namespace) = (rbac.env.cluster("hub"), &rbac.env.namespace);
+    rbac.env.apply(&EVERYWHERE, POLICY);
     let rule = "{apiVersion: statusagg.io/v1alpha1, kind: StatusRule, metadata: {name: r}, \
         spec: {target: {group: gateway.networking.k8s.io, kind: HTTPRoute}, ignoreSpec: [spec.hostnames]}}";
-    fs::write(site.path("rule.yaml"), rule).unwrap();
-    site.stage
+    fs::write(rbac.path("rule.yaml"), rule).unwrap();
+    rbac.env
         .object("hub", "httproute/rates")
         .patch(&json!({"spec": {"hostnames": ["only.hub.example"]}}))
         .unwrap();
     let flags = format!(
         "httproutes,securitypolicies --members edge-* --rules {}",
-        site.path("rule.yaml").display()
+        rbac.path("rule.yaml").display()
     );
-    site.grant(&flags);
-    let [config, deployment] = site
+    rbac.grant(&flags);
+    let [config, deployment] = rbac
         .install("hub", &format!("deploy {flags}"))
         .try_into()
         .unwrap();
@@ -48,7 +48,7 @@ fn the_deployments_command_keeps_the_hub_true_with_exactly_the_printed_rights() 
     let pod = &deployment["spec"]["template"]["spec"];
     let restricted =
         json!({"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}});
-    site.stage
+    rbac.env
         .object("hub", &format!("namespace/{namespace}"))
         .patch(&restricted)
         .unwrap();
@@ -60,7 +60,7 @@ fn the_deployments_command_keeps_the_hub_true_with_exactly_the_printed_rights() 
         .unwrap();
 
     // The kubelet's part: the volumes, below one folder. The members' kubeconfig has a current context.
-    let root = site.folder.path().display();
+    let root = rbac.folder.path().display();
     let rooted = |text: &Value| {
         let text = text
             .as_str()
@@ -87,11 +87,11 @@ fn the_deployments_command_keeps_the_hub_true_with_exactly_the_printed_rights() 
     }
     kubeconfig::write(
         &members.join("kubeconfig"),
-        &[site.access("edge-1"), site.access("edge-2")],
+        &[rbac.access("edge-1"), rbac.access("edge-2")],
     )
     .unwrap();
-    assert_eq!(pod["serviceAccountName"], site.account("hub"));
-    fs::write(account.join("token"), site.token("hub")).unwrap();
+    assert_eq!(pod["serviceAccountName"], rbac.account("hub"));
+    fs::write(account.join("token"), rbac.token("hub")).unwrap();
     fs::write(account.join("ca.crt"), hub.certificate()).unwrap();
 
     let arguments = container["args"].as_array().unwrap().iter().map(rooted);
@@ -101,15 +101,15 @@ fn the_deployments_command_keeps_the_hub_true_with_exactly_the_printed_rights() 
             .args(arguments),
     );
     running.says("watching 2 objects on 2 members");
-    eventually(|| site.accepted(), "True");
+    eventually(|| rbac.accepted(), "True");
     eventually(
-        || site.stage.status("securitypolicy/auth")["ancestors"][0]["ancestorRef"]["name"].clone(),
+        || rbac.env.status("securitypolicy/auth")["ancestors"][0]["ancestorRef"]["name"].clone(),
         "public",
     );
-    site.report("edge-2", "False");
-    eventually(|| site.accepted(), "False");
+    rbac.report("edge-2", "False");
+    eventually(|| rbac.accepted(), "False");
     let lease = || {
-        site.stage
+        rbac.env
             .object("hub", &format!("lease/{namespace}"))
             .get()
             .unwrap()["spec"]
@@ -130,10 +130,10 @@ fn the_deployments_command_keeps_the_hub_true_with_exactly_the_printed_rights() 
 
 #[test]
 fn each_right_is_named_when_it_is_missing() {
-    let site = Site::new();
-    let namespace = &site.stage.namespace;
-    let grants = site.grant("httproutes");
-    let contexts = EVERYWHERE.map(|cluster| site.access(cluster));
+    let rbac = RbacEnv::new();
+    let namespace = &rbac.env.namespace;
+    let grants = rbac.grant("httproutes");
+    let contexts = EVERYWHERE.map(|cluster| rbac.access(cluster));
     let watch = format!(
         "aggregate httproutes --members edge-* --watch --leader-elect --lease {namespace}/{namespace} --unreachable-after 3s"
     );
@@ -141,19 +141,19 @@ fn each_right_is_named_when_it_is_missing() {
     // Hub: get, list, watch and patch, and three on the Lease. Each member: list and watch.
     // Everywhere: list and watch on Gateways, which members are asked for only if the hub has one.
     assert_eq!(grants.len(), 17);
-    site.stage.apply(&EVERYWHERE, crate::deletions::GATEWAY);
+    rbac.env.apply(&EVERYWHERE, crate::deletions::GATEWAY);
     for grant in grants
         .iter()
         .filter(|grant| !grant.words().starts_with("get httproutes"))
     {
-        grant.without(&site, || {
-            site.stage
+        grant.without(&rbac, || {
+            rbac.env
                 .set_status("hub", "httproute/rates", "{parents: []}");
-            let _ = site
-                .stage
+            let _ = rbac
+                .env
                 .object("hub", &format!("lease/{namespace}"))
                 .delete();
-            let running = Background::start(&mut site.plugin(&contexts, &watch));
+            let running = Background::start(&mut rbac.plugin(&contexts, &watch));
             running.says(&format!(
                 "cannot {} in namespace {namespace} on {}",
                 grant.words(),
@@ -165,50 +165,50 @@ fn each_right_is_named_when_it_is_missing() {
 
 #[test]
 fn get_is_named_when_a_conflict_calls_for_it() {
-    let site = Site::new();
-    let grants = site.grant("httproutes");
+    let rbac = RbacEnv::new();
+    let grants = rbac.grant("httproutes");
     let get = grants
         .iter()
         .find(|grant| grant.words().starts_with("get httproutes"))
         .unwrap();
 
     // The members are read after the hub, so a slow login to one leaves time to edit the route.
-    let mut contexts = EVERYWHERE.map(|cluster| site.access(cluster));
-    let credential = json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": site.token("edge-1")}});
+    let mut contexts = EVERYWHERE.map(|cluster| rbac.access(cluster));
+    let credential = json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": rbac.token("edge-1")}});
     let script = format!(
         "cd '{}'; : >asked; until [ -e edited ]; do /bin/sleep 0.1; done; echo '{credential}'",
-        site.folder.path().display()
+        rbac.folder.path().display()
     );
     contexts[1].1.user = secrets::login_by(&script);
-    get.without(&site, || {
-        let running = Background::start(&mut site.plugin(
+    get.without(&rbac, || {
+        let running = Background::start(&mut rbac.plugin(
             &contexts,
             "aggregate httproutes --members edge-* --member-timeout 2m",
         ));
-        eventually(|| site.path("asked").exists(), true);
-        site.stage
+        eventually(|| rbac.path("asked").exists(), true);
+        rbac.env
             .object("hub", "httproute/rates")
             .patch(&json!({"metadata": {"labels": {"edited": "yes"}}}))
             .unwrap();
-        fs::write(site.path("edited"), "").unwrap();
+        fs::write(rbac.path("edited"), "").unwrap();
         running.says("cannot get httproutes.gateway.networking.k8s.io in namespace");
     });
 }
 
 #[test]
 fn a_list_that_only_policies_need_is_named_when_it_is_missing() {
-    let site = Site::new();
-    site.stage.apply(&EVERYWHERE, POLICY);
-    let grants = site.grant("securitypolicies");
-    let contexts = EVERYWHERE.map(|cluster| site.access(cluster));
+    let rbac = RbacEnv::new();
+    rbac.env.apply(&EVERYWHERE, POLICY);
+    let grants = rbac.grant("securitypolicies");
+    let contexts = EVERYWHERE.map(|cluster| rbac.access(cluster));
     for plural in ["gateways", "gatewayclasses", "httproutes"] {
         let words = format!("list {plural}.gateway.networking.k8s.io");
         grants
             .iter()
             .find(|grant| grant.words() == words)
             .unwrap()
-            .without(&site, || {
-                Ran::of(&mut site.plugin(
+            .without(&rbac, || {
+                Ran::of(&mut rbac.plugin(
                     &contexts,
                     "aggregate securitypolicies --members edge-* --dry-run",
                 ))
@@ -219,29 +219,29 @@ fn a_list_that_only_policies_need_is_named_when_it_is_missing() {
 
 #[test]
 fn rights_on_one_named_object_are_enough_for_it_and_no_other() {
-    let site = Site::new();
-    site.grant("httproute/rates");
-    let contexts = EVERYWHERE.map(|cluster| site.access(cluster));
-    let running = Background::start(&mut site.plugin(
+    let rbac = RbacEnv::new();
+    rbac.grant("httproute/rates");
+    let contexts = EVERYWHERE.map(|cluster| rbac.access(cluster));
+    let running = Background::start(&mut rbac.plugin(
         &contexts,
         "aggregate httproute/rates --members edge-* --watch",
     ));
-    eventually(|| site.accepted(), "True");
+    eventually(|| rbac.accepted(), "True");
     drop(running);
-    Ran::of(&mut site.plugin(&contexts, "aggregate httproutes --members edge-*"))
+    Ran::of(&mut rbac.plugin(&contexts, "aggregate httproutes --members edge-*"))
         .exits(2)
         .says("cannot list httproutes");
 }
 
 #[test]
 fn a_clusterset_and_its_secrets_can_be_read_and_no_other_secret() {
-    let site = Site::on(Stage::alone());
-    let _crd = OtherCrd::v1alpha1(&site.stage);
-    let (edge, namespace) = (site.stage.cluster("edge-1"), &site.stage.namespace);
+    let rbac = RbacEnv::on(TestEnv::alone());
+    let _crd = OtherCrd::v1alpha1(&rbac.env);
+    let (edge, namespace) = (rbac.env.cluster("edge-1"), &rbac.env.namespace);
     let members = json!([{"clusterID": "edge-1", "server": edge.url(), "secret": "edge-1"}]);
-    Set::v1alpha1(&site.stage, &members);
+    Set::v1alpha1(&rbac.env, &members);
     let flags = format!("httproutes --clusterset {namespace}/fleet");
-    let grants = site.grant(&flags);
+    let grants = rbac.grant(&flags);
     let on_secrets = grants
         .iter()
         .filter(|grant| grant.rule["resources"][0] == "secrets");
@@ -253,48 +253,48 @@ fn a_clusterset_and_its_secrets_can_be_read_and_no_other_secret() {
         ]
     );
 
-    let data = json!({"token": site.token("edge-1"), "ca.crt": edge.certificate()});
+    let data = json!({"token": rbac.token("edge-1"), "ca.crt": edge.certificate()});
     let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "edge-1"}, "stringData": data});
-    site.stage.apply(&["hub"], &secret.to_string());
+    rbac.env.apply(&["hub"], &secret.to_string());
     let ran =
-        Ran::of(&mut site.plugin(&[site.access("hub")], &format!("aggregate {flags} -o json")))
+        Ran::of(&mut rbac.plugin(&[rbac.access("hub")], &format!("aggregate {flags} -o json")))
             .exits(0);
-    assert_eq!(site.accepted(), "True");
+    assert_eq!(rbac.accepted(), "True");
     assert!(!format!("{ran:?}").contains("eyJ"), "{ran:?}");
 }
 
 #[test]
 fn the_rights_and_the_arguments_that_commit_698a312_printed_still_do() {
-    let site = Site::new();
-    let namespace = &site.stage.namespace;
+    let rbac = RbacEnv::new();
+    let namespace = &rbac.env.namespace;
     let released = |name: &str| {
         let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/data/released");
         fs::read_to_string(folder.join(name))
             .unwrap()
             .replace("released", namespace)
     };
-    site.grant_printed(|side| released(&format!("rbac-{side}.yaml")));
-    let [(_, hub), edge_1, edge_2] = EVERYWHERE.map(|cluster| site.access(cluster));
+    rbac.grant_printed(|side| released(&format!("rbac-{side}.yaml")));
+    let [(_, hub), edge_1, edge_2] = EVERYWHERE.map(|cluster| rbac.access(cluster));
     kubeconfig::write(
-        &site.path("kubeconfig"),
+        &rbac.path("kubeconfig"),
         &[("statusagg-hub", hub), edge_1, edge_2],
     )
     .unwrap();
     let arguments = released("deployment-args.txt").replace("0.0.0.0:8080", "127.0.0.1:0");
     let mut command = plugin();
     command
-        .env("KUBECONFIG", site.path("kubeconfig"))
+        .env("KUBECONFIG", rbac.path("kubeconfig"))
         .args(arguments.lines())
         .arg("-v=6");
 
     let running = Background::watching(&mut command);
-    eventually(|| site.accepted(), "True");
+    eventually(|| rbac.accepted(), "True");
     eventually(
         || running.stderr().matches("limit=1 on edge-2: 200").count() >= 2,
         true,
     );
-    site.report("edge-2", "False");
-    eventually(|| site.accepted(), "False");
+    rbac.report("edge-2", "False");
+    eventually(|| rbac.accepted(), "False");
     running.says(&format!("leading, by the Lease {namespace}/{namespace}"));
     // Those rights have none on Gateways, which costs one warning and nothing else.
     let log = running.stderr();

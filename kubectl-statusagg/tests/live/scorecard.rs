@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use statusagg_conformance::{api::Object, crds::Crds, local::Fleet};
 
-use crate::stage::eventually;
+use crate::test_env::eventually;
 
 const BUNDLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/bundle");
 const CRD: &str = include_str!("../data/bundle/manifests/queues.yaml");

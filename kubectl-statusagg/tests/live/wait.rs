@@ -7,16 +7,16 @@ use serde_json::json;
 use crate::{
     background::Background,
     common::Ran,
-    props::{EDGES, route},
-    relay::Detour,
-    stage::{EVERYWHERE, Stage},
+    fixtures::{EDGES, route},
+    kubeconfig::KubeconfigOverride,
+    test_env::{EVERYWHERE, TestEnv},
 };
 
 const RATES: &str = "httproute.gateway.networking.k8s.io/rates";
 
 /// Looks once, and gives the members all the time that they need.
-fn look(stage: &Stage, arguments: &str) -> Ran {
-    stage.run(&format!("wait {arguments} --timeout 0 --member-timeout 1m"))
+fn look(env: &TestEnv, arguments: &str) -> Ran {
+    env.run(&format!("wait {arguments} --timeout 0 --member-timeout 1m"))
 }
 
 fn assert_blocks(wait: &mut Background) {
@@ -26,33 +26,32 @@ fn assert_blocks(wait: &mut Background) {
 
 #[test]
 fn it_blocks_until_an_object_that_does_not_exist_yet_is_healthy_everywhere() {
-    let stage = Stage::new();
-    look(&stage, "httproute/rates --members edge-*")
+    let env = TestEnv::new();
+    look(&env, "httproute/rates --members edge-*")
         .exits(1)
         .says(&format!("{RATES}: not found on the hub"));
-    let mut wait = Background::start(
-        &mut stage.command("wait httproute/rates --members edge-* --timeout 10m"),
-    );
+    let mut wait =
+        Background::start(&mut env.command("wait httproute/rates --members edge-* --timeout 10m"));
     assert_blocks(&mut wait);
-    stage.apply(&EVERYWHERE, &route("rates"));
-    stage.report("edge-1", "rates", "Accepted");
-    stage.report("edge-2", "rates", "NotAllowed");
+    env.apply(&EVERYWHERE, &route("rates"));
+    env.report("edge-1", "rates", "Accepted");
+    env.report("edge-2", "rates", "NotAllowed");
     assert_blocks(&mut wait);
-    stage.report("edge-2", "rates", "Accepted");
+    env.report("edge-2", "rates", "Accepted");
     assert_eq!(
         wait.finish().exits(0).stdout,
         format!("{RATES} condition met\n")
     );
-    assert!(stage.hub_route("rates")["status"].is_null());
+    assert!(env.hub_route("rates")["status"].is_null());
 }
 
 #[test]
 fn it_reads_nested_conditions_and_only_current_ones() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
     let fleet = |goal: &str| {
         look(
-            &stage,
+            &env,
             &format!("httproute/rates --members edge-* --for {goal}"),
         )
     };
@@ -64,12 +63,12 @@ fn it_reads_nested_conditions_and_only_current_ones() {
         .exits(1)
         .says("does not report Programmed");
     look(
-        &stage,
+        &env,
         "httproute/rates --context edge-1 --for condition=Accepted",
     )
     .exits(0);
 
-    stage.report("edge-2", "rates", "NotAllowed");
+    env.report("edge-2", "rates", "NotAllowed");
     fleet("condition=Accepted")
         .exits(1)
         .says("on edge-2: Accepted=False");
@@ -78,10 +77,7 @@ fn it_reads_nested_conditions_and_only_current_ones() {
 
     for cluster in EVERYWHERE {
         let edit = json!({"spec": {"hostnames": ["rates.example.com"]}});
-        stage
-            .object(cluster, "httproute/rates")
-            .patch(&edit)
-            .unwrap();
+        env.object(cluster, "httproute/rates").patch(&edit).unwrap();
     }
     for goal in [
         "condition=ResolvedRefs",
@@ -95,36 +91,35 @@ fn it_reads_nested_conditions_and_only_current_ones() {
 
 #[test]
 fn it_does_not_pass_on_nothing_or_on_a_skipped_object() {
-    let stage = Stage::new();
-    look(&stage, "httproutes --members edge-*")
+    let env = TestEnv::new();
+    look(&env, "httproutes --members edge-*")
         .exits(1)
         .says("none is selected");
-    stage.healthy_routes(&["rates"]);
-    look(&stage, "httproutes -l team=none --members edge-*")
+    env.healthy_routes(&["rates"]);
+    look(&env, "httproutes -l team=none --members edge-*")
         .exits(1)
         .says("none is selected");
     let ignored = json!({"metadata": {"annotations": {"statusagg.io/ignore": "true"}}});
-    stage
-        .object("hub", "httproute/rates")
+    env.object("hub", "httproute/rates")
         .patch(&ignored)
         .unwrap();
-    look(&stage, "httproutes --members edge-*")
+    look(&env, "httproutes --members edge-*")
         .exits(1)
         .says("rates: skipped");
 }
 
 #[test]
 fn it_does_not_pass_on_an_object_whose_controller_is_not_running() {
-    let stage = Stage::new();
-    let [widgets, ..] = EVERYWHERE.map(|cluster| stage.install_widgets(cluster));
-    stage.apply(&EVERYWHERE, &stage.widget());
+    let env = TestEnv::new();
+    let [widgets, ..] = EVERYWHERE.map(|cluster| env.install_widgets(cluster));
+    env.apply(&EVERYWHERE, &env.widget());
     for goal in [
         "healthy",
         "populated",
         "condition=Ready",
         "condition=Degraded=False",
     ] {
-        look(&stage, &format!("{widgets}/main --for {goal}"))
+        look(&env, &format!("{widgets}/main --for {goal}"))
             .exits(1)
             .says("main on hub");
     }
@@ -132,27 +127,27 @@ fn it_does_not_pass_on_an_object_whose_controller_is_not_running() {
     // Nobody knows which value of this type is the bad one, so neither may stand for the fleet.
     let (main, goal) = (format!("{widgets}/main"), "--for condition=Paused=False");
     for (edge, paused) in EDGES.into_iter().zip(["False", "True"]) {
-        stage.set_status(
+        env.set_status(
             edge,
             &main,
             &format!("conditions: [{{type: Paused, status: '{paused}'}}]"),
         );
     }
-    look(&stage, &format!("{main} --members edge-* {goal}"))
+    look(&env, &format!("{main} --members edge-* {goal}"))
         .exits(1)
         .says("on edge-2: Paused=True");
-    look(&stage, &format!("{main} --members edge-1 {goal}")).exits(0);
+    look(&env, &format!("{main} --members edge-1 {goal}")).exits(0);
 }
 
 #[test]
 fn its_timeout_names_a_silent_member_unless_that_may_be_down() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
-    let (detour, edge) = Detour::relayed(&stage, "edge-2");
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    let (kubeconfig, edge) = KubeconfigOverride::relayed(&env, "edge-2");
     edge.silence();
     let wait = |flags: &str| {
-        Ran::of(&mut detour.command(
-            &stage,
+        Ran::of(&mut kubeconfig.command(
+            &env,
             &format!("wait httproute/rates --members edge-* {flags}"),
         ))
     };
@@ -165,27 +160,26 @@ fn its_timeout_names_a_silent_member_unless_that_may_be_down() {
 
 #[test]
 fn with_a_file_as_the_hub_it_waits_for_live_members_and_not_for_dumps() {
-    let stage = Stage::new();
+    let env = TestEnv::new();
     let folder = tempfile::tempdir().unwrap();
     let (manifest, dump) = (
         folder.path().join("rates.yaml"),
         folder.path().join("edge-9.json"),
     );
     std::fs::write(&manifest, route("rates")).unwrap();
-    stage.apply(&EDGES, &route("rates"));
-    stage.report("edge-1", "rates", "Accepted");
+    env.apply(&EDGES, &route("rates"));
+    env.report("edge-1", "rates", "Accepted");
     let local = format!("wait --local -f {} --timeout 10m", manifest.display());
     let from_dump_of = |edge: &str| {
         std::fs::write(
             &dump,
-            stage
-                .object(edge, "httproute/rates")
+            env.object(edge, "httproute/rates")
                 .get()
                 .unwrap()
                 .to_string(),
         )
         .unwrap();
-        stage.run(&format!("{local} --member-file {}", dump.display()))
+        env.run(&format!("{local} --member-file {}", dump.display()))
     };
     from_dump_of("edge-1").exits(0);
     from_dump_of("edge-2")
@@ -193,8 +187,8 @@ fn with_a_file_as_the_hub_it_waits_for_live_members_and_not_for_dumps() {
         .says("files do not change")
         .says("on edge-9: Pending");
 
-    let mut wait = Background::start(&mut stage.command(&format!("{local} --members edge-*")));
+    let mut wait = Background::start(&mut env.command(&format!("{local} --members edge-*")));
     assert_blocks(&mut wait);
-    stage.report("edge-2", "rates", "Accepted");
+    env.report("edge-2", "rates", "Accepted");
     wait.finish().exits(0).prints("rates condition met");
 }

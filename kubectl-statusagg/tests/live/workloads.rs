@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     common::{Ran, summary, yaml},
-    stage::{CONTROLLER, EVERYWHERE, Stage},
+    test_env::{CONTROLLER, EVERYWHERE, TestEnv},
 };
 
 const EDGES: [&str; 2] = ["edge-1", "edge-2"];
@@ -39,64 +39,64 @@ impl Workload {
     }
 
     /// Named after the namespace, since a PersistentVolume is in none.
-    fn reference(&self, stage: &Stage) -> String {
-        format!("{}/{}", self.kind(), stage.namespace)
+    fn reference(&self, env: &TestEnv) -> String {
+        format!("{}/{}", self.kind(), env.namespace)
     }
 
-    fn create(&self, stage: &Stage, clusters: &[&str]) {
+    fn create(&self, env: &TestEnv, clusters: &[&str]) {
         let mut object = self.object.clone();
-        object["metadata"] = json!({"name": stage.namespace});
-        stage.apply(clusters, &object.to_string());
+        object["metadata"] = json!({"name": env.namespace});
+        env.apply(clusters, &object.to_string());
     }
 
-    fn report(&self, stage: &Stage, cluster: &str, status: &Value) {
-        let object = stage.object(cluster, &self.reference(stage));
+    fn report(&self, env: &TestEnv, cluster: &str, status: &Value) {
+        let object = env.object(cluster, &self.reference(env));
         object.write_status(CONTROLLER, status).unwrap();
     }
 
-    fn aggregate(&self, stage: &Stage, flags: &str) -> Ran {
-        let reference = self.reference(stage);
-        stage.run(&format!("aggregate {reference} --members edge-* {flags}"))
+    fn aggregate(&self, env: &TestEnv, flags: &str) -> Ran {
+        let reference = self.reference(env);
+        env.run(&format!("aggregate {reference} --members edge-* {flags}"))
     }
 
     /// Merges, and requires that a second merge would change nothing.
     #[track_caller]
-    fn merged(&self, stage: &Stage) -> Value {
-        self.aggregate(stage, "").exits(0);
-        self.aggregate(stage, "--diff").exits(0);
-        stage.status(&self.reference(stage))
+    fn merged(&self, env: &TestEnv) -> Value {
+        self.aggregate(env, "").exits(0);
+        self.aggregate(env, "--diff").exits(0);
+        env.status(&self.reference(env))
     }
 }
 
 /// Every kind on every cluster, healthy on edge-1, and with the status that `on_edge_2` picks.
-fn every_kind(on_edge_2: fn(&Workload) -> Option<&Value>) -> (Stage, Vec<Workload>) {
-    let (stage, all) = (Stage::alone(), Workload::all());
+fn every_kind(on_edge_2: fn(&Workload) -> Option<&Value>) -> (TestEnv, Vec<Workload>) {
+    let (env, all) = (TestEnv::alone(), Workload::all());
     assert_eq!(all.len(), 13);
     for workload in &all {
-        workload.create(&stage, &EVERYWHERE);
-        workload.report(&stage, "edge-1", &workload.healthy);
+        workload.create(&env, &EVERYWHERE);
+        workload.report(&env, "edge-1", &workload.healthy);
         if let Some(status) = on_edge_2(workload) {
-            workload.report(&stage, "edge-2", status);
+            workload.report(&env, "edge-2", status);
         }
     }
-    (stage, all)
+    (env, all)
 }
 
-fn run_on_all(stage: &Stage, all: &[Workload], command: &str) -> Ran {
-    let references: Vec<String> = all.iter().map(|w| w.reference(stage)).collect();
-    stage.run(&format!(
+fn run_on_all(env: &TestEnv, all: &[Workload], command: &str) -> Ran {
+    let references: Vec<String> = all.iter().map(|w| w.reference(env)).collect();
+    env.run(&format!(
         "{command} {} --members edge-*",
         references.join(" ")
     ))
 }
 
 /// Merges twice. The hub must accept the first, say what `situation` lists, and get no second write.
-fn assert_merge(stage: &Stage, all: &[Workload], situation: &str, exit: i32) -> Ran {
-    let first = run_on_all(stage, all, "aggregate").exits(exit);
+fn assert_merge(env: &TestEnv, all: &[Workload], situation: &str, exit: i32) -> Ran {
+    let first = run_on_all(env, all, "aggregate").exits(exit);
     let is_error = |line: &str| line.starts_with("error");
     assert!(!first.stderr.lines().any(is_error), "{}", first.stderr);
     let wrong: Vec<String> = (all.iter())
-        .map(|w| (w, by_type(stage.status(&w.reference(stage)))))
+        .map(|w| (w, by_type(env.status(&w.reference(env)))))
         .filter(|(w, status)| !matches(&w.hub[situation], status))
         .map(|(w, status)| format!("{}: {status}\n  expected {}", w.kind(), w.hub[situation]))
         .collect();
@@ -104,23 +104,23 @@ fn assert_merge(stage: &Stage, all: &[Workload], situation: &str, exit: i32) -> 
 
     let writes = || -> Vec<(String, u64)> {
         let count = |w: &Workload| {
-            let plural = stage
-                .object("hub", &w.reference(stage))
+            let plural = env
+                .object("hub", &w.reference(env))
                 .resource()
                 .plural
                 .clone();
-            (w.kind(), stage.status_writes(&plural))
+            (w.kind(), env.status_writes(&plural))
         };
         all.iter().map(count).collect()
     };
     let before = writes();
-    run_on_all(stage, all, "aggregate").exits(exit);
+    run_on_all(env, all, "aggregate").exits(exit);
     assert_eq!(writes(), before);
     first
 }
 
-fn assert_verdicts(stage: &Stage, all: &[Workload], expected: fn(&Workload) -> &str) {
-    let items = run_on_all(stage, all, "get -o json").json()["items"].take();
+fn assert_verdicts(env: &TestEnv, all: &[Workload], expected: fn(&Workload) -> &str) {
+    let items = run_on_all(env, all, "get -o json").json()["items"].take();
     for workload in all {
         let mut items = items.as_array().unwrap().iter();
         let item = items
@@ -154,17 +154,17 @@ fn matches(expected: &Value, actual: &Value) -> bool {
 
 #[test]
 fn every_kind_is_merged_when_one_member_fails() {
-    let (stage, all) = every_kind(|workload| Some(&workload.failing));
-    assert_merge(&stage, &all, "failing", 0);
-    assert_verdicts(&stage, &all, |w| w.verdict.as_deref().unwrap_or("Failing"));
+    let (env, all) = every_kind(|workload| Some(&workload.failing));
+    assert_merge(&env, &all, "failing", 0);
+    assert_verdicts(&env, &all, |w| w.verdict.as_deref().unwrap_or("Failing"));
 }
 
 #[test]
 fn every_kind_is_merged_before_and_after_a_member_runs_it_and_when_it_falls_silent() {
-    let (stage, all) = every_kind(|_| None);
-    assert_merge(&stage, &all, "unstarted", 0)
+    let (env, all) = every_kind(|_| None);
+    assert_merge(&env, &all, "unstarted", 0)
         .says("has no condition to show this in: edge-2: has no status yet");
-    assert_verdicts(&stage, &all, |w| {
+    assert_verdicts(&env, &all, |w| {
         if w.healthy_when_new {
             "Healthy"
         } else {
@@ -173,37 +173,37 @@ fn every_kind_is_merged_before_and_after_a_member_runs_it_and_when_it_falls_sile
     });
 
     for workload in &all {
-        workload.report(&stage, "edge-2", &workload.healthy);
+        workload.report(&env, "edge-2", &workload.healthy);
     }
-    assert_merge(&stage, &all, "healthy", 0);
-    assert_verdicts(&stage, &all, |_| "Healthy");
+    assert_merge(&env, &all, "healthy", 0);
+    assert_verdicts(&env, &all, |_| "Healthy");
 
-    stage.cluster("edge-2").kill();
-    assert_merge(&stage, &all, "silent", 3);
-    assert_verdicts(&stage, &all, |_| "Unknown");
+    env.cluster("edge-2").kill();
+    assert_merge(&env, &all, "silent", 3);
+    assert_verdicts(&env, &all, |_| "Unknown");
 }
 
 /// The real kubectl, on the hub.
-fn kubectl(stage: &Stage, arguments: &str) -> Ran {
+fn kubectl(env: &TestEnv, arguments: &str) -> Ran {
     let folder = std::env::var_os("KUBEBUILDER_ASSETS").unwrap_or_default();
     let beside_the_servers = Path::new(&folder).join("kubectl");
     let mut command = match beside_the_servers.exists() {
         true => Command::new(beside_the_servers),
         false => Command::new("kubectl"),
     };
-    let kubeconfig = stage.fleet().kubeconfig();
+    let kubeconfig = env.fleet().kubeconfig();
     command.env("KUBECONFIG", kubeconfig);
     command.env("KUBECACHEDIR", kubeconfig.with_file_name("kubectl-cache"));
-    command.args(["--context", "hub", "--namespace", &stage.namespace]);
+    command.args(["--context", "hub", "--namespace", &env.namespace]);
     Ran::of(command.args(arguments.split_whitespace()))
 }
 
 /// A Deployment with `wanted` replicas on the hub, and `shares` on the edges.
 fn roll_out(wanted: i64, shares: [i64; 2]) {
-    let (stage, mut deployment) = (Stage::new(), Workload::of("deployment"));
+    let (env, mut deployment) = (TestEnv::new(), Workload::of("deployment"));
     for (cluster, replicas) in EVERYWHERE.into_iter().zip([wanted, shares[0], shares[1]]) {
         deployment.object["spec"]["replicas"] = replicas.into();
-        deployment.create(&stage, &[cluster]);
+        deployment.create(&env, &[cluster]);
     }
     let report = |edge: usize, missing: i64| {
         let mut status = deployment.healthy.clone();
@@ -218,16 +218,16 @@ fn roll_out(wanted: i64, shares: [i64; 2]) {
             status["conditions"][0]["status"] = "False".into();
             status["conditions"][1]["reason"] = "ReplicaSetUpdated".into();
         }
-        deployment.report(&stage, EDGES[edge], &status);
+        deployment.report(&env, EDGES[edge], &status);
     };
-    let reference = deployment.reference(&stage);
+    let reference = deployment.reference(&env);
     let rollout = || {
-        deployment.merged(&stage);
-        kubectl(&stage, &format!("rollout status {reference} --watch=false"))
+        deployment.merged(&env);
+        kubectl(&env, &format!("rollout status {reference} --watch=false"))
     };
     let wait = || {
         kubectl(
-            &stage,
+            &env,
             &format!("wait {reference} --for condition=Available --timeout 0"),
         )
     };
@@ -246,16 +246,16 @@ fn roll_out(wanted: i64, shares: [i64; 2]) {
     report(1, 0);
     rollout().exits(0).prints("successfully rolled out");
     wait().exits(0);
-    assert_eq!(stage.status(&reference)["replicas"], wanted);
+    assert_eq!(env.status(&reference)["replicas"], wanted);
 
     let mut stuck = deployment.failing.clone();
     for name in ["replicas", "updatedReplicas"] {
         stuck[name] = shares[1].into();
     }
-    deployment.report(&stage, "edge-2", &stuck);
+    deployment.report(&env, "edge-2", &stuck);
     rollout().exits(1).says("exceeded its progress deadline");
 
-    stage.object("edge-2", &reference).delete().unwrap();
+    env.object("edge-2", &reference).delete().unwrap();
     rollout().prints("new replicas have been updated");
     wait().exits(1);
 }
@@ -272,45 +272,42 @@ fn kubectl_follows_a_duplicated_rollout() {
 
 #[test]
 fn the_hub_states_its_own_generation() {
-    let (stage, mut deployment) = (Stage::new(), Workload::of("deployment"));
+    let (env, mut deployment) = (TestEnv::new(), Workload::of("deployment"));
     for (clusters, edits) in [(&["hub"][..], 2), (&EDGES[..], 5)] {
         for seconds in (0..edits).rev() {
             deployment.object["spec"]["minReadySeconds"] = seconds.into();
-            deployment.create(&stage, clusters);
+            deployment.create(&env, clusters);
         }
     }
     deployment.healthy["observedGeneration"] = 5.into();
     for edge in EDGES {
-        deployment.report(&stage, edge, &deployment.healthy);
+        deployment.report(&env, edge, &deployment.healthy);
     }
-    assert_eq!(deployment.merged(&stage)["observedGeneration"], 2);
+    assert_eq!(deployment.merged(&env)["observedGeneration"], 2);
 }
 
 #[test]
 fn a_job_fails_while_another_member_still_runs_it_and_stays_failed() {
-    let (stage, job) = (Stage::new(), Workload::of("job"));
-    job.create(&stage, &EVERYWHERE);
+    let (env, job) = (TestEnv::new(), Workload::of("job"));
+    job.create(&env, &EVERYWHERE);
     let running = |start: &str| json!({"startTime": start, "active": 1, "ready": 1});
-    job.report(&stage, "edge-2", &running("2026-01-01T00:01:00Z"));
-    assert_eq!(job.merged(&stage)["startTime"], "2026-01-01T00:01:00Z");
+    job.report(&env, "edge-2", &running("2026-01-01T00:01:00Z"));
+    assert_eq!(job.merged(&env)["startTime"], "2026-01-01T00:01:00Z");
 
-    job.report(&stage, "edge-1", &running("2026-01-01T00:00:00Z"));
-    job.report(&stage, "edge-2", &job.failing);
-    let status = job.merged(&stage);
+    job.report(&env, "edge-1", &running("2026-01-01T00:00:00Z"));
+    job.report(&env, "edge-2", &job.failing);
+    let status = job.merged(&env);
     let failed = "True BackoffLimitExceeded: 1/2 clusters; edge-2: gave up";
     assert_eq!(summary(&status, "Failed"), failed);
     assert_eq!(status["active"], Value::Null);
     assert_eq!(status["startTime"], "2026-01-01T00:01:00Z");
 
-    stage
-        .object("edge-2", &job.reference(&stage))
-        .delete()
-        .unwrap();
-    job.create(&stage, &["edge-2"]);
+    env.object("edge-2", &job.reference(&env)).delete().unwrap();
+    job.create(&env, &["edge-2"]);
     for edge in EDGES {
-        job.report(&stage, edge, &job.healthy);
+        job.report(&env, edge, &job.healthy);
     }
-    let status = job.merged(&stage);
+    let status = job.merged(&env);
     assert_eq!(summary(&status, "Failed"), failed);
     assert_eq!(
         (&status["failed"], &status["succeeded"]),
@@ -320,50 +317,50 @@ fn a_job_fails_while_another_member_still_runs_it_and_stays_failed() {
 
 #[test]
 fn a_pod_that_has_ended_on_one_member_can_still_fail_on_the_other() {
-    let (stage, mut pod) = (Stage::new(), Workload::of("pod"));
+    let (env, mut pod) = (TestEnv::new(), Workload::of("pod"));
     pod.object["spec"]["restartPolicy"] = "Never".into();
-    pod.create(&stage, &EVERYWHERE);
+    pod.create(&env, &EVERYWHERE);
     let mut ended = pod.healthy.clone();
     ended["phase"] = "Succeeded".into();
     ended["containerStatuses"][0]["state"] = json!({"terminated": {"exitCode": 0}});
-    pod.report(&stage, "edge-1", &ended);
-    pod.report(&stage, "edge-2", &pod.healthy);
-    assert_eq!(pod.merged(&stage)["phase"], "Running");
+    pod.report(&env, "edge-1", &ended);
+    pod.report(&env, "edge-2", &pod.healthy);
+    assert_eq!(pod.merged(&env)["phase"], "Running");
 
-    pod.report(&stage, "edge-2", &pod.failing);
-    assert!(summary(&pod.merged(&stage), "Ready").starts_with("False"));
+    pod.report(&env, "edge-2", &pod.failing);
+    assert!(summary(&pod.merged(&env), "Ready").starts_with("False"));
 }
 
 #[test]
 fn a_service_that_is_no_load_balancer_gets_no_address() {
-    let (stage, mut service) = (Stage::new(), Workload::of("service"));
-    service.create(&stage, &EDGES);
-    service.report(&stage, "edge-1", &service.healthy);
+    let (env, mut service) = (TestEnv::new(), Workload::of("service"));
+    service.create(&env, &EDGES);
+    service.report(&env, "edge-1", &service.healthy);
     service.object["spec"]["type"] = "ClusterIP".into();
-    service.create(&stage, &["hub"]);
-    let status = service.merged(&stage);
+    service.create(&env, &["hub"]);
+    let status = service.merged(&env);
     assert_eq!(status["loadBalancer"], json!({}));
     assert!(summary(&status, "Ready").starts_with("Unknown OutOfSync"));
 }
 
 #[test]
 fn a_controller_on_the_hub_is_left_alone_until_the_status_is_taken_over() {
-    let (stage, deployment) = (Stage::new(), Workload::of("deployment"));
-    deployment.create(&stage, &EVERYWHERE);
+    let (env, deployment) = (TestEnv::new(), Workload::of("deployment"));
+    deployment.create(&env, &EVERYWHERE);
     for edge in EDGES {
-        deployment.report(&stage, edge, &deployment.healthy);
+        deployment.report(&env, edge, &deployment.healthy);
     }
-    let on_hub = stage.object("hub", &deployment.reference(&stage));
+    let on_hub = env.object("hub", &deployment.reference(&env));
     let theirs = json!({"observedGeneration": 1, "unavailableReplicas": 2});
     let before = on_hub
         .write_status("kube-controller-manager", &theirs)
         .unwrap();
 
-    (deployment.aggregate(&stage, "").exits(3)).says("status belongs to kube-controller-manager");
+    (deployment.aggregate(&env, "").exits(3)).says("status belongs to kube-controller-manager");
     assert_eq!(on_hub.get().unwrap(), before);
 
-    deployment.aggregate(&stage, "--force-conflicts").exits(0);
-    let status = deployment.merged(&stage);
+    deployment.aggregate(&env, "--force-conflicts").exits(0);
+    let status = deployment.merged(&env);
     assert_eq!(status["readyReplicas"], 2);
     assert_eq!(status["unavailableReplicas"], Value::Null);
 }
@@ -371,11 +368,11 @@ fn a_controller_on_the_hub_is_left_alone_until_the_status_is_taken_over() {
 /// CI runs this on 1.30 too, which refuses the SuccessCriteriaMet that later versions require.
 #[test]
 fn a_job_that_succeeds_everywhere_is_complete_on_a_hub_of_any_version() {
-    let stage = Stage::new();
+    let env = TestEnv::new();
     let job = "{apiVersion: batch/v1, kind: Job, metadata: {name: once}, \
         spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: pause}]}}}}";
-    stage.apply(&["hub"], job);
-    let mut copy = stage.object("hub", "job/once").get().unwrap();
+    env.apply(&["hub"], job);
+    let mut copy = env.object("hub", "job/once").get().unwrap();
     copy["status"] = yaml(
         "{startTime: '2026-01-01T00:00:00Z', completionTime: '2026-01-01T00:05:00Z', succeeded: 1, conditions: [
           {type: SuccessCriteriaMet, status: 'True', reason: Done}, {type: Complete, status: 'True', reason: Done}]}",
@@ -386,10 +383,10 @@ fn a_job_that_succeeds_everywhere_is_complete_on_a_hub_of_any_version() {
         "aggregate job/once --member-file edge={}",
         dump.path().display()
     );
-    stage.run(&aggregate).exits(0).prints("updated");
+    env.run(&aggregate).exits(0).prints("updated");
     assert_eq!(
-        summary(&stage.status("job/once"), "Complete"),
+        summary(&env.status("job/once"), "Complete"),
         "True Done: 1/1 clusters"
     );
-    stage.run(&format!("{aggregate} --diff")).exits(0);
+    env.run(&format!("{aggregate} --diff")).exits(0);
 }

@@ -9,7 +9,7 @@ mod writing;
 use serde_json::Value;
 use statusagg_conformance::crds::await_served;
 
-use crate::{common::yaml, stage::Stage};
+use crate::{common::yaml, test_env::TestEnv};
 
 const EDGES: &str = "--members edge-1,edge-2";
 
@@ -51,10 +51,10 @@ fn judged(gateway: &str, status: &str, reason: &str, message: &str) -> String {
 }
 
 /// A route that both edges serve.
-fn serve_route(stage: &Stage) {
-    stage.apply(&crate::stage::EVERYWHERE, ROUTE);
+fn serve_route(env: &TestEnv) {
+    env.apply(&crate::test_env::EVERYWHERE, ROUTE);
     for edge in ["edge-1", "edge-2"] {
-        stage.set_status(edge, "httproute/rates", &served_by("example.com/edge"));
+        env.set_status(edge, "httproute/rates", &served_by("example.com/edge"));
     }
 }
 
@@ -86,7 +86,7 @@ impl<'a> Custom<'a> {
     }
 
     /// Installs the CRD, and an object named `one`.
-    fn install(&self, stage: &Stage, clusters: &[&str]) {
+    fn install(&self, env: &TestEnv, clusters: &[&str]) {
         let Self {
             kind,
             version,
@@ -101,20 +101,20 @@ impl<'a> Custom<'a> {
                  versions: [{{name: {version}, served: true, storage: true, subresources: {subresources},
                    schema: {{openAPIV3Schema: {{type: object, properties: {{status: {status}}}}}}}}}]}}}}"
         ));
-        let clients = || clusters.iter().map(|cluster| stage.client(cluster));
+        let clients = || clusters.iter().map(|cluster| env.client(cluster));
         clients().for_each(|client| drop(client.create("", &crd).unwrap()));
         for client in clients() {
             await_served(client, [&crd]).unwrap();
             client
-                .create(&stage.namespace, &self.manifest("one"))
+                .create(&env.namespace, &self.manifest("one"))
                 .unwrap();
         }
     }
 }
 
 /// How many requests for a resource, with this label, a server has answered by its own counter.
-fn requests(stage: &Stage, cluster: &str, plural: &str, label: &str) -> u64 {
-    let metrics = stage.client(cluster).get_text("/metrics").unwrap();
+fn requests(env: &TestEnv, cluster: &str, plural: &str, label: &str) -> u64 {
+    let metrics = env.client(cluster).get_text("/metrics").unwrap();
     let resource = format!(r#",resource="{plural}""#);
     let lines = metrics
         .lines()

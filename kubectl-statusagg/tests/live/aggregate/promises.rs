@@ -7,26 +7,26 @@ use serde_json::Value;
 use super::{EDGES, POLICY, ROUTE, judged, race, requests, said, serve_route, served_by};
 use crate::{
     common::{condition, summary, yaml},
-    stage::{EVERYWHERE, Stage},
+    test_env::{EVERYWHERE, TestEnv},
 };
 
 #[test]
 fn a_policy_that_one_edge_rejects_is_not_accepted_in_either_order() {
-    let stage = Stage::new();
-    stage.apply(&EVERYWHERE, POLICY);
-    stage.set_status(
+    let env = TestEnv::new();
+    env.apply(&EVERYWHERE, POLICY);
+    env.set_status(
         "edge-1",
         "sp/auth",
         &judged("public", "True", "Accepted", ""),
     );
-    stage.set_status(
+    env.set_status(
         "edge-2",
         "sp/auth",
         &judged("public", "False", "Invalid", "no secret"),
     );
     for members in ["edge-1,edge-2", "edge-2,edge-1"] {
-        stage.set_status("hub", "sp/auth", "ancestors: []");
-        let ran = stage
+        env.set_status("hub", "sp/auth", "ancestors: []");
+        let ran = env
             .run(&format!("aggregate sp --members {members}"))
             .exits(0);
         assert_eq!(
@@ -34,7 +34,7 @@ fn a_policy_that_one_edge_rejects_is_not_accepted_in_either_order() {
             "securitypolicy.gateway.envoyproxy.io/auth updated\n"
         );
         assert_eq!(
-            summary(&stage.status("sp/auth")["ancestors"][0], "Accepted"),
+            summary(&env.status("sp/auth")["ancestors"][0], "Accepted"),
             "False Invalid: 1/2 clusters; edge-2: no secret"
         );
     }
@@ -42,10 +42,10 @@ fn a_policy_that_one_edge_rejects_is_not_accepted_in_either_order() {
 
 #[test]
 fn a_second_run_makes_no_write_and_members_get_none() {
-    let stage = Stage::alone();
-    serve_route(&stage);
-    stage.apply(&EVERYWHERE, POLICY);
-    stage.apply(
+    let env = TestEnv::alone();
+    serve_route(&env);
+    env.apply(&EVERYWHERE, POLICY);
+    env.apply(
         &EVERYWHERE,
         "{apiVersion: gateway.networking.k8s.io/v1, kind: Gateway, metadata: {name: public},
           spec: {gatewayClassName: edge, listeners: [{name: http, port: 80, protocol: HTTP}]}}",
@@ -57,17 +57,17 @@ fn a_second_run_makes_no_write_and_members_get_none() {
     let status = format!(
         "{{addresses: [{{value: 192.0.2.1}}], conditions: [{programmed}], listeners: [{listener}]}}"
     );
-    stage.set_status("edge-1", "gateway/public", &status);
+    env.set_status("edge-1", "gateway/public", &status);
 
     let writes =
-        || ["httproutes", "securitypolicies", "gateways"].map(|plural| stage.status_writes(plural));
-    let on_member = || requests(&stage, "edge-1", "httproutes", r#"subresource="status""#);
+        || ["httproutes", "securitypolicies", "gateways"].map(|plural| env.status_writes(plural));
+    let on_member = || requests(&env, "edge-1", "httproutes", r#"subresource="status""#);
     let (expected, on_member_before) = (writes().map(|count| count + 1), on_member());
     for (members, change) in [
         ("edge-1,edge-2", " updated\n"),
         ("edge-2,edge-1", " unchanged\n"),
     ] {
-        let ran = stage
+        let ran = env
             .run(&format!(
                 "aggregate httproute,sp,gateway --members {members}"
             ))
@@ -89,14 +89,13 @@ fn controllers(status: &Value) -> Vec<&str> {
 
 #[test]
 fn another_controllers_entry_survives() {
-    let stage = Stage::new();
-    serve_route(&stage);
-    stage.set_status("hub", "httproute/rates", &served_by("example.com/hub"));
-    let before = stage.status("httproute/rates");
-    stage
-        .run(&format!("aggregate httproute {EDGES} --force-conflicts"))
+    let env = TestEnv::new();
+    serve_route(&env);
+    env.set_status("hub", "httproute/rates", &served_by("example.com/hub"));
+    let before = env.status("httproute/rates");
+    env.run(&format!("aggregate httproute {EDGES} --force-conflicts"))
         .exits(0);
-    let after = stage.status("httproute/rates");
+    let after = env.status("httproute/rates");
     assert_eq!(
         controllers(&after),
         ["example.com/hub", "statusagg.io/aggregator"]
@@ -106,17 +105,17 @@ fn another_controllers_entry_survives() {
 
 #[test]
 fn an_entry_that_is_written_between_our_read_and_our_write_survives() {
-    let stage = Stage::alone();
-    serve_route(&stage);
-    let rival = || stage.set_status("hub", "httproute/rates", &served_by("example.com/hub"));
+    let env = TestEnv::alone();
+    serve_route(&env);
+    let rival = || env.set_status("hub", "httproute/rates", &served_by("example.com/hub"));
     race::run(
-        &stage,
+        &env,
         &format!("aggregate httproute {EDGES}"),
         "httproutes",
         rival,
     )
     .exits(0);
-    let after = stage.status("httproute/rates");
+    let after = env.status("httproute/rates");
     assert_eq!(
         controllers(&after),
         ["example.com/hub", "statusagg.io/aggregator"]
@@ -129,12 +128,12 @@ fn an_entry_that_is_written_between_our_read_and_our_write_survives() {
 
 #[test]
 fn a_frozen_member_gives_unknown_its_name_and_exit_3_unless_it_may_be_down() {
-    let stage = Stage::alone();
-    serve_route(&stage);
-    let aggregate = |flags: &str| stage.run(&format!("aggregate httproute {EDGES} {flags}"));
-    let accepted = || summary(&stage.status("httproute/rates")["parents"][0], "Accepted");
+    let env = TestEnv::alone();
+    serve_route(&env);
+    let aggregate = |flags: &str| env.run(&format!("aggregate httproute {EDGES} {flags}"));
+    let accepted = || summary(&env.status("httproute/rates")["parents"][0], "Accepted");
     aggregate("").exits(0);
-    stage.cluster("edge-2").freeze().unwrap();
+    env.cluster("edge-2").freeze().unwrap();
 
     aggregate("--member-timeout 6s")
         .exits(3)
@@ -153,10 +152,10 @@ fn a_frozen_member_gives_unknown_its_name_and_exit_3_unless_it_may_be_down() {
 /// Reported as rancher/fleet#3482.
 #[test]
 fn the_status_of_200_failing_members_is_bounded_and_accepted() {
-    let stage = Stage::new();
-    stage.apply(&["hub"], &format!("{ROUTE}---{POLICY}"));
+    let env = TestEnv::new();
+    env.apply(&["hub"], &format!("{ROUTE}---{POLICY}"));
     let [mut route, mut policy] =
-        ["httproute/rates", "sp/auth"].map(|name| stage.object("hub", name).get().unwrap());
+        ["httproute/rates", "sp/auth"].map(|name| env.object("hub", name).get().unwrap());
     let dumps = tempfile::tempdir().unwrap();
     for n in 0..200 {
         let words = format!("fault {n} {}", "é".repeat(1000));
@@ -170,14 +169,13 @@ fn the_status_of_200_failing_members_is_bounded_and_accepted() {
         )
         .unwrap();
     }
-    stage
-        .run(&format!(
-            "aggregate httproute,sp --member-file {}",
-            dumps.path().display()
-        ))
-        .exits(0);
+    env.run(&format!(
+        "aggregate httproute,sp --member-file {}",
+        dumps.path().display()
+    ))
+    .exits(0);
 
-    let status = stage.status("httproute/rates");
+    let status = env.status("httproute/rates");
     let message = condition(&status["parents"][0], "Accepted")["message"]
         .as_str()
         .unwrap();
@@ -189,7 +187,7 @@ fn the_status_of_200_failing_members_is_bounded_and_accepted() {
         message.len() < 1024 && message.ends_with(" more"),
         "{message}"
     );
-    let status = stage.status("sp/auth");
+    let status = env.status("sp/auth");
     assert_eq!(status["ancestors"].as_array().unwrap().len(), 16);
     assert!(status.to_string().contains("184 more left out"));
 }

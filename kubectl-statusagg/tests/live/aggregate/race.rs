@@ -13,21 +13,21 @@ use std::{
 use statusagg_conformance::provider::kubeconfig;
 
 use super::requests;
-use crate::{common::Ran, stage::Stage};
+use crate::{common::Ran, test_env::TestEnv};
 
 /// Runs the plugin through a relay to the hub. Once the hub has listed `plural`, the relay holds
-/// the next request back until `rival` is done. The stage has to be alone, and the objects
+/// the next request back until `rival` is done. The test has to run alone, and the objects
 /// selected by type: the hub counts a list of one name as a GET.
-pub fn run(stage: &Stage, arguments: &str, plural: &str, rival: impl FnOnce() + Send) -> Ran {
+pub fn run(env: &TestEnv, arguments: &str, plural: &str, rival: impl FnOnce() + Send) -> Ran {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let relay = listener.local_addr().unwrap();
-    let mut contexts = ["hub", "edge-1", "edge-2"].map(|name| (name, stage.cluster(name).access()));
+    let mut contexts = ["hub", "edge-1", "edge-2"].map(|name| (name, env.cluster(name).access()));
     contexts[0].1.cluster["server"] = format!("https://{relay}").into();
     let config = tempfile::NamedTempFile::new().unwrap();
     kubeconfig::write(config.path(), &contexts).unwrap();
 
-    let lists = || requests(stage, "hub", plural, r#"verb="LIST""#);
-    let conflicts = || requests(stage, "hub", plural, r#"code="409""#);
+    let lists = || requests(env, "hub", plural, r#"verb="LIST""#);
+    let conflicts = || requests(env, "hub", plural, r#"code="409""#);
     let (lists_before, conflicts_before) = (lists(), conflicts());
     let (rival, is_over) = (Mutex::new(Some(rival)), AtomicBool::new(false));
     let let_rival_in = || {
@@ -36,7 +36,7 @@ pub fn run(stage: &Stage, arguments: &str, plural: &str, rival: impl FnOnce() + 
             rival();
         }
     };
-    let hub = stage.cluster("hub").url().trim_start_matches("https://");
+    let hub = env.cluster("hub").url().trim_start_matches("https://");
     let ran = thread::scope(|scope| {
         scope.spawn(|| {
             for plugin in listener
@@ -52,7 +52,7 @@ pub fn run(stage: &Stage, arguments: &str, plural: &str, rival: impl FnOnce() + 
                 });
             }
         });
-        let ran = Ran::of(stage.command(arguments).env("KUBECONFIG", config.path()));
+        let ran = Ran::of(env.command(arguments).env("KUBECONFIG", config.path()));
         is_over.store(true, Ordering::SeqCst);
         TcpStream::connect(relay).unwrap();
         ran

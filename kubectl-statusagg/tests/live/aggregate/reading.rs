@@ -5,26 +5,25 @@ use std::{fs, thread};
 use super::{Custom, EDGES, POLICY, ROUTE, judged, said, serve_route};
 use crate::{
     common::summary,
-    stage::{EVERYWHERE, Stage},
+    test_env::{EVERYWHERE, TestEnv},
 };
 
 #[test]
 fn objects_are_selected_as_in_kubectl() {
-    let stage = Stage::new();
-    let (here, elsewhere) = (&stage.namespace, format!("{}-b", stage.namespace));
+    let env = TestEnv::new();
+    let (here, elsewhere) = (&env.namespace, format!("{}-b", env.namespace));
     let labelled = |name: &str| {
         ROUTE.replace(
             "name: rates",
             &format!("name: {name}, labels: {{test: {here}}}"),
         )
     };
-    stage.apply(
+    env.apply(
         &["hub"],
         &format!("{ROUTE}---{POLICY}---{}", labelled("near")),
     );
-    stage.client("hub").create_namespace(&elsewhere).unwrap();
-    stage
-        .client("hub")
+    env.client("hub").create_namespace(&elsewhere).unwrap();
+    env.client("hub")
         .apply_yaml(&elsewhere, &labelled("far"))
         .unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -43,7 +42,7 @@ fn objects_are_selected_as_in_kubectl() {
         (&format!("-A -l test={here}"), &["near", "far"]),
         (&format!("-f {}", file.path().display()), &["auth", "rates"]),
     ] {
-        let ran = stage
+        let ran = env
             .run(&format!("init {selection} --dry-run -o name"))
             .exits(0);
         let names: Vec<_> = ran
@@ -60,31 +59,30 @@ fn objects_are_selected_as_in_kubectl() {
             r#"did you mean "securitypolicy"?"#,
         ),
     ] {
-        stage.run(&format!("init {selection}")).exits(2).says(words);
+        env.run(&format!("init {selection}")).exits(2).says(words);
     }
-    assert!(stage.status("httproute/rates").is_null());
+    assert!(env.status("httproute/rates").is_null());
 }
 
 #[test]
 fn a_copy_need_not_have_the_label_that_selects_the_hubs_object() {
-    let stage = Stage::new();
-    serve_route(&stage);
-    stage.apply(
+    let env = TestEnv::new();
+    serve_route(&env);
+    env.apply(
         &["hub", "edge-1"],
         &ROUTE.replace("name: rates", "name: rates, labels: {tier: web}"),
     );
-    stage
-        .run(&format!("aggregate httproute -l tier=web {EDGES}"))
+    env.run(&format!("aggregate httproute -l tier=web {EDGES}"))
         .exits(0);
     assert_eq!(
-        summary(&stage.status("httproute/rates")["parents"][0], "Accepted"),
+        summary(&env.status("httproute/rates")["parents"][0], "Accepted"),
         "True Accepted: 2/2 clusters"
     );
 }
 
 #[test]
 fn the_default_selection_finds_a_policy_by_its_schema() {
-    let stage = Stage::new();
+    let env = TestEnv::new();
     let open = "{type: object, x-kubernetes-preserve-unknown-fields: true}";
     let status = format!(
         "{{type: object, properties: {{ancestors: {{type: array, items: {{type: object, properties: {{
@@ -94,20 +92,20 @@ fn the_default_selection_finds_a_policy_by_its_schema() {
         status: &status,
         ..Custom::named("Throttle")
     }
-    .install(&stage, &["hub", "edge-1"]);
-    Custom::named("Bystander").install(&stage, &["hub"]);
-    stage.set_status(
+    .install(&env, &["hub", "edge-1"]);
+    Custom::named("Bystander").install(&env, &["hub"]);
+    env.set_status(
         "edge-1",
         "throttle/one",
         &judged("public", "False", "Invalid", "too low"),
     );
 
     // A dry run, as the default selection has other tests' cluster-scoped objects too.
-    let list = stage
+    let list = env
         .run("aggregate --members edge-1 --dry-run -o json")
         .json();
     let mut items = list["items"].as_array().unwrap().clone();
-    items.retain(|item| item["metadata"]["namespace"] == stage.namespace);
+    items.retain(|item| item["metadata"]["namespace"] == env.namespace);
     assert_eq!(
         items.iter().map(|item| &item["kind"]).collect::<Vec<_>>(),
         ["Throttle"]
@@ -120,33 +118,33 @@ fn the_default_selection_finds_a_policy_by_its_schema() {
 
 #[test]
 fn a_member_may_serve_another_version_and_one_that_lacks_the_kind_is_missing() {
-    let stage = Stage::new();
-    Custom::named("Cache").install(&stage, &["hub"]);
+    let env = TestEnv::new();
+    Custom::named("Cache").install(&env, &["hub"]);
     Custom {
         version: "v1alpha1",
         ..Custom::named("Cache")
     }
-    .install(&stage, &["edge-1"]);
-    stage.set_status(
+    .install(&env, &["edge-1"]);
+    env.set_status(
         "edge-1",
         "cache/one",
         &format!("conditions: [{}]", said("Ready", "True", "Up", "")),
     );
-    stage.run(&format!("aggregate caches {EDGES}")).exits(0);
+    env.run(&format!("aggregate caches {EDGES}")).exits(0);
     assert_eq!(
-        summary(&stage.status("cache/one"), "Ready"),
+        summary(&env.status("cache/one"), "Ready"),
         "Unknown MissingOnCluster: 1/2 clusters; edge-2: does not serve this kind"
     );
 }
 
 #[test]
 fn lists_are_followed_past_their_first_page() {
-    let stage = Stage::new();
+    let env = TestEnv::new();
     let kind = Custom::named("Page");
-    kind.install(&stage, &EVERYWHERE[..2]);
+    kind.install(&env, &EVERYWHERE[..2]);
     thread::scope(|scope| {
-        for client in ["hub", "edge-1"].map(|name| stage.client(name)) {
-            let (kind, namespace) = (&kind, &stage.namespace);
+        for client in ["hub", "edge-1"].map(|name| env.client(name)) {
+            let (kind, namespace) = (&kind, &env.namespace);
             // These sort before `one`, which so is alone on the second page.
             scope.spawn(move || {
                 (0..500).for_each(|n| {
@@ -159,8 +157,8 @@ fn lists_are_followed_past_their_first_page() {
             });
         }
     });
-    stage.set_status("edge-1", "page/one", "phase: Last");
-    let list = stage
+    env.set_status("edge-1", "page/one", "phase: Last");
+    let list = env
         .run("aggregate pages --members edge-1 --dry-run -o json")
         .exits(0)
         .json();

@@ -3,14 +3,14 @@
 use super::{Custom, EDGES, POLICY, ROUTE, said, serve_route};
 use crate::{
     common::{summary, yaml},
-    stage::{Stage, eventually},
+    test_env::{TestEnv, eventually},
 };
 
 #[test]
 fn a_dry_run_or_a_diff_stores_nothing_and_only_the_servers_dry_run_is_sent() {
-    let stage = Stage::alone();
-    serve_route(&stage);
-    let before = stage.status_writes("httproutes");
+    let env = TestEnv::alone();
+    serve_route(&env);
+    let before = env.status_writes("httproutes");
     for (flag, code, words, sent) in [
         ("--dry-run", 0, "/rates updated (dry run)\n", 0),
         ("--diff", 1, "2/2 clusters", 0),
@@ -21,23 +21,22 @@ fn a_dry_run_or_a_diff_stores_nothing_and_only_the_servers_dry_run_is_sent() {
             1,
         ),
     ] {
-        stage
-            .run(&format!("aggregate httproute {EDGES} {flag}"))
+        env.run(&format!("aggregate httproute {EDGES} {flag}"))
             .exits(code)
             .prints(words);
-        assert_eq!(stage.status_writes("httproutes") - before, sent, "{flag}");
-        assert!(stage.status("httproute/rates").is_null());
+        assert_eq!(env.status_writes("httproutes") - before, sent, "{flag}");
+        assert!(env.status("httproute/rates").is_null());
     }
 }
 
 #[test]
 fn a_missing_right_is_named_and_does_not_stop_the_other_writes() {
-    let stage = Stage::new();
-    stage.apply(&["hub"], &format!("{ROUTE}---{POLICY}"));
+    let env = TestEnv::new();
+    env.apply(&["hub"], &format!("{ROUTE}---{POLICY}"));
     let aggregate = format!("aggregate httproute,sp {EDGES} --as intern");
-    stage.run(&aggregate).exits(2).says("cannot list");
+    env.run(&aggregate).exits(2).says("cannot list");
 
-    stage.apply(
+    env.apply(
         &["hub"],
         "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: intern}, rules: [
            {apiGroups: ['*'], resources: [httproutes, securitypolicies], verbs: [get, list]},
@@ -46,54 +45,53 @@ fn a_missing_right_is_named_and_does_not_stop_the_other_writes() {
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: intern},
  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: intern}, subjects: [{kind: User, name: intern}]}",
     );
-    eventually(|| stage.run(&format!("{aggregate} --dry-run")).code, 0);
-    stage
-        .run(&aggregate)
+    eventually(|| env.run(&format!("{aggregate} --dry-run")).code, 0);
+    env.run(&aggregate)
         .exits(3)
         .says("cannot patch httproutes.gateway.networking.k8s.io/status")
         .prints("/auth updated\n");
     // The members were read as ourselves: the intern has no rights there.
     assert_eq!(
-        summary(&stage.status("sp/auth")["ancestors"][0], "Accepted"),
+        summary(&env.status("sp/auth")["ancestors"][0], "Accepted"),
         "Unknown MissingOnCluster: 0/2 clusters; edge-1, edge-2: has no copy"
     );
 }
 
 #[test]
 fn force_conflicts_takes_fields_over_for_good_also_those_that_do_not_change() {
-    let stage = Stage::new();
-    Custom::named("Queue").install(&stage, &["hub", "edge-1"]);
-    let aggregate = |flags: &str| stage.run(&format!("aggregate queues --members edge-1 {flags}"));
-    stage.set_status("hub", "queue/one", "{phase: Old, depth: 1, bill: 9}");
-    stage.set_status("edge-1", "queue/one", "{phase: New, depth: 1}");
+    let env = TestEnv::new();
+    Custom::named("Queue").install(&env, &["hub", "edge-1"]);
+    let aggregate = |flags: &str| env.run(&format!("aggregate queues --members edge-1 {flags}"));
+    env.set_status("hub", "queue/one", "{phase: Old, depth: 1, bill: 9}");
+    env.set_status("edge-1", "queue/one", "{phase: New, depth: 1}");
 
     aggregate("")
         .exits(3)
         .says("status.phase belongs to edge-controller");
     assert_eq!(
-        stage.status("queue/one"),
+        env.status("queue/one"),
         yaml("{phase: Old, depth: 1, bill: 9}")
     );
     aggregate("--force-conflicts").exits(0);
     assert_eq!(
-        stage.status("queue/one"),
+        env.status("queue/one"),
         yaml("{phase: New, depth: 1, bill: 9}")
     );
     aggregate("--force-conflicts")
         .exits(0)
         .prints("/one unchanged\n");
 
-    stage.set_status("edge-1", "queue/one", "{phase: Newer, depth: 2}");
+    env.set_status("edge-1", "queue/one", "{phase: Newer, depth: 2}");
     aggregate("").exits(0);
     assert_eq!(
-        stage.status("queue/one"),
+        env.status("queue/one"),
         yaml("{phase: Newer, depth: 2, bill: 9}")
     );
 }
 
 #[test]
 fn a_status_that_is_refused_as_invalid_still_gets_its_conditions() {
-    let stage = Stage::new();
+    let env = TestEnv::new();
     let status = "{type: object,
         x-kubernetes-validations: [{rule: '!has(self.size) || self.size < 10', message: too large}],
         properties: {size: {type: integer},
@@ -102,22 +100,22 @@ fn a_status_that_is_refused_as_invalid_still_gets_its_conditions() {
         status,
         ..Custom::named("Volume")
     }
-    .install(&stage, &["hub"]);
-    Custom::named("Volume").install(&stage, &["edge-1"]);
+    .install(&env, &["hub"]);
+    Custom::named("Volume").install(&env, &["edge-1"]);
     let aggregate = |size: u8, ready: &str| {
         let status = format!(
             "{{size: {size}, conditions: [{}]}}",
             said("Ready", ready, "Seen", "")
         );
-        stage.set_status("edge-1", "volume/one", &status);
-        stage.run("aggregate volumes --members edge-1")
+        env.set_status("edge-1", "volume/one", &status);
+        env.run("aggregate volumes --members edge-1")
     };
     aggregate(1, "True").exits(0);
     aggregate(99, "False")
         .exits(3)
         .says("only its conditions were written")
         .says("too large");
-    let status = stage.status("volume/one");
+    let status = env.status("volume/one");
     assert_eq!(
         summary(&status, "Ready"),
         "False Seen: 0/1 clusters; edge-1: Seen"
@@ -128,14 +126,14 @@ fn a_status_that_is_refused_as_invalid_still_gets_its_conditions() {
 /// Reported as karmada-io/karmada#3551.
 #[test]
 fn a_kind_with_no_status_subresource_is_told_so() {
-    let stage = Stage::new();
+    let env = TestEnv::new();
     Custom {
         subresources: "{}",
         ..Custom::named("Flat")
     }
-    .install(&stage, &["hub"]);
+    .install(&env, &["hub"]);
     for command in ["init flats", "aggregate flats --members edge-1"] {
-        let ran = stage
+        let ran = env
             .run(command)
             .exits(3)
             .says("Flat has no status subresource");

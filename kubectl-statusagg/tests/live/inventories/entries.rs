@@ -3,20 +3,18 @@
 use serde_json::{Value, json};
 
 use super::{Inventory, Source};
-use crate::{common::Ran, rights::Site};
+use crate::{common::Ran, rights::RbacEnv};
 
 /// With `east` and `west` as the two edges.
-fn both(site: &Site, source: Source) -> Inventory<'_> {
-    let list = Inventory::new(site, source);
-    list.put("east", &site.stage.cluster("edge-1").access());
-    list.put("west", &site.stage.cluster("edge-2").access());
+fn both(rbac: &RbacEnv, source: Source) -> Inventory<'_> {
+    let list = Inventory::new(rbac, source);
+    list.put("east", &rbac.env.cluster("edge-1").access());
+    list.put("west", &rbac.env.cluster("edge-2").access());
     list
 }
 
 fn run(list: &Inventory<'_>, arguments: &str) -> Ran {
-    list.site
-        .stage
-        .run(&format!("{arguments} {}", list.flags()))
+    list.rbac.env.run(&format!("{arguments} {}", list.flags()))
 }
 
 #[test]
@@ -27,8 +25,8 @@ fn a_selector_picks_from_every_list_and_members_shows_source_and_labels() {
         (Source::ClusterProfiles, "cluster-profiles"),
         (Source::Secrets, "member-secrets"),
     ] {
-        let site = Site::new();
-        let list = both(&site, source);
+        let rbac = RbacEnv::new();
+        let list = both(&rbac, source);
         let status = run(&list, "members -o json --member-selector region=west")
             .exits(0)
             .json();
@@ -81,42 +79,42 @@ fn a_cluster_that_is_not_ready_or_has_no_credentials_is_named_and_never_left_out
         ),
     ];
     for (source, status, words) in cases {
-        let site = Site::new();
-        let list = both(&site, source);
+        let rbac = RbacEnv::new();
+        let list = both(&rbac, source);
         match status {
             Some(status) => list.patch_status("west", &status),
-            None => site
-                .stage
+            None => rbac
+                .env
                 .object("hub", "secret/west-kubeconfig")
                 .delete()
                 .unwrap(),
         }
         run(&list, "aggregate httproutes").exits(3).says(words);
-        let message = site.stage.hub_shows("rates", "Unknown ClusterUnreachable");
+        let message = rbac.env.hub_shows("rates", "Unknown ClusterUnreachable");
         assert!(message.starts_with("1/2 clusters; west"), "{message}");
     }
 }
 
 #[test]
 fn an_argo_cd_cluster_is_read_only_in_its_namespaces_and_the_hub_is_no_member() {
-    let site = Site::new();
-    let (stage, list) = (&site.stage, Inventory::new(&site, Source::ArgoCd));
-    let edge = stage
+    let rbac = RbacEnv::new();
+    let (env, list) = (&rbac.env, Inventory::new(&rbac, Source::ArgoCd));
+    let edge = env
         .cluster("edge-1")
-        .access_with(&stage.account("edge-1", "argocd-manager"));
+        .access_with(&env.account("edge-1", "argocd-manager"));
     let config = json!({"BearerToken": edge.user["token"], "tlsClientConfig": {"CAData": edge.cluster["certificate-authority-data"]}});
     let server = format!("{}/", edge.cluster["server"].as_str().unwrap());
-    list.argo_secret("east", &json!({"server": server, "config": config.to_string(), "namespaces": format!(" {} ", stage.namespace)}));
+    list.argo_secret("east", &json!({"server": server, "config": config.to_string(), "namespaces": format!(" {} ", env.namespace)}));
     list.argo_secret(
         "local",
         &json!({"server": "https://kubernetes.default.svc"}),
     );
 
-    stage.report("edge-1", "rates", "Accepted");
+    env.report("edge-1", "rates", "Accepted");
 
     // The account may not list all namespaces.
     let mut all = crate::common::plugin();
-    all.env("KUBECONFIG", stage.fleet().kubeconfig());
+    all.env("KUBECONFIG", env.fleet().kubeconfig());
     all.args([
         "get",
         "httproutes",
@@ -128,20 +126,20 @@ fn an_argo_cd_cluster_is_read_only_in_its_namespaces_and_the_hub_is_no_member() 
     ]);
     let ran = Ran::of(&mut all)
         .exits(0)
-        .prints(&stage.namespace)
+        .prints(&env.namespace)
         .prints("Healthy");
     assert_eq!(ran.stdout.lines().count(), 2, "{ran:?}");
 
     run(&list, "aggregate httproutes").exits(0);
-    assert_eq!(stage.hub_shows("rates", "True Accepted"), "1/1 clusters");
+    assert_eq!(env.hub_shows("rates", "True Accepted"), "1/1 clusters");
     run(&list, "members --member-selector region=local").exits(2);
     run(&list, "describe httproute/rates --no-hub").prints("local");
 }
 
 #[test]
 fn a_cluster_that_is_listed_twice_gets_a_warning_and_a_context_gets_a_short_name() {
-    let site = Site::new();
-    let list = both(&site, Source::Secrets);
+    let rbac = RbacEnv::new();
+    let list = both(&rbac, Source::Secrets);
     let ran = run(&list, "members --members e1=edge-1")
         .exits(0)
         .prints("e1 ");
@@ -157,9 +155,9 @@ fn a_cluster_that_is_listed_twice_gets_a_warning_and_a_context_gets_a_short_name
 
 #[test]
 fn the_secrets_of_kyma_vcluster_and_kamaji_name_their_members() {
-    let site = Site::new();
-    let list = Inventory::new(&site, Source::Secrets);
-    let text = list.kubeconfig("any", &site.stage.cluster("edge-1").access());
+    let rbac = RbacEnv::new();
+    let list = Inventory::new(&rbac, Source::Secrets);
+    let text = list.kubeconfig("any", &rbac.env.cluster("edge-1").access());
     for (secret, label, name, key) in [
         (
             "kubeconfig-7f3a",

@@ -5,24 +5,23 @@ mod shapes;
 mod untrusted;
 
 use self::shapes::{Inventory, Source};
-use crate::{background::Background, common::Ran, rights::Site, stage::eventually};
+use crate::{background::Background, common::Ran, rights::RbacEnv, test_env::eventually};
 
 /// The hub has only the printed rights, and so have the members until `west` gets another account.
 fn follows_with_the_printed_rights(source: Source) {
-    let site = Site::new();
-    let (stage, list) = (&site.stage, Inventory::new(&site, source));
+    let rbac = RbacEnv::new();
+    let (env, list) = (&rbac.env, Inventory::new(&rbac, source));
     let flags = format!("httproutes {}", list.flags());
-    stage.report("edge-1", "rates", "Accepted");
-    let grants = site.grant(&flags);
+    env.report("edge-1", "rates", "Accepted");
+    let grants = rbac.grant(&flags);
     let (hub, east, west) = (
-        site.access("hub"),
-        site.access("edge-1").1,
-        site.access("edge-2").1,
+        rbac.access("hub"),
+        rbac.access("edge-1").1,
+        rbac.access("edge-2").1,
     );
     let plugin =
-        |verb: &str| site.plugin(std::slice::from_ref(&hub), &format!("{verb} {flags} -v 9"));
-    let shows =
-        |expected, message: &str| eventually(|| stage.hub_shows("rates", expected), message);
+        |verb: &str| rbac.plugin(std::slice::from_ref(&hub), &format!("{verb} {flags} -v 9"));
+    let shows = |expected, message: &str| eventually(|| env.hub_shows("rates", expected), message);
 
     let empty = Ran::of(&mut plugin("aggregate"))
         .exits(2)
@@ -31,37 +30,36 @@ fn follows_with_the_printed_rights(source: Source) {
     watch.says("lists no member");
     list.put("east", &east);
     shows("True Accepted", "1/1 clusters");
-    stage.report("edge-2", "rates", "NotAllowed");
+    env.report("edge-2", "rates", "NotAllowed");
     list.put("west", &west);
     shows("False NotAllowed", "1/2 clusters; west: NotAllowed");
     let once = Ran::of(&mut plugin("get")).exits(0).prints("west");
-    let members = Ran::of(&mut site.plugin(
+    let members = Ran::of(&mut rbac.plugin(
         std::slice::from_ref(&hub),
         &format!("members {} -o yaml -v 9", list.flags()),
     ));
 
     // An account with no rights shows, by its name in the refusal, which token is in use.
-    let edge = stage.cluster("edge-2");
+    let edge = env.cluster("edge-2");
     let rotate = |from: &str, token: &str| {
         list.put("west", &edge.access_with(token));
-        stage
-            .object("edge-2", &format!("serviceaccount/{from}"))
+        env.object("edge-2", &format!("serviceaccount/{from}"))
             .delete()
             .unwrap();
     };
-    stage.apply(
+    env.apply(
         &["edge-2"],
         "{apiVersion: v1, kind: ServiceAccount, metadata: {name: nobody}}",
     );
     let nobody = edge
         .client()
-        .service_account_token(&stage.namespace, "nobody")
+        .service_account_token(&env.namespace, "nobody")
         .unwrap();
-    rotate(site.account("edge-2"), &nobody);
-    watch.says(&format!("system:serviceaccount:{}:nobody", stage.namespace));
-    let renewed = stage.account("edge-2", "renewed");
+    rotate(rbac.account("edge-2"), &nobody);
+    watch.says(&format!("system:serviceaccount:{}:nobody", env.namespace));
+    let renewed = env.account("edge-2", "renewed");
     rotate("nobody", &renewed);
-    stage.report("edge-2", "rates", "NoMatchingParent");
+    env.report("edge-2", "rates", "NoMatchingParent");
     shows(
         "False NoMatchingParent",
         "1/2 clusters; west: NoMatchingParent",
@@ -82,7 +80,7 @@ fn follows_with_the_printed_rights(source: Source) {
     let outputs = format!(
         "{empty:?} {once:?} {:?} {watch:?} {}",
         members.exits(0),
-        stage.hub_route("rates")
+        env.hub_route("rates")
     );
     let tokens = [&hub.1, &east, &west].map(|access| access.user["token"].as_str().unwrap());
     for token in tokens.into_iter().chain([nobody.as_str(), &renewed]) {
@@ -96,7 +94,7 @@ fn follows_with_the_printed_rights(source: Source) {
         .iter()
         .filter(|it| is_for_list(&it.words()) && !it.words().starts_with("watch"))
     {
-        grant.without(&site, || {
+        grant.without(&rbac, || {
             assert_ne!(Ran::of(&mut plugin("aggregate")).says("forbidden").code, 0)
         });
     }

@@ -9,7 +9,7 @@ use statusagg_conformance::{
     provider::kubeconfig::{self, Access},
 };
 
-use crate::{common::upstream, rights::Site};
+use crate::{common::upstream, rights::RbacEnv};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
@@ -24,28 +24,28 @@ pub enum Source {
 const TOKEN_READER: &str = r#"name=$(echo "$KUBERNETES_EXEC_INFO" | sed 's/.*"clusterName":"\([a-z]*\)".*/\1/')
 printf '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"%s"}}' "$(cat "$0/$name")""#;
 
-/// A list of clusters in a site's namespace on the hub, or in its folder.
+/// A list of clusters in the test's namespace on the hub, or in its folder.
 pub struct Inventory<'a> {
-    pub site: &'a Site,
+    pub rbac: &'a RbacEnv,
     pub source: Source,
 }
 
 impl<'a> Inventory<'a> {
-    pub fn new(site: &'a Site, source: Source) -> Self {
-        install_crds(site);
-        fs::create_dir_all(site.path("members")).unwrap();
+    pub fn new(rbac: &'a RbacEnv, source: Source) -> Self {
+        install_crds(rbac);
+        fs::create_dir_all(rbac.path("members")).unwrap();
         let exec = json!({
             "apiVersion": "client.authentication.k8s.io/v1", "command": "/bin/sh", "env": null,
-            "args": ["-c", TOKEN_READER, site.path("members")], "provideClusterInfo": true,
+            "args": ["-c", TOKEN_READER, rbac.path("members")], "provideClusterInfo": true,
         });
         let providers = json!({"providers": [{"name": "secretreader", "execConfig": exec}]});
-        fs::write(site.path("providers.json"), providers.to_string()).unwrap();
-        Self { site, source }
+        fs::write(rbac.path("providers.json"), providers.to_string()).unwrap();
+        Self { rbac, source }
     }
 
     pub fn flags(&self) -> String {
-        let namespace = &self.site.stage.namespace;
-        let path = |name| self.site.path(name).display().to_string();
+        let namespace = &self.rbac.env.namespace;
+        let path = |name| self.rbac.path(name).display().to_string();
         match self.source {
             Source::ArgoCd => format!("--argocd={namespace}"),
             Source::ClusterApi => format!("--cluster-api={namespace}"),
@@ -124,11 +124,11 @@ impl<'a> Inventory<'a> {
     pub fn remove(&self, name: &str) {
         match self.source {
             Source::Kubeconfigs => {
-                fs::remove_file(self.site.path(&format!("members/{name}.yaml"))).unwrap()
+                fs::remove_file(self.rbac.path(&format!("members/{name}.yaml"))).unwrap()
             }
             _ => self
-                .site
-                .stage
+                .rbac
+                .env
                 .object("hub", &self.reference(name))
                 .delete()
                 .unwrap(),
@@ -136,7 +136,7 @@ impl<'a> Inventory<'a> {
     }
 
     pub fn patch_status(&self, name: &str, status: &Value) {
-        let object = self.site.stage.object("hub", &self.reference(name));
+        let object = self.rbac.env.object("hub", &self.reference(name));
         object
             .patch_status("vendor", &json!({"status": status}))
             .unwrap();
@@ -153,11 +153,11 @@ impl<'a> Inventory<'a> {
     pub fn secret(&self, name: &str, type_: &str, labels: &Value, data: &Value) {
         let metadata = json!({"name": name, "labels": labels});
         let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "type": type_, "stringData": data});
-        self.site.stage.apply(&["hub"], &secret.to_string());
+        self.rbac.env.apply(&["hub"], &secret.to_string());
     }
 
     pub fn kubeconfig(&self, name: &str, access: &Access) -> String {
-        let path = self.site.path("scratch");
+        let path = self.rbac.path("scratch");
         kubeconfig::write(&path, &[(format!("admin@{name}"), access.clone())]).unwrap();
         fs::read_to_string(path).unwrap()
     }
@@ -174,17 +174,17 @@ impl<'a> Inventory<'a> {
     fn apply(&self, name: &str, api: &str, kind: &str, spec: &Value) {
         let metadata = json!({"name": name, "labels": {"region": name}});
         let object = json!({"apiVersion": api, "kind": kind, "metadata": metadata, "spec": spec});
-        self.site.stage.apply(&["hub"], &object.to_string());
+        self.rbac.env.apply(&["hub"], &object.to_string());
     }
 
     fn replace_file(&self, name: &str, text: &str) {
-        fs::write(self.site.path("next"), text).unwrap();
-        fs::rename(self.site.path("next"), self.site.path("members").join(name)).unwrap();
+        fs::write(self.rbac.path("next"), text).unwrap();
+        fs::rename(self.rbac.path("next"), self.rbac.path("members").join(name)).unwrap();
     }
 }
 
 /// Upstream's own where they are at hand.
-fn install_crds(site: &Site) {
+fn install_crds(rbac: &RbacEnv) {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
         let files = match std::env::var_os("STATUSAGG_UPSTREAM") {
@@ -200,7 +200,7 @@ fn install_crds(site: &Site) {
             .iter()
             .flat_map(|file| input::read_values(file).unwrap());
         let crds: Vec<Value> = documents.map(|document| document.value).collect();
-        let hub = site.stage.client("hub");
+        let hub = rbac.env.client("hub");
         for crd in &crds {
             hub.apply("", crd).unwrap();
         }

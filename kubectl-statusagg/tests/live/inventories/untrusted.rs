@@ -6,33 +6,33 @@ use serde_json::{Value, json};
 use statusagg_conformance::provider::kubeconfig::Access;
 
 use super::{Inventory, Source};
-use crate::{common::Ran, rights::Site};
+use crate::{common::Ran, rights::RbacEnv};
 
 const VALUE: &str = "s3cr3t-v4lu3";
 
 /// A script that leaves the file `ran`, and prints a good token.
-fn login_script(site: &Site) -> String {
-    let status = json!({"token": site.stage.cluster("edge-2").token()});
+fn login_script(rbac: &RbacEnv) -> String {
+    let status = json!({"token": rbac.env.cluster("edge-2").token()});
     let credential = json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": status});
-    format!(": >{}; echo '{credential}'", site.path("ran").display())
+    format!(": >{}; echo '{credential}'", rbac.path("ran").display())
 }
 
-fn exec(site: &Site) -> Value {
-    json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "/bin/sh", "args": ["-c", login_script(site)], "interactiveMode": "Never"})
+fn exec(rbac: &RbacEnv) -> Value {
+    json!({"apiVersion": "client.authentication.k8s.io/v1", "command": "/bin/sh", "args": ["-c", login_script(rbac)], "interactiveMode": "Never"})
 }
 
 /// `east` is in order, and must stay so whatever `west` is.
 #[track_caller]
 fn only_west_fails(list: &Inventory<'_>, flags: &str) -> Ran {
-    let stage = &list.site.stage;
-    list.put("east", &stage.cluster("edge-1").access());
-    let ran = stage
+    let env = &list.rbac.env;
+    list.put("east", &env.cluster("edge-1").access());
+    let ran = env
         .run(&format!(
             "aggregate httproutes -v 9 {} {flags}",
             list.flags()
         ))
         .exits(3);
-    let message = stage.hub_shows("rates", "Unknown ClusterUnreachable");
+    let message = env.hub_shows("rates", "Unknown ClusterUnreachable");
     assert!(message.starts_with("1/2 clusters; west"), "{message}");
     assert!(!format!("{ran:?} {message}").contains(VALUE), "{ran:?}");
     ran
@@ -41,13 +41,13 @@ fn only_west_fails(list: &Inventory<'_>, flags: &str) -> Ran {
 #[test]
 fn a_kubeconfig_in_a_secret_runs_no_command_and_reads_no_file() {
     for source in [Source::Secrets, Source::ClusterApi] {
-        let site = Site::new();
+        let rbac = RbacEnv::new();
         let (list, good) = (
-            Inventory::new(&site, source),
-            site.stage.cluster("edge-2").access(),
+            Inventory::new(&rbac, source),
+            rbac.env.cluster("edge-2").access(),
         );
         // Nobody writes to it, so a plugin that opened it would never end.
-        let pipe = site.path("pipe");
+        let pipe = rbac.path("pipe");
         assert!(
             std::process::Command::new("mkfifo")
                 .arg(&pipe)
@@ -62,10 +62,10 @@ fn a_kubeconfig_in_a_secret_runs_no_command_and_reads_no_file() {
         let mut with_authority = good.clone();
         with_authority.cluster =
             json!({"server": good.cluster["server"], "certificate-authority": pipe});
-        let command = json!({"cmd-path": "/bin/sh", "cmd-args": format!("-c :>{}", site.path("ran").display())});
+        let command = json!({"cmd-path": "/bin/sh", "cmd-args": format!("-c :>{}", rbac.path("ran").display())});
 
         for (field, access) in [
-            ("exec", as_user(json!({"exec": exec(&site)}))),
+            ("exec", as_user(json!({"exec": exec(&rbac)}))),
             (
                 "cmd-path",
                 as_user(json!({"auth-provider": {"name": "gcp", "config": command}})),
@@ -91,22 +91,22 @@ fn a_kubeconfig_in_a_secret_runs_no_command_and_reads_no_file() {
             list.put("west", &access);
             only_west_fails(&list, "--allow-member-exec").says(&format!("has {field},"));
         }
-        assert!(!site.path("ran").exists());
+        assert!(!rbac.path("ran").exists());
 
-        list.put("west", &as_user(json!({"exec": exec(&site)})));
-        site.stage
+        list.put("west", &as_user(json!({"exec": exec(&rbac)})));
+        rbac.env
             .run(&format!("members {} --allow-member-exec", list.flags()))
             .exits(0);
-        assert!(site.path("ran").exists());
+        assert!(rbac.path("ran").exists());
     }
 }
 
 #[test]
 fn argo_cds_exec_needs_the_flag_or_a_context_of_the_members_name() {
-    let site = Site::new();
+    let rbac = RbacEnv::new();
     let (list, edge) = (
-        Inventory::new(&site, Source::ArgoCd),
-        site.stage.cluster("edge-2").access(),
+        Inventory::new(&rbac, Source::ArgoCd),
+        rbac.env.cluster("edge-2").access(),
     );
     let put = |field: &str, login: Value| {
         let config = json!({field: login, "tlsClientConfig": {"caData": edge.cluster["certificate-authority-data"]}});
@@ -119,26 +119,26 @@ fn argo_cds_exec_needs_the_flag_or_a_context_of_the_members_name() {
     only_west_fails(&list, "")
         .says("config has awsAuthConfig")
         .says("--allow-member-exec");
-    put("execProviderConfig", exec(&site));
+    put("execProviderConfig", exec(&rbac));
     only_west_fails(&list, "").says("config has execProviderConfig");
 
     let contexts = [
-        ("hub", site.stage.cluster("hub").access()),
+        ("hub", rbac.env.cluster("hub").access()),
         ("west", edge.clone()),
     ];
-    Ran::of(&mut site.plugin(&contexts, &format!("members {}", list.flags()))).exits(0);
-    assert!(!site.path("ran").exists());
-    site.stage
+    Ran::of(&mut rbac.plugin(&contexts, &format!("members {}", list.flags()))).exits(0);
+    assert!(!rbac.path("ran").exists());
+    rbac.env
         .run(&format!("members {} --allow-member-exec", list.flags()))
         .exits(0);
-    fs::remove_file(site.path("ran")).unwrap();
+    fs::remove_file(rbac.path("ran")).unwrap();
 }
 
 #[test]
 fn a_malformed_secret_is_named_with_its_field_and_never_its_value() {
-    let site = Site::new();
-    let list = Inventory::new(&site, Source::ArgoCd);
-    let server = site.stage.cluster("edge-2").url();
+    let rbac = RbacEnv::new();
+    let list = Inventory::new(&rbac, Source::ArgoCd);
+    let server = rbac.env.cluster("edge-2").url();
     for (config, words) in [
         (
             format!(r#"{{"bearerToken": "{VALUE}"#),
@@ -167,7 +167,7 @@ fn a_malformed_secret_is_named_with_its_field_and_never_its_value() {
         only_west_fails(&list, "");
     }
 
-    let list = Inventory::new(&site, Source::Secrets);
+    let list = Inventory::new(&rbac, Source::Secrets);
     let labels = json!({"sigs.k8s.io/multicluster-runtime-kubeconfig": "true"});
     for (text, words) in [
         (format!("users: '{VALUE}"), "kubeconfig is not YAML"),

@@ -10,7 +10,7 @@ use statusagg_conformance::crds;
 use self::proxy::Proxy;
 use crate::{
     common::{Ran, summary, yaml},
-    stage::{Stage, eventually},
+    test_env::{TestEnv, eventually},
 };
 
 const CLUSTER_CRD: &str = "
@@ -31,17 +31,17 @@ spec:
 /// A hub with two push members and one that pulls, and the route `shop` on the hub.
 struct Karmada {
     proxy: Proxy,
-    stage: Stage,
+    env: TestEnv,
 }
 
 impl Karmada {
     fn new() -> Self {
-        let stage = Stage::alone();
-        stage.apply(&["hub"], CLUSTER_CRD);
-        crds::await_served(stage.client("hub"), [&yaml(CLUSTER_CRD)]).unwrap();
+        let env = TestEnv::alone();
+        env.apply(&["hub"], CLUSTER_CRD);
+        crds::await_served(env.client("hub"), [&yaml(CLUSTER_CRD)]).unwrap();
         let karmada = Self {
-            proxy: Proxy::start(stage.fleet()),
-            stage,
+            proxy: Proxy::start(env.fleet()),
+            env,
         };
         for (name, mode) in [("edge-1", "Push"), ("edge-2", "Push"), ("far", "Pull")] {
             karmada.register(name, mode, "True");
@@ -58,7 +58,7 @@ impl Karmada {
             "spec": {"syncMode": mode},
             "status": {"conditions": [{"type": "Ready", "status": ready}]},
         });
-        self.stage.client("hub").apply("", &cluster).unwrap();
+        self.env.client("hub").apply("", &cluster).unwrap();
     }
 
     fn route(&self, cluster: &str, hostname: &str, stamp: Option<&str>) {
@@ -72,13 +72,13 @@ impl Karmada {
             "metadata": {"name": "shop", "annotations": annotations},
             "spec": {"parentRefs": [{"name": "public"}], "hostnames": [hostname]},
         });
-        self.stage.apply(&[cluster], &route.to_string());
+        self.env.apply(&[cluster], &route.to_string());
     }
 
     /// A copy whose hostname is overridden, and that its controller accepts or not.
     fn propagate(&self, member: &str, accepted: &str) {
         self.route(member, &format!("{member}.example.com"), Some("1"));
-        self.stage
+        self.env
             .set_status(member, "httproute/shop", &route_status(accepted));
     }
 
@@ -86,7 +86,7 @@ impl Karmada {
         let resource = json!({
             "apiVersion": "gateway.networking.k8s.io/v1",
             "kind": "HTTPRoute",
-            "namespace": self.stage.namespace,
+            "namespace": self.env.namespace,
             "name": "shop",
         });
         let clusters: Vec<_> = members.iter().map(|name| json!({"name": name})).collect();
@@ -96,7 +96,7 @@ impl Karmada {
             "metadata": {"name": "shop-httproute"},
             "spec": {"resource": resource, "clusters": clusters},
         });
-        self.stage.apply(&["hub"], &binding.to_string());
+        self.env.apply(&["hub"], &binding.to_string());
     }
 
     /// What the agent of the Pull member does.
@@ -104,23 +104,20 @@ impl Karmada {
         let item =
             json!({"clusterName": "far", "applied": true, "status": yaml(&route_status(accepted))});
         let status = json!({"aggregatedStatus": [item]});
-        self.stage
+        self.env
             .set_status("hub", "resourcebinding/shop-httproute", &status.to_string());
     }
 
     fn aggregate(&self, more: &str) -> Command {
         let mut command = self
-            .stage
+            .env
             .command(&format!("aggregate httproutes --karmada {more}"));
         command.env("KUBECONFIG", self.proxy.kubeconfig());
         command
     }
 
     fn accepted(&self) -> String {
-        summary(
-            &self.stage.status("httproute/shop")["parents"][0],
-            "Accepted",
-        )
+        summary(&self.env.status("httproute/shop")["parents"][0], "Accepted")
     }
 }
 
@@ -182,7 +179,7 @@ fn a_member_that_another_flag_names_counts_beside_the_bindings() {
     karmada.propagate("edge-2", "False");
     let dump = tempfile::NamedTempFile::new().unwrap();
     let copy = karmada
-        .stage
+        .env
         .object("edge-2", "httproute/shop")
         .get()
         .unwrap();
@@ -237,9 +234,9 @@ fn a_watch_follows_bindings_copies_reports_and_outages() {
     karmada.register("far", "Pull", "False");
     becomes("Unknown ClusterUnreachable: 2/3 clusters; far: is not Ready in Karmada");
     karmada.register("far", "Pull", "True");
-    karmada.stage.cluster("edge-2").freeze().unwrap();
+    karmada.env.cluster("edge-2").freeze().unwrap();
     becomes("Unknown ClusterUnreachable: 2/3 clusters; edge-2: does not answer");
-    karmada.stage.cluster("edge-2").thaw().unwrap();
+    karmada.env.cluster("edge-2").thaw().unwrap();
     becomes("True Accepted: 3/3 clusters");
 }
 
@@ -250,9 +247,7 @@ fn a_pull_member_is_read_from_the_binding_when_its_proxy_fails() {
     karmada.report("False");
     let as_by_default =
         json!({"apiEndpoint": "https://far.test", "impersonatorSecretRef": {"name": "far"}});
-    let far = karmada
-        .stage
-        .object("hub", "clusters.cluster.karmada.io/far");
+    let far = karmada.env.object("hub", "clusters.cluster.karmada.io/far");
     far.patch(&json!({"spec": as_by_default})).unwrap();
     let ran = Ran::of(&mut karmada.aggregate(""));
     far.delete().unwrap();

@@ -15,22 +15,22 @@ use tempfile::TempDir;
 use crate::{
     common::{Ran, plugin},
     front_end::{FrontEnd, Reply},
-    stage::Stage,
+    test_env::TestEnv,
 };
 
 /// A user with a folder of their own, who asks the hub for the route `rates`.
 struct User {
-    stage: Stage,
+    env: TestEnv,
     home: TempDir,
     environment: Vec<(String, String)>,
 }
 
 impl User {
     fn new() -> Self {
-        let (stage, home) = (Stage::new(), TempDir::new().unwrap());
-        stage.healthy_routes(&["rates"]);
+        let (env, home) = (TestEnv::new(), TempDir::new().unwrap());
+        env.healthy_routes(&["rates"]);
         let mut user = Self {
-            stage,
+            env,
             home,
             environment: Vec::new(),
         };
@@ -60,7 +60,7 @@ impl User {
 
     /// Writes a kubeconfig whose one context is the administrator's on the hub, but for `change`.
     fn has(&self, change: impl FnOnce(&mut Access)) {
-        let mut access = self.stage.cluster("hub").access();
+        let mut access = self.env.cluster("hub").access();
         change(&mut access);
         kubeconfig::write(Path::new(&self.path("config")), &[("hub", access)]).unwrap();
     }
@@ -68,7 +68,7 @@ impl User {
     fn command(&self, mut program: Command, arguments: &str) -> Command {
         program.env_clear().envs(self.environment.clone());
         program
-            .args(["-n", &self.stage.namespace])
+            .args(["-n", &self.env.namespace])
             .args(arguments.split_whitespace());
         program
     }
@@ -76,7 +76,7 @@ impl User {
     fn kubectl(&self, flags: &str) -> Ran {
         let path = format!(
             "/apis/gateway.networking.k8s.io/v1/namespaces/{}/httproutes/rates",
-            self.stage.namespace
+            self.env.namespace
         );
         let kubectl = Command::new(find_program("kubectl").unwrap());
         Ran::of(&mut self.command(kubectl, &format!("get --raw {path} {flags}")))
@@ -100,7 +100,7 @@ impl User {
     }
 
     fn token(&self) -> &str {
-        self.stage.cluster("hub").token()
+        self.env.cluster("hub").token()
     }
 }
 
@@ -133,7 +133,7 @@ fn skipping_verification_needs_no_system_roots() {
     let mut user = User::new();
     user.set("SSL_CERT_FILE", &user.file("no-roots", ""));
     user.set("SSL_CERT_DIR", &user.path("none"));
-    let server = user.stage.cluster("hub").url();
+    let server = user.env.cluster("hub").url();
     user.has(|access| access.cluster = json!({"server": server, "insecure-skip-tls-verify": true}));
     user.both_succeed("");
     user.has(|access| access.cluster = json!({"server": server}));
@@ -143,8 +143,8 @@ fn skipping_verification_needs_no_system_roots() {
 #[test]
 fn kubectls_flags_take_the_place_of_parts_of_the_context() {
     let user = User::new();
-    let (hub, token) = (user.stage.cluster("hub"), user.token());
-    let mut broken = user.stage.cluster("edge-1").access();
+    let (hub, token) = (user.env.cluster("hub"), user.token());
+    let mut broken = user.env.cluster("edge-1").access();
     broken.user["token"] = "expired".into();
     kubeconfig::write(
         Path::new(&user.path("config")),
@@ -175,11 +175,7 @@ fn kubectls_flags_take_the_place_of_parts_of_the_context() {
 #[test]
 fn a_server_with_no_scheme_and_a_token_with_a_line_break_are_errors_that_say_so() {
     let user = User::new();
-    let address = user
-        .stage
-        .cluster("hub")
-        .url()
-        .trim_start_matches("https://");
+    let address = user.env.cluster("hub").url().trim_start_matches("https://");
     user.has(|access| access.cluster["server"] = address.into());
     user.both_fail("")
         .says("is not a URL that starts with https://");
@@ -193,7 +189,7 @@ fn the_message_of_a_member_that_answers_503_is_shown() {
     let user = User::new();
     let member = FrontEnd::answering(Reply::refusal(503, "down for maintenance"));
     let contexts = [
-        ("hub", user.stage.cluster("hub").access()),
+        ("hub", user.env.cluster("hub").access()),
         ("edge", member.access("")),
     ];
     kubeconfig::write(Path::new(&user.path("config")), &contexts).unwrap();
@@ -208,7 +204,7 @@ fn the_message_of_a_member_that_answers_503_is_shown() {
 /// An administrator's X.509 v1 certificate, with a key on this curve.
 fn old_certificate(user: &User, curve: &str) -> Value {
     let [authority, signing_key] = user
-        .stage
+        .env
         .cluster("hub")
         .client_authority()
         .map(|path| path.display().to_string());

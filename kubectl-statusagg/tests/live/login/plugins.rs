@@ -14,7 +14,7 @@ use crate::{
     background::Background,
     common::plugin,
     front_end::{FrontEnd, Reply},
-    stage::eventually,
+    test_env::eventually,
 };
 
 fn exec(script: &str) -> Value {
@@ -28,7 +28,7 @@ fn exec(script: &str) -> Value {
 /// Eleven contexts for the hub's server, in which `m-10` logs in by `other` and the rest by `script`.
 fn contexts(user: &User, script: &str, other: &str) {
     let context = |number: usize| {
-        let mut access = user.stage.cluster("hub").access();
+        let mut access = user.env.cluster("hub").access();
         access.user = exec(if number == 10 { other } else { script });
         (format!("m-{number}"), access)
     };
@@ -94,7 +94,7 @@ fn a_plugin_that_hangs_is_killed_with_its_children_at_the_timeout_and_on_sigterm
 #[test]
 fn an_oidc_login_still_works_for_kubectl_after_its_refresh_token_was_rotated_for_us() {
     let user = User::new();
-    let id_token = user.stage.account("hub", "person");
+    let id_token = user.env.account("hub", "person");
     let issuer = FrontEnd::answering(Reply::Hang);
     let (url, round) = (issuer.url(), Arc::new(Mutex::new(0)));
     let counted = round.clone();

@@ -12,7 +12,8 @@ use tokio::{
 
 use super::User;
 use crate::{
-    background::Background, common::plugin, front_end::RUNTIME, props::route, stage::eventually,
+    background::Background, common::plugin, fixtures::route, front_end::RUNTIME,
+    test_env::eventually,
 };
 
 /// An HTTP proxy that tunnels to the hub, whatever host it is asked for.
@@ -23,7 +24,7 @@ struct Tunnel {
 
 impl Tunnel {
     fn to_hub(user: &User) -> Self {
-        let hub = user.stage.cluster("hub").url().replace("https://", "");
+        let hub = user.env.cluster("hub").url().replace("https://", "");
         let listener = RUNTIME.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
         let (address, connections) = (
             listener.local_addr().unwrap().to_string(),
@@ -65,7 +66,7 @@ fn a_proxy_is_used_exactly_where_kubectl_uses_it() {
     let mut user = User::new();
     let proxy = Tunnel::to_hub(&user);
     let (url, bare) = (format!("http://{}", proxy.address), &proxy.address);
-    let port = user.stage.cluster("hub").url().rsplit(':').next().unwrap();
+    let port = user.env.cluster("hub").url().rsplit(':').next().unwrap();
     // 0.0.0.0 leads to this machine, and Go does not count it as loopback.
     let with_port = format!("0.0.0.0:{port}");
     for (host, https_proxy, no_proxy, proxy_url, is_used) in [
@@ -101,7 +102,7 @@ fn watches_share_one_connection_until_it_is_full() {
     let user = User::new();
     let proxy = Tunnel::to_hub(&user);
     user.has(|access| access.cluster["proxy-url"] = format!("http://{}", proxy.address).into());
-    user.stage.apply(&["hub"], &route("other"));
+    user.env.apply(&["hub"], &route("other"));
     let watch = |selection: &str| {
         let arguments = format!("get {selection} --watch --unreachable-after 5m");
         Background::watching(&mut user.command(plugin(), &arguments))

@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::Site;
-use crate::{background::Background, common::Ran, stage::eventually};
+use super::RbacEnv;
+use crate::{background::Background, common::Ran, test_env::eventually};
 
 const TOKEN: &str = "s3cr3t-t0k3n";
 
@@ -27,7 +27,7 @@ fn assert_hidden(output: &str) {
 
 #[test]
 fn a_member_whose_login_fails_is_named_and_its_token_is_not() {
-    let site = Site::new();
+    let rbac = RbacEnv::new();
     let users = [
         login_by(&format!("echo {TOKEN}; echo {TOKEN} >&2; exit 1")),
         login_by(&format!(r#"echo '"{TOKEN}"'"#)),
@@ -36,32 +36,32 @@ fn a_member_whose_login_fails_is_named_and_its_token_is_not() {
         json!({"client-certificate-data": TOKEN, "client-key-data": TOKEN}),
     ];
     for user in users {
-        let mut contexts = ["hub", "edge-1"].map(|name| (name, site.stage.cluster(name).access()));
+        let mut contexts = ["hub", "edge-1"].map(|name| (name, rbac.env.cluster(name).access()));
         contexts[1].1.user = user;
         for command in [
             "aggregate httproutes -o yaml",
             "describe httproutes",
             "members -o json",
         ] {
-            let ran = Ran::of(&mut site.plugin(&contexts, &format!("{command} --members edge-1")));
+            let ran = Ran::of(&mut rbac.plugin(&contexts, &format!("{command} --members edge-1")));
             assert_hidden(&format!("{:?}", ran.exits(3).prints("edge-1")));
         }
 
-        site.stage
+        rbac.env
             .set_status("hub", "httproute/rates", "{parents: []}");
         let watch =
             "aggregate httproutes --members edge-1 --member-timeout 1s --watch --log-format json";
-        let running = Background::start(&mut site.plugin(&contexts, watch));
+        let running = Background::start(&mut rbac.plugin(&contexts, watch));
         running.says("edge-1 is unreachable");
-        eventually(|| site.accepted(), "Unknown");
+        eventually(|| rbac.accepted(), "Unknown");
         assert_hidden(&(running.stdout() + &running.stderr()));
-        assert_hidden(&site.stage.status("httproute/rates").to_string());
+        assert_hidden(&rbac.env.status("httproute/rates").to_string());
     }
 }
 
 #[test]
 fn a_malformed_kubeconfig_is_named_and_not_quoted() {
-    let site = Site::new();
+    let rbac = RbacEnv::new();
     for users in [
         "[{name: a, user: {token: 'TOKEN}}]",
         "[{name: a, user: {token: [TOKEN]}}]",
@@ -72,14 +72,14 @@ fn a_malformed_kubeconfig_is_named_and_not_quoted() {
         "TOKEN",
     ] {
         fs::write(
-            site.path("broken"),
+            rbac.path("broken"),
             format!("users: {}\n", users.replace("TOKEN", TOKEN)),
         )
         .unwrap();
         let ran = Ran::of(
-            site.stage
+            rbac.env
                 .command("aggregate --members edge-*")
-                .env("KUBECONFIG", site.path("broken")),
+                .env("KUBECONFIG", rbac.path("broken")),
         );
         assert_hidden(&format!(
             "{:?}",

@@ -7,27 +7,25 @@ use serde_json::json;
 use super::{HEALTHY, IMPATIENT, UNREACHABLE};
 use crate::{
     background::Background,
-    relay::Detour,
-    stage::{Stage, eventually},
+    kubeconfig::KubeconfigOverride,
+    test_env::{TestEnv, eventually},
 };
 
 /// Deletes an account. The server forgets its rights at once, and its token some seconds later.
-fn revoke(stage: &Stage, cluster: &str, account: &str) {
+fn revoke(env: &TestEnv, cluster: &str, account: &str) {
     for kind in ["serviceaccounts", "rolebindings"] {
-        stage
-            .object(cluster, &format!("{kind}/{account}"))
+        env.object(cluster, &format!("{kind}/{account}"))
             .delete()
             .unwrap();
     }
 }
 
 /// Revokes the account in use on edge-1, and waits until the hub says so.
-fn lock_out_of_edge(stage: &Stage) {
-    revoke(stage, "edge-1", "old");
+fn lock_out_of_edge(env: &TestEnv) {
+    revoke(env, "edge-1", "old");
     eventually(
         || {
-            stage
-                .hub_shows("rates", UNREACHABLE)
+            env.hub_shows("rates", UNREACHABLE)
                 .contains("refuses access")
         },
         true,
@@ -36,19 +34,19 @@ fn lock_out_of_edge(stage: &Stage) {
 
 #[test]
 fn a_member_that_comes_back_and_refuses_is_no_longer_called_silent() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
-    let (mut detour, edge) = Detour::relayed(&stage, "edge-1");
-    let token = stage.account("edge-1", "old");
-    detour.change("edge-1", |access| access.user["token"] = token.into());
-    let watch = Background::watching(&mut detour.command(&stage, IMPATIENT));
-    stage.hub_shows("rates", HEALTHY);
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    let (mut kubeconfig, edge) = KubeconfigOverride::relayed(&env, "edge-1");
+    let token = env.account("edge-1", "old");
+    kubeconfig.change("edge-1", |access| access.user["token"] = token.into());
+    let watch = Background::watching(&mut kubeconfig.command(&env, IMPATIENT));
+    env.hub_shows("rates", HEALTHY);
 
     edge.cut();
-    let message = || stage.hub_shows("rates", UNREACHABLE);
+    let message = || env.hub_shows("rates", UNREACHABLE);
     eventually(message, "1/2 clusters; edge-1: does not answer");
-    revoke(&stage, "edge-1", "old");
-    eventually(|| stage.allows_all("edge-1", "old"), false);
+    revoke(&env, "edge-1", "old");
+    eventually(|| env.allows_all("edge-1", "old"), false);
     edge.open();
     eventually(message, "1/2 clusters; edge-1: refuses access");
     eventually(
@@ -59,27 +57,27 @@ fn a_member_that_comes_back_and_refuses_is_no_longer_called_silent() {
 
 #[test]
 fn a_token_that_is_rotated_in_the_kubeconfig_is_picked_up() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
-    let mut detour = Detour::new(&stage);
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    let mut kubeconfig = KubeconfigOverride::new(&env);
     let mut tokens = Vec::new();
-    let mut log_in = |detour: &mut Detour, cluster: &str, account: &str| {
-        let token = stage.account(cluster, account);
-        detour.change(cluster, |access| {
+    let mut log_in = |kubeconfig: &mut KubeconfigOverride, cluster: &str, account: &str| {
+        let token = env.account(cluster, account);
+        kubeconfig.change(cluster, |access| {
             access.user["token"] = token.as_str().into()
         });
         tokens.push(token);
     };
-    log_in(&mut detour, "hub", "old");
-    log_in(&mut detour, "edge-1", "old");
-    let watch = Background::watching(&mut detour.command(&stage, IMPATIENT));
-    stage.hub_shows("rates", HEALTHY);
+    log_in(&mut kubeconfig, "hub", "old");
+    log_in(&mut kubeconfig, "edge-1", "old");
+    let watch = Background::watching(&mut kubeconfig.command(&env, IMPATIENT));
+    env.hub_shows("rates", HEALTHY);
 
-    lock_out_of_edge(&stage);
-    log_in(&mut detour, "hub", "new");
-    revoke(&stage, "hub", "old");
-    log_in(&mut detour, "edge-1", "new");
-    stage.hub_shows("rates", HEALTHY);
+    lock_out_of_edge(&env);
+    log_in(&mut kubeconfig, "hub", "new");
+    revoke(&env, "hub", "old");
+    log_in(&mut kubeconfig, "edge-1", "new");
+    env.hub_shows("rates", HEALTHY);
 
     let ran = watch.stop().exits(0);
     assert!(
@@ -91,13 +89,13 @@ fn a_token_that_is_rotated_in_the_kubeconfig_is_picked_up() {
 
 #[test]
 fn a_credential_plugin_is_run_again_when_its_token_expires() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
-    let mut detour = Detour::new(&stage);
-    let credential = detour.file("credential.json");
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    let mut kubeconfig = KubeconfigOverride::new(&env);
+    let credential = kubeconfig.file("credential.json");
     let issue = |account: &str, expires: &str| {
         let status =
-            json!({"token": stage.account("edge-1", account), "expirationTimestamp": expires});
+            json!({"token": env.account("edge-1", account), "expirationTimestamp": expires});
         let answer = json!({
             "apiVersion": "client.authentication.k8s.io/v1",
             "kind": "ExecCredential",
@@ -114,11 +112,11 @@ fn a_credential_plugin_is_run_again_when_its_token_expires() {
         "args": [credential],
         "interactiveMode": "Never",
     });
-    detour.change("edge-1", |access| access.user = json!({"exec": exec}));
-    let _watch = Background::watching(&mut detour.command(&stage, IMPATIENT));
-    stage.hub_shows("rates", HEALTHY);
+    kubeconfig.change("edge-1", |access| access.user = json!({"exec": exec}));
+    let _watch = Background::watching(&mut kubeconfig.command(&env, IMPATIENT));
+    env.hub_shows("rates", HEALTHY);
 
-    lock_out_of_edge(&stage);
+    lock_out_of_edge(&env);
     issue("new", "2999-01-01T00:00:00Z");
-    stage.hub_shows("rates", HEALTHY);
+    env.hub_shows("rates", HEALTHY);
 }

@@ -7,14 +7,14 @@ use crate::{
     background::Background,
     clusterset::{OtherCrd, Set},
     front_end::{FrontEnd, Reply},
-    relay::Detour,
-    stage::{Stage, eventually},
+    kubeconfig::KubeconfigOverride,
+    test_env::{TestEnv, eventually},
 };
 
-fn watch(stage: &Stage, detour: &Detour, more: &str) -> Background {
-    let set = format!("--clusterset {}/fleet", stage.namespace);
+fn watch(env: &TestEnv, kubeconfig: &KubeconfigOverride, more: &str) -> Background {
+    let set = format!("--clusterset {}/fleet", env.namespace);
     Background::watching(
-        &mut detour.command(stage, &format!("aggregate httproutes {set} --watch {more}")),
+        &mut kubeconfig.command(env, &format!("aggregate httproutes {set} --watch {more}")),
     )
 }
 
@@ -24,10 +24,10 @@ fn list(set: &Set<'_>, members: Value) {
 
 #[test]
 fn a_join_lists_only_that_member_and_a_silent_one_holds_up_no_failure() {
-    let stage = Stage::alone();
-    let _crd = OtherCrd::v1alpha1(&stage);
-    stage.healthy_routes(&["rates"]);
-    let edge = Reply::from(stage.cluster("edge-1"));
+    let env = TestEnv::alone();
+    let _crd = OtherCrd::v1alpha1(&env);
+    env.healthy_routes(&["rates"]);
+    let edge = Reply::from(env.cluster("edge-1"));
     let many = FrontEnd::with(move |path, _| {
         let (member, rest) = path[1..].split_once('/').unwrap();
         let reply = if member == "silent" {
@@ -38,10 +38,10 @@ fn a_join_lists_only_that_member_and_a_silent_one_holds_up_no_failure() {
         *path = format!("/{rest}");
         reply
     });
-    let mut detour = Detour::new(&stage);
+    let mut kubeconfig = KubeconfigOverride::new(&env);
     let mut names: Vec<String> = (1..100).map(|n| format!("m-{n}")).collect();
     for name in names.iter().map(String::as_str).chain(["silent", "late"]) {
-        detour.add(name, many.access(&format!("/{name}")));
+        kubeconfig.add(name, many.access(&format!("/{name}")));
     }
     names.push("edge-2".to_owned());
     let entries = |names: &[String]| {
@@ -50,14 +50,14 @@ fn a_join_lists_only_that_member_and_a_silent_one_holds_up_no_failure() {
             .map(|name| json!({"clusterID": name}))
             .collect()
     };
-    let set = Set::v1alpha1(&stage, &entries(&names));
+    let set = Set::v1alpha1(&env, &entries(&names));
     // The silent member is not given up within the test.
     let _watch = watch(
-        &stage,
-        &detour,
+        &env,
+        &kubeconfig,
         "--member-timeout 10m --unreachable-after 30s",
     );
-    eventually(|| stage.hub_shows("rates", HEALTHY), "100/100 clusters");
+    eventually(|| env.hub_shows("rates", HEALTHY), "100/100 clusters");
 
     let lists = |member: &str| {
         let is_list =
@@ -68,59 +68,60 @@ fn a_join_lists_only_that_member_and_a_silent_one_holds_up_no_failure() {
     names.extend(["silent", "late"].map(String::from));
     list(&set, entries(&names));
     eventually(|| lists("silent"), 1);
-    stage.report("edge-2", "rates", "NotAllowed");
-    let message = || stage.hub_shows("rates", "False NotAllowed");
+    env.report("edge-2", "rates", "NotAllowed");
+    let message = || env.hub_shows("rates", "False NotAllowed");
     eventually(message, "100/101 clusters; edge-2: NotAllowed");
     assert_eq!([lists("m-"), lists("late")], [before, 1]);
 }
 
 #[test]
 fn a_member_is_read_at_its_new_address_and_the_last_one_to_leave_takes_the_true_with_it() {
-    let stage = Stage::alone();
-    let _crd = OtherCrd::v1alpha1(&stage);
-    stage.healthy_routes(&["rates"]);
-    stage.report("edge-2", "rates", "NotAllowed");
+    let env = TestEnv::alone();
+    let _crd = OtherCrd::v1alpha1(&env);
+    env.healthy_routes(&["rates"]);
+    env.report("edge-2", "rates", "NotAllowed");
     let at = |cluster: &str| {
-        let edge = stage.cluster(cluster);
+        let edge = env.cluster(cluster);
         let data = json!({"token": edge.token(), "ca.crt": edge.certificate()});
         let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": cluster}, "stringData": data});
-        stage.apply(&["hub"], &secret.to_string());
+        env.apply(&["hub"], &secret.to_string());
         json!([{"clusterID": "moving", "server": edge.url(), "secret": cluster}])
     };
-    let set = Set::v1alpha1(&stage, &at("edge-1"));
-    let _watch = watch(&stage, &Detour::new(&stage), "--unreachable-after 6s");
-    stage.hub_shows("rates", HEALTHY);
+    let set = Set::v1alpha1(&env, &at("edge-1"));
+    let _watch = watch(
+        &env,
+        &KubeconfigOverride::new(&env),
+        "--unreachable-after 6s",
+    );
+    env.hub_shows("rates", HEALTHY);
 
     list(&set, at("edge-2"));
     assert_eq!(
-        stage.hub_shows("rates", "False NotAllowed"),
+        env.hub_shows("rates", "False NotAllowed"),
         "0/1 clusters; moving: NotAllowed"
     );
     list(&set, at("edge-1"));
-    stage.hub_shows("rates", HEALTHY);
+    env.hub_shows("rates", HEALTHY);
     list(&set, json!([]));
-    let message = stage.hub_shows("rates", "Unknown MissingOnCluster");
+    let message = env.hub_shows("rates", "Unknown MissingOnCluster");
     assert_eq!(message, "0/0 clusters; no member holds a copy");
 }
 
 #[test]
 fn a_context_is_followed_as_it_is_added_to_the_kubeconfig_moved_and_removed() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
-    stage.report("edge-2", "rates", "NotAllowed");
-    let mut detour = Detour::new(&stage);
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    env.report("edge-2", "rates", "NotAllowed");
+    let mut kubeconfig = KubeconfigOverride::new(&env);
     let arguments = "aggregate httproutes --members edge-*,!edge-2 --watch --member-timeout 5m";
-    let watch = Background::watching(&mut detour.command(&stage, arguments));
-    let shows =
-        |expected, message: &str| eventually(|| stage.hub_shows("rates", expected), message);
+    let watch = Background::watching(&mut kubeconfig.command(&env, arguments));
+    let shows = |expected, message: &str| eventually(|| env.hub_shows("rates", expected), message);
 
-    detour.add("edge-3", stage.cluster("edge-1").access());
+    kubeconfig.add("edge-3", env.cluster("edge-1").access());
     shows(HEALTHY, "2/2 clusters");
-    detour.change("edge-3", |access| {
-        *access = stage.cluster("edge-2").access()
-    });
+    kubeconfig.change("edge-3", |access| *access = env.cluster("edge-2").access());
     shows("False NotAllowed", "1/2 clusters; edge-3: NotAllowed");
-    detour.remove("edge-3");
+    kubeconfig.remove("edge-3");
     shows(HEALTHY, "1/1 clusters");
     let ran = watch
         .stop()
@@ -129,6 +130,6 @@ fn a_context_is_followed_as_it_is_added_to_the_kubeconfig_moved_and_removed() {
         .says("edge-3 has left");
     ran.prints(&format!(
         "rates updated (namespace {}): Failing; edge-3: NotAllowed\n",
-        stage.namespace
+        env.namespace
     ));
 }

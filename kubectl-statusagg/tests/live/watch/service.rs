@@ -10,8 +10,8 @@ use serde_json::Value;
 use super::{HEALTHY, IMPATIENT, PATIENT};
 use crate::{
     background::Background,
-    relay::Detour,
-    stage::{Stage, eventually},
+    kubeconfig::KubeconfigOverride,
+    test_env::{TestEnv, eventually},
 };
 
 /// The whole answer, from a watch that was given `--listen 0`.
@@ -38,12 +38,12 @@ pub fn metric(watch: &Background, series: &str) -> String {
 
 #[test]
 fn probes_metrics_and_a_json_log_tell_what_goes_on() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
-    let (detour, edge) = Detour::relayed(&stage, "edge-2");
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    let (kubeconfig, edge) = KubeconfigOverride::relayed(&env, "edge-2");
     edge.silence();
     let arguments = format!("{IMPATIENT} --listen 0 --log-format json");
-    let watch = Background::start(&mut detour.command(&stage, &arguments));
+    let watch = Background::start(&mut kubeconfig.command(&env, &arguments));
     assert_eq!(
         ["/healthz", "/readyz", "/"].map(|path| code(&watch, path)),
         ["200", "503", "404"]
@@ -56,7 +56,7 @@ fn probes_metrics_and_a_json_log_tell_what_goes_on() {
         metric(&watch, &format!("objects{{{labels}}}"))
     };
     eventually(|| objects("Healthy"), "1");
-    stage.report("edge-1", "rates", "NotAllowed");
+    env.report("edge-1", "rates", "NotAllowed");
     eventually(|| [objects("Healthy"), objects("Failing")], ["0", "1"]);
     eventually(
         || metric(&watch, r#"member_failing_objects{member="edge-1"}"#),
@@ -71,7 +71,7 @@ fn probes_metrics_and_a_json_log_tell_what_goes_on() {
     eventually(|| metric(&watch, r#"member_up{member="edge-2"}"#), "1");
     edge.cut();
     eventually(|| metric(&watch, r#"member_up{member="edge-2"}"#), "0");
-    stage.object("hub", "httproute/rates").delete().unwrap();
+    env.object("hub", "httproute/rates").delete().unwrap();
     eventually(|| objects("Failing"), "0");
 
     let ran = watch.stop().exits(0);
@@ -101,20 +101,20 @@ fn probes_metrics_and_a_json_log_tell_what_goes_on() {
 
 #[test]
 fn only_the_leader_writes_and_it_hands_over_on_sigterm() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
     // The follower asks for the Lease often, and the leader's does not expire within the test.
     let candidate = |duration: &str| {
         let election = format!(
             "--leader-elect --lease {}/fleet --lease-duration {duration}",
-            stage.namespace
+            env.namespace
         );
-        Background::watching(&mut stage.command(&format!("{PATIENT} {election} --listen 0")))
+        Background::watching(&mut env.command(&format!("{PATIENT} {election} --listen 0")))
     };
     let (leader, follower) = (candidate("10m"), candidate("15s"));
-    stage.hub_shows("rates", HEALTHY);
-    stage.report("edge-1", "rates", "NotAllowed");
-    stage.hub_shows("rates", "False NotAllowed");
+    env.hub_shows("rates", HEALTHY);
+    env.report("edge-1", "rates", "NotAllowed");
+    env.hub_shows("rates", "False NotAllowed");
     eventually(
         || [&leader, &follower].map(|watch| metric(watch, "leader")),
         ["1", "0"],
@@ -123,32 +123,32 @@ fn only_the_leader_writes_and_it_hands_over_on_sigterm() {
     assert_eq!(follower.stdout(), "");
 
     assert_eq!(leader.stop().exits(0).stdout.lines().count(), 2);
-    stage.report("edge-1", "rates", "Accepted");
-    stage.hub_shows("rates", HEALTHY);
+    env.report("edge-1", "rates", "Accepted");
+    env.hub_shows("rates", HEALTHY);
     follower.says("leading, by the Lease");
     assert_eq!(
-        stage.object("hub", "leases/fleet").get().unwrap()["spec"]["leaseTransitions"],
+        env.object("hub", "leases/fleet").get().unwrap()["spec"]["leaseTransitions"],
         1
     );
 }
 
 #[test]
 fn a_leader_that_is_cut_off_gives_way_and_is_not_ready() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
-    let (detour, hub) = Detour::relayed(&stage, "hub");
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    let (kubeconfig, hub) = KubeconfigOverride::relayed(&env, "hub");
     let election = format!(
         "--leader-elect --lease {}/fleet --lease-duration 8s",
-        stage.namespace
+        env.namespace
     );
     let arguments = format!("{IMPATIENT} {election} --listen 0");
-    let cut_off = Background::watching(&mut detour.command(&stage, &arguments));
-    stage.hub_shows("rates", HEALTHY);
+    let cut_off = Background::watching(&mut kubeconfig.command(&env, &arguments));
+    env.hub_shows("rates", HEALTHY);
 
     hub.cut();
-    let successor = Background::watching(&mut stage.command(&arguments));
-    stage.report("edge-1", "rates", "NotAllowed");
-    stage.hub_shows("rates", "False NotAllowed");
+    let successor = Background::watching(&mut env.command(&arguments));
+    env.report("edge-1", "rates", "NotAllowed");
+    env.hub_shows("rates", "False NotAllowed");
     successor.says("leading, by the Lease");
     cut_off.says("no longer holding the Lease");
     eventually(|| code(&cut_off, "/readyz"), "503");
@@ -158,21 +158,22 @@ fn a_leader_that_is_cut_off_gives_way_and_is_not_ready() {
 
 #[test]
 fn a_members_name_is_escaped_once_in_a_metric() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
-    let mut detour = Detour::new(&stage);
-    detour.add(r#"edge-"3""#, stage.cluster("edge-1").access());
-    let watch = Background::watching(&mut detour.command(&stage, &format!("{PATIENT} --listen 0")));
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    let mut kubeconfig = KubeconfigOverride::new(&env);
+    kubeconfig.add(r#"edge-"3""#, env.cluster("edge-1").access());
+    let watch =
+        Background::watching(&mut kubeconfig.command(&env, &format!("{PATIENT} --listen 0")));
     eventually(|| metric(&watch, r#"member_up{member="edge-\"3\""}"#), "1");
 }
 
 #[test]
 fn the_address_that_a_deployment_listens_on_serves_both_families() {
-    let stage = Stage::new();
+    let env = TestEnv::new();
     // The second is what earlier Deployments say.
     for address in ["[::]:0", "0.0.0.0:0"] {
         let watch =
-            Background::watching(&mut stage.command(&format!("{PATIENT} --listen {address}")));
+            Background::watching(&mut env.command(&format!("{PATIENT} --listen {address}")));
         let log = watch.stderr();
         let line = log
             .lines()
@@ -187,14 +188,14 @@ fn the_address_that_a_deployment_listens_on_serves_both_families() {
 
 #[test]
 fn every_spelling_of_a_selection_has_the_same_lease() {
-    let stage = Stage::new();
+    let env = TestEnv::new();
     let arguments =
         |types: &str| PATIENT.replace("httproutes", types) + " --leader-elect --lease-duration 10m";
     let instances = [
         "httproute,gtw",
         "Gateways.gateway.networking.k8s.io,httproutes",
     ]
-    .map(|types| Background::watching(&mut stage.command(&arguments(types))));
+    .map(|types| Background::watching(&mut env.command(&arguments(types))));
     let logs = instances.each_ref().map(Background::stderr);
     assert_eq!(
         logs.map(|log| log.contains("leading, by the Lease")),

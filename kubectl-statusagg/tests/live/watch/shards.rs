@@ -7,13 +7,13 @@ use serde_json::json;
 use super::{HEALTHY, PATIENT};
 use crate::{
     background::Background,
-    props::accepted_in,
-    stage::{EVERYWHERE, Stage, eventually},
+    fixtures::accepted_in,
+    test_env::{EVERYWHERE, TestEnv, eventually},
 };
 
-fn label(stage: &Stage, clusters: &[&str], name: &str, shard: &str) {
+fn label(env: &TestEnv, clusters: &[&str], name: &str, shard: &str) {
     for cluster in clusters {
-        let route = stage.object(cluster, &format!("httproute/{name}"));
+        let route = env.object(cluster, &format!("httproute/{name}"));
         route
             .patch(&json!({"metadata": {"labels": {"shard": shard}}}))
             .unwrap();
@@ -28,17 +28,17 @@ fn written(instance: &Background) -> Vec<String> {
 
 #[test]
 fn three_instances_write_each_object_once_and_pass_one_on_with_no_false_status() {
-    let stage = Stage::alone();
+    let env = TestEnv::alone();
     let names = ["a1", "a2", "b1", "b2", "c1", "c2"];
-    stage.healthy_routes(&names);
+    env.healthy_routes(&names);
     for name in names {
-        label(&stage, &EVERYWHERE, name, &name[..1]);
+        label(&env, &EVERYWHERE, name, &name[..1]);
     }
-    let before = stage.status_writes("httproutes");
-    let writes = || stage.status_writes("httproutes") - before;
+    let before = env.status_writes("httproutes");
+    let writes = || env.status_writes("httproutes") - before;
     let [a, b, c] = ["a", "b", "c"].map(|shard| {
         let arguments = format!("{PATIENT} -l shard={shard} --leader-elect --lease-duration 10m");
-        let instance = Background::watching(&mut stage.command(&arguments));
+        let instance = Background::watching(&mut env.command(&arguments));
         instance.says("watching 2 objects");
         instance
     });
@@ -51,22 +51,22 @@ fn three_instances_write_each_object_once_and_pass_one_on_with_no_false_status()
     eventually(writes, 6);
 
     // A label never changes on all clusters at once. Here the hub goes first, and then last.
-    let start = stage.hub_route("a1");
+    let start = env.hub_route("a1");
     for (shard, clusters) in [("b", EVERYWHERE), ("c", ["edge-1", "edge-2", "hub"])] {
         for cluster in clusters {
-            label(&stage, &[cluster], "a1", shard);
+            label(&env, &[cluster], "a1", shard);
             sleep(Duration::from_millis(500));
         }
     }
     // The new label comes over the same watch as these, so every instance has seen it by then.
     for (instance, name) in [(&a, "a2"), (&b, "b2"), (&c, "c2")] {
-        label(&stage, &["hub"], name, "none");
-        stage.report("edge-1", name, "NotAllowed");
-        label(&stage, &["hub"], name, &name[..1]);
+        label(&env, &["hub"], name, "none");
+        env.report("edge-1", name, "NotAllowed");
+        label(&env, &["hub"], name, &name[..1]);
         eventually(|| written(instance).len(), 3);
     }
     let version = start["metadata"]["resourceVersion"].as_str().unwrap();
-    let history = stage
+    let history = env
         .object("hub", "httproute/a1")
         .versions_after(version, 3)
         .unwrap();
@@ -77,8 +77,8 @@ fn three_instances_write_each_object_once_and_pass_one_on_with_no_false_status()
         "a version for each new label, and no other"
     );
 
-    stage.report("edge-2", "a1", "NotAllowed");
-    stage.hub_shows("a1", "False NotAllowed");
+    env.report("edge-2", "a1", "NotAllowed");
+    env.hub_shows("a1", "False NotAllowed");
     eventually(
         || [&a, &b, &c].map(sorted),
         ["a1 a2 a2", "b1 b2 b2", "a1 c1 c2 c2"],
@@ -87,14 +87,14 @@ fn three_instances_write_each_object_once_and_pass_one_on_with_no_false_status()
 
 #[test]
 fn a_copy_that_lacks_the_label_is_still_followed() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
-    label(&stage, &["hub", "edge-1"], "rates", "a");
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    label(&env, &["hub", "edge-1"], "rates", "a");
     let arguments = format!("{} -l shard=a", super::IMPATIENT);
-    let _watch = Background::watching(&mut stage.command(&arguments));
-    stage.hub_shows("rates", HEALTHY);
-    stage.report("edge-2", "rates", "NotAllowed");
-    stage.hub_shows("rates", "False NotAllowed");
-    stage.object("edge-2", "httproute/rates").delete().unwrap();
-    stage.hub_shows("rates", "Unknown MissingOnCluster");
+    let _watch = Background::watching(&mut env.command(&arguments));
+    env.hub_shows("rates", HEALTHY);
+    env.report("edge-2", "rates", "NotAllowed");
+    env.hub_shows("rates", "False NotAllowed");
+    env.object("edge-2", "httproute/rates").delete().unwrap();
+    env.hub_shows("rates", "Unknown MissingOnCluster");
 }

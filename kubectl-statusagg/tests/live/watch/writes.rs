@@ -12,10 +12,10 @@ use super::{
 use crate::{
     background::Background,
     common::{summary, yaml},
+    fixtures::{EDGES, route},
     front_end::{FrontEnd, Reply},
-    props::{EDGES, route},
-    relay::Detour,
-    stage::{EVERYWHERE, Stage, eventually},
+    kubeconfig::KubeconfigOverride,
+    test_env::{EVERYWHERE, TestEnv, eventually},
 };
 
 fn file(document: &Value) -> NamedTempFile {
@@ -35,12 +35,11 @@ fn health_script(api_version: &str, kind: &str, body: &str) -> NamedTempFile {
 }
 
 /// Installs widgets everywhere, with this schema for their status.
-fn install_widgets(stage: &Stage, status: &str) -> String {
+fn install_widgets(env: &TestEnv, status: &str) -> String {
     let schema = yaml(&format!(
         "{{type: object, properties: {{spec: {{type: object}}, status: {status}}}}}"
     ));
-    let [plural, ..] =
-        EVERYWHERE.map(|cluster| stage.install(cluster, "Widget", "widgets", &schema));
+    let [plural, ..] = EVERYWHERE.map(|cluster| env.install(cluster, "Widget", "widgets", &schema));
     plural
 }
 
@@ -49,26 +48,25 @@ const CONDITIONS: &str =
 
 #[test]
 fn a_health_script_that_fails_on_one_member_leaves_that_one_unknown_and_the_others_vote() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
     let body = "if o.metadata.labels then error('boom') end return true";
     let rules = health_script("gateway.networking.k8s.io/v1", "HTTPRoute", body);
     let arguments = format!("{PATIENT} --rules {}", rules.path().display());
-    let _watch = Background::watching(&mut stage.command(&arguments));
-    stage.hub_shows("rates", HEALTHY);
+    let _watch = Background::watching(&mut env.command(&arguments));
+    env.hub_shows("rates", HEALTHY);
 
     let label = json!({"metadata": {"labels": {"odd": "yes"}}});
-    stage
-        .object("edge-2", "httproute/rates")
+    env.object("edge-2", "httproute/rates")
         .patch(&label)
         .unwrap();
     let failure = "edge-2: rule health: healthInterpretation line 1: boom";
     assert_eq!(
-        stage.hub_shows("rates", "Unknown ScriptFailed"),
+        env.hub_shows("rates", "Unknown ScriptFailed"),
         format!("1/2 clusters; {failure}")
     );
-    stage.report("edge-1", "rates", "NotAllowed");
-    let message = stage.hub_shows("rates", "False NotAllowed");
+    env.report("edge-1", "rates", "NotAllowed");
+    let message = env.hub_shows("rates", "False NotAllowed");
     assert_eq!(
         message,
         format!("0/2 clusters; edge-1: NotAllowed; {failure}")
@@ -77,30 +75,30 @@ fn a_health_script_that_fails_on_one_member_leaves_that_one_unknown_and_the_othe
 
 #[test]
 fn a_script_that_loops_delays_only_its_own_objects() {
-    let stage = Stage::alone();
-    stage.healthy_routes(&["rates"]);
+    let env = TestEnv::alone();
+    env.healthy_routes(&["rates"]);
     let widgets = install_widgets(
-        &stage,
+        &env,
         &format!("{{type: object, properties: {{{CONDITIONS}}}}}"),
     );
     for number in 0..50 {
-        stage.apply(
+        env.apply(
             &EVERYWHERE,
-            &stage.widget().replace("main", &format!("w{number}")),
+            &env.widget().replace("main", &format!("w{number}")),
         );
     }
     let rules = health_script(
-        &format!("{}.example.com/v1", stage.namespace),
+        &format!("{}.example.com/v1", env.namespace),
         "Widget",
         "while true do end",
     );
     let arguments = PATIENT.replace("httproutes", &format!("{widgets},httproutes"));
     let arguments = format!("{arguments} --listen 0 --rules {}", rules.path().display());
-    let watch = Background::watching(&mut stage.command(&arguments));
+    let watch = Background::watching(&mut env.command(&arguments));
 
     watch.prints("widget.");
-    stage.report("edge-1", "rates", "NotAllowed");
-    stage.hub_shows("rates", "False NotAllowed");
+    env.report("edge-1", "rates", "NotAllowed");
+    env.hub_shows("rates", "False NotAllowed");
     assert_eq!(code(&watch, "/healthz"), "200");
     let waiting: usize = metric(&watch, "queued_objects").parse().unwrap();
     assert!(
@@ -111,27 +109,26 @@ fn a_script_that_loops_delays_only_its_own_objects() {
 
 #[test]
 fn a_status_too_large_for_the_hub_is_written_as_our_conditions_alone() {
-    let stage = Stage::new();
+    let env = TestEnv::new();
     let status = format!(
         "{{type: object, properties: {{{CONDITIONS}, seen: {{type: array, items: {{type: string}}}}}}}}"
     );
-    let widgets = install_widgets(&stage, &status);
-    stage.apply(&EVERYWHERE, &stage.widget());
+    let widgets = install_widgets(&env, &status);
+    env.apply(&EVERYWHERE, &env.widget());
     let rules = file(&json!({
         "apiVersion": "statusagg.io/v1alpha1", "kind": "StatusRule", "metadata": {"name": "widgets"},
-        "spec": {"target": {"group": format!("{}.example.com", stage.namespace), "kind": "Widget"}, "fields": {"status.seen": "union"}},
+        "spec": {"target": {"group": format!("{}.example.com", env.namespace), "kind": "Widget"}, "fields": {"status.seen": "union"}},
     }));
     let widget = format!("{widgets}/main");
     let aggregate = |ready: &str, size: usize| {
         for edge in EDGES {
             let conditions = json!([{"type": "Ready", "status": ready, "reason": "Checked"}]);
             let status = json!({"conditions": conditions, "seen": [edge.repeat(size)]});
-            stage
-                .object(edge, &widget)
+            env.object(edge, &widget)
                 .write_status("edge", &status)
                 .unwrap();
         }
-        stage.run(&format!(
+        env.run(&format!(
             "aggregate {widget} --members edge-* --rules {}",
             rules.path().display()
         ))
@@ -141,23 +138,20 @@ fn a_status_too_large_for_the_hub_is_written_as_our_conditions_alone() {
         .exits(3)
         .says("only its conditions were written");
     assert_eq!(
-        summary(&stage.status(&widget), "Ready"),
+        summary(&env.status(&widget), "Ready"),
         "False Checked: 0/2 clusters; edge-1, edge-2: Checked"
     );
 }
 
 #[test]
 fn a_webhook_that_hangs_for_a_hundred_routes_holds_up_no_other() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
     let stuck = |number| {
         route(&format!("a-{number}")).replace("metadata: {", "metadata: {labels: {hangs: 'yes'}, ")
     };
-    (0..100).for_each(|number| stage.apply(&["hub"], &stuck(number)));
-    let (webhook, namespace) = (
-        FrontEnd::answering(Reply::refusal(500, "")),
-        &stage.namespace,
-    );
+    (0..100).for_each(|number| env.apply(&["hub"], &stuck(number)));
+    let (webhook, namespace) = (FrontEnd::answering(Reply::refusal(500, "")), &env.namespace);
     let configuration = json!({
         "apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration",
         "metadata": {"name": namespace},
@@ -169,8 +163,8 @@ fn a_webhook_that_hangs_for_a_hundred_routes_holds_up_no_other() {
             "rules": [{"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["UPDATE"], "resources": ["httproutes/status"]}],
         }],
     });
-    stage.client("hub").apply("", &configuration).unwrap();
-    let first = stage.object("hub", "httproute/a-0");
+    env.client("hub").apply("", &configuration).unwrap();
+    let first = env.object("hub", "httproute/a-0");
     eventually(
         || first.write_status("test", &json!({"parents": []})).is_err(),
         true,
@@ -178,57 +172,57 @@ fn a_webhook_that_hangs_for_a_hundred_routes_holds_up_no_other() {
     webhook.answer(Reply::Hang);
 
     // One after the other, the hundred would take three minutes.
-    let _watch = Background::watching(&mut stage.command(PATIENT));
-    stage.hub_shows("rates", HEALTHY);
-    stage.report("edge-1", "rates", "NotAllowed");
-    stage.hub_shows("rates", "False NotAllowed");
+    let _watch = Background::watching(&mut env.command(PATIENT));
+    env.hub_shows("rates", HEALTHY);
+    env.report("edge-1", "rates", "NotAllowed");
+    env.hub_shows("rates", "False NotAllowed");
     assert!(webhook.paths().len() > 50);
 }
 
 #[test]
 fn a_health_script_that_reads_the_clock_is_asked_again_as_time_passes() {
-    let stage = Stage::new();
-    stage.healthy_routes(&["rates"]);
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
     let end = k8s_openapi::jiff::Timestamp::now().as_second() + 10;
     let body = format!("if os.time() > {end} then error('lapsed') end return true");
     let rules = health_script("gateway.networking.k8s.io/v1", "HTTPRoute", &body);
     let _watch = Background::watching(
-        &mut stage.command(&format!("{PATIENT} --rules {}", rules.path().display())),
+        &mut env.command(&format!("{PATIENT} --rules {}", rules.path().display())),
     );
     assert!(
-        stage
-            .hub_shows("rates", "Unknown ScriptFailed")
+        env.hub_shows("rates", "Unknown ScriptFailed")
             .contains("lapsed")
     );
 }
 
 #[test]
 fn what_was_refused_beside_our_conditions_is_written_once_the_hub_takes_it() {
-    let stage = Stage::new();
+    let env = TestEnv::new();
     let widgets = install_widgets(
-        &stage,
+        &env,
         &format!("{{type: object, properties: {{{CONDITIONS}, note: {{type: string}}}}}}"),
     );
-    stage.apply(&EVERYWHERE, &stage.widget());
+    env.apply(&EVERYWHERE, &env.widget());
     let widget = format!("{widgets}/main");
     for edge in EDGES {
-        stage.set_status(
+        env.set_status(
             edge,
             &widget,
             "{note: odd, conditions: [{type: Ready, status: 'False', reason: Odd}]}",
         );
     }
-    let forward = Reply::from(stage.cluster("hub"));
+    let forward = Reply::from(env.cluster("hub"));
     let allowed = forward.clone();
     let hub = FrontEnd::with(move |_, body| match body.contains(r#""note""#) {
         true => Reply::refusal(500, "try later"),
         false => allowed.clone(),
     });
-    let mut detour = Detour::new(&stage);
-    detour.change("hub", |access| *access = hub.access(""));
-    let watch =
-        Background::watching(&mut detour.command(&stage, &PATIENT.replace("httproutes", &widgets)));
+    let mut kubeconfig = KubeconfigOverride::new(&env);
+    kubeconfig.change("hub", |access| *access = hub.access(""));
+    let watch = Background::watching(
+        &mut kubeconfig.command(&env, &PATIENT.replace("httproutes", &widgets)),
+    );
     watch.says("only its conditions were written");
     hub.answer(forward);
-    eventually(|| stage.status(&widget)["note"].clone(), "odd");
+    eventually(|| env.status(&widget)["note"].clone(), "odd");
 }

@@ -10,20 +10,20 @@ use std::{
 use serde_json::{Value, json};
 use statusagg_conformance::api::Object;
 
-use super::{LONG, history::Trouble};
+use super::{LONG, history::Incident};
 use crate::{
-    props::{entry, route_status},
-    stage::CONTROLLER,
+    fixtures::{entry, route_status},
+    test_env::CONTROLLER,
 };
 
 /// The controllerName of the hub's second writer.
 pub const RIVAL: &str = "example.com/rival";
 
 /// SplitMix64, so that a seed means the same with every release of every crate.
-pub struct Dice(pub u64);
+pub struct Rng(pub u64);
 
-impl Dice {
-    fn roll(&mut self) -> u64 {
+impl Rng {
+    fn next_u64(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let z = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -31,11 +31,11 @@ impl Dice {
     }
 
     pub fn below(&mut self, limit: usize) -> usize {
-        (self.roll() % limit as u64) as usize
+        (self.next_u64() % limit as u64) as usize
     }
 
     pub fn fork(&mut self) -> Self {
-        Self(self.roll())
+        Self(self.next_u64())
     }
 }
 
@@ -43,22 +43,22 @@ impl Dice {
 pub fn controller(
     edge: &str,
     copies: &[(&'static str, Object)],
-    mut dice: Dice,
+    mut rng: Rng,
     on: &AtomicBool,
-) -> Vec<Trouble> {
-    let mut troubles = Vec::new();
+) -> Vec<Incident> {
+    let mut incidents = Vec::new();
     let mut end = |route, since: Instant| {
-        troubles.push(Trouble {
+        incidents.push(Incident {
             what: format!("{edge} rejected it"),
             route,
-            spell: since..Instant::now(),
+            interval: since..Instant::now(),
         });
     };
     // For each rejected route: since when, and for how long at least.
     let mut rejected: BTreeMap<&'static str, (Instant, Duration)> = BTreeMap::new();
     while on.load(Ordering::Relaxed) {
         sleep(Duration::from_millis(200));
-        let (route, copy) = &copies[dice.below(copies.len())];
+        let (route, copy) = &copies[rng.below(copies.len())];
         let report = |reason| copy.update_status(CONTROLLER, |copy| route_status(copy, reason));
         match rejected.get(route).copied() {
             Some((since, time)) if since.elapsed() < time => {}
@@ -67,9 +67,9 @@ pub fn controller(
                 end(route, since);
                 let _ = report("Accepted");
             }
-            None if dice.below(3) > 0 => drop(report("Accepted")),
+            None if rng.below(3) > 0 => drop(report("Accepted")),
             None => {
-                let time = if dice.below(10) == 0 {
+                let time = if rng.below(10) == 0 {
                     LONG
                 } else {
                     Duration::ZERO
@@ -83,19 +83,19 @@ pub fn controller(
     for (route, (since, _)) in rejected {
         end(route, since);
     }
-    troubles
+    incidents
 }
 
 /// Keeps renumbering its own entry in the hub's routes, and returns each one's last stored number.
 pub fn rival(
     routes: &[(&'static str, Object)],
-    mut dice: Dice,
+    mut rng: Rng,
     on: &AtomicBool,
 ) -> BTreeMap<&'static str, u64> {
     let mut stored = BTreeMap::new();
     for round in (1..).take_while(|_| on.load(Ordering::Relaxed)) {
         sleep(Duration::from_millis(50));
-        let (name, route) = &routes[dice.below(routes.len())];
+        let (name, route) = &routes[rng.below(routes.len())];
         let renumbered = |route: &Value| {
             let mut parents = route["status"]["parents"].as_array().unwrap().clone();
             parents.retain(|entry| entry["controllerName"] != RIVAL);

@@ -12,54 +12,54 @@ use serde_json::Value;
 use statusagg_conformance::api::{Client, Method};
 
 use super::actors::{RIVAL, round_of};
-use crate::props::{accepted_in, entry_of};
+use crate::fixtures::{accepted_in, entry_of};
 
 const PAUSE: Duration = Duration::from_millis(100);
 
-pub type Spell = Range<Instant>;
+pub type Interval = Range<Instant>;
 
 /// A time all through which a route was not healthy on some edge.
-pub struct Trouble {
+pub struct Incident {
     pub what: String,
     pub route: &'static str,
-    pub spell: Spell,
+    pub interval: Interval,
 }
 
-/// A route as the hub had it at some moment of a spell.
-pub struct Sighting {
+/// A route as the hub had it at some moment of an interval.
+pub struct Sample {
     route: String,
     is_true: bool,
     rivals_round: Option<u64>,
-    spell: Spell,
+    interval: Interval,
 }
 
-impl Sighting {
+impl Sample {
     fn of(route: &Value, from: Instant) -> Self {
         Self {
             route: route["metadata"]["name"].as_str().unwrap().to_owned(),
             is_true: accepted_in(route).starts_with("True"),
             rivals_round: round_of(entry_of(route, RIVAL)),
-            spell: from..Instant::now(),
+            interval: from..Instant::now(),
         }
     }
 }
 
 /// Lists again and again, which shows how long a status stands.
-pub fn poll(hub: &Client, list: &str, on: &AtomicBool) -> Vec<Sighting> {
-    let mut sightings = Vec::new();
+pub fn poll(hub: &Client, list: &str, on: &AtomicBool) -> Vec<Sample> {
+    let mut samples = Vec::new();
     while on.load(Ordering::Relaxed) {
         let from = Instant::now();
         if let Ok(page) = hub.request(Method::GET, list, None) {
             let routes = page["items"].as_array().unwrap();
-            sightings.extend(routes.iter().map(|route| Sighting::of(route, from)));
+            samples.extend(routes.iter().map(|route| Sample::of(route, from)));
         }
         sleep(PAUSE);
     }
-    sightings
+    samples
 }
 
 /// Watches, which shows every version, however briefly it stands. A hub's restart leaves a gap.
-pub fn watch(hub: &Client, list: &str, on: &AtomicBool) -> Vec<Sighting> {
+pub fn watch(hub: &Client, list: &str, on: &AtomicBool) -> Vec<Sample> {
     let mut versions = Vec::new();
     while on.load(Ordering::Relaxed) {
         sleep(PAUSE);
@@ -82,7 +82,7 @@ pub fn watch(hub: &Client, list: &str, on: &AtomicBool) -> Vec<Sighting> {
                     break 'watching;
                 }
                 last = event["object"].take();
-                versions.push(Sighting::of(&last, from));
+                versions.push(Sample::of(&last, from));
             }
             from = asked;
         }
@@ -91,9 +91,9 @@ pub fn watch(hub: &Client, list: &str, on: &AtomicBool) -> Vec<Sighting> {
 }
 
 /// The rival only ever raises its number, so a lower one, or none, is a write of ours over it.
-pub fn assert_no_foreign_entry_was_lost(versions: &[Sighting]) {
+pub fn assert_no_foreign_entry_was_lost(versions: &[Sample]) {
     let mut rounds = BTreeMap::new();
-    for Sighting {
+    for Sample {
         route,
         rivals_round,
         ..
@@ -115,42 +115,44 @@ pub fn assert_no_foreign_entry_was_lost(versions: &[Sighting]) {
 pub struct Findings {
     /// Each True that stood for longer than it may.
     pub lies: Vec<String>,
-    /// How many sightings could have been such a lie.
+    /// How many samples could have been such a lie.
     pub overdue: usize,
     pub longest: Duration,
 }
 
-/// A trouble's time runs from its start, or from the end of the last blackout if that is later.
+/// An incident's time runs from its start, or from the end of the last blackout if that is later.
 pub fn judge<'a>(
-    history: impl Iterator<Item = &'a Sighting>,
-    troubles: &[Trouble],
-    blackouts: &[Spell],
+    history: impl Iterator<Item = &'a Sample>,
+    incidents: &[Incident],
+    blackouts: &[Interval],
     limit: Duration,
 ) -> Findings {
     let mut findings = Findings::default();
-    for Sighting {
+    for Sample {
         route,
         is_true,
-        spell,
+        interval,
         ..
     } in history
     {
         let begun = blackouts
             .iter()
-            .filter(|blackout| blackout.start <= spell.end);
+            .filter(|blackout| blackout.start <= interval.end);
         let writable = begun.map(|blackout| blackout.end).max();
-        for trouble in troubles
+        for incident in incidents
             .iter()
-            .filter(|t| t.route == route && spell.end <= t.spell.end)
+            .filter(|t| t.route == route && interval.end <= t.interval.end)
         {
-            let age = spell.start
-                - writable.map_or(trouble.spell.start, |at| at.max(trouble.spell.start));
+            let age = interval.start
+                - writable.map_or(incident.interval.start, |at| {
+                    at.max(incident.interval.start)
+                });
             findings.overdue += usize::from(age > limit);
             if *is_true {
                 findings.longest = findings.longest.max(age);
                 findings.lies.extend(
                     (age > limit)
-                        .then(|| format!("{route} was True {age:.1?} after {}", trouble.what)),
+                        .then(|| format!("{route} was True {age:.1?} after {}", incident.what)),
                 );
             }
         }
@@ -161,34 +163,34 @@ pub fn judge<'a>(
 #[test]
 fn a_true_that_outlasts_the_limit_is_a_lie_unless_nobody_could_write() {
     let start = Instant::now();
-    let spell = |from, to| start + Duration::from_secs(from)..start + Duration::from_secs(to);
-    let troubles = [Trouble {
+    let interval = |from, to| start + Duration::from_secs(from)..start + Duration::from_secs(to);
+    let incidents = [Incident {
         what: "edge-1 was away".to_owned(),
         route: "rates",
-        spell: spell(10, 30),
+        interval: interval(10, 30),
     }];
-    let lies = |at, blackouts: &[Spell]| {
-        let sighting = Sighting {
+    let lies = |at, blackouts: &[Interval]| {
+        let sample = Sample {
             route: "rates".to_owned(),
             is_true: true,
             rivals_round: None,
-            spell: spell(at, at),
+            interval: interval(at, at),
         };
         judge(
-            [&sighting].into_iter(),
-            &troubles,
+            [&sample].into_iter(),
+            &incidents,
             blackouts,
             Duration::from_secs(5),
         )
         .lies
     };
     assert_eq!(lies(16, &[]), ["rates was True 6.0s after edge-1 was away"]);
-    assert_eq!(lies(16, &[spell(0, 9)]).len(), 1);
+    assert_eq!(lies(16, &[interval(0, 9)]).len(), 1);
     for honest in [
         lies(5, &[]),
         lies(15, &[]),
         lies(31, &[]),
-        lies(16, &[spell(9, 12)]),
+        lies(16, &[interval(9, 12)]),
     ] {
         assert_eq!(honest, [""; 0]);
     }

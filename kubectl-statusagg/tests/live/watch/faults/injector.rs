@@ -9,15 +9,15 @@ use std::{
 
 use super::{
     AGGREGATE, BOUND, LONG, ROUTES,
-    actors::Dice,
-    history::{Spell, Trouble},
+    actors::Rng,
+    history::{Incident, Interval},
 };
 use crate::{
     background::Background,
+    fixtures::{EDGES, accepted_in},
     front_end::{FrontEnd, Reply},
-    props::{EDGES, accepted_in},
-    relay::Detour,
-    stage::{APART, Stage, eventually},
+    kubeconfig::KubeconfigOverride,
+    test_env::{APART, TestEnv, eventually},
 };
 
 const WATCH: &str =
@@ -59,39 +59,39 @@ const FAULTS: [Fault; 11] = {
 };
 
 pub struct Injector<'a> {
-    stage: &'a Stage,
-    pub dice: Dice,
-    kubeconfig: Detour,
+    env: &'a TestEnv,
+    pub rng: Rng,
+    kubeconfig: KubeconfigOverride,
     /// In front of edge-3, which is edge-1 under another name.
     proxy: FrontEnd,
     store: &'static statusagg_conformance::local::Etcd,
     /// Each with its host name.
     candidates: Vec<(String, Background)>,
     started: usize,
-    pub troubles: Vec<Trouble>,
+    pub incidents: Vec<Incident>,
     /// When nobody could write: the hub was down or refused us, or an election was due.
-    pub blackouts: Vec<Spell>,
+    pub blackouts: Vec<Interval>,
 }
 
 impl<'a> Injector<'a> {
-    pub fn start(stage: &'a Stage, dice: Dice) -> Self {
-        let store = stage.with_own_store(&ROUTES).store();
-        stage.outpace_own_store();
+    pub fn start(env: &'a TestEnv, rng: Rng) -> Self {
+        let store = env.with_own_store(&ROUTES).store();
+        env.outpace_own_store();
         let (mut kubeconfig, proxy) = (
-            Detour::new(stage),
-            FrontEnd::answering(Reply::from(stage.cluster("edge-1"))),
+            KubeconfigOverride::new(env),
+            FrontEnd::answering(Reply::from(env.cluster("edge-1"))),
         );
         kubeconfig.add("edge-3", proxy.access(""));
-        kubeconfig.add("edge-4", stage.cluster(APART).access());
+        kubeconfig.add("edge-4", env.cluster(APART).access());
         let mut injector = Self {
-            stage,
-            dice,
+            env,
+            rng,
             kubeconfig,
             proxy,
             store,
             candidates: Vec::new(),
             started: 0,
-            troubles: Vec::new(),
+            incidents: Vec::new(),
             blackouts: Vec::new(),
         };
         injector.start_candidate();
@@ -102,7 +102,7 @@ impl<'a> Injector<'a> {
     /// `aggregate` on this fleet.
     pub fn command(&self, more: &str) -> Command {
         self.kubeconfig
-            .command(self.stage, &format!("{AGGREGATE} {more}"))
+            .command(self.env, &format!("{AGGREGATE} {more}"))
     }
 
     /// Every fault once in a seeded order, and again until the time is up.
@@ -111,7 +111,7 @@ impl<'a> Injector<'a> {
         loop {
             let mut faults = FAULTS.to_vec();
             while !faults.is_empty() {
-                let fault = faults.swap_remove(self.dice.below(faults.len()));
+                let fault = faults.swap_remove(self.rng.below(faults.len()));
                 // A fault proves something only if there is a True that could outlast it.
                 eventually(|| self.calm_route_is_true(), true);
                 println!("{fault:?}");
@@ -130,8 +130,8 @@ impl<'a> Injector<'a> {
     }
 
     fn inject(&mut self, fault: Fault) {
-        let name = EDGES[self.dice.below(EDGES.len())];
-        let (edge, from) = (self.stage.cluster(name), Instant::now());
+        let name = EDGES[self.rng.below(EDGES.len())];
+        let (edge, from) = (self.env.cluster(name), Instant::now());
         match fault {
             Fault::Freeze => {
                 edge.freeze().unwrap();
@@ -148,7 +148,7 @@ impl<'a> Injector<'a> {
                 self.endure(&format!("{name} was killed"), LONG);
                 edge.restart().unwrap();
             }
-            Fault::Compact => self.stage.fleet().compact().unwrap(),
+            Fault::Compact => self.env.fleet().compact().unwrap(),
             Fault::HangStore => {
                 self.store.freeze().unwrap();
                 self.endure("edge-4's etcd hung", Duration::ZERO);
@@ -162,15 +162,15 @@ impl<'a> Injector<'a> {
             Fault::Rebuild => {
                 // An empty namespace in the younger etcd stands for a new cluster.
                 let (rebuilt, namespace) = (
-                    Reply::from(self.stage.cluster(APART)),
-                    self.stage.namespace.clone(),
+                    Reply::from(self.env.cluster(APART)),
+                    self.env.namespace.clone(),
                 );
                 self.proxy.handle(move |path, _| {
                     *path = path.replace(&namespace, "empty");
                     rebuilt.clone()
                 });
                 self.endure("edge-3 was rebuilt", Duration::ZERO);
-                self.proxy.answer(Reply::from(self.stage.cluster("edge-1")));
+                self.proxy.answer(Reply::from(self.env.cluster("edge-1")));
             }
             Fault::JoinAndLeave => {
                 let silent = FrontEnd::answering(Reply::Hang);
@@ -187,7 +187,7 @@ impl<'a> Injector<'a> {
                 self.black_out(from, from.elapsed() * 2 + Duration::from_secs(1));
             }
             Fault::RestartHub => {
-                self.stage.cluster("hub").restart().unwrap();
+                self.env.cluster("hub").restart().unwrap();
                 self.black_out(from, ELECTION);
             }
             Fault::KillLeader => {
@@ -201,7 +201,7 @@ impl<'a> Injector<'a> {
 
     /// Until the leader has been refused.
     fn refuse_writes(&self) {
-        let name = &self.stage.namespace;
+        let name = &self.env.namespace;
         let policy = format!(
             "apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -226,24 +226,24 @@ spec: {{policyName: {name}, validationActions: [Deny]}}"
             logs.map(|log| log.matches("not now").count()).sum()
         };
         let before = refusals();
-        self.stage.apply(&["hub"], &policy);
+        self.env.apply(&["hub"], &policy);
         eventually(|| refusals() > before, true);
         let binding = self
-            .stage
+            .env
             .object("hub", &format!("validatingadmissionpolicybinding/{name}"));
         binding.delete().unwrap();
     }
 
-    /// Lets a trouble last until the hub has shown it, and for `at_least` so long.
+    /// Lets an incident last until the hub has shown it, and for `at_least` so long.
     fn endure(&mut self, what: &str, at_least: Duration) {
         let from = Instant::now();
         eventually(|| self.calm_route_is_true(), false);
         sleep(at_least.saturating_sub(from.elapsed()));
-        let spell = from..Instant::now();
-        self.troubles.extend(ROUTES.map(|route| Trouble {
+        let interval = from..Instant::now();
+        self.incidents.extend(ROUTES.map(|route| Incident {
             what: what.to_owned(),
             route,
-            spell: spell.clone(),
+            interval: interval.clone(),
         }));
     }
 
@@ -255,13 +255,13 @@ spec: {{policyName: {name}, validationActions: [Deny]}}"
     }
 
     fn calm_route_is_true(&self) -> bool {
-        accepted_in(&self.stage.hub_route(ROUTES[0])).starts_with("True")
+        accepted_in(&self.env.hub_route(ROUTES[0])).starts_with("True")
     }
 
     fn start_candidate(&mut self) {
         self.started += 1;
         let host = format!("host-{}", self.started);
-        let mut command = self.command(&format!("{WATCH} --lease {}/fleet", self.stage.namespace));
+        let mut command = self.command(&format!("{WATCH} --lease {}/fleet", self.env.namespace));
         let candidate = Background::watching(command.env("HOSTNAME", &host));
         self.candidates.push((host, candidate));
     }
@@ -270,7 +270,7 @@ spec: {{policyName: {name}, validationActions: [Deny]}}"
     fn leader(&self) -> usize {
         let mut leader = None;
         let look = || {
-            let lease = self.stage.object("hub", "leases/fleet").get().unwrap();
+            let lease = self.env.object("hub", "leases/fleet").get().unwrap();
             let holder = lease["spec"]["holderIdentity"]
                 .as_str()
                 .unwrap()

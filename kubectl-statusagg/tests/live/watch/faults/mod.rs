@@ -14,14 +14,14 @@ use std::{
 };
 
 use self::{
-    actors::{Dice, RIVAL},
+    actors::{RIVAL, Rng},
     injector::Injector,
 };
 use super::HEALTHY;
 use crate::{
     common::Ran,
-    props::{EDGES, entry_of},
-    stage::{Stage, eventually},
+    fixtures::{EDGES, entry_of},
+    test_env::{TestEnv, eventually},
 };
 
 const AGGREGATE: &str = "aggregate httproutes --members edge-*";
@@ -32,7 +32,7 @@ const BOUND: Duration = Duration::from_secs(4);
 /// How long a busy machine may take over one write. No check rests on anything being faster.
 const SLACK: Duration = Duration::from_secs(6);
 
-/// Long enough for a hub that ignores a trouble to be caught.
+/// Long enough for a hub that ignores an incident to be caught.
 const LONG: Duration = Duration::from_secs(13);
 
 /// The first are healthy unless an edge is away, and so say True at every chance.
@@ -56,40 +56,40 @@ fn the_hub_is_never_falsely_healthy_and_ends_as_a_fresh_merge() {
     let seed = setting("STATUSAGG_FAULT_SEED", 1);
     let time = Duration::from_secs(setting("STATUSAGG_FAULT_SECONDS", 0));
     println!("seed {seed}");
-    let stage = Stage::alone();
-    stage.healthy_routes(&ROUTES);
-    let mut faults = Injector::start(&stage, Dice(seed));
+    let env = TestEnv::alone();
+    env.healthy_routes(&ROUTES);
+    let mut faults = Injector::start(&env, Rng(seed));
     for route in ROUTES {
-        stage.hub_shows(route, HEALTHY);
+        env.hub_shows(route, HEALTHY);
     }
 
     let routes = |cluster, names: &'static [&'static str]| -> Vec<_> {
         let object =
-            |name: &&'static str| (*name, stage.object(cluster, &format!("httproute/{name}")));
+            |name: &&'static str| (*name, env.object(cluster, &format!("httproute/{name}")));
         names.iter().map(object).collect()
     };
     let list = format!(
         "/apis/gateway.networking.k8s.io/v1/namespaces/{}/httproutes",
-        stage.namespace
+        env.namespace
     );
-    let (hub, list, on) = (stage.client("hub"), &list, &AtomicBool::new(true));
-    let (sightings, versions, rounds) = thread::scope(|scope| {
+    let (hub, list, on) = (env.client("hub"), &list, &AtomicBool::new(true));
+    let (samples, versions, rounds) = thread::scope(|scope| {
         let guard = StopGuard(on);
         let controllers = EDGES.map(|edge| {
-            let (copies, dice) = (routes(edge, &ROUTES[2..]), faults.dice.fork());
-            scope.spawn(move || actors::controller(edge, &copies, dice, on))
+            let (copies, rng) = (routes(edge, &ROUTES[2..]), faults.rng.fork());
+            scope.spawn(move || actors::controller(edge, &copies, rng, on))
         });
-        let (originals, dice) = (routes("hub", &ROUTES), faults.dice.fork());
-        let rival = scope.spawn(move || actors::rival(&originals, dice, on));
-        let sightings = scope.spawn(move || history::poll(hub, list, on));
+        let (originals, rng) = (routes("hub", &ROUTES), faults.rng.fork());
+        let rival = scope.spawn(move || actors::rival(&originals, rng, on));
+        let samples = scope.spawn(move || history::poll(hub, list, on));
         let versions = scope.spawn(move || history::watch(hub, list, on));
         faults.inject_for(time);
         drop(guard);
         for controller in controllers {
-            faults.troubles.extend(controller.join().unwrap());
+            faults.incidents.extend(controller.join().unwrap());
         }
         (
-            sightings.join().unwrap(),
+            samples.join().unwrap(),
             versions.join().unwrap(),
             rival.join().unwrap(),
         )
@@ -98,13 +98,13 @@ fn the_hub_is_never_falsely_healthy_and_ends_as_a_fresh_merge() {
     eventually(|| Ran::of(&mut faults.command("--diff")).code, 0);
     for route in ROUTES {
         let is_rejected = |edge: &&str| {
-            let copy = stage
+            let copy = env
                 .object(edge, &format!("httproute/{route}"))
                 .get()
                 .unwrap();
             copy["status"].to_string().contains("NotAllowed")
         };
-        stage.hub_shows(
+        env.hub_shows(
             route,
             if EDGES.iter().any(is_rejected) {
                 "False NotAllowed"
@@ -112,26 +112,26 @@ fn the_hub_is_never_falsely_healthy_and_ends_as_a_fresh_merge() {
                 HEALTHY
             },
         );
-        let kept = actors::round_of(entry_of(&stage.hub_route(route), RIVAL));
+        let kept = actors::round_of(entry_of(&env.hub_route(route), RIVAL));
         assert!(
             kept >= rounds.get(route).copied(),
             "{route} has lost the rival's last entry"
         );
     }
     history::assert_no_foreign_entry_was_lost(&versions);
-    let history = sightings.iter().chain(&versions);
-    let findings = history::judge(history, &faults.troubles, &faults.blackouts, BOUND + SLACK);
+    let history = samples.iter().chain(&versions);
+    let findings = history::judge(history, &faults.incidents, &faults.blackouts, BOUND + SLACK);
     println!(
-        "{} versions, {} sightings, {} of them overdue troubles; the longest that a True stood in a trouble: {:.1?}",
+        "{} versions, {} samples, {} of them overdue incidents; the longest that a True stood in an incident: {:.1?}",
         versions.len(),
-        sightings.len(),
+        samples.len(),
         findings.overdue,
         findings.longest,
     );
     assert_eq!(findings.lies, [""; 0]);
     assert!(
         findings.overdue > 0,
-        "no trouble lasted long enough to prove anything"
+        "no incident lasted long enough to prove anything"
     );
     faults.stop();
 }

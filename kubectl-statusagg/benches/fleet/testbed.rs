@@ -14,7 +14,7 @@ use crate::{
 pub const ROUTES: usize = 1000;
 pub const NAMESPACE: &str = "shop";
 
-pub struct Rig {
+pub struct Testbed {
     pub hub: Routes,
     pub members: Vec<Routes>,
     pub fleet: Fleet,
@@ -64,7 +64,7 @@ pub fn status(failure: Option<&str>) -> Value {
     json!({"parents": [{"parentRef": parent(), "controllerName": "example.com/edge", "conditions": conditions}]})
 }
 
-impl Rig {
+impl Testbed {
     pub fn start() -> Self {
         let fleet = Fleet::start(&["hub", "edge-1", "edge-2", "edge-3"]).unwrap();
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     common::{condition, yaml},
-    stage::{CONTROLLER, EVERYWHERE, Stage, eventually},
+    test_env::{CONTROLLER, EVERYWHERE, TestEnv, eventually},
 };
 
 pub const EDGES: [&str; 2] = ["edge-1", "edge-2"];
@@ -63,7 +63,7 @@ pub fn brief(condition: &Value) -> String {
     format!("{} {}", text("status"), text("reason"))
 }
 
-impl Stage {
+impl TestEnv {
     /// Puts routes everywhere, and has both edges accept them.
     pub fn healthy_routes(&self, names: &[impl AsRef<str>]) {
         for name in names.iter().map(AsRef::as_ref) {

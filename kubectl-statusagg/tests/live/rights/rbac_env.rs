@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::{
     common::condition,
-    stage::{EVERYWHERE, Stage, eventually},
+    test_env::{EVERYWHERE, TestEnv, eventually},
 };
 
 const ROUTE: &str = "
@@ -19,25 +19,25 @@ metadata: {name: rates}
 spec: {parentRefs: [{name: public}]}";
 
 /// A route that both edges accept, and a folder for kubeconfigs.
-pub struct Site {
-    pub stage: Stage,
+pub struct RbacEnv {
+    pub env: TestEnv,
     pub folder: TempDir,
 }
 
-impl Site {
+impl RbacEnv {
     pub fn new() -> Self {
-        Self::on(Stage::new())
+        Self::on(TestEnv::new())
     }
 
-    pub fn on(stage: Stage) -> Self {
-        let site = Self {
-            stage,
+    pub fn on(env: TestEnv) -> Self {
+        let rbac = Self {
+            env,
             folder: tempfile::tempdir().unwrap(),
         };
-        site.stage.apply(&EVERYWHERE, ROUTE);
-        site.report("edge-1", "True");
-        site.report("edge-2", "True");
-        site
+        rbac.env.apply(&EVERYWHERE, ROUTE);
+        rbac.report("edge-1", "True");
+        rbac.report("edge-2", "True");
+        rbac
     }
 
     pub fn report(&self, edge: &str, accepted: &str) {
@@ -46,7 +46,7 @@ impl Site {
             "observedGeneration": 1, "lastTransitionTime": "2026-01-01T00:00:00Z",
         });
         let entry = json!({"parentRef": {"name": "public"}, "controllerName": "example.com/edge", "conditions": [condition]});
-        self.stage.set_status(
+        self.env.set_status(
             edge,
             "httproute/rates",
             &json!({"parents": [entry]}).to_string(),
@@ -55,7 +55,7 @@ impl Site {
 
     pub fn accepted(&self) -> Value {
         condition(
-            &self.stage.status("httproute/rates")["parents"][0],
+            &self.env.status("httproute/rates")["parents"][0],
             "Accepted",
         )["status"]
             .clone()
@@ -67,16 +67,16 @@ impl Site {
     }
 
     fn printed(&self, arguments: &str) -> String {
-        let name = &self.stage.namespace;
+        let name = &self.env.namespace;
         let arguments = format!("manifests {arguments} --name {name} --install-namespace {name}");
-        self.stage.run(&arguments).exits(0).stdout
+        self.env.run(&arguments).exits(0).stdout
     }
 
     fn apply(&self, cluster: &str, manifests: &str) -> Vec<Value> {
         let documents = input::parse("stdout", manifests).unwrap().into_iter();
         let objects = documents.map(|document| document.value);
         objects
-            .inspect(|object| drop(self.stage.client(cluster).apply("", object).unwrap()))
+            .inspect(|object| drop(self.env.client(cluster).apply("", object).unwrap()))
             .collect()
     }
 
@@ -102,7 +102,7 @@ impl Site {
 
     pub fn account(&self, cluster: &str) -> &str {
         if cluster == "hub" {
-            &self.stage.namespace
+            &self.env.namespace
         } else {
             "statusagg-reader"
         }
@@ -122,30 +122,27 @@ impl Site {
             "namespace": role["metadata"]["namespace"], "group": rule["apiGroups"][0], "resource": resource,
             "subresource": subresource, "verb": rule["verbs"][0], "name": rule["resourceNames"][0],
         });
-        self.stage
-            .allows(cluster, self.account(cluster), &attributes)
+        self.env.allows(cluster, self.account(cluster), &attributes)
     }
 
     pub fn token(&self, cluster: &str) -> String {
-        self.stage
+        self.env
             .client(cluster)
-            .service_account_token(&self.stage.namespace, self.account(cluster))
+            .service_account_token(&self.env.namespace, self.account(cluster))
             .unwrap()
     }
 
     pub fn access(&self, cluster: &'static str) -> (&'static str, Access) {
         (
             cluster,
-            self.stage
-                .cluster(cluster)
-                .access_with(&self.token(cluster)),
+            self.env.cluster(cluster).access_with(&self.token(cluster)),
         )
     }
 
     /// The plugin with only these contexts, of which the first is current.
     pub fn plugin(&self, contexts: &[(&str, Access)], arguments: &str) -> Command {
         kubeconfig::write(&self.path("kubeconfig"), contexts).unwrap();
-        let mut command = self.stage.command(arguments);
+        let mut command = self.env.command(arguments);
         command.env("KUBECONFIG", self.path("kubeconfig"));
         command
     }
@@ -194,15 +191,15 @@ impl Grant {
         )
     }
 
-    pub fn without<T>(&self, site: &Site, run: impl FnOnce() -> T) {
+    pub fn without<T>(&self, rbac: &RbacEnv, run: impl FnOnce() -> T) {
         let others = Self::all_in(self.cluster, &self.role)
             .into_iter()
             .filter(|other| other != self);
         let mut role = self.role.clone();
         role["rules"] = others.map(|other| other.rule).collect();
         let apply = |role: &Value, allowed: bool| {
-            site.stage.client(self.cluster).apply("", role).unwrap();
-            eventually(|| site.allows(self), allowed);
+            rbac.env.client(self.cluster).apply("", role).unwrap();
+            eventually(|| rbac.allows(self), allowed);
         };
         apply(&role, false);
         run();

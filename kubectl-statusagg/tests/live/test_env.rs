@@ -17,54 +17,54 @@ use statusagg_conformance::{
 
 use crate::{
     common::{Ran, plugin, yaml},
-    props::route,
+    fixtures::route,
 };
 
 pub const EVERYWHERE: [&str; 3] = ["hub", "edge-1", "edge-2"];
 
-/// The field manager of the members' make-believe controllers.
+/// The field manager of the members' simulated controllers.
 pub const CONTROLLER: &str = "edge-controller";
 
 static FLEET: LazyLock<Fleet> = LazyLock::new(|| Fleet::start(&EVERYWHERE).unwrap());
 /// A cluster with an etcd of its own, which is started for the first test that needs it.
 pub const APART: &str = "apart";
 static OWN_STORE: OnceLock<Fleet> = OnceLock::new();
-static TURN: RwLock<()> = RwLock::new(());
+static FLEET_LOCK: RwLock<()> = RwLock::new(());
 
 /// A test's namespace on the fleet.
-pub struct Stage {
+pub struct TestEnv {
     pub namespace: String,
-    turn: Turn,
+    lock: FleetLock,
 }
 
 #[allow(dead_code, reason = "the guards are only held")]
-enum Turn {
+enum FleetLock {
     Shared(RwLockReadGuard<'static, ()>),
-    Alone(RwLockWriteGuard<'static, ()>),
+    Exclusive(RwLockWriteGuard<'static, ()>),
 }
 
-impl Stage {
+impl TestEnv {
     /// For a test that keeps to its namespace.
     pub fn new() -> Self {
-        Self::take(Turn::Shared(
-            TURN.read().unwrap_or_else(PoisonError::into_inner),
+        Self::take(FleetLock::Shared(
+            FLEET_LOCK.read().unwrap_or_else(PoisonError::into_inner),
         ))
     }
 
     /// For a test that stops a server, counts its requests or touches cluster-scoped objects.
     pub fn alone() -> Self {
-        Self::take(Turn::Alone(
-            TURN.write().unwrap_or_else(PoisonError::into_inner),
+        Self::take(FleetLock::Exclusive(
+            FLEET_LOCK.write().unwrap_or_else(PoisonError::into_inner),
         ))
     }
 
-    fn take(turn: Turn) -> Self {
+    fn take(lock: FleetLock) -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         let namespace = format!("test-{}", COUNT.fetch_add(1, Ordering::Relaxed));
         for cluster in FLEET.clusters() {
             cluster.client().create_namespace(&namespace).unwrap();
         }
-        Self { namespace, turn }
+        Self { namespace, lock }
     }
 
     pub fn fleet(&self) -> &'static Fleet {
@@ -78,7 +78,7 @@ impl Stage {
 
     /// Puts healthy routes on [`APART`], and returns its fleet.
     pub fn with_own_store(&self, routes: &[&str]) -> &'static Fleet {
-        assert!(matches!(self.turn, Turn::Alone(_)));
+        assert!(matches!(self.lock, FleetLock::Exclusive(_)));
         let fleet = OWN_STORE.get_or_init(|| Fleet::start(&[APART]).unwrap());
         eventually(|| self.client(APART).get_text("/readyz").is_ok(), true);
         self.client(APART)
@@ -170,9 +170,9 @@ impl Stage {
 }
 
 /// A test that failed with a server frozen or killed must not fail the rest.
-impl Drop for Stage {
+impl Drop for TestEnv {
     fn drop(&mut self) {
-        if matches!(self.turn, Turn::Alone(_)) {
+        if matches!(self.lock, FleetLock::Exclusive(_)) {
             if let Some(fleet) = OWN_STORE.get().filter(|_| std::thread::panicking()) {
                 let _ = fleet.store().restart();
             }
