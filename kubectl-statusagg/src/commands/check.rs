@@ -89,6 +89,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     drop(bar);
 
     report::explain(&cache).await;
+    report::note_stored_merges(&cache);
     print(&report, args.output)?;
     Ok(match report.passes() {
         true => completeness(&cache, settings),

@@ -9,6 +9,7 @@ pub mod get;
 pub mod init;
 pub mod manifests;
 pub mod members;
+pub mod reset;
 pub mod scorecard;
 mod tree;
 pub mod version;
@@ -67,6 +68,7 @@ async fn run(
         Command::Get(args) => get::run(args, &connection).await,
         Command::Check(args) => check::run(args, &connection).await,
         Command::Init(args) => init::run(args, &connection).await,
+        Command::Reset(args) => reset::run(args, &connection).await,
         Command::Scorecard(args) => scorecard::run(args, &connection).await,
         Command::Manifests(args) => manifests::run(args, &connection).await,
         Command::Completion(args) => Ok(completion::run(&args)),

@@ -34,6 +34,7 @@ pub struct Cli {
 pub enum Command {
     Aggregate(super::aggregate::Args),
     Init(super::init::Args),
+    Reset(super::reset::Args),
     Get(super::get::Args),
     Describe(super::describe::Args),
     Wait(super::wait::Args),

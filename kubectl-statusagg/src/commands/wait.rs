@@ -90,6 +90,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         }
     };
     drop(bar);
+    report::note_stored_merges(&waiting.cache);
 
     if !unmet.is_empty() {
         if waiting.is_known() && waiting.cache.store.count() == 0 {

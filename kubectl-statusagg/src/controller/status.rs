@@ -4,7 +4,7 @@ use std::{fmt, time::Duration};
 
 use crate::{
     cluster::{self, Cluster, WriteMode},
-    engine::{Conflict, Fallback, Merged, Skip},
+    engine::{Conflict, Fallback, Merged, Skip, reset::Leftover},
     model::{Object, Resource},
     script,
 };
@@ -60,6 +60,8 @@ pub enum Problem {
     Unclaimed(cluster::Error),
     #[error("{0}")]
     Script(script::Error),
+    #[error("{0}")]
+    Left(Leftover),
 }
 
 fn takeover_hint(conflict: &Conflict) -> &'static str {

@@ -142,7 +142,7 @@ fn overall(ready: usize, unknown: usize, members: usize) -> Condition {
     }
 }
 
-fn is_ours(condition: &Value) -> bool {
+pub(super) fn is_ours(condition: &Value) -> bool {
     json::text(&condition["message"]).starts_with(MARK)
 }
 

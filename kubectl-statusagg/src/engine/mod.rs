@@ -22,6 +22,7 @@ mod merge;
 mod observe;
 mod pod_defaults;
 mod replicas;
+pub mod reset;
 mod sections;
 mod sync;
 #[cfg(test)]

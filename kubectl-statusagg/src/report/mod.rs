@@ -5,9 +5,11 @@ mod exit;
 mod fleet;
 pub mod follow;
 mod listing;
+mod stored;
 mod writes;
 
 pub use exit::Exit;
 pub use fleet::{UnreachableMembers, explain, require_named, snapshot, subject, suggest_no_hub};
 pub use listing::Listing;
+pub use stored::note_stored_merges;
 pub use writes::WriteArgs;

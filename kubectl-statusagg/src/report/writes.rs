@@ -1,4 +1,4 @@
-//! What `aggregate` and `init` share: dry runs, diffs, writing side by side, and the report.
+//! What `aggregate`, `init` and `reset` share: dry runs, diffs, writing side by side, and the report.
 
 use std::collections::BTreeSet;
 

@@ -1,5 +1,7 @@
 //! Kubernetes' own kinds, whose status the API server validates beyond their schemas.
 
+mod reset;
+
 use std::{path::Path, process::Command};
 
 use serde::Deserialize;

@@ -11,7 +11,7 @@ pub(super) mod ownership;
 mod rivals;
 mod scripted;
 mod tally;
-mod validation;
+pub(super) mod validation;
 
 use std::cmp::Reverse;
 

@@ -75,6 +75,18 @@ impl<'a> Owners<'a> {
             .any(|(manager, _)| *manager == FIELD_MANAGER)
     }
 
+    pub fn includes_others(&self) -> bool {
+        self.nodes
+            .iter()
+            .any(|(manager, _)| *manager != FIELD_MANAGER)
+    }
+
+    /// The fields by which the server tells the items of this list apart.
+    pub fn key_fields(&self) -> Vec<String> {
+        let all = self.items().key_fields;
+        all.into_iter().flatten().flatten().collect()
+    }
+
     fn descend(&self, child: impl Fn(&'a Value) -> Option<&'a Value>) -> Self {
         if self.sealed {
             return self.clone();
@@ -97,13 +109,13 @@ impl<'a> Owners<'a> {
     }
 
     /// Whether the server tracks this list item by item.
-    fn lists_items(&self) -> bool {
+    pub fn lists_items(&self) -> bool {
         self.keys()
             .any(|key| key.starts_with("k:") || key.starts_with("v:"))
     }
 
     /// The same owners, for everything inside a map that the server tracks only as a whole.
-    fn of_map(&self) -> Self {
+    pub fn of_map(&self) -> Self {
         Self {
             sealed: self.sealed || (!self.nodes.is_empty() && self.keys().next().is_none()),
             ..self.clone()

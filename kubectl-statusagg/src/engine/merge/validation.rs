@@ -89,6 +89,36 @@ pub fn for_older_servers(hub: &Object, status: &Value) -> Option<Value> {
     (older != *status).then_some(older)
 }
 
+/// `new`, with the parts of the hub's status that a server of 1.32 or later lets nobody remove.
+pub fn with_permanent_parts(hub: &Object, new: &Value) -> Value {
+    let (kind, old) = (hub.group_kind(), hub.status());
+    let mut new = new.clone();
+    let mut permanent = Vec::new();
+    if kind.is("", "Pod") {
+        permanent.push("observedGeneration");
+    }
+    if kind.is("batch", "Job") {
+        let is_ending = |c: &Value| {
+            c["status"] == "True"
+                && [SUCCESS, FAILURE]
+                    .as_flattened()
+                    .contains(&json::text(&c["type"]))
+        };
+        let mut conditions = json::items(&old["conditions"]).to_vec();
+        let is_ending_job = conditions.iter().any(is_ending);
+        if is_ending_job {
+            conditions.retain(|c| is_ending(c) || json::items(&new["conditions"]).contains(c));
+            new["conditions"] = conditions.into();
+        }
+        permanent.extend(["succeeded", "failed", "completionTime"]);
+        permanent.extend((is_ending_job || hub.spec()["suspend"] != true).then_some("startTime"));
+    }
+    for name in permanent.into_iter().filter(|name| !old[name].is_null()) {
+        new[name] = old[name].clone();
+    }
+    new
+}
+
 /// Finished pods are never uncounted, and a finished Job has no others.
 fn job_counters(hub: &Object, end: Option<JobEnd>, desired: &mut DesiredValues) {
     for name in ["succeeded", "failed"] {

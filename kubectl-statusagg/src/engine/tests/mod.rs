@@ -15,5 +15,6 @@ mod matching;
 mod observe;
 mod ownership;
 mod properties;
+mod reset;
 mod schema_check;
 mod verdict;

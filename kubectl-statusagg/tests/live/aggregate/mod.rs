@@ -2,7 +2,7 @@
 
 mod init;
 mod promises;
-mod race;
+pub mod race;
 mod reading;
 mod writing;
 

@@ -57,11 +57,7 @@ pub fn run(env: &TestEnv, arguments: &str, plural: &str, rival: impl FnOnce() + 
         TcpStream::connect(relay).unwrap();
         ran
     });
-    assert_eq!(
-        conflicts() - conflicts_before,
-        1,
-        "there was no race: {ran:?}"
-    );
+    assert!(conflicts() > conflicts_before, "there was no race: {ran:?}");
     ran
 }
 

@@ -1,0 +1,195 @@
+//! `reset` on custom resources, and the note on a stored merge. `workloads` has Kubernetes' own kinds.
+
+use serde_json::{Value, json};
+
+use crate::{
+    aggregate::race,
+    clusterset::Set,
+    common::{condition, yaml},
+    fixtures::{EDGES, entry, route},
+    test_env::{EVERYWHERE, TestEnv},
+};
+
+const GATEWAY: &str = "
+apiVersion: gateway.networking.k8s.io/v1
+kind: Gateway
+metadata: {name: public}
+spec:
+  gatewayClassName: edge
+  listeners: [{name: http, port: 80, protocol: HTTP}, {name: admin, port: 81, protocol: HTTP}]";
+
+fn said(type_: &str) -> Value {
+    json!({
+        "type": type_, "status": "True", "reason": "Fine", "message": "",
+        "observedGeneration": 1, "lastTransitionTime": "2026-01-01T00:00:00Z",
+    })
+}
+
+#[test]
+fn a_route_keeps_the_entry_that_a_controller_adds_during_the_reset() {
+    let env = TestEnv::alone();
+    env.healthy_routes(&["rates"]);
+    env.run("aggregate httproutes --members edge-*").exits(0);
+    let on_hub = env.object("hub", "httproute/rates");
+    let mut theirs = Value::Null;
+    let rival = || {
+        let add = |route: &Value| {
+            let theirs = entry("example.com/tunnel", "public", "NotAllowed", &json!(1));
+            json!({"parents": [route["status"]["parents"][0], theirs]})
+        };
+        theirs = on_hub.update_status("tunnel", add).unwrap()["status"]["parents"][1].take();
+    };
+    race::run(&env, "reset httproutes", "httproutes", rival).exits(0);
+    assert_eq!(env.status("httproute/rates"), json!({"parents": [theirs]}));
+    env.run("reset httproutes").exits(0).prints("unchanged");
+}
+
+#[test]
+fn placeholders_go_and_so_do_entries_under_another_name_and_on_an_ignored_object() {
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    for name in ["pending", "minimal"] {
+        env.apply(&["hub"], &route(name));
+    }
+    for command in [
+        "aggregate httproute/rates --members edge-* --controller-name example.com/fleet",
+        "init httproute/pending --controller-name example.com/real",
+        "init httproute/minimal --minimal",
+    ] {
+        env.run(command).exits(0).prints("updated");
+    }
+    let ignore = json!({"metadata": {"annotations": {"statusagg.io/ignore": "true"}}});
+    let rates = env.object("hub", "httproute/rates");
+    rates.patch(&ignore).unwrap();
+
+    env.run("reset httproutes").exits(0);
+    for name in ["rates", "pending", "minimal"] {
+        let route = env.hub_route(name);
+        assert_eq!(route.get("status"), None);
+        assert!(
+            !route["metadata"]["managedFields"]
+                .to_string()
+                .contains(r#""f:status""#),
+            "{route}"
+        );
+    }
+    env.run("reset httproutes --diff").exits(0);
+}
+
+#[test]
+fn a_gateway_gets_its_default_back_and_keeps_a_listener_that_another_writer_has_a_part_in() {
+    let env = TestEnv::new();
+    env.apply(&EVERYWHERE, GATEWAY);
+    let created = env.status("gateway/public");
+    let listener = |name: &str| {
+        let conditions = ["Accepted", "Programmed", "ResolvedRefs"].map(said);
+        json!({"name": name, "attachedRoutes": 2, "supportedKinds": [{"kind": "HTTPRoute"}], "conditions": conditions})
+    };
+    let status = json!({
+        "addresses": [{"value": "192.0.2.1"}],
+        "conditions": [said("Accepted"), said("Programmed")],
+        "listeners": [listener("http"), listener("admin")],
+    });
+    for edge in EDGES {
+        env.set_status(edge, "gateway/public", &status.to_string());
+    }
+    let merge = |flags: &str| {
+        let arguments = format!("aggregate gateways --members edge-* {flags}");
+        env.run(&arguments).exits(0).prints("updated");
+    };
+
+    merge("");
+    env.run("reset gateways").exits(0);
+    assert_eq!(env.status("gateway/public"), created);
+    env.run("reset gateways --diff").exits(0);
+
+    merge("");
+    let add = |gateway: &Value| {
+        let mut status = gateway["status"].clone();
+        let conditions = status["listeners"][0]["conditions"].as_array_mut().unwrap();
+        conditions.push(said("Scanned"));
+        status
+    };
+    let on_hub = env.object("hub", "gateway/public");
+    on_hub.update_status("scanner", add).unwrap();
+    env.run("reset gateways").exits(0);
+    let mut status = env.status("gateway/public");
+    assert_eq!(status["conditions"], created["conditions"]);
+    assert_eq!(status["addresses"], Value::Null);
+    // Whether this is required, and so empty, depends on the version of the CRD.
+    let kinds = status["listeners"][0]
+        .as_object_mut()
+        .unwrap()
+        .remove("supportedKinds");
+    assert_eq!(kinds.unwrap_or(json!([])), json!([]));
+    assert_eq!(
+        status["listeners"],
+        json!([{"name": "admin", "attachedRoutes": 0, "conditions": [said("Scanned")]}])
+    );
+    env.run("reset gateways --diff").exits(0);
+}
+
+#[test]
+fn a_clusterset_loses_our_members_and_counts() {
+    let env = TestEnv::new();
+    let set = Set::v1alpha2(&env);
+    let write = "members --clusterset fleet --members edge-* --write";
+    env.run(write).exits(0);
+    assert_eq!(condition(&set.get()["status"], "Ready")["status"], "True");
+    env.run("reset clustersets").exits(0).prints("updated");
+    assert_eq!(set.get().get("status"), None);
+}
+
+#[test]
+fn a_status_that_a_controller_wrote_gets_no_write() {
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    let route = env.object("edge-1", "httproute/rates");
+    let before = route.get().unwrap();
+    let ran = env.run("reset httproutes --context edge-1").exits(0);
+    assert_eq!(ran.prints("rates unchanged").stderr, "");
+    assert_eq!(route.get().unwrap(), before);
+}
+
+#[test]
+fn with_no_members_each_reader_says_that_a_status_is_a_stored_merge() {
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates", "reviews"]);
+    let note = "The status of httproute.gateway.networking.k8s.io/rates and 1 more is a merge that statusagg stored";
+    let say_it = |flags: &str| {
+        ["get", "describe", "wait --timeout 0", "check"].map(|command| {
+            let ran = env.run(&format!("{command} httproutes {flags}"));
+            ran.stderr.matches(note).count()
+        })
+    };
+    env.run("init httproutes").exits(0);
+    assert_eq!(say_it(""), [0; 4]);
+    env.run("aggregate httproutes --members edge-*").exits(0);
+    assert_eq!(say_it(""), [1; 4]);
+    assert_eq!(say_it("--members edge-*"), [0; 4]);
+    assert_eq!(say_it("--context edge-1"), [0; 4]);
+    env.run("reset httproutes").exits(0);
+    assert_eq!(say_it(""), [0; 4]);
+}
+
+#[test]
+fn what_the_release_wrote_is_taken_back() {
+    for released in [
+        include_str!("../data/released/aggregate.json"),
+        include_str!("../data/released/initialized.yaml"),
+    ] {
+        let env = TestEnv::new();
+        for item in yaml(released)["items"].as_array().unwrap() {
+            let name = item["metadata"]["name"].as_str().unwrap();
+            let manifest = json!({"apiVersion": item["apiVersion"], "kind": item["kind"], "metadata": {"name": name}, "spec": item["spec"]});
+            env.apply(&["hub"], &manifest.to_string());
+            let reference = format!("{}/{name}", item["kind"].as_str().unwrap().to_lowercase());
+            let created = env.status(&reference);
+            let on_hub = env.object("hub", &reference);
+            on_hub.write_status("statusagg", &item["status"]).unwrap();
+
+            env.run(&format!("reset {reference}")).exits(0);
+            assert_eq!(env.status(&reference), created, "{reference}");
+        }
+    }
+}
