@@ -11,6 +11,7 @@ const MARKS = [
   ["OutOfSync", "≠"],
   ["Missing", "∅"],
   ["Unreachable", "!"],
+  ["OutOfSyncFailing", "≠✕", "OutOfSync+Failing"],
   ["Failing", "✕"],
 ].map(([name, sign, label = name], rank) => ({ name, sign, label, rank }));
 const MARK = Object.fromEntries(MARKS.map((mark) => [mark.name, mark]));
@@ -67,7 +68,7 @@ const outcomeTexts = outcomes.map((outcome) => {
   if (!isProblem(MARK[outcome.mark].rank)) return "";
   const conditions = (outcome.reports ?? []).flatMap((report) => report.conditions);
   const said = conditions.filter((it) => it.verdict !== "Healthy").flatMap((it) => [it.type, it.reason, it.message]);
-  return [outcome.mark, outcome.reason, outcome.message, ...said].join("\n").toLowerCase();
+  return [outcome.mark, outcome.reason, outcome.message, outcome.ownReason, outcome.ownMessage, ...said].join("\n").toLowerCase();
 });
 
 // A word finds an object by its name, or by the member or the words of one of its problems.
@@ -82,7 +83,7 @@ function matcher(word, members) {
 
 function agreeing(members) {
   const marksOf = (member) => objects.map((object) => ranks[object.cells[member]]);
-  const weighed = groupBy(members, (member) => marksOf(member).join("")).map((group) => {
+  const weighed = groupBy(members, (member) => marksOf(member).join()).map((group) => {
     const marks = marksOf(group[0]);
     return { group, worst: marks.reduce((a, b) => Math.max(a, b), 0), problems: marks.filter(isProblem).length };
   });
@@ -289,7 +290,23 @@ function reportBlock(report) {
   );
 }
 
-function outcomeSection(members, outcome) {
+function sinceLine(object, members) {
+  const seconds = members.map((member) => data.times[object.since[member] - 1]).filter(Boolean).sort((a, b) => a - b);
+  const ends = new Set(seconds.length ? [seconds[0], seconds.at(-1)] : []);
+  const times = [...ends].map((second) => new Date(second * 1000).toISOString().replace(".000", ""));
+  return times.length && element("p", "quiet", `Since ${times.join(" to ")}`);
+}
+
+function differenceLine({ expected, actual }) {
+  return element("p", "", `Expected ${expected ?? "<none>"}, found ${actual ?? "<none>"}`);
+}
+
+function ownVerdictLine({ ownVerdict, ownReason, ownMessage }) {
+  const words = [ownReason, ownMessage].filter(Boolean).map((it) => `: ${it}`);
+  return element("p", ownVerdict, element("span", "word", `${ownVerdict} on its own spec`), ...words);
+}
+
+function outcomeSection(object, members, outcome) {
   const mark = MARK[outcome.mark];
   const names = members.map((member) => data.members[member]);
   const more = names.slice(MOST_NAMES);
@@ -304,7 +321,10 @@ function outcomeSection(members, outcome) {
     "",
     element("h3", "", `${names.slice(0, MOST_NAMES).join(", ")} `, element("span", `${mark.name} word`, `${mark.sign} ${mark.label}`)),
     more.length && element("details", "quiet", element("summary", "", `and ${more.length} more`), more.join(", ")),
+    sinceLine(object, members),
     !isTold && outcome.reason && element("p", "", `${outcome.reason}: ${outcome.message}`),
+    outcome.difference && differenceLine(outcome.difference),
+    outcome.ownVerdict && ownVerdictLine(outcome),
     remedy(outcome.settledBy),
     ...reports.map(reportBlock),
   );
@@ -321,7 +341,7 @@ function drawDetail(object, members) {
       element("h2", "", object.name),
       object.message && element("p", "", object.message),
       remedy(object.settledBy),
-      ...groups.map((group) => outcomeSection(group, outcomes[cellOf(group)])),
+      ...groups.map((group) => outcomeSection(object, group, outcomes[cellOf(group)])),
     ),
   );
   $("detail").scrollTop = 0;

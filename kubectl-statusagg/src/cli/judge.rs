@@ -50,8 +50,8 @@ pub struct JudgeArgs {
     )]
     pub sync: Sync,
 
-    /// Members that may be down without voting: up to N of them, or these
-    #[arg(long, value_name = "N|NAMES", value_parser = values::allowance, help_heading = "Members")]
+    /// Members that may be down without voting: up to N of them, up to P percent, or these
+    #[arg(long, value_name = "N|P%|NAMES", help_heading = "Members")]
     pub allow_unreachable: Option<Allowance>,
 
     /// The controllerName of our entries on the hub; entries already under it are adopted
@@ -80,7 +80,7 @@ impl JudgeArgs {
         Settings {
             expect: self.expect,
             compare_specs: self.sync == Sync::Compare,
-            allow_unreachable: self.allow_unreachable.clone().unwrap_or(Allowance::UpTo(0)),
+            allow_unreachable: self.allow_unreachable.clone().unwrap_or_default(),
             controller_name: self.controller_name.clone(),
             script_clock: crate::model::Timestamp::now,
             ..Settings::default()

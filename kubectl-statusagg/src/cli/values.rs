@@ -2,7 +2,7 @@
 
 use std::{net::SocketAddr, time::Duration};
 
-use crate::{engine::Allowance, model::condition};
+use crate::model::condition;
 
 /// Long enough to mean "never", and short enough to add to a clock.
 const FOREVER: Duration = Duration::from_secs(10 * 365 * 24 * 60 * 60);
@@ -22,14 +22,6 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 /// As [`duration`], where 0 means no limit.
 pub fn timeout(text: &str) -> Result<Duration, String> {
     duration(text).map(|timeout| if timeout.is_zero() { FOREVER } else { timeout })
-}
-
-/// A count, or names with commas between them.
-pub fn allowance(text: &str) -> Result<Allowance, String> {
-    let names = || text.split(',').map(|name| name.trim().to_owned()).collect();
-    Ok(text
-        .parse()
-        .map_or_else(|_| Allowance::Named(names()), Allowance::UpTo))
 }
 
 /// A Gateway API controllerName.

@@ -190,7 +190,10 @@ impl Cluster {
             let page: Page<'_> = request::parse(&body)?;
             for item in page.items.into_iter().flatten() {
                 let item: Object = serde_json::from_str(item.get()).map_err(|_| Cause::Garbled)?;
-                sink(item.typed_as(resource));
+                sink(match only_metadata && resource.kind.is_secret() {
+                    true => item.without_secret_data(),
+                    false => item.typed_as(resource),
+                });
             }
             Ok::<_, Cause>(page.metadata)
         };

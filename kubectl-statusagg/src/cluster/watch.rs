@@ -49,14 +49,20 @@ impl Cluster {
             ..WatchParams::default()
         };
         let requests = requests(resource, &query.namespace);
-        let request = match resource.kind.is_secret() {
+        let is_secret = resource.kind.is_secret();
+        let request = match is_secret {
             true => requests.watch_metadata(&params, version),
             false => requests.watch(&params, version),
         };
         let open = async { self.respond(request?.map(Bytes::from)).await };
         let (head, body) = self.attempt(action, open).await?.into_parts();
         let body = body.into_data_stream().map_err(io::Error::other);
-        Ok(events(body.into_async_read()).map_err(move |cause| {
+        let events = events(body.into_async_read()).map_ok(move |event| match event {
+            Event::Changed(it) if is_secret => Event::Changed(it.without_secret_data()),
+            Event::Gone(it) if is_secret => Event::Gone(it.without_secret_data()),
+            other => other,
+        });
+        Ok(events.map_err(move |cause| {
             // The head counts this watch among the streams of its connection.
             let _ = &head;
             self.error(action(), cause)

@@ -50,6 +50,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     let listing = Listing {
         settings: args.read.judge.settings(),
         only_unhealthy: args.unhealthy,
+        show: None,
         item: Item::detailed,
     };
     listing.print(&cache, view.as_mut())

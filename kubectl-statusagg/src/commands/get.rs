@@ -6,7 +6,7 @@ use super::Exit;
 use crate::{
     cli::{ConnectionArgs, ReadArgs, WatchArgs},
     engine::Inventory,
-    model::Timestamp,
+    model::{JsonPath, Timestamp},
     report::{
         self, Listing,
         follow::{self, Lines},
@@ -25,6 +25,9 @@ Examples:
   # Routes by members
   kubectl statusagg get httproutes --members 'edge-*' -o matrix
 
+  # Which version runs where
+  kubectl statusagg get deploy --members 'edge-*' --show '.spec.template.spec.containers[*].image'
+
   # A page for the incident channel
   kubectl statusagg get -A --members 'edge-*' -o html > fleet.html
 
@@ -34,15 +37,13 @@ Examples:
   # One cluster's own status
   kubectl statusagg get gateways --context edge-2")]
 pub struct Args {
-    /// The format of the output
-    #[arg(
-        short,
-        long,
-        value_enum,
-        default_value = "table",
-        value_name = "FORMAT"
-    )]
-    output: Format,
+    /// The format of the output [default: table, or matrix with --show]
+    #[arg(short, long, value_enum, value_name = "FORMAT")]
+    output: Option<Format>,
+
+    /// Put each member's value at this path in the matrix, or in the JSON
+    #[arg(long, value_name = "JSONPATH")]
+    show: Option<JsonPath>,
 
     /// Leave out the headers of a table or a matrix
     #[arg(long)]
@@ -71,9 +72,23 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+    let format = args.format();
+    anyhow::ensure!(
+        args.show.is_none() || matches!(format, Format::Matrix | Format::Json | Format::Yaml),
+        "--show needs a place for each member: use -o matrix, json or yaml"
+    );
+    let listing = Listing {
+        settings: args.read.judge.settings(),
+        only_unhealthy: args.unhealthy,
+        show: args.show.clone(),
+        item: match format {
+            Format::Html => Item::detailed,
+            _ => Item::of,
+        },
+    };
     let fleet = args.read.open(connection, args.watching.watch).await?;
     if args.watching.watch {
-        let lines = match args.output {
+        let lines = match format {
             Format::Table | Format::Wide => Lines::Table,
             Format::Json => Lines::Json,
             Format::Name => Lines::Names,
@@ -81,15 +96,12 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
                 "--watch prints a line for each change: use -o table, wide, json or name"
             ),
         };
-        let (cache, settings) = (args.watching.cache(fleet)?, args.read.judge.settings());
-        return follow::follow(cache, &settings, lines, args.unhealthy, |all| {
-            args.layout(&all)
-        })
-        .await;
+        let cache = args.watching.cache(fleet)?;
+        return follow::follow(cache, &listing, lines, |all| args.layout(&all)).await;
     }
     let cache = report::snapshot(fleet).await?;
     let layout = args.layout(&cache.store.inventories().collect::<Vec<_>>());
-    let mut view: Box<dyn View> = match args.output {
+    let mut view: Box<dyn View> = match format {
         Format::Table | Format::Wide => Box::new(Table::new(layout)),
         Format::Name => Box::new(Names),
         Format::Json => Box::new(Document::new(Syntax::Json)),
@@ -97,18 +109,15 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         Format::Matrix => Box::new(Matrix::new(layout)),
         Format::Html => Box::new(Page::new(cache.fleet.hub_name(), Timestamp::now())),
     };
-    let listing = Listing {
-        settings: args.read.judge.settings(),
-        only_unhealthy: args.unhealthy,
-        item: match args.output {
-            Format::Html => Item::detailed,
-            _ => Item::of,
-        },
-    };
     listing.print(&cache, view.as_mut())
 }
 
 impl Args {
+    fn format(&self) -> Format {
+        let default = self.show.as_ref().map_or(Format::Table, |_| Format::Matrix);
+        self.output.unwrap_or(default)
+    }
+
     fn layout(&self, inventories: &[&Inventory]) -> Layout {
         let namespaces: BTreeSet<&str> = (inventories.iter())
             .flat_map(|inventory| inventory.hub.keys())
@@ -121,7 +130,7 @@ impl Args {
             namespaces: namespaces.len() > 1
                 || (self.read.judge.objects.all_namespaces && resources().any(|it| it.namespaced)),
             headers: !self.no_headers,
-            wide: self.output == Format::Wide,
+            wide: self.format() == Format::Wide,
             paint: terminal::paint(),
         }
     }

@@ -180,7 +180,7 @@ impl Waiting {
             lines.extend(
                 holdups
                     .iter()
-                    .map(|Holdup { member, why }| match member.as_str() {
+                    .map(|Holdup { member, why, .. }| match member.as_str() {
                         "" => format!("{}: {why}", self.name(id)),
                         member => format!("{} on {member}: {why}", self.name(id)),
                     }),

@@ -2,10 +2,10 @@
 
 use std::{
     ops::Deref,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
-use super::Observation;
+use super::{Difference, Observation, OwnVerdict};
 use crate::{
     model::{Key, Object, Packed},
     rules::Kind,
@@ -22,20 +22,27 @@ pub struct MemberCopy {
 struct Shared {
     text: Packed,
     replicas: OnceLock<Option<i64>>,
-    observed: Mutex<Option<(Inputs, Arc<Observation>)>>,
+    observed: Mutex<Option<Remembered>>,
+}
+
+#[derive(Debug)]
+struct Remembered {
+    inputs: Inputs,
+    observation: Arc<Observation>,
+    own_verdict: Option<Box<OwnVerdict>>,
 }
 
 /// All that an observation depends on, beside the copy itself.
 #[derive(Debug)]
 pub(super) struct Inputs {
     pub kind: Arc<Kind>,
-    /// [`Object::digest_without_status`] of the hub's object.
+    /// [`Object::digest_without_status`] of the hub's object, or of the member's manifest.
     pub hub: u64,
     /// The time, if a health script may ask for it.
     pub second: Option<i64>,
     pub compares_specs: bool,
     /// This depends on the other members' copies too.
-    pub replica_difference: Option<String>,
+    pub replica_difference: Option<Box<Difference>>,
     pub missing_gateways: Vec<Key>,
 }
 
@@ -81,13 +88,30 @@ impl MemberCopy {
         inputs: Inputs,
         observe: impl FnOnce(&Inputs) -> Arc<Observation>,
     ) -> Arc<Observation> {
-        let lock = || (self.shared.observed.lock()).unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, known)) = lock().as_ref().filter(|(last, _)| *last == inputs) {
-            return known.clone();
+        if let Some(known) = self.remembered().as_ref().filter(|it| it.inputs == inputs) {
+            return known.observation.clone();
         }
         let observation = observe(&inputs);
-        *lock() = Some((inputs, observation.clone()));
+        *self.remembered() = Some(Remembered {
+            inputs,
+            observation: observation.clone(),
+            own_verdict: None,
+        });
         observation
+    }
+
+    /// The verdict on its own spec, which is kept for as long as the last observation.
+    pub(super) fn own_verdict(&self, judge: impl FnOnce() -> OwnVerdict) -> OwnVerdict {
+        match self.remembered().as_mut() {
+            Some(known) => {
+                OwnVerdict::clone(known.own_verdict.get_or_insert_with(|| judge().into()))
+            }
+            None => judge(),
+        }
+    }
+
+    fn remembered(&self) -> MutexGuard<'_, Option<Remembered>> {
+        (self.shared.observed.lock()).unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -5,7 +5,7 @@ use std::{ops::Deref, sync::Arc};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Finding, MemberCopy, entries, freshness, health, merge};
+use super::{Difference, FieldDifference, Finding, MemberCopy, entries, freshness, health, merge};
 use crate::{
     model::{Condition, Key, Object, Reference, Timestamp, json},
     rules::{Kind, Meaning, Roles, Shape},
@@ -149,6 +149,8 @@ impl Deref for CopyStatus<'_> {
 pub struct Observation {
     /// Why none of the status counts. Every report then carries this too.
     pub not_current: Option<NotCurrent>,
+    /// For a copy that is OutOfSync, the first field that differs.
+    pub difference: Option<Box<FieldDifference>>,
     /// Sorted by place.
     pub reports: Vec<Arc<ControllerReport>>,
     /// What the rule's checks or script make of the copy, current or not. It overrules the conditions.
@@ -166,7 +168,7 @@ impl Observation {
         kind: &Kind,
         hub: &Object,
         copy: &Object,
-        difference: Option<String>,
+        difference: Option<Difference>,
         missing_gateways: &[Key],
         script_clock: fn() -> Timestamp,
     ) -> Self {
@@ -174,7 +176,8 @@ impl Observation {
             finding,
             needs_no_status,
         } = health::decide(kind, copy, script_clock);
-        let not_current = difference
+        let (why, field) = difference.map(|it| (it.why, it.field)).unzip();
+        let not_current = why
             .map(|why| NotCurrent::new(State::OutOfSync, why))
             .or_else(|| lag(kind, copy, needs_no_status))
             .or_else(|| finding.as_ref()?.failure.as_ref().map(script_failed));
@@ -188,6 +191,7 @@ impl Observation {
         reports.sort_by(|a, b| a.place.cmp(&b.place));
         Self {
             not_current,
+            difference: field.flatten().map(Box::new),
             reports: reports.into_iter().map(Arc::new).collect(),
             field_sign: finding
                 .is_none()

@@ -3,17 +3,17 @@
 use std::str::FromStr;
 
 use super::{
-    Observed, Section, Verdict,
+    Member, MemberVerdict, Observed, Section, Verdict,
     ballot::{self, Ballot, Standing},
     judge,
 };
 use crate::{
-    model::{Condition, Truth},
+    model::{Condition, JsonPath, Truth},
     rules::Role,
 };
 
 /// A state to wait for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Goal {
     Healthy,
     /// Every expected member has a current status, good or bad.
@@ -22,6 +22,13 @@ pub enum Goal {
         type_: String,
         status: Truth,
     },
+    /// Every copy has this value at the path, or with `None` any value.
+    JsonPath {
+        path: JsonPath,
+        value: Option<String>,
+    },
+    /// Neither the hub nor any member has the object.
+    Delete,
 }
 
 /// One reason why a goal is not met.
@@ -30,30 +37,44 @@ pub struct Holdup {
     /// Empty where it is nobody in particular.
     pub member: String,
     pub why: String,
+    /// The member's verdict is Failing, so more time is unlikely to help.
+    pub is_failing: bool,
 }
 
 impl Holdup {
-    fn new(member: &str, why: impl ToString) -> Self {
+    pub fn new(member: &str, why: impl ToString) -> Self {
         Self {
             member: member.to_owned(),
             why: why.to_string(),
+            is_failing: false,
         }
     }
 }
 
 impl FromStr for Goal {
-    type Err = &'static str;
+    type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if let Some(test) = text.strip_prefix("jsonpath=") {
+            let (path, value) = split_value(test);
+            if value == Some("") {
+                return Err("a value has to follow the = after the path".into());
+            }
+            return Ok(Self::JsonPath {
+                path: path.parse().map_err(|error| format!("{error}"))?,
+                value: value.map(|it| it.trim_matches(['"', '\'']).to_owned()),
+            });
+        }
         let parts: Vec<&str> = text.split('=').collect();
         let status = match parts.get(2).map(|value| value.to_lowercase()).as_deref() {
             None | Some("true") => Truth::True,
             Some("false") => Truth::False,
             Some("unknown") => Truth::Unknown,
-            Some(_) => return Err("a condition's value is True, False or Unknown"),
+            Some(_) => return Err("a condition's value is True, False or Unknown".into()),
         };
         match parts[..] {
             ["healthy"] => Ok(Self::Healthy),
+            ["delete"] => Ok(Self::Delete),
             ["populated"] => Ok(Self::Populated),
             ["condition", type_] | ["condition", type_, _] if !type_.is_empty() => {
                 Ok(Self::Condition {
@@ -61,9 +82,19 @@ impl FromStr for Goal {
                     status,
                 })
             }
-            _ => Err("expected healthy, populated or condition=TYPE[=VALUE]"),
+            _ => Err("expected healthy, populated, delete, condition=TYPE[=VALUE] or jsonpath=PATH[=VALUE]".into()),
         }
     }
+}
+
+/// Splits `PATH=VALUE` at the first `=` that is not in a filter's brackets.
+fn split_value(test: &str) -> (&str, Option<&str>) {
+    let is_outside = |before: &str| before.matches('[').count() == before.matches(']').count();
+    let mut splits = test
+        .match_indices('=')
+        .map(|(at, _)| (&test[..at], &test[at + 1..]));
+    let split = splits.find(|(path, _)| is_outside(path));
+    split.map_or((test, None), |(path, value)| (path, Some(value)))
 }
 
 impl Goal {
@@ -75,19 +106,58 @@ impl Goal {
         }
         let voters = || observed.members.iter().filter(|member| !member.excused);
         if voters().next().is_none() {
-            return vec![Holdup::new("", "no member that answers holds a copy")];
+            let why = match observed.is_in_no_manifests() {
+                true => "is in no member's manifests",
+                false => "no member that answers holds a copy",
+            };
+            return vec![Holdup::new("", why)];
         }
-        match self {
+        let mut holdups = match self {
             Self::Healthy => (judgement.members.iter())
                 .filter(|member| !member.excused && member.verdict != Verdict::Healthy)
-                .map(|m| Holdup::new(&m.name, format_args!("{}: {}", m.reason, m.message)))
+                .map(|member| Holdup::new(&member.name, why_unhealthy(member)))
                 .collect(),
             Self::Populated => voters()
                 .filter_map(|m| Some(Holdup::new(m.name, &m.not_current.as_ref()?.why)))
                 .collect(),
             Self::Condition { type_, status } => condition_holdups(observed, type_, *status),
+            Self::JsonPath { path, value } => voters()
+                .filter_map(|m| Some(Holdup::new(m.name, mismatch(m, path, value.as_deref())?)))
+                .collect(),
+            Self::Delete => vec![Holdup::new("", "still exists")],
+        };
+        for holdup in &mut holdups {
+            let found = (judgement.members).binary_search_by(|it| it.name.cmp(&holdup.member));
+            holdup.is_failing =
+                found.is_ok_and(|at| judgement.members[at].verdict == Verdict::Failing);
         }
+        holdups
     }
+}
+
+fn why_unhealthy(member: &MemberVerdict) -> String {
+    let mut why = format!("{}: {}", member.reason, member.message);
+    why.extend(member.difference.iter().map(|it| format!(" ({it})")));
+    why.extend(member.own_verdict.iter().map(|it| format!("; {it}")));
+    why
+}
+
+/// Why a member does not have the value. A status counts only if it is about the wanted spec.
+fn mismatch(member: &Member<'_>, path: &JsonPath, wanted: Option<&str>) -> Option<String> {
+    if let Some(not_current) = &member.not_current
+        && (member.statuses.is_empty() || path.reads_status())
+    {
+        return Some(not_current.why.clone());
+    }
+    let mut copies = member.statuses.iter();
+    copies.find_map(
+        |status| match (path.values(status.copy).as_slice(), wanted) {
+            ([], _) => Some(format!("{path} is not set")),
+            (_, None) => None,
+            (values, Some(wanted)) => (values.iter().any(|value| value != wanted))
+                .then(|| format!("{path} is {}, not {wanted}", values.join(","))),
+        },
+    )
 }
 
 /// The type has to have the value in every parent, ancestor or listener that has the type.

@@ -47,6 +47,13 @@ pub(super) struct Decision {
 }
 
 pub(super) fn decide(kind: &Kind, copy: &Object, clock: fn() -> Timestamp) -> Decision {
+    if !kind.has_status() && !kind.has_checks() && json::is_blank(copy.status()) {
+        let sign = "the kind has no status, so it only has to be there and in sync".to_owned();
+        return Decision {
+            finding: Some(Finding::new(Basis::Rule, Verdict::Healthy, "", "", sign)),
+            needs_no_status: true,
+        };
+    }
     let karmada = kind.script.as_ref().filter(|script| script.judges());
     let (finding, needs_no_status) = match (karmada, &kind.argo_script) {
         (Some(script), _) => {

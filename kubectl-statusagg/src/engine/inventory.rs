@@ -66,8 +66,19 @@ pub struct ObjectCopies {
     pub placement: Option<Placement>,
     /// There is no hub: `hub` only names the object, and each copy answers to its own spec.
     pub has_own_specs: bool,
+    /// What some members should run in place of the hub's spec.
+    pub manifests: Option<MemberManifests>,
     /// For a route: by member, those of its Gateways that the hub has and the member lacks.
     pub missing_gateways: BTreeMap<Arc<str>, Vec<Key>>,
+}
+
+/// One object, as the manifests of single members have it.
+#[derive(Clone, Debug)]
+pub struct MemberManifests {
+    /// The kind as manifests are compared.
+    pub kind: Arc<Kind>,
+    /// `None` for a member whose manifests lack the object, so that it is not expected there.
+    pub by_member: BTreeMap<Arc<str>, Option<Object>>,
 }
 
 /// What one member has of one hub object.
@@ -114,12 +125,24 @@ impl Inventory {
             members,
             placement: None,
             has_own_specs: false,
+            manifests: None,
             missing_gateways: Default::default(),
         }
     }
 }
 
 impl ObjectCopies {
+    /// The member's own manifest of the object, if it has one.
+    pub fn manifest_for(&self, member: &str) -> Option<(&Arc<Kind>, &Object)> {
+        let manifests = self.manifests.as_ref()?;
+        Some((&manifests.kind, manifests.by_member.get(member)?.as_ref()?))
+    }
+
+    /// What a member's copy is compared with.
+    pub fn original_for(&self, member: &str) -> (&Arc<Kind>, &Object) {
+        self.manifest_for(member).unwrap_or((&self.kind, &self.hub))
+    }
+
     /// An object as its own only copy, for judging one cluster's own status.
     pub fn alone(kind: Arc<Kind>, object: Object, cluster: &str) -> Self {
         let held = MemberCopies {
@@ -135,6 +158,7 @@ impl ObjectCopies {
             members: vec![held],
             placement: None,
             has_own_specs: false,
+            manifests: None,
             missing_gateways: Default::default(),
         }
     }

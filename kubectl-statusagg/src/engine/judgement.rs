@@ -1,6 +1,10 @@
 //! The verdict on an object: from the members, never from the merged status.
 
-use super::{MemberVerdict, Observed, Skip, Verdict, merge, verdict::member_verdicts};
+use super::{
+    MemberVerdict, ObjectCopies, Observed, OwnVerdict, Skip, State, Verdict, merge, observe, since,
+    verdict::member_verdicts,
+};
+use crate::model::Object;
 
 /// The verdict on one object.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,13 +17,21 @@ pub struct Judgement {
 
 /// Judges each member, and the object by the worst of them.
 pub fn judge(observed: &Observed<'_>) -> Judgement {
-    let members = member_verdicts(observed);
+    let mut members = member_verdicts(observed);
+    for (verdict, member) in members.iter_mut().zip(&observed.members) {
+        let copies = member.statuses.iter();
+        for status in copies.filter(|_| member.state() == State::OutOfSync) {
+            let own = (status.copy).own_verdict(|| judge_alone(observed, member.name, status.copy));
+            verdict.own_verdict = verdict.own_verdict.take().max(Some(own));
+            verdict.difference = status.difference.as_deref().cloned();
+        }
+    }
     let worst = members
         .iter()
         .filter(|m| !m.excused)
         .map(|member| member.verdict)
         .max();
-    let skipped = merge::skip(observed);
+    let skipped = merge::skip(observed).filter(|skip| *skip != Skip::NoStatus);
     let at_best = if skipped.is_some() {
         Verdict::Unknown
     } else {
@@ -29,5 +41,20 @@ pub fn judge(observed: &Observed<'_>) -> Judgement {
         verdict: worst.unwrap_or(Verdict::Unknown).max(at_best),
         skipped,
         members,
+    }
+}
+
+fn judge_alone(observed: &Observed<'_>, member: &str, copy: &Object) -> OwnVerdict {
+    let alone = ObjectCopies {
+        missing_gateways: observed.object.missing_gateways.clone(),
+        ..ObjectCopies::alone(observed.object.kind.clone(), copy.clone(), member)
+    };
+    let observed = observe(&alone, observed.settings);
+    let verdict = member_verdicts(&observed).remove(0);
+    OwnVerdict {
+        since: since(observed.kind(), &observed.members[0], &verdict),
+        verdict: verdict.verdict,
+        reason: verdict.reason,
+        message: verdict.message,
     }
 }

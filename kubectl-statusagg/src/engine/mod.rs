@@ -4,10 +4,13 @@
 //! [`observe`] reads those into an [`Observed`]: who says what, in which part of the status.
 //! From that, [`merge`] makes the hub's status and [`judge`] the verdict.
 
+mod allowance;
 mod ballot;
 pub mod clusterset;
+mod comparison;
 mod copy;
 mod copy_status;
+mod difference;
 mod entries;
 mod explanation;
 mod fit;
@@ -20,31 +23,41 @@ mod judgement;
 mod matching;
 mod merge;
 mod observe;
+mod own_verdict;
 mod pod_defaults;
 mod replicas;
 pub mod reset;
 mod sections;
+mod since;
 mod sync;
 #[cfg(test)]
 mod tests;
 mod topology;
+mod uncompared;
 mod verdict;
 
+pub use allowance::{Allowance, Limit};
 pub use copy::MemberCopy;
 pub use copy_status::{
     ControllerReport, CopyStatus, NotCurrent, Observation, Place, State, reports,
 };
+pub use difference::{Difference, FieldDifference};
 pub use explanation::explain;
 pub use goal::{Goal, Holdup};
 pub use health::{Basis, Finding, needs_no_status};
-pub use inventory::{Inventory, MemberCopies, MemberStore, ObjectCopies, Placement, Reach};
+pub use inventory::{
+    Inventory, MemberCopies, MemberManifests, MemberStore, ObjectCopies, Placement, Reach,
+};
 pub use judgement::{Judgement, judge};
 pub use matching::{Matcher, owner_of};
 pub use merge::{Conflict, Fallback, Merged, Skip, merge};
 pub use observe::{Member, Observed, observe};
+pub use own_verdict::OwnVerdict;
 pub use replicas::Spread;
 pub use sections::{Section, Vote};
+pub use since::since;
 pub use topology::Topology;
+pub use uncompared::{Uncompared, uncompared};
 pub use verdict::{MemberVerdict, NO_EVIDENCE};
 
 use crate::model::Timestamp;
@@ -74,7 +87,7 @@ impl Default for Settings {
         Self {
             expect: Expect::All,
             compare_specs: true,
-            allow_unreachable: Allowance::UpTo(0),
+            allow_unreachable: Allowance::default(),
             controller_name: CONTROLLER_NAME.to_owned(),
             force_conflicts: false,
             strategy: Strategy::Merge,
@@ -99,22 +112,4 @@ pub enum Strategy {
     Merge,
     /// By copying the first member's, which hides the others' failures.
     First,
-}
-
-/// The members that may be down without voting.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Allowance {
-    /// Any members, while no more than this many are down.
-    UpTo(usize),
-    Named(Vec<String>),
-}
-
-impl Allowance {
-    /// Whether `member` is excused, at a time when `down` members are unreachable.
-    pub fn excuses(&self, member: &str, down: usize) -> bool {
-        match self {
-            Self::UpTo(most) => down <= *most,
-            Self::Named(names) => names.iter().any(|name| name == member),
-        }
-    }
 }

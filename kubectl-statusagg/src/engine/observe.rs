@@ -72,6 +72,11 @@ impl<'a> Observed<'a> {
         self.members.iter().any(Member::is_lost) || self.members.iter().all(|m| m.excused)
     }
 
+    /// Whether no member is expected to have the object, because their manifests lack it.
+    pub fn is_in_no_manifests(&self) -> bool {
+        self.members.is_empty() && self.object.manifests.is_some()
+    }
+
     /// Why the health script gave no answer for a current copy.
     pub fn script_failure(&self) -> Option<&script::Error> {
         let mut statuses = self.members.iter().flat_map(|member| &member.statuses);
@@ -97,7 +102,14 @@ pub fn observe<'a>(object: &'a ObjectCopies, settings: &'a Settings) -> Observed
                 .collect(),
         )
     };
-    let listed = listed_members(&object.hub).or_else(placed);
+    let mut listed = listed_members(&object.hub).or_else(placed);
+    let by_manifests = |member: &str| {
+        let manifest = object.manifests.as_ref()?.by_member.get(member)?;
+        Some(manifest.is_some())
+    };
+    if let Some(listed) = &mut listed {
+        listed.retain(|member| by_manifests(member) != Some(false));
+    }
     let is_claimed = object.members.iter().any(|held| held.claimed);
     let expect = match listed {
         Some(_) => Expect::All,
@@ -105,9 +117,10 @@ pub fn observe<'a>(object: &'a ObjectCopies, settings: &'a Settings) -> Observed
         None => settings.expect,
     };
 
-    let is_expected = |held: &&MemberCopies| match &listed {
-        Some(listed) => listed.contains(&*held.member),
-        None => {
+    let is_expected = |held: &&MemberCopies| match (by_manifests(&held.member), &listed) {
+        (Some(is_in_manifests), _) => is_in_manifests,
+        (None, Some(listed)) => listed.contains(&*held.member),
+        (None, None) => {
             expect == Expect::All
                 || !held.copies.is_empty()
                 || matches!(held.reach, Reach::Unreachable(_))
@@ -148,11 +161,12 @@ pub fn observe<'a>(object: &'a ObjectCopies, settings: &'a Settings) -> Observed
             .filter(|member| member.state() == State::Unreachable)
             .count(),
     );
+    let all = object.members.len().max(members.len());
     for member in members
         .iter_mut()
         .filter(|member| member.state() == State::Unreachable)
     {
-        member.excused = settings.allow_unreachable.excuses(member.name, down);
+        member.excused = settings.allow_unreachable.excuses(member.name, down, all);
     }
 
     let sections = sections::gather(object, settings, expect, &mut members);
@@ -209,29 +223,35 @@ impl<'a> Observer<'a> {
     }
 
     fn copy(&mut self, held: &MemberCopies, copy: &'a MemberCopy) -> CopyStatus<'a> {
-        let ObjectCopies { kind, hub, .. } = self.object;
+        let kind = &self.object.kind;
+        let manifest = self.object.manifest_for(&held.member);
+        let (compared_as, original) = self.object.original_for(&held.member);
         let inputs = Inputs {
             kind: kind.clone(),
-            hub: self.hub_digest,
+            hub: manifest.map_or(self.hub_digest, |(_, it)| it.digest_without_status()),
             second: kind
                 .is_timed()
                 .then(|| (self.settings.script_clock)().as_second()),
             compares_specs: self.settings.compare_specs
                 && !held.claimed
                 && !self.object.has_own_specs,
-            replica_difference: (self.spread)
-                .and_then(|spread| replicas::difference(self.object, spread, &held.member, copy)),
+            replica_difference: replicas::difference(self.object, self.spread, &held.member, copy)
+                .map(Box::new),
             missing_gateways: (self.object.missing_gateways.get(&held.member).cloned())
                 .unwrap_or_default(),
         };
         let observation = copy.observation(inputs, |inputs| {
-            let hub: &Object = if self.object.has_own_specs { copy } else { hub };
-            let difference =
-                || sync::difference(kind, hub, copy).or_else(|| inputs.replica_difference.clone());
+            let original: &Object = if self.object.has_own_specs {
+                copy
+            } else {
+                original
+            };
+            let in_replicas = || inputs.replica_difference.as_deref().cloned();
+            let difference = || sync::difference(compared_as, original, copy).or_else(in_replicas);
             let difference = inputs.compares_specs.then(difference).flatten();
             let new = Observation::new(
                 kind,
-                hub,
+                original,
                 copy,
                 difference,
                 &inputs.missing_gateways,

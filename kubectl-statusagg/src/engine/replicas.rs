@@ -1,6 +1,6 @@
 //! Replicas: whether the members divide the hub's among themselves, or each runs them all.
 
-use super::{MemberCopies, MemberCopy, ObjectCopies, Observed, sync};
+use super::{Difference, MemberCopies, MemberCopy, ObjectCopies, Observed, sync};
 use crate::model::Object;
 
 /// With this label on the hub's object, Karmada lets each member's autoscaler set the count.
@@ -47,11 +47,13 @@ pub(super) fn spread(
     let holders = by_member.iter().filter(|s| !s.copies.is_empty()).count();
     let could_add_up = total == wanted || (total < wanted && holders < expected);
 
+    let is_from_hub = !kind.is_from_manifests && object.manifests.is_none();
+
     Some(if shares.iter().any(|share| *share != wanted) {
         Spread::Divided
     } else if counts.iter().all(|count| *count == wanted) {
         Spread::Duplicated
-    } else if could_add_up && shares.is_empty() && !kind.is_from_manifests {
+    } else if could_add_up && shares.is_empty() && is_from_hub {
         Spread::Divided
     } else {
         Spread::Uneven
@@ -61,25 +63,33 @@ pub(super) fn spread(
 /// How a copy's number of replicas differs from the one that it should have, if it does.
 pub(super) fn difference(
     object: &ObjectCopies,
-    spread: Spread,
+    spread: Option<Spread>,
     member: &str,
     copy: &MemberCopy,
-) -> Option<String> {
+) -> Option<Difference> {
     let path = object.kind.rule.replicas.as_ref()?;
     if object.kind.rule.ignore_spec.contains(path) || object.hub.labels()[RETAIN_LABEL] == "true" {
         return None;
     }
     let has = count_of_copy(object, copy)?;
-    match spread {
+    let unless_equal = |wanted: i64, original: &str| {
+        (has != wanted)
+            .then(|| Difference::at(&path.to_string(), &wanted.into(), &has.into(), original))
+    };
+    if let Some((kind, manifest)) = object.manifest_for(member) {
+        return unless_equal(manifest.values_at(path).first()?.as_i64()?, kind.original());
+    }
+    match spread? {
         Spread::Duplicated => None,
         // Rescheduling moves replicas with no change to the hub's generation, so no stamp tells.
         Spread::Divided => {
             let share = (*object.placement.as_ref()?.get(member)?)?;
-            (has != share).then(|| format!("{path} is {has}, and its share is {share}"))
+            (has != share)
+                .then(|| Difference::new(format!("{path} is {has}, and its share is {share}")))
         }
         // A copy with Karmada's stamp has the count that an override gave it.
-        Spread::Uneven => (Some(has) != count(object, &object.hub) && sync::stamp(copy).is_none())
-            .then(|| format!("{path} differs from the {}", object.kind.original())),
+        Spread::Uneven => unless_equal(count(object, &object.hub)?, object.kind.original())
+            .filter(|_| sync::stamp(copy).is_none()),
     }
 }
 
@@ -153,6 +163,7 @@ mod tests {
             members: names().zip(counts).map(held).collect(),
             placement: Some(names().zip(shares.map(Some)).collect()),
             has_own_specs: false,
+            manifests: None,
             missing_gateways: Default::default(),
         };
         let settings = Settings::default();

@@ -35,7 +35,9 @@ pub(super) fn gather(
     members: &mut [Member<'_>],
 ) -> Vec<Section> {
     let shape = object.kind.shape();
-    if object.has_own_specs {
+    let mut manifests = (object.manifests.iter()).flat_map(|it| it.by_member.values().flatten());
+    let has_other_places = |it: &Object| places_in(shape, it) != places_in(shape, &object.hub);
+    if object.has_own_specs || manifests.any(has_other_places) {
         return gather_own(shape, members);
     }
     let uses_defaults = shape == Shape::Route && Reference::uses_default_gateways(&object.hub);
@@ -84,21 +86,24 @@ pub(super) fn gather(
         .collect()
 }
 
-/// With no hub, each copy has to report on the parents and listeners in its own spec, and no others.
+/// The parts of a status that a spec calls for.
+fn places_in(shape: Shape, object: &Object) -> Vec<Place> {
+    let mut places = vec![Place::Top];
+    match shape {
+        Shape::Gateway => places.extend(listeners(object)),
+        Shape::Route => places.extend(Reference::parents_of(object).into_iter().map(Place::Entry)),
+        Shape::Plain | Shape::Policy => {}
+    }
+    places
+}
+
+/// Where members have specs of their own, each copy has to report on the parents and listeners in
+/// its own spec, and no others.
 fn gather_own(shape: Shape, members: &mut [Member<'_>]) -> Vec<Section> {
     let mut all: BTreeSet<Place> = ancestors(members);
     for member in members.iter_mut() {
         for status in &member.statuses {
-            let mut own = vec![Place::Top];
-            match shape {
-                Shape::Gateway => own.extend(listeners(status.copy)),
-                Shape::Route => own.extend(
-                    Reference::parents_of(status.copy)
-                        .into_iter()
-                        .map(Place::Entry),
-                ),
-                Shape::Plain | Shape::Policy => {}
-            }
+            let own = places_in(shape, status.copy);
             let needs_entry = shape == Shape::Policy
                 || (shape == Shape::Route && Reference::uses_default_gateways(status.copy));
             let reported = status

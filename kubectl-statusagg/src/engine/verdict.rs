@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Member, Observation, Observed, State, Verdict};
+use super::{FieldDifference, Member, Observation, Observed, OwnVerdict, State, Verdict};
 use crate::rules::Meaning;
 
 /// The reason of a copy in which nothing speaks for or against its health.
@@ -27,6 +27,11 @@ pub struct MemberVerdict {
     /// Unreachable, and allowed to be.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub excused: bool,
+    /// For a copy that is OutOfSync. Only [`super::judge`] fills in this and the next.
+    #[serde(flatten)]
+    pub own_verdict: Option<OwnVerdict>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<FieldDifference>,
 }
 
 /// In the order of `observed.members`.
@@ -95,6 +100,8 @@ fn by_state(member: &Member<'_>) -> MemberVerdict {
         reason: String::new(),
         message: String::new(),
         excused: member.excused,
+        own_verdict: None,
+        difference: None,
     };
     if let Some(not_current) = &member.not_current {
         verdict.worsen(Verdict::Unknown, not_current.reason, &not_current.why);

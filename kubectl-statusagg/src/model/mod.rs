@@ -3,6 +3,7 @@
 pub mod condition;
 pub mod identity;
 pub mod json;
+pub mod jsonpath;
 mod lazy;
 pub mod object;
 pub mod path;
@@ -18,6 +19,7 @@ pub mod text;
 
 pub use condition::{Condition, Truth};
 pub use identity::{GroupKind, Key, ObjectId};
+pub use jsonpath::JsonPath;
 pub use k8s_openapi::jiff::Timestamp;
 pub use object::{Object, Packed};
 pub use path::FieldPath;

@@ -91,6 +91,12 @@ impl Object {
         &self.0.head[name]
     }
 
+    /// The top-level fields other than the type, metadata, spec and status.
+    pub fn other_fields(&self) -> impl Iterator<Item = (&String, &Value)> {
+        let fields = self.0.head.as_object().into_iter().flatten();
+        fields.filter(|(name, _)| !["apiVersion", "kind", "metadata"].contains(&name.as_str()))
+    }
+
     pub fn namespace(&self) -> &str {
         json::text(&self.metadata()["namespace"])
     }
@@ -137,11 +143,7 @@ impl Object {
 
     /// Whether the two differ in nothing but metadata and status.
     pub fn has_content_of(&self, other: &Self) -> bool {
-        fn rest(object: &Object) -> impl Iterator<Item = (&String, &Value)> {
-            let fields = object.0.head.as_object().into_iter().flatten();
-            fields.filter(|(name, _)| *name != "metadata")
-        }
-        self.has_spec_of(other) && rest(self).eq(rest(other))
+        self.has_spec_of(other) && self.other_fields().eq(other.other_fields())
     }
 
     /// A hash that no write to the status changes.
@@ -200,6 +202,19 @@ impl Object {
             metadata.remove("annotations");
         }
         self
+    }
+
+    /// A Secret with only its metadata. kubectl and kapp keep the whole of it in an annotation, as JSON.
+    #[must_use]
+    pub fn without_secret_data(self) -> Self {
+        let mut metadata = self.metadata().clone();
+        if let Some(annotations) = metadata
+            .get_mut("annotations")
+            .and_then(Value::as_object_mut)
+        {
+            annotations.retain(|_, value| !json::text(value).trim_start().starts_with('{'));
+        }
+        Self::new(serde_json::json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}))
     }
 
     /// A hub object, less the managers that have no part in its status.

@@ -101,7 +101,8 @@ pub struct UnreachableMembers {
 impl UnreachableMembers {
     pub fn of(cache: &FleetCache, settings: &Settings) -> Self {
         let named: BTreeSet<String> = cache.store.unreachable().map(|e| e.cluster).collect();
-        let is_excused = |member: &String| settings.allow_unreachable.excuses(member, named.len());
+        let (down, all) = (named.len(), cache.fleet.members.len());
+        let is_excused = |member: &String| settings.allow_unreachable.excuses(member, down, all);
         Self {
             any_unexcused: !named.iter().all(is_excused),
             named,

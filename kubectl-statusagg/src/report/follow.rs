@@ -2,10 +2,10 @@
 
 use std::{collections::BTreeMap, pin::pin};
 
-use super::{Exit, subject};
+use super::{Exit, Listing, subject};
 use crate::{
     cache::FleetCache,
-    engine::{self, Inventory, Settings, Verdict},
+    engine::{self, Inventory, Verdict},
     interrupt,
     model::ObjectId,
     terminal,
@@ -22,9 +22,8 @@ pub enum Lines {
 /// Prints until SIGTERM, Ctrl-C or a closed pipe.
 pub async fn follow(
     mut cache: FleetCache,
-    settings: &Settings,
+    listing: &Listing,
     lines: Lines,
-    only_unhealthy: bool,
     layout: impl FnOnce(Vec<&Inventory>) -> Layout,
 ) -> anyhow::Result<Exit> {
     let mut stop = pin!(interrupt::first()?);
@@ -54,10 +53,10 @@ pub async fn follow(
         for (id, _) in cache.store.take_changed() {
             if let Some(object) = cache.store.object(&id) {
                 let object = subject(object, &cache.fleet);
-                let item = Item::of(&engine::observe(&object, settings));
+                let item = listing.item_of(&engine::observe(&object, &listing.settings));
                 let (line, is_wanted) = (
                     view::json_line(&item)?,
-                    !only_unhealthy || item.verdict != Verdict::Healthy,
+                    !listing.only_unhealthy || item.verdict != Verdict::Healthy,
                 );
                 // A recovery is shown too, or the last word on the object would be wrong.
                 let before = if is_wanted {

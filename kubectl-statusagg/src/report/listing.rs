@@ -4,6 +4,7 @@ use super::{Exit, UnreachableMembers, subject};
 use crate::{
     cache::FleetCache,
     engine::{self, Observed, Settings, Verdict},
+    model::JsonPath,
     terminal,
     view::{Item, View},
 };
@@ -12,10 +13,17 @@ use crate::{
 pub struct Listing {
     pub settings: Settings,
     pub only_unhealthy: bool,
+    pub show: Option<JsonPath>,
     pub item: fn(&Observed<'_>) -> Item,
 }
 
 impl Listing {
+    pub fn item_of(&self, observed: &Observed<'_>) -> Item {
+        let mut item = (self.item)(observed);
+        self.show.iter().for_each(|path| item.show(observed, path));
+        item
+    }
+
     pub fn print(&self, cache: &FleetCache, view: &mut dyn View) -> anyhow::Result<Exit> {
         let mut unreachable = UnreachableMembers::of(cache, &self.settings);
         let mut exit = Exit::Done;
@@ -29,7 +37,7 @@ impl Listing {
                 terminal::error(format_args!("{kind} {key}: {error}"));
                 exit = Exit::Incomplete;
             }
-            let item = (self.item)(&observed);
+            let item = self.item_of(&observed);
             if self.only_unhealthy && item.verdict == Verdict::Healthy {
                 hidden += 1;
             } else {

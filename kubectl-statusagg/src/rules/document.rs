@@ -37,7 +37,7 @@ pub struct Rule {
     /// Pairs copies with hub objects by their labels.
     #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
     pub match_: Option<LabelMatch>,
-    /// Spec fields in which a copy may differ from the hub.
+    /// Fields of the spec, or of a ConfigMap's data, in which a copy may differ from the hub.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignore_spec: Vec<FieldPath>,
     /// Items of spec lists that are no difference: those whose fields match these `*` patterns.

@@ -25,7 +25,7 @@ pub struct Kind {
     pub script: Option<Script>,
     /// The user's Argo CD health script for this kind, or why it cannot be loaded.
     pub argo_script: Option<Result<ArgoScript, script::Error>>,
-    /// There is no hub: the originals are manifests, and each member is to run the whole of them.
+    /// The originals are manifests, and each member is to run the whole of them.
     pub is_from_manifests: bool,
 }
 
@@ -72,6 +72,10 @@ impl Kind {
         } else {
             "hub"
         }
+    }
+
+    pub fn has_status(&self) -> bool {
+        self.schema.status.is_some()
     }
 
     pub fn has_script(&self) -> bool {

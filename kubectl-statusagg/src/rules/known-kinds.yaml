@@ -102,6 +102,8 @@ groups:
   "":
     ConfigMap: {shortNames: [cm]}
     ServiceAccount: {shortNames: [sa]}
+    Secret: {}
+    LimitRange: {shortNames: [limits]}
     Endpoints: {shortNames: [ep]}
     Namespace: {shortNames: [ns], clusterScoped: true, status: {}}
     Pod: {shortNames: [po], status: {}}
@@ -132,6 +134,14 @@ groups:
   networking.k8s.io:
     Ingress: {shortNames: [ing], status: {type: object, properties: {loadBalancer: {}}}}
     NetworkPolicy: {shortNames: [netpol]}
+    IngressClass: {clusterScoped: true}
+  admissionregistration.k8s.io:
+    MutatingWebhookConfiguration: {clusterScoped: true}
+    ValidatingWebhookConfiguration: {clusterScoped: true}
+  scheduling.k8s.io:
+    PriorityClass: {shortNames: [pc], clusterScoped: true}
+  storage.k8s.io:
+    StorageClass: {shortNames: [sc], clusterScoped: true}
   rbac.authorization.k8s.io:
     Role: {}
     RoleBinding: {}

@@ -134,6 +134,12 @@ impl Rules {
         rules.into_iter()
     }
 
+    /// Whether the user's rules let some fields of this kind differ.
+    pub fn ignores_fields(&self, kind: &GroupKind) -> bool {
+        self.matching(kind)
+            .any(|rule| !rule.ignore_spec.is_empty() || !rule.ignore_items.is_empty())
+    }
+
     /// How the user's rule pairs copies of this kind, if by labels.
     pub fn label_match(&self, kind: &GroupKind) -> Option<&LabelMatch> {
         (self.matching(kind).rev()).find_map(|rule| rule.match_.as_ref())

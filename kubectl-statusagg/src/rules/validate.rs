@@ -11,9 +11,8 @@ pub(super) fn validate(rule: &Rule) -> Result<(), Error> {
             format!("{path} does not name a field under {root}"),
         )),
     };
-    let spec_paths = rule
-        .ignore_spec
-        .iter()
+    let is_data = |path: &FieldPath| path.below("data").or(path.below("binaryData")).is_some();
+    let spec_paths = (rule.ignore_spec.iter().filter(|path| !is_data(path)))
         .chain(rule.ignore_items.keys())
         .chain(&rule.defaulted_by_members)
         .chain(&rule.replicas)

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::{ControllerStatus, controller_status, names, remedy};
 use crate::{
-    engine::{self, Basis, MemberVerdict, Observed, State, Verdict},
-    model::GroupKind,
+    engine::{self, Basis, FieldDifference, MemberVerdict, Observed, OwnVerdict, State, Verdict},
+    model::{GroupKind, JsonPath, Timestamp},
 };
 
 /// The verdict on one object. Serialized, it is an item of `-o json`.
@@ -36,6 +36,12 @@ pub struct Member {
     pub name: String,
     #[serde(flatten)]
     pub outcome: MemberResult,
+    /// When the deciding condition last changed, if one decides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<Timestamp>,
+    /// What `--show` found in the copy, with commas between several values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
 }
 
 /// How an object fares on a member. Members that agree have equal outcomes.
@@ -49,6 +55,12 @@ pub struct MemberResult {
     /// Unreachable, and allowed to be.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub excused: bool,
+    /// For a copy that is OutOfSync, its health on the spec that it has.
+    #[serde(flatten)]
+    pub own_verdict: Option<OwnVerdict>,
+    /// For a copy that is OutOfSync, the first field that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<FieldDifference>,
     /// What the verdict rests on, where the status decides it. Only in a detailed item.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
@@ -73,6 +85,8 @@ pub enum Mark {
     OutOfSync,
     Missing,
     Unreachable,
+    /// OutOfSync, and Failing on its own spec.
+    OutOfSyncFailing,
     Failing,
 }
 
@@ -99,10 +113,12 @@ impl Item {
         mut add_detail: impl FnMut(usize, &MemberVerdict, &mut MemberResult),
     ) -> Self {
         let judgement = engine::judge(observed);
-        let (message, settled_by) = remedy::for_object(&judgement).unzip();
+        let (message, settled_by) = remedy::for_object(observed, &judgement).unzip();
         let mut members: Vec<Member> = judgement.members.iter().map(Member::from).collect();
         for (index, member) in members.iter_mut().enumerate() {
-            add_detail(index, &judgement.members[index], &mut member.outcome);
+            let verdict = &judgement.members[index];
+            member.since = engine::since(observed.kind(), &observed.members[index], verdict);
+            add_detail(index, verdict, &mut member.outcome);
         }
         members.sort_by(|a, b| names::order(&a.name, &b.name));
         let (resource, hub) = (&observed.kind().resource, observed.hub());
@@ -119,6 +135,31 @@ impl Item {
         }
     }
 
+    /// Adds each copy's value at `path`.
+    pub fn show(&mut self, observed: &Observed<'_>, path: &JsonPath) {
+        for member in &mut self.members {
+            let found = (observed.members).binary_search_by(|it| it.name.cmp(&member.name));
+            let copies = found.map_or(&[][..], |at| &observed.members[at].statuses);
+            let values = copies.iter().flat_map(|status| path.values(status.copy));
+            member.value = (!copies.is_empty()).then(|| Vec::from_iter(values).join(","));
+        }
+    }
+
+    /// Since when the object has been as it is: healthy from the last member on, or else unhealthy
+    /// from the first of the worst.
+    pub fn since(&self) -> Option<Timestamp> {
+        let worst = self.members.iter().map(|it| it.outcome.mark()).max()?;
+        let deciding = self.members.iter().filter(|it| match self.verdict {
+            Verdict::Healthy => true,
+            _ => it.outcome.mark() == worst,
+        });
+        let times = deciding.filter_map(|member| member.since);
+        match self.verdict {
+            Verdict::Healthy => times.max(),
+            _ => times.min(),
+        }
+    }
+
     /// How many members have this verdict.
     pub fn count(&self, verdict: Verdict) -> usize {
         let outcomes = self.members.iter().map(|member| &member.outcome);
@@ -131,12 +172,16 @@ impl Item {
     }
 
     /// The members that are not healthy, with those that say the same together, worst first.
-    pub(super) fn complaints(&self) -> Vec<names::Group<'_, (Mark, String)>> {
+    pub(super) fn complaints(&self, with_values: bool) -> Vec<names::Group<'_, (Mark, String)>> {
+        let words = |outcome: &MemberResult| match &outcome.difference {
+            Some(values) if with_values => format!("{} ({values})", outcome.words()),
+            _ => outcome.words(),
+        };
         let unwell = self.members.iter();
         names::group(
             unwell
                 .filter(|member| member.outcome.verdict != Verdict::Healthy)
-                .map(|it| (it.name.as_str(), (it.outcome.mark(), it.outcome.words()))),
+                .map(|it| (it.name.as_str(), (it.outcome.mark(), words(&it.outcome)))),
             |(mark, _)| *mark,
         )
     }
@@ -152,27 +197,40 @@ impl From<&MemberVerdict> for Member {
                 reason: member.reason.clone(),
                 message: member.message.clone(),
                 excused: member.excused,
+                // The time is the member's, so that members that agree still have equal outcomes.
+                own_verdict: (member.own_verdict.clone())
+                    .map(|it| OwnVerdict { since: None, ..it }),
+                difference: member.difference.clone(),
                 basis: None,
                 sign: None,
                 settled_by: None,
                 reports: Vec::new(),
             },
+            since: None,
+            value: None,
         }
     }
 }
 
 impl MemberResult {
     pub fn mark(&self) -> Mark {
-        match self.excused {
-            true => Mark::Excused,
-            false => Mark::of(self.verdict, self.state),
+        match &self.own_verdict {
+            _ if self.excused => Mark::Excused,
+            Some(own) if own.verdict == Verdict::Failing => Mark::OutOfSyncFailing,
+            _ => Mark::of(self.verdict, self.state),
         }
     }
 
     /// `BackendNotFound: Service shop/checkout not found`.
     pub fn words(&self) -> String {
         let allowed = if self.excused { " (allowed)" } else { "" };
-        words(&self.reason, &self.message) + allowed
+        let words = words(&self.reason, &self.message) + allowed;
+        match &self.own_verdict {
+            // An outage goes first, as a table cuts the words short.
+            Some(own) if own.verdict == Verdict::Failing => format!("{own}; {words}"),
+            Some(own) => format!("{words}; {own}"),
+            None => words,
+        }
     }
 }
 
@@ -207,6 +265,9 @@ impl From<Verdict> for Mark {
 
 impl fmt::Display for Mark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
+        match self {
+            Self::OutOfSyncFailing => f.write_str("OutOfSync+Failing"),
+            _ => fmt::Debug::fmt(self, f),
+        }
     }
 }

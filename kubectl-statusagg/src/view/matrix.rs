@@ -1,6 +1,6 @@
 //! `-o matrix`: objects by members.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, rc::Rc};
 
 use super::{
     Item, Layout, Mark, View,
@@ -12,18 +12,24 @@ use crate::model::text;
 /// With more members than this, those that agree on every object share a column.
 const MOST_COLUMNS: usize = 8;
 
-/// Holds a byte for each object on each member.
+/// A value of `--show` is cut to this many bytes.
+const LONGEST_VALUE: usize = 80;
+
+/// One object on one member: its mark, and the value that `--show` found there.
+type Entry = (Mark, Option<Rc<str>>);
+
+/// Holds a mark for each object on each member.
 #[derive(Debug)]
 pub struct Matrix {
     layout: Layout,
     /// The cells that name each object, and its verdict.
     rows: Vec<Vec<Cell>>,
     /// For each member, a mark for each row; `None` where it is not expected.
-    members: BTreeMap<String, Vec<Option<Mark>>>,
+    members: BTreeMap<String, Vec<Option<Entry>>>,
 }
 
 /// Members, and the marks that they all have.
-type Agreeing<'a> = Group<'a, &'a [Option<Mark>]>;
+type Agreeing<'a> = Group<'a, &'a [Option<Entry>]>;
 
 impl Matrix {
     pub fn new(layout: Layout) -> Self {
@@ -36,7 +42,7 @@ impl Matrix {
 
     /// The groups that get a column, and those that have to share the last.
     fn columns(&self) -> (Vec<Agreeing<'_>>, Vec<Agreeing<'_>>) {
-        let mut members: Vec<(&str, &[Option<Mark>])> = (self.members.iter())
+        let mut members: Vec<(&str, &[Option<Entry>])> = (self.members.iter())
             .map(|(name, marks)| (name.as_str(), marks.as_slice()))
             .collect();
         members.sort_by(|a, b| names::order(a.0, b.0));
@@ -48,8 +54,11 @@ impl Matrix {
             return (members.into_iter().map(alone).collect(), Vec::new());
         }
         let mut groups = names::group(members, |marks| {
-            let unwell = marks.iter().filter(|mark| **mark > Some(Mark::Healthy));
-            (marks.iter().max().copied(), unwell.count())
+            let marks = marks.iter().flatten().map(|(mark, _)| *mark);
+            (
+                marks.clone().max(),
+                marks.filter(|mark| *mark > Mark::Healthy).count(),
+            )
         });
         let rest = match groups.len() > MOST_COLUMNS {
             true => groups.split_off(MOST_COLUMNS - 1),
@@ -65,7 +74,11 @@ impl View for Matrix {
         for member in &item.members {
             let marks = self.members.entry(member.name.clone()).or_default();
             marks.resize(row, None);
-            marks.push(Some(member.outcome.mark()));
+            let value = member
+                .value
+                .as_deref()
+                .map(|it| text::shorten(it, LONGEST_VALUE).into());
+            marks.push(Some((member.outcome.mark(), value)));
         }
         for marks in self.members.values_mut() {
             marks.resize(row + 1, None);
@@ -93,7 +106,9 @@ impl View for Matrix {
             lines.push(titles);
         }
         lines.extend(self.rows.iter().enumerate().map(|(row, identity)| {
-            let marks = groups.iter().map(|group| cell(group.says[row]));
+            let marks = groups
+                .iter()
+                .map(|group| cell(group.says[row].as_ref(), ""));
             let others = (!rest.is_empty()).then(|| worst_of(&rest, row));
             identity
                 .iter()
@@ -126,19 +141,36 @@ fn headings<'a>(groups: &[Agreeing<'a>], rest: &[Agreeing<'a>]) -> Vec<(String, 
     groups.iter().map(heading).chain(others).collect()
 }
 
-fn cell(mark: Option<Mark>) -> Cell {
-    mark.map_or_else(|| Cell::new("-"), Cell::from)
+/// A value stands in for the word Healthy, and any other mark follows it.
+fn cell(entry: Option<&Entry>, suffix: &str) -> Cell {
+    let Some((mark, value)) = entry else {
+        return Cell::new("-");
+    };
+    let value = value
+        .as_deref()
+        .map(|it| if it.is_empty() { "<none>" } else { it });
+    let words = match value {
+        None => mark.to_string(),
+        Some(value) if *mark == Mark::Healthy => value.to_owned(),
+        Some(value) => format!("{value} ({mark})"),
+    };
+    Cell::styled(&(words + suffix), mark.style())
 }
 
-/// The worst mark among members that disagree, with how many have it unless all do: `Failing(3)`.
+/// The worst entry among members that disagree, with how many have it unless all do: `Failing(3)`.
 fn worst_of(groups: &[Agreeing<'_>], row: usize) -> Cell {
-    let worst = groups.iter().filter_map(|group| group.says[row]).max();
-    let sharing = || groups.iter().filter(|group| group.says[row] == worst);
-    match worst {
-        Some(mark) if sharing().count() < groups.len() => {
-            let count: usize = sharing().map(|group| group.members.len()).sum();
-            Cell::styled(&format!("{mark}({count})"), mark.style())
-        }
-        _ => cell(worst),
+    let worst = groups
+        .iter()
+        .filter_map(|group| group.says[row].as_ref())
+        .max();
+    let sharing = || {
+        groups
+            .iter()
+            .filter(|group| group.says[row].as_ref() == worst)
+    };
+    let count: usize = sharing().map(|group| group.members.len()).sum();
+    match sharing().count() < groups.len() {
+        true => cell(worst, &format!("({count})")),
+        false => cell(worst, ""),
     }
 }

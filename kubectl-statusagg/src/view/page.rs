@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::{Item, Mark, MemberResult, View, names, table};
@@ -22,6 +23,7 @@ pub struct Page {
     /// Each with its index in a row's cells.
     members: BTreeMap<String, usize>,
     outcomes: BTreeMap<MemberResult, u32>,
+    times: IndexSet<Timestamp>,
     rows: Vec<Row>,
 }
 
@@ -37,12 +39,15 @@ struct Row {
     settled_by: Option<String>,
     /// For each member, its outcome's number, counted from 1, or 0 where it is not expected.
     cells: Vec<u32>,
+    /// For each member, the number of its `since`, counted from 1, or 0 where it has none.
+    since: Vec<u32>,
 }
 
 #[derive(Serialize)]
 struct Data<'a> {
     members: Vec<&'a str>,
     outcomes: Vec<Marked<'a>>,
+    times: Vec<i64>,
     objects: &'a [Row],
 }
 
@@ -74,6 +79,7 @@ impl Page {
             now,
             members: BTreeMap::new(),
             outcomes: BTreeMap::new(),
+            times: IndexSet::new(),
             rows: Vec::new(),
         }
     }
@@ -91,11 +97,16 @@ impl Page {
 impl View for Page {
     fn add(&mut self, item: &Item) -> anyhow::Result<String> {
         let mut cells = vec![0; self.members.len()];
+        let mut since = cells.clone();
         for member in &item.members {
             let next = self.members.len();
             let index = *self.members.entry(member.name.clone()).or_insert(next);
             cells.resize(self.members.len(), 0);
             cells[index] = self.number(&member.outcome)?;
+            since.resize(self.members.len(), 0);
+            if let Some(time) = member.since {
+                since[index] = u32::try_from(self.times.insert_full(time).0 + 1)?;
+            }
         }
         self.rows.push(Row {
             kind: text::printable(&item.kind),
@@ -106,6 +117,7 @@ impl View for Page {
             message: item.message.clone(),
             settled_by: item.settled_by.clone(),
             cells,
+            since,
         });
         Ok(String::new())
     }
@@ -113,9 +125,9 @@ impl View for Page {
     fn finish(&mut self) -> anyhow::Result<String> {
         let mut members: Vec<(&String, &usize)> = self.members.iter().collect();
         members.sort_by(|a, b| names::order(a.0, b.0));
-        for row in &mut self.rows {
-            let cell = |(_, index): &(_, &usize)| row.cells.get(**index).copied().unwrap_or(0);
-            row.cells = members.iter().map(cell).collect();
+        for cells in (self.rows.iter_mut()).flat_map(|row| [&mut row.cells, &mut row.since]) {
+            let cell = |(_, index): &(_, &usize)| cells.get(**index).copied().unwrap_or(0);
+            *cells = members.iter().map(cell).collect();
         }
         self.rows.sort_by_key(|row| std::cmp::Reverse(row.verdict));
 
@@ -128,6 +140,7 @@ impl View for Page {
         let data = serde_json::to_string(&Data {
             members: members.iter().map(|(name, _)| name.as_str()).collect(),
             outcomes: outcomes.into_iter().map(marked).collect(),
+            times: self.times.iter().map(|time| time.as_second()).collect(),
             objects: &self.rows,
         })?;
 

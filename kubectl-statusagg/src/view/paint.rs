@@ -28,7 +28,7 @@ impl Mark {
         match self {
             Self::Healthy => AnsiColor::Green.on_default(),
             Self::Excused => Style::new().dimmed(),
-            Self::Failing => AnsiColor::Red.on_default().bold(),
+            Self::Failing | Self::OutOfSyncFailing => AnsiColor::Red.on_default().bold(),
             _ => AnsiColor::Yellow.on_default(),
         }
     }

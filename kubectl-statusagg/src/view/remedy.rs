@@ -11,9 +11,16 @@ use crate::{
 };
 
 /// The cause and the remedy, where an object is Unknown through no one member.
-pub(super) fn for_object(judgement: &Judgement) -> Option<(String, String)> {
+pub(super) fn for_object(
+    observed: &Observed<'_>,
+    judgement: &Judgement,
+) -> Option<(String, String)> {
     let (cause, remedy) = match judgement.skipped {
         Some(skip) => (format!("skipped: {skip}"), for_skip(skip)),
+        None if observed.is_in_no_manifests() => (
+            "is in no member's manifests".to_owned(),
+            "adding it to a member's manifests, or leaving it out of the selection",
+        ),
         None if judgement.members.is_empty() => (
             "no member holds a copy".to_owned(),
             "applying the object on a member",
@@ -60,7 +67,7 @@ pub(super) fn for_member(
         State::OutOfSync => {
             format!(
                 "applying the {}'s spec there; if it is meant to differ, ignoreSpec in a rule",
-                observed.object.kind.original()
+                observed.object.original_for(member.name).0.original()
             )
         }
         State::Pending

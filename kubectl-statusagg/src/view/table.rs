@@ -113,7 +113,9 @@ impl Layout {
 
     fn titles(&self) -> Vec<Cell> {
         let titles: &[&str] = match self.wide {
-            true => &["VERDICT", "HEALTHY", "FAILING", "UNKNOWN", "REASONS"],
+            true => &[
+                "VERDICT", "HEALTHY", "FAILING", "UNKNOWN", "SINCE", "REASONS",
+            ],
             false => &["VERDICT", "HEALTHY", "REASON"],
         };
         let mut cells = self.identity_titles();
@@ -127,6 +129,11 @@ impl Layout {
         if self.wide {
             let count = |verdict| Cell::new(&item.count(verdict).to_string());
             cells.extend([Verdict::Failing, Verdict::Unknown].map(count));
+            cells.push(Cell::new(
+                &item
+                    .since()
+                    .map_or("<unknown>".to_owned(), |it| it.to_string()),
+            ));
         }
         let room = if self.wide { &WIDE } else { &BRIEF };
         cells.push(Cell::new(&reasons(item, room)));
@@ -139,23 +146,26 @@ pub(super) struct Room {
     reasons: usize,
     names: usize,
     bytes: usize,
+    has_values: bool,
 }
 
 pub(super) const BRIEF: Room = Room {
     reasons: 1,
     names: 2,
     bytes: 100,
+    has_values: false,
 };
 
 const WIDE: Room = Room {
     reasons: 5,
     names: 8,
     bytes: 1024,
+    has_values: true,
 };
 
 /// `edge-2: BackendNotFound: no such Service; 3 more not healthy`.
 pub(super) fn reasons(item: &Item, room: &Room) -> String {
-    let complaints = item.complaints();
+    let complaints = item.complaints(room.has_values);
     let (told, untold) = complaints.split_at(room.reasons.min(complaints.len()));
     let mut parts: Vec<String> = item.message.iter().cloned().collect();
     parts.extend(told.iter().map(|group| {

@@ -7,7 +7,7 @@ use anstyle::Style;
 use super::{Claim, ControllerStatus, Item, Mark, MemberResult, Paint, View, item::words, names};
 use crate::{
     engine::{Basis, State, Verdict},
-    model::{Key, Truth, text},
+    model::{Key, Timestamp, Truth, text},
 };
 
 /// Under one heading, this many opinions are told in full. The members with others are named.
@@ -73,10 +73,10 @@ pub fn tree(item: &Item, paint: Paint) -> String {
         .map(|((_, place), opinions)| Node {
             label: text::printable(place),
             notes: Vec::new(),
-            children: branches(opinions, paint),
+            children: branches(item, opinions, paint),
         })
         .collect();
-    children.extend(branches(wholes, paint));
+    children.extend(branches(item, wholes, paint));
 
     let name = format!("{} {}", item.kind, Key::new(&item.namespace, &item.name));
     let root = Node {
@@ -141,7 +141,11 @@ impl Opinion {
             _ => outcome.message.clone(),
         };
         let stale = outcome.reports.iter().filter(|r| r.not_current.is_some());
-        let mut notes: Vec<String> = stale.flat_map(remarks).collect();
+        let mut notes = Vec::from_iter(outcome.difference.iter().map(ToString::to_string));
+        match &outcome.own_verdict {
+            Some(own) => notes.push(own.to_string()),
+            None => notes.extend(stale.flat_map(remarks)),
+        }
         notes.dedup();
         notes.extend(outcome.settled_by.as_deref().map(settled_by));
         Self {
@@ -209,7 +213,7 @@ fn painted(mark: Mark, paint: Paint) -> String {
 }
 
 /// A node for each group of members that agree, worst first.
-fn branches(opinions: Vec<(&str, Opinion)>, paint: Paint) -> Vec<Node> {
+fn branches(item: &Item, opinions: Vec<(&str, Opinion)>, paint: Paint) -> Vec<Node> {
     let mut groups = names::group(opinions, |opinion| opinion.mark);
     let untold = groups.split_off(MOST_OPINIONS.min(groups.len()));
     let mut untold: Vec<(&str, Mark)> = (untold.iter())
@@ -231,10 +235,10 @@ fn branches(opinions: Vec<(&str, Opinion)>, paint: Paint) -> Vec<Node> {
             },
         }),
     );
-    groups.into_iter().map(|g| branch(g, paint)).collect()
+    groups.into_iter().map(|g| branch(item, g, paint)).collect()
 }
 
-fn branch(mut group: names::Group<'_, Opinion>, paint: Paint) -> Node {
+fn branch(item: &Item, mut group: names::Group<'_, Opinion>, paint: Paint) -> Node {
     // A member with several copies says the same once for each.
     group.members.dedup();
     let opinion = group.says;
@@ -249,11 +253,29 @@ fn branch(mut group: names::Group<'_, Opinion>, paint: Paint) -> Node {
         let controller = format!("[{}]", opinion.controller);
         label += &format!(" {}", paint.apply(Style::new().dimmed(), &controller));
     }
+    label.extend(since(item, &group.members, opinion.mark));
     Node {
         label,
         notes: opinion.notes,
         children: Vec::new(),
     }
+}
+
+/// When some members got their verdict, if `mark` is that verdict and not only one part's.
+fn since(item: &Item, members: &[&str], mark: Mark) -> Option<String> {
+    let time = |name: &&str| {
+        let at = item
+            .members
+            .binary_search_by(|it| names::order(&it.name, name));
+        let member = &item.members[at.ok()?];
+        member.since.filter(|_| member.outcome.mark() == mark)
+    };
+    let times: Vec<Timestamp> = members.iter().filter_map(time).collect();
+    let (first, last) = (times.iter().min()?, times.iter().max()?);
+    Some(match first == last {
+        true => format!(", since {first}"),
+        false => format!(", since {first} to {last}"),
+    })
 }
 
 struct Node {

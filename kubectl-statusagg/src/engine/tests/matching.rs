@@ -1,7 +1,7 @@
 //! Match: which objects are copies, and which members are expected to have one.
 
 use super::fleet::*;
-use crate::engine::{Allowance, Expect, Skip, State::*, Verdict};
+use crate::engine::{Allowance, Expect, Limit, Skip, State::*, Verdict};
 
 const READY: &str = "Ready=True";
 const BROKEN: &str = "Ready=False Broken";
@@ -197,7 +197,7 @@ fn members_that_may_be_down_are_named_and_do_not_vote() {
     let excused = "Ready=True Seen: 1/2 clusters; b: does not answer (allowed)";
     for (allowance, members, expected, verdict) in [
         (
-            Allowance::UpTo(1),
+            Allowance::UpTo(Limit::Count(1)),
             &[READY, DOWN][..],
             excused,
             Verdict::Healthy,
@@ -210,19 +210,19 @@ fn members_that_may_be_down_are_named_and_do_not_vote() {
             Verdict::Unknown,
         ),
         (
-            Allowance::UpTo(1),
+            Allowance::UpTo(Limit::Count(1)),
             &[READY, DOWN, DOWN],
             "Ready=Unknown ClusterUnreachable: 1/3 clusters; b, c: does not answer",
             Verdict::Unknown,
         ),
         (
-            Allowance::UpTo(1),
+            Allowance::UpTo(Limit::Count(1)),
             &[READY, NO_COPY],
             "Ready=Unknown MissingOnCluster: 1/2 clusters; b: has no copy",
             Verdict::Unknown,
         ),
         (
-            Allowance::UpTo(1),
+            Allowance::UpTo(Limit::Count(1)),
             &[DOWN],
             "Ready=Unknown ClusterUnreachable: 0/1 clusters; a: does not answer (allowed)",
             Verdict::Unknown,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use kubectl_statusagg::{
     check::{self, Level, Related},
     engine::{
-        self, Allowance, CONTROLLER_NAME, Expect, MemberCopies, ObjectCopies, Reach, Settings,
-        Topology,
+        self, Allowance, CONTROLLER_NAME, Expect, Limit, MemberCopies, ObjectCopies, Reach,
+        Settings, Topology,
     },
     model::{KindSchema, Object, Resource, Schema, Timestamp},
     rules::{Kind, Rules, builtin},
@@ -187,7 +187,7 @@ proptest! {
         expect in select(&[Expect::All, Expect::Present][..]),
         allowed in 0..2usize,
     ) {
-        let settings = Settings { expect, allow_unreachable: Allowance::UpTo(allowed), ..Settings::default() };
+        let settings = Settings { expect, allow_unreachable: Allowance::UpTo(Limit::Count(allowed)), ..Settings::default() };
         let (dump, mut related, mut topology) = (hub(), Related::default(), Topology::default());
         for object in dump.0.as_object().unwrap().values().cloned().map(Object::new) {
             topology.insert(&object);
@@ -198,7 +198,7 @@ proptest! {
 
         for members in merges {
             let members = members.into_iter().enumerate().map(|(index, member)| copies_on(&hub, index, member)).collect();
-            let mut case = ObjectCopies { kind: kind.clone(), hub: hub.clone(), members, placement: None, has_own_specs: false, missing_gateways: Default::default() };
+            let mut case = ObjectCopies { kind: kind.clone(), hub: hub.clone(), members, placement: None, has_own_specs: false, manifests: None, missing_gateways: Default::default() };
             let merged = engine::merge(&engine::observe(&case, &settings), &topology, Timestamp::UNIX_EPOCH).unwrap();
             if let Some(status) = merged.status {
                 hub = hub.with_status(status);

@@ -10,26 +10,26 @@ fn the_tree_names_the_failing_edge_in_its_controllers_words() {
 Gateway shop/public: Healthy, 3/3 healthy
 │ by rule: Accepted=True
 ├─ status
-│  └─ edge-1, edge-2, edge-3: Healthy (Accepted, Programmed)
+│  └─ edge-1, edge-2, edge-3: Healthy (Accepted, Programmed), since 2026-12-01T09:30:00Z
 └─ listener http
-   └─ edge-1, edge-2, edge-3: Healthy (Accepted, Programmed, ResolvedRefs)
+   └─ edge-1, edge-2, edge-3: Healthy (Accepted, Programmed, ResolvedRefs), since 2026-12-01T09:30:00Z
 
 HTTPRoute shop/catalog: Healthy, 3/3 healthy
 │ by rule: Accepted=True
 └─ parent Gateway shop/public
-   └─ edge-1, edge-2, edge-3: Healthy (Accepted, ResolvedRefs)
+   └─ edge-1, edge-2, edge-3: Healthy (Accepted, ResolvedRefs), since 2026-12-01T09:30:00Z
 
 HTTPRoute shop/checkout: Failing, 2/3 healthy
 │ by rule: ResolvedRefs=False
 └─ parent Gateway shop/public
-   ├─ edge-2: Failing [example.com/edge-controller]
+   ├─ edge-2: Failing [example.com/edge-controller], since 2026-12-01T09:30:00Z
    │    ResolvedRefs=False BackendNotFound: Service shop/checkout not found
-   └─ edge-1, edge-3: Healthy (Accepted, ResolvedRefs)
+   └─ edge-1, edge-3: Healthy (Accepted, ResolvedRefs), since 2026-12-01T09:30:00Z
 
 SecurityPolicy shop/staff-only: Healthy, 3/3 healthy
 │ by rule: Accepted=True
 └─ ancestor Gateway shop/public
-   └─ edge-1, edge-2, edge-3: Healthy (Accepted)
+   └─ edge-1, edge-2, edge-3: Healthy (Accepted), since 2026-12-01T09:30:00Z
 ",
     );
 }
@@ -56,6 +56,8 @@ HTTPRoute shop/rates: Failing, 1/8 healthy
 ├─ empty: Missing (has no copy)
 │    settled by applying the object there, or --expect present
 ├─ drifted: OutOfSync (spec.hostnames differs from the hub)
+│    expected <none>, found ["old.example.com"]
+│    Healthy on its own spec
 │    settled by applying the hub's spec there; if it is meant to differ, ignoreSpec in a rule
 └─ new: Pending (has no status yet)
      settled by a controller's report; check that the parent exists and that its controller runs

@@ -60,7 +60,8 @@ fn with_nothing_to_show_a_table_is_empty_and_a_document_is_an_empty_list() {
 
 #[test]
 fn json_lists_each_member() {
-    let fine = |name| json!({"name": name, "state": "Current", "verdict": "Healthy", "reason": "", "message": ""});
+    let since = "2026-12-01T09:30:00Z";
+    let fine = |name| json!({"name": name, "state": "Current", "verdict": "Healthy", "reason": "", "message": "", "since": since});
     let listed = on_example("get httproutes -o json").json();
     assert_eq!(listed["items"][0]["name"], "catalog");
     assert_eq!(
@@ -73,7 +74,7 @@ fn json_lists_each_member() {
             "verdict": "Failing",
             "members": [
                 fine("edge-1"),
-                {"name": "edge-2", "state": "Current", "verdict": "Failing", "reason": "BackendNotFound", "message": "Service shop/checkout not found"},
+                {"name": "edge-2", "state": "Current", "verdict": "Failing", "reason": "BackendNotFound", "message": "Service shop/checkout not found", "since": since},
                 fine("edge-3"),
             ],
         })
@@ -151,9 +152,9 @@ fn of_200_members_those_that_agree_are_grouped() {
     assert_shows(
         &dumps.run("get -o wide"),
         "
-NAME   VERDICT   HEALTHY   FAILING   UNKNOWN   REASONS
-r1     Failing   159/200   41        0         edge-{41..80}: BackendNotFound: no Service; edge-7: BackendNotFound: no port
-r2     Failing   199/200   1         0         edge-7: BackendNotFound: no Service
+NAME   VERDICT   HEALTHY   FAILING   UNKNOWN   SINCE       REASONS
+r1     Failing   159/200   41        0         <unknown>   edge-{41..80}: BackendNotFound: no Service; edge-7: BackendNotFound: no port
+r2     Failing   199/200   1         0         <unknown>   edge-7: BackendNotFound: no Service
 ",
     );
     assert_shows(

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use statusagg_conformance::crds::Crds;
 
 use crate::{
-    engine::{Allowance, Expect, Reach, tests::fleet::*},
+    engine::{Allowance, Expect, Limit, Reach, tests::fleet::*},
     model::{Schema, json::items},
 };
 
@@ -286,7 +286,7 @@ pub fn any_fleet() -> impl Strategy<Value = (Sort, Fleet)> {
         parts.prop_map(move |(rivals, earlier, members, (expect, may_be_down))| {
             let mut fleet = HUBS[sort as usize].0.clone();
             fleet.settings.expect = expect;
-            fleet.settings.allow_unreachable = Allowance::UpTo(may_be_down);
+            fleet.settings.allow_unreachable = Allowance::UpTo(Limit::Count(may_be_down));
             if !rivals.is_empty() {
                 fleet.hub["status"] =
                     json!({sort.entries().map_or("conditions", |(list, _)| list): rivals});

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use self::fleets::{GENERATION, RIVAL, Sort, any_fleet, rivals_in};
 use super::{fleet::*, schema_check::violations};
 use crate::{
-    engine::{Allowance, Reach, Verdict},
+    engine::{Allowance, Limit, Reach, Verdict},
     model::tests::seeded,
 };
 
@@ -84,7 +84,7 @@ proptest! {
         (sort, mut fleet) in any_fleet(),
         trouble in select(&[Trouble::Failing, Trouble::Lagging, Trouble::Drifted, Trouble::Blank, Trouble::Down][..]),
     ) {
-        fleet.settings.allow_unreachable = Allowance::UpTo(0);
+        fleet.settings.allow_unreachable = Allowance::UpTo(Limit::Count(0));
         fleet.members.push(troubled(sort, trouble));
         prop_assert_ne!(fleet.verdict(), Verdict::Healthy);
 
