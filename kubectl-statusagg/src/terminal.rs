@@ -10,7 +10,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use crate::{input, model::text, view::Paint};
+use crate::model::{Paint, text, yaml};
 
 static LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 
@@ -47,7 +47,7 @@ pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
 }
 
 pub fn print_yaml(value: &impl Serialize) -> anyhow::Result<()> {
-    print(&input::to_yaml(value)?);
+    print(&yaml::to_yaml(value)?);
     Ok(())
 }
 

@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::{Value, json};
 
-use super::{Cause, Document, Error, Origin, origin, text};
+use super::{Cause, Document, Error, Origin, origin, search, text};
 use crate::{
     model::json,
     rules::ArgoSource,
@@ -65,7 +65,7 @@ fn subfolders(path: &Path) -> Vec<PathBuf> {
 /// The scripts under both spellings. A split key comes later, so it overrides, as in Argo CD.
 pub(super) fn in_config_map(document: &Document) -> Result<Vec<Script>, Error> {
     let refuse = |word: &str, problem: String| {
-        let origin = origin::line_of(&document.origin, word);
+        let origin = search::line_of(&document.origin, word);
         Error::new(origin, Cause::Rule(problem))
     };
     let script = |key: String, word: &str, source: &Value| {
@@ -154,9 +154,9 @@ impl Script {
     fn source(&self) -> Result<String, Error> {
         match &self.place {
             Place::Inline { source, .. } => Ok(source.clone()),
-            Place::File(path) => text::load(path)
-                .map(|source| text::without_byte_order_marks(&source).into_owned())
-                .map_err(|fault| fault.in_file(&origin::name_of(path))),
+            Place::File(path) => {
+                text::load(path).map_err(|fault| fault.in_file(&origin::name_of(path)))
+            }
         }
     }
 
@@ -171,7 +171,7 @@ impl Script {
                 },
                 Place::Inline { origin, word, .. } => {
                     let text = line.and_then(|line| source.lines().nth(line.checked_sub(1)?));
-                    origin::line_with(&origin::line_of(origin, word), text.unwrap_or_default())
+                    search::line_with(&search::line_of(origin, word), text.unwrap_or_default())
                 }
             };
             Error::new(origin, Cause::Rule(error.to_string()))

@@ -1,8 +1,7 @@
 //! Timestamps as other tools respell them, back to RFC 3339 in UTC.
 
-use k8s_openapi::jiff::fmt::{rfc2822, strtime};
-use k8s_openapi::jiff::tz::Offset;
-use k8s_openapi::jiff::{Timestamp, civil};
+use k8s_openapi::jiff::fmt::{rfc2822, strtime::BrokenDownTime};
+use k8s_openapi::jiff::{Timestamp, tz::Offset};
 use serde_json::Value;
 
 use super::Cause;
@@ -19,26 +18,19 @@ const FIELDS: [&str; 8] = [
     "deletionTimestamp",
 ];
 
-const DATES: [&str; 7] = [
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%d.%m.%Y",
-    "%d %b %Y",
-    "%d %B %Y",
-    "%b %d, %Y",
-    "%B %d, %Y",
+/// The spellings of a day that the manual lists. Any of [`CLOCKS`] may follow.
+const DAYS: [&str; 6] = [
+    "%F", "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d/%m/%Y", "%m/%d/%Y",
 ];
-const DAY_FIRST: &str = "%d/%m/%Y";
-const MONTH_FIRST: &str = "%m/%d/%Y";
-const TIMES: [&str; 8] = [
-    " %H:%M:%S%.f",
-    " %H:%M:%S%.f %z",
-    " %H:%M:%S%.f %:z",
-    "T%H:%M:%S%.f",
-    " %H:%M",
-    " %I:%M:%S %p",
-    " %I:%M %p",
+const CLOCKS: [&str; 8] = [
     "",
+    " %R",
+    " %T%.f",
+    "T%T%.f",
+    " %T%.f UTC",
+    " %T%.f %z",
+    " %T%.f %:z",
+    " %I:%M:%S %p",
 ];
 
 /// Respells `value` if `field` is a timestamp. What is no date at all is left for `check` to find.
@@ -58,59 +50,44 @@ pub(super) fn normalize(field: &str, value: &mut Value) -> Result<(), Cause> {
 }
 
 fn parse(field: &str, text: &str) -> Result<Option<Timestamp>, Cause> {
-    let standard = text
-        .parse()
-        .ok()
-        .or_else(|| from_powershell(text))
-        .or_else(|| from_rfc2822(text));
-    if standard.is_some() || !text.contains(|c: char| c.is_ascii_digit()) {
+    let standard = (text.parse().ok())
+        .or_else(|| rfc2822::DateTimeParser::new().parse_timestamp(text).ok())
+        .or_else(|| from_go(text))
+        .or_else(|| from_powershell(text));
+    if standard.is_some() {
         return Ok(standard);
     }
-    let bare = without_zone_name(text);
-    if let Some(timestamp) = DATES.iter().find_map(|date| with_layout(date, bare)) {
-        return Ok(Some(timestamp));
-    }
-    match (with_layout(DAY_FIRST, bare), with_layout(MONTH_FIRST, bare)) {
+    let mut readings = DAYS.iter().filter_map(|day| with_layout(day, text));
+    match (readings.next(), readings.next()) {
         (Some(one), Some(other)) if one != other => Err(Cause::AmbiguousDate {
             field: field.to_owned(),
             text: text.to_owned(),
         }),
-        (one, other) => Ok(one.or(other)),
-    }
-}
-
-/// Go prints the zone's name after its offset. Without an offset only UTC's names are certain.
-fn without_zone_name(text: &str) -> &str {
-    match text.rsplit_once(' ') {
-        Some((rest, "UTC" | "GMT" | "Z")) => rest,
-        Some((rest, name))
-            if name.bytes().all(|b| b.is_ascii_uppercase())
-                && (rest.contains(" +") || rest.contains(" -")) =>
-        {
-            rest
-        }
-        _ => text.strip_suffix('Z').unwrap_or(text),
+        (one, _) => Ok(one),
     }
 }
 
 /// A time with no offset is UTC, as in YAML's own timestamps.
-fn with_layout(date: &str, text: &str) -> Option<Timestamp> {
-    let (day, length) = strtime::BrokenDownTime::parse_prefix(date, text).ok()?;
+fn with_layout(day: &str, text: &str) -> Option<Timestamp> {
+    let (day, length) = BrokenDownTime::parse_prefix(day, text).ok()?;
     // A year of two digits would be read as the first century.
     let day = day.to_date().ok().filter(|day| day.year() >= 1000)?;
-    let clock = TIMES
+    let rest = text.get(length..)?;
+    let clock = CLOCKS
         .iter()
-        .find_map(|time| strtime::parse(time, text.get(length..)?).ok())?;
-    let time = clock.to_time().unwrap_or(civil::Time::midnight());
+        .find_map(|clock| BrokenDownTime::parse(clock, rest).ok())?;
+    let time = day.to_datetime(clock.to_time().unwrap_or_default());
     clock
         .offset()
         .unwrap_or(Offset::UTC)
-        .to_timestamp(day.to_datetime(time))
+        .to_timestamp(time)
         .ok()
 }
 
-fn from_rfc2822(text: &str) -> Option<Timestamp> {
-    rfc2822::DateTimeParser::new().parse_timestamp(text).ok()
+/// Go prints the zone's name after its offset, which adds nothing.
+fn from_go(text: &str) -> Option<Timestamp> {
+    let (time, _zone) = text.rsplit_once(' ')?;
+    Timestamp::strptime("%F %T%.f %z", time).ok()
 }
 
 /// Windows PowerShell's `ConvertTo-Json` writes `/Date(1767323045000)/`.

@@ -1,8 +1,7 @@
 //! Why a file was refused.
 
 use super::Origin;
-use super::text::MAX_FILE_MIB;
-use super::tree::{MAX_ALIAS_MIB, MAX_DEPTH, MAX_MEMORY_MIB};
+use super::limits::{MAX_ALIAS_MIB, MAX_DEPTH, MAX_FILE_MIB, MAX_MEMORY_MIB};
 
 /// A file that could not be read, with the line and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -47,8 +46,12 @@ pub(super) enum Cause {
     TooDeep,
     #[error("its aliases expand past the limit of {MAX_ALIAS_MIB} MiB")]
     TooManyAliases,
-    #[error("it is not {0} text; save it as UTF-8")]
-    Encoding(&'static str),
+    #[error("it is not UTF-8 or UTF-16 text; save it as UTF-8")]
+    Encoding,
+    #[error(
+        "it holds NUL bytes, so it is compressed, binary, or text in another or in two encodings; unpack it, or save it as UTF-8"
+    )]
+    Binary,
     #[error("it is {0}")]
     SomethingElse(&'static str),
     #[error("it holds an error message in place of objects: {0:?}")]
@@ -78,8 +81,6 @@ pub(super) enum Cause {
     Misspelt { field: &'static str, text: String },
     #[error("{0}")]
     Rule(String),
-    #[error("cannot print it as YAML: {0}")]
-    Unprintable(String),
 }
 
 impl Cause {

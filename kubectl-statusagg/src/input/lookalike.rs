@@ -14,11 +14,23 @@ pub(super) fn explain(text: &str, fault: Fault) -> Fault {
     if !vague {
         return fault;
     }
-    let text = text.trim_start_matches('\u{feff}');
     by_first_line(text)
         .or_else(|| by_any_line(text, &fault))
         .or_else(|| cut_short(text, &fault))
         .unwrap_or(fault)
+}
+
+/// Why decoding gave `text` a NUL or a replacement character.
+pub(super) fn not_text(text: &str) -> Fault {
+    if text.contains('\0') {
+        return Cause::Binary.into();
+    }
+    let (good, rest) = text.split_once('\u{fffd}').unwrap_or((text, ""));
+    let cause = match rest {
+        "" => Cause::CutShort("it ends in the middle of a character"),
+        _ => Cause::Encoding,
+    };
+    cause.at(good.split('\n').count())
 }
 
 fn by_first_line(text: &str) -> Option<Fault> {

@@ -7,13 +7,14 @@ mod argocd;
 mod dates;
 mod error;
 mod json;
+mod limits;
 mod lookalike;
 mod objects;
 mod origin;
-mod output;
 mod paths;
 pub mod rules;
 mod scalar;
+mod search;
 mod text;
 mod tree;
 mod yaml;
@@ -25,11 +26,12 @@ use std::path::Path;
 
 use serde_json::Value;
 
+pub use crate::model::yaml::to_yaml;
 pub use error::Error;
 use error::{Cause, Fault};
-pub use origin::{Origin, line_of};
-pub use output::to_yaml;
+pub use origin::Origin;
 pub use paths::{files, files_recursive};
+pub use search::line_of;
 use tree::Tree;
 
 /// A value from a file, and where it starts.
@@ -97,18 +99,17 @@ fn objects_in(name: &str, text: &str, sink: &mut dyn FnMut(Document)) -> Result<
 }
 
 fn trees(text: &str) -> Result<Vec<Tree>, Fault> {
-    let text = text::without_byte_order_marks(text);
     let parsed = match text.trim_start().bytes().next() {
         None => Err(Cause::Empty.into()),
         // YAML's flow style starts as JSON does. If it is neither, JSON is what was meant.
-        Some(b'{' | b'[') => json::trees(&text).or_else(|fault| match fault.cause {
-            Cause::Syntax { .. } => yaml::trees(&text).map_err(|other| match other.cause {
+        Some(b'{' | b'[') => json::trees(text).or_else(|fault| match fault.cause {
+            Cause::Syntax { .. } => yaml::trees(text).map_err(|other| match other.cause {
                 Cause::Syntax { .. } => fault,
                 _ => other,
             }),
             _ => Err(fault),
         }),
-        Some(_) => yaml::trees(&text),
+        Some(_) => yaml::trees(text),
     };
-    parsed.map_err(|fault| lookalike::explain(&text, fault))
+    parsed.map_err(|fault| lookalike::explain(text, fault))
 }

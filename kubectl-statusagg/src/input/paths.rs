@@ -1,52 +1,43 @@
 //! Which files a path stands for.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use super::{Cause, Error, Fault, origin, text};
+use walkdir::WalkDir;
+
+use super::{Cause, Error, Fault, origin};
 
 /// The path itself, or the `.yaml`, `.yml` and `.json` files directly in a folder, sorted.
 pub fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
-    list(path, false)
+    list(path, 1)
 }
 
 /// As [`files`], with those of every folder below.
 pub fn files_recursive(path: &Path) -> Result<Vec<PathBuf>, Error> {
-    list(path, true)
+    list(path, usize::MAX)
 }
 
-fn list(path: &Path, recursive: bool) -> Result<Vec<PathBuf>, Error> {
+fn list(path: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
     let refuse = |path: &Path, cause| Fault::from(cause).in_file(&origin::name_of(path));
-    let unreadable = |path: &Path, error: io::Error| refuse(path, Cause::Unreadable(error));
-    if text::is_stdin(path)
-        || !fs::metadata(path)
-            .map_err(|e| unreadable(path, e))?
-            .is_dir()
-    {
+    let metadata = || fs::metadata(path).map_err(|error| refuse(path, Cause::Unreadable(error)));
+    if origin::is_stdin(path) || !metadata()?.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
 
+    let walk = WalkDir::new(path).min_depth(1).max_depth(depth);
+    // macOS leaves `._name.yaml`, and a mounted ConfigMap has every file again in `..data`.
+    let entries = (walk.sort_by_file_name().into_iter())
+        .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     let mut found = Vec::new();
-    let mut folders = vec![path.to_owned()];
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(&folder).map_err(|e| unreadable(&folder, e))? {
-            let entry = entry.map_err(|e| unreadable(&folder, e))?;
-            let path = entry.path();
-            // macOS leaves `._name.yaml`, and a mounted ConfigMap has every file again in `..data`.
-            if entry.file_name().as_encoded_bytes().starts_with(b".") {
-                continue;
-            }
-            if !path.is_dir() {
-                found.extend(has_known_extension(&path).then_some(path));
-            } else if recursive && !path.is_symlink() {
-                folders.push(path);
-            }
+    for entry in entries {
+        let entry = entry.map_err(|error| refuse(path, Cause::Unreadable(error.into())))?;
+        if has_known_extension(entry.path()) && !entry.path().is_dir() {
+            found.push(entry.into_path());
         }
     }
     if found.is_empty() {
         return Err(refuse(path, Cause::EmptyFolder));
     }
-    found.sort();
     Ok(found)
 }
 

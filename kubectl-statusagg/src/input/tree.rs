@@ -5,11 +5,8 @@ use std::collections::HashMap;
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
+use super::limits::{MAX_ALIAS_MIB, MAX_DEPTH, MAX_MEMORY_MIB};
 use super::{Cause, Fault};
-
-pub(super) const MAX_DEPTH: usize = 100;
-pub(super) const MAX_MEMORY_MIB: usize = 640;
-pub(super) const MAX_ALIAS_MIB: usize = 64;
 
 /// What a key or value is charged. It is generous, so that the limit on memory bounds time too.
 const NODE_BYTES: usize = 128;

@@ -1,7 +1,7 @@
 //! YAML, from the events of serde-saphyr's parser.
 //!
-//! Its serde layer would lose what is needed here: each List item's line, and whether a scalar
-//! was quoted, without which it cannot be typed as kubectl types it.
+//! Its serde layer takes twice as long, and types some scalars differently from kubectl. For
+//! example, kubectl prints the commit hash `5e12345` without quotes, which that layer reads as infinity.
 
 use serde_json::{Map, Value};
 use serde_saphyr::granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Tag};

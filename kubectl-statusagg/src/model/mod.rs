@@ -6,6 +6,7 @@ pub mod json;
 pub mod jsonpath;
 mod lazy;
 pub mod object;
+mod paint;
 pub mod path;
 pub mod pattern;
 pub mod quantity;
@@ -16,12 +17,14 @@ pub mod selector;
 #[cfg(test)]
 pub mod tests;
 pub mod text;
+pub mod yaml;
 
 pub use condition::{Condition, Truth};
 pub use identity::{GroupKind, Key, ObjectId};
 pub use jsonpath::JsonPath;
 pub use k8s_openapi::jiff::Timestamp;
 pub use object::{Object, Packed};
+pub use paint::Paint;
 pub use path::FieldPath;
 pub use quantity::Quantity;
 pub use reference::Reference;

@@ -1,7 +1,7 @@
 //! `-o json` and `-o yaml`: `{items: [...]}`, written an item at a time.
 
 use super::{Item, View};
-use crate::{input, model::text};
+use crate::model::{text, yaml};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
@@ -38,7 +38,7 @@ impl View for Document {
                 let json = serde_json::to_string_pretty(item)?;
                 text::escape(&json, text::is_unprintable).replace('\n', "\n    ")
             }
-            Syntax::Yaml => input::to_yaml(&[item])?,
+            Syntax::Yaml => yaml::to_yaml(&[item])?,
         };
         Ok(format!("{lead}{body}"))
     }

@@ -14,12 +14,12 @@ mod remedy;
 mod table;
 mod tree;
 
+pub use crate::model::Paint;
 pub use controller_status::{Claim, ControllerStatus};
 pub use document::{Document, Syntax, json_line};
 pub use item::{Item, Mark, Member, MemberResult};
 pub use matrix::Matrix;
 pub use page::Page;
-pub use paint::Paint;
 pub use table::{Layout, Table};
 pub use tree::{Trees, tree};
 

@@ -10,9 +10,11 @@ const PURE: [&str; 6] = ["model", "rules", "script", "engine", "check", "view"];
 const EXCEPTION: &str = "script/budget.rs";
 
 fn impurity() -> Regex {
-    let io = r"\b(kube|tokio|http|fs|process|env)::|\b(Tcp|Udp)[A-Z]|\b(e?print(ln)?|dbg)!";
+    // `kube::core` has no client, so it is allowed.
+    let io = r"\b(tokio|http|fs|process|env)::|\bkube::(\{|[A-Z]|api|client|config)|\b(Tcp|Udp)[A-Z]|\b(e?print(ln)?|dbg)!";
     let clock = r"\b(Timestamp|Zoned|Instant|SystemTime)::now\b";
-    let edges = r"\b(cluster|fleet|members|discovery|cache|controller|terminal|commands|cli)::|\binput::(read|for_each|files)";
+    let edges =
+        r"\b(cluster|fleet|members|discovery|cache|controller|terminal|commands|cli|input)::";
     Regex::new(&[io, clock, edges].join("|")).unwrap()
 }
 

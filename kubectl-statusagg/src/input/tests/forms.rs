@@ -16,15 +16,11 @@ fn line_endings_and_byte_order_marks_change_nothing() {
 }
 
 #[test]
-fn utf16_is_read_in_either_byte_order_with_or_without_a_mark() {
-    for text in [
-        format!("\u{feff}{}", ROUTE.replace('\n', "\r\n")),
-        ROUTE.to_owned(),
-    ] {
-        for order in [u16::to_le_bytes, u16::to_be_bytes] {
-            let bytes: Vec<u8> = text.encode_utf16().flat_map(order).collect();
-            assert_eq!(objects(bytes), [route()]);
-        }
+fn utf16_is_read_in_either_byte_order() {
+    let text = format!("\u{feff}{}", ROUTE.replace('\n', "\r\n"));
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<u8> = text.encode_utf16().flat_map(order).collect();
+        assert_eq!(objects(bytes), [route()]);
     }
 }
 
@@ -135,7 +131,6 @@ fn other_date_spellings_become_rfc_3339_in_utc() {
         "2026-01-22T03:04:05",
         "2026-1-22 3:04:05",
         "2026-01-22 03:04:05 UTC",
-        "2026-01-22 03:04:05.000000000 Z",
         "2026-01-22 03:04:05 +0000 UTC",
         "2026-01-21 19:04:05 -0800 PST",
         "20260122T030405Z",
@@ -144,7 +139,7 @@ fn other_date_spellings_become_rfc_3339_in_utc() {
         "22.01.2026 03:04:05",
         "22/01/2026 03:04:05",
         "1/22/2026 3:04:05 AM",
-        "January 22, 2026 03:04:05",
+        "22 Jan 2026 03:04:05",
         "/Date(1769051045000)/",
         "1769051045",
         "1769051045000",
@@ -194,6 +189,12 @@ fn scalars_are_typed_as_kubectl_types_them() {
         spec("{on: a, 0x10: b, 'off': c}"),
         json!({"true": "a", "16": "b", "off": "c"})
     );
+}
+
+/// kubectl prints these strings without quotes.
+#[test]
+fn a_commit_hash_that_looks_like_a_huge_number_stays_as_written() {
+    assert_eq!(spec("[5e12345, 7e45678]"), json!(["5e12345", "7e45678"]));
 }
 
 #[test]

@@ -55,7 +55,9 @@ fn other_encodings_and_binary_files_are_named() {
         b"kind: Pod\nnote: d\xe9j\xe0 vu\n",
         "in.yaml:2: it is not UTF-8 or UTF-16",
     );
-    assert_refused(b"\xff\xfe\0\0k\0\0\0", "not UTF-8 or UTF-16");
+    assert_refused(b"\xff\xfe\0\0k\0\0\0", "save it as UTF-8");
+    assert_refused(b"k\0i\0n\0d\0", "save it as UTF-8");
+    assert_refused(b"\xff\xfek\0i", "cut short");
     assert_refused(b"\x1f\x8b\x08\0", "compressed");
     assert_refused(b"kind: Pod\n-\0-\0-\0", "two encodings");
 }

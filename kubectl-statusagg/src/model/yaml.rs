@@ -3,8 +3,11 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Cause, Error, Fault};
-use crate::model::text;
+use super::text;
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot print the output as YAML: {0}")]
+pub struct Error(String);
 
 /// YAML that kubectl reads back with the same types, with each string on one line and nothing in
 /// it that a terminal would act on.
@@ -26,5 +29,5 @@ pub fn to_yaml(value: &impl Serialize) -> Result<String, Error> {
 }
 
 fn unprintable(error: impl ToString) -> Error {
-    Fault::from(Cause::Unprintable(error.to_string())).in_file("output")
+    Error(error.to_string())
 }
