@@ -1,7 +1,7 @@
 //! Writing status, always on the condition that the object is as it was read.
 
+use json_patch::{AddOperation, PatchOperation, ReplaceOperation, jsonptr::PointerBuf};
 use kube::api::{Patch, PatchParams};
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Cluster, Error, Query, requests};
@@ -18,14 +18,6 @@ pub enum WriteMode {
     DryRun,
 }
 
-/// One step of a JSON patch.
-#[derive(Serialize)]
-struct Operation<'a> {
-    op: &'a str,
-    path: &'a str,
-    value: &'a Value,
-}
-
 impl Cluster {
     /// Replaces the status of `object`, unless that has changed since it was read.
     pub async fn write_status(
@@ -36,27 +28,17 @@ impl Cluster {
         mode: WriteMode,
     ) -> Result<Object, Error> {
         // A patch and not a PUT, which on built-in kinds would write annotations too.
-        let version = object.resource_version().into();
-        let operations = [
-            Operation {
-                op: "replace",
-                path: "/metadata/resourceVersion",
-                value: &version,
-            },
-            Operation {
-                op: "add",
-                path: "/status",
-                value: status,
-            },
-        ];
-        let as_json_patch = |mut request: http::Request<Vec<u8>>| {
-            let content_type = http::HeaderValue::from_static("application/json-patch+json");
-            request
-                .headers_mut()
-                .insert(http::header::CONTENT_TYPE, content_type);
-            request
-        };
-        let request = patch(resource, object, &Patch::Merge(operations), mode).map(as_json_patch);
+        let operations = json_patch::Patch(vec![
+            PatchOperation::Replace(ReplaceOperation {
+                path: PointerBuf::from_tokens(["metadata", "resourceVersion"]),
+                value: object.resource_version().into(),
+            }),
+            PatchOperation::Add(AddOperation {
+                path: PointerBuf::from_tokens(["status"]),
+                value: status.clone(),
+            }),
+        ]);
+        let request = patch(resource, object, &Patch::Json(operations), mode);
         self.send(|| action(resource, object), request).await
     }
 
@@ -82,7 +64,7 @@ impl Cluster {
 fn patch(
     resource: &Resource,
     object: &Object,
-    patch: &Patch<impl Serialize>,
+    patch: &Patch<Value>,
     mode: WriteMode,
 ) -> Result<http::Request<Vec<u8>>, kube::core::request::Error> {
     let params = PatchParams {

@@ -1,24 +1,17 @@
-//! Label selectors, in kubectl's syntax and in a manifest's.
+//! Label selectors, in kubectl's syntax and in a manifest's. kube matches and prints them, but has
+//! no parser, and does not check what a label may hold.
 
-use std::{fmt, str::FromStr};
+use std::{collections::BTreeSet, fmt, str::FromStr};
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use kube::core::{Expression, SelectorExt};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-
-use super::json;
 
 /// Requirements that all have to hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "Value", into = "String")]
-pub struct Selector(Vec<Requirement>);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-struct Requirement {
-    label: String,
-    /// `None` asks only whether the label exists.
-    values: Option<Vec<String>>,
-    negated: bool,
-}
+pub struct Selector(kube::core::Selector);
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0:?} is not a label requirement such as app=web, app!=web, app in (a,b), app or !app")]
@@ -27,109 +20,66 @@ pub struct Error(String);
 impl Selector {
     /// Reads a `metav1.LabelSelector`.
     pub fn read(selector: &Value) -> Result<Self, Error> {
-        // Read as absent, a malformed part would select everything.
-        if json::present(&selector["matchLabels"]).is_some_and(|labels| !labels.is_object())
-            || json::present(&selector["matchExpressions"]).is_some_and(|list| !list.is_array())
-        {
-            return Err(Error(selector.to_string()));
-        }
-        let labels = selector["matchLabels"].as_object().into_iter().flatten();
-        let labels = labels.map(|(label, value)| {
-            let requirement = value
-                .as_str()
-                .and_then(|value| Requirement::new(label, Some(&[value]), false));
-            requirement.ok_or_else(|| Error(format!("{label}: {value}")))
-        });
-        let expressions = json::items(&selector["matchExpressions"])
-            .iter()
-            .map(|expression| {
-                let label = json::text(&expression["key"]);
-                let values = json::items(&expression["values"]).iter().map(Value::as_str);
-                let values = values.collect::<Option<Vec<&str>>>().unwrap_or_default();
-                let requirement = match json::text(&expression["operator"]) {
-                    "In" => Requirement::new(label, Some(&values), false),
-                    "NotIn" => Requirement::new(label, Some(&values), true),
-                    "Exists" => Requirement::new(label, None, false),
-                    "DoesNotExist" => Requirement::new(label, None, true),
-                    _ => None,
-                };
-                requirement.ok_or_else(|| Error(expression.to_string()))
-            });
-        labels
-            .chain(expressions)
-            .collect::<Result<_, _>>()
+        let read = LabelSelector::deserialize(selector).ok();
+        let read = read.and_then(|read| kube::core::Selector::try_from(read).ok());
+        read.filter(|read| read.clone().into_iter().all(|it| is_valid(&it)))
             .map(Self)
+            .ok_or_else(|| Error(selector.to_string()))
     }
 
     /// This selector, and one more label with its value.
     #[must_use]
     pub fn and(mut self, (label, value): (&str, &str)) -> Self {
-        self.0
-            .extend(Requirement::new(label, Some(&[value]), false));
+        self.0.extend(Expression::Equal(label.into(), value.into()));
         self
     }
 
     pub fn selects_all(&self) -> bool {
-        self.0.is_empty()
+        self.0.selects_all()
     }
 
     /// Whether a `metadata.labels` map is selected.
     pub fn matches(&self, labels: &Value) -> bool {
-        self.0.iter().all(
-            |Requirement {
-                 label,
-                 values,
-                 negated,
-             }| {
-                let holds = labels[label].as_str().is_some_and(|value| {
-                    values
-                        .as_ref()
-                        .is_none_or(|values| values.iter().any(|wanted| wanted == value))
-                });
-                holds != *negated
-            },
-        )
+        let labels = labels.as_object().into_iter().flatten();
+        let labels = labels.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.into())));
+        self.selects_all() || self.0.matches(&labels.collect())
     }
 }
 
-impl Requirement {
-    fn new(label: &str, values: Option<&[&str]>, negated: bool) -> Option<Self> {
-        let is_word = |text: &str, more: &str| {
-            text.chars()
-                .all(|c| c.is_ascii_alphanumeric() || more.contains(c))
-        };
-        let label = label.trim();
-        let values: Option<Vec<String>> =
-            values.map(|values| values.iter().map(|value| value.trim().to_owned()).collect());
-        let valid = !label.is_empty()
-            && is_word(label, "-_./")
-            && values.as_ref().is_none_or(|values| !values.is_empty())
-            && values.iter().flatten().all(|value| is_word(value, "-_."));
-        valid.then(|| Self {
-            label: label.to_owned(),
-            values,
-            negated,
-        })
+fn is_valid(requirement: &Expression) -> bool {
+    let is_word = |text: &str, punctuation: &str| {
+        (text.chars()).all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+    };
+    let is_key = |key: &str| !key.is_empty() && is_word(key, "-_./");
+    let is_value = |value: &String| is_word(value, "-_.");
+    match requirement {
+        Expression::In(key, values) | Expression::NotIn(key, values) => {
+            is_key(key) && !values.is_empty() && values.iter().all(is_value)
+        }
+        Expression::Equal(key, value) | Expression::NotEqual(key, value) => {
+            is_key(key) && is_value(value)
+        }
+        Expression::Exists(key) | Expression::DoesNotExist(key) => is_key(key),
     }
+}
 
-    fn parse(text: &str) -> Option<Self> {
-        if let Some((head, list)) = text.split_once('(') {
-            let values: Vec<&str> = list.strip_suffix(')')?.split(',').collect();
-            return match head.split_whitespace().collect::<Vec<_>>()[..] {
-                [label, "in"] => Self::new(label, Some(&values), false),
-                [label, "notin"] => Self::new(label, Some(&values), true),
-                _ => None,
-            };
+fn parse_requirement(text: &str) -> Option<Expression> {
+    let word = |text: &str| text.trim().to_owned();
+    if let Some((head, list)) = text.split_once('(') {
+        let values: BTreeSet<String> = list.strip_suffix(')')?.split(',').map(word).collect();
+        match head.split_whitespace().collect::<Vec<_>>()[..] {
+            [key, "in"] => Some(Expression::In(word(key), values)),
+            [key, "notin"] => Some(Expression::NotIn(word(key), values)),
+            _ => None,
         }
-        for (operator, negated) in [("!=", true), ("==", false), ("=", false)] {
-            if let Some((label, value)) = text.split_once(operator) {
-                return Self::new(label, Some(&[value]), negated);
-            }
-        }
-        match text.strip_prefix('!') {
-            Some(label) => Self::new(label, None, true),
-            None => Self::new(text, None, false),
-        }
+    } else if let Some((key, value)) = text.split_once("!=") {
+        Some(Expression::NotEqual(word(key), word(value)))
+    } else if let Some((key, value)) = text.split_once("==").or_else(|| text.split_once('=')) {
+        Some(Expression::Equal(word(key), word(value)))
+    } else if let Some(key) = text.strip_prefix('!') {
+        Some(Expression::DoesNotExist(word(key)))
+    } else {
+        Some(Expression::Exists(word(text)))
     }
 }
 
@@ -145,32 +95,17 @@ impl FromStr for Selector {
             in_list = (in_list || c == '(') && c != ')';
             c == ',' && !in_list
         });
-        terms
-            .map(|term| Requirement::parse(term.trim()).ok_or_else(|| Error(term.to_owned())))
-            .collect::<Result<_, _>>()
-            .map(Self)
+        let requirements = terms.map(|term| {
+            let requirement = parse_requirement(term.trim()).filter(is_valid);
+            requirement.ok_or_else(|| Error(term.to_owned()))
+        });
+        requirements.collect::<Result<_, _>>().map(Self)
     }
 }
 
 impl fmt::Display for Selector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let terms = self.0.iter().map(
-            |Requirement {
-                 label,
-                 values,
-                 negated,
-             }| {
-                match (values.as_deref(), negated) {
-                    (None, false) => label.clone(),
-                    (None, true) => format!("!{label}"),
-                    (Some([value]), false) => format!("{label}={value}"),
-                    (Some([value]), true) => format!("{label}!={value}"),
-                    (Some(values), false) => format!("{label} in ({})", values.join(",")),
-                    (Some(values), true) => format!("{label} notin ({})", values.join(",")),
-                }
-            },
-        );
-        f.write_str(&terms.collect::<Vec<_>>().join(","))
+        self.0.fmt(f)
     }
 }
 
