@@ -10,9 +10,9 @@ use futures::{
 use tokio::time::sleep;
 
 use crate::{
-    discovery::{DiscoveryPoller, Hub, Target},
+    discovery::{self, DiscoveryPoller, Hub, Target},
     fleet::Fleet,
-    members::Member,
+    members::{self, Member},
     model::text,
     terminal,
 };
@@ -79,7 +79,7 @@ pub fn start(fleet: &Fleet, interval: Duration, follows_kinds: bool) -> SelectAl
 fn every(
     interval: Duration,
     what: &'static str,
-    poll: impl AsyncFnMut() -> anyhow::Result<Option<Polled>> + 'static,
+    poll: impl AsyncFnMut() -> Result<Option<Polled>, members::Error> + 'static,
 ) -> Poller {
     let next = move |(mut poll, mut logged): (_, Option<String>)| async move {
         loop {
@@ -89,7 +89,7 @@ fn every(
                 Ok(None) => logged = None,
                 Err(error) if is_outage(&error) => {}
                 Err(error) => {
-                    let problem = text::with_causes(error.as_ref());
+                    let problem = text::with_causes(&error);
                     if logged.as_ref() != Some(&problem) {
                         terminal::warn(format_args!("keeping {what} as they were: {problem}"));
                     }
@@ -106,12 +106,6 @@ async fn call<T>(poll: &mut impl AsyncFnMut() -> T) -> T {
 }
 
 /// The hub's reflectors report that.
-fn is_outage(error: &anyhow::Error) -> bool {
-    use crate::{discovery::Error as Kinds, members::Error as Members};
-    let on_hub = match (error.downcast_ref(), error.downcast_ref()) {
-        (Some(Members::Hub(error) | Members::Discovery(Kinds::Hub(error))), _) => error,
-        (_, Some(Kinds::Hub(error))) => error,
-        _ => return false,
-    };
-    on_hub.code().is_none()
+fn is_outage(error: &members::Error) -> bool {
+    matches!(error, members::Error::Discovery(discovery::Error::Hub(error)) if error.code().is_none())
 }

@@ -9,6 +9,7 @@ mod overrides;
 mod pacer;
 mod read;
 mod request;
+mod resolve;
 mod session;
 mod transport;
 mod watch;

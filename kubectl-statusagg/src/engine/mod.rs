@@ -13,6 +13,7 @@ mod copy_status;
 mod difference;
 mod entries;
 mod explanation;
+mod fields;
 mod fit;
 pub mod freshness;
 mod goal;
@@ -21,11 +22,13 @@ pub mod init;
 mod inventory;
 mod judgement;
 mod matching;
+mod member;
 mod merge;
 mod observe;
 mod own_verdict;
 mod pod_defaults;
 mod replicas;
+mod report;
 pub mod reset;
 mod sections;
 mod since;
@@ -38,9 +41,7 @@ mod verdict;
 
 pub use allowance::{Allowance, Limit};
 pub use copy::MemberCopy;
-pub use copy_status::{
-    ControllerReport, CopyStatus, NotCurrent, Observation, Place, State, reports,
-};
+pub use copy_status::{Observation, reports};
 pub use difference::{Difference, FieldDifference};
 pub use explanation::explain;
 pub use goal::{Goal, Holdup};
@@ -50,10 +51,12 @@ pub use inventory::{
 };
 pub use judgement::{Judgement, judge};
 pub use matching::{Matcher, owner_of};
+pub use member::{CopyStatus, Member};
 pub use merge::{Conflict, Fallback, Merged, Skip, merge};
-pub use observe::{Member, Observed, observe};
+pub use observe::{Observed, observe};
 pub use own_verdict::OwnVerdict;
 pub use replicas::Spread;
+pub use report::{ControllerReport, NotCurrent, Place, State};
 pub use sections::{Section, Vote};
 pub use since::since;
 pub use topology::Topology;

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use super::{
-    CopyStatus, Expect, Finding, MemberCopies, MemberCopy, NotCurrent, ObjectCopies, Observation,
+    CopyStatus, Expect, Member, MemberCopies, MemberCopy, NotCurrent, ObjectCopies, Observation,
     Reach, Section, Settings, Spread, State, copy::Inputs, replicas, sections, sync,
 };
 use crate::{model::Object, rules::Kind, script};
@@ -23,41 +23,6 @@ pub struct Observed<'a> {
     pub spread: Option<Spread>,
 }
 
-/// One expected member.
-#[derive(Debug)]
-pub struct Member<'a> {
-    pub name: &'a str,
-    /// Why the member is not Current.
-    pub not_current: Option<NotCurrent>,
-    /// Unreachable, and allowed to be: it is named, and does not vote.
-    pub excused: bool,
-    pub statuses: Vec<CopyStatus<'a>>,
-}
-
-impl Member<'_> {
-    pub fn state(&self) -> State {
-        self.not_current
-            .as_ref()
-            .map_or(State::Current, |not_current| not_current.state)
-    }
-
-    /// Whether it should vote and is not Current.
-    pub fn is_lost(&self) -> bool {
-        self.not_current.is_some() && !self.excused
-    }
-
-    /// Whether a health check or a script has spoken for every copy, so that conditions have no say.
-    pub fn is_judged(&self) -> bool {
-        (self.statuses.iter()).all(|status| status.is_current() && status.finding.is_some())
-    }
-
-    /// What was found in the copies that are current, beside their conditions.
-    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        let current = self.statuses.iter().filter(|status| status.is_current());
-        current.filter_map(|status| status.finding.as_ref().or(status.field_sign.as_ref()))
-    }
-}
-
 impl<'a> Observed<'a> {
     pub fn kind(&self) -> &'a Kind {
         &self.object.kind
@@ -75,6 +40,16 @@ impl<'a> Observed<'a> {
     /// Whether no member is expected to have the object, because their manifests lack it.
     pub fn is_in_no_manifests(&self) -> bool {
         self.members.is_empty() && self.object.manifests.is_some()
+    }
+
+    /// Whether the hub shows the sum of the members' counters.
+    pub(super) fn counters_add_up(&self) -> bool {
+        replicas::add_up(
+            self.object,
+            self.spread,
+            &self.members,
+            self.has_lost_member(),
+        )
     }
 
     /// Why the health script gave no answer for a current copy.

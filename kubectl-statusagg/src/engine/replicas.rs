@@ -1,6 +1,6 @@
 //! Replicas: whether the members divide the hub's among themselves, or each runs them all.
 
-use super::{Difference, MemberCopies, MemberCopy, ObjectCopies, Observed, sync};
+use super::{Difference, Member, MemberCopies, MemberCopy, ObjectCopies, sync};
 use crate::model::Object;
 
 /// With this label on the hub's object, Karmada lets each member's autoscaler set the count.
@@ -94,20 +94,19 @@ pub(super) fn difference(
 }
 
 /// Whether the hub shows the sum of the Current members' counters, and not the worst member's.
-pub(super) fn add_up(observed: &Observed<'_>) -> bool {
-    let object = observed.object;
-    let current = observed
-        .members
-        .iter()
-        .filter(|member| member.not_current.is_none());
+pub(super) fn add_up(
+    object: &ObjectCopies,
+    spread: Option<Spread>,
+    members: &[Member<'_>],
+    has_lost_member: bool,
+) -> bool {
+    let current = members.iter().filter(|member| member.not_current.is_none());
     let copies = current.flat_map(|member| &member.statuses);
     let total = sum(copies.filter_map(|status| count_of_copy(object, status.copy)));
-    match observed.spread {
+    match spread {
         Some(Spread::Duplicated) => false,
         // A sum that reaches the hub's count without a lost member would hide it.
-        Some(Spread::Uneven) => {
-            !observed.has_lost_member() || Some(total) < count(object, &object.hub)
-        }
+        Some(Spread::Uneven) => !has_lost_member || Some(total) < count(object, &object.hub),
         Some(Spread::Divided) | None => true,
     }
 }

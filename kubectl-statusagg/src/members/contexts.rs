@@ -56,14 +56,14 @@ impl ContextPatterns {
             .iter()
             .any(|(context, alias)| alias.is_empty() || context.contains(['*', '?']))
         {
-            return Err(Error::Usage(
+            return Err(Error::usage(
                 "--members NAME=CONTEXT takes a name and one context, not a pattern",
             ));
         }
         let count = aliases.len();
         let aliases: HashMap<&str, &str> = aliases.into_iter().collect();
         if aliases.len() < count {
-            return Err(Error::Usage("--members gives one context two names"));
+            return Err(Error::usage("--members gives one context two names"));
         }
         let hub = self.hub.as_deref();
         let picked = match (&self.last, contexts.names()) {

@@ -26,7 +26,7 @@ impl KubeconfigFiles {
             .map_err(|error| unreadable(path, error))?
             .is_dir();
         if is_folder && name.is_some() {
-            return Err(Error::Usage(
+            return Err(Error::usage(
                 "--member-kubeconfig NAME=PATH takes a file; a folder's files name its members",
             ));
         }

@@ -3,6 +3,7 @@
 pub mod clusterset;
 mod contexts;
 pub mod dumps;
+mod error;
 pub mod inventory;
 mod karmada;
 mod kubeconfigs;
@@ -12,10 +13,11 @@ mod set;
 use std::{collections::BTreeSet, path::Path, sync::Arc};
 
 pub use contexts::ContextPatterns;
+pub use error::Error;
 pub use inventory::Inventory;
 pub use karmada::{Karmada, Placements};
 pub use kubeconfigs::KubeconfigFiles;
-pub use provider::{Error, Provider, list};
+pub use provider::{Provider, list};
 use serde_json::Value;
 pub use set::{MemberEvent, MemberSet};
 

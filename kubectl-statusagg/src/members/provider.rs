@@ -1,16 +1,12 @@
 //! The sources of members.
 
-use std::{collections::HashSet, path::PathBuf, time::Duration};
+use std::{collections::HashSet, time::Duration};
 
 use super::{
-    ContextPatterns, Inventory, KubeconfigFiles, Member, MemberSet, Placements,
+    ContextPatterns, Error, Inventory, KubeconfigFiles, Member, MemberSet, Placements,
     clusterset::ClusterSet, dumps::Dump, karmada::Karmada,
 };
-use crate::{
-    cluster::{self, Kubeconfig},
-    discovery::{self, Hub},
-    model::{Key, pattern},
-};
+use crate::{cluster::Kubeconfig, discovery::Hub, model::Key};
 
 #[derive(Clone)]
 pub enum Provider {
@@ -23,35 +19,10 @@ pub enum Provider {
     Inventory(Inventory),
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("{0}")]
-    Usage(&'static str),
-    #[error(transparent)]
-    Kubeconfig(#[from] cluster::ConfigError),
-    #[error(transparent)]
-    Hub(#[from] cluster::Error),
-    #[error(transparent)]
-    Discovery(#[from] discovery::Error),
-    #[error("--members")]
-    Patterns(#[from] pattern::Error),
-    #[error("cannot read {}", path.display())]
-    Unreadable {
-        path: PathBuf,
-        source: std::io::Error,
-    },
-    #[error(
-        "two members are named {0:?}; give one of them another name, as NAME=PATH or NAME=CONTEXT"
-    )]
-    SameName(String),
-    #[error("{0} lists no member")]
-    NoMembers(String),
-}
-
 impl Provider {
     /// Its members as of now; `None` if it can tell that they are as they were at the last call.
     pub async fn list(&mut self, hub: Option<&Hub>) -> Result<Option<Vec<Member>>, Error> {
-        let hub = hub.ok_or(Error::Usage(
+        let hub = hub.ok_or(Error::usage(
             "a list of members is read from a cluster, and --local contacts none",
         ));
         Ok(Some(match self {

@@ -104,7 +104,7 @@ impl Item {
             (outcome.basis, outcome.sign) =
                 engine::explain(observed.kind(), member, verdict).unzip();
             outcome.reports = std::mem::take(&mut reports[index]);
-            outcome.settled_by = remedy::for_member(observed, member, outcome);
+            outcome.settled_by = remedy::for_member(observed, member, verdict, &outcome.reports);
         })
     }
 

@@ -1,10 +1,10 @@
 //! What would settle an Unknown.
 
-use super::{ControllerStatus, MemberResult};
+use super::ControllerStatus;
 use crate::{
     engine::{
-        CopyStatus, Judgement, Member, MemberCopies, NO_EVIDENCE, Observed, Reach, Skip, State,
-        Verdict,
+        CopyStatus, Judgement, Member, MemberCopies, MemberVerdict, NO_EVIDENCE, Observed, Reach,
+        Skip, State, Verdict,
     },
     model::{Truth, condition},
     rules::Shape,
@@ -45,7 +45,8 @@ fn for_skip(skip: Skip) -> &'static str {
 pub(super) fn for_member(
     observed: &Observed<'_>,
     member: &Member<'_>,
-    outcome: &MemberResult,
+    outcome: &MemberVerdict,
+    reports: &[ControllerStatus],
 ) -> Option<String> {
     if outcome.verdict != Verdict::Unknown || outcome.excused {
         return None;
@@ -76,10 +77,10 @@ pub(super) fn for_member(
                 .iter()
                 .any(|it| it.script_failure().is_some()) =>
         {
-            for_undecided(outcome)
+            for_undecided(outcome, reports)
         }
         State::Pending => for_pending(observed.kind().shape(), &member.statuses),
-        State::Current => for_undecided(outcome),
+        State::Current => for_undecided(outcome, reports),
     })
 }
 
@@ -115,7 +116,7 @@ fn lag(status: &CopyStatus<'_>) -> Option<(i64, i64)> {
 }
 
 /// The status is current, and does not say enough.
-fn for_undecided(outcome: &MemberResult) -> String {
+fn for_undecided(outcome: &MemberVerdict, reports: &[ControllerStatus]) -> String {
     let awaited = |report: &ControllerStatus| {
         let mut conditions = report.conditions.iter();
         match conditions.find(|claim| claim.verdict == Verdict::Unknown) {
@@ -125,7 +126,7 @@ fn for_undecided(outcome: &MemberResult) -> String {
             None => report.unreported.first().cloned(),
         }
     };
-    match outcome.reports.iter().find_map(awaited) {
+    match reports.iter().find_map(awaited) {
         Some(awaited) => format!("its controller reporting {awaited}"),
         None if outcome.reason == NO_EVIDENCE => {
             "a rule (--rules) that says which condition means healthy".into()

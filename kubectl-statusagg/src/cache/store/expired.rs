@@ -5,11 +5,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::kind::KindStore;
-use crate::model::{Condition, Key, Object, Truth};
+use crate::{
+    engine::{Inventory, Matcher},
+    model::{Condition, Key, Object, Truth},
+};
 
 /// For each hub object, its copies that are kept: their members, and their names there.
-pub type ExpiredCopies = BTreeMap<Key, Vec<(Arc<str>, Key)>>;
+#[derive(Default)]
+pub struct ExpiredCopies(BTreeMap<Key, Vec<(Arc<str>, Key)>>);
 
 fn is_due_to_expire(job: &Object) -> bool {
     let has_ended =
@@ -19,25 +22,25 @@ fn is_due_to_expire(job: &Object) -> bool {
         && Condition::all_in(job.status()).iter().any(has_ended)
 }
 
-impl KindStore {
+impl ExpiredCopies {
     /// Whether a copy that is being deleted, or is gone, stays as it was last seen.
-    pub(super) fn keeps_expired(&mut self, member: &str, key: &Key) -> bool {
-        let store = self.inventory.members.get(member);
-        let store = store.filter(|_| self.resource.kind.is("batch", "Job"));
+    pub fn keep(
+        &mut self,
+        inventory: &Inventory,
+        matcher: &Matcher,
+        member: &str,
+        key: &Key,
+    ) -> bool {
+        let store = inventory.members.get(member);
+        let store = store.filter(|_| inventory.kind.resource.kind.is("batch", "Job"));
         let Some((store, job)) = store.and_then(|store| Some((store, store.get(key)?))) else {
             return false;
         };
-        let owner = self
-            .target
-            .matcher
-            .claim(&job)
-            .unwrap_or_else(|| key.clone());
-        let is_kept = self.inventory.hub.contains_key(&owner) && is_due_to_expire(&job);
+        let owner = matcher.claim(&job).unwrap_or_else(|| key.clone());
+        let is_kept = inventory.hub.contains_key(&owner) && is_due_to_expire(&job);
         if is_kept {
-            let (kept, copy) = (
-                self.expired.entry(owner).or_default(),
-                (store.name.clone(), key.clone()),
-            );
+            let copy = (store.name.clone(), key.clone());
+            let kept = self.0.entry(owner).or_default();
             kept.retain(|other| *other != copy);
             kept.push(copy);
         }
@@ -45,19 +48,19 @@ impl KindStore {
     }
 
     /// A copy that the member has again is no longer one that is only kept.
-    pub(super) fn revive(&mut self, member: &str, copy: &Object) {
-        if !self.expired.is_empty() {
-            let (key, owner) = (copy.key(), self.target.matcher.claim(copy));
-            if let Some(kept) = self.expired.get_mut(owner.as_ref().unwrap_or(&key)) {
+    pub fn revive(&mut self, matcher: &Matcher, member: &str, copy: &Object) {
+        if !self.0.is_empty() {
+            let (key, owner) = (copy.key(), matcher.claim(copy));
+            if let Some(kept) = self.0.get_mut(owner.as_ref().unwrap_or(&key)) {
                 kept.retain(|(name, copy)| (&**name, copy) != (member, &key));
             }
         }
     }
 
     /// What was kept of a hub's Job says nothing of the next one of its name.
-    pub(super) fn forget_expired(&mut self, owner: &Key) {
-        for (member, key) in self.expired.remove(owner).into_iter().flatten() {
-            if let Some(store) = self.inventory.members.get_mut(&member) {
+    pub fn forget(&mut self, inventory: &mut Inventory, owner: &Key) {
+        for (member, key) in self.0.remove(owner).into_iter().flatten() {
+            if let Some(store) = inventory.members.get_mut(&member) {
                 store.remove(&key);
             }
         }

@@ -50,7 +50,7 @@ impl KindStore {
             is_followed: false,
             awaited: BTreeSet::new(),
             unlabeled: BTreeMap::new(),
-            expired: BTreeMap::new(),
+            expired: ExpiredCopies::default(),
             written: BTreeMap::new(),
             changed: BTreeMap::new(),
             has_all_changed: false,
@@ -134,7 +134,7 @@ impl KindStore {
         let old = self.inventory.hub.get(&key).map(Packed::unpack);
         let is_new = old.is_none() && !self.inventory.unselected.contains(&key);
         if (old.as_ref()).is_some_and(|old| old.metadata()["uid"] != object.metadata()["uid"]) {
-            self.forget_expired(&key);
+            self.expired.forget(&mut self.inventory, &key);
         }
         let only_status = old.is_some_and(|old| {
             let same = |field: &str| old.metadata()[field] == object.metadata()[field];
@@ -163,7 +163,7 @@ impl KindStore {
         self.inventory.hub.remove(key);
         self.inventory.unselected.remove(key);
         self.written.remove(key);
-        self.forget_expired(key);
+        self.expired.forget(&mut self.inventory, key);
         for (member, unlabeled) in &mut self.unlabeled {
             if let Some(store) = self.inventory.members.get_mut(member)
                 && unlabeled.remove(key)
@@ -265,7 +265,7 @@ impl KindStore {
         if copy.is_terminating() && self.keeps_expired(member, &key) {
             return;
         }
-        self.revive(member, &copy);
+        self.expired.revive(&self.target.matcher, member, &copy);
         self.add_to_union(&copy);
         let was_unlabeled = self
             .unlabeled
@@ -275,6 +275,11 @@ impl KindStore {
             let affected = store.insert(copy);
             self.touch(affected.into_iter().chain(was_unlabeled.then_some(key)));
         }
+    }
+
+    fn keeps_expired(&mut self, member: &str, key: &Key) -> bool {
+        self.expired
+            .keep(&self.inventory, &self.target.matcher, member, key)
     }
 
     fn remove_copy(&mut self, member: &str, key: &Key) {

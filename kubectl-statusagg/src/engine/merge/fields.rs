@@ -6,10 +6,7 @@ use serde_json::Value;
 
 use super::{Merge, operations};
 use crate::{
-    engine::{
-        fit::{self, Cut},
-        replicas,
-    },
+    engine::fit::{self, Cut},
     model::{Schema, json},
     rules::{FieldRules, Meaning, Operation, Shape, conventions},
 };
@@ -251,7 +248,7 @@ impl Merge<'_> {
     /// kstatus and Flux read a count above the spec's as in progress for ever, so duplicates are
     /// not added up.
     fn replicas(&self, counts: &[Option<&Value>]) -> Option<Value> {
-        let operation = if replicas::add_up(self.observed) {
+        let operation = if self.observed.counters_add_up() {
             Operation::Sum
         } else {
             Operation::LeastHealthy

@@ -15,14 +15,14 @@ pub(super) mod validation;
 
 use std::cmp::Reverse;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub use self::outcome::{Conflict, Fallback, Merged, Skip};
 use self::{
     fields::{DesiredValue, Sources},
     ownership::Owners,
 };
-use super::{Observation, Observed, Strategy, Topology, fit, verdict};
+use super::{Observation, Observed, Strategy, Topology, fields::merged_apart, fit, verdict};
 use crate::{
     model::{Condition, Object, Timestamp, json},
     rules::{Kind, Operation, Shape},
@@ -78,19 +78,6 @@ struct MemberStatus<'a> {
     observed: &'a Observation,
 }
 
-/// The fields of a copy's status that the field rules apply to, as the hub's schema would store them.
-pub(super) fn fields_of(kind: &Kind, status: &Value) -> Value {
-    let merged_apart = merged_apart(kind);
-    let fields = status.as_object().into_iter().flatten();
-    let fields =
-        fields.filter(|(name, _)| *name == "listeners" || !merged_apart.contains(&name.as_str()));
-    let fitted = fields.filter_map(|(name, value)| {
-        let schema = kind.status_schema().field(name)?;
-        Some((name.clone(), fit::fit(schema, value)?))
-    });
-    fitted.collect::<Map<_, _>>().into()
-}
-
 /// Least healthy member first.
 fn member_statuses<'a>(observed: &'a Observed<'_>) -> Vec<MemberStatus<'a>> {
     let kind = observed.kind();
@@ -121,15 +108,6 @@ fn replica_counts(kind: &Kind, status: &Value) -> Vec<i64> {
         .filter(|(_, field)| field.operation == Some(Operation::Replicas))
         .map(|(name, _)| status[name].as_i64().unwrap_or_default())
         .collect()
-}
-
-/// The top-level fields that the field rules do not apply to.
-fn merged_apart(kind: &Kind) -> Vec<&'static str> {
-    let mut names = vec!["observedGeneration"];
-    names.extend(kind.status_schema().conditions().map(|_| "conditions"));
-    names.extend(kind.shape().entry_fields().map(|(list, _)| list));
-    names.extend((kind.shape() == Shape::Gateway).then_some("listeners"));
-    names
 }
 
 /// One merge under way. Each file beside this one adds the steps for one part of the status.

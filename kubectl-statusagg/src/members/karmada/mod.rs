@@ -23,7 +23,7 @@ impl Karmada {
     /// The hub's `Cluster` objects, by name.
     pub(super) async fn members(&self, hub: &Hub) -> Result<Vec<Member>, Error> {
         let kind = GroupKind::new("cluster.karmada.io", "Cluster");
-        let resource = hub.resource(&kind).ok_or(Error::Usage(
+        let resource = hub.resource(&kind).ok_or(Error::usage(
             "--karmada: the hub serves no clusters.cluster.karmada.io",
         ))?;
         let query = Query {
