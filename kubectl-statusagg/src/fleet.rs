@@ -131,7 +131,10 @@ impl Fleet {
             }
             tokio::time::sleep(Duration::from_secs(2)).await;
         }
-        self.members.duplicates().iter().for_each(terminal::warn);
+        self.members
+            .new_duplicates()
+            .iter()
+            .for_each(terminal::warn);
         Ok(())
     }
 

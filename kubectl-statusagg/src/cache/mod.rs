@@ -47,6 +47,7 @@ pub struct FleetCache {
     pollers: SelectAll<LocalBoxStream<'static, Polled>>,
     /// Until then, a hub that cannot be read is the user's mistake and not an outage.
     was_synced: bool,
+    was_announced: bool,
 }
 
 impl FleetCache {
@@ -137,6 +138,7 @@ impl FleetCache {
             events,
             pollers: pollers.unwrap_or_default(),
             was_synced: false,
+            was_announced: false,
         };
         members
             .into_iter()
@@ -168,6 +170,22 @@ impl FleetCache {
         Ok(())
     }
 
+    /// As [`Self::advance`], but returns `false` if `stop` comes first.
+    pub async fn advance_until(
+        &mut self,
+        stop: impl Future<Output = ()>,
+    ) -> Result<bool, discovery::Error> {
+        tokio::select! {
+            advanced = self.advance() => advanced.map(|()| true),
+            () = stop => Ok(false),
+        }
+    }
+
+    /// True once: at the first call after a watch has read the fleet.
+    pub fn has_just_synced(&mut self) -> bool {
+        self.has_synced() && !std::mem::replace(&mut self.was_announced, true)
+    }
+
     /// Whether a watch has read the fleet once.
     pub fn has_synced(&self) -> bool {
         self.was_synced || self.store.is_synced()
@@ -190,12 +208,9 @@ impl FleetCache {
         match polled {
             Polled::Tick => self.store.tick(),
             Polled::Members(provider, members) => {
-                let known = self.fleet.members.duplicates();
                 let events = self.fleet.members.update(provider, members);
-                let duplicates = self.fleet.members.duplicates().into_iter();
-                duplicates
-                    .filter(|it| !known.contains(it))
-                    .for_each(terminal::warn);
+                let duplicates = self.fleet.members.new_duplicates();
+                duplicates.iter().for_each(terminal::warn);
                 for event in events {
                     match &event {
                         MemberEvent::Added(member) => tracing::info!("{} has joined", member.name),

@@ -63,12 +63,8 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         unreachable_after: UNREACHABLE_AFTER,
     };
     let mut stop = pin!(interrupt::first()?);
-    let (mut cache, mut announced) = (FleetCache::watch_members(fleet, timeouts)?, false);
-    loop {
-        tokio::select! {
-            advanced = cache.advance() => advanced?,
-            () = &mut stop => return Ok(Exit::Done),
-        }
+    let mut cache = FleetCache::watch_members(fleet, timeouts)?;
+    while cache.advance_until(&mut stop).await? {
         for change in cache.store.take_copy_changes() {
             // Many names are listed by their namespace, which may hold others.
             let named = cache
@@ -88,14 +84,14 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
                 return Ok(Exit::Done);
             }
         }
-        if !announced && cache.has_synced() {
+        if cache.has_just_synced() {
             terminal::note(format_args!(
                 "watching {} members",
                 cache.fleet.members.len()
             ));
-            announced = true;
         }
     }
+    Ok(Exit::Done)
 }
 
 async fn open(args: &Args, connection: &ConnectionArgs) -> anyhow::Result<Fleet> {

@@ -95,13 +95,11 @@ impl Controller {
     pub async fn run(mut self, stop: impl Future<Output = ()>) -> Result<(), discovery::Error> {
         let (mut stop, mut running) = (pin!(stop), FuturesUnordered::new());
         let mut samples = interval(Duration::from_millis(500));
-        let mut announced = false;
         loop {
-            if !announced && self.cache.has_synced() {
+            if self.cache.has_just_synced() {
                 // Whoever reads the announcement must find `/readyz` in step with it.
                 self.sample();
                 self.cache.announce();
-                announced = true;
             }
             let now = Instant::now();
             for (id, trigger) in self.cache.store.take_changed() {

@@ -8,6 +8,7 @@ use super::{
     instance::Instance,
     rights::{Right, Rights},
 };
+use crate::members::Request;
 
 const GROUP: &str = "rbac.authorization.k8s.io";
 const API_VERSION: &str = "rbac.authorization.k8s.io/v1";
@@ -37,8 +38,8 @@ pub fn member(instance: &Instance, rights: &Rights) -> Vec<Value> {
     [vec![account], roles].concat()
 }
 
-/// Karmada's proxy acts on a member as the hub's account.
-pub fn karmada_member(instance: &Instance, rights: &Rights) -> Vec<Value> {
+/// A proxy on the hub acts on a member as the hub's account.
+pub fn proxied_member(instance: &Instance, rights: &Rights) -> Vec<Value> {
     roles(
         instance,
         "member",
@@ -48,7 +49,7 @@ pub fn karmada_member(instance: &Instance, rights: &Rights) -> Vec<Value> {
 }
 
 /// A role of its own, so that granting it to the account's groups grants them nothing else.
-pub fn karmada_proxy(instance: &Instance, with_groups: bool) -> Vec<Value> {
+pub fn proxy(instance: &Instance, request: Request, with_groups: bool) -> Vec<Value> {
     let groups = [
         "system:serviceaccounts".to_owned(),
         format!("system:serviceaccounts:{}", instance.namespace),
@@ -58,7 +59,9 @@ pub fn karmada_proxy(instance: &Instance, with_groups: bool) -> Vec<Value> {
         subjects
             .extend(groups.map(|name| json!({"apiGroup": GROUP, "kind": "Group", "name": name})));
     }
-    roles(instance, "proxy", &Rights::karmada_proxy(), &subjects)
+    let mut rights = Rights::default();
+    rights.allow([request]);
+    roles(instance, "proxy", &rights, &subjects)
 }
 
 fn subject(instance: &Instance, account: &str) -> Value {

@@ -8,7 +8,7 @@ use super::instance::Instance;
 use crate::{
     cluster::Query,
     discovery::Target,
-    members::{Inventory, clusterset::ClusterSet},
+    members::{Request, clusterset::ClusterSet},
     model::{GATEWAY_API, Resource},
     rules::Shape,
 };
@@ -86,43 +86,11 @@ impl Rights {
         }
     }
 
-    /// Adds a list of members, and the Secrets that they are reached with.
-    pub fn read_inventory(&mut self, inventory: &Inventory) {
-        for (verb, group, resource, namespace) in inventory.requests() {
-            self.add(&[verb], group, resource, &Query::in_namespace(namespace));
+    /// Adds the requests that a provider of members says it makes.
+    pub fn allow(&mut self, requests: impl IntoIterator<Item = Request>) {
+        for (verb, group, resource, namespace) in requests {
+            self.add(&[verb], group, resource, &Query::in_namespace(&namespace));
         }
-    }
-
-    /// Adds Karmada's clusters, and the bindings of the targets' objects.
-    pub fn read_karmada(&mut self, targets: &[Target]) {
-        self.add(
-            &["list"],
-            "cluster.karmada.io",
-            "clusters",
-            &Query::default(),
-        );
-        for target in targets {
-            let bindings = match target.kind.resource.namespaced {
-                true => "resourcebindings",
-                false => "clusterresourcebindings",
-            };
-            for query in target.scope.queries() {
-                let query = Query::in_namespace(&query.namespace);
-                self.add(&["list", "watch"], "work.karmada.io", bindings, &query);
-            }
-        }
-    }
-
-    /// Reading members through Karmada's proxy, where `get` covers their lists and watches.
-    pub fn karmada_proxy() -> Self {
-        let mut rights = Self::default();
-        rights.add(
-            &["get"],
-            "cluster.karmada.io",
-            "clusters/proxy",
-            &Query::default(),
-        );
-        rights
     }
 
     /// Every right that no wider one makes needless, in order.

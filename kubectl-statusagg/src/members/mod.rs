@@ -29,6 +29,9 @@ use crate::{
 
 const SECRETS_AT_ONCE: usize = 16;
 
+/// A request as RBAC sees it: the verb, the group, the resource and the namespace.
+pub type Request = (&'static str, &'static str, &'static str, String);
+
 /// A cluster that runs copies of the hub's objects.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {

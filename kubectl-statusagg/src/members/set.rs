@@ -19,6 +19,7 @@ pub enum MemberEvent {
 pub struct MemberSet {
     lists: BTreeMap<usize, Vec<Member>>,
     members: IndexMap<Arc<str>, Member>,
+    warned: Vec<String>,
 }
 
 impl MemberSet {
@@ -56,6 +57,14 @@ impl MemberSet {
             source: Source::Live(config.clone().named(&name)),
             ..listed.clone()
         })
+    }
+
+    /// Those of [`Self::duplicates`] that the last call did not have.
+    pub fn new_duplicates(&mut self) -> Vec<String> {
+        let mut warnings = self.duplicates();
+        let warned = std::mem::replace(&mut self.warned, warnings.clone());
+        warnings.retain(|warning| !warned.contains(warning));
+        warnings
     }
 
     /// A warning for each cluster that is listed more than once.

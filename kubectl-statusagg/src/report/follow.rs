@@ -27,14 +27,8 @@ pub async fn follow(
     layout: impl FnOnce(Vec<&Inventory>) -> Layout,
 ) -> anyhow::Result<Exit> {
     let mut stop = pin!(interrupt::first()?);
-    let mut advance = async |cache: &mut FleetCache| {
-        tokio::select! {
-            taken = cache.advance() => taken.map(|()| true),
-            () = &mut stop => Ok(false),
-        }
-    };
     while !cache.has_synced() {
-        if !advance(&mut cache).await? {
+        if !cache.advance_until(&mut stop).await? {
             return Ok(Exit::Done);
         }
     }
@@ -88,7 +82,7 @@ pub async fn follow(
                 Lines::Names => Names.add(item)?,
             };
         }
-        if !terminal::print(&text) || !advance(&mut cache).await? {
+        if !terminal::print(&text) || !cache.advance_until(&mut stop).await? {
             return Ok(Exit::Done);
         }
     }

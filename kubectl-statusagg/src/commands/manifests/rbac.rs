@@ -11,7 +11,7 @@ use crate::{
     discovery::{self, Hub, Scope, Selection, Target},
     input,
     manifests::{rbac, rights::Rights},
-    members::clusterset::ClusterSet,
+    members::{Karmada, clusterset::ClusterSet},
     model::{Key, Resource},
     rules::{Rules, builtin},
     terminal,
@@ -73,7 +73,7 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
             rights.read_clusterset(&set);
         }
         for inventory in judge.members.inventories(connection, false)? {
-            rights.read_inventory(&inventory);
+            rights.allow(inventory.requests());
         }
         if judge.members.cluster_api.as_deref() == Some("") {
             terminal::warn(
@@ -82,8 +82,8 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
         }
         let mut proxy = Vec::new();
         if judge.members.karmada {
-            rights.read_karmada(&targets);
-            proxy = rbac::karmada_proxy(&instance, args.karmada_groups);
+            rights.allow(Karmada::requests(&targets));
+            proxy = rbac::proxy(&instance, Karmada::PROXY, args.karmada_groups);
             if !args.karmada_groups {
                 terminal::warn(KARMADA_GROUPS);
             }
@@ -96,7 +96,7 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
     }
     if args.side != Some(Side::Hub) {
         let objects = if judge.members.karmada {
-            rbac::karmada_member
+            rbac::proxied_member
         } else {
             rbac::member
         };

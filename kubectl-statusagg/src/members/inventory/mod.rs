@@ -17,7 +17,7 @@ use futures::StreamExt;
 use kube::config::{ExecConfig, ExecInteractiveMode};
 
 pub use self::profiles::AccessProviders;
-use super::{Error, Member, Namespaces, Source};
+use super::{Error, Member, Namespaces, Request, Source};
 use crate::{
     cluster::{ClusterConfig, Contexts, Event, Kubeconfig, Query},
     discovery::{self, Hub},
@@ -147,9 +147,9 @@ impl Inventory {
     }
 
     /// The verbs that it uses, each with the group, the resource and the namespace.
-    pub fn requests(&self) -> Vec<(&'static str, &'static str, &'static str, &str)> {
+    pub fn requests(&self) -> Vec<Request> {
         let (group, _, plural) = self.kind();
-        let request = |(verb, group, plural)| (verb, group, plural, self.query.namespace.as_str());
+        let request = |(verb, group, plural)| (verb, group, plural, self.query.namespace.clone());
         let verbs: &[_] = match self.vendor {
             Vendor::ClusterApi => &[("list", group, plural), ("get", "", "secrets")],
             _ => &[("list", group, plural), ("watch", group, plural)],

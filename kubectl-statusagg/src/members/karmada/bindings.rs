@@ -12,6 +12,8 @@ use crate::{
     model::{GroupKind, Key, Object, ObjectId, Packed, Resource, json},
 };
 
+pub(super) const GROUP: &str = "work.karmada.io";
+
 /// What a scheduler on the hub says of each selected object.
 #[derive(Debug)]
 pub struct Placements {
@@ -35,7 +37,7 @@ fn binding_kind(namespaced: bool) -> GroupKind {
     } else {
         "ClusterResourceBinding"
     };
-    GroupKind::new("work.karmada.io", name)
+    GroupKind::new(GROUP, name)
 }
 
 impl Placements {

@@ -4,12 +4,14 @@ mod bindings;
 
 pub use bindings::Placements;
 
-use super::{Agent, Error, Member, Source};
+use super::{Agent, Error, Member, Request, Source};
 use crate::{
     cluster::{ClusterConfig, Query},
-    discovery::Hub,
+    discovery::{Hub, Target},
     model::{Condition, GroupKind, Object, Selector, Truth, json},
 };
+
+const CLUSTER_GROUP: &str = "cluster.karmada.io";
 
 /// `--karmada`.
 #[derive(Clone)]
@@ -20,9 +22,28 @@ pub struct Karmada {
 }
 
 impl Karmada {
+    /// Reading members through the proxy, where `get` covers their lists and watches.
+    pub const PROXY: Request = ("get", CLUSTER_GROUP, "clusters/proxy", String::new());
+
+    /// The requests for the clusters, and for the bindings of the targets' objects.
+    pub fn requests(targets: &[Target]) -> Vec<Request> {
+        let mut requests = vec![("list", CLUSTER_GROUP, "clusters", String::new())];
+        for target in targets {
+            let plural = match target.kind.resource.namespaced {
+                true => "resourcebindings",
+                false => "clusterresourcebindings",
+            };
+            for query in target.scope.queries() {
+                let request = |verb| (verb, bindings::GROUP, plural, query.namespace.clone());
+                requests.extend(["list", "watch"].map(request));
+            }
+        }
+        requests
+    }
+
     /// The hub's `Cluster` objects, by name.
     pub(super) async fn members(&self, hub: &Hub) -> Result<Vec<Member>, Error> {
-        let kind = GroupKind::new("cluster.karmada.io", "Cluster");
+        let kind = GroupKind::new(CLUSTER_GROUP, "Cluster");
         let resource = hub.resource(&kind).ok_or(Error::usage(
             "--karmada: the hub serves no clusters.cluster.karmada.io",
         ))?;
