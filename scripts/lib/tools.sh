@@ -5,6 +5,7 @@
 kubernetes_version=${STATUSAGG_KUBERNETES_VERSION:-1.34.3}
 etcd_version=3.5.21
 traefik_version=3.7.1
+helm_version=4.2.0
 prometheus_version=2.42.0
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/statusagg/kubernetes-$kubernetes_version
 
@@ -40,6 +41,7 @@ conda_package() {
   kube-apiserver) echo "kubernetes-server=$kubernetes_version" ;;
   kubectl) echo "kubernetes-client=$kubernetes_version" ;;
   traefik) echo "traefik=$traefik_version" ;;
+  helm) echo "kubernetes-helm=$helm_version" ;;
   *) echo "$1" ;;
   esac
 }
@@ -89,6 +91,10 @@ download_release() (
   traefik)
     base=https://github.com/traefik/traefik/releases/download/v$traefik_version
     file=traefik_v${traefik_version}_${os}_$arch.tar.gz sums=traefik_v${traefik_version}_checksums.txt program=traefik
+    ;;
+  helm)
+    base=https://get.helm.sh
+    file=helm-v$helm_version-$os-$arch.tar.gz sums=$file.sha256sum program=$os-$arch/helm
     ;;
   promtool)
     base=https://github.com/prometheus/prometheus/releases/download/v$prometheus_version

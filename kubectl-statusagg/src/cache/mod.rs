@@ -108,6 +108,11 @@ impl FleetCache {
         Self::start(fleet, Purpose::Watch, Some(timeouts))
     }
 
+    /// As [`Self::watch`], and follows the copies even while the hub has no object of their kind.
+    pub fn watch_deletion(fleet: Fleet, timeouts: Timeouts) -> Result<Self, discovery::Error> {
+        Self::start(fleet, Purpose::Deletion, Some(timeouts))
+    }
+
     /// Follows the members and their objects, and keeps each change for [`Store::take_copy_changes`].
     pub fn watch_members(fleet: Fleet, timeouts: Timeouts) -> Result<Self, discovery::Error> {
         Self::start(fleet, Purpose::Events, Some(timeouts))
@@ -128,6 +133,7 @@ impl FleetCache {
         let (sender, events) = mpsc::unbounded_channel();
         let mut store = Store::new(purpose, placements);
         store.is_union = fleet.is_union();
+        store.overlays = std::mem::take(&mut fleet.overlays);
         let mut cache = Self {
             clients: std::mem::take(&mut fleet.clients),
             fleet,

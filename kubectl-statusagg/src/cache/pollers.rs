@@ -60,7 +60,7 @@ pub fn start(fleet: &Fleet, interval: Duration, follows_kinds: bool) -> SelectAl
     if let Some(hub) = fleet
         .hub
         .clone()
-        .filter(|_| follows_kinds && fleet.selection.files.is_empty())
+        .filter(|_| follows_kinds && fleet.selection.manifests.is_none())
     {
         let (selection, rules) = (fleet.selection.clone(), fleet.rules.clone());
         let mut poller = DiscoveryPoller::new(hub, selection, rules, fleet.match_by_owner);

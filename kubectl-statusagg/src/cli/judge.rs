@@ -6,7 +6,7 @@ use super::{ConnectionArgs, MemberArgs, ObjectArgs, values};
 use crate::{
     engine::{Allowance, CONTROLLER_NAME, Expect, Settings},
     fleet::{Fleet, HubSource},
-    members::Provider,
+    members::{Provider, manifests},
     model::text,
     terminal,
 };
@@ -19,6 +19,10 @@ pub struct JudgeArgs {
 
     #[command(flatten)]
     pub members: MemberArgs,
+
+    /// What a member should run, in place of the hub's spec: a file or a kustomization; any other folder has one of those per member
+    #[arg(long, value_name = "[NAME=]PATH", help_heading = "Members")]
+    pub member_manifests: Vec<String>,
 
     /// How copies are paired with hub objects
     #[arg(
@@ -89,25 +93,26 @@ impl JudgeArgs {
 
     /// Checks every argument and reads every file, before any object is read from a cluster.
     pub async fn open(&self, connection: &ConnectionArgs, is_watch: bool) -> anyhow::Result<Fleet> {
+        let (fleet, hub) = self.with_hub(connection).await?;
+        self.finish(fleet, hub, is_watch).await
+    }
+
+    async fn with_hub(&self, connection: &ConnectionArgs) -> anyhow::Result<(Fleet, HubSource)> {
         let (mut fleet, hub) = self.objects.prepare(connection).await?;
         let hub_context = match &hub {
             HubSource::Live(hub) => Some(hub.cluster.name()),
             _ => connection.context.as_deref(),
         };
         fleet.providers = self.members.providers(connection, hub_context, false)?;
-        self.finish(fleet, hub, is_watch).await
+        Ok((fleet, hub))
     }
 
     /// The current context is contacted only if it holds a list of members.
-    async fn open_without_hub(
-        &self,
-        connection: &ConnectionArgs,
-        is_watch: bool,
-    ) -> anyhow::Result<Fleet> {
+    async fn without_hub(&self, connection: &ConnectionArgs) -> anyhow::Result<(Fleet, HubSource)> {
         self.members.require()?;
         let mut fleet = self.objects.fleet(connection)?;
         ensure!(
-            self.match_ == Match::Name || !fleet.selection.files.is_empty(),
+            self.match_ == Match::Name || self.objects.has_files(),
             "--match owner pairs copies with the objects of a hub or of -f"
         );
         fleet.providers = self.members.providers(connection, None, true)?;
@@ -117,8 +122,7 @@ impl JudgeArgs {
         let namespace = connection
             .cluster()
             .map_or("default".to_owned(), |it| it.default_namespace().to_owned());
-        self.finish(fleet, HubSource::None { namespace }, is_watch)
-            .await
+        Ok((fleet, HubSource::None { namespace }))
     }
 
     async fn finish(
@@ -127,6 +131,7 @@ impl JudgeArgs {
         hub: HubSource,
         is_watch: bool,
     ) -> anyhow::Result<Fleet> {
+        fleet.overlays = manifests::read(&self.member_manifests)?;
         fleet.match_by_owner = self.match_ == Match::Owner;
         (fleet.member_timeout, fleet.is_watch) = (self.members.member_timeout, is_watch);
         let has_hub_and_members = matches!(hub, HubSource::Live(_)) && !self.members.is_empty();
@@ -153,17 +158,28 @@ pub struct ReadArgs {
     #[command(flatten)]
     pub judge: JudgeArgs,
 
-    /// Read only the members: the objects are all that they have, or those of -f
+    /// Read only the members: the objects are all that they have, or those of -f, -k and --member-manifests
     #[arg(long, conflicts_with = "local", help_heading = "Members")]
     no_hub: bool,
 }
 
 impl ReadArgs {
-    /// As [`JudgeArgs::open`].
+    /// As [`JudgeArgs::open`], for a command that gives verdicts.
     pub async fn open(&self, connection: &ConnectionArgs, is_watch: bool) -> anyhow::Result<Fleet> {
+        let (mut fleet, hub) = self.prepare(connection).await?;
+        fleet.selection.is_for_verdicts = true;
+        self.judge.finish(fleet, hub, is_watch).await
+    }
+
+    pub async fn open_for_audit(&self, connection: &ConnectionArgs) -> anyhow::Result<Fleet> {
+        let (fleet, hub) = self.prepare(connection).await?;
+        self.judge.finish(fleet, hub, false).await
+    }
+
+    async fn prepare(&self, connection: &ConnectionArgs) -> anyhow::Result<(Fleet, HubSource)> {
         match self.no_hub {
-            true => self.judge.open_without_hub(connection, is_watch).await,
-            false => self.judge.open(connection, is_watch).await,
+            true => self.judge.without_hub(connection).await,
+            false => self.judge.with_hub(connection).await,
         }
     }
 }

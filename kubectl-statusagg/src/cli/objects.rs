@@ -2,25 +2,45 @@
 
 use std::path::PathBuf;
 
+use clap::ArgGroup;
+
 use super::ConnectionArgs;
 use crate::{
     cluster::ConfigError,
-    discovery::{self, Selection},
+    discovery::{self, Selection, files},
     fleet::{Fleet, HubSource},
     input,
     model::Selector,
 };
 
 #[derive(Clone, Debug, clap::Args)]
-#[command(next_help_heading = "Objects")]
+#[command(next_help_heading = "Objects", group = ArgGroup::new("manifests").multiple(true))]
 pub struct ObjectArgs {
     /// TYPE[,TYPE] [NAME...] or TYPE/NAME... [default: Gateway API kinds, policies, Backend, Installation]
     #[arg(value_name = "TYPE|NAME")]
     pub words: Vec<String>,
 
     /// Select the objects in a file, a folder or - (standard input)
-    #[arg(short = 'f', long = "filename", value_name = "PATH")]
+    #[arg(
+        short = 'f',
+        long = "filename",
+        value_name = "PATH",
+        group = "manifests"
+    )]
     pub files: Vec<PathBuf>,
+
+    /// Select the objects of a kustomization, as `kubectl kustomize` renders it
+    #[arg(
+        short = 'k',
+        long = "kustomize",
+        value_name = "PATH",
+        group = "manifests"
+    )]
+    kustomizations: Vec<PathBuf>,
+
+    /// Select every kind that has a status; cluster-scoped ones only with -l
+    #[arg(long, conflicts_with = "words")]
+    pub all_kinds: bool,
 
     /// Select across all namespaces
     #[arg(short = 'A', long)]
@@ -30,8 +50,8 @@ pub struct ObjectArgs {
     #[arg(short = 'l', long, value_name = "SELECTOR")]
     pub selector: Option<Selector>,
 
-    /// Take the objects of -f as the hub, and contact none
-    #[arg(long, requires = "files")]
+    /// Take the objects of -f or -k as the hub, and contact none
+    #[arg(long, requires = "manifests")]
     pub local: bool,
 
     /// With --local, CRDs that give the schemas
@@ -44,14 +64,22 @@ pub struct ObjectArgs {
 }
 
 impl ObjectArgs {
+    pub fn has_files(&self) -> bool {
+        !self.files.is_empty() || !self.kustomizations.is_empty()
+    }
+
     /// A fleet with the selection and the rules, and nothing else yet.
     pub fn fleet(&self, connection: &ConnectionArgs) -> anyhow::Result<Fleet> {
+        let read = || files::objects(&self.files, &self.kustomizations);
         let selection = Selection {
             words: self.words.clone(),
-            files: self.files.clone(),
+            files: [&self.files[..], &self.kustomizations].concat(),
+            manifests: self.has_files().then(read).transpose()?,
+            all_kinds: self.all_kinds,
             namespace: connection.namespace.clone(),
             all_namespaces: self.all_namespaces,
             selector: self.selector.clone().unwrap_or_default(),
+            ..Selection::default()
         };
         Ok(Fleet::new(selection, input::rules::load(&self.rules)?))
     }

@@ -16,49 +16,43 @@ pub struct Overrides {
     pub as_group: Vec<String>,
 
     /// A UID to impersonate on the hub
-    #[arg(
-        long,
-        global = true,
-        value_name = "UID",
-        requires = "as_user",
-        hide_short_help = true
-    )]
+    #[arg(long, global = true, value_name = "UID", requires = "as_user")]
     pub as_uid: Option<String>,
 
     /// The kubeconfig's cluster to use as the hub
-    #[arg(long, global = true, value_name = "NAME", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "NAME")]
     pub cluster: Option<String>,
 
     /// The kubeconfig's user to use on the hub
-    #[arg(long, global = true, value_name = "NAME", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "NAME")]
     pub user: Option<String>,
 
     /// The address of the hub's API server
-    #[arg(short, long, global = true, value_name = "URL", hide_short_help = true)]
+    #[arg(short, long, global = true, value_name = "URL")]
     pub server: Option<String>,
 
     /// A bearer token for the hub
-    #[arg(long, global = true, value_name = "TOKEN", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "TOKEN")]
     pub token: Option<String>,
 
     /// A file with the hub's certificate authority
-    #[arg(long, global = true, value_name = "PATH", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "PATH")]
     pub certificate_authority: Option<String>,
 
     /// A file with a client certificate for the hub
-    #[arg(long, global = true, value_name = "PATH", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "PATH")]
     pub client_certificate: Option<String>,
 
     /// A file with that certificate's key
-    #[arg(long, global = true, value_name = "PATH", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "PATH")]
     pub client_key: Option<String>,
 
     /// The name to expect in the hub's certificate
-    #[arg(long, global = true, value_name = "NAME", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "NAME")]
     pub tls_server_name: Option<String>,
 
     /// Do not check the hub's certificate
-    #[arg(long, global = true, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub insecure_skip_tls_verify: Option<bool>,
 }
 

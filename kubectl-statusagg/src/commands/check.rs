@@ -63,7 +63,7 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let fleet = args.read.open(connection, false).await?;
+    let fleet = args.read.open_for_audit(connection).await?;
     let deadline = Instant::now() + args.timeout;
     let auditor = Auditor {
         settings: args.read.judge.settings(),

@@ -97,10 +97,10 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
 async fn open(args: &Args, connection: &ConnectionArgs) -> anyhow::Result<Fleet> {
     let selection = Selection {
         words: args.words.clone(),
-        files: Vec::new(),
         namespace: connection.namespace.clone(),
         all_namespaces: args.all_namespaces,
         selector: args.selector.clone().unwrap_or_default(),
+        ..Selection::default()
     };
     let mut fleet = Fleet::new(selection, Rules::default());
     let hub = connection.manage(&mut fleet).await?;

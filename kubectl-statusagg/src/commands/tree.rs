@@ -1,6 +1,6 @@
 //! The top of the command line.
 
-use clap::{Parser, Subcommand};
+use clap::{Arg, Parser, Subcommand};
 
 use crate::cli::ConnectionArgs;
 
@@ -12,6 +12,8 @@ use crate::cli::ConnectionArgs;
     display_name = "kubectl statusagg",
     version,
     max_term_width = 100,
+    mut_args = shorten_help,
+    mut_subcommands = shorten_all_help,
     after_help = "\
 Examples:
   # Merge the status of every route, policy and Gateway on the edges into the hub
@@ -47,4 +49,37 @@ pub enum Command {
     #[command(name = "__complete", hide = true)]
     Complete(super::completion::Request),
     Version(super::version::Args),
+}
+
+/// Of the flags that commands share, those that most people need. `--help` shows the others too.
+const IN_SHORT_HELP: [&str; 12] = [
+    "all-kinds",
+    "all-namespaces",
+    "argocd",
+    "context",
+    "filename",
+    "kustomize",
+    "member-manifests",
+    "members",
+    "namespace",
+    "no-hub",
+    "selector",
+    "watch",
+];
+
+fn shorten_all_help(command: clap::Command) -> clap::Command {
+    command
+        .mut_args(shorten_help)
+        .mut_subcommands(shorten_all_help)
+}
+
+fn shorten_help(arg: Arg) -> Arg {
+    let is_shared = matches!(
+        arg.get_help_heading(),
+        Some("Objects" | "Members" | "Connection" | "Watching")
+    );
+    let is_rare = arg
+        .get_long()
+        .is_some_and(|name| !IN_SHORT_HELP.contains(&name));
+    arg.hide_short_help(is_shared && is_rare)
 }

@@ -20,6 +20,10 @@ pub enum Error {
     File(#[from] input::Error),
     #[error(transparent)]
     Type(#[from] resource::UnknownType),
+    #[error("the kustomization {} does not build: {cause}", folder.display())]
+    Kustomize { folder: PathBuf, cause: String },
+    #[error("{} is a kustomization; name it with -k", .0.display())]
+    NeedsKustomize(PathBuf),
     #[error("{origin}: the CRD's schema is malformed")]
     Crd {
         origin: Origin,

@@ -5,24 +5,31 @@ use std::{collections::BTreeMap, path::PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Error;
+use super::{Error, kustomize};
 use crate::{
     input::{self, Document, Origin},
     model::{GroupKind, Object, Resource, Schema, json},
     rules::builtin,
 };
 
-/// The objects in `-f` paths, less any Secrets. An object that is there twice has to be the same.
-pub fn objects(paths: &[PathBuf]) -> Result<Vec<Object>, Error> {
+/// The objects in some `-f` paths and `-k` folders, with only the metadata of Secrets. An object
+/// that is there twice has to be the same.
+pub fn objects(paths: &[PathBuf], kustomizations: &[PathBuf]) -> Result<Vec<Object>, Error> {
+    let read = paths.iter().map(|path| {
+        input::read(path).map_err(|error| match kustomize::is_kustomization(path) {
+            true => Error::NeedsKustomize(path.clone()),
+            false => error.into(),
+        })
+    });
     let mut objects: Vec<Object> = Vec::new();
     let mut places = BTreeMap::new();
-    for path in paths {
-        for Document { value, origin } in input::read(path)? {
-            let object = Object::new(value);
+    for documents in read.chain(kustomizations.iter().map(|it| kustomize::build(it))) {
+        for Document { value, origin } in documents? {
+            let mut object = Object::new(value);
             let (kind, key) = (object.group_kind(), object.key());
             check_spelling(&kind, &origin)?;
             if kind.is_secret() {
-                continue;
+                object = object.without_secret_data();
             }
             match objects.get(
                 *places

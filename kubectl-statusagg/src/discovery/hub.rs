@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures::{StreamExt, stream};
 
-use super::{Error, Scope, Selection, Target, files};
+use super::{Error, Scope, Selection, Target};
 use crate::{
     cluster::{self, Cluster},
     model::{GroupKind, KindSchema, Resource},
@@ -39,14 +39,12 @@ impl Hub {
         by_owner: bool,
     ) -> Result<Vec<Target>, Error> {
         let namespace = self.cluster.default_namespace();
-        let scopes = match (selection.files.is_empty(), selection.words.is_empty()) {
-            (true, _) => selection.scopes(&self.served, namespace)?,
-            (false, true) => selection.scopes_of(
-                &mut files::objects(&selection.files)?,
-                &self.served,
-                namespace,
-            )?,
-            (false, false) => {
+        let scopes = match (&selection.manifests, selection.words.is_empty()) {
+            (None, _) => selection.scopes(&self.served, namespace)?,
+            (Some(objects), true) => {
+                selection.scopes_of(&mut objects.clone(), &self.served, namespace)?
+            }
+            (Some(_), false) => {
                 return Err(Error::Usage(
                     "give either types or -f; both together need --local or --no-hub",
                 ));
@@ -59,15 +57,14 @@ impl Hub {
         Ok(targets)
     }
 
-    /// Gives each kind its schema and rule, and drops those that are not among the default ones.
+    /// Gives each kind its schema and rule, and drops those that turn out not to be selected.
     pub(super) async fn targets_of(
         &self,
         scopes: Vec<(&Resource, Scope)>,
         selection: &Selection,
         rules: &Rules,
     ) -> Result<Vec<Target>, Error> {
-        let is_default = selection.is_default();
-        if scopes.iter().any(|(resource, _)| resource.kind.is_secret()) {
+        if !selection.is_for_verdicts && scopes.iter().any(|(it, _)| it.kind.is_secret()) {
             return Err(Error::Usage("Secrets have no status"));
         }
         let mut schemas = self
@@ -79,12 +76,15 @@ impl Hub {
             let schema = match schemas.remove(&resource.kind) {
                 Some(schema) => schema,
                 // Someone else's broken API, looked into only in case it has a policy.
-                None if is_default && !rules.is_default(resource, &KindSchema::default()) => {
+                None if selection.is_default()
+                    && !rules.is_default(resource, &KindSchema::default()) =>
+                {
                     continue;
                 }
+                None if selection.all_kinds && !resource.has_status_subresource => continue,
                 None => self.late_schema(resource).await?,
             };
-            if !is_default || rules.is_default(resource, &schema) {
+            if selection.admits(resource, &schema, rules) {
                 let kind = rules.kind(resource.clone(), schema);
                 targets.push(Target::new(Arc::new(kind), scope, rules, false));
             }

@@ -68,7 +68,8 @@ impl LocalHub {
             let names = wanted
                 .iter()
                 .find(|wanted| wanted.resource.kind == resource.kind);
-            if names.is_some() || wanted.is_empty() {
+            if (names.is_some() || wanted.is_empty()) && selection.admits(&resource, &schema, rules)
+            {
                 let scope = self.scope(&resource, names.map(|wanted| &wanted.names), selection)?;
                 targets.push(Target::new(
                     Arc::new(rules.kind(resource, schema)),

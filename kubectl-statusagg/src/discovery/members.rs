@@ -37,7 +37,7 @@ impl Served {
     pub async fn ask(&mut self, members: &[Cluster], selection: &Selection, objects: &[Object]) {
         let is_enough = |known: &[Resource]| {
             let is_known = |object: &Object| known.iter().any(|it| it.kind == object.group_kind());
-            !selection.is_default()
+            !selection.names_no_kind()
                 && selection.types(known).is_ok()
                 && objects.iter().all(is_known)
         };
@@ -50,7 +50,7 @@ impl Served {
         };
         // After a short wait for the first few, the rest join in.
         let staggered = members.iter().enumerate().map(async |(index, member)| {
-            if index >= FIRST_AT_ONCE && !selection.is_default() {
+            if index >= FIRST_AT_ONCE && !selection.names_no_kind() {
                 tokio::time::sleep(std::time::Duration::from_secs(1)).await;
             }
             discover(member).await
@@ -78,7 +78,7 @@ impl Served {
         if let Some(error) = self.failures.first().filter(|_| self.clusters.is_empty()) {
             return Err(Error::NoMemberAnswers(error.clone()));
         }
-        let scopes = match selection.files.is_empty() {
+        let scopes = match selection.manifests.is_none() {
             true => selection.scopes(&self.resources, namespace)?,
             false => {
                 selection.narrow(objects, &self.resources)?;

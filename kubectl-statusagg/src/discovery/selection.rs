@@ -7,10 +7,10 @@ use std::{
 
 use indexmap::IndexMap;
 
-use super::Error;
+use super::{Error, Scope};
 use crate::{
-    cluster::Query,
-    model::{GroupKind, Key, Object, Resource, Selector, resource},
+    model::{GroupKind, Key, KindSchema, Object, Resource, Schema, Selector, resource},
+    rules::Rules,
 };
 
 /// The arguments that select objects.
@@ -18,7 +18,16 @@ use crate::{
 pub struct Selection {
     /// `TYPE[,TYPE] [NAME...]` or `TYPE/NAME...`.
     pub words: Vec<String>,
+    /// The paths of `-f` and `-k`.
     pub files: Vec<PathBuf>,
+    /// The objects in them, until the selection is resolved. `None` if no manifests select.
+    pub manifests: Option<Vec<Object>>,
+    /// Every kind that has a status, in place of the default ones.
+    pub all_kinds: bool,
+    /// As [`Scope::skips_owned`].
+    pub skips_owned: bool,
+    /// Objects are only judged, so a Secret counts too. No status of one can be written or audited.
+    pub is_for_verdicts: bool,
     pub namespace: Option<String>,
     pub all_namespaces: bool,
     pub selector: Selector,
@@ -32,8 +41,41 @@ pub struct Wanted<'a> {
 
 impl Selection {
     /// Whether neither types nor files were given.
+    pub fn names_no_kind(&self) -> bool {
+        self.words.is_empty() && self.manifests.is_none()
+    }
+
     pub fn is_default(&self) -> bool {
-        self.words.is_empty() && self.files.is_empty()
+        self.names_no_kind() && !self.all_kinds
+    }
+
+    /// Whether a kind that might be selected is, now that its schema is known.
+    pub fn admits(&self, resource: &Resource, schema: &KindSchema, rules: &Rules) -> bool {
+        match &schema.status {
+            _ if self.is_default() => rules.is_default(resource, schema),
+            _ if !self.all_kinds => true,
+            // Argo CD's Application declares a status, and has no subresource for it.
+            Some(status) => resource.has_status_subresource || status != Schema::anything(),
+            None => false,
+        }
+    }
+
+    /// Whether a kind has to be looked into when none is named.
+    fn may_admit(&self, resource: &Resource) -> bool {
+        let is_custom = !resource.kind.is_built_in();
+        if !self.all_kinds {
+            return resource.has_status_subresource && is_custom;
+        }
+        // A namespace has no Nodes or CRDs, and only a label ties them to an app.
+        (resource.has_status_subresource || is_custom)
+            && (resource.namespaced || !self.selector.selects_all())
+    }
+
+    pub fn take_manifests(&mut self) -> Vec<Object> {
+        self.manifests
+            .as_mut()
+            .map(std::mem::take)
+            .unwrap_or_default()
     }
 
     /// The types in `words`, in the order given and each once.
@@ -71,8 +113,7 @@ impl Selection {
     ) -> Result<Vec<(&'a Resource, Scope)>, Error> {
         let mut wanted = self.types(served)?;
         if self.words.is_empty() {
-            let candidates = resource::preferred(served)
-                .filter(|it| it.has_status_subresource && !it.kind.is_built_in());
+            let candidates = resource::preferred(served).filter(|it| self.may_admit(it));
             wanted.extend(candidates.map(|resource| Wanted {
                 resource,
                 names: BTreeSet::new(),
@@ -89,6 +130,7 @@ impl Selection {
                     namespace,
                     keys,
                     selector: self.selector.clone(),
+                    skips_owned: self.skips_owned,
                 },
             )
         };
@@ -193,6 +235,7 @@ impl Selection {
             .canonical_words(served)
             .unwrap_or_else(|_| self.words.clone());
         let (words, files) = (words.join(" "), files.join(" "));
+        let words = if self.all_kinds { "*" } else { &words };
         let text = format!("{words}|{files}|{namespace}|{}", self.selector);
         // FNV-1a, as two releases have to agree on it during an upgrade, and std's hash may change.
         let hash = text.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
@@ -245,52 +288,6 @@ impl Selection {
 fn looks_like_a_file(word: &str) -> bool {
     let has_extension = [".yaml", ".yml", ".json"].iter().any(|e| word.ends_with(e));
     has_extension && Path::new(word).is_file()
-}
-
-/// The selected objects of one kind.
-#[derive(Clone, Debug, Default)]
-pub struct Scope {
-    /// Empty for all namespaces, and where `keys` says it.
-    pub namespace: String,
-    /// The objects that were named. None means all.
-    pub keys: BTreeSet<Key>,
-    pub selector: Selector,
-}
-
-/// Up to this many named objects are asked for one by one, and more by namespace.
-const FEW: usize = 8;
-
-impl Scope {
-    pub fn selects(&self, object: &Object) -> bool {
-        (self.namespace.is_empty() || self.namespace == object.namespace())
-            && (self.keys.is_empty() || self.keys.contains(&object.key()))
-            && self.selector.matches(object.labels())
-    }
-
-    /// Lists that between them hold every selected object. No two overlap.
-    pub fn queries(&self) -> Vec<Query> {
-        let query = |namespace: &str, name: Option<&String>| Query {
-            namespace: namespace.to_owned(),
-            name: name.cloned(),
-            selector: self.selector.clone(),
-        };
-        match self.keys.len() {
-            0 => vec![query(&self.namespace, None)],
-            1..=FEW => self
-                .keys
-                .iter()
-                .map(|key| query(&key.namespace, Some(&key.name)))
-                .collect(),
-            _ => {
-                let namespaces: BTreeSet<&str> =
-                    self.keys.iter().map(|k| k.namespace.as_str()).collect();
-                namespaces
-                    .into_iter()
-                    .map(|namespace| query(namespace, None))
-                    .collect()
-            }
-        }
-    }
 }
 
 /// Objects by kind, with the kinds in the order in which they first appear.

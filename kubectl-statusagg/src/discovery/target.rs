@@ -37,6 +37,7 @@ impl Target {
     pub fn for_manifests(&self, rules: &Rules, by_owner: bool) -> Self {
         let mut schema = self.kind.schema.clone();
         schema.spec.take_if(|_| self.group_kind().is_built_in());
+        schema.omits_zeros |= self.group_kind().is_built_in() && schema.status.is_none();
         let mut kind = rules.kind(self.kind.resource.clone(), schema);
         kind.is_from_manifests = true;
         Self::new(Arc::new(kind), self.scope.clone(), rules, by_owner)

@@ -16,6 +16,7 @@ mod explanation;
 mod fields;
 mod fit;
 pub mod freshness;
+mod gate;
 mod goal;
 mod health;
 pub mod init;
@@ -44,6 +45,7 @@ pub use copy::MemberCopy;
 pub use copy_status::{Observation, reports};
 pub use difference::{Difference, FieldDifference};
 pub use explanation::explain;
+pub use gate::{Ending, Gate};
 pub use goal::{Goal, Holdup};
 pub use health::{Basis, Finding, needs_no_status};
 pub use inventory::{

@@ -30,7 +30,7 @@ pub use crate::model::yaml::to_yaml;
 pub use error::Error;
 use error::{Cause, Fault};
 pub use origin::Origin;
-pub use paths::{files, files_recursive};
+pub use paths::{files, files_recursive, has_known_extension};
 pub use search::line_of;
 use tree::Tree;
 

@@ -41,7 +41,7 @@ fn list(path: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
     Ok(found)
 }
 
-fn has_known_extension(path: &Path) -> bool {
+pub fn has_known_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| {
         ["yaml", "yml", "json"]
             .iter()

@@ -91,8 +91,11 @@ fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Stor
     let mut stores: Stores = matchers.iter().map(empty).collect();
     let mut fault = None;
     input::for_each(&dump.path, |Document { value, origin }| {
-        let copy = Object::new(value);
+        let mut copy = Object::new(value);
         let (kind, key) = (copy.group_kind(), copy.key());
+        if kind.is_secret() {
+            copy = copy.without_secret_data();
+        }
         if let Some(store) = stores.get_mut(&kind) {
             // Two clusters' dumps in one file: the second would hide the first's failure.
             let was_there = store.holds(&key);

@@ -7,6 +7,7 @@ mod error;
 pub mod inventory;
 mod karmada;
 mod kubeconfigs;
+pub mod manifests;
 mod provider;
 mod set;
 

@@ -74,7 +74,7 @@ impl fmt::Display for Key {
 }
 
 /// One object of any kind.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId {
     pub kind: GroupKind,
     pub key: Key,

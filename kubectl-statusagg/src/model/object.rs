@@ -129,6 +129,12 @@ impl Object {
         json::items(self.0.managed_fields.tree())
     }
 
+    /// Whether a controller owns it, as a Deployment does its ReplicaSets.
+    pub fn is_controlled(&self) -> bool {
+        let mut owners = json::items(&self.metadata()["ownerReferences"]).iter();
+        owners.any(|owner| owner["controller"] == true)
+    }
+
     pub fn is_terminating(&self) -> bool {
         !self.metadata()["deletionTimestamp"].is_null()
     }

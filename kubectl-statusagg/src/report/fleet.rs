@@ -59,27 +59,42 @@ fn name_unreachable(cache: &FleetCache) {
 pub async fn explain(cache: &FleetCache) {
     let FleetCache { fleet, store, .. } = cache;
     name_unreachable(cache);
+    say_left_out(fleet);
     if let Some(namespace) = fleet.empty_namespace(store.inventories()) {
-        say_none_found(fleet, Some(namespace));
+        say_none_found(Some(namespace));
     } else if store.count() == 0 {
         let mut namespaces = fleet.targets.iter().map(|t| t.scope.namespace.as_str());
-        say_none_found(fleet, namespaces.find(|namespace| !namespace.is_empty()));
+        say_none_found(namespaces.find(|namespace| !namespace.is_empty()));
     } else {
         return;
     }
     suggest_no_hub(cache).await;
 }
 
-fn say_none_found(fleet: &Fleet, namespace: Option<&str>) {
+fn say_none_found(namespace: Option<&str>) {
     let place = namespace.map(|name| format!(" in namespace {name}; -A looks in all"));
-    let types = match fleet.selection.is_default() {
-        true => " Types other than the default ones have to be named.",
-        false => "",
-    };
     terminal::note(format_args!(
-        "No objects found{}.{types}",
+        "No objects found{}.",
         place.unwrap_or_default()
     ));
+}
+
+/// Keeps good news of the default kinds from being read as good news of everything.
+pub fn say_left_out(fleet: &Fleet) {
+    const MOST_NAMED: usize = 6;
+    let (named, rest) = fleet
+        .left_out
+        .split_at(MOST_NAMED.min(fleet.left_out.len()));
+    let more = match rest.len() {
+        0 => String::new(),
+        count => format!(" and {count} more kinds"),
+    };
+    if !named.is_empty() {
+        terminal::note(format_args!(
+            "The default selection leaves out {}{more}. Name the types, or add --all-kinds.",
+            named.join(", ")
+        ));
+    }
 }
 
 /// What to judge: the members' copies or, where no members were asked for, the object's own status

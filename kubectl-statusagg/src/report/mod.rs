@@ -6,10 +6,13 @@ mod fleet;
 pub mod follow;
 mod listing;
 mod stored;
+pub mod wait;
 mod writes;
 
 pub use exit::Exit;
-pub use fleet::{UnreachableMembers, explain, require_named, snapshot, subject, suggest_no_hub};
+pub use fleet::{
+    UnreachableMembers, explain, require_named, say_left_out, snapshot, subject, suggest_no_hub,
+};
 pub use listing::Listing;
 pub use stored::note_stored_merges;
 pub use writes::WriteArgs;

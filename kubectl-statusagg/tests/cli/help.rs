@@ -75,3 +75,15 @@ fn usage_errors_and_the_version_say_kubectl_statusagg() {
         .says("Usage: kubectl statusagg aggregate");
     run("--version").exits(0).prints("kubectl statusagg ");
 }
+
+#[test]
+fn the_short_help_has_the_flags_that_most_people_need() {
+    let short = run("wait -h")
+        .exits(0)
+        .prints("--members")
+        .prints("--fail-fast");
+    assert!(!short.stdout.contains("--member-timeout") && !short.stdout.contains("--as-group"));
+    run("wait --help")
+        .prints("--member-timeout")
+        .prints("--as-group");
+}

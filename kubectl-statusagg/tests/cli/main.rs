@@ -20,6 +20,7 @@ mod lint;
 mod packaging;
 mod purity;
 mod released;
+mod releases;
 mod rules;
 mod scorecard;
 mod selection;

@@ -21,6 +21,7 @@ mod members;
 mod migration;
 mod no_hub;
 mod relay;
+mod releases;
 mod reset;
 mod rights;
 mod scorecard;

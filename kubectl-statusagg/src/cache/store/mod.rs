@@ -21,6 +21,7 @@ pub use self::lists::{Command, List, ListId, Subject};
 use self::{gateways::Gateways, kind::KindStore, lists::Lists};
 use crate::{
     cluster::{self, Query},
+    discovery::Overlays,
     members::{Member, Placements},
     model::{GroupKind, Object, ObjectId, Packed, Resource},
 };
@@ -63,6 +64,8 @@ pub enum Purpose {
     Snapshot,
     /// The same, kept current.
     Watch,
+    /// As a watch, and with the copies of objects that the hub no longer has.
+    Deletion,
     /// Each change on a member, whatever the hub has.
     Events,
 }
@@ -71,6 +74,7 @@ pub struct Store {
     purpose: Purpose,
     /// The objects are the union of the members', and not a hub's or some files'.
     pub is_union: bool,
+    pub overlays: Overlays,
     kinds: IndexMap<GroupKind, KindStore>,
     members: IndexMap<Arc<str>, Member>,
     lists: Lists,
@@ -86,6 +90,7 @@ impl Store {
         Self {
             purpose,
             is_union: false,
+            overlays: Overlays::default(),
             kinds: IndexMap::new(),
             members: IndexMap::new(),
             lists: Lists::default(),

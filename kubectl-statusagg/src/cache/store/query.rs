@@ -138,6 +138,7 @@ impl Store {
         if let Some(placements) = &self.placements {
             placements.apply(&mut object, |name| self.members.get(name));
         }
+        self.overlays.apply(&mut object);
         self.gateways.mark_missing(&mut object);
         object
     }

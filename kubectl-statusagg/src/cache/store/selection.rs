@@ -117,7 +117,7 @@ impl Store {
                 kind.awaited.iter().all(is_for_gateways) && !kind.inventory.hub.is_empty();
             if has_objects
                 || std::mem::take(&mut needs_one)
-                || self.purpose == Purpose::Events
+                || matches!(self.purpose, Purpose::Events | Purpose::Deletion)
                 || self.is_union
             {
                 kind.is_followed = true;

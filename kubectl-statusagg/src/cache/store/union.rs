@@ -3,7 +3,7 @@
 use super::kind::KindStore;
 use crate::{
     engine::{ObjectCopies, Reach},
-    model::{Key, Object, json},
+    model::{Key, Object},
 };
 
 impl KindStore {
@@ -34,12 +34,8 @@ impl KindStore {
 pub(super) fn without_hub(object: &mut ObjectCopies) {
     let copies = || object.members.iter().flat_map(|held| &held.copies);
     let first = copies().next().map_or(&object.hub, |copy| copy);
-    let is_controlled = |copy: &Object| {
-        let mut owners = json::items(&copy.metadata()["ownerReferences"]).iter();
-        owners.any(|owner| owner["controller"] == true)
-    };
     // Each cluster names its own Nodes, and a controller names what it makes.
-    if object.kind.resource.kind.is("", "Node") || is_controlled(first) {
+    if object.kind.resource.kind.is("", "Node") || first.is_controlled() {
         let members = object.members.iter();
         let holders = members
             .filter(|held| !held.copies.is_empty() || matches!(held.reach, Reach::Unreachable(_)));

@@ -40,6 +40,8 @@ pub struct InstanceArgs {
 #[derive(Debug, clap::Args)]
 #[command(
     mut_arg("files", |arg| arg.hide(true)),
+    mut_arg("kustomizations", |arg| arg.hide(true)),
+    mut_arg("member_manifests", |arg| arg.hide(true)),
     mut_arg("local", |arg| arg.hide(true)),
     mut_arg("crds", |arg| arg.hide(true)),
     mut_arg("member_file", |arg| arg.hide(true))
@@ -69,10 +71,13 @@ impl InstanceArgs {
     /// The selection, with its namespace spelled out: a pod's default is not this machine's.
     pub fn selection(&self, connection: &ConnectionArgs) -> anyhow::Result<Selection> {
         let JudgeArgs {
-            objects, members, ..
+            objects,
+            members,
+            member_manifests,
+            ..
         } = self.judge();
         ensure!(
-            objects.files.is_empty() && members.member_file.is_empty(),
+            !objects.has_files() && members.member_file.is_empty() && member_manifests.is_empty(),
             "a pod does not have your files: select by type, namespace and label, and name live members"
         );
         let namespace = match &connection.namespace {
@@ -85,10 +90,11 @@ impl InstanceArgs {
         };
         Ok(Selection {
             words: objects.words.clone(),
-            files: Vec::new(),
+            all_kinds: objects.all_kinds,
             namespace,
             all_namespaces: objects.all_namespaces,
             selector: objects.selector.clone().unwrap_or_default(),
+            ..Selection::default()
         })
     }
 

@@ -145,7 +145,8 @@ fn built_in_targets(
         let wanted = wanted
             .iter()
             .find(|wanted| wanted.resource.kind == resource.kind);
-        if wanted.is_none() && !(selection.words.is_empty() && rules.is_default(&resource, &schema))
+        if wanted.is_none()
+            && !(selection.words.is_empty() && selection.admits(&resource, &schema, rules))
         {
             return None;
         }
@@ -165,6 +166,7 @@ fn built_in_targets(
             namespace,
             keys,
             selector: selection.selector.clone(),
+            skips_owned: false,
         };
         Some(Target::new(Arc::new(kind), scope, rules, by_owner))
     });

@@ -1,5 +1,7 @@
 //! The user's arguments, resolved: the hub, the selected kinds and the members.
 
+mod manifests;
+
 use std::{
     collections::{BTreeMap, HashMap},
     path::PathBuf,
@@ -10,13 +12,13 @@ use std::{
 
 use crate::{
     cluster::{self, Cluster},
-    discovery::{self, Hub, LocalHub, Selection, Served, Target, TopologyKinds, files},
+    discovery::{self, Hub, LocalHub, Overlays, Selection, Served, Target, TopologyKinds, files},
     engine::{Inventory, Matcher, Topology},
     members::{
         self, MemberSet, Provider, Source,
         dumps::{self, Dump, Stores},
     },
-    model::{GroupKind, Object},
+    model::{GroupKind, Object, Resource, resource},
     rules::{Kind, Rules, Shape, builtin},
     terminal,
 };
@@ -50,6 +52,10 @@ pub struct Fleet {
     /// With `--local`, and with `--no-hub -f`, every object of the files, selected or not.
     pub local_objects: Vec<Object>,
     pub selection: Selection,
+    /// The kinds with a status that the default selection leaves out, by their plurals.
+    pub left_out: Vec<String>,
+    /// The members' own manifests, until the cache takes them.
+    pub overlays: Overlays,
     pub rules: Rc<Rules>,
     pub match_by_owner: bool,
     pub targets: Vec<Target>,
@@ -73,6 +79,8 @@ impl Fleet {
             hub_config: None,
             local_objects: Vec::new(),
             selection,
+            left_out: Vec::new(),
+            overlays: Overlays::default(),
             rules: Rc::new(rules),
             match_by_owner: false,
             targets: Vec::new(),
@@ -88,18 +96,23 @@ impl Fleet {
     pub async fn open(mut self, hub: HubSource) -> anyhow::Result<Self> {
         self.no_hub = matches!(hub, HubSource::None { .. });
         self.list_members().await?;
+        self.gather_manifests(&hub)?;
         match hub {
             HubSource::None { namespace } => self.resolve_on_members(&namespace).await?,
             HubSource::Live(hub) => {
+                // A controller names what it makes, so a member has no copy by that name.
+                self.selection.skips_owned = self.selection.all_kinds && !self.providers.is_empty();
                 let targets = hub.targets(&self.selection, &self.rules, self.match_by_owner);
                 self.targets = targets.await?;
+                self.selection.take_manifests();
+                self.note_left_out(&hub.served);
                 self.hub = Some(hub);
                 self.dumps =
                     self.read_dumps(self.targets.iter().map(Target::group_kind).cloned())?;
             }
             HubSource::Files { crds } => {
                 let mut local = LocalHub {
-                    objects: files::objects(&self.selection.files)?,
+                    objects: self.selection.take_manifests(),
                     crds: files::crds(&crds)?,
                 };
                 let dumps = self.read_dumps(local.objects.iter().map(Object::group_kind))?;
@@ -112,6 +125,7 @@ impl Fleet {
         }
         (self.targets.iter()).try_for_each(|target| target.kind.check_script())?;
         self.lint_rules();
+        self.prepare_overlays();
         Ok(self)
     }
 
@@ -163,7 +177,7 @@ impl Fleet {
             self.members.iter().any(|member| member.config().is_some()),
             "--no-hub resolves types on the members, so one of them has to be a cluster; for files alone, use --local"
         );
-        self.local_objects = files::objects(&self.selection.files)?;
+        self.local_objects = self.selection.take_manifests();
         let mut served = Served::default();
         self.ask_members(&mut served).await;
         let targets = served
@@ -178,7 +192,7 @@ impl Fleet {
         for error in served
             .failures
             .iter()
-            .filter(|_| targets.is_err() || self.selection.is_default())
+            .filter(|_| targets.is_err() || self.selection.names_no_kind())
         {
             terminal::warn(format_args!(
                 "types are resolved without {}: {error}",
@@ -186,6 +200,7 @@ impl Fleet {
             ));
         }
         self.targets = targets?;
+        self.note_left_out(&served.resources);
         let is_union = self.is_union();
         for target in &mut self.targets {
             if is_union {
@@ -198,9 +213,24 @@ impl Fleet {
         Ok(())
     }
 
+    /// Workloads go first, and then custom kinds, as those are what a user is likely to miss.
+    fn note_left_out(&mut self, served: &[Resource]) {
+        let is_selected = |it: &Resource| self.targets.iter().any(|t| *t.group_kind() == it.kind);
+        let mut others: Vec<&Resource> = resource::preferred(served)
+            .filter(|it| it.namespaced && it.has_status_subresource && !is_selected(it))
+            .filter(|_| self.selection.is_default())
+            .collect();
+        others.sort_by_key(|it| {
+            let is_workload = it.kind.group == "apps" && it.kind.kind != "ReplicaSet";
+            (!is_workload, it.kind.is_built_in(), &it.plural)
+        });
+        let plural = |it: &Resource| resource::shortest_plural(it, served);
+        self.left_out = others.into_iter().map(plural).collect();
+    }
+
     /// Whether the objects are whatever the members have.
     pub fn is_union(&self) -> bool {
-        self.no_hub && self.selection.files.is_empty()
+        self.no_hub && self.selection.manifests.is_none()
     }
 
     /// Where a named object has to be.

@@ -1,0 +1,89 @@
+//! Which manifests select the objects, where there are those of `-f` and each member's own.
+
+use anyhow::bail;
+
+use super::{Fleet, HubSource};
+use crate::{
+    discovery::ManifestSet,
+    model::{Object, text},
+    terminal,
+};
+
+impl Fleet {
+    /// Leaves in the selection the manifests of all the objects that are to be read.
+    pub(super) fn gather_manifests(&mut self, hub: &HubSource) -> anyhow::Result<()> {
+        if !self.overlays.by_member.is_empty() {
+            self.add_overlays(hub)?;
+        }
+        let Some(objects) = &mut self.selection.manifests else {
+            return Ok(());
+        };
+        if !self.selection.is_for_verdicts {
+            objects.retain(|object| !object.group_kind().is_secret());
+        } else if self.selection.words.is_empty() {
+            for test in objects.extract_if(.., |object| is_helm_test(object)) {
+                let (kind, name) = (test.group_kind(), test.name());
+                terminal::note(format_args!(
+                    "Left out {kind}/{name}, which only `helm test` creates."
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_overlays(&mut self, hub: &HubSource) -> anyhow::Result<()> {
+        let (overlays, selection) = (&mut self.overlays, &mut self.selection);
+        let names = || self.members.iter().map(|member| &member.name);
+        if let Some(name) = (overlays.by_member.keys()).find(|name| !self.members.contains(name)) {
+            let hint = text::did_you_mean(name, names().filter(|it| text::is_near(name, it)));
+            bail!("--member-manifests: no member is named {name:?}{hint}");
+        }
+        overlays.default_namespace = selection.namespace.clone().or(match hub {
+            HubSource::Live(hub) => Some(hub.cluster.default_namespace().to_owned()),
+            HubSource::None { namespace } => Some(namespace.clone()),
+            HubSource::Files { .. } => None,
+        });
+        let without = names().find(|name| !overlays.by_member.contains_key(*name));
+        let mut shared = ManifestSet::default();
+        shared.extend(selection.manifests.iter().flatten().cloned());
+
+        if self.no_hub {
+            let mut objects = overlays.objects();
+            match (without, selection.manifests.take()) {
+                (Some(_), Some(files)) => objects.extend(files),
+                (Some(name), None) => bail!(
+                    "{name} has no manifests; add them to --member-manifests, or give the other members' with -f or -k"
+                ),
+                (None, _) => {}
+            }
+            overlays.shared = (!selection.files.is_empty()).then_some(shared);
+            selection.manifests = Some(objects);
+        } else if selection.is_default() {
+            selection.manifests = Some(overlays.objects());
+        } else if selection.manifests.is_some() && selection.words.is_empty() {
+            for object in overlays.objects_beyond(&shared) {
+                terminal::warn(format_args!(
+                    "{}/{} is only in a member's manifests, and is not read; --no-hub would read it",
+                    object.group_kind(),
+                    object.name()
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn prepare_overlays(&mut self) {
+        for target in (self.targets.iter()).filter(|_| !self.overlays.by_member.is_empty()) {
+            let kind = target.for_manifests(&self.rules, self.match_by_owner).kind;
+            self.overlays
+                .kinds
+                .insert(target.group_kind().clone(), kind);
+        }
+    }
+}
+
+/// `helm template` prints a chart's tests, though an install leaves them out.
+fn is_helm_test(object: &Object) -> bool {
+    let hooks = object.annotation("helm.sh/hook");
+    hooks.is_some_and(|hooks| hooks.split(',').all(|hook| hook.trim().starts_with("test")))
+}
