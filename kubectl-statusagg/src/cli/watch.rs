@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 use super::values;
 use crate::{
     cache::{FleetCache, Timeouts},
-    controller::{self, Candidate, Controller},
+    controller::{self, Candidate, Controller, Reporting},
     engine::Settings,
     fleet::Fleet,
     interrupt, log,
@@ -63,6 +63,14 @@ pub struct ServiceArgs {
     #[arg(long, value_name = "[IP:]PORT", value_parser = values::listen_address, requires = "watch")]
     listen: Option<SocketAddr>,
 
+    /// The most objects that get a series of their own in /metrics
+    #[arg(long, value_name = "N", default_value = "1000", requires = "listen")]
+    max_object_series: usize,
+
+    /// Record an Event on the hub's object when its verdict changes
+    #[arg(long, requires = "watch")]
+    record_events: bool,
+
     /// The format of the log
     #[arg(long, value_name = "FORMAT", default_value = "text", value_parser = ["text", "json"], requires = "watch")]
     log_format: String,
@@ -89,8 +97,13 @@ impl ServiceArgs {
             }
             None => None,
         };
+        let reporting = Reporting {
+            listener,
+            object_series: self.max_object_series,
+            records_events: self.record_events,
+        };
         if !self.leader_elect {
-            let controller = Controller::new(cache, hub.cluster, settings, None, listener);
+            let controller = Controller::new(cache, hub.cluster, settings, None, reporting);
             return Ok(controller.run(stop).await?);
         }
 
@@ -110,7 +123,7 @@ impl ServiceArgs {
         // The Lease is handed back only after the last write.
         let (resign, resigned) = oneshot::channel::<()>();
         let campaign = tokio::spawn(candidate.run(async { drop(resigned.await) }));
-        let controller = Controller::new(cache, hub.cluster, settings, Some(term), listener);
+        let controller = Controller::new(cache, hub.cluster, settings, Some(term), reporting);
         let ended = controller.run(stop).await;
         drop(resign);
         campaign.await?;

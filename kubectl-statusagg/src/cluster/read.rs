@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Cause, Cluster, Error, request, requests};
-use crate::model::{GroupKind, Key, Object, Resource, Selector};
+use crate::model::{Key, Object, Resource, Selector};
 
 const PAGE_SIZE: u32 = 500;
 
@@ -172,6 +172,25 @@ impl Cluster {
         Ok(found)
     }
 
+    /// The first page of a list under a field selector, and whether there is more.
+    pub async fn first_page(
+        &self,
+        resource: &Resource,
+        query: &Query,
+        field_selector: Option<String>,
+    ) -> Result<(Vec<Object>, bool), Error> {
+        let params = ListParams {
+            label_selector: query.label_selector(),
+            field_selector,
+            limit: Some(PAGE_SIZE),
+            ..ListParams::default()
+        };
+        let mut objects = Vec::new();
+        let keep = |object: Object| objects.push(object.slimmed());
+        let page = self.page(resource, query, &params, false, keep).await?;
+        Ok((objects, page.next.is_some_and(|token| !token.is_empty())))
+    }
+
     async fn page(
         &self,
         resource: &Resource,
@@ -224,13 +243,7 @@ impl Cluster {
     /// A Secret with a member's login. One that is missing or forbidden is that member's problem
     /// alone, and so is the inner error.
     pub async fn secret(&self, key: &Key) -> Result<Result<Object, String>, Error> {
-        let secrets = Resource {
-            kind: GroupKind::new("", "Secret"),
-            version: "v1".to_owned(),
-            plural: "secrets".to_owned(),
-            namespaced: true,
-            ..Resource::default()
-        };
+        let secrets = Resource::core("Secret", "secrets");
         match self.get(&secrets, key).await {
             Ok(secret) => Ok(secret.ok_or_else(|| format!("the Secret {key} does not exist"))),
             Err(error) if error.is_forbidden() => Ok(Err(error.to_string())),

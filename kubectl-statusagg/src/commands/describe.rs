@@ -3,12 +3,12 @@
 use super::Exit;
 use crate::{
     cli::{ConnectionArgs, ReadArgs},
-    report::{self, Listing},
+    report::{self, Listing, WithCauses},
     terminal,
     view::{Document, Item, Syntax, Trees, View},
 };
 
-/// Show what each member's controllers say of an object, and what would settle an Unknown
+/// Show what each member's controllers say of an object, with the worst pod and the latest warnings
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -42,7 +42,7 @@ enum Format {
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     let cache = report::snapshot(args.read.open(connection, false).await?).await?;
-    let mut view: Box<dyn View> = match args.output {
+    let view: Box<dyn View> = match args.output {
         Format::Tree => Box::new(Trees::new(terminal::paint())),
         Format::Json => Box::new(Document::new(Syntax::Json)),
         Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
@@ -53,5 +53,6 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         show: None,
         item: Item::detailed,
     };
-    listing.print(&cache, view.as_mut())
+    let mut view = WithCauses::read(view, &cache, &listing.settings).await;
+    listing.print(&cache, &mut view)
 }

@@ -77,6 +77,8 @@ pub struct Done {
     pub id: ObjectId,
     pub outcome: Outcome,
     pub judgement: Option<Judgement>,
+    /// Whether this process was the one to write the object.
+    pub was_leader: bool,
 }
 
 impl Job {
@@ -86,7 +88,7 @@ impl Job {
             Some(reading) => reading.await,
             None => Arc::default(),
         };
-        let mut judgement = None;
+        let (mut judgement, mut was_leader) = (None, false);
         let plan = async |fresh: &Object| {
             self.object.hub.clone_from(fresh);
             let (judged, merged) = match kind.has_script() {
@@ -107,8 +109,8 @@ impl Job {
                 .for_each(MemberCopy::shrink);
             (judgement, self.script_slot) = (Some(judged), None);
             // After a conflict it may turn out to have moved to another instance's share.
-            let is_ours = leads(self.term.as_ref()) && self.selector.matches(fresh.labels());
-            if is_ours {
+            was_leader = leads(self.term.as_ref()) && self.selector.matches(fresh.labels());
+            if was_leader {
                 merged
             } else {
                 Ok(Merged::to(None))
@@ -120,6 +122,7 @@ impl Job {
             id: self.id,
             outcome,
             judgement,
+            was_leader,
         }
     }
 }

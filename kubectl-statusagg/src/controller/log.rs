@@ -39,11 +39,7 @@ impl ProblemLog {
 /// run; but a JSON log is all in one stream.
 pub fn updated(id: &ObjectId, judgement: Option<&Judgement>) {
     let verdict = judgement.map_or(Verdict::Unknown, |judgement| judgement.verdict);
-    let mut members = judgement
-        .into_iter()
-        .flat_map(|judgement| &judgement.members);
-    let first =
-        members.find(|it| it.verdict == verdict && verdict != Verdict::Healthy && !it.excused);
+    let first = judgement.and_then(Judgement::cause);
     let (member, reason) = first
         .map(|it| (it.name.as_str(), it.reason.as_str()))
         .unzip();

@@ -10,17 +10,17 @@ use std::{
 
 use prometheus_client::{
     metrics::{counter::Counter, family::Family, gauge::Gauge},
-    registry::Registry,
+    registry::{Metric, Registry},
 };
 
-use super::queue::Ending;
+use super::{queue::Ending, unhealthy::UnhealthyObjects};
 use crate::{
     cache::FleetCache,
     engine::{Judgement, Verdict},
     model::ObjectId,
 };
 
-type Labels<const N: usize> = [(&'static str, String); N];
+pub type Labels<const N: usize> = [(&'static str, String); N];
 
 /// What the server reads.
 pub struct Exposed {
@@ -33,15 +33,51 @@ pub struct Metrics {
     pub exposed: Arc<Exposed>,
     objects: Family<Labels<2>, Gauge>,
     failing: Family<Labels<1>, Gauge>,
+    out_of_sync: Family<Labels<2>, Gauge>,
+    unhealthy: UnhealthyObjects,
     member_up: Family<Labels<1>, Gauge>,
     writes: Family<Labels<1>, Counter>,
     leader: Gauge,
     waiting: Gauge,
     tasks: Gauge,
-    /// What each object adds to the gauges: its verdict, and the members on which it fails.
-    counted: BTreeMap<ObjectId, (Verdict, Vec<String>)>,
+    counted: BTreeMap<ObjectId, Counted>,
     /// Each member that has a series.
     members: BTreeSet<Arc<str>>,
+}
+
+/// What one object adds to the gauges.
+struct Counted {
+    verdict: Verdict,
+    /// The members on which it fails.
+    failing: Vec<String>,
+    out_of_sync: Vec<Labels<2>>,
+}
+
+impl Counted {
+    fn of(judgement: &Judgement) -> Self {
+        let members = || judgement.members.iter();
+        let failing = members().filter(|it| it.verdict == Verdict::Failing);
+        Self {
+            verdict: judgement.verdict,
+            failing: failing.map(|it| it.name.clone()).collect(),
+            out_of_sync: members()
+                .filter_map(|it| Some(out_of_sync(&it.name, it.own_verdict.as_ref()?.verdict)))
+                .collect(),
+        }
+    }
+}
+
+pub fn register<M: Metric + Clone + Default>(to: &mut Registry, name: &str, help: &str) -> M {
+    let metric = M::default();
+    to.register(name, help, metric.clone());
+    metric
+}
+
+fn out_of_sync(member: &str, own_verdict: Verdict) -> Labels<2> {
+    [
+        ("member", member.to_owned()),
+        ("own_verdict", own_verdict.to_string()),
+    ]
 }
 
 fn member(name: &str) -> Labels<1> {
@@ -49,37 +85,35 @@ fn member(name: &str) -> Labels<1> {
 }
 
 impl Metrics {
-    pub fn new() -> Self {
+    /// At most `object_series` objects get a series of their own.
+    pub fn new(object_series: usize) -> Self {
         let mut registry = Registry::with_prefix("statusagg");
-        fn add<M: prometheus_client::registry::Metric + Clone + Default>(
-            to: &mut Registry,
-            name: &str,
-            help: &str,
-        ) -> M {
-            let metric = M::default();
-            to.register(name, help, metric.clone());
-            metric
-        }
         Self {
-            objects: add(&mut registry, "objects", "Hub objects by kind and verdict"),
-            failing: add(
+            objects: register(&mut registry, "objects", "Hub objects by kind and verdict"),
+            failing: register(
                 &mut registry,
                 "member_failing_objects",
                 "Objects that fail on a member",
             ),
-            member_up: add(&mut registry, "member_up", "Whether a member answers"),
-            writes: add(
+            out_of_sync: register(
+                &mut registry,
+                "member_out_of_sync_objects",
+                "Objects that are OutOfSync on a member, by their verdict on the spec that it has",
+            ),
+            unhealthy: UnhealthyObjects::new(&mut registry, object_series),
+            member_up: register(&mut registry, "member_up", "Whether a member answers"),
+            writes: register(
                 &mut registry,
                 "writes",
                 "Status writes to the hub, by result",
             ),
-            leader: add(&mut registry, "leader", "Whether this process may write"),
-            waiting: add(
+            leader: register(&mut registry, "leader", "Whether this process may write"),
+            waiting: register(
                 &mut registry,
                 "queued_objects",
                 "Objects that wait to be merged",
             ),
-            tasks: add(
+            tasks: register(
                 &mut registry,
                 "tasks",
                 "Running tasks: watches and connections",
@@ -94,28 +128,21 @@ impl Metrics {
     }
 
     /// Counts an object's new verdict, or with `None` its deletion.
-    pub fn judged(&mut self, id: &ObjectId, judgement: Option<Judgement>) {
-        let new = judgement.map(|judgement| {
-            let failing = judgement
-                .members
-                .into_iter()
-                .filter(|m| m.verdict == Verdict::Failing);
-            (
-                judgement.verdict,
-                failing.map(|member| member.name).collect::<Vec<String>>(),
-            )
-        });
-        let old = self.counted.remove(id);
+    pub fn judged(&mut self, id: &ObjectId, judgement: Option<&Judgement>) {
+        self.unhealthy.judged(id, judgement);
+        let (old, new) = (self.counted.remove(id), judgement.map(Counted::of));
         for (counted, step) in [(&old, -1), (&new, 1)] {
-            if let Some((verdict, failing)) = counted {
-                let labels = [
-                    ("kind", id.kind.to_string()),
-                    ("verdict", verdict.to_string()),
-                ];
-                self.objects.get_or_create(&labels).inc_by(step);
-                for name in failing {
-                    self.failing.get_or_create(&member(name)).inc_by(step);
-                }
+            let Some(counted) = counted else { continue };
+            let labels = [
+                ("kind", id.kind.to_string()),
+                ("verdict", counted.verdict.to_string()),
+            ];
+            self.objects.get_or_create(&labels).inc_by(step);
+            for name in &counted.failing {
+                self.failing.get_or_create(&member(name)).inc_by(step);
+            }
+            for labels in &counted.out_of_sync {
+                self.out_of_sync.get_or_create(labels).inc_by(step);
             }
         }
         self.counted.extend(new.map(|new| (id.clone(), new)));
@@ -137,6 +164,7 @@ impl Metrics {
     pub fn sample(&mut self, cache: &FleetCache, is_leader: bool, waiting: usize) {
         let is_ready = cache.has_synced() && cache.store.hub_error().is_none();
         self.exposed.is_ready.store(is_ready, Ordering::Relaxed);
+        self.unhealthy.publish();
         self.leader.set(is_leader.into());
         self.waiting.set(waiting as i64);
         self.tasks.set(
@@ -164,17 +192,22 @@ impl Metrics {
             if cache.fleet.members.contains(name) {
                 return true;
             }
-            // Its count falls as each object is merged again, and would go below zero if it went now.
-            let labels = member(name);
-            self.member_up.remove(&labels);
-            let is_counted = self
-                .failing
-                .get(&labels)
-                .is_some_and(|failing| failing.get() != 0);
-            if !is_counted {
-                self.failing.remove(&labels);
+            self.member_up.remove(&member(name));
+            let mut is_counted = remove_if_zero(&self.failing, &member(name));
+            for verdict in [Verdict::Healthy, Verdict::Unknown, Verdict::Failing] {
+                is_counted |= remove_if_zero(&self.out_of_sync, &out_of_sync(name, verdict));
             }
             is_counted
         });
     }
+}
+
+/// Returns whether the series stays. A count falls as each object is merged again, and would go
+/// below zero if it were removed before that.
+fn remove_if_zero<const N: usize>(family: &Family<Labels<N>, Gauge>, labels: &Labels<N>) -> bool {
+    let stays = family.get(labels).is_some_and(|count| count.get() != 0);
+    if !stays {
+        family.remove(labels);
+    }
+    stays
 }

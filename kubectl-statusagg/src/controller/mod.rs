@@ -7,8 +7,10 @@ mod lease;
 mod log;
 mod metrics;
 mod queue;
+mod recorder;
 mod server;
 mod status;
+mod unhealthy;
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
@@ -24,6 +26,7 @@ use self::{
     log::ProblemLog,
     metrics::Metrics,
     queue::{Ending, WorkQueue},
+    recorder::Recorder,
 };
 pub use self::{
     lease::Candidate,
@@ -51,6 +54,15 @@ const LAST_WRITES: Duration = Duration::from_secs(5);
 /// How many merges of one kind may be under way, those that hang included.
 const MERGES_PER_KIND: usize = 256;
 
+/// What a controller tells beside the hub's status and its log.
+pub struct Reporting {
+    /// For the probes and the metrics.
+    pub listener: Option<TcpListener>,
+    /// How many unhealthy objects get a series of their own.
+    pub object_series: usize,
+    pub records_events: bool,
+}
+
 /// Keeps the hub's status up to date.
 pub struct Controller {
     cache: FleetCache,
@@ -58,6 +70,7 @@ pub struct Controller {
     settings: Arc<Settings>,
     term: Option<Term>,
     metrics: Option<Metrics>,
+    recorder: Option<Recorder>,
     queue: WorkQueue,
     scripts: ScriptSlots,
     problems: ProblemLog,
@@ -65,20 +78,23 @@ pub struct Controller {
 }
 
 impl Controller {
-    /// With a `term` it writes only while it leads, and with a `listener` it serves its health.
+    /// With a `term` it writes only while it leads.
     pub fn new(
         cache: FleetCache,
         hub: Cluster,
         settings: Settings,
         term: Option<Term>,
-        listener: Option<TcpListener>,
+        reporting: Reporting,
     ) -> Self {
-        let metrics = listener.map(|listener| {
-            let metrics = Metrics::new();
+        let metrics = reporting.listener.map(|listener| {
+            let metrics = Metrics::new(reporting.object_series);
             tokio::spawn(server::serve(listener, metrics.exposed.clone()));
             metrics
         });
         Self {
+            recorder: reporting
+                .records_events
+                .then(|| Recorder::start(hub.clone())),
             cache,
             hub,
             settings: Arc::new(settings),
@@ -130,6 +146,9 @@ impl Controller {
         while let Ok(Some(done)) = timeout_at(deadline, running.next()).await {
             self.finish(done);
         }
+        if let Some(recorder) = self.recorder {
+            let _ = timeout_at(deadline, recorder.flush()).await;
+        }
         Ok(())
     }
 
@@ -145,6 +164,7 @@ impl Controller {
             self.queue.forget(&id);
             if !store.contains(&id) {
                 self.problems.forget(&id);
+                self.recorder.iter_mut().for_each(|it| it.forget(&id));
                 if let Some(metrics) = &mut self.metrics {
                     metrics.judged(&id, None);
                 }
@@ -196,6 +216,7 @@ impl Controller {
             id,
             outcome,
             judgement,
+            was_leader,
         }: Done,
     ) {
         let has = |is_it: fn(&Problem) -> bool| outcome.problems.iter().any(is_it);
@@ -217,8 +238,17 @@ impl Controller {
         if outcome.change == Change::Updated {
             log::updated(&id, judgement.as_ref());
         }
+        if let Some(recorder) = &mut self.recorder {
+            match self.cache.store.target(&id.kind).zip(judgement.as_ref()) {
+                Some((target, judgement)) if was_leader => {
+                    recorder.merged(&id, &target.kind, &outcome, judgement)
+                }
+                // What a follower has seen, the leader may not have lived to record.
+                _ => recorder.forget(&id),
+            }
+        }
         if let Some(metrics) = &mut self.metrics {
-            metrics.judged(&id, judgement);
+            metrics.judged(&id, judgement.as_ref());
             // Running a script again would not help, and it is a failure all the same.
             let script_failed = has(|problem| matches!(problem, Problem::Script(_)));
             metrics.ended(if script_failed {

@@ -58,3 +58,17 @@ fn judge_alone(observed: &Observed<'_>, member: &str, copy: &Object) -> OwnVerdi
         message: verdict.message,
     }
 }
+
+impl Judgement {
+    /// The first member that has the object's verdict, if that is not Healthy. Among those that
+    /// are OutOfSync, one that fails on its own spec comes first.
+    pub fn cause(&self) -> Option<&MemberVerdict> {
+        let members = self.members.iter().filter(|it| !it.excused);
+        (members.filter(|it| it.verdict == self.verdict && it.verdict != Verdict::Healthy))
+            .min_by_key(|it| {
+                it.own_verdict
+                    .as_ref()
+                    .is_none_or(|own| own.verdict != Verdict::Failing)
+            })
+    }
+}

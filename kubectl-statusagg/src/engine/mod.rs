@@ -6,6 +6,7 @@
 
 mod allowance;
 mod ballot;
+pub mod causes;
 pub mod clusterset;
 mod comparison;
 mod copy;
@@ -63,7 +64,7 @@ pub use sections::{Section, Vote};
 pub use since::since;
 pub use topology::Topology;
 pub use uncompared::{Uncompared, uncompared};
-pub use verdict::{MemberVerdict, NO_EVIDENCE};
+pub use verdict::{MemberVerdict, NO_EVIDENCE, of_copy as verdict_of_copy};
 
 use crate::model::Timestamp;
 pub use crate::rules::Verdict;

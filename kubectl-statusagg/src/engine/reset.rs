@@ -142,9 +142,10 @@ impl<'a> Removal<'a> {
         let keys = owners.key_fields();
         let mut theirs = Vec::new();
         for (place, section) in json::items(old).iter().enumerate() {
-            let owners = is_recorded
-                .then(|| owners.item(section))
-                .unwrap_or_default();
+            let owners = match is_recorded {
+                true => owners.item(section),
+                false => Owners::default(),
+            };
             let before = &section["conditions"];
             let conditions = self.conditions(before, &owners.field("conditions"));
             let has_theirs = owners.includes_others()

@@ -84,7 +84,7 @@ pub(super) fn member_verdicts(observed: &Observed<'_>) -> Vec<MemberVerdict> {
 }
 
 /// The worst that one copy says of itself, whatever it leaves unsaid.
-pub(super) fn of_copy(status: &Observation) -> Verdict {
+pub fn of_copy(status: &Observation) -> Verdict {
     let said = status.reports.iter().flat_map(|report| report.said());
     let signs = said.map(|(_, meaning)| meaning.verdict());
     let signs = signs.chain(status.field_sign.as_ref().map(|sign| sign.verdict));

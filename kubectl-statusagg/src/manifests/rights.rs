@@ -9,7 +9,7 @@ use crate::{
     cluster::Query,
     discovery::Target,
     members::{Request, clusterset::ClusterSet},
-    model::{GATEWAY_API, Resource},
+    model::{GATEWAY_API, Key, Resource},
     rules::Shape,
 };
 
@@ -65,6 +65,32 @@ impl Rights {
             }
         }
         rights
+    }
+
+    /// Adds what `describe` reads beside the copies that are not healthy.
+    pub fn read_causes(&mut self, targets: &[Target]) {
+        for target in targets {
+            for query in target.member_queries() {
+                self.add(&["list"], "", "events", &events_of(target, &query));
+                if may_have_pods(target) {
+                    self.add(
+                        &["list"],
+                        "",
+                        "pods",
+                        &Query::in_namespace(&query.namespace),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Adds the Events of `--record-events`.
+    pub fn record_events(&mut self, targets: &[Target]) {
+        for target in targets {
+            for query in written(target) {
+                self.add(&["create"], "", "events", &events_of(target, &query));
+            }
+        }
     }
 
     /// Adds a ClusterSet, and the Secrets that its members are reached with.
@@ -155,6 +181,22 @@ fn written(target: &Target) -> Vec<Query> {
             .map(|key| named(&key.namespace, &key.name))
             .collect(),
     }
+}
+
+/// Where the Events about the objects of a query are.
+fn events_of(target: &Target, query: &Query) -> Query {
+    match target.kind.resource.namespaced {
+        true => Query::in_namespace(&query.namespace),
+        false => Query::in_namespace(Key::default().event_namespace()),
+    }
+}
+
+/// A pod's spec may hold secrets in its environment, so the right is not given without need.
+fn may_have_pods(target: &Target) -> bool {
+    let spec = target.kind.schema.spec.as_ref();
+    let has = |field| spec.is_some_and(|spec| spec.properties.contains_key(field));
+    ["apps", "batch"].contains(&target.group_kind().group.as_str())
+        || (has("template") && has("selector"))
 }
 
 fn named(namespace: &str, name: &str) -> Query {

@@ -59,6 +59,14 @@ impl Key {
         }
     }
 
+    /// Where the Events about this object are. Those of a cluster-scoped one are in `default`.
+    pub fn event_namespace(&self) -> &str {
+        match self.namespace.as_str() {
+            "" => "default",
+            namespace => namespace,
+        }
+    }
+
     /// Reads `namespace/name`, or a lone `name`.
     pub fn parse(text: &str) -> Self {
         let (namespace, name) = text.split_once('/').unwrap_or(("", text));

@@ -25,6 +25,17 @@ pub struct UnknownType {
 }
 
 impl Resource {
+    /// A namespaced kind of the core group, which every cluster serves.
+    pub fn core(kind: &str, plural: &str) -> Self {
+        Self {
+            kind: GroupKind::new("", kind),
+            version: "v1".to_owned(),
+            plural: plural.to_owned(),
+            namespaced: true,
+            ..Self::default()
+        }
+    }
+
     /// `v1` or `apps/v1`.
     pub fn api_version(&self) -> String {
         let slash = if self.kind.group.is_empty() { "" } else { "/" };

@@ -1,5 +1,6 @@
 //! What the commands print of the fleet, and the exit code that follows from it.
 
+mod causes;
 pub mod events;
 mod exit;
 mod fleet;
@@ -9,6 +10,7 @@ mod stored;
 pub mod wait;
 mod writes;
 
+pub use causes::WithCauses;
 pub use exit::Exit;
 pub use fleet::{
     UnreachableMembers, explain, require_named, say_left_out, snapshot, subject, suggest_no_hub,

@@ -42,6 +42,9 @@ pub struct Member {
     /// What `--show` found in the copy, with commas between several values.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
+    /// Only in `describe`, and only where the copy is not healthy.
+    #[serde(flatten)]
+    pub causes: engine::causes::Causes,
 }
 
 /// How an object fares on a member. Members that agree have equal outcomes.
@@ -208,6 +211,7 @@ impl From<&MemberVerdict> for Member {
             },
             since: None,
             value: None,
+            causes: Default::default(),
         }
     }
 }

@@ -77,6 +77,7 @@ pub fn tree(item: &Item, paint: Paint) -> String {
         })
         .collect();
     children.extend(branches(item, wholes, paint));
+    children.extend(causes(item));
 
     let name = format!("{} {}", item.kind, Key::new(&item.namespace, &item.name));
     let root = Node {
@@ -276,6 +277,28 @@ fn since(item: &Item, members: &[&str], mark: Mark) -> Option<String> {
         true => format!(", since {first}"),
         false => format!(", since {first} to {last}"),
     })
+}
+
+/// A node for each member on which a pod or an event says more, worst first.
+fn causes(item: &Item) -> Vec<Node> {
+    let mut members: Vec<_> = (item.members.iter())
+        .filter(|it| it.causes.worst_pod.is_some() || !it.causes.events.is_empty())
+        .collect();
+    members.sort_by_key(|member| std::cmp::Reverse(member.outcome.mark()));
+    let untold = members.split_off(MOST_OPINIONS.min(members.len()));
+    let node = |members: &[&str], notes| Node {
+        label: text::printable(&format!("why on {}", names::list(members, MOST_NAMES))),
+        notes,
+        children: Vec::new(),
+    };
+    let told = members.iter().map(|member| {
+        let pod = member.causes.worst_pod.iter().map(ToString::to_string);
+        let events = member.causes.events.iter().map(ToString::to_string);
+        node(&[&member.name], pod.chain(events).collect())
+    });
+    let untold: Vec<&str> = untold.iter().map(|member| member.name.as_str()).collect();
+    let rest = (!untold.is_empty()).then(|| node(&untold, vec!["-o yaml shows it".to_owned()]));
+    told.chain(rest).collect()
 }
 
 struct Node {

@@ -289,3 +289,22 @@ fn a_deployment_gets_the_lists_flags_and_needs_no_secret_of_its_own() {
     }
     assert_eq!(pod["volumes"][1]["secret"]["optional"], true);
 }
+
+#[test]
+fn rights_to_pods_and_events_are_printed_only_for_the_flag_that_needs_them() {
+    let extra = |arguments: &str| {
+        let mut rules = rules(run(&format!("manifests rbac {arguments} -n shop")));
+        rules.retain(|rule| rule.contains("events") || rule.contains("pods"));
+        rules
+    };
+    assert_eq!(extra("deployments,httproutes"), [""; 0]);
+    assert_eq!(extra("deployments --describe"), ["shop: list events,pods"]);
+    assert_eq!(extra("httproutes --describe"), ["shop: list events"]);
+    assert_eq!(
+        extra("httproutes,gatewayclasses --record-events"),
+        ["default: create events", "shop: create events"]
+    );
+    run("manifests deploy -A --members edge-* --record-events --max-object-series 50")
+        .prints("--record-events")
+        .prints("--max-object-series=50");
+}

@@ -56,3 +56,54 @@ tests:
     exp_alerts:
     - exp_labels: {severity: critical}
       exp_annotations: *notLeading
+
+- name: in the middle of a wave, the old version fails on one edge and is healthy on another
+  interval: 1m
+  input_series:
+  - {series: 'statusagg_member_out_of_sync_objects{job="fleet", member="edge-2", own_verdict="Failing"}', values: 1x10}
+  - {series: 'statusagg_member_out_of_sync_objects{job="fleet", member="edge-3", own_verdict="Failing"}', values: 0x10}
+  - {series: 'statusagg_member_out_of_sync_objects{job="fleet", member="edge-3", own_verdict="Healthy"}', values: 2x10}
+  - series: 'statusagg_unhealthy_object{job="fleet", kind="deployment.apps", namespace="pay", name="api", verdict="Unknown", own_verdict="Failing", reason="OutOfSync"}'
+    values: 1x10
+  - series: 'statusagg_unhealthy_object{job="fleet", kind="deployment.apps", namespace="pay", name="web", verdict="Unknown", own_verdict="Healthy", reason="OutOfSync"}'
+    values: 1x10
+  alert_rule_test:
+  - {alertname: StatusaggOutOfSyncFailing, eval_time: 4m}
+  - alertname: StatusaggOutOfSyncFailing
+    eval_time: 5m
+    exp_alerts:
+    - exp_labels: {severity: warning, job: fleet, member: edge-2}
+      exp_annotations:
+        summary: 1 objects fail on edge-2, on a spec that is not the hub's
+        description: "`kubectl statusagg get -A` lists them, and `describe` says why."
+  - alertname: StatusaggObjectFailing
+    eval_time: 5m
+    exp_alerts:
+    - exp_labels: {severity: warning, job: fleet, kind: deployment.apps, namespace: pay, name: api}
+      exp_annotations: &apiFails
+        summary: deployment.apps/api fails on a member
+        description: "`kubectl statusagg describe` says where and why."
+
+- name: an object fails for one reason after another, and others are past the limit
+  interval: 1m
+  input_series:
+  - series: 'statusagg_unhealthy_object{job="fleet", kind="deployment.apps", namespace="pay", name="api", verdict="Failing", reason="FailedCreate"}'
+    values: 1 1 1 stale
+  - series: 'statusagg_unhealthy_object{job="fleet", kind="deployment.apps", namespace="pay", name="api", verdict="Failing", reason="ProgressDeadlineExceeded"}'
+    values: _ _ _ 1x12
+  - {series: 'statusagg_unhealthy_objects_omitted{job="fleet"}', values: 7x15}
+  alert_rule_test:
+  - {alertname: StatusaggObjectFailing, eval_time: 4m}
+  - alertname: StatusaggObjectFailing
+    eval_time: 5m
+    exp_alerts:
+    - exp_labels: {severity: warning, job: fleet, kind: deployment.apps, namespace: pay, name: api}
+      exp_annotations: *apiFails
+  - {alertname: StatusaggObjectsOmitted, eval_time: 14m}
+  - alertname: StatusaggObjectsOmitted
+    eval_time: 15m
+    exp_alerts:
+    - exp_labels: {severity: info, job: fleet}
+      exp_annotations:
+        summary: 7 unhealthy objects have no series, and so no alert of their own
+        description: Failing objects come first. `--max-object-series` raises the limit.

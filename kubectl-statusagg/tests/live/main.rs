@@ -4,6 +4,7 @@
 
 mod aggregate;
 mod background;
+mod causes;
 mod check;
 mod clusterset;
 #[path = "../common/mod.rs"]

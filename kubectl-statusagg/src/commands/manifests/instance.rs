@@ -59,6 +59,14 @@ struct AggregateArgs {
     #[arg(long, value_name = "DURATION", value_parser = second_or_more)]
     lease_duration: Option<Duration>,
 
+    /// Record an Event on the hub's object when its verdict changes
+    #[arg(long)]
+    record_events: bool,
+
+    /// The most objects that get a series of their own in /metrics [default: 1000]
+    #[arg(long, value_name = "N")]
+    max_object_series: Option<usize>,
+
     #[command(flatten)]
     judge: JudgeArgs,
 }
@@ -66,6 +74,10 @@ struct AggregateArgs {
 impl InstanceArgs {
     pub fn judge(&self) -> &JudgeArgs {
         &self.aggregate.parsed.judge
+    }
+
+    pub fn records_events(&self) -> bool {
+        self.aggregate.parsed.record_events
     }
 
     /// The selection, with its namespace spelled out: a pod's default is not this machine's.

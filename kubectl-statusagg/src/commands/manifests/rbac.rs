@@ -38,6 +38,10 @@ pub struct Args {
     #[arg(long, requires = "karmada")]
     karmada_groups: bool,
 
+    /// Also let the members' account list pods and events, from which `describe` gives causes
+    #[arg(long)]
+    describe: bool,
+
     #[command(flatten)]
     instance: InstanceArgs,
 }
@@ -65,6 +69,9 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
     let mut text = String::new();
     if args.side != Some(Side::Members) {
         let mut rights = Rights::on_hub(&targets, &served, &instance);
+        if args.instance.records_events() {
+            rights.record_events(&targets);
+        }
         if let Some(key) = judge.members.clusterset(selection.namespace.as_deref())? {
             let hub = hub
                 .as_ref()
@@ -100,10 +107,11 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
         } else {
             rbac::member
         };
-        text += &instance::stream(
-            "For each member.",
-            &objects(&instance, &Rights::on_members(&targets)),
-        )?;
+        let mut rights = Rights::on_members(&targets);
+        if args.describe {
+            rights.read_causes(&targets);
+        }
+        text += &instance::stream("For each member.", &objects(&instance, &rights))?;
     }
     Ok(text)
 }

@@ -1,5 +1,6 @@
 //! The engine's rules, a file for each part of it, and the builder that they share.
 
+mod causes;
 mod conditions;
 mod conventions;
 mod entries;

@@ -1,11 +1,12 @@
 //! `aggregate --watch` and `get --watch`.
 
+mod alerts;
 mod changes;
 mod credentials;
 mod faults;
 mod membership;
 mod outages;
-mod service;
+pub mod service;
 mod shards;
 mod stores;
 mod writes;

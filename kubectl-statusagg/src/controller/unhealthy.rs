@@ -1,0 +1,97 @@
+//! A series for each object that is not healthy, up to a limit.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use prometheus_client::{
+    metrics::{family::Family, gauge::Gauge},
+    registry::Registry,
+};
+
+use super::metrics::{Labels, register};
+use crate::{
+    engine::{Judgement, Verdict},
+    model::{ObjectId, text},
+};
+
+/// A reason is a controller's text, and Prometheus may be set to refuse a scrape with a long label.
+const LONGEST_REASON: usize = 128;
+
+pub struct UnhealthyObjects {
+    series: Family<Labels<6>, Gauge>,
+    omitted: Gauge,
+    limit: usize,
+    objects: BTreeMap<ObjectId, Trouble>,
+    has_changed: bool,
+}
+
+#[derive(Clone, PartialEq)]
+struct Trouble {
+    verdict: Verdict,
+    /// The worst among the copies that are OutOfSync.
+    own_verdict: Option<Verdict>,
+    reason: String,
+}
+
+impl UnhealthyObjects {
+    pub fn new(registry: &mut Registry, limit: usize) -> Self {
+        Self {
+            series: register(
+                registry,
+                "unhealthy_object",
+                "A hub object that is Failing or Unknown",
+            ),
+            omitted: register(
+                registry,
+                "unhealthy_objects_omitted",
+                "Unhealthy objects that have no series because of --max-object-series",
+            ),
+            limit,
+            objects: BTreeMap::new(),
+            has_changed: false,
+        }
+    }
+
+    /// Takes an object's new verdict, or with `None` its deletion.
+    pub fn judged(&mut self, id: &ObjectId, judgement: Option<&Judgement>) {
+        let unhealthy = judgement.filter(|it| it.verdict != Verdict::Healthy);
+        let new = unhealthy.map(Trouble::of);
+        self.has_changed |= self.objects.remove(id) != new;
+        self.objects.extend(new.map(|new| (id.clone(), new)));
+    }
+
+    /// Failures come first, and then the order is by name, so that every replica exports the same.
+    pub fn publish(&mut self) {
+        if !std::mem::take(&mut self.has_changed) {
+            return;
+        }
+        let mut objects: Vec<(&ObjectId, &Trouble)> = self.objects.iter().collect();
+        objects.sort_by_key(|(_, it)| Reverse(it.own_verdict.max(Some(it.verdict))));
+        self.omitted
+            .set(objects.len().saturating_sub(self.limit) as i64);
+        self.series.clear();
+        for (id, trouble) in objects.into_iter().take(self.limit) {
+            let own_verdict = trouble.own_verdict.map(|it| it.to_string());
+            let labels = [
+                ("kind", id.kind.to_string()),
+                ("namespace", id.key.namespace.clone()),
+                ("name", id.key.name.clone()),
+                ("verdict", trouble.verdict.to_string()),
+                ("own_verdict", own_verdict.unwrap_or_default()),
+                ("reason", trouble.reason.clone()),
+            ];
+            self.series.get_or_create(&labels).set(1);
+        }
+    }
+}
+
+impl Trouble {
+    fn of(judgement: &Judgement) -> Self {
+        let reason = text::printable(judgement.cause().map_or("", |member| &member.reason));
+        let own = judgement.members.iter().flat_map(|it| &it.own_verdict);
+        Self {
+            verdict: judgement.verdict,
+            own_verdict: own.map(|own| own.verdict).max(),
+            reason: text::shorten(&reason, LONGEST_REASON).into(),
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! Reading the pods and events of the copies that are not healthy, for `describe`.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
+
+use futures::{StreamExt, future::join_all, stream};
+
+use super::subject;
+use crate::{
+    cache::FleetCache,
+    cluster::{self, Cluster, Query},
+    engine::{
+        self, MemberCopy, Settings, Verdict,
+        causes::{self, Causes},
+    },
+    model::{Key, Object, ObjectId, Resource},
+    terminal,
+    view::{Item, View},
+};
+
+/// Each costs up to three lists, and a cluster in trouble must not get thousands.
+const MOST_COPIES: usize = 100;
+const COPIES_AT_ONCE_ON_A_MEMBER: usize = 4;
+
+/// A view whose items get their causes.
+pub struct WithCauses {
+    view: Box<dyn View>,
+    /// By object and member.
+    causes: BTreeMap<(ObjectId, String), Causes>,
+}
+
+/// A copy that is not healthy.
+struct Unhealthy<'a> {
+    id: ObjectId,
+    member: String,
+    cluster: &'a Cluster,
+    copy: MemberCopy,
+    verdict: Verdict,
+}
+
+impl WithCauses {
+    /// Asks the members side by side, and gives each one timeout for all its answers.
+    pub async fn read(view: Box<dyn View>, cache: &FleetCache, settings: &Settings) -> Self {
+        let mut copies = unhealthy_copies(cache, settings);
+        copies.sort_by_key(|it| Reverse(it.verdict));
+        let left_out = copies.split_off(MOST_COPIES.min(copies.len()));
+
+        let mut by_member: BTreeMap<&str, Vec<&Unhealthy<'_>>> = BTreeMap::new();
+        for copy in &copies {
+            by_member.entry(&copy.member).or_default().push(copy);
+        }
+        let answers = join_all(by_member.values().map(|copies| read_member(copies))).await;
+        let mut causes: BTreeMap<_, _> = (by_member.values().flatten())
+            .map(|it| (it.id.clone(), it.member.clone()))
+            .zip(answers.into_iter().flatten())
+            .collect();
+
+        let too_many = Causes {
+            unread: vec![format!(
+                "pods and events are read for {MOST_COPIES} copies at most; select fewer objects or members for the others"
+            )],
+            ..Causes::default()
+        };
+        causes.extend((left_out.into_iter()).map(|it| ((it.id, it.member), too_many.clone())));
+        let unread: BTreeSet<&String> = causes.values().flat_map(|it| &it.unread).collect();
+        unread.into_iter().for_each(terminal::warn);
+        Self { view, causes }
+    }
+}
+
+impl View for WithCauses {
+    fn add(&mut self, item: &Item) -> anyhow::Result<String> {
+        let mut item = item.clone();
+        let id = ObjectId {
+            kind: item.group_kind.clone(),
+            key: Key::new(&item.namespace, &item.name),
+        };
+        for member in &mut item.members {
+            let causes = self.causes.remove(&(id.clone(), member.name.clone()));
+            member.causes = causes.unwrap_or_default();
+        }
+        self.view.add(&item)
+    }
+
+    fn finish(&mut self) -> anyhow::Result<String> {
+        self.view.finish()
+    }
+}
+
+/// Those that can be asked about: a member that is a file has no pods or events to give.
+fn unhealthy_copies<'a>(cache: &'a FleetCache, settings: &Settings) -> Vec<Unhealthy<'a>> {
+    let cluster_of = |member: &str| match cache.fleet.providers.is_empty() {
+        true => cache.fleet.hub_cluster(),
+        false => cache.client(member),
+    };
+    let mut copies = Vec::new();
+    for object in cache.store.objects().filter(|_| cache.fleet.is_live()) {
+        let object = subject(object, &cache.fleet);
+        let observed = engine::observe(&object, settings);
+        for (judged, member) in engine::judge(&observed)
+            .members
+            .iter()
+            .zip(&observed.members)
+        {
+            let verdict = (judged.own_verdict.as_ref()).map_or(judged.verdict, |own| own.verdict);
+            let worst =
+                (member.statuses.iter()).max_by_key(|status| engine::verdict_of_copy(status));
+            if let Some((status, cluster)) = worst.zip(cluster_of(member.name))
+                && verdict != Verdict::Healthy
+            {
+                copies.push(Unhealthy {
+                    id: ObjectId {
+                        kind: object.kind.resource.kind.clone(),
+                        key: object.hub.key(),
+                    },
+                    member: member.name.to_owned(),
+                    cluster,
+                    copy: status.copy.clone(),
+                    verdict,
+                });
+            }
+        }
+    }
+    copies
+}
+
+async fn read_member(copies: &[&Unhealthy<'_>]) -> Vec<Causes> {
+    let started = tokio::time::Instant::now();
+    let reads = copies.iter().map(|it| {
+        let cluster = it.cluster.until(started + it.cluster.timeout());
+        Reader::new(cluster).causes(&it.copy)
+    });
+    (stream::iter(reads)
+        .buffered(COPIES_AT_ONCE_ON_A_MEMBER)
+        .collect())
+    .await
+}
+
+/// Reads for one copy, and notes what it could not.
+struct Reader {
+    cluster: Cluster,
+    unread: Vec<String>,
+}
+
+impl Reader {
+    fn new(cluster: Cluster) -> Self {
+        Self {
+            cluster,
+            unread: Vec::new(),
+        }
+    }
+
+    async fn causes(mut self, copy: &Object) -> Causes {
+        let pods = self.pods(copy).await;
+        let (pod, worst_pod) = causes::worst_pod(copy, &pods).unzip();
+        let mut events = Vec::new();
+        for object in std::iter::once(copy).chain(pod.filter(|pod| *pod != copy)) {
+            events.extend(causes::latest_warnings(
+                object,
+                &self.warnings(object).await,
+            ));
+        }
+        events.sort_by_key(|event| Reverse(event.last_seen));
+        self.unread.dedup();
+        Causes {
+            worst_pod,
+            events,
+            unread: self.unread,
+        }
+    }
+
+    async fn pods(&mut self, copy: &Object) -> Vec<Object> {
+        let pods = Resource::core("Pod", "pods");
+        match causes::pod_selector(copy) {
+            Some(selector) => {
+                let query = Query {
+                    selector,
+                    ..Query::in_namespace(copy.namespace())
+                };
+                self.list(&pods, &query, None).await
+            }
+            None => Vec::from_iter((copy.group_kind() == pods.kind).then(|| copy.clone())),
+        }
+    }
+
+    async fn warnings(&mut self, object: &Object) -> Vec<Object> {
+        let fields = format!(
+            "type=Warning,involvedObject.kind={},involvedObject.name={}",
+            object.group_kind().kind,
+            object.name()
+        );
+        let query = Query::in_namespace(object.key().event_namespace());
+        (self.list(&Resource::core("Event", "events"), &query, Some(fields))).await
+    }
+
+    async fn list(&mut self, of: &Resource, query: &Query, fields: Option<String>) -> Vec<Object> {
+        match self.cluster.first_page(of, query, fields).await {
+            Ok((objects, has_more)) => {
+                self.unread.extend(has_more.then(|| {
+                    let (count, member) = (objects.len(), self.cluster.name());
+                    format!(
+                        "only the first {count} {} of an object were read on {member}",
+                        of.plural
+                    )
+                }));
+                objects
+            }
+            Err(error) => {
+                self.unread.push(unread(&error));
+                Vec::new()
+            }
+        }
+    }
+}
+
+fn unread(error: &cluster::Error) -> String {
+    match error.is_forbidden() {
+        true => format!(
+            "no right to {} on {}, so a cause may be missing; `manifests rbac --describe` prints it",
+            error.action, error.cluster
+        ),
+        false => format!("a cause may be missing: {error}"),
+    }
+}
