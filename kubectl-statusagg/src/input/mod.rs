@@ -41,6 +41,19 @@ pub struct Document {
     pub origin: Origin,
 }
 
+impl Document {
+    /// Refuses a namespace that no cluster can have, since such a copy would only show as missing.
+    /// This is for dumps: a manifest may hold a placeholder there.
+    pub fn check_namespace(&self) -> Result<(), Error> {
+        let text = self.value["metadata"]["namespace"].as_str().unwrap_or_default();
+        if text.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-')) {
+            return Ok(());
+        }
+        let cause = Cause::Misspelt { field: "namespace", text: text.chars().take(80).collect() };
+        Err(Error::new(self.origin.clone(), cause))
+    }
+}
+
 /// The Kubernetes objects in a file, a folder or `-` (standard input), with Lists flattened.
 ///
 /// Each has an `apiVersion`, a `kind` and a `metadata.name`.
@@ -88,8 +101,14 @@ pub fn read_values(path: &Path) -> Result<Vec<Document>, Error> {
 }
 
 fn objects_in(name: &str, text: &str, sink: &mut dyn FnMut(Document)) -> Result<(), Fault> {
-    let mut emit = |value, line| {
+    let mut has_warned = false;
+    let mut emit = |mut value, line| {
         let origin = Origin::at(name, line);
+        if objects::unquote_generation(&mut value) && !std::mem::replace(&mut has_warned, true) {
+            tracing::warn!(
+                "{origin}: metadata.generation is in quotes; any other number in quotes is read as text, and differs from the number"
+            );
+        }
         sink(Document { value, origin });
     };
     trees(text)?

@@ -130,16 +130,20 @@ fn require_string(field: &'static str, value: &Value) -> Result<(), Cause> {
     }
 }
 
+/// Returns whether it was in quotes. Taken for absent, it would let a stale status pass as current.
+pub(super) fn unquote_generation(object: &mut Value) -> bool {
+    let number = object["metadata"]["generation"].as_str();
+    let number = number.and_then(|text| text.parse::<i64>().ok());
+    if let Some(number) = number {
+        object["metadata"]["generation"] = number.into();
+    }
+    number.is_some()
+}
+
 /// Undoes what a trip through another YAML or JSON tool does. The spec is the user's, and is left.
 fn restore(object: &mut Object) -> Result<(), Cause> {
     if let Some(Value::Object(metadata)) = object.get_mut("metadata") {
         for (name, value) in metadata {
-            // Taken for absent, a quoted generation would let a stale status pass as current.
-            if name == "generation"
-                && let Some(generation) = value.as_str().and_then(|text| text.parse::<i64>().ok())
-            {
-                *value = generation.into();
-            }
             dates::normalize(name, value)?;
         }
     }

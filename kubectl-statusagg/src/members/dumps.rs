@@ -90,7 +90,11 @@ fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Stor
     };
     let mut stores: Stores = matchers.iter().map(empty).collect();
     let mut fault = None;
-    input::for_each(&dump.path, |Document { value, origin }| {
+    input::for_each(&dump.path, |document| {
+        if let Err(error) = document.check_namespace() {
+            fault.get_or_insert(error.into());
+        }
+        let Document { value, origin } = document;
         let mut copy = Object::new(value);
         let (kind, key) = (copy.group_kind(), copy.key());
         if kind.is_secret() {
