@@ -15,11 +15,11 @@ use crate::crds::Crds;
 use crate::provider::{self, Fleet, Kind};
 use crate::report::text;
 use crate::runner::{Outcome, Plugin, Runner, Settings, Verdict};
-use crate::scenario::{self, Binding, Draft, Scenario, Selector};
+use crate::scenario::{self, Binding, Scenario, Selector, Template};
 
 /// The default suites below a folder, and the clusters for them, which start when a test needs them.
 pub struct Suite {
-    drafts: Vec<Draft>,
+    templates: Vec<Template>,
     clusters: Vec<String>,
     runner: OnceLock<Result<Runner, String>>,
 }
@@ -38,11 +38,12 @@ pub fn main(folder: &Path, plugin: &Path, more: &[SuiteTest]) -> ExitCode {
         }
     };
     let mut trials = Vec::new();
-    for draft in suite.drafts.clone() {
+    for template in suite.templates.clone() {
         let (suite, plugin) = (Arc::clone(&suite), plugin.to_owned());
-        trials.push(Trial::ignorable_test(draft.title.full_name(), move || {
-            suite.test(&draft, &plugin)
-        }));
+        trials.push(Trial::ignorable_test(
+            template.title.full_name(),
+            move || suite.test(&template, &plugin),
+        ));
     }
     for &(name, test) in more {
         let suite = Arc::clone(&suite);
@@ -53,12 +54,12 @@ pub fn main(folder: &Path, plugin: &Path, more: &[SuiteTest]) -> ExitCode {
 
 impl Suite {
     fn load(folder: &Path) -> Result<Self, scenario::Error> {
-        let mut drafts = scenario::find(&[PathBuf::from(folder)])
+        let mut templates = scenario::find(&[PathBuf::from(folder)])
             .into_iter()
             .collect::<Result<Vec<_>, _>>()?;
-        drafts.retain(|draft| Selector::default().selects(&draft.title.labels));
+        templates.retain(|template| Selector::default().selects(&template.title.labels));
         let mut suite = Self {
-            drafts,
+            templates,
             clusters: Vec::new(),
             runner: OnceLock::new(),
         };
@@ -71,9 +72,9 @@ impl Suite {
 
     /// Every scenario, each with a new namespace.
     pub fn scenarios(&self) -> Result<Vec<Scenario>, scenario::Error> {
-        self.drafts
+        self.templates
             .iter()
-            .map(|draft| draft.bind(&Binding::default()))
+            .map(|template| template.bind(&Binding::default()))
             .collect()
     }
 
@@ -84,12 +85,12 @@ impl Suite {
         Ok(runner.as_ref()?.run(scenario, settings))
     }
 
-    fn test(&self, draft: &Draft, plugin: &Path) -> Result<Completion, Failed> {
+    fn test(&self, template: &Template, plugin: &Path) -> Result<Completion, Failed> {
         let settings = Settings {
             plugin: Some(Plugin::find(Some(plugin))?),
             ..Settings::default()
         };
-        let outcome = self.run(&draft.bind(&Binding::default())?, &settings)?;
+        let outcome = self.run(&template.bind(&Binding::default())?, &settings)?;
         match (text::details(&outcome), outcome.verdict) {
             (Some(details), _) => Err(details.into()),
             (None, Verdict::Skipped(why)) => Ok(Completion::ignored_with(why)),

@@ -54,7 +54,7 @@ pub enum Error {
     #[error("`{0}` does not name an object; write TYPE/NAME, such as httproute/rates")]
     BadReference(String),
     #[error("cannot read the manifest: {0}")]
-    BadManifest(#[from] input::Fault),
+    BadManifest(#[from] input::ContentError),
 }
 
 impl Error {
@@ -174,7 +174,7 @@ impl Client {
         let (Some(api_version), Some(kind), Some(name)) =
             (text("/apiVersion"), text("/kind"), text("/metadata/name"))
         else {
-            return Err(input::Fault::NotAnObject(1).into());
+            return Err(input::ContentError::NotAnObject(1).into());
         };
         let resource = self.resource_of(api_version, kind)?;
         Ok(Object::new(

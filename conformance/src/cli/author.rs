@@ -46,7 +46,7 @@ pub fn list(args: &ListArgs) -> Result<ExitCode, Error> {
         .selection
         .matching()?
         .into_iter()
-        .map(|draft| draft.title)
+        .map(|template| template.title)
     {
         let written = title
             .labels
@@ -77,7 +77,7 @@ pub fn list(args: &ListArgs) -> Result<ExitCode, Error> {
 pub struct NewArgs {
     /// The file to write, whose stem is the scenario's name; .yaml is added if it has no extension
     path: PathBuf,
-    /// The label `suite`; operator and controller have templates of their own
+    /// The label `suite`; operator and controller have starting points of their own
     #[arg(long, default_value = "custom")]
     suite: String,
 }
@@ -97,18 +97,18 @@ pub fn new(args: &NewArgs) -> Result<ExitCode, Error> {
             "`{bad}` cannot be a name: use up to 63 lowercase letters, digits and inner dashes"
         )));
     }
-    let (template, flags) = match args.suite.as_str() {
+    let (starter, flags) = match args.suite.as_str() {
         "operator" => (
-            include_str!("templates/operator.yaml"),
+            include_str!("starters/operator.yaml"),
             " -l suite=operator --crds config/crd --setup SCRIPT --set cr=FILE",
         ),
         "controller" => (
-            include_str!("templates/controller.yaml"),
+            include_str!("starters/controller.yaml"),
             " -l suite=controller --setup SCRIPT --set gatewayClass=NAME",
         ),
-        _ => (include_str!("templates/fleet.yaml"), ""),
+        _ => (include_str!("starters/fleet.yaml"), ""),
     };
-    let text = template
+    let text = starter
         .replace("SCENARIO_NAME", &name)
         .replace("SUITE_NAME", &args.suite);
     std::fs::create_dir_all(path.with_file_name(""))

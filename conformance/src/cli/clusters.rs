@@ -1,15 +1,11 @@
-//! The flags that say where clusters come from, and the command `up`.
+//! The flags that say where clusters come from.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
-use std::time::Duration;
 
 use super::{Error, assignment, note};
 use crate::crds::{self, Crds};
-use crate::deadline::{Deadline, catch_interrupts};
+use crate::interrupt::catch_interrupts;
 use crate::provider::{self, Fleet, Kind};
-use crate::scenario::{HUB, is_dns_label};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Clusters")]
@@ -83,62 +79,4 @@ pub fn start(options: &provider::Options, names: &[&str]) -> Result<Fleet, Error
         options.provider
     ));
     Ok(Fleet::start(options, names)?)
-}
-
-#[derive(Debug, clap::Args)]
-pub struct UpArgs {
-    /// The clusters beside the one named hub
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    members: Vec<String>,
-    /// What to run, with KUBECONFIG set [default: $SHELL, or nothing with --keep]
-    #[arg(last = true)]
-    command: Vec<OsString>,
-    #[command(flatten)]
-    clusters: ClusterArgs,
-}
-
-/// Exits as the command does.
-pub fn up(args: &UpArgs) -> Result<ExitCode, Error> {
-    let mut names = vec![HUB];
-    for member in &args.members {
-        if !is_dns_label(member) || names.contains(&member.as_str()) {
-            return Err(Error::BadInput(format!(
-                "--members: `{member}` is not a DNS label, or names a cluster twice"
-            )));
-        }
-        names.push(member);
-    }
-    let fleet = start(&args.clusters.options()?, &names)?;
-    let code = match args.command.split_first() {
-        Some((program, rest)) => run_against(&fleet, Command::new(program).args(rest)),
-        None if args.clusters.keep => Ok(ExitCode::SUCCESS),
-        None => {
-            note("The clusters are up until you leave this shell.");
-            run_against(
-                &fleet,
-                &mut Command::new(std::env::var_os("SHELL").unwrap_or_else(|| "sh".into())),
-            )
-        }
-    };
-    args.clusters.release(fleet);
-    code
-}
-
-/// The command stays in our process group, since it may need the terminal.
-fn run_against(fleet: &Fleet, command: &mut Command) -> Result<ExitCode, Error> {
-    let spawned = command.env("KUBECONFIG", fleet.kubeconfig()).spawn();
-    let mut child = spawned.map_err(|error| {
-        Error::BadInput(format!(
-            "cannot run {}: {error}",
-            command.get_program().display()
-        ))
-    })?;
-    let until_interrupted = Deadline::after(Duration::MAX);
-    while child.try_wait()?.is_none() && until_interrupted.pause() {}
-    child.kill()?;
-    let code = child
-        .wait()?
-        .code()
-        .and_then(|code| u8::try_from(code).ok());
-    Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
 }

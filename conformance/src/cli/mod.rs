@@ -6,6 +6,7 @@ mod output;
 mod run;
 mod scorecard;
 mod selection;
+mod up;
 mod warnings;
 
 use std::io::Write;
@@ -13,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::deadline::interrupted;
+use crate::interrupt::interrupted;
 use crate::{crds, provider, scenario};
 
 const EXAMPLES: &str = "\
@@ -24,7 +25,7 @@ Examples:
   # A Gateway controller that a script installs
   statusagg-conformance run --suite controller --setup ./install.sh --set gatewayClass=mine
 
-  # An operator, with the built-in scenarios and those in a folder of yours
+  # An operator, with the built-in scenarios and templates_where in a folder of yours
   statusagg-conformance run --suite operator test/status --crds config/crd --setup ./install.sh --set cr=sample.yaml
 
   # A scenario of your own
@@ -48,7 +49,7 @@ enum Command {
     /// Print the JSON Schema of a scenario, for editors
     Schema,
     /// Start clusters, run a command against them, and remove them
-    Up(clusters::UpArgs),
+    Up(up::Args),
     /// Run as a custom test of the operator scorecard: print one TestStatus and nothing else
     Scorecard(scorecard::Args),
 }
@@ -78,7 +79,7 @@ pub fn main() -> ExitCode {
         Ok(Command::Schema) => {
             print(format!("{:#}", scenario::json_schema())).map(|()| ExitCode::SUCCESS)
         }
-        Ok(Command::Up(args)) => clusters::up(&args),
+        Ok(Command::Up(args)) => up::run(&args),
         Ok(Command::Scorecard(args)) => scorecard::run(&args),
         Err(usage)
             if usage.use_stderr()

@@ -9,7 +9,7 @@ use super::clusters::{self, ClusterArgs};
 use super::output::OutputArgs;
 use super::selection::{Selection, Values, bind_all};
 use super::{Error, note, warn, warnings};
-use crate::deadline::interrupted;
+use crate::interrupt::interrupted;
 use crate::provider::{self, Kind, Options};
 use crate::runner::{Failure, Outcome, Plugin, Runner, Settings, Verdict};
 use crate::scenario::{self, Binding, Scenario, Source, Title};
@@ -61,9 +61,9 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     warn(warnings::unknown_variables(&binding, &scenarios));
     warn(warnings::misspelt_features(&args.features, &scenarios));
     let options = args.clusters.options()?;
-    let playable = playable(&scenarios, &options, args.allow_skips)?;
+    let needing_clusters = needing_clusters(&scenarios, &options, args.allow_skips)?;
     let settings = Settings {
-        plugin: plugin_for(&playable, args.plugin.as_deref())?,
+        plugin: plugin_for(&needing_clusters, args.plugin.as_deref())?,
         timeout: args.timeout,
         allow_skips: args.allow_skips,
         artifacts: args.output.artifacts.clone(),
@@ -79,7 +79,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     if let Some(plugin) = &settings.plugin {
         note(format!("Testing {}", plugin.path().display()));
     }
-    let fleet = match clusters::start(&options, &scenario::clusters_of(playable)) {
+    let fleet = match clusters::start(&options, &scenario::clusters_of(needing_clusters)) {
         Err(Error::Clusters(error))
             if !matches!(error, provider::Error::Lacking(_)) && !interrupted() =>
         {
@@ -139,7 +139,7 @@ fn report_failed_setup(
 }
 
 /// The scenarios that need clusters, which are never none.
-fn playable<'a>(
+fn needing_clusters<'a>(
     scenarios: &'a [Scenario],
     options: &Options,
     allow_skips: bool,
@@ -154,14 +154,14 @@ fn playable<'a>(
     let plays = |scenario: &&Scenario| {
         scenario.applies_to(options.provider) && !(allow_skips && lacks_a_cluster(scenario))
     };
-    let playable: Vec<_> = scenarios.iter().filter(plays).collect();
-    if playable.is_empty() {
+    let needing_clusters: Vec<_> = scenarios.iter().filter(plays).collect();
+    if needing_clusters.is_empty() {
         let provider = options.provider;
         return Err(Error::BadInput(format!(
             "none of the selected scenarios can run on these clusters of the provider {provider}"
         )));
     }
-    Ok(playable)
+    Ok(needing_clusters)
 }
 
 /// The plugin, if it was named or is needed. `check` steps take it if it is there.

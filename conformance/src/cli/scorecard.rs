@@ -11,9 +11,9 @@ use super::run::{exit_code, plugin_for};
 use super::selection::{Selection, Values, bind_all};
 use super::{Error, print};
 use crate::crds::Crds;
-use crate::deadline::catch_interrupts;
 use crate::input;
-use crate::process::Scratch;
+use crate::interrupt::catch_interrupts;
+use crate::process::TempDir;
 use crate::provider::{self, Fleet, IN_CLUSTER, Kind};
 use crate::report::scorecard;
 use crate::runner::{Outcome, Runner, Settings};
@@ -97,17 +97,17 @@ fn scenarios(args: &Args) -> Result<Vec<Scenario>, Error> {
     if !paths.is_empty() || !suites.is_empty() || selector.is_some() {
         return bind_all(&args.selection.runnable()?, &binding);
     }
-    let drafts = Selection {
+    let templates = Selection {
         paths: Vec::new(),
         suites: vec!["operator".to_owned()],
         selector: None,
     }
     .runnable()?;
     if binding.set.contains_key(CR) {
-        return bind_all(&drafts, &binding);
+        return bind_all(&templates, &binding);
     }
-    let scratch = Scratch::new()?;
-    let file = scratch.path().join("example.json");
+    let temp_dir = TempDir::new()?;
+    let file = temp_dir.path().join("example.json");
     binding
         .set
         .insert(CR.to_owned(), file.display().to_string());
@@ -115,7 +115,7 @@ fn scenarios(args: &Args) -> Result<Vec<Scenario>, Error> {
     for example in examples(&args.bundle).map_err(Error::BadInput)? {
         // An example knows nothing of our variables.
         std::fs::write(&file, example.to_string().replace("${", "$${"))?;
-        for mut scenario in bind_all(&drafts, &binding)? {
+        for mut scenario in bind_all(&templates, &binding)? {
             let [kind, name] = [&example["kind"], &example["metadata"]["name"]]
                 .map(|part| part.as_str().unwrap_or_default());
             scenario.title.name = format!("{} ({kind} {name})", scenario.title.name);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Error, assignment};
-use crate::scenario::{self, Binding, Draft, Scenario, Selector, Source};
+use crate::scenario::{self, Binding, Scenario, Selector, Source, Template};
 use crate::suggest;
 
 #[derive(Debug, Clone, clap::Args)]
@@ -42,30 +42,30 @@ impl Values {
 
 impl Selection {
     /// The scenarios to run, which are never none.
-    pub fn runnable(&self) -> Result<Vec<Draft>, Error> {
+    pub fn runnable(&self) -> Result<Vec<Template>, Error> {
         let selector = self.selector.clone().unwrap_or_default();
-        self.those(|draft| {
-            selector.selects(&draft.title.labels)
-                || (self.names_suite_of(draft) && selector.matches(&draft.title.labels))
+        self.templates_where(|template| {
+            selector.selects(&template.title.labels)
+                || (self.names_suite_of(template) && selector.matches(&template.title.labels))
         })
     }
 
     /// Like [`Self::runnable`], and with the suites that run only when they are named.
-    pub fn matching(&self) -> Result<Vec<Draft>, Error> {
-        self.those(|draft| {
+    pub fn matching(&self) -> Result<Vec<Template>, Error> {
+        self.templates_where(|template| {
             self.selector
                 .as_ref()
-                .is_none_or(|selector| selector.matches(&draft.title.labels))
+                .is_none_or(|selector| selector.matches(&template.title.labels))
         })
     }
 
-    fn names_suite_of(&self, draft: &Draft) -> bool {
+    fn names_suite_of(&self, template: &Template) -> bool {
         self.suites
             .iter()
-            .any(|suite| draft.title.suite() == Some(suite))
+            .any(|suite| template.title.suite() == Some(suite))
     }
 
-    fn found(&self) -> Result<Vec<Draft>, Error> {
+    fn found(&self) -> Result<Vec<Template>, Error> {
         if self.suites.is_empty() {
             return all_or_errors(scenario::find(&self.paths));
         }
@@ -87,7 +87,7 @@ impl Selection {
         all_or_errors(scenario::find_in(&roots))
     }
 
-    fn those(&self, wanted: impl Fn(&Draft) -> bool) -> Result<Vec<Draft>, Error> {
+    fn templates_where(&self, wanted: impl Fn(&Template) -> bool) -> Result<Vec<Template>, Error> {
         let (selected, others): (Vec<_>, Vec<_>) = self.found()?.into_iter().partition(wanted);
         if selected.is_empty() {
             return Err(Error::BadInput(format!(
@@ -98,22 +98,22 @@ impl Selection {
         Ok(selected)
     }
 
-    fn why_none(&self, found: &[Draft]) -> String {
+    fn why_none(&self, found: &[Template]) -> String {
         let selector = self.selector.clone().unwrap_or_default();
         if found.is_empty() {
             return "there is no file with one".to_owned();
         }
         if let Some(suite) = found
             .iter()
-            .find(|draft| selector.matches(&draft.title.labels))
-            .and_then(|draft| draft.title.suite())
+            .find(|template| selector.matches(&template.title.labels))
+            .and_then(|template| template.title.suite())
         {
             return format!("the suite {suite} runs only with -l suite={suite}");
         }
         let misspelt = selector.wanted().find_map(|(key, value)| {
             let known = found
                 .iter()
-                .filter_map(|draft| draft.title.labels.get(key))
+                .filter_map(|template| template.title.labels.get(key))
                 .map(String::as_str);
             known
                 .clone()
@@ -125,8 +125,8 @@ impl Selection {
 }
 
 /// Binds every draft, or tells what is wrong with each.
-pub fn bind_all(drafts: &[Draft], binding: &Binding) -> Result<Vec<Scenario>, Error> {
-    all_or_errors(drafts.iter().map(|draft| draft.bind(binding)))
+pub fn bind_all(templates: &[Template], binding: &Binding) -> Result<Vec<Scenario>, Error> {
+    all_or_errors(templates.iter().map(|template| template.bind(binding)))
 }
 
 fn all_or_errors<T>(

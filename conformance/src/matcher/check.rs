@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use super::judgement::{Context, Judgement, Miss, brief, plain};
+use super::result::{Context, MatchResult, NoMatch, brief, plain};
 use super::{Mismatch, Pattern, Test, freshness, lists, parse::MATCHERS};
 use crate::input;
 
 impl Pattern {
-    pub(super) fn judge(&self, actual: Option<&Value>, context: Context) -> Judgement {
+    pub(super) fn judge(&self, actual: Option<&Value>, context: Context) -> MatchResult {
         let actual = actual.filter(|value| !value.is_null());
         let misses: Vec<_> = self
             .tests
@@ -28,7 +28,7 @@ impl Pattern {
                 Some(seen)
             });
         let seen = lined_up.or_else(|| first.seen.clone());
-        Err(Miss {
+        Err(NoMatch {
             mismatches: misses
                 .into_iter()
                 .flat_map(|(_, miss)| miss.mismatches)
@@ -66,12 +66,12 @@ impl Test {
         matches!(self, Self::Absent(true))
     }
 
-    fn judge(&self, actual: Option<&Value>, context: Context) -> Judgement {
+    fn judge(&self, actual: Option<&Value>, context: Context) -> MatchResult {
         let require = |holds: bool| {
             if holds {
                 return Ok(());
             }
-            Err(Miss::of(
+            Err(NoMatch::of(
                 format!(
                     "expected {}, found {}",
                     self.expectation(context),
@@ -98,9 +98,9 @@ impl Test {
                     .is_some_and(|generation| *value == generation),
             ),
             (Self::Current, Some(value)) => freshness::check(value, context.generation)
-                .map_err(|problem| Miss::of(problem, actual)),
+                .map_err(|problem| NoMatch::of(problem, actual)),
             (Self::Observed, Some(value)) => freshness::check_observed(value, context.generation)
-                .map_err(|problem| Miss::of(problem, actual)),
+                .map_err(|problem| NoMatch::of(problem, actual)),
             (Self::Field(reference), Some(value)) => require(
                 context
                     .field(reference)
@@ -121,7 +121,7 @@ impl Test {
             (Self::Matches(regex), Some(Value::String(text))) => require(regex.is_match(text)),
             (Self::Len(pattern), Some(value)) => match len(value) {
                 Some(len) => pattern.judge(Some(&len.into()), context).map_err(|_| {
-                    Miss::of(
+                    NoMatch::of(
                         format!("expected {}, found {len}", self.expectation(context)),
                         Some(&len.into()),
                     )
@@ -185,7 +185,7 @@ impl Test {
     }
 }
 
-fn judge_fields(fields: &BTreeMap<String, Pattern>, map: &Value, context: Context) -> Judgement {
+fn judge_fields(fields: &BTreeMap<String, Pattern>, map: &Value, context: Context) -> MatchResult {
     let mut mismatches = Vec::new();
     let mut seen = Map::new();
     for (name, pattern) in fields {
@@ -215,7 +215,7 @@ fn judge_fields(fields: &BTreeMap<String, Pattern>, map: &Value, context: Contex
             map["observedGeneration"].clone(),
         );
     }
-    Miss::unless_empty(mismatches, seen.into())
+    NoMatch::unless_empty(mismatches, seen.into())
 }
 
 /// A reference without a namespace means the object's own, and the API server does not fill that in.

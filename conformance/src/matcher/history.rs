@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::judgement::brief;
+use super::result::brief;
 use super::{FieldPath, Mismatch, freshness};
 
 /// By convention these types are present only while they are True, so they may come and go.
@@ -243,9 +243,9 @@ fn lost_field(versions: &[Version]) -> Option<Mismatch> {
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 #[schemars(inline, with = "String")]
-pub struct Reflection(FieldPath, FieldPath);
+pub struct FieldPair(FieldPath, FieldPath);
 
-impl TryFrom<String> for Reflection {
+impl TryFrom<String> for FieldPair {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -256,7 +256,7 @@ impl TryFrom<String> for Reflection {
     }
 }
 
-impl Reflection {
+impl FieldPair {
     /// How the two fields differ. Two absent fields do, or a misspelt pair would always pass.
     pub fn difference(&self, object: &Value) -> Option<Mismatch> {
         let (result, source) = (self.0.find(object), self.1.find(object));

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::judgement::{Context, Judgement, Miss, brief, plain};
+use super::result::{Context, MatchResult, NoMatch, brief, plain};
 use super::{Mismatch, Pattern};
 
 /// The fields that hold a reference to a parent.
@@ -18,8 +18,8 @@ const KEYS: [&str; 6] = [
     "type",
 ];
 
-pub fn judge_items(expected: &[Pattern], found: &[Value], context: Context) -> Judgement {
-    let judged: Vec<Vec<Judgement>> = expected
+pub fn judge_items(expected: &[Pattern], found: &[Value], context: Context) -> MatchResult {
+    let judged: Vec<Vec<MatchResult>> = expected
         .iter()
         .map(|pattern| {
             found
@@ -71,10 +71,10 @@ pub fn judge_items(expected: &[Pattern], found: &[Value], context: Context) -> J
                 .map(|(item, _)| item.clone()),
         );
     }
-    Miss::unless_empty(mismatches, seen.into())
+    NoMatch::unless_empty(mismatches, seen.into())
 }
 
-pub fn judge_each(pattern: &Pattern, found: &[Value], context: Context) -> Judgement {
+pub fn judge_each(pattern: &Pattern, found: &[Value], context: Context) -> MatchResult {
     let mut mismatches = Vec::new();
     for (index, item) in found.iter().enumerate() {
         if let Err(miss) = pattern.judge(Some(item), context) {
@@ -84,30 +84,30 @@ pub fn judge_each(pattern: &Pattern, found: &[Value], context: Context) -> Judge
             )));
         }
     }
-    Miss::unless_empty(mismatches, found.into())
+    NoMatch::unless_empty(mismatches, found.into())
 }
 
 /// For each found item, the expected item that gets it. Taking the first match would let a loose
 /// pattern use up the only item that a strict one fits, so this is a maximum bipartite matching.
-fn pair_up(judged: &[Vec<Judgement>]) -> Vec<Option<usize>> {
+fn pair_up(judged: &[Vec<MatchResult>]) -> Vec<Option<usize>> {
     let places = judged.first().map_or(0, Vec::len);
     let mut owners = vec![None; places];
     for expected in 0..judged.len() {
-        seat(expected, judged, &mut owners, &mut vec![false; places]);
+        assign(expected, judged, &mut owners, &mut vec![false; places]);
     }
     owners
 }
 
-fn seat(
+fn assign(
     expected: usize,
-    judged: &[Vec<Judgement>],
+    judged: &[Vec<MatchResult>],
     owners: &mut [Option<usize>],
     tried: &mut [bool],
 ) -> bool {
-    for (place, judgement) in judged[expected].iter().enumerate() {
-        if judgement.is_ok()
+    for (place, result) in judged[expected].iter().enumerate() {
+        if result.is_ok()
             && !std::mem::replace(&mut tried[place], true)
-            && owners[place].is_none_or(|owner| seat(owner, judged, owners, tried))
+            && owners[place].is_none_or(|owner| assign(owner, judged, owners, tried))
         {
             owners[place] = Some(expected);
             return true;
@@ -119,9 +119,9 @@ fn seat(
 /// The free item that the pattern must have meant: it has the pattern's key, and differs least.
 fn nearest_miss<'a>(
     pattern: &Pattern,
-    judged: &'a [Judgement],
+    judged: &'a [MatchResult],
     owners: &[Option<usize>],
-) -> Option<(usize, &'a Miss)> {
+) -> Option<(usize, &'a NoMatch)> {
     let key = key(&pattern.source).map(|key| format!(".{key}"));
     let misses_key = |mismatch: &Mismatch| {
         key.as_ref()
@@ -130,7 +130,7 @@ fn nearest_miss<'a>(
     judged
         .iter()
         .enumerate()
-        .filter_map(|(place, judgement)| Some((place, judgement.as_ref().err()?)))
+        .filter_map(|(place, result)| Some((place, result.as_ref().err()?)))
         .filter(|(place, miss)| owners[*place].is_none() && !miss.mismatches.iter().any(misses_key))
         .min_by_key(|(_, miss)| miss.mismatches.len())
 }

@@ -3,10 +3,10 @@
 mod check;
 mod freshness;
 pub mod history;
-mod judgement;
 mod lists;
 mod parse;
 mod path;
+mod result;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -97,7 +97,7 @@ impl Pattern {
 
     /// Like [`Self::check`], with those of [`Self::related_objects`] that exist.
     pub fn check_with(&self, actual: Option<&Value>, related: &Related) -> Result<(), Difference> {
-        let context = judgement::Context {
+        let context = result::Context {
             root: actual,
             related: Some(related),
             ..Default::default()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use kube::config::Kubeconfig;
 use serde_json::json;
 
-use super::kubeconfig::Access;
+use super::kubeconfig::ClusterConfig;
 use super::{Error, Provider};
 use crate::scenario::steps::Outage;
 use crate::suggest;
@@ -15,7 +15,7 @@ pub const IN_CLUSTER: &str = "in-cluster";
 
 const SERVICE_ACCOUNT: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
 
-pub struct Clusters(BTreeMap<String, Access>);
+pub struct Clusters(BTreeMap<String, ClusterConfig>);
 
 impl Clusters {
     pub fn find(names: &[&str], contexts: &BTreeMap<String, String>) -> Result<Self, Error> {
@@ -35,22 +35,22 @@ fn not_named(cluster: &str) -> String {
     format!("the cluster {cluster} is needed; name it with --cluster {cluster}=CONTEXT")
 }
 
-fn in_cluster() -> Result<Access, String> {
+fn in_cluster() -> Result<ClusterConfig, String> {
     let config = kube::Config::incluster()
         .map_err(|error| format!("`{IN_CLUSTER}` works only inside a pod: {error}"))?;
-    Ok(Access {
+    Ok(ClusterConfig {
         cluster: json!({"server": config.cluster_url.to_string(), "certificate-authority": format!("{SERVICE_ACCOUNT}/ca.crt")}),
         user: json!({"tokenFile": format!("{SERVICE_ACCOUNT}/token")}),
     })
 }
 
-fn from_kubeconfig(context: &str) -> Result<Access, String> {
+fn from_kubeconfig(context: &str) -> Result<ClusterConfig, String> {
     let config = match Kubeconfig::from_env() {
         Ok(None) => Kubeconfig::read(),
         listed => listed.map(Option::unwrap_or_default),
     };
     let config = config.map_err(|error| format!("cannot read the kubeconfig: {error}"))?;
-    Access::of_context(&config, context).ok_or_else(|| {
+    ClusterConfig::of_context(&config, context).ok_or_else(|| {
         suggest::unknown(
             "context",
             context,
@@ -60,7 +60,7 @@ fn from_kubeconfig(context: &str) -> Result<Access, String> {
 }
 
 impl Provider for Clusters {
-    fn access(&self, cluster: &str) -> Result<Access, Error> {
+    fn access(&self, cluster: &str) -> Result<ClusterConfig, Error> {
         self.0
             .get(cluster)
             .cloned()

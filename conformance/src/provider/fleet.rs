@@ -5,12 +5,13 @@ use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::kubeconfig::{self, Access};
+use super::kubeconfig::{self, ClusterConfig};
 use super::{Error, Kind, Options, Provider, SetupLog, kill_command, remove_command};
 use crate::api::Client;
 use crate::crds::{self, Crds};
 use crate::deadline::Deadline;
-use crate::process::{Process, Scratch, is_executable, log_tail, read_log, side_by_side};
+use crate::parallel::in_parallel;
+use crate::process::{Process, TempDir, is_executable, log_tail, read_log};
 use crate::scenario::steps::Outage;
 
 const READY_TIMEOUT: Duration = Duration::from_secs(300);
@@ -24,12 +25,12 @@ pub struct Fleet {
     provider: Box<dyn Provider>,
     kind: Kind,
     crds: Crds,
-    scratch: Scratch,
+    temp_dir: TempDir,
 }
 
 struct Cluster {
     client: Client,
-    access: Access,
+    access: ClusterConfig,
 }
 
 /// A command that has ended, whose process group holds whatever it left running.
@@ -52,10 +53,10 @@ impl Fleet {
                 script.display()
             )));
         }
-        let scratch = Scratch::new()?;
-        let provider = super::start(options, names, scratch.path())?;
-        let prepared = side_by_side(names, |name| {
-            Cluster::prepare(name, provider.as_ref(), options, scratch.path())
+        let temp_dir = TempDir::new()?;
+        let provider = super::start(options, names, temp_dir.path())?;
+        let prepared = in_parallel(names, |name| {
+            Cluster::prepare(name, provider.as_ref(), options, temp_dir.path())
         });
         let (clusters, setups): (_, Vec<_>) = prepared.into_iter().collect::<Result<_, _>>()?;
         let fleet = Self {
@@ -64,7 +65,7 @@ impl Fleet {
             provider,
             kind: options.provider,
             crds: options.crds.clone(),
-            scratch,
+            temp_dir,
         };
         fleet.write_kubeconfig(&fleet.kubeconfig(), "default", names)?;
         Ok(fleet)
@@ -76,7 +77,7 @@ impl Fleet {
 
     /// A private folder that lasts as long as the clusters.
     pub fn folder(&self) -> &Path {
-        self.scratch.path()
+        self.temp_dir.path()
     }
 
     /// The name that the provider's own tools know a cluster by.
@@ -111,7 +112,7 @@ impl Fleet {
 
     /// A kubeconfig with a context named after each cluster.
     pub fn kubeconfig(&self) -> PathBuf {
-        self.scratch.path().join("kubeconfig")
+        self.temp_dir.path().join("kubeconfig")
     }
 
     /// Writes a kubeconfig with only some of the clusters.
@@ -162,8 +163,8 @@ impl Fleet {
             .collect();
         let mut commands = Vec::from_iter((!groups.is_empty()).then(|| kill_command(&groups)));
         commands.extend(self.provider.keep());
-        self.scratch.keep();
-        commands.push(remove_command(self.scratch.path()));
+        self.temp_dir.keep();
+        commands.push(remove_command(self.temp_dir.path()));
         commands
     }
 

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use kube::config::Kubeconfig;
 
-use super::kubeconfig::Access;
+use super::kubeconfig::ClusterConfig;
 use super::{Error, Provider};
 use crate::deadline::Deadline;
-use crate::process::{Janitor, find_program, side_by_side};
+use crate::parallel::in_parallel;
+use crate::process::{CleanupGuard, find_program};
 use crate::scenario::steps::Outage;
 
 /// The first run pulls a node image of about a gigabyte.
@@ -32,7 +33,7 @@ pub struct Clusters {
     /// Keeps this run's clusters apart from any others.
     prefix: String,
     folder: PathBuf,
-    janitors: Vec<(String, Janitor)>,
+    cleanups: Vec<(String, CleanupGuard)>,
 }
 
 impl Clusters {
@@ -46,17 +47,17 @@ impl Clusters {
             engine: find_engine()?,
             prefix,
             folder: folder.to_owned(),
-            janitors: Vec::new(),
+            cleanups: Vec::new(),
         };
         for name in names {
             let (own_name, kubeconfig) = (clusters.own_name(name), clusters.kubeconfig(name));
-            let janitor = Janitor::hire(
+            let cleanup = CleanupGuard::new(
                 DELETE,
                 &[kind.as_os_str(), own_name.as_ref(), kubeconfig.as_os_str()],
             )?;
-            clusters.janitors.push((own_name, janitor));
+            clusters.cleanups.push((own_name, cleanup));
         }
-        let created = side_by_side(names, |name| {
+        let created = in_parallel(names, |name| {
             let (own_name, kubeconfig) = (clusters.own_name(name), clusters.kubeconfig(name));
             let kubeconfig = kubeconfig.to_string_lossy();
             let mut args = vec![
@@ -116,8 +117,8 @@ fn find_engine() -> Result<PathBuf, Error> {
 
 fn run_tool(program: &Path, args: &[&str], timeout: Duration) -> Result<(), Error> {
     // kind starts the engine's CLI, which must end with it.
-    let janitor = Janitor::for_group()?;
-    let group = janitor.group();
+    let cleanup = CleanupGuard::for_group()?;
+    let group = cleanup.group();
     let command = duct::cmd(program, args)
         .stdin_null()
         .stderr_to_stdout()
@@ -149,10 +150,11 @@ fn run_tool(program: &Path, args: &[&str], timeout: Duration) -> Result<(), Erro
 }
 
 impl Provider for Clusters {
-    fn access(&self, cluster: &str) -> Result<Access, Error> {
+    fn access(&self, cluster: &str) -> Result<ClusterConfig, Error> {
         let config =
             Kubeconfig::read_from(self.kubeconfig(cluster)).map_err(std::io::Error::other)?;
-        let access = Access::of_context(&config, &format!("kind-{}", self.own_name(cluster)));
+        let access =
+            ClusterConfig::of_context(&config, &format!("kind-{}", self.own_name(cluster)));
         Ok(access
             .ok_or_else(|| std::io::Error::other(format!("kind wrote no context for {cluster}")))?)
     }
@@ -176,18 +178,18 @@ impl Provider for Clusters {
     }
 
     fn keep(self: Box<Self>) -> Vec<String> {
-        let keep = |(name, janitor): &(String, Janitor)| {
-            janitor.dismiss();
+        let keep = |(name, cleanup): &(String, CleanupGuard)| {
+            cleanup.dismiss();
             format!("kind delete cluster --name {name}")
         };
-        self.janitors.iter().map(keep).collect()
+        self.cleanups.iter().map(keep).collect()
     }
 }
 
 impl Drop for Clusters {
     fn drop(&mut self) {
-        side_by_side(&mut self.janitors, |(name, janitor)| {
-            if !janitor.finish().is_ok_and(|status| status.success()) {
+        in_parallel(&mut self.cleanups, |(name, cleanup)| {
+            if !cleanup.finish().is_ok_and(|status| status.success()) {
                 eprintln!(
                     "warning: the cluster may be left; remove it with: kind delete cluster --name {name}"
                 );

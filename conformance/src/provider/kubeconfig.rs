@@ -9,12 +9,15 @@ use serde_json::{Value, json};
 
 /// How to reach one cluster: the `cluster` and `user` maps of a kubeconfig.
 #[derive(Debug, Clone)]
-pub struct Access {
+pub struct ClusterConfig {
     pub cluster: Value,
     pub user: Value,
 }
 
-impl Access {
+/// The name of [`ClusterConfig`] in release 0.1.0.
+pub type Access = ClusterConfig;
+
+impl ClusterConfig {
     pub(super) fn of_context(config: &Kubeconfig, name: &str) -> Option<Self> {
         let context = config
             .contexts
@@ -42,7 +45,7 @@ impl Access {
 }
 
 /// Writes a kubeconfig with these contexts, of which the first is current.
-pub fn write<N: AsRef<str>>(path: &Path, contexts: &[(N, Access)]) -> io::Result<()> {
+pub fn write<N: AsRef<str>>(path: &Path, contexts: &[(N, ClusterConfig)]) -> io::Result<()> {
     write_with_namespace(path, "default", contexts)
 }
 
@@ -50,9 +53,9 @@ pub fn write<N: AsRef<str>>(path: &Path, contexts: &[(N, Access)]) -> io::Result
 pub fn write_with_namespace<N: AsRef<str>>(
     path: &Path,
     namespace: &str,
-    contexts: &[(N, Access)],
+    contexts: &[(N, ClusterConfig)],
 ) -> io::Result<()> {
-    let each = |entry: &dyn Fn(&str, &Access) -> Value| -> Vec<Value> {
+    let each = |entry: &dyn Fn(&str, &ClusterConfig) -> Value| -> Vec<Value> {
         contexts
             .iter()
             .map(|(name, access)| entry(name.as_ref(), access))

@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 pub use existing::IN_CLUSTER;
 pub use fleet::Fleet;
-use kubeconfig::Access;
+use kubeconfig::ClusterConfig;
 
 use crate::api;
 use crate::crds::Crds;
@@ -96,7 +96,7 @@ impl From<local::Error> for Error {
 
 /// Running clusters, which end when this is dropped if they were made for the run.
 trait Provider: Send + Sync {
-    fn access(&self, cluster: &str) -> Result<Access, Error>;
+    fn access(&self, cluster: &str) -> Result<ClusterConfig, Error>;
 
     /// The name that the provider's own tools know the cluster by.
     fn own_name(&self, cluster: &str) -> String {
@@ -124,7 +124,7 @@ fn start(options: &Options, names: &[&str], folder: &Path) -> Result<Box<dyn Pro
 }
 
 impl Provider for local::Fleet {
-    fn access(&self, cluster: &str) -> Result<Access, Error> {
+    fn access(&self, cluster: &str) -> Result<ClusterConfig, Error> {
         Ok(self.cluster(cluster)?.access())
     }
 

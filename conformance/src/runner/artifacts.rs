@@ -5,11 +5,11 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::outcome::Halt;
+use super::outcome::StepError;
 use crate::api::Object;
 
 /// Writes `CLUSTER.yaml` with each cluster's objects as they are now, and `plugin.log`.
-pub fn save(folder: &Path, involved: &[Object], log: &str) -> Result<(), Halt> {
+pub fn save(folder: &Path, involved: &[Object], log: &str) -> Result<(), StepError> {
     let unique: BTreeMap<_, _> = involved
         .iter()
         .map(|object| ((object.client().name(), object.path()), object))
@@ -31,7 +31,7 @@ pub fn save(folder: &Path, involved: &[Object], log: &str) -> Result<(), Halt> {
             .try_for_each(|(name, content)| std::fs::write(folder.join(name), content))
     });
     written.map_err(|error| {
-        Halt::Impossible(format!(
+        StepError::Impossible(format!(
             "cannot save artifacts in {}: {error}",
             folder.display()
         ))

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
-use super::outcome::Halt;
+use super::outcome::StepError;
 use super::scenario_run::ScenarioRun;
 use super::watch::version;
 use crate::api::Object;
@@ -65,7 +65,7 @@ impl ScenarioRun<'_> {
         index: usize,
         step: &Check,
         deadline: Deadline,
-    ) -> Result<Vec<Mismatch>, Halt> {
+    ) -> Result<Vec<Mismatch>, StepError> {
         let mut warnings = Vec::new();
         for cluster in step.clusters.iter() {
             let mut args = vec!["check", "-o", "json", "--context", cluster];
@@ -75,7 +75,7 @@ impl ScenarioRun<'_> {
                 .clone()
                 .unwrap_or_else(|| self.own_types(cluster));
             if subject.is_empty() {
-                return Err(Halt::Impossible(format!(
+                return Err(StepError::Impossible(format!(
                     "the scenario has no custom resource on {cluster}; name an `object`"
                 )));
             }
@@ -84,7 +84,7 @@ impl ScenarioRun<'_> {
                 let (judged, _) = self.versions(index, cluster)?;
                 let [stdout, stderr] = self.runs.capture(index, &args)?;
                 let report: CheckReport = serde_json::from_str(&stdout).map_err(|_| {
-                    Halt::Impossible(format!("the plugin gave no report: {}", stderr.trim()))
+                    StepError::Impossible(format!("the plugin gave no report: {}", stderr.trim()))
                 })?;
                 let errors = report.at_level("error");
                 if errors.is_empty() && report.summary.objects > 0 {
@@ -92,8 +92,8 @@ impl ScenarioRun<'_> {
                 }
                 if !self.await_change(index, cluster, &judged, deadline)? {
                     return Err(match errors.len() {
-                        0 => Halt::mismatch(format!("there is nothing to check on {cluster}")),
-                        _ => Halt::Mismatch(
+                        0 => StepError::mismatch(format!("there is nothing to check on {cluster}")),
+                        _ => StepError::Mismatch(
                             format!("status on {cluster} breaks the rules of `check`"),
                             errors.into(),
                         ),
@@ -111,7 +111,7 @@ impl ScenarioRun<'_> {
         cluster: &str,
         judged: &str,
         deadline: Deadline,
-    ) -> Result<bool, Halt> {
+    ) -> Result<bool, StepError> {
         let start = Instant::now();
         while !deadline.remaining().is_zero() {
             Deadline::after(SHORTEST_INTERVAL.min(deadline.remaining())).wait_out();
@@ -147,7 +147,7 @@ impl ScenarioRun<'_> {
     }
 
     /// The resourceVersions of the scenario's custom resources, and whether their status is final.
-    fn versions(&mut self, index: usize, cluster: &str) -> Result<(String, bool), Halt> {
+    fn versions(&mut self, index: usize, cluster: &str) -> Result<(String, bool), StepError> {
         let objects = self.custom_resources(cluster);
         let stored = objects
             .iter()

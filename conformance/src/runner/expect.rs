@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::outcome::Halt;
+use super::outcome::StepError;
 use super::scenario_run::ScenarioRun;
 use super::watch::{follow, version};
 use crate::api::Object;
@@ -17,7 +17,12 @@ use crate::scenario::steps::{Expect, ExpectHistory, ExpectQuiet, ExpectUnchanged
 type Snapshot = Vec<(Object, Option<Value>)>;
 
 impl ScenarioRun<'_> {
-    pub fn expect(&mut self, index: usize, step: &Expect, deadline: Deadline) -> Result<(), Halt> {
+    pub fn expect(
+        &mut self,
+        index: usize,
+        step: &Expect,
+        deadline: Deadline,
+    ) -> Result<(), StepError> {
         let parts = [
             ("metadata", &step.metadata),
             ("spec", &step.spec),
@@ -34,13 +39,13 @@ impl ScenarioRun<'_> {
             step.absent,
         ) {
             (None, true) => Ok(()),
-            (None, false) => Err(Halt::mismatch(format!("{object} does not exist"))),
-            (Some(_), true) => Err(Halt::mismatch(format!("{object} exists"))),
+            (None, false) => Err(StepError::mismatch(format!("{object} does not exist"))),
+            (Some(_), true) => Err(StepError::mismatch(format!("{object} exists"))),
             (Some(_), false) => patterns.iter().try_for_each(|pattern| {
                 let related = run.related(object, pattern.related_objects())?;
                 let checked = pattern.check_with(stored, &related);
                 checked.map_err(|difference| {
-                    Halt::Mismatch(format!("{object} {complaint}"), difference)
+                    StepError::Mismatch(format!("{object} {complaint}"), difference)
                 })
             }),
         };
@@ -72,8 +77,8 @@ impl ScenarioRun<'_> {
         target: Target,
         may_be_none: bool,
         deadline: Deadline,
-        judge: impl Fn(&Self, &Object, Option<&Value>) -> Result<(), Halt>,
-    ) -> Result<Snapshot, Halt> {
+        judge: impl Fn(&Self, &Object, Option<&Value>) -> Result<(), StepError>,
+    ) -> Result<Snapshot, StepError> {
         let mut matched = Vec::new();
         for cluster in target.clusters {
             // A type that the cluster does not serve is an error at once.
@@ -86,14 +91,14 @@ impl ScenarioRun<'_> {
                             .try_for_each(|(object, stored)| judge(self, object, stored.as_ref()));
                         (found, judged)
                     }
-                    Err(halt) => (Vec::new(), Err(halt)),
+                    Err(error) => (Vec::new(), Err(error)),
                 };
                 let is_final =
                     self.is_final(index, found.iter().map(|(_, stored)| stored.as_ref()));
                 match judged {
                     // Nothing will change the object once the command that should is gone.
                     Err(_) if !is_final && deadline.pause() => self.runs.check_daemons()?,
-                    Err(halt) => return Err(halt),
+                    Err(error) => return Err(error),
                     Ok(()) => break matched.extend(found),
                 }
             }
@@ -107,7 +112,7 @@ impl ScenarioRun<'_> {
         target: Target,
         cluster: &str,
         may_be_none: bool,
-    ) -> Result<Snapshot, Halt> {
+    ) -> Result<Snapshot, StepError> {
         let objects = if may_be_none {
             self.objects(index, target, cluster)?
         } else {
@@ -117,16 +122,20 @@ impl ScenarioRun<'_> {
         objects.into_iter().map(read).collect()
     }
 
-    pub fn expect_unchanged(&mut self, index: usize, step: &ExpectUnchanged) -> Result<(), Halt> {
+    pub fn expect_unchanged(
+        &mut self,
+        index: usize,
+        step: &ExpectUnchanged,
+    ) -> Result<(), StepError> {
         let deadline = Deadline::after(step.r#for.map_or(Duration::ZERO, |span| span.0));
         loop {
             for (object, before) in self.baselines.of_step(index) {
                 let before =
-                    before.ok_or_else(|| Halt::mismatch(format!("{object} did not exist")))?;
+                    before.ok_or_else(|| StepError::mismatch(format!("{object} did not exist")))?;
                 let now = object.find()?;
                 if now.as_ref().map(version) != Some(version(&before)) {
                     let start = self.scenario.steps[index].refers_to.unwrap_or(index) + 1;
-                    return Err(Halt::Mismatch(
+                    return Err(StepError::Mismatch(
                         format!(
                             "{object} was written to after step {start} began; `since` sets that step"
                         ),
@@ -146,7 +155,7 @@ impl ScenarioRun<'_> {
         index: usize,
         step: &ExpectQuiet,
         deadline: Deadline,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), StepError> {
         let mut quiet: Vec<_> = self
             .await_match(
                 index,
@@ -170,7 +179,7 @@ impl ScenarioRun<'_> {
                 *writes += 1;
                 if deadline.remaining().is_zero() {
                     let time = humantime::format_duration(step.r#for.0);
-                    return Err(Halt::Mismatch(
+                    return Err(StepError::Mismatch(
                         format!(
                             "{object} was never left alone for {time}: it changed {writes} times or more"
                         ),
@@ -191,7 +200,7 @@ impl ScenarioRun<'_> {
         index: usize,
         step: &ExpectHistory,
         deadline: Deadline,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), StepError> {
         let present = self.await_match(
             index,
             step.target(),
@@ -204,7 +213,7 @@ impl ScenarioRun<'_> {
                     .as_ref()
                     .and_then(|pair| pair.difference(stored))
                 {
-                    Some(mismatch) => Err(Halt::Mismatch(
+                    Some(mismatch) => Err(StepError::Mismatch(
                         format!("{object} is not as expected"),
                         vec![mismatch].into(),
                     )),
@@ -216,7 +225,9 @@ impl ScenarioRun<'_> {
         for (object, stored) in present {
             let baseline = baselines.iter().find(|(known, _)| known.is(&object));
             let first = baseline.and_then(|(_, before)| before.clone());
-            let first = first.or_else(|| self.ledger.as_created(&object)).or(stored);
+            let first = first
+                .or_else(|| self.created.as_created(&object))
+                .or(stored);
             let mut versions = Vec::new();
             follow(
                 &object,
@@ -241,15 +252,15 @@ impl ScenarioRun<'_> {
             let mismatches: Vec<_> = broken.chain(early).collect();
             if !mismatches.is_empty() {
                 let summary = format!("the {} versions of {object} break a rule", versions.len());
-                return Err(Halt::Mismatch(summary, mismatches.into()));
+                return Err(StepError::Mismatch(summary, mismatches.into()));
             }
         }
         Ok(())
     }
 }
 
-fn existing<'a>(object: &Object, stored: Option<&'a Value>) -> Result<&'a Value, Halt> {
-    stored.ok_or_else(|| Halt::mismatch(format!("{object} does not exist")))
+fn existing<'a>(object: &Object, stored: Option<&'a Value>) -> Result<&'a Value, StepError> {
+    stored.ok_or_else(|| StepError::mismatch(format!("{object} does not exist")))
 }
 
 /// A diff of two versions, without the managedFields that would bury the change.

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::outcome::Halt;
+use super::outcome::StepError;
 use crate::deadline::Deadline;
 use crate::matcher::Pattern;
 use crate::process::{Process, read_log};
@@ -61,25 +61,25 @@ impl Invocation {
     }
 
     /// Waits for the end, and returns the exit code.
-    pub fn wait(&mut self, timeout: Duration) -> Result<i32, Halt> {
+    pub fn wait(&mut self, timeout: Duration) -> Result<i32, StepError> {
         let status = self.process.wait(Deadline::after(timeout))?;
         status.map(exit_code).ok_or_else(|| {
             let time = humantime::format_duration(timeout);
-            Halt::mismatch(format!("{} did not end within {time}", self.subject))
+            StepError::mismatch(format!("{} did not end within {time}", self.subject))
         })
     }
 
-    pub fn check_end(&mut self, expected: u8, timeout: Duration) -> Result<(), Halt> {
+    pub fn check_end(&mut self, expected: u8, timeout: Duration) -> Result<(), StepError> {
         match self.wait(timeout)? {
             found if found == i32::from(expected) => Ok(()),
-            found => Err(Halt::mismatch(format!(
+            found => Err(StepError::mismatch(format!(
                 "expected exit code {expected}, found {found}"
             ))),
         }
     }
 
     /// `expected` has the patterns for standard output and standard error.
-    pub fn check_output(&self, expected: [Option<&Pattern>; 2]) -> Result<(), Halt> {
+    pub fn check_output(&self, expected: [Option<&Pattern>; 2]) -> Result<(), StepError> {
         let [stdout, stderr] = self.output();
         let output = json!({"stdout": stdout.trim_end_matches('\n'), "stderr": stderr.trim_end_matches('\n')});
         let streams = ["stdout", "stderr"]
@@ -88,7 +88,7 @@ impl Invocation {
             .filter_map(|(name, pattern)| Some((name, pattern?)));
         let checked = Pattern::of_fields(streams).check(Some(&output));
         checked.map_err(|difference| {
-            Halt::Mismatch(
+            StepError::Mismatch(
                 format!("{}'s output is not as expected", self.subject),
                 difference,
             )

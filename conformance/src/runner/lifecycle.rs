@@ -5,9 +5,10 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::artifacts;
-use super::outcome::{Failure, Halt, Verdict};
+use super::outcome::{Failure, StepError, Verdict};
 use super::scenario_run::ScenarioRun;
-use crate::deadline::{Deadline, interrupted};
+use crate::deadline::Deadline;
+use crate::interrupt::interrupted;
 use crate::provider;
 use crate::scenario::steps::Action;
 use crate::scenario::{Level, Step};
@@ -30,15 +31,15 @@ impl<'a> ScenarioRun<'a> {
 
     fn steps(&mut self) -> Result<(), Verdict> {
         self.create_namespaces()
-            .map_err(|halt| halt.into_verdict("creating the namespace", None))?;
+            .map_err(|error| error.into_verdict("creating the namespace", None))?;
         for (index, step) in self.scenario.steps.iter().enumerate() {
-            let Err(halt) = self.step(index, step) else {
+            let Err(error) = self.step(index, step) else {
                 continue;
             };
-            if let Some(reason) = step.or_skip.as_ref().filter(|_| halt.is_answer()) {
-                return Err(Verdict::not_applicable(format!("{reason} ({halt})")));
+            if let Some(reason) = step.or_skip.as_ref().filter(|_| error.is_answer()) {
+                return Err(Verdict::not_applicable(format!("{reason} ({error})")));
             }
-            match self.verdict_at(index, halt) {
+            match self.verdict_at(index, error) {
                 Verdict::Fail(failure) if step.level == Level::Should => {
                     self.warnings.push(failure)
                 }
@@ -48,7 +49,7 @@ impl<'a> ScenarioRun<'a> {
         Ok(())
     }
 
-    fn verdict_at(&self, index: usize, halt: Halt) -> Verdict {
+    fn verdict_at(&self, index: usize, error: StepError) -> Verdict {
         let step = &self.scenario.steps[index];
         let name = step.name.as_ref().map(|name| format!(" `{name}`"));
         let place = format!(
@@ -57,22 +58,22 @@ impl<'a> ScenarioRun<'a> {
             step.action.verb(),
             name.unwrap_or_default()
         );
-        halt.into_verdict(&place, self.scenario.line_of(step))
+        error.into_verdict(&place, self.scenario.line_of(step))
     }
 
-    fn create_namespaces(&mut self) -> Result<(), Halt> {
+    fn create_namespaces(&mut self) -> Result<(), StepError> {
         let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.scenario.namespace}});
         let clusters = self.scenario.clusters.iter();
         for cluster in clusters.filter(|_| !self.settings.shared_namespace) {
             let object = self.fleet.client(cluster)?.object_of("", &namespace)?;
-            self.ledger.apply(&object, &namespace)?;
+            self.created.apply(&object, &namespace)?;
         }
         Ok(())
     }
 
-    fn step(&mut self, index: usize, step: &'a Step) -> Result<(), Halt> {
+    fn step(&mut self, index: usize, step: &'a Step) -> Result<(), StepError> {
         if interrupted() {
-            return Err(Halt::Impossible("interrupted".to_owned()));
+            return Err(StepError::Impossible("interrupted".to_owned()));
         }
         self.take_baselines(index)?;
         let deadline = Deadline::after(step.timeout.unwrap_or(self.settings.timeout));
@@ -103,7 +104,7 @@ impl<'a> ScenarioRun<'a> {
             Action::ExpectHistory(expect) => self.expect_history(index, expect, deadline)?,
             Action::Check(check) => {
                 for warning in self.check(index, check, deadline)? {
-                    let verdict = self.verdict_at(index, Halt::mismatch(warning));
+                    let verdict = self.verdict_at(index, StepError::mismatch(warning));
                     self.warnings.extend(verdict.failure().cloned());
                 }
             }
@@ -121,12 +122,12 @@ impl<'a> ScenarioRun<'a> {
 
     fn finish(mut self, mut verdict: Verdict) -> (Verdict, Vec<Failure>, String) {
         let mut log = self.runs.end();
-        let mut troubles = Vec::new();
+        let mut cleanup_errors = Vec::new();
         let cut_off: Vec<_> = self.outages.keys().copied().collect();
         for cluster in cut_off {
             if let Err(error) = self.reconnect(cluster) {
-                troubles.push(Halt::from(error));
-                self.ledger.forget_cluster(cluster);
+                cleanup_errors.push(StepError::from(error));
+                self.created.forget_cluster(cluster);
                 self.involved
                     .retain(|object| object.client().name() != cluster);
             }
@@ -138,7 +139,7 @@ impl<'a> ScenarioRun<'a> {
             .as_ref()
             .filter(|_| failed || !self.warnings.is_empty())
         {
-            troubles.extend(
+            cleanup_errors.extend(
                 artifacts::save(
                     &folder.join(&self.scenario.title.name),
                     &self.involved,
@@ -154,11 +155,11 @@ impl<'a> ScenarioRun<'a> {
                 self.scenario.namespace
             ));
         }
-        troubles.extend(self.ledger.remove_all(&self.scenario.namespace, keeps));
-        for trouble in troubles {
+        cleanup_errors.extend(self.created.remove_all(&self.scenario.namespace, keeps));
+        for error in cleanup_errors {
             match verdict {
-                Verdict::Pass => verdict = trouble.into_verdict("cleaning up", None),
-                _ => log.push_str(&format!("While cleaning up: {trouble}\n")),
+                Verdict::Pass => verdict = error.into_verdict("cleaning up", None),
+                _ => log.push_str(&format!("While cleaning up: {error}\n")),
             }
         }
         (verdict, self.warnings, log)

@@ -4,78 +4,43 @@ mod activity;
 mod artifacts;
 mod baseline;
 mod check;
+mod created;
 mod expect;
 mod features;
 mod invocation;
-mod ledger;
 mod lifecycle;
 mod outcome;
 mod plugin;
-mod runs;
+mod plugin_runs;
+mod preconditions;
 mod scenario_run;
 mod script;
+mod settings;
 mod status;
 mod targets;
 mod watch;
+mod workspace;
 mod writes;
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError, RwLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use activity::Activity;
 use features::ClassFeatures;
 pub use outcome::{Failure, Outcome, Verdict};
 pub use plugin::Plugin;
 use scenario_run::ScenarioRun;
+pub use settings::Settings;
 
 use crate::api;
-use crate::deadline::interrupted;
-use crate::process::side_by_side;
-use crate::provider::{self, Fleet};
+use crate::interrupt::interrupted;
+use crate::parallel::in_parallel;
+use crate::provider::Fleet;
 use crate::scenario::steps::Action;
 use crate::scenario::{HUB, Scenario};
 
 /// The warning for a scenario that could pass whatever the software under test does.
 pub const ASSERTS_NOTHING: &str = "the scenario asserts nothing; add a step such as `expect`";
-
-/// How scenarios are run.
-#[derive(Debug, Clone)]
-pub struct Settings {
-    /// Needed only by scenarios that run it.
-    pub plugin: Option<Plugin>,
-    /// How long an expectation is polled, unless its step says otherwise.
-    pub timeout: Duration,
-    /// Skips a scenario whose `requires` is unmet, in place of failing it.
-    pub allow_skips: bool,
-    /// Where to save the objects of a scenario that did not pass.
-    pub artifacts: Option<PathBuf>,
-    /// Leaves the namespaced objects of a scenario that did not pass.
-    pub keep: bool,
-    /// The scenarios were bound to one namespace that exists.
-    pub shared_namespace: bool,
-    /// Gateway API features beside those that the GatewayClass lists.
-    pub features: Vec<String>,
-    /// Fails a scenario that has a warning.
-    pub strict: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let timeout = Duration::from_secs(30);
-        Self {
-            plugin: None,
-            timeout,
-            allow_skips: false,
-            artifacts: None,
-            keep: false,
-            shared_namespace: false,
-            features: Vec::new(),
-            strict: false,
-        }
-    }
-}
 
 /// Runs scenarios from any number of threads, and sees to it that those which must run alone do.
 pub struct Runner {
@@ -133,7 +98,7 @@ impl Runner {
                     .inspect(|(_, outcome)| report(outcome))
                     .collect::<Vec<_>>()
             };
-            outcomes.extend(side_by_side(workers, work).into_iter().flatten());
+            outcomes.extend(in_parallel(workers, work).into_iter().flatten());
         }
         outcomes.sort_by_key(|(index, _)| *index);
         outcomes.into_iter().map(|(_, outcome)| outcome).collect()
@@ -149,7 +114,7 @@ impl Runner {
         } else {
             None
         };
-        if let Some(verdict) = self.obstacle(scenario, settings) {
+        if let Some(verdict) = self.unmet_precondition(scenario, settings) {
             return Outcome::new(scenario.title.clone(), verdict);
         }
         let start = Instant::now();
@@ -161,89 +126,6 @@ impl Runner {
             duration: start.elapsed(),
             ..Outcome::new(scenario.title.clone(), verdict)
         }
-    }
-
-    /// The verdict on a scenario that cannot be played here.
-    fn obstacle(&self, scenario: &Scenario, settings: &Settings) -> Option<Verdict> {
-        let provider = self.fleet.provider();
-        if !scenario.applies_to(provider) {
-            return Some(Verdict::Skipped(format!(
-                "not applicable on the provider {provider}"
-            )));
-        }
-        match self.lack(scenario, settings) {
-            Ok(None) => {}
-            Ok(Some(reason)) => return Some(Verdict::not_applicable(reason)),
-            Err(error) => return Some(Verdict::Error(Failure::new(error))),
-        }
-        let unmet = |why: String| {
-            if settings.allow_skips {
-                Verdict::Skipped(why)
-            } else {
-                Verdict::Fail(Failure::new(why))
-            }
-        };
-        scenario.clusters.iter().find_map(|cluster| {
-            let client = match self.fleet.client(cluster) {
-                Ok(client) => client,
-                Err(error) => return Some(unmet(error.to_string())),
-            };
-            scenario.requires.iter().find_map(|type_name| {
-                match client.resource(type_name).err()? {
-                    // A controller may have the feature in an older version of the API.
-                    error @ api::Error::NotServed { .. }
-                        if !features::are_core(&scenario.title.features) =>
-                    {
-                        Some(Verdict::not_applicable(format!(
-                            "{error}; install that CRD"
-                        )))
-                    }
-                    error @ api::Error::NotServed { .. } => {
-                        Some(unmet(format!("{error}, which the scenario requires")))
-                    }
-                    error => Some(Verdict::Error(Failure::new(error))),
-                }
-            })
-        })
-    }
-
-    /// What would enable a scenario that lacks a feature, a variable or the plugin.
-    fn lack(
-        &self,
-        scenario: &Scenario,
-        settings: &Settings,
-    ) -> Result<Option<String>, provider::Error> {
-        let needed = &scenario.title.features;
-        let mut supported = BTreeSet::from_iter(settings.features.iter().cloned());
-        if let Some(class) = scenario
-            .variables
-            .get("gatewayClass")
-            .filter(|_| !features::are_core(needed))
-        {
-            supported.extend(self.class_features.of(
-                self.fleet.client(HUB)?,
-                class,
-                settings.timeout,
-            )?);
-        }
-        let lacks_plugin = scenario.runs_check() && settings.plugin.is_none();
-        // Whoever confines a run to one namespace has a controller that may watch no other.
-        let lacks_namespace = settings.shared_namespace
-            && scenario.parallel
-            && scenario
-                .applied()
-                .any(|object| object["kind"] == "Namespace");
-        Ok(features::unmet(needed, &supported)
-            .or_else(|| scenario.lacks.clone())
-            .or_else(|| {
-                lacks_plugin.then(|| {
-                    "it needs kubectl and kubectl-statusagg on PATH, or --plugin".to_owned()
-                })
-            })
-            .or_else(|| {
-                lacks_namespace
-                    .then(|| "it needs a second namespace; run without --namespace".to_owned())
-            }))
     }
 
     /// Whether the scenario reaches beyond its namespace, so that it could disturb others.

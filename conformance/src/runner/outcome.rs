@@ -83,7 +83,7 @@ impl Failure {
 
 /// Why a step did not go through.
 #[derive(Debug, thiserror::Error)]
-pub enum Halt {
+pub enum StepError {
     #[error("{0}")]
     Mismatch(String, Difference),
     #[error("{0}")]
@@ -98,7 +98,7 @@ pub enum Halt {
     Host(#[from] std::io::Error),
 }
 
-impl Halt {
+impl StepError {
     pub fn mismatch(summary: impl Display) -> Self {
         Self::Mismatch(summary.to_string(), Difference::default())
     }

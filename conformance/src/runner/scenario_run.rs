@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::Settings;
 use super::activity::Activity;
 use super::baseline::Baselines;
-use super::ledger::Ledger;
-use super::outcome::{Failure, Halt};
-use super::runs::Runs;
+use super::created::CreatedObjects;
+use super::outcome::{Failure, StepError};
+use super::plugin_runs::PluginRuns;
 use super::watch::version;
 use crate::api::Object;
 use crate::matcher::is_decided;
@@ -21,9 +21,9 @@ pub struct ScenarioRun<'a> {
     pub scenario: &'a Scenario,
     pub fleet: &'a Fleet,
     pub settings: &'a Settings,
-    pub ledger: Ledger,
+    pub created: CreatedObjects,
     pub baselines: Baselines,
-    pub runs: Runs<'a>,
+    pub runs: PluginRuns<'a>,
     pub outages: BTreeMap<&'a str, Outage>,
     /// What steps have looked at or written, for the artifacts.
     pub involved: Vec<Object>,
@@ -45,9 +45,9 @@ impl<'a> ScenarioRun<'a> {
             scenario,
             fleet,
             settings,
-            ledger: Ledger::new(fleet.provider()),
+            created: CreatedObjects::new(fleet.provider()),
             baselines: Baselines::default(),
-            runs: Runs::new(scenario, fleet, settings.plugin.as_ref()),
+            runs: PluginRuns::new(scenario, fleet, settings.plugin.as_ref()),
             outages: BTreeMap::new(),
             involved: Vec::new(),
             own_versions: BTreeSet::new(),
@@ -71,7 +71,7 @@ impl<'a> ScenarioRun<'a> {
     }
 
     /// Reads an object, and counts a version that is new to the scenario as activity.
-    pub fn observe(&mut self, object: &Object) -> Result<Option<Value>, Halt> {
+    pub fn observe(&mut self, object: &Object) -> Result<Option<Value>, StepError> {
         let stored = object.find()?;
         if let Some(stored) = &stored
             && self.seen_versions.insert(version(stored).to_owned())

@@ -4,13 +4,18 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::invocation::Invocation;
-use super::outcome::Halt;
+use super::outcome::StepError;
 use super::scenario_run::ScenarioRun;
 use crate::scenario::steps::Script;
 use crate::scenario::{HUB, Source};
 
 impl ScenarioRun<'_> {
-    pub fn script(&mut self, index: usize, step: &Script, timeout: Duration) -> Result<(), Halt> {
+    pub fn script(
+        &mut self,
+        index: usize,
+        step: &Script,
+        timeout: Duration,
+    ) -> Result<(), StepError> {
         let scenario = self.scenario;
         // The fleet's folder, because what the command starts may outlive the scenario.
         let folder = tempfile::tempdir_in(self.fleet.folder())?.keep();

@@ -5,12 +5,12 @@ use serde_json::{Map, Value, json};
 
 const CONTROLLER_NAME: &str = "example.com/edge";
 
-pub struct Filler {
+pub struct StatusDefaults {
     now: String,
     fillable: Vec<&'static str>,
 }
 
-impl Filler {
+impl StatusDefaults {
     pub fn new(now: Timestamp) -> Self {
         let fillable = vec![
             "lastTransitionTime",
@@ -99,8 +99,8 @@ impl Filler {
 mod tests {
     use super::*;
 
-    fn filler() -> Filler {
-        Filler::new("2030-01-02T03:04:05.678Z".parse().unwrap())
+    fn defaults() -> StatusDefaults {
+        StatusDefaults::new("2030-01-02T03:04:05.678Z".parse().unwrap())
     }
 
     #[test]
@@ -111,7 +111,7 @@ mod tests {
         ]}]});
         let time = "2030-01-02T03:04:05Z";
         assert_eq!(
-            filler().fill(&status, &json!(7)),
+            defaults().fill(&status, &json!(7)),
             json!({"observedGeneration": 7, "parents": [{"controllerName": "example.com/edge", "conditions": [
                 {"type": "example.com/Warm", "status": "True", "reason": "Warm", "message": "", "observedGeneration": 7, "lastTransitionTime": time},
                 {"type": "Accepted", "status": "False", "reason": "Invalid", "message": "no", "lastTransitionTime": time},
@@ -123,10 +123,10 @@ mod tests {
     fn a_field_that_the_schema_lacks_is_dropped_once() {
         let refusal =
             r#"strict decoding error: unknown field "status.conditions[0].observedGeneration""#;
-        let mut filler = filler();
-        assert!(filler.drop_unknown_fields(refusal));
-        assert!(!filler.drop_unknown_fields(refusal));
-        let filled = filler.fill(&json!({"conditions": [{"type": "Ready"}]}), &json!(1));
+        let mut defaults = defaults();
+        assert!(defaults.drop_unknown_fields(refusal));
+        assert!(!defaults.drop_unknown_fields(refusal));
+        let filled = defaults.fill(&json!({"conditions": [{"type": "Ready"}]}), &json!(1));
         assert_eq!(filled["conditions"][0].get("observedGeneration"), None);
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::baseline::Baseline;
-use super::outcome::Halt;
+use super::outcome::StepError;
 use super::scenario_run::ScenarioRun;
 use crate::api::Object;
 use crate::matcher::Related;
@@ -16,7 +16,7 @@ impl ScenarioRun<'_> {
         index: usize,
         target: Target,
         cluster: &str,
-    ) -> Result<Vec<Object>, Halt> {
+    ) -> Result<Vec<Object>, StepError> {
         let client = self.fleet.client(cluster)?;
         let namespace = target.namespace.unwrap_or(&self.scenario.namespace);
         let objects = match (target.object, target.selector) {
@@ -34,11 +34,11 @@ impl ScenarioRun<'_> {
         index: usize,
         target: Target,
         cluster: &str,
-    ) -> Result<Vec<Object>, Halt> {
+    ) -> Result<Vec<Object>, StepError> {
         let objects = self.objects(index, target, cluster)?;
         if objects.is_empty() {
             let [kind, labels] = [target.object, target.selector].map(Option::unwrap_or_default);
-            return Err(Halt::mismatch(format!(
+            return Err(StepError::mismatch(format!(
                 "no {kind} on {cluster} has the labels {labels}"
             )));
         }
@@ -46,7 +46,7 @@ impl ScenarioRun<'_> {
     }
 
     /// Reads those of `references` that exist beside `object`.
-    pub fn related(&self, object: &Object, references: Vec<String>) -> Result<Related, Halt> {
+    pub fn related(&self, object: &Object, references: Vec<String>) -> Result<Related, StepError> {
         let namespace = match object.namespace() {
             "" => &self.scenario.namespace,
             own => own,
@@ -61,7 +61,7 @@ impl ScenarioRun<'_> {
     }
 
     /// Reads the objects of the later steps whose time begins just before the step at `index`.
-    pub fn take_baselines(&mut self, index: usize) -> Result<(), Halt> {
+    pub fn take_baselines(&mut self, index: usize) -> Result<(), StepError> {
         for (later, step) in self.scenario.steps.iter().enumerate() {
             let Some(target) = step
                 .action
@@ -72,7 +72,7 @@ impl ScenarioRun<'_> {
             };
             for cluster in target.clusters {
                 if self.outages.contains_key(cluster.as_str()) {
-                    return Err(Halt::Impossible(format!(
+                    return Err(StepError::Impossible(format!(
                         "step {} counts from here, where {cluster} cannot be read",
                         later + 1
                     )));

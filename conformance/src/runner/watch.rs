@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::outcome::Halt;
+use super::outcome::StepError;
 use crate::api::Object;
 use crate::deadline::Deadline;
 
@@ -18,8 +18,8 @@ pub fn follow(
     object: &Object,
     first: Option<Value>,
     time: Duration,
-    mut visit: impl FnMut(Option<&Value>) -> Result<(), Halt>,
-) -> Result<(), Halt> {
+    mut visit: impl FnMut(Option<&Value>) -> Result<(), StepError>,
+) -> Result<(), StepError> {
     visit(first.as_ref())?;
     let present = object.find()?;
     let mut is_behind = present.as_ref().map(version) != first.as_ref().map(version);

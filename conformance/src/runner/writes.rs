@@ -3,9 +3,9 @@
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
-use super::outcome::Halt;
+use super::outcome::StepError;
 use super::scenario_run::ScenarioRun;
-use super::status::Filler;
+use super::status::StatusDefaults;
 use crate::api::{self, Object};
 use crate::crds;
 use crate::deadline::Deadline;
@@ -16,7 +16,7 @@ use crate::scenario::steps::{Apply, Patch, SetStatus, Subresource, Target};
 const CONTROLLER: &str = "scenario-controller";
 
 impl ScenarioRun<'_> {
-    pub fn apply(&mut self, step: &Apply) -> Result<(), Halt> {
+    pub fn apply(&mut self, step: &Apply) -> Result<(), StepError> {
         for manifest in &step.objects {
             for cluster in step.clusters.iter() {
                 let object = self
@@ -40,11 +40,11 @@ impl ScenarioRun<'_> {
         Ok(())
     }
 
-    fn apply_one(&mut self, object: &Object, mut manifest: Value) -> Result<(), Halt> {
+    fn apply_one(&mut self, object: &Object, mut manifest: Value) -> Result<(), StepError> {
         let related = self.related(object, FieldReference::objects_in(&manifest))?;
         FieldReference::fill_in(&mut manifest, &related)
-            .map_err(|reference| Halt::mismatch(format!("there is no {reference}")))?;
-        let stored = self.ledger.apply(object, &manifest)?;
+            .map_err(|reference| StepError::mismatch(format!("there is no {reference}")))?;
+        let stored = self.created.apply(object, &manifest)?;
         self.note_own_write(object, Some(&stored));
         Ok(())
     }
@@ -54,7 +54,7 @@ impl ScenarioRun<'_> {
         index: usize,
         step: &SetStatus,
         deadline: Deadline,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), StepError> {
         let manager = step.field_manager.as_deref().unwrap_or(CONTROLLER);
         let status = Value::from(step.status.clone());
         for (object, _) in self.own_objects(index, step.target(), deadline)? {
@@ -64,7 +64,12 @@ impl ScenarioRun<'_> {
         Ok(())
     }
 
-    pub fn patch(&mut self, index: usize, step: &Patch, deadline: Deadline) -> Result<(), Halt> {
+    pub fn patch(
+        &mut self,
+        index: usize,
+        step: &Patch,
+        deadline: Deadline,
+    ) -> Result<(), StepError> {
         let patch = step
             .json
             .clone()
@@ -75,11 +80,11 @@ impl ScenarioRun<'_> {
                     .patch_status(step.field_manager.as_deref().unwrap_or(CONTROLLER), &patch)?,
                 None => object.patch(&patch)?,
             };
-            self.ledger.note_finalizers(&stored, &patch);
+            self.created.note_finalizers(&stored, &patch);
             self.note_own_write(&object, Some(&stored));
             let generation = &stored["metadata"]["generation"];
             if step.raises_generation && *generation == before["metadata"]["generation"] {
-                return Err(Halt::mismatch(format!(
+                return Err(StepError::mismatch(format!(
                     "{object} is still at generation {generation}"
                 )));
             }
@@ -87,7 +92,12 @@ impl ScenarioRun<'_> {
         Ok(())
     }
 
-    pub fn delete(&mut self, index: usize, target: Target, deadline: Deadline) -> Result<(), Halt> {
+    pub fn delete(
+        &mut self,
+        index: usize,
+        target: Target,
+        deadline: Deadline,
+    ) -> Result<(), StepError> {
         for (object, _) in self.own_objects(index, target, deadline)? {
             object.delete()?;
             self.note_own_write(&object, object.find()?.as_ref());
@@ -101,20 +111,20 @@ impl ScenarioRun<'_> {
         index: usize,
         target: Target,
         deadline: Deadline,
-    ) -> Result<Vec<(Object, Value)>, Halt> {
+    ) -> Result<Vec<(Object, Value)>, StepError> {
         let mut own = Vec::new();
         for cluster in target.clusters {
             let objects = deadline.retry_if(
-                |halt| matches!(halt, Halt::Mismatch(..)),
+                |error| matches!(error, StepError::Mismatch(..)),
                 || self.some_objects(index, target, cluster),
             )?;
             for object in objects {
-                let may_appear = self.ledger.as_created(&object).is_none();
+                let may_appear = self.created.as_created(&object).is_none();
                 let stored = deadline.retry_if(
                     |error: &api::Error| may_appear && error.code() == Some(404),
                     || object.get(),
                 )?;
-                self.ledger.claim(&object, &stored)?;
+                self.created.claim(&object, &stored)?;
                 own.push((object, stored));
             }
         }
@@ -124,35 +134,35 @@ impl ScenarioRun<'_> {
 
 fn check_refusal(
     object: &Object,
-    applied: Result<(), Halt>,
+    applied: Result<(), StepError>,
     expected: &Pattern,
-) -> Result<(), Halt> {
+) -> Result<(), StepError> {
     match applied {
-        Ok(()) => Err(Halt::mismatch(format!("{object} was not refused"))),
-        Err(Halt::Request(ref error @ api::Error::Refused { ref message, .. }))
+        Ok(()) => Err(StepError::mismatch(format!("{object} was not refused"))),
+        Err(StepError::Request(ref error @ api::Error::Refused { ref message, .. }))
             if error.is_rejection() =>
         {
             expected
                 .check(Some(&message.as_str().into()))
                 .map_err(|difference| {
-                    Halt::Mismatch(
+                    StepError::Mismatch(
                         format!("{object} was refused for another reason"),
                         difference,
                     )
                 })
         }
-        Err(halt) => Err(halt),
+        Err(error) => Err(error),
     }
 }
 
 /// Not every schema has every field that is filled in, and the server's refusal tells which.
 fn write_filled(object: &Object, manager: &str, status: &Value) -> Result<Value, api::Error> {
-    let mut filler = Filler::new(Timestamp::now());
+    let mut defaults = StatusDefaults::new(Timestamp::now());
     loop {
         match object.update_status(manager, |stored| {
-            filler.fill(status, &stored["metadata"]["generation"])
+            defaults.fill(status, &stored["metadata"]["generation"])
         }) {
-            Err(api::Error::Refused { message, .. }) if filler.drop_unknown_fields(&message) => {}
+            Err(api::Error::Refused { message, .. }) if defaults.drop_unknown_fields(&message) => {}
             result => return result,
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::format::Variable;
 use super::variables::{UNSET, Variables};
 
-/// The values for [`super::Draft::bind`].
+/// The values for [`super::Template::bind`].
 #[derive(Debug, Clone, Default)]
 pub struct Binding {
     /// From `--set`.

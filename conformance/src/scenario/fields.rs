@@ -14,9 +14,9 @@ use crate::matcher::Pattern;
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(try_from = "Value")]
 #[schemars(inline, extend("type" = ["string", "number", "boolean"]))]
-pub struct Word(pub String);
+pub struct Scalar(pub String);
 
-impl TryFrom<Value> for Word {
+impl TryFrom<Value> for Scalar {
     type Error = String;
 
     fn try_from(value: Value) -> Result<Self, String> {
@@ -30,14 +30,14 @@ impl TryFrom<Value> for Word {
 
 /// A length of time, such as 500ms, 30s or 2m.
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
-#[serde(try_from = "Word")]
+#[serde(try_from = "Scalar")]
 #[schemars(inline, with = "String")]
-pub struct Span(pub Duration);
+pub struct DurationField(pub Duration);
 
-impl TryFrom<Word> for Span {
+impl TryFrom<Scalar> for DurationField {
     type Error = String;
 
-    fn try_from(Word(text): Word) -> Result<Self, String> {
+    fn try_from(Scalar(text): Scalar) -> Result<Self, String> {
         humantime::parse_duration(&text)
             .map(Self)
             .map_err(|_| format!("`{text}` is not a length of time, such as 500ms, 30s or 2m"))
@@ -64,10 +64,10 @@ impl TryFrom<Value> for Clusters {
             Value::Array(names) if names.is_empty() => Err("name at least one cluster".to_owned()),
             Value::Array(names) => names
                 .into_iter()
-                .map(|name| Ok(Word::try_from(name)?.0))
+                .map(|name| Ok(Scalar::try_from(name)?.0))
                 .collect::<Result<_, _>>()
                 .map(Self),
-            name => Ok(Self(vec![Word::try_from(name)?.0])),
+            name => Ok(Self(vec![Scalar::try_from(name)?.0])),
         }
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::fields::{Span, Word};
+use super::fields::{DurationField, Scalar};
 use super::steps::{self, Action};
 use crate::{provider, suggest};
 
@@ -41,10 +41,10 @@ pub struct Metadata {
     pub name: String,
     /// For -l. Reports group by the label `suite`.
     #[serde(default)]
-    pub labels: BTreeMap<String, Word>,
+    pub labels: BTreeMap<String, Scalar>,
     /// Ignored.
     #[serde(default, rename = "annotations")]
-    _annotations: BTreeMap<String, Word>,
+    _annotations: BTreeMap<String, Scalar>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -80,7 +80,7 @@ pub struct Spec<S> {
     #[serde(default, rename = "counterparts")]
     _counterparts: Vec<String>,
     /// A wrong status for new objects is final once it is current and no object has changed for this long.
-    pub settle: Option<Word>,
+    pub settle: Option<Scalar>,
     /// Ignored. A place for the YAML anchors that steps share.
     #[serde(default, rename = "definitions")]
     _definitions: Value,
@@ -122,14 +122,14 @@ pub struct Variable {
     #[serde(default)]
     pub description: String,
     /// Without a default, --set must give the value.
-    pub default: Option<Word>,
+    pub default: Option<Scalar>,
     /// While it is not set, a scenario that uses it is not applicable.
     #[serde(default)]
     pub optional: bool,
     /// If --set gives that other variable, this one has no default and is optional.
     pub default_unless: Option<String>,
     /// A value to show in messages, and to validate the scenario with.
-    pub example: Option<Word>,
+    pub example: Option<Scalar>,
 }
 
 /// How much a step's mismatch weighs.
@@ -150,7 +150,7 @@ pub struct Step {
     /// For reports, and for later steps to refer to.
     pub name: Option<String>,
     /// How long the step may wait.
-    pub timeout: Option<Span>,
+    pub timeout: Option<DurationField>,
     #[serde(default)]
     pub level: Level,
     /// If the step mismatches or the server refuses it, the scenario is not applicable, for this reason.
@@ -171,7 +171,7 @@ pub struct Step {
     check: Option<steps::Check>,
     script: Option<steps::Script>,
     /// Lets time pass.
-    sleep: Option<Span>,
+    sleep: Option<DurationField>,
 }
 
 impl Step {
@@ -192,7 +192,7 @@ impl Step {
             self.expect_history.map(Action::ExpectHistory),
             self.check.map(Action::Check),
             self.script.map(Action::Script),
-            self.sleep.map(|Span(time)| Action::Sleep(time)),
+            self.sleep.map(|DurationField(time)| Action::Sleep(time)),
         ];
         let mut given = actions.into_iter().flatten();
         match (given.next(), given.next()) {

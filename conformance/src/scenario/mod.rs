@@ -1,20 +1,21 @@
 //! Scenario files: finding, reading and checking them, all with no cluster.
 //!
-//! A file becomes [`Draft`]s, which is enough to list and select them. [`Draft::bind`] then fills
+//! A file becomes [`Template`]s, which is enough to list and select them. [`Template::bind`] then fills
 //! in the variables and checks every step, which gives a [`Scenario`] that is ready to run.
 
 mod binding;
-mod draft;
+mod error;
 mod fields;
 mod format;
 mod manifests;
 mod origin;
-mod problem;
 mod schema;
+mod search;
 mod selector;
 mod source;
 mod step_fields;
 pub mod steps;
+mod template;
 mod validate;
 pub mod variables;
 
@@ -22,18 +23,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 pub use binding::Binding;
-pub use draft::{Draft, find, find_in};
+pub use error::Error;
 pub use format::Level;
 use origin::Origin;
-pub use problem::Error;
 pub use schema::json_schema;
+pub use search::{find, find_in};
 pub use selector::Selector;
 pub use source::Source;
 use steps::Action;
+pub use template::Template;
 use variables::Variables;
 
 use crate::input::Segment;
 use crate::provider;
+
+#[deprecated = "use `Template`"]
+pub type Draft = Template;
 
 /// The cluster that every scenario has.
 pub const HUB: &str = "hub";

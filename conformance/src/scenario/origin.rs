@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::input::{self, Fault, Segment};
+use crate::input::{self, ContentError, Segment};
 
 /// The place of one scenario in a text.
 #[derive(Debug, Clone)]
@@ -23,7 +23,7 @@ impl Origin {
 }
 
 /// The scenarios among the documents of `text` and the items of its lists.
-pub fn scenarios_in(text: &str) -> Result<Vec<(Value, Origin)>, Fault> {
+pub fn scenarios_in(text: &str) -> Result<Vec<(Value, Origin)>, ContentError> {
     let shared: Arc<str> = text.into();
     let mut found = Vec::new();
     for (document, value) in input::documents(text)?.into_iter().enumerate() {

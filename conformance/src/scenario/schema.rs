@@ -7,7 +7,7 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
-use super::fields::Span;
+use super::fields::DurationField;
 use super::format::{Document, Step};
 use crate::matcher::{MATCHERS, Pattern};
 
@@ -17,7 +17,7 @@ pub fn json_schema() -> Value {
     let mut generator = settings
         .with_transform(RecursiveTransform(allow_cluster_alias))
         .into_generator();
-    let timeout = generator.subschema_for::<Span>().to_value();
+    let timeout = generator.subschema_for::<DurationField>().to_value();
     let mut schema = generator
         .into_root_schema_for::<Document<Step>>()
         .to_value();

@@ -1,26 +1,20 @@
-//! Label selectors, as kubectl's `-l` takes them.
+//! Label selectors, as kubectl's `-l` takes them. kube does the matching, but has no parser.
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
+
+use kube::core::{Expression, SelectorExt};
 
 /// These suites test other people's software, which is there only if the user says so.
 const OPT_IN_SUITES: [&str; 2] = ["controller", "operator"];
 
 /// Requirements that must all hold. The default has none.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Selector(Vec<Requirement>);
-
-#[derive(Debug, Clone, PartialEq)]
-struct Requirement {
-    key: String,
-    /// `None` for any value.
-    values: Option<Vec<String>>,
-    negated: bool,
-}
+pub struct Selector(Vec<Expression>);
 
 impl Selector {
     pub fn matches(&self, labels: &BTreeMap<String, String>) -> bool {
-        self.0.iter().all(|requirement| requirement.holds(labels))
+        self.0.iter().all(|expression| expression.matches(labels))
     }
 
     /// Like [`Self::matches`], but a scenario of an opt-in suite must be named, by its suite or its own name.
@@ -28,72 +22,55 @@ impl Selector {
         let opt_in = labels
             .get("suite")
             .is_some_and(|suite| OPT_IN_SUITES.contains(&suite.as_str()));
-        let names_it = |asked: &Requirement| {
-            matches!(asked.key.as_str(), "suite" | "test")
-                && asked.values.is_some()
-                && !asked.negated
-        };
-        self.matches(labels) && (!opt_in || self.0.iter().any(names_it))
+        let names_it = self
+            .wanted()
+            .any(|(key, _)| matches!(key, "suite" | "test"));
+        self.matches(labels) && (!opt_in || names_it)
     }
 
     /// Each key and value that a label is asked to have.
     pub fn wanted(&self) -> impl Iterator<Item = (&str, &str)> {
-        let positive = self.0.iter().filter(|requirement| !requirement.negated);
-        positive.flat_map(|asked| {
-            asked
-                .values
-                .iter()
-                .flatten()
-                .map(|value| (asked.key.as_str(), value.as_str()))
+        self.0.iter().flat_map(|expression| match expression {
+            Expression::In(key, values) => {
+                Vec::from_iter(values.iter().map(|value| (&**key, &**value)))
+            }
+            _ => Vec::new(),
         })
     }
 }
 
-impl Requirement {
-    fn holds(&self, labels: &BTreeMap<String, String>) -> bool {
-        let has = labels.get(&self.key).is_some_and(|value| {
-            self.values
-                .as_ref()
-                .is_none_or(|values| values.contains(value))
-        });
-        has != self.negated
-    }
+/// `KEY=VALUE` becomes a set of one value.
+fn parse_expression(text: &str) -> Option<Expression> {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_./".contains(letter);
+    let word = |text: &str| {
+        text.trim()
+            .chars()
+            .all(is_plain)
+            .then(|| text.trim().to_owned())
+    };
+    let key = |text: &str| word(text).filter(|key| !key.is_empty());
+    let set = |text: &str| {
+        text.strip_prefix('(')?
+            .strip_suffix(')')?
+            .split(',')
+            .map(word)
+            .collect::<Option<_>>()
+    };
 
-    fn parse(text: &str) -> Option<Self> {
-        let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_./".contains(letter);
-        let (absent, text) = text
-            .strip_prefix('!')
-            .map_or((false, text), |rest| (true, rest.trim_start()));
-        let (key, rest) =
-            text.split_at(text.find(|letter| !is_plain(letter)).unwrap_or(text.len()));
-        let rest = rest.trim_start();
-        let (operator, operand) = ["!=", "==", "=", "notin", "in", ""]
-            .into_iter()
-            .find_map(|operator| Some((operator, rest.strip_prefix(operator)?.trim())))?;
-        let values: Option<Vec<_>> = match (absent, operator) {
-            (_, "") if operand.is_empty() => None,
-            (true, _) | (_, "") => return None,
-            (_, "in" | "notin") => Some(
-                operand
-                    .strip_prefix('(')?
-                    .strip_suffix(')')?
-                    .split(',')
-                    .map(|value| value.trim().to_owned())
-                    .collect(),
-            ),
-            _ => Some(vec![operand.to_owned()]),
-        };
-        let valid = !key.is_empty()
-            && values
-                .iter()
-                .flatten()
-                .all(|value| value.chars().all(is_plain));
-        valid.then(|| Self {
-            key: key.to_owned(),
-            values,
-            negated: absent || matches!(operator, "!=" | "notin"),
-        })
+    if let Some(name) = text.strip_prefix('!') {
+        return key(name).map(Expression::DoesNotExist);
     }
+    let (name, rest) = text.split_at(text.find(|letter| !is_plain(letter)).unwrap_or(text.len()));
+    let (operator, operand) = ["!=", "==", "=", "notin", "in", ""]
+        .into_iter()
+        .find_map(|operator| Some((operator, rest.trim_start().strip_prefix(operator)?.trim())))?;
+    Some(match operator {
+        "=" | "==" => Expression::In(key(name)?, [word(operand)?].into()),
+        "!=" => Expression::NotIn(key(name)?, [word(operand)?].into()),
+        "in" => Expression::In(key(name)?, set(operand)?),
+        "notin" => Expression::NotIn(key(name)?, set(operand)?),
+        _ => Expression::Exists(key(text)?),
+    })
 }
 
 impl FromStr for Selector {
@@ -109,7 +86,7 @@ impl FromStr for Selector {
             letter == ',' && !in_set
         });
         let parse = |part: &str| {
-            Requirement::parse(part).ok_or_else(|| {
+            parse_expression(part).ok_or_else(|| {
                 format!("`{part}` is none of KEY=VALUE, KEY!=VALUE, KEY in (A,B), KEY notin (A,B), KEY and !KEY")
             })
         };

@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::fields::{Clusters, Refusal, Span, Word};
+use super::fields::{Clusters, DurationField, Refusal, Scalar};
 use crate::matcher::Pattern;
-use crate::matcher::history::{Reflection, Rule};
+use crate::matcher::history::{FieldPair, Rule};
 
 /// What a step does.
 #[derive(Debug, Clone)]
@@ -238,13 +238,13 @@ pub struct Reconnect {
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Run {
     /// What follows `kubectl statusagg`. Files beside the scenario can be named.
-    pub args: Vec<Word>,
+    pub args: Vec<Scalar>,
     /// Text for standard input.
     #[serde(default)]
     pub stdin: String,
     /// More environment variables.
     #[serde(default)]
-    pub env: BTreeMap<String, Word>,
+    pub env: BTreeMap<String, Scalar>,
     /// Goes on to the next step at once. What is expected of the run is then checked by an await.
     #[serde(default)]
     pub background: bool,
@@ -291,7 +291,7 @@ object_step! {
         #[serde(default)]
         pub absent: bool,
         /// Once it matches, every version of the object must match for this long.
-        pub r#for: Option<Span>,
+        pub r#for: Option<DurationField>,
         /// The name of an earlier step: every version from just before it must match too.
         pub since: Option<String>,
     }
@@ -303,7 +303,7 @@ object_step! {
         /// The name of the step just before which the time starts. The latest step that acted, if left out.
         pub since: Option<String>,
         /// How much longer the object must stay as it is.
-        pub r#for: Option<Span>,
+        pub r#for: Option<DurationField>,
     }
 }
 
@@ -311,7 +311,7 @@ object_step! {
     /// Waits until nothing has written to the object for a while.
     pub struct ExpectQuiet {
         /// How long there must be no write.
-        pub r#for: Span,
+        pub r#for: DurationField,
     }
 }
 
@@ -321,13 +321,13 @@ object_step! {
         #[serde(default)]
         pub rules: Vec<Rule>,
         /// Such as status.size=spec.size: they must become equal, and be so whenever the status says that it is done.
-        pub reflects: Option<Reflection>,
+        pub reflects: Option<FieldPair>,
         /// For `reflects`: the condition that is not True while work goes on. Ready, if left out.
         pub ready: Option<String>,
         /// The name of the step just before which the history starts. The object's creation, if left out.
         pub since: Option<String>,
         /// How much longer to watch.
-        pub r#for: Option<Span>,
+        pub r#for: Option<DurationField>,
     }
 }
 
@@ -352,7 +352,7 @@ pub struct Script {
     pub command: String,
     /// More environment variables.
     #[serde(default)]
-    pub env: BTreeMap<String, Word>,
+    pub env: BTreeMap<String, Scalar>,
     /// What the command leaves running lives as long as the clusters, not only as long as the scenario.
     #[serde(default)]
     pub keep_running: bool,

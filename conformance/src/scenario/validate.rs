@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::fields::Span;
+use super::error::FieldError;
+use super::fields::DurationField;
 use super::format::{self, Level, Spec};
-use super::problem::Problem;
 use super::step_fields::{check_fields, check_target, require};
 use super::steps::{Action, Apply, Await, Expect, ExpectHistory, ExpectOutput, Run};
 use super::variables::{self, UNSET};
@@ -19,11 +19,11 @@ pub fn complete(
     mut scenario: Scenario,
     spec: Spec<format::Step>,
     case: Option<usize>,
-) -> Result<Scenario, Problem> {
+) -> Result<Scenario, FieldError> {
     scenario.clusters =
-        clusters(spec.members).map_err(|message| Problem::at(&["spec", "members"], message))?;
-    let settle = spec.settle.map(Span::try_from).transpose();
-    let settle = settle.map_err(|message| Problem::at(&["spec", "settle"], message))?;
+        clusters(spec.members).map_err(|message| FieldError::at(&["spec", "members"], message))?;
+    let settle = spec.settle.map(DurationField::try_from).transpose();
+    let settle = settle.map_err(|message| FieldError::at(&["spec", "settle"], message))?;
     scenario.settle = settle.map(|span| span.0);
     (scenario.requires, scenario.providers) = (spec.requires, spec.providers);
     (scenario.serial, scenario.parallel) = (spec.serial, spec.parallel);
@@ -36,7 +36,7 @@ pub fn complete(
         lists.push((vec![root, cases, Segment::Index(index), steps], case.steps));
     }
     if let Some((path, _)) = lists.last().filter(|(_, steps)| steps.is_empty()) {
-        return Err(Problem::at_path(
+        return Err(FieldError::at_path(
             path.clone(),
             "a scenario needs at least one step",
         ));
@@ -51,7 +51,7 @@ pub fn complete(
             let path = [list.as_slice(), &[Segment::Index(index)]].concat();
             checker
                 .add(step, path.clone())
-                .map_err(|message| Problem::at_path(path, message))?;
+                .map_err(|message| FieldError::at_path(path, message))?;
         }
     }
     checker.finish()
@@ -117,12 +117,12 @@ impl Checker {
         Ok(())
     }
 
-    fn finish(self) -> Result<Scenario, Problem> {
+    fn finish(self) -> Result<Scenario, FieldError> {
         let expects =
             |run: &Run| run.exit_code.is_some() || run.stdout.is_some() || run.stderr.is_some();
         let unchecked = |index: &&usize| matches!(&self.scenario.steps[**index].action, Action::Run(run) if expects(run));
         match self.running.iter().find(unchecked) {
-            Some(index) => Err(Problem::at_path(
+            Some(index) => Err(FieldError::at_path(
                 self.scenario.steps[*index].path.clone(),
                 "nothing checks what this background run expects; add an `await` step",
             )),

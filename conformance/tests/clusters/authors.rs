@@ -119,7 +119,7 @@ fn the_rules_of_check_give_errors_and_warnings() {
 }
 
 #[test]
-fn the_templates_pass_for_software_that_is_correct() {
+fn the_starters_pass_for_software_that_is_correct() {
     let folder = Folder::new();
     folder
         .run("new mine --suite operator")

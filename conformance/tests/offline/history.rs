@@ -1,7 +1,7 @@
 //! The rules of `expectHistory`, at the edges between a bug and what a correct operator may do.
 
 use serde_json::{Value, json};
-use statusagg_conformance::matcher::history::{Reflection, Rule, Version};
+use statusagg_conformance::matcher::history::{FieldPair, Rule, Version};
 
 /// A version that the server stored at that second of the minute.
 fn version(second: u8, generation: u8, status: Value) -> Version {
@@ -96,7 +96,7 @@ fn a_new_generation_may_drop_a_field_but_not_the_whole_status() {
 
 #[test]
 fn only_a_status_that_claims_to_be_done_must_reflect_the_spec() {
-    let pair = Reflection::try_from("status.size=spec.size".to_owned()).unwrap();
+    let pair = FieldPair::try_from("status.size=spec.size".to_owned()).unwrap();
     let is_early = |status| pair.check(&[version(0, 2, status)], "Available").is_some();
     assert!(is_early(json!({"size": 1, "observedGeneration": 2})));
     assert!(!is_early(json!({"size": 2, "observedGeneration": 2})));
@@ -106,7 +106,7 @@ fn only_a_status_that_claims_to_be_done_must_reflect_the_spec() {
         json!({"size": 1, "observedGeneration": 2, "conditions": [{"type": "Available", "status": "False"}]})
     ));
 
-    let misspelt = Reflection::try_from("status.sise=spec.sise".to_owned()).unwrap();
+    let misspelt = FieldPair::try_from("status.sise=spec.sise".to_owned()).unwrap();
     let found = misspelt
         .difference(&version(0, 1, json!({})).object)
         .unwrap();

@@ -40,7 +40,15 @@ fn every_form_gives_the_clean_files_objects() {
             utf16(&marked.replace('\n', "\r\n"), u16::to_le_bytes),
         ),
         ("UTF-16 BE", utf16(&marked, u16::to_be_bytes)),
-        ("UTF-16 with no mark", utf16(CLEAN, u16::to_le_bytes)),
+        (
+            "chain of merge keys",
+            CLEAN
+                .replace(
+                    "apiVersion: v1",
+                    "<<: [{<<: {apiVersion: v1}}, {apiVersion: v2}]",
+                )
+                .into(),
+        ),
         (
             "Helm's comments",
             format!("---\n# Source: a.yaml\n---\n{CLEAN}---\n# Source: b.yaml\n").into(),
@@ -109,6 +117,8 @@ fn something_else_is_refused_with_its_cause() {
     assert_refused("apiVersion: v1\nkind: Pod\nmetadata:\n", "cut short");
     assert_refused(&pod().to_string()[..30], "line 1");
     assert_refused(b"name: caf\xe9\n", "neither UTF-8 nor UTF-16");
+    assert_refused(utf16("a: b", u16::to_le_bytes), "with a byte order mark");
+    assert_refused("a: 1\nb: {<<: text}\n", "a map or a list of maps at line 2");
     assert_refused(format!("```yaml\n{CLEAN}```\n"), "Markdown fence");
     assert_refused(CLEAN.replacen(' ', "\u{a0}", 1), "no-break spaces");
     assert_refused("a:\n\tb: 1\n", "not tabs");

@@ -137,7 +137,7 @@ proptest! {
     fn a_damaged_scenario_is_valid_or_its_error_names_the_file(
         start in 0..1400_usize, length in 0..30_usize, junk in soup(&["${", "}", ": ", "- ", "\n", "[", "x", "$len", "null"]),
     ) {
-        let mut text = include_str!("../../src/cli/templates/fleet.yaml").replace("SCENARIO_NAME", "case");
+        let mut text = include_str!("../../src/cli/starters/fleet.yaml").replace("SCENARIO_NAME", "case");
         text.replace_range(start..start + length, &junk);
         let folder = Folder::new();
         for draft in scenario::find(&[folder.write("case.yaml", text)]) {

@@ -10,7 +10,7 @@ use super::port::Port;
 use super::server::Server;
 use crate::api::Client;
 use crate::crds::{self, Crds};
-use crate::provider::kubeconfig::{self, Access};
+use crate::provider::kubeconfig::{self, ClusterConfig};
 
 /// An API server with RBAC, and with no controller manager or node.
 pub struct Cluster {
@@ -87,12 +87,12 @@ impl Cluster {
     }
 
     /// The administrator's way in, for [`kubeconfig::write`].
-    pub fn access(&self) -> Access {
+    pub fn access(&self) -> ClusterConfig {
         self.access_with(&self.token)
     }
 
     /// The way in with another bearer token, such as a service account's.
-    pub fn access_with(&self, token: &str) -> Access {
+    pub fn access_with(&self, token: &str) -> ClusterConfig {
         access(&self.url, &self.certificate, token)
     }
 
@@ -174,8 +174,8 @@ fn write_credentials(folder: &Path) -> Result<(String, String), Error> {
     Ok((serving.cert.pem(), token))
 }
 
-fn access(url: &str, certificate: &str, token: &str) -> Access {
-    Access {
+fn access(url: &str, certificate: &str, token: &str) -> ClusterConfig {
+    ClusterConfig {
         cluster: json!({"server": url, "certificate-authority-data": BASE64_STANDARD.encode(certificate)}),
         user: json!({"token": token}),
     }

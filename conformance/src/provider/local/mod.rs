@@ -13,7 +13,8 @@ pub use etcd::Etcd;
 use super::kubeconfig;
 use crate::api;
 use crate::crds::{self, Crds};
-use crate::process::{Process, Scratch, side_by_side};
+use crate::parallel::in_parallel;
+use crate::process::{Process, TempDir};
 
 /// A fleet that cannot be started or steered.
 #[derive(Debug, thiserror::Error)]
@@ -46,7 +47,7 @@ pub struct Fleet {
     clusters: Vec<Cluster>,
     etcd: Etcd,
     kubeconfig: PathBuf,
-    scratch: Scratch,
+    temp_dir: TempDir,
 }
 
 impl Fleet {
@@ -57,14 +58,14 @@ impl Fleet {
 
     /// Starts clusters side by side, and returns when all of them serve `crds`.
     pub fn start_with(names: &[&str], crds: &Crds) -> Result<Self, Error> {
-        let scratch = Scratch::new()?;
-        let etcd = Etcd::start(&scratch.path().join("etcd"))?;
-        let folder = scratch.path().join("clusters");
-        let started = side_by_side(names, |name| {
+        let temp_dir = TempDir::new()?;
+        let etcd = Etcd::start(&temp_dir.path().join("etcd"))?;
+        let folder = temp_dir.path().join("clusters");
+        let started = in_parallel(names, |name| {
             Cluster::start(name, &folder.join(name), &etcd.url, crds)
         });
         let clusters = started.into_iter().collect::<Result<Vec<_>, _>>()?;
-        let kubeconfig = scratch.path().join("kubeconfig");
+        let kubeconfig = temp_dir.path().join("kubeconfig");
         let contexts: Vec<_> = clusters
             .iter()
             .map(|cluster| (cluster.name(), cluster.access()))
@@ -74,7 +75,7 @@ impl Fleet {
             clusters,
             etcd,
             kubeconfig,
-            scratch,
+            temp_dir,
         })
     }
 
@@ -109,7 +110,7 @@ impl Fleet {
 
     /// Lets the clusters outlive this process, and returns their folder and their process groups.
     pub fn leave_running(self) -> (PathBuf, Vec<u32>) {
-        self.scratch.keep();
+        self.temp_dir.keep();
         let servers = self
             .clusters
             .iter()
@@ -119,6 +120,6 @@ impl Fleet {
             .filter_map(|server| server.process().take())
             .map(Process::leave_running)
             .collect();
-        (self.scratch.path().to_owned(), groups)
+        (self.temp_dir.path().to_owned(), groups)
     }
 }

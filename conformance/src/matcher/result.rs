@@ -42,13 +42,13 @@ impl<'a> Context<'a> {
 
 /// A failed match.
 #[derive(Debug)]
-pub struct Miss {
+pub struct NoMatch {
     pub mismatches: Vec<Mismatch>,
     /// The value, with each part that did match written as the pattern has it, ready for a diff.
     pub seen: Option<Value>,
 }
 
-impl Miss {
+impl NoMatch {
     /// The mismatches, as seen from the value's parent.
     pub fn below(&self, segment: &str) -> impl Iterator<Item = Mismatch> {
         self.mismatches.iter().map(move |mismatch| Mismatch {
@@ -57,7 +57,7 @@ impl Miss {
         })
     }
 
-    pub fn unless_empty(mismatches: Vec<Mismatch>, seen: Value) -> Judgement {
+    pub fn unless_empty(mismatches: Vec<Mismatch>, seen: Value) -> MatchResult {
         if mismatches.is_empty() {
             Ok(())
         } else {
@@ -79,7 +79,7 @@ impl Miss {
     }
 }
 
-pub type Judgement = Result<(), Miss>;
+pub type MatchResult = Result<(), NoMatch>;
 
 /// A string without its quotes, anything else as JSON.
 pub fn plain(value: &Value) -> String {

@@ -5,8 +5,9 @@ use std::ffi::OsString;
 use std::time::Duration;
 
 use super::invocation::{Invocation, exit_code};
-use super::outcome::Halt;
-use super::plugin::{Plugin, Workspace};
+use super::outcome::StepError;
+use super::plugin::Plugin;
+use super::workspace::Workspace;
 use crate::deadline::Deadline;
 use crate::provider::Fleet;
 use crate::scenario::Scenario;
@@ -16,7 +17,7 @@ use crate::scenario::steps::{Action, Await, ExpectOutput, Run};
 const CAPTURE_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Every start of the plugin or of a script in one scenario.
-pub struct Runs<'a> {
+pub struct PluginRuns<'a> {
     // Before the workspace, so that processes end before their folder goes.
     started: BTreeMap<usize, (Invocation, &'a Run)>,
     scripts: BTreeMap<usize, (Invocation, bool)>,
@@ -28,7 +29,7 @@ pub struct Runs<'a> {
     plugin: Option<&'a Plugin>,
 }
 
-impl<'a> Runs<'a> {
+impl<'a> PluginRuns<'a> {
     pub fn new(scenario: &'a Scenario, fleet: &'a Fleet, plugin: Option<&'a Plugin>) -> Self {
         Self {
             started: BTreeMap::new(),
@@ -41,24 +42,28 @@ impl<'a> Runs<'a> {
         }
     }
 
-    fn workspace(&mut self) -> Result<&Workspace<'a>, Halt> {
+    fn workspace(&mut self) -> Result<&Workspace<'a>, StepError> {
         let workspace = match (self.workspace.take(), self.plugin) {
             (Some(workspace), _) => workspace,
             (None, Some(plugin)) => Workspace::new(self.scenario, self.fleet, plugin)?,
-            (None, None) => return Err(Halt::Impossible("there is no plugin to run".to_owned())),
+            (None, None) => {
+                return Err(StepError::Impossible(
+                    "there is no plugin to run".to_owned(),
+                ));
+            }
         };
         Ok(self.workspace.insert(workspace))
     }
 
     /// A `PATH` on which kubectl finds the plugin, if there is one.
-    pub fn path(&mut self) -> Result<Option<OsString>, Halt> {
+    pub fn path(&mut self) -> Result<Option<OsString>, StepError> {
         self.plugin
             .map(|_| Ok(self.workspace()?.path()?))
             .transpose()
     }
 
     /// Runs the plugin to its end, outside the log, and returns its standard output and standard error.
-    pub fn capture(&mut self, index: usize, args: &[&str]) -> Result<[String; 2], Halt> {
+    pub fn capture(&mut self, index: usize, args: &[&str]) -> Result<[String; 2], StepError> {
         let mut invocation = self.workspace()?.start(index, args, None)?;
         invocation.wait(CAPTURE_TIMEOUT)?;
         Ok(invocation.output())
@@ -69,7 +74,7 @@ impl<'a> Runs<'a> {
         self.scripts.insert(index, (invocation, keep_running));
     }
 
-    pub fn run(&mut self, index: usize, run: &'a Run, timeout: Duration) -> Result<(), Halt> {
+    pub fn run(&mut self, index: usize, run: &'a Run, timeout: Duration) -> Result<(), StepError> {
         let args: Vec<_> = run.args.iter().map(|arg| arg.0.as_str()).collect();
         let invocation = self.workspace()?.start(index, &args, Some(run))?;
         self.started.insert(index, (invocation, run));
@@ -87,7 +92,12 @@ impl<'a> Runs<'a> {
         Ok(())
     }
 
-    pub fn await_end(&mut self, index: usize, step: &Await, timeout: Duration) -> Result<(), Halt> {
+    pub fn await_end(
+        &mut self,
+        index: usize,
+        step: &Await,
+        timeout: Duration,
+    ) -> Result<(), StepError> {
         if step.stop {
             self.check_daemons()?;
             self.daemons.retain(|daemon| *daemon != index);
@@ -104,7 +114,7 @@ impl<'a> Runs<'a> {
         index: usize,
         step: &ExpectOutput,
         deadline: Deadline,
-    ) -> Result<(), Halt> {
+    ) -> Result<(), StepError> {
         let (invocation, _) = self.invocation(index)?;
         loop {
             let is_running = invocation.process.exit_status()?.is_none();
@@ -116,7 +126,7 @@ impl<'a> Runs<'a> {
     }
 
     /// Fails if a background run has ended that no step expects to.
-    pub fn check_daemons(&mut self) -> Result<(), Halt> {
+    pub fn check_daemons(&mut self) -> Result<(), StepError> {
         for (index, (invocation, _)) in self
             .started
             .iter_mut()
@@ -124,7 +134,7 @@ impl<'a> Runs<'a> {
         {
             if let Some(status) = invocation.process.exit_status()? {
                 let (step, code) = (index + 1, exit_code(status));
-                return Err(Halt::mismatch(format!(
+                return Err(StepError::mismatch(format!(
                     "the background run of step {step} ended early, with exit code {code}"
                 )));
             }
@@ -149,15 +159,20 @@ impl<'a> Runs<'a> {
         log.into_values().collect()
     }
 
-    fn check_end(&mut self, index: usize, code: Option<u8>, timeout: Duration) -> Result<(), Halt> {
+    fn check_end(
+        &mut self,
+        index: usize,
+        code: Option<u8>,
+        timeout: Duration,
+    ) -> Result<(), StepError> {
         let (invocation, run) = self.invocation(index)?;
         invocation.check_end(code.or(run.exit_code).unwrap_or(0), timeout)?;
         invocation.check_output([run.stdout.as_ref(), run.stderr.as_ref()])
     }
 
-    fn invocation(&mut self, index: usize) -> Result<&mut (Invocation, &'a Run), Halt> {
+    fn invocation(&mut self, index: usize) -> Result<&mut (Invocation, &'a Run), StepError> {
         self.started
             .get_mut(&index)
-            .ok_or_else(|| Halt::Impossible(format!("step {} ran nothing", index + 1)))
+            .ok_or_else(|| StepError::Impossible(format!("step {} ran nothing", index + 1)))
     }
 }

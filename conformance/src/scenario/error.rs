@@ -39,14 +39,14 @@ impl From<input::Error> for Error {
     }
 }
 
-/// A fault at a place in a document.
+/// What is wrong with one field of a document.
 #[derive(Debug)]
-pub struct Problem {
+pub struct FieldError {
     path: Vec<Segment>,
     message: String,
 }
 
-impl Problem {
+impl FieldError {
     pub fn at(keys: &[&str], message: impl Display) -> Self {
         Self::at_path(keys.iter().copied().map(Segment::key).collect(), message)
     }
@@ -93,7 +93,7 @@ fn step_of(path: &[Segment]) -> Option<(String, &[Segment])> {
     }
 }
 
-impl From<serde_path_to_error::Error<serde_json::Error>> for Problem {
+impl From<serde_path_to_error::Error<serde_json::Error>> for FieldError {
     fn from(error: serde_path_to_error::Error<serde_json::Error>) -> Self {
         let segments = error.path().iter().filter_map(|segment| match segment {
             serde_path_to_error::Segment::Seq { index } => Some(Segment::Index(*index)),

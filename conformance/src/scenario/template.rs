@@ -1,78 +1,34 @@
 //! Scenarios whose variables are still open.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use super::binding::{self, Binding};
+use super::error::FieldError;
 use super::format::{self, Document, Variable};
 use super::origin::{self, Origin};
-use super::problem::Problem;
 use super::variables::{self, UNSET};
 use super::{Error, HUB, Scenario, Source, Title, is_dns_label, validate};
 use crate::input::{self, Segment};
 
 /// A scenario that has been found, of which only the title has been checked.
 #[derive(Debug, Clone)]
-pub struct Draft {
+pub struct Template {
     pub title: Title,
     text: Arc<str>,
     /// Which of the file's scenarios this is.
-    position: usize,
+    pub(super) position: usize,
     /// Which of that scenario's cases, if it has any.
-    case: Option<usize>,
+    pub(super) case: Option<usize>,
     /// Those of the whole file, since its text is filled in as a whole.
     declared: BTreeMap<String, Variable>,
 }
 
-/// The scenarios in these files and below these folders. With no path, the built-in ones.
-pub fn find(paths: &[PathBuf]) -> Vec<Result<Draft, Error>> {
-    match paths {
-        [] => find_in(&[Source::BuiltIn(PathBuf::new())]),
-        paths => find_in(&Vec::from_iter(paths.iter().cloned().map(Source::Disk))),
-    }
-}
-
-/// The scenarios in these files and below these folders, on disk or built in.
-pub fn find_in(roots: &[Source]) -> Vec<Result<Draft, Error>> {
-    let mut found = Vec::new();
-    let mut seen = BTreeMap::new();
-    for file in roots.iter().flat_map(|root| each(root.files())) {
-        for draft in each(file.and_then(|file| drafts_in(&file, roots.contains(&file)))) {
-            let place = |draft: &Draft| (draft.title.source.rooted(), draft.position, draft.case);
-            match draft.as_ref().map(|draft| (&draft.title, place(draft))) {
-                Ok((title, place)) => {
-                    match seen.insert(title.name.clone(), (place.clone(), title.source.clone())) {
-                        None => found.push(draft),
-                        // Two paths led to the same file.
-                        Some((earlier, _)) if earlier == place => {}
-                        Some((_, other)) => {
-                            found.push(Err(Error::in_file(
-                                &title.source,
-                                format!("the name `{}` is taken by {other}", title.name),
-                            )));
-                        }
-                    }
-                }
-                Err(_) => found.push(draft),
-            }
-        }
-    }
-    found
-}
-
-fn each<T>(items: Result<Vec<T>, Error>) -> Vec<Result<T, Error>> {
-    items.map_or_else(
-        |error| vec![Err(error)],
-        |items| items.into_iter().map(Ok).collect(),
-    )
-}
-
 /// A file that the user `named` must hold a scenario. One in a folder may be a scenario's data.
-fn drafts_in(file: &Source, named: bool) -> Result<Vec<Draft>, Error> {
+pub(super) fn templates_in(file: &Source, named: bool) -> Result<Vec<Template>, Error> {
     if !named && !input::is_manifest(file.path()) {
         return Ok(Vec::new());
     }
@@ -97,13 +53,13 @@ fn drafts_in(file: &Source, named: bool) -> Result<Vec<Draft>, Error> {
         .iter()
         .flat_map(|document| document.spec.variables.clone())
         .collect();
-    let mut drafts = Vec::new();
+    let mut templates = Vec::new();
     for (position, document) in documents.iter().enumerate() {
         let cases: Vec<_> = match document.spec.cases.len() {
             0 => vec![None],
             count => (0..count).map(Some).collect(),
         };
-        drafts.extend(cases.into_iter().map(|case| Draft {
+        templates.extend(cases.into_iter().map(|case| Template {
             title: title(document, case, file),
             text: Arc::clone(&text),
             position,
@@ -111,7 +67,7 @@ fn drafts_in(file: &Source, named: bool) -> Result<Vec<Draft>, Error> {
             declared: declared.clone(),
         }));
     }
-    Ok(drafts)
+    Ok(templates)
 }
 
 fn title(document: &Document<IgnoredAny>, case: Option<usize>, file: &Source) -> Title {
@@ -143,26 +99,26 @@ fn entries(file: &Source, text: &str) -> Result<Vec<(Value, Origin)>, Error> {
     origin::scenarios_in(text).map_err(|fault| Error::in_file(file, fault))
 }
 
-fn parse<S: DeserializeOwned>(mut value: Value) -> Result<Document<S>, Problem> {
+fn parse<S: DeserializeOwned>(mut value: Value) -> Result<Document<S>, FieldError> {
     format::normalize(&mut value);
     Ok(serde_path_to_error::deserialize(value)?)
 }
 
-fn parse_title(value: Value) -> Result<Document<IgnoredAny>, Problem> {
+fn parse_title(value: Value) -> Result<Document<IgnoredAny>, FieldError> {
     let document: Document<IgnoredAny> = parse(value)?;
     if !is_dns_label(&document.metadata.name) {
-        return Err(Problem::at(&["metadata", "name"], validate::NOT_A_LABEL));
+        return Err(FieldError::at(&["metadata", "name"], validate::NOT_A_LABEL));
     }
     let mut cases = document.spec.cases.iter();
     if let Some(index) = cases.position(|case| !is_dns_label(&case.name)) {
         let [spec, cases, name] = ["spec", "cases", "name"].map(Segment::key);
         let path = vec![spec, cases, Segment::Index(index), name];
-        return Err(Problem::at_path(path, validate::NOT_A_LABEL));
+        return Err(FieldError::at_path(path, validate::NOT_A_LABEL));
     }
     Ok(document)
 }
 
-impl Draft {
+impl Template {
     /// Fills in the variables, reads the files that steps apply, and checks all of it.
     pub fn bind(&self, binding: &Binding) -> Result<Scenario, Error> {
         let file = &self.title.source;

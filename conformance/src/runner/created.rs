@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::outcome::Halt;
+use super::outcome::StepError;
 use crate::api::{self, Method, Object};
 use crate::deadline::Deadline;
 use crate::provider;
@@ -12,7 +12,7 @@ use crate::provider;
 /// Long enough for an operator to run its finalizer, and for a namespace to be emptied.
 const REMOVAL_TIMEOUT: Duration = Duration::from_secs(120);
 
-pub struct Ledger {
+pub struct CreatedObjects {
     provider: provider::Kind,
     entries: Vec<Entry>,
 }
@@ -25,7 +25,7 @@ struct Entry {
     finalizers: Vec<Value>,
 }
 
-impl Ledger {
+impl CreatedObjects {
     pub fn new(provider: provider::Kind) -> Self {
         Self {
             provider,
@@ -34,7 +34,7 @@ impl Ledger {
     }
 
     /// Creates the object, or updates it if it is ours.
-    pub fn apply(&mut self, object: &Object, manifest: &Value) -> Result<Value, Halt> {
+    pub fn apply(&mut self, object: &Object, manifest: &Value) -> Result<Value, StepError> {
         let stored = match object.find()? {
             Some(found) => {
                 self.claim(object, &found)?;
@@ -57,7 +57,7 @@ impl Ledger {
     }
 
     /// Fails unless the object is the scenario's own, is in a namespace that is, or has an owner that is.
-    pub fn claim(&self, object: &Object, stored: &Value) -> Result<(), Halt> {
+    pub fn claim(&self, object: &Object, stored: &Value) -> Result<(), StepError> {
         let owners = stored["metadata"]["ownerReferences"]
             .as_array()
             .into_iter()
@@ -75,7 +75,7 @@ impl Ledger {
         if self.entries.iter().any(covers) {
             return Ok(());
         }
-        Err(Halt::Impossible(format!(
+        Err(StepError::Impossible(format!(
             "the scenario did not create {object}, so it leaves it alone"
         )))
     }
@@ -104,11 +104,11 @@ impl Ledger {
 
     /// Deletes the objects, newest first, and returns what went wrong. `keep` spares the
     /// scenario's `namespace` and what is in it.
-    pub fn remove_all(&self, namespace: &str, keep: bool) -> Vec<Halt> {
+    pub fn remove_all(&self, namespace: &str, keep: bool) -> Vec<StepError> {
         let is_inside = |object: &Object| {
             object.namespace() == namespace || (is_namespace(object) && object.name() == namespace)
         };
-        let doomed = self
+        let to_delete = self
             .entries
             .iter()
             .rev()
@@ -128,7 +128,7 @@ impl Ledger {
                 entry.await_gone(deadline)
             }
         };
-        doomed.filter_map(|entry| remove(entry).err()).collect()
+        to_delete.filter_map(|entry| remove(entry).err()).collect()
     }
 }
 
@@ -156,12 +156,14 @@ impl Entry {
         Ok(())
     }
 
-    fn await_gone(&self, deadline: Deadline) -> Result<(), Halt> {
+    fn await_gone(&self, deadline: Deadline) -> Result<(), StepError> {
         deadline.retry(|| match self.object.find()? {
-            Some(found) if found["metadata"]["uid"] == self.uid => Err(Halt::Impossible(format!(
-                "{} is still there, with the finalizers {}",
-                self.object, found["metadata"]["finalizers"]
-            ))),
+            Some(found) if found["metadata"]["uid"] == self.uid => {
+                Err(StepError::Impossible(format!(
+                    "{} is still there, with the finalizers {}",
+                    self.object, found["metadata"]["finalizers"]
+                )))
+            }
             _ => Ok(()),
         })?;
         if self.object.resource().kind == "CustomResourceDefinition" {

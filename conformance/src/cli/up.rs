@@ -1,0 +1,69 @@
+//! The command `up`.
+
+use std::ffi::OsString;
+use std::process::{Command, ExitCode};
+use std::time::Duration;
+
+use super::clusters::{ClusterArgs, start};
+use super::{Error, note};
+use crate::deadline::Deadline;
+use crate::provider::Fleet;
+use crate::scenario::{HUB, is_dns_label};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The clusters beside the one named hub
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    members: Vec<String>,
+    /// What to run, with KUBECONFIG set [default: $SHELL, or nothing with --keep]
+    #[arg(last = true)]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    clusters: ClusterArgs,
+}
+
+/// Exits as the command does.
+pub fn run(args: &Args) -> Result<ExitCode, Error> {
+    let mut names = vec![HUB];
+    for member in &args.members {
+        if !is_dns_label(member) || names.contains(&member.as_str()) {
+            return Err(Error::BadInput(format!(
+                "--members: `{member}` is not a DNS label, or names a cluster twice"
+            )));
+        }
+        names.push(member);
+    }
+    let fleet = start(&args.clusters.options()?, &names)?;
+    let code = match args.command.split_first() {
+        Some((program, rest)) => run_against(&fleet, Command::new(program).args(rest)),
+        None if args.clusters.keep => Ok(ExitCode::SUCCESS),
+        None => {
+            note("The clusters are up until you leave this shell.");
+            run_against(
+                &fleet,
+                &mut Command::new(std::env::var_os("SHELL").unwrap_or_else(|| "sh".into())),
+            )
+        }
+    };
+    args.clusters.release(fleet);
+    code
+}
+
+/// The command stays in our process group, since it may need the terminal.
+fn run_against(fleet: &Fleet, command: &mut Command) -> Result<ExitCode, Error> {
+    let spawned = command.env("KUBECONFIG", fleet.kubeconfig()).spawn();
+    let mut child = spawned.map_err(|error| {
+        Error::BadInput(format!(
+            "cannot run {}: {error}",
+            command.get_program().display()
+        ))
+    })?;
+    let until_interrupted = Deadline::after(Duration::MAX);
+    while child.try_wait()?.is_none() && until_interrupted.pause() {}
+    child.kill()?;
+    let code = child
+        .wait()?
+        .code()
+        .and_then(|code| u8::try_from(code).ok());
+    Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
+}
