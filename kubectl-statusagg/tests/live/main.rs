@@ -21,6 +21,7 @@ mod login;
 mod members;
 mod migration;
 mod no_hub;
+mod pool;
 mod relay;
 mod releases;
 mod reset;

@@ -1,11 +1,8 @@
-//! One fleet for all live tests, and a namespace on it for each.
+//! A namespace for each live test, and the helpers that work in it.
 
 use std::{
     process::Command,
-    sync::{
-        LazyLock, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::atomic::{AtomicUsize, Ordering},
     time::{Duration, Instant},
 };
 
@@ -15,71 +12,58 @@ use statusagg_conformance::{
     local::{Cluster, Fleet},
 };
 
+pub use crate::pool::{APART, EVERYWHERE};
 use crate::{
     common::{Ran, plugin, yaml},
+    pool::Claim,
     fixtures::route,
 };
-
-pub const EVERYWHERE: [&str; 3] = ["hub", "edge-1", "edge-2"];
 
 /// The field manager of the members' simulated controllers.
 pub const CONTROLLER: &str = "edge-controller";
 
-static FLEET: LazyLock<Fleet> = LazyLock::new(|| Fleet::start(&EVERYWHERE).unwrap());
-/// A cluster with an etcd of its own, which is started for the first test that needs it.
-pub const APART: &str = "apart";
-static OWN_STORE: OnceLock<Fleet> = OnceLock::new();
-static FLEET_LOCK: RwLock<()> = RwLock::new(());
-
-/// A test's namespace on the fleet.
+/// A test's namespace on a fleet.
 pub struct TestEnv {
     pub namespace: String,
-    lock: FleetLock,
-}
-
-#[allow(dead_code, reason = "the guards are only held")]
-enum FleetLock {
-    Shared(RwLockReadGuard<'static, ()>),
-    Exclusive(RwLockWriteGuard<'static, ()>),
+    claim: Claim,
 }
 
 impl TestEnv {
     /// For a test that keeps to its namespace.
     pub fn new() -> Self {
-        Self::take(FleetLock::Shared(
-            FLEET_LOCK.read().unwrap_or_else(PoisonError::into_inner),
-        ))
+        Self::on(Claim::shared())
     }
 
     /// For a test that stops a server, counts its requests or touches cluster-scoped objects.
     pub fn alone() -> Self {
-        Self::take(FleetLock::Exclusive(
-            FLEET_LOCK.write().unwrap_or_else(PoisonError::into_inner),
-        ))
+        Self::on(Claim::exclusive())
     }
 
-    fn take(lock: FleetLock) -> Self {
+    fn on(claim: Claim) -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         let namespace = format!("test-{}", COUNT.fetch_add(1, Ordering::Relaxed));
-        for cluster in FLEET.clusters() {
+        for cluster in claim.fleet().clusters() {
             cluster.client().create_namespace(&namespace).unwrap();
         }
-        Self { namespace, lock }
+        Self { namespace, claim }
     }
 
     pub fn fleet(&self) -> &'static Fleet {
-        &FLEET
+        self.claim.fleet()
     }
 
     pub fn cluster(&self, name: &str) -> &'static Cluster {
-        let apart = || OWN_STORE.get()?.cluster(name).ok();
-        FLEET.cluster(name).ok().or_else(apart).unwrap()
+        let fleet = if name == APART {
+            self.claim.apart()
+        } else {
+            self.fleet()
+        };
+        fleet.cluster(name).unwrap()
     }
 
     /// Puts healthy routes on [`APART`], and returns its fleet.
     pub fn with_own_store(&self, routes: &[&str]) -> &'static Fleet {
-        assert!(matches!(self.lock, FleetLock::Exclusive(_)));
-        let fleet = OWN_STORE.get_or_init(|| Fleet::start(&[APART]).unwrap());
+        let fleet = self.claim.apart();
         eventually(|| self.client(APART).get_text("/readyz").is_ok(), true);
         self.client(APART)
             .create_namespace(&self.namespace)
@@ -142,7 +126,7 @@ impl TestEnv {
     /// The plugin on this fleet and namespace, with arguments split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = plugin();
-        command.env("KUBECONFIG", FLEET.kubeconfig());
+        command.env("KUBECONFIG", self.fleet().kubeconfig());
         command
             .args(["--namespace", &self.namespace])
             .args(arguments.split_whitespace());
@@ -166,23 +150,6 @@ impl TestEnv {
         lines
             .map(|line| line.rsplit(' ').next().unwrap().parse::<u64>().unwrap())
             .sum()
-    }
-}
-
-/// A test that failed with a server frozen or killed must not fail the rest.
-impl Drop for TestEnv {
-    fn drop(&mut self) {
-        if matches!(self.lock, FleetLock::Exclusive(_)) {
-            if let Some(fleet) = OWN_STORE.get().filter(|_| std::thread::panicking()) {
-                let _ = fleet.store().restart();
-            }
-            for cluster in FLEET.clusters() {
-                let _ = cluster.thaw();
-                if cluster.client().get_text("/readyz").is_err() {
-                    let _ = cluster.restart();
-                }
-            }
-        }
     }
 }
 
