@@ -46,13 +46,18 @@ conda_package() {
   esac
 }
 
+# Makes an environment anew in a folder, with packages from conda-forge.
+conda_create() {
+  local conda
+  conda=$(command -v micromamba || command -v mamba || command -v conda) || return
+  rm -rf "$1"
+  "$conda" create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" >&2
+}
+
 # Each package gets an environment of its own, so that only the one program reaches PATH.
 install_with_conda() {
-  local conda environment=$cache/packages/$1
-  conda=$(command -v micromamba || command -v mamba || command -v conda) || return
-  rm -rf "$environment"
-  "$conda" create --quiet --yes --prefix "$environment" --override-channels --channel conda-forge \
-    "$(conda_package "$1")" >&2 &&
+  local environment=$cache/packages/$1
+  conda_create "$environment" "$(conda_package "$1")" &&
     [[ -x $environment/bin/$1 ]] &&
     ln -sf "$environment/bin/$1" "$cache/bin/$1"
 }
