@@ -12,7 +12,7 @@ mod warnings;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::interrupt::interrupted;
 use crate::{crds, provider, scenario};
@@ -67,6 +67,11 @@ enum Error {
     Clusters(#[from] provider::Error),
     #[error(transparent)]
     Host(#[from] std::io::Error),
+}
+
+/// The definition of the command line, from which the manual's reference is generated.
+pub fn command() -> clap::Command {
+    Command::command()
 }
 
 /// Runs the command that the process was given.

@@ -1,4 +1,4 @@
-//! The suite `controller`, against a real Gateway controller. docs/controller-suite.md explains each fault.
+//! The suite `controller`, against a real Gateway controller. docs/reference/accuracy.md explains each fault.
 
 use std::collections::BTreeSet;
 

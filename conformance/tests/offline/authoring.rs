@@ -86,7 +86,8 @@ fn every_controller_scenario_names_its_features_and_rule_and_the_manual_counts_t
     }
     assert_eq!(counterparts.len(), 75);
     assert!(
-        include_str!("../../../docs/controller-suite.md").contains("All 75 have a counterpart")
+        include_str!("../../../docs/guides/test-a-gateway-controller.md")
+            .contains("All 75 have a counterpart")
     );
 }
 
@@ -105,7 +106,7 @@ fn the_schema_has_every_way_to_write_a_step() {
 
 #[test]
 fn the_scenarios_in_the_manual_are_valid() {
-    let page = include_str!("../../../docs/scenarios.md");
+    let page = include_str!("../../../docs/guides/write-a-scenario.md");
     let blocks = page
         .split("```yaml\n")
         .skip(1)

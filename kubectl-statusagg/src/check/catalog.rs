@@ -1,4 +1,4 @@
-//! Every rule's name, level and words. A test keeps docs/check-rules.md equal to this table.
+//! Every rule's name, level and words. A test keeps docs/reference/check.md equal to this table.
 
 use serde::Serialize;
 

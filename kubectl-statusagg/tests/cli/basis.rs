@@ -95,7 +95,7 @@ fn the_manual_has_the_whole_vocabulary() {
     let vocabulary = yaml(include_str!("../../src/rules/conventions/vocabulary.yaml"));
     let page = std::fs::read_to_string(concat!(
         env!("CARGO_MANIFEST_DIR"),
-        "/../docs/conventions.md"
+        "/../docs/reference/conventions.md"
     ))
     .unwrap();
     let mut found = Vec::new();
@@ -104,7 +104,7 @@ fn the_manual_has_the_whole_vocabulary() {
         let cell = Vec::from_iter(words.iter().map(|word| word.as_str().unwrap())).join(", ");
         assert!(
             page.contains(&format!("| {cell} |")),
-            "docs/conventions.md lacks the cell: {cell}"
+            "docs/reference/conventions.md lacks the cell: {cell}"
         );
     }
 }

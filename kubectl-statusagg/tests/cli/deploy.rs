@@ -212,7 +212,7 @@ fn what_cannot_run_in_a_pod_is_refused() {
 /// EKS and GKE cap the life of a token that is asked for at a day or two.
 #[test]
 fn the_manual_gives_the_members_account_a_token_that_does_not_expire() {
-    let manual = include_str!("../../../docs/running.md");
+    let manual = include_str!("../../../docs/guides/keep-a-hubs-status.md");
     assert!(!manual.contains("create token statusagg-reader"));
     let (_, secret) = manual
         .split_once("<<'EOF'\n")

@@ -1,13 +1,14 @@
 //! The examples in the manual are run, or at least parsed, and its links lead somewhere.
 
 use std::{
-    fs,
+    env, fs,
     path::{Path, PathBuf},
 };
 
 use clap::{Parser, error::ErrorKind};
 use kubectl_statusagg::commands::Cli;
 use regex::Regex;
+use walkdir::WalkDir;
 
 use crate::common::{Ran, plugin};
 
@@ -17,19 +18,19 @@ fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
 
-/// Each page's path and text, with continued lines joined.
+/// A page's text, with continued lines joined.
+fn read(path: &Path) -> String {
+    fs::read_to_string(path).unwrap().replace("\\\n", "")
+}
+
+/// Each page's path and text.
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = fs::read_dir(root().join("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let paths = docs.filter(|path| path.extension().is_some_and(|e| e == "md"));
-    let read = |path: PathBuf| {
-        (
-            path.clone(),
-            fs::read_to_string(path).unwrap().replace("\\\n", ""),
-        )
-    };
-    paths.chain([root().join("README.md")]).map(read).collect()
+    let paths = WalkDir::new(root().join("docs"))
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.extension().is_some_and(|e| e == "md"))
+        .chain([root().join("README.md")]);
+    paths.map(|path| (path.clone(), read(&path))).collect()
 }
 
 /// The fenced blocks of a page, each with its language.
@@ -38,6 +39,22 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
         .skip(1)
         .step_by(2)
         .filter_map(|block| block.split_once('\n'))
+}
+
+/// Each command in a page's `console` blocks, with the output that is shown for it.
+fn examples(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    blocks(page)
+        .filter(|(language, _)| *language == "console")
+        .flat_map(|(_, block)| block.strip_prefix("$ ").unwrap().split("\n$ "))
+        .map(|example| example.split_once('\n').unwrap_or((example, "")))
+}
+
+/// Whether the output is the one shown, in which `...` stands for any text and a time for any time.
+fn is_shown(shown: &str, printed: &str) -> bool {
+    let time = Regex::new(r"\d{4}-\d\d-\d\dT[\d:]{8}Z").unwrap();
+    let shown = regex::escape(time.replace_all(shown, "TIME").trim_end());
+    let pattern = Regex::new(&format!("(?s)^{}$", shown.replace(r"\.\.\.", ".*"))).unwrap();
+    pattern.is_match(time.replace_all(printed, "TIME").trim_end())
 }
 
 /// The plugin's arguments in a shell line, up to a pipe, a redirection or a comment.
@@ -74,40 +91,71 @@ fn every_command_line_parses() {
 
 #[test]
 fn every_example_on_files_prints_what_the_page_shows() {
-    let time = Regex::new(r"\d{4}-\d\d-\d\dT[\d:]{8}Z").unwrap();
     let mut count = 0;
     for (path, page) in pages() {
-        let sessions = blocks(&page).filter(|(language, _)| *language == "console");
-        for example in
-            sessions.flat_map(|(_, block)| block.strip_prefix("$ ").unwrap().split("\n$ "))
-        {
-            let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
+        let mut folder = "kubectl-statusagg/examples/fleet";
+        for (line, shown) in examples(&page) {
+            folder = line.strip_prefix("cd ").unwrap_or(folder);
             let Some(arguments) = arguments(line).filter(|_| line.contains("--local")) else {
                 continue;
             };
-            let folder = if line.starts_with(FROM_A_CHECKOUT) {
-                "."
-            } else {
-                "kubectl-statusagg/examples/fleet"
-            };
+            if line.starts_with(FROM_A_CHECKOUT) {
+                folder = ".";
+            }
             let ran = Ran::of(plugin().current_dir(root().join(folder)).args(arguments));
-
-            let shown = regex::escape(time.replace_all(shown, "TIME").trim_end());
-            let pattern = Regex::new(&format!("(?s)^{}$", shown.replace(r"\.\.\.", ".*"))).unwrap();
-            let printed = [ran.stdout.clone(), ran.stdout.clone() + &ran.stderr];
-            let matches =
-                |text: &String| pattern.is_match(time.replace_all(text, "TIME").trim_end());
+            let both = ran.stdout.clone() + &ran.stderr;
             assert!(
-                printed.iter().any(matches),
-                "{}: {line}\n{}{}",
-                path.display(),
-                ran.stdout,
-                ran.stderr
+                is_shown(shown, &ran.stdout) || is_shown(shown, &both),
+                "{}: {line}\n{both}",
+                path.display()
             );
             count += 1;
         }
     }
-    assert!(count >= 5, "only {count} examples were found");
+    assert!(count >= 10, "only {count} examples were found");
+}
+
+#[test]
+fn the_guide_to_rules_shows_the_rule_that_it_runs() {
+    let guide = read(&root().join("docs/guides/write-a-rule.md"));
+    assert!(guide.contains(include_str!("../../examples/queues/rule.yaml")));
+}
+
+/// The commands go to bash's standard input, so the shell that the demo opens reads the later ones.
+#[test]
+#[ignore = "builds the workspace, and starts API servers and Traefik"]
+fn the_tutorial_prints_what_it_shows() {
+    const STATUS: &str = "exit status of the example: ";
+    let page = read(&root().join("docs/tutorial.md"));
+    let examples = Vec::from_iter(examples(&page));
+    assert!(examples.len() > 10, "only {examples:?} were found");
+    let typed = examples
+        .iter()
+        .map(|(line, _)| format!("{line}\necho {STATUS}$?\n"));
+    // What cargo sets for a test would make the tutorial's own cargo rebuild dependencies.
+    let environment = env::vars().filter(|(name, _)| {
+        !name.starts_with("CARGO_PKG_") && !name.starts_with("CARGO_MANIFEST_")
+    });
+    let printed = duct::cmd!("bash")
+        .dir(root())
+        .full_env(environment)
+        .env("SHELL", "bash")
+        .env("KUBECONFIG", "/nonexistent")
+        .stdin_bytes(String::from_iter(typed))
+        .stderr_to_stdout()
+        .unchecked()
+        .read()
+        .unwrap();
+
+    let mut rest = &*(printed + "\n");
+    for (line, shown) in examples {
+        let (output, after) = rest.split_once(STATUS).unwrap_or((rest, ""));
+        assert!(
+            is_shown(shown, output) && after.starts_with("0\n"),
+            "$ {line}\n{rest}"
+        );
+        rest = &after[2..];
+    }
 }
 
 #[test]

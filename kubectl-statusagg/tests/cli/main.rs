@@ -7,6 +7,7 @@ mod argo_cd_cases;
 mod bad_input;
 mod basis;
 mod check;
+mod command_reference;
 #[path = "../common/mod.rs"]
 mod common;
 mod completion;

@@ -1,4 +1,4 @@
-//! Moving from Karmada's scripts, by the commands of docs/karmada.md.
+//! Moving from Karmada's scripts, by the commands of docs/guides/leave-karmadas-scripts.md.
 
 use serde_json::{Value, json};
 

@@ -180,9 +180,9 @@ fn the_manual_lists_the_rules_that_the_code_has() {
         "\n| Rule | Level | Finds | Fix |\n|---|---|---|---|\n{}\n",
         rows.collect::<String>()
     );
-    let manual = include_str!("../../../../docs/check-rules.md");
+    let manual = include_str!("../../../../docs/reference/check.md");
     assert!(
         manual.contains(&table),
-        "docs/check-rules.md should have this table:\n{table}"
+        "docs/reference/check.md should have this table:\n{table}"
     );
 }

@@ -49,7 +49,7 @@ fn envoy_gateways_statuses_give_the_counts_in_the_manual() {
     for finding in report["findings"].as_array().unwrap() {
         *counts.entry(finding["rule"].as_str().unwrap()).or_default() += 1;
     }
-    let manual = include_str!("../../../../docs/check-rules.md");
+    let manual = include_str!("../../../../docs/reference/accuracy.md");
     let stated = manual.lines().filter_map(|line| {
         let mut cells = line.strip_prefix("| ")?.split(" | ");
         Some((cells.next()?.trim_matches('`'), cells.next()?.parse().ok()?))
