@@ -20,7 +20,7 @@ use crate::{
     model::ObjectId,
 };
 
-pub type Labels<const N: usize> = [(&'static str, String); N];
+type Labels<const N: usize> = [(&'static str, String); N];
 
 /// What the server reads.
 pub struct Exposed {
@@ -67,7 +67,7 @@ impl Counted {
     }
 }
 
-pub fn register<M: Metric + Clone + Default>(to: &mut Registry, name: &str, help: &str) -> M {
+fn register<M: Metric + Clone + Default>(to: &mut Registry, name: &str, help: &str) -> M {
     let metric = M::default();
     to.register(name, help, metric.clone());
     metric

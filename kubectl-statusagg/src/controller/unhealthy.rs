@@ -7,7 +7,6 @@ use prometheus_client::{
     registry::Registry,
 };
 
-use super::metrics::{Labels, register};
 use crate::{
     engine::{Judgement, Verdict},
     model::{ObjectId, text},
@@ -17,7 +16,7 @@ use crate::{
 const LONGEST_REASON: usize = 128;
 
 pub struct UnhealthyObjects {
-    series: Family<Labels<6>, Gauge>,
+    series: Family<[(&'static str, String); 6], Gauge>,
     omitted: Gauge,
     limit: usize,
     objects: BTreeMap<ObjectId, Trouble>,
@@ -34,17 +33,20 @@ struct Trouble {
 
 impl UnhealthyObjects {
     pub fn new(registry: &mut Registry, limit: usize) -> Self {
+        let (series, omitted) = (Family::default(), Gauge::default());
+        registry.register(
+            "unhealthy_object",
+            "A hub object that is Failing or Unknown",
+            series.clone(),
+        );
+        registry.register(
+            "unhealthy_objects_omitted",
+            "Unhealthy objects that have no series because of --max-object-series",
+            omitted.clone(),
+        );
         Self {
-            series: register(
-                registry,
-                "unhealthy_object",
-                "A hub object that is Failing or Unknown",
-            ),
-            omitted: register(
-                registry,
-                "unhealthy_objects_omitted",
-                "Unhealthy objects that have no series because of --max-object-series",
-            ),
+            series,
+            omitted,
             limit,
             objects: BTreeMap::new(),
             has_changed: false,

@@ -45,11 +45,19 @@ impl Document {
     /// Refuses a namespace that no cluster can have, since such a copy would only show as missing.
     /// This is for dumps: a manifest may hold a placeholder there.
     pub fn check_namespace(&self) -> Result<(), Error> {
-        let text = self.value["metadata"]["namespace"].as_str().unwrap_or_default();
-        if text.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-')) {
+        let text = self.value["metadata"]["namespace"]
+            .as_str()
+            .unwrap_or_default();
+        if text
+            .chars()
+            .all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'))
+        {
             return Ok(());
         }
-        let cause = Cause::Misspelt { field: "namespace", text: text.chars().take(80).collect() };
+        let cause = Cause::Misspelt {
+            field: "namespace",
+            text: text.chars().take(80).collect(),
+        };
         Err(Error::new(self.origin.clone(), cause))
     }
 }

@@ -15,8 +15,8 @@ use statusagg_conformance::{
 pub use crate::pool::{APART, EVERYWHERE};
 use crate::{
     common::{Ran, plugin, yaml},
-    pool::Claim,
     fixtures::route,
+    pool::Claim,
 };
 
 /// The field manager of the members' simulated controllers.
