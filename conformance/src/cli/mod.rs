@@ -25,7 +25,7 @@ Examples:
   # A Gateway controller that a script installs
   statusagg-conformance run --suite controller --setup ./install.sh --set gatewayClass=mine
 
-  # An operator, with the built-in scenarios and templates_where in a folder of yours
+  # An operator, with the built-in scenarios and those in a folder of yours
   statusagg-conformance run --suite operator test/status --crds config/crd --setup ./install.sh --set cr=sample.yaml
 
   # A scenario of your own

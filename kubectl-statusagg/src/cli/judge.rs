@@ -6,7 +6,7 @@ use super::{ConnectionArgs, MemberArgs, ObjectArgs, values};
 use crate::{
     engine::{Allowance, CONTROLLER_NAME, Expect, Settings},
     fleet::{Fleet, HubSource},
-    members::{Provider, manifests},
+    members::{Provider, overlays},
     model::text,
     terminal,
 };
@@ -131,7 +131,7 @@ impl JudgeArgs {
         hub: HubSource,
         is_watch: bool,
     ) -> anyhow::Result<Fleet> {
-        fleet.overlays = manifests::read(&self.member_manifests)?;
+        fleet.overlays = overlays::read(&self.member_manifests)?;
         fleet.match_by_owner = self.match_ == Match::Owner;
         (fleet.member_timeout, fleet.is_watch) = (self.members.member_timeout, is_watch);
         let has_hub_and_members = matches!(hub, HubSource::Live(_)) && !self.members.is_empty();

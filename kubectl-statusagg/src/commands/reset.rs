@@ -9,6 +9,7 @@ use crate::{
     model::Object,
     report::{self, WriteArgs},
     rules::Kind,
+    terminal,
 };
 
 /// Remove what statusagg wrote from the objects' status, and leave every other writer's
@@ -41,6 +42,13 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
 }
 
 async fn reset_object(destination: Destination<'_>, kind: &Kind, object: Object) -> Outcome {
+    if let Some(list) = reset::unmarked_list(kind, &object) {
+        terminal::warn(format_args!(
+            "{} {}: status.{list} is left, since its entries name other controllers. If --strategy first copied them, remove them with kubectl",
+            kind.resource.kind,
+            object.key()
+        ));
+    }
     let plan = async |object: &Object| plan(destination, kind, object).await;
     let mut outcome = controller::update_status(destination, &kind.resource, object, plan).await;
     if outcome.problems.is_empty() && !matches!(outcome.change, Change::Skipped(_)) {

@@ -101,7 +101,7 @@ async fn wait(
     let start = Instant::now();
     let deadline = start + timeout;
     // However short the time, the fleet is read once.
-    let last_call = deadline + waiting.cache.fleet.member_timeout + FIRST_READING;
+    let first_read_deadline = deadline + waiting.cache.fleet.member_timeout + FIRST_READING;
     let mut next_line = start + PROGRESS_INTERVAL;
     let bar = terminal::progress("waiting", 0);
     loop {
@@ -110,7 +110,11 @@ async fn wait(
         if let Some(ending) = gate.decide(unmet.iter().map(|it| &it.holdup), waiting.expected()) {
             return Ok((ending, unmet));
         }
-        let limit = if is_known { deadline } else { last_call };
+        let limit = if is_known {
+            deadline
+        } else {
+            first_read_deadline
+        };
         if (is_known && !waiting.cache.fleet.is_live()) || Instant::now() >= limit {
             return Ok((Ending::TimedOut, unmet));
         }

@@ -15,7 +15,7 @@ use crate::{
     engine::{self, FIELD_MANAGER, Judgement, ObjectCopies, Settings, Verdict, reset},
     model::{Object, ObjectId, Resource, Timestamp, text},
     rules::Kind,
-    terminal,
+    terminal, view,
 };
 
 /// As in client-go, which also drops the Events that do not fit.
@@ -102,8 +102,11 @@ fn event(object: &Object, judgement: &Judgement, now: Timestamp) -> DynamicObjec
     let healthy = members.iter().filter(|it| it.verdict == Verdict::Healthy);
     let mut message = format!("{}/{} clusters are healthy", healthy.count(), members.len());
     if let Some(cause) = judgement.cause() {
-        let words = [&cause.name, &cause.reason, &cause.message].map(String::as_str);
-        message += &format!("; {}", words.join(": ").trim_end_matches([':', ' ']));
+        message += &format!(
+            "; {}: {}",
+            cause.name,
+            view::words(&cause.reason, &cause.message)
+        );
     }
     let now = format!("{now:.0}");
     let mut event = DynamicObject::new("", &events()).within(object.key().event_namespace());

@@ -19,12 +19,12 @@ pub struct UnhealthyObjects {
     series: Family<[(&'static str, String); 6], Gauge>,
     omitted: Gauge,
     limit: usize,
-    objects: BTreeMap<ObjectId, Trouble>,
+    objects: BTreeMap<ObjectId, Status>,
     has_changed: bool,
 }
 
 #[derive(Clone, PartialEq)]
-struct Trouble {
+struct Status {
     verdict: Verdict,
     /// The worst among the copies that are OutOfSync.
     own_verdict: Option<Verdict>,
@@ -56,7 +56,7 @@ impl UnhealthyObjects {
     /// Takes an object's new verdict, or with `None` its deletion.
     pub fn judged(&mut self, id: &ObjectId, judgement: Option<&Judgement>) {
         let unhealthy = judgement.filter(|it| it.verdict != Verdict::Healthy);
-        let new = unhealthy.map(Trouble::of);
+        let new = unhealthy.map(Status::of);
         self.has_changed |= self.objects.remove(id) != new;
         self.objects.extend(new.map(|new| (id.clone(), new)));
     }
@@ -66,27 +66,27 @@ impl UnhealthyObjects {
         if !std::mem::take(&mut self.has_changed) {
             return;
         }
-        let mut objects: Vec<(&ObjectId, &Trouble)> = self.objects.iter().collect();
+        let mut objects: Vec<(&ObjectId, &Status)> = self.objects.iter().collect();
         objects.sort_by_key(|(_, it)| Reverse(it.own_verdict.max(Some(it.verdict))));
         self.omitted
             .set(objects.len().saturating_sub(self.limit) as i64);
         self.series.clear();
-        for (id, trouble) in objects.into_iter().take(self.limit) {
-            let own_verdict = trouble.own_verdict.map(|it| it.to_string());
+        for (id, status) in objects.into_iter().take(self.limit) {
+            let own_verdict = status.own_verdict.map(|it| it.to_string());
             let labels = [
                 ("kind", id.kind.to_string()),
                 ("namespace", id.key.namespace.clone()),
                 ("name", id.key.name.clone()),
-                ("verdict", trouble.verdict.to_string()),
+                ("verdict", status.verdict.to_string()),
                 ("own_verdict", own_verdict.unwrap_or_default()),
-                ("reason", trouble.reason.clone()),
+                ("reason", status.reason.clone()),
             ];
             self.series.get_or_create(&labels).set(1);
         }
     }
 }
 
-impl Trouble {
+impl Status {
     fn of(judgement: &Judgement) -> Self {
         let reason = text::printable(judgement.cause().map_or("", |member| &member.reason));
         let own = judgement.members.iter().flat_map(|it| &it.own_verdict);

@@ -53,7 +53,7 @@ impl Selection {
     pub fn admits(&self, resource: &Resource, schema: &KindSchema, rules: &Rules) -> bool {
         match &schema.status {
             _ if self.is_default() => rules.is_default(resource, schema),
-            _ if !self.all_kinds => true,
+            _ if !self.all_kinds || self.manifests.is_some() => true,
             // Argo CD's Application declares a status, and has no subresource for it.
             Some(status) => resource.has_status_subresource || status != Schema::anything(),
             None => false,

@@ -22,7 +22,15 @@ const QUANTITIES: [&str; 7] = [
 ];
 
 /// Top-level fields of ConfigMaps and Roles, which a server stores as they were written.
-const VERBATIM: [&str; 3] = ["binaryData", "data", "rules"];
+const STORED_AS_WRITTEN: [&str; 3] = ["binaryData", "data", "rules"];
+
+/// A server keeps a `false` in these, because their absence means true.
+const TRUE_IF_ABSENT: [&str; 4] = [
+    "allowPrivilegeEscalation",
+    "automountServiceAccountToken",
+    "enableServiceLinks",
+    "hostUsers",
+];
 
 /// A path such as `.spec.ports[0]`, with the original's value there and the copy's.
 pub type Mismatch<'a> = (String, &'a Value, &'a Value);
@@ -36,6 +44,8 @@ pub struct Comparison {
     allows_dropped_zeros: bool,
     /// A field that was taken out of a manifest's pod template must not pass for a default.
     knows_pod_defaults: bool,
+    /// An empty selector selects everything, and an absent one does not.
+    has_optional_selectors: bool,
     is_top: bool,
     in_pod_template: bool,
     in_quantities: bool,
@@ -54,6 +64,7 @@ impl Comparison {
             knows_pod_defaults: kind.is_from_manifests
                 && kind.rule.allow_extra_spec.is_none()
                 && is_from_file,
+            has_optional_selectors: kind.resource.kind.is("networking.k8s.io", "NetworkPolicy"),
             is_top: true,
             in_pod_template: false,
             in_quantities: false,
@@ -70,8 +81,11 @@ impl Comparison {
             (Value::Object(ours), Value::Object(theirs)) => {
                 let names: BTreeSet<&String> = ours.keys().chain(theirs.keys()).collect();
                 names.into_iter().find_map(|name| {
-                    let below = self.below(name, original, &copy[name]);
-                    let found = below.first_mismatch(&original[name], &copy[name])?;
+                    let (ours, theirs) = (&original[name], &copy[name]);
+                    let found = match self.presence_counts(name, ours) {
+                        true if ours.is_null() != theirs.is_null() => (String::new(), ours, theirs),
+                        _ => (self.below(name, original, theirs)).first_mismatch(ours, theirs)?,
+                    };
                     Some(under(format!(".{name}"), found))
                 })
             }
@@ -88,8 +102,14 @@ impl Comparison {
         }
     }
 
+    /// Whether a field that is empty or false means something else than an absent one.
+    fn presence_counts(self, name: &str, original: &Value) -> bool {
+        (self.has_optional_selectors && name.ends_with("Selector"))
+            || (*original == false && TRUE_IF_ABSENT.contains(&name))
+    }
+
     fn below(self, name: &str, holder: &Value, theirs: &Value) -> Self {
-        let is_verbatim = self.is_top && VERBATIM.contains(&name);
+        let is_verbatim = self.is_top && STORED_AS_WRITTEN.contains(&name);
         let is_metric_target = name == "value" && holder["type"] == "Value";
         let is_pod_spec = self.knows_pod_defaults && holder[name]["containers"].is_array();
         Self {

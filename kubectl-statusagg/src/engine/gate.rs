@@ -30,10 +30,11 @@ impl Gate {
         holdups: impl Iterator<Item = &'a Holdup> + Clone,
         expected: usize,
     ) -> Option<Ending> {
-        // Whatever is allowed, a pass needs one member's evidence.
+        // Whatever is allowed, a pass needs one member's evidence, and that for every object.
+        let has_evidence = holdups.clone().all(|it| !it.is_everywhere);
         let allowed = self.allowed.of(expected).min(expected.saturating_sub(1));
         let short: BTreeSet<&str> = holdups.clone().map(|it| it.member.as_str()).collect();
-        if short.len() <= allowed && !short.contains("") {
+        if has_evidence && short.len() <= allowed && !short.contains("") {
             return Some(Ending::Met);
         }
         let failing = holdups.filter(|it| it.is_failing).map(|it| &it.member);

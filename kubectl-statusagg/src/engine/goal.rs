@@ -1,6 +1,6 @@
 //! What `wait` waits for, and who is holding it up.
 
-use std::str::FromStr;
+use std::{collections::BTreeSet, str::FromStr};
 
 use super::{
     Member, MemberVerdict, Observed, Section, Verdict,
@@ -39,6 +39,8 @@ pub struct Holdup {
     pub why: String,
     /// The member's verdict is Failing, so more time is unlikely to help.
     pub is_failing: bool,
+    /// No member has met the goal for this object.
+    pub is_everywhere: bool,
 }
 
 impl Holdup {
@@ -47,6 +49,7 @@ impl Holdup {
             member: member.to_owned(),
             why: why.to_string(),
             is_failing: false,
+            is_everywhere: false,
         }
     }
 }
@@ -126,7 +129,10 @@ impl Goal {
                 .collect(),
             Self::Delete => vec![Holdup::new("", "still exists")],
         };
+        let short = BTreeSet::from_iter(holdups.iter().map(|it| it.member.as_str()));
+        let is_everywhere = voters().all(|member| short.contains(member.name));
         for holdup in &mut holdups {
+            holdup.is_everywhere = is_everywhere;
             let found = (judgement.members).binary_search_by(|it| it.name.cmp(&holdup.member));
             holdup.is_failing =
                 found.is_ok_and(|at| judgement.members[at].verdict == Verdict::Failing);

@@ -21,8 +21,9 @@ pub fn judge(observed: &Observed<'_>) -> Judgement {
     for (verdict, member) in members.iter_mut().zip(&observed.members) {
         let copies = member.statuses.iter();
         for status in copies.filter(|_| member.state() == State::OutOfSync) {
-            let own = (status.copy).own_verdict(|| judge_alone(observed, member.name, status.copy));
-            verdict.own_verdict = verdict.own_verdict.take().max(Some(own));
+            let judge = || judge_alone(observed, member.name, status.copy);
+            let own = (observed.kind().has_status()).then(|| status.copy.own_verdict(judge));
+            verdict.own_verdict = verdict.own_verdict.take().max(own);
             verdict.difference = status.difference.as_deref().cloned();
         }
     }

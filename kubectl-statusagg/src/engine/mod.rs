@@ -62,6 +62,7 @@ pub use replicas::Spread;
 pub use report::{ControllerReport, NotCurrent, Place, State};
 pub use sections::{Section, Vote};
 pub use since::since;
+pub use sync::difference as spec_difference;
 pub use topology::Topology;
 pub use uncompared::{Uncompared, uncompared};
 pub use verdict::{MemberVerdict, NO_EVIDENCE, of_copy as verdict_of_copy};

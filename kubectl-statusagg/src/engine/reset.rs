@@ -59,6 +59,15 @@ pub fn leftovers(kind: &Kind, object: &Object, after: &Value) -> Vec<Leftover> {
     all.into_iter().flatten().collect()
 }
 
+/// The list of parents or ancestors, if we wrote it last and nothing in it has a mark of ours.
+/// It holds either a copy by `--strategy first`, or other writers' entries after an earlier reset.
+pub fn unmarked_list(kind: &Kind, object: &Object) -> Option<&'static str> {
+    let (list, _) = kind.shape().entry_fields()?;
+    let is_ours = is_ours_alone(&Owners::of_status(object).field(list));
+    let has_entries = !json::items(&object.status()[list]).is_empty();
+    (is_ours && has_entries && status(kind, object).is_none()).then_some(list)
+}
+
 /// Whether the status holds a merge of ours. What `init` writes is none.
 pub fn holds_a_merge(kind: &Kind, object: &Object) -> bool {
     let old = object.status();

@@ -49,10 +49,6 @@ pub fn difference(kind: &Kind, original: &Object, copy: &Object) -> Option<Diffe
         }
     }
     forget_later_restart(&mut ours, &mut theirs);
-    // OpenShift and some registries' operators give every ServiceAccount a pull secret.
-    if kind.resource.kind.is("", "ServiceAccount") && ours["imagePullSecrets"].is_null() {
-        theirs["imagePullSecrets"].take();
-    }
     let (path, expected, actual) = Comparison::of(kind).first_mismatch(&ours, &theirs)?;
     let path = path.trim_start_matches('.');
     Some(Difference::at(path, expected, actual, kind.original()))

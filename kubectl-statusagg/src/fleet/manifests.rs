@@ -21,10 +21,10 @@ impl Fleet {
         if !self.selection.is_for_verdicts {
             objects.retain(|object| !object.group_kind().is_secret());
         } else if self.selection.words.is_empty() {
-            for test in objects.extract_if(.., |object| is_helm_test(object)) {
-                let (kind, name) = (test.group_kind(), test.name());
+            for hook in objects.extract_if(.., |object| is_absent_helm_hook(object)) {
+                let (kind, name) = (hook.group_kind(), hook.name());
                 terminal::note(format_args!(
-                    "Left out {kind}/{name}, which only `helm test` creates."
+                    "Left out {kind}/{name}, a Helm hook that an installed release does not have."
                 ));
             }
         }
@@ -54,18 +54,21 @@ impl Fleet {
                 (Some(name), None) => bail!(
                     "{name} has no manifests; add them to --member-manifests, or give the other members' with -f or -k"
                 ),
-                (None, _) => {}
+                (None, Some(_)) => terminal::warn(
+                    "-f and -k are not used, since every member has manifests of its own",
+                ),
+                (None, None) => {}
             }
             overlays.shared = (!selection.files.is_empty()).then_some(shared);
             selection.manifests = Some(objects);
         } else if selection.is_default() {
             selection.manifests = Some(overlays.objects());
         } else if selection.manifests.is_some() && selection.words.is_empty() {
-            for object in overlays.objects_beyond(&shared) {
+            for (member, object) in overlays.objects_missing_from(&shared) {
                 terminal::warn(format_args!(
-                    "{}/{} is only in a member's manifests, and is not read; --no-hub would read it",
+                    "{} {} is in the manifests of {member} and not in the files, so it is not read; --no-hub would read it",
                     object.group_kind(),
-                    object.name()
+                    object.key()
                 ));
             }
         }
@@ -82,8 +85,10 @@ impl Fleet {
     }
 }
 
-/// `helm template` prints a chart's tests, though an install leaves them out.
-fn is_helm_test(object: &Object) -> bool {
-    let hooks = object.annotation("helm.sh/hook");
-    hooks.is_some_and(|hooks| hooks.split(',').all(|hook| hook.trim().starts_with("test")))
+/// `helm template` prints every hook. An install creates only some, and deletes some of those again.
+fn is_absent_helm_hook(object: &Object) -> bool {
+    let runs_on_install = |hooks: &str| hooks.contains("install") || hooks.contains("upgrade");
+    let policy = object.annotation("helm.sh/hook-delete-policy");
+    let is_deleted = policy.is_some_and(|policy| policy.contains("hook-succeeded"));
+    (object.annotation("helm.sh/hook")).is_some_and(|hooks| is_deleted || !runs_on_install(hooks))
 }

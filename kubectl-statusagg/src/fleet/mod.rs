@@ -12,7 +12,9 @@ use std::{
 
 use crate::{
     cluster::{self, Cluster},
-    discovery::{self, Hub, LocalHub, Overlays, Selection, Served, Target, TopologyKinds, files},
+    discovery::{
+        self, Hub, LocalHub, ManifestSet, Overlays, Selection, Served, Target, TopologyKinds, files,
+    },
     engine::{Inventory, Matcher, Topology},
     members::{
         self, MemberSet, Provider, Source,
@@ -57,6 +59,8 @@ pub struct Fleet {
     /// The members' own manifests, until the cache takes them.
     pub overlays: Overlays,
     pub rules: Rc<Rules>,
+    /// With a live hub, the objects of `-f` and `-k`. They only select, and the hub has the spec.
+    pub selecting_files: ManifestSet,
     pub match_by_owner: bool,
     pub targets: Vec<Target>,
     pub providers: Vec<Provider>,
@@ -82,6 +86,7 @@ impl Fleet {
             left_out: Vec::new(),
             overlays: Overlays::default(),
             rules: Rc::new(rules),
+            selecting_files: ManifestSet::default(),
             match_by_owner: false,
             targets: Vec::new(),
             providers: Vec::new(),
@@ -104,7 +109,7 @@ impl Fleet {
                 self.selection.skips_owned = self.selection.all_kinds && !self.providers.is_empty();
                 let targets = hub.targets(&self.selection, &self.rules, self.match_by_owner);
                 self.targets = targets.await?;
-                self.selection.take_manifests();
+                self.selecting_files.extend(self.selection.take_manifests());
                 self.note_left_out(&hub.served);
                 self.hub = Some(hub);
                 self.dumps =

@@ -7,7 +7,7 @@ mod error;
 pub mod inventory;
 mod karmada;
 mod kubeconfigs;
-pub mod manifests;
+pub mod overlays;
 mod provider;
 mod set;
 

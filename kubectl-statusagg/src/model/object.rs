@@ -210,7 +210,8 @@ impl Object {
         self
     }
 
-    /// A Secret with only its metadata. kubectl and kapp keep the whole of it in an annotation, as JSON.
+    /// A Secret with only its metadata, and of its annotations only those that we read.
+    /// kubectl, kapp and OpenShift keep the Secret's data in others.
     #[must_use]
     pub fn without_secret_data(self) -> Self {
         let mut metadata = self.metadata().clone();
@@ -218,7 +219,13 @@ impl Object {
             .get_mut("annotations")
             .and_then(Value::as_object_mut)
         {
-            annotations.retain(|_, value| !json::text(value).trim_start().starts_with('{'));
+            let read = [
+                "statusagg.io/",
+                "helm.sh/",
+                "operator.kyma-project.io/",
+                "resourcetemplate.karmada.io/",
+            ];
+            annotations.retain(|name, _| read.iter().any(|prefix| name.starts_with(prefix)));
         }
         Self::new(serde_json::json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}))
     }

@@ -3,6 +3,9 @@
 use super::{Check, Error, Operation, Rule, Shape, expression};
 use crate::model::{FieldPath, condition, path::Step};
 
+/// What a ConfigMap and a ServiceAccount have in place of a spec.
+const CONTENT: [&str; 3] = ["binaryData", "data", "imagePullSecrets"];
+
 pub(super) fn validate(rule: &Rule) -> Result<(), Error> {
     let outside = |path: &FieldPath, root: &str| match path.below(root) {
         Some([Step::Field(_), ..]) => Ok(()),
@@ -11,14 +14,14 @@ pub(super) fn validate(rule: &Rule) -> Result<(), Error> {
             format!("{path} does not name a field under {root}"),
         )),
     };
-    let is_data = |path: &FieldPath| path.below("data").or(path.below("binaryData")).is_some();
-    let spec_paths = (rule.ignore_spec.iter().filter(|path| !is_data(path)))
+    let is_content = |path: &&FieldPath| CONTENT.iter().any(|root| path.below(root).is_some());
+    let spec_paths = (rule.ignore_spec.iter())
         .chain(rule.ignore_items.keys())
         .chain(&rule.defaulted_by_members)
         .chain(&rule.replicas)
         .chain(rule.spec_defaults.iter().flat_map(|d| d.keys()));
     spec_paths
-        .into_iter()
+        .filter(|path| !is_content(path))
         .try_for_each(|path| outside(path, "spec"))?;
     rule.health.iter().flatten().try_for_each(validate_check)?;
     if let Some(path) = (rule.while_lost.keys()).find(|path| !rule.fields.contains_key(path)) {

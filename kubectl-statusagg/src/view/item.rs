@@ -176,10 +176,7 @@ impl Item {
 
     /// The members that are not healthy, with those that say the same together, worst first.
     pub(super) fn complaints(&self, with_values: bool) -> Vec<names::Group<'_, (Mark, String)>> {
-        let words = |outcome: &MemberResult| match &outcome.difference {
-            Some(values) if with_values => format!("{} ({values})", outcome.words()),
-            _ => outcome.words(),
-        };
+        let words = |outcome: &MemberResult| outcome.words_with(with_values);
         let unwell = self.members.iter();
         names::group(
             unwell
@@ -227,8 +224,14 @@ impl MemberResult {
 
     /// `BackendNotFound: Service shop/checkout not found`.
     pub fn words(&self) -> String {
+        self.words_with(false)
+    }
+
+    fn words_with(&self, values: bool) -> String {
         let allowed = if self.excused { " (allowed)" } else { "" };
-        let words = words(&self.reason, &self.message) + allowed;
+        let mut words = words(&self.reason, &self.message) + allowed;
+        let difference = self.difference.iter().filter(|_| values);
+        words.extend(difference.map(|values| format!(" ({values})")));
         match &self.own_verdict {
             // An outage goes first, as a table cuts the words short.
             Some(own) if own.verdict == Verdict::Failing => format!("{own}; {words}"),
@@ -239,7 +242,7 @@ impl MemberResult {
 }
 
 /// A reason and a message, either of which a controller may leave out.
-pub(super) fn words(reason: &str, message: &str) -> String {
+pub fn words(reason: &str, message: &str) -> String {
     match (reason, message.trim()) {
         (only, "") | ("", only) => only.to_owned(),
         (reason, message) if reason == message => reason.to_owned(),

@@ -67,7 +67,7 @@ pub(super) fn for_member(
         State::Missing => "applying the object there, or --expect present".into(),
         State::OutOfSync => {
             format!(
-                "applying the {}'s spec there; if it is meant to differ, ignoreSpec in a rule",
+                "applying the {}'s spec there; if it is meant to differ, --member-manifests or ignoreSpec in a rule",
                 observed.object.original_for(member.name).0.original()
             )
         }

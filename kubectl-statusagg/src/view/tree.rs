@@ -133,6 +133,8 @@ struct Opinion {
     summary: String,
     controller: String,
     notes: Vec<String>,
+    /// Which of the notes gives the own verdict.
+    own_verdict_note: Option<usize>,
 }
 
 impl Opinion {
@@ -143,6 +145,7 @@ impl Opinion {
         };
         let stale = outcome.reports.iter().filter(|r| r.not_current.is_some());
         let mut notes = Vec::from_iter(outcome.difference.iter().map(ToString::to_string));
+        let own_verdict_note = outcome.own_verdict.is_some().then_some(notes.len());
         match &outcome.own_verdict {
             Some(own) => notes.push(own.to_string()),
             None => notes.extend(stale.flat_map(remarks)),
@@ -154,6 +157,7 @@ impl Opinion {
             summary,
             controller: String::new(),
             notes,
+            own_verdict_note,
         }
     }
 
@@ -181,6 +185,7 @@ impl Opinion {
             },
             controller: report.controller_name.clone(),
             notes,
+            own_verdict_note: None,
         }
     }
 }
@@ -233,6 +238,7 @@ fn branches(item: &Item, opinions: Vec<(&str, Opinion)>, paint: Paint) -> Vec<No
                 },
                 controller: String::new(),
                 notes: Vec::new(),
+                own_verdict_note: None,
             },
         }),
     );
@@ -242,7 +248,7 @@ fn branches(item: &Item, opinions: Vec<(&str, Opinion)>, paint: Paint) -> Vec<No
 fn branch(item: &Item, mut group: names::Group<'_, Opinion>, paint: Paint) -> Node {
     // A member with several copies says the same once for each.
     group.members.dedup();
-    let opinion = group.says;
+    let mut opinion = group.says;
     let members = text::printable(&names::list(&group.members, MOST_NAMES));
     let mut label = format!("{members}: {}", painted(opinion.mark, paint));
     if !opinion.summary.is_empty() {
@@ -254,7 +260,9 @@ fn branch(item: &Item, mut group: names::Group<'_, Opinion>, paint: Paint) -> No
         let controller = format!("[{}]", opinion.controller);
         label += &format!(" {}", paint.apply(Style::new().dimmed(), &controller));
     }
-    label.extend(since(item, &group.members, opinion.mark));
+    // The time of an OutOfSync copy is that of its own verdict, and not when it fell behind.
+    let dated = (opinion.own_verdict_note).map_or(&mut label, |at| &mut opinion.notes[at]);
+    dated.extend(since(item, &group.members, opinion.mark));
     Node {
         label,
         notes: opinion.notes,

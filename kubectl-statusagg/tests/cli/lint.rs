@@ -117,14 +117,3 @@ fn a_built_in_kind_in_the_wrong_case_is_refused_on_the_hub_and_in_a_dump() {
             .says(r#"wrong.yaml:1: the kind "Gatewayclass" is spelt "GatewayClass""#);
     }
 }
-
-#[test]
-fn waiting_for_a_kind_with_no_status_fails_at_once() {
-    Folder::with(&[(
-        "app.yaml",
-        "{apiVersion: v1, kind: ConfigMap, metadata: {name: cfg}}",
-    )])
-    .run("wait --local -f app.yaml")
-    .exits(1)
-    .says("configmaps have no status to wait for");
-}

@@ -22,7 +22,34 @@ fn member(type_: &str, hub: &str, copy: &str) -> Value {
 fn a_kind_with_no_status_differs_in_what_was_written_and_not_in_what_a_cluster_adds() {
     const ROLE: &str = "rbac.authorization.k8s.io/v1/ClusterRole";
     const BINDING: &str = "rbac.authorization.k8s.io/v1/RoleBinding";
+    const POLICY: &str = "networking.k8s.io/v1/NetworkPolicy";
+    const ACCOUNT: &str = "v1/ServiceAccount";
     for (type_, hub, copy, path) in [
+        (POLICY, "spec: {}", "spec: {ingress: [{}]}", "spec.ingress"),
+        (
+            POLICY,
+            "spec: {ingress: [{from: [{namespaceSelector: {}, podSelector: {}}]}]}",
+            "spec: {ingress: [{from: [{podSelector: {}}]}]}",
+            "spec.ingress[0].from[0].namespaceSelector",
+        ),
+        (
+            POLICY,
+            "spec: {ingress: [{ports: [{port: 80}]}]}",
+            "spec: {podSelector: {}, policyTypes: [Ingress], ingress: [{ports: [{port: 80, protocol: TCP}]}]}",
+            "",
+        ),
+        (
+            ACCOUNT,
+            "automountServiceAccountToken: false",
+            "",
+            "automountServiceAccountToken",
+        ),
+        (
+            ACCOUNT,
+            "imagePullSecrets: [{name: p}]",
+            "imagePullSecrets: [{name: p}, {name: a-dockercfg-x}]",
+            "",
+        ),
         ("v1/ConfigMap", "data: {a: x}", "data: {a: x}", ""),
         ("v1/ConfigMap", "data: {a: x}", "data: {a: z}", "data.a"),
         (
@@ -40,13 +67,13 @@ fn a_kind_with_no_status_differs_in_what_was_written_and_not_in_what_a_cluster_a
         ("v1/ConfigMap", "", "binaryData: {a: eA==}", "binaryData"),
         ("v1/Secret", "data: {a: eA==}", "data: {a: eg==}", ""),
         (
-            "v1/ServiceAccount",
+            ACCOUNT,
             "",
             "secrets: [{name: t}], imagePullSecrets: [{name: p}]",
             "",
         ),
         (
-            "v1/ServiceAccount",
+            ACCOUNT,
             "imagePullSecrets: [{name: p}]",
             "",
             "imagePullSecrets",
@@ -196,6 +223,84 @@ fn wait_says_what_it_did_not_compare() {
     wait("--sync ignore").says("Specs were not compared in full: --sync ignore is set.");
     wait("--rules rules.yaml").says("Specs were not compared in full: a rule ignores some fields.");
     assert_eq!(wait("--member-manifests wanted").stderr, "");
+}
+
+#[test]
+fn no_allowance_passes_an_object_that_is_healthy_nowhere() {
+    let wait = |dumps: &str| {
+        overlays().run(&format!(
+            "wait --local -f hub.yaml {dumps} --member-manifests wanted --allow-unhealthy 1"
+        ))
+    };
+    let without_vat = "--member-file edge-1=dumps/edge-2.yaml --member-file dumps/edge-2.yaml";
+    wait(without_vat)
+        .exits(1)
+        .says("configmap/vat on edge-1: MissingOnCluster");
+    let old_edge_2 = "--member-file dumps/edge-1.yaml --member-file edge-2=dumps/edge-1.yaml";
+    wait(old_edge_2)
+        .exits(0)
+        .says("lets this pass without edge-2");
+}
+
+#[test]
+fn a_member_whose_manifests_have_nothing_that_is_selected_is_named() {
+    let ran = overlays().run(&format!("wait cm/vat {OVERLAID} --member-manifests wanted"));
+    ran.exits(0).says("edge-2 was not judged");
+}
+
+#[test]
+fn all_kinds_drops_nothing_from_the_files() {
+    let ran = overlays().run(&format!("wait --all-kinds {OVERLAID}"));
+    ran.exits(1).says("configmap/shop on edge-1: OutOfSync");
+}
+
+#[test]
+fn a_copy_with_no_namespace_is_not_deleted() {
+    let map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: b}}";
+    let copy = map.replace(", namespace: b", "");
+    let folder = Folder::with(&[("hub.yaml", map), ("edge.yaml", &copy)]);
+    let ran = folder.run(&format!("wait --for delete {FILES}"));
+    ran.exits(1).says("configmap/a on edge: still exists");
+}
+
+#[test]
+fn a_helm_hook_counts_only_if_an_installed_release_has_it() {
+    for (annotations, code) in [
+        ("helm.sh/hook: test", 0),
+        ("helm.sh/hook: 'pre-delete,post-rollback'", 0),
+        (
+            "helm.sh/hook: pre-upgrade, helm.sh/hook-delete-policy: hook-succeeded",
+            0,
+        ),
+        (
+            "helm.sh/hook: pre-install, helm.sh/hook-delete-policy: before-hook-creation",
+            1,
+        ),
+    ] {
+        let map = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}";
+        let hook = map.replace(
+            "name: a",
+            &format!("name: hook, annotations: {{{annotations}}}"),
+        );
+        let chart = format!("{map}\n---\n{hook}");
+        let folder = Folder::with(&[("hub.yaml", &chart), ("edge.yaml", map)]);
+        let ran = folder.run(&format!("wait {FILES}"));
+        ran.exits(code).says("configmap/hook");
+    }
+}
+
+#[test]
+fn a_token_in_a_secrets_annotation_is_not_shown() {
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a, annotations: {openshift.io/token-secret.value: sesame}}}";
+    let folder = Folder::with(&[("hub.yaml", secret), ("edge.yaml", secret)]);
+    let shown = folder
+        .run(&format!("get {FILES} --show ..* -o json"))
+        .exits(0)
+        .stdout;
+    assert!(
+        shown.contains("Secret") && !shown.contains("sesame"),
+        "{shown}"
+    );
 }
 
 #[test]

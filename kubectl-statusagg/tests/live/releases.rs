@@ -96,6 +96,14 @@ fn a_stock_chart_passes_when_it_is_live_and_fails_naming_the_edge_with_an_old_co
         assert_eq!(lines.lines().count(), 1);
     }
 
+    // A hub that lags behind the file agrees with the members that lag too.
+    for cluster in ["hub", "edge-1"] {
+        env.object(cluster, "configmap/shop").patch(&old).unwrap();
+    }
+    let lagging = look(&env, &gates[0]).exits(0);
+    assert_eq!(lagging.stderr.matches("warning").count(), 1);
+    lagging.says("configmap/shop on the hub: data.currency differs from the file");
+
     // kubectl has put the whole Secret into an annotation.
     for whose in ["", "--members edge-*"] {
         let shown = env

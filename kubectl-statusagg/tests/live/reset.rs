@@ -193,3 +193,14 @@ fn what_the_release_wrote_is_taken_back() {
         }
     }
 }
+
+#[test]
+fn entries_that_were_copied_from_the_first_member_are_named() {
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    env.run("aggregate httproutes --members edge-* --strategy first")
+        .exits(0);
+    env.run("reset httproutes")
+        .exits(0)
+        .says("status.parents is left");
+}

@@ -7,7 +7,7 @@ use crate::{
     discovery::Scope,
     engine::{Holdup, Inventory, Reach, Settings},
     fleet::Fleet,
-    model::{GroupKind, Object, ObjectId},
+    model::{GroupKind, Key, Object, ObjectId},
 };
 
 /// The objects that have to go.
@@ -93,7 +93,12 @@ impl Deletion {
             .map(|it| (&it.kind.resource.kind, unreachable(it, settings)))
             .collect();
         let of_object = |id: &ObjectId| {
-            let mut holdups = holders.remove(id).unwrap_or_default();
+            let mut holdups = holders.get(id).cloned().unwrap_or_default();
+            // A hand-written dump may leave the namespace out.
+            let (kind, key) = (id.kind.clone(), Key::new("", &id.key.name));
+            let bare = holders.get(&ObjectId { kind, key });
+            let bare = bare.filter(|_| !id.key.namespace.is_empty());
+            holdups.extend(bare.into_iter().flatten().cloned());
             holdups.extend(silent.get(&id.kind).into_iter().flatten().cloned());
             (id.clone(), holdups)
         };

@@ -1,5 +1,6 @@
 //! `wait`: what is still waited for, kept current as the fleet changes.
 
+mod caveats;
 mod deletion;
 mod summary;
 

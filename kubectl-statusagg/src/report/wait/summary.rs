@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Waiting;
 use crate::{
-    engine::{self, Ending, Goal, Holdup},
+    engine::{Ending, Goal, Holdup},
     model::ObjectId,
     report, terminal,
     view::Item,
@@ -54,7 +54,7 @@ impl Waiting {
         }
     }
 
-    fn name(&self, ObjectId { kind, key }: &ObjectId) -> String {
+    pub(super) fn name(&self, ObjectId { kind, key }: &ObjectId) -> String {
         if self.cache.fleet.selection.all_namespaces && !key.namespace.is_empty() {
             format!("{kind}/{} (namespace {})", key.name, key.namespace)
         } else {
@@ -66,7 +66,9 @@ impl Waiting {
     pub async fn explain(&self, ending: Ending, unmet: &[Unmet]) {
         report::say_left_out(&self.cache.fleet);
         report::note_stored_merges(&self.cache);
-        self.say_uncompared();
+        if self.goal != Goal::Delete {
+            self.say_caveats();
+        }
         let is_empty = self.is_known() && self.cache.store.count() == 0;
         if is_empty && self.goal != Goal::Delete {
             report::suggest_no_hub(&self.cache).await;
@@ -80,7 +82,9 @@ impl Waiting {
                     "--allow-unhealthy lets this pass without {members}:"
                 ));
             }
-            Ending::Failing => terminal::error("a member is Failing, while waiting for:"),
+            Ending::Failing => {
+                terminal::error("stopped because a member is Failing. Still waiting for:")
+            }
             Ending::TimedOut if self.cache.fleet.is_live() => {
                 terminal::error("timed out, waiting for:")
             }
@@ -93,24 +97,6 @@ impl Waiting {
         }
         if unmet.len() > MOST_LINES {
             terminal::note(format_args!("  and {} more", unmet.len() - MOST_LINES));
-        }
-    }
-
-    fn say_uncompared(&self) {
-        let fleet = &self.cache.fleet;
-        if fleet.providers.is_empty() || self.goal == Goal::Delete {
-            return;
-        }
-        let of_object = |id| self.observe(id, |it| engine::uncompared(it, &fleet.rules));
-        let all: BTreeSet<_> = self
-            .holdups
-            .keys()
-            .filter_map(of_object)
-            .flatten()
-            .collect();
-        if !all.is_empty() {
-            let ways = Vec::from_iter(all.iter().map(ToString::to_string)).join("; ");
-            terminal::note(format_args!("Specs were not compared in full: {ways}."));
         }
     }
 

@@ -58,7 +58,7 @@ HTTPRoute shop/rates: Failing, 1/8 healthy
 ├─ drifted: OutOfSync (spec.hostnames differs from the hub)
 │    expected <none>, found [\"old.example.com\"]
 │    Healthy on its own spec
-│    settled by applying the hub's spec there; if it is meant to differ, ignoreSpec in a rule
+│    settled by applying the hub's spec there; if it is meant to differ, --member-manifests or ignoreSpec in a rule
 └─ new: Pending (has no status yet)
      settled by a controller's report; check that the parent exists and that its controller runs
 ",

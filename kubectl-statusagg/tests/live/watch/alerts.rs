@@ -64,8 +64,7 @@ fn an_event_is_recorded_for_each_change_of_verdict_and_for_nothing_else() {
     env.healthy_routes(&["rates"]);
     let start =
         || Background::watching(&mut env.command(&format!("{PATIENT} --record-events --listen 0")));
-    let failing =
-        "rates: Warning Failing: 1/2 clusters are healthy; edge-2: NotAllowed: Accepted=False";
+    let failing = "rates: Warning Failing: 1/2 clusters are healthy; edge-2: NotAllowed";
     let healthy = "rates: Normal Healthy: 2/2 clusters are healthy";
 
     let watch = start();
@@ -112,8 +111,9 @@ fn a_refused_event_is_said_once_and_fails_no_merge_and_the_flag_prints_the_right
     rbac.grant("httproutes --record-events");
     let _watch = Background::watching(&mut rbac.plugin(&contexts, &arguments));
     change_to("False");
+    // edge-1 reports no ResolvedRefs, so it is Unknown.
     eventually(
         || events(&rbac.env),
-        ["rates: Warning Failing: 1/2 clusters are healthy; edge-2: Checked: edge-2"],
+        ["rates: Warning Failing: 0/2 clusters are healthy; edge-2: Checked: edge-2"],
     );
 }

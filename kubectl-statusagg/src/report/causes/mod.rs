@@ -1,4 +1,6 @@
-//! Reading the pods and events of the copies that are not healthy, for `describe`.
+//! Adds to `describe` the causes of the copies that are not healthy.
+
+mod reader;
 
 use std::{
     cmp::Reverse,
@@ -7,15 +9,13 @@ use std::{
 
 use futures::{StreamExt, future::join_all, stream};
 
+use self::reader::Reader;
 use super::subject;
 use crate::{
     cache::FleetCache,
-    cluster::{self, Cluster, Query},
-    engine::{
-        self, MemberCopy, Settings, Verdict,
-        causes::{self, Causes},
-    },
-    model::{Key, Object, ObjectId, Resource},
+    cluster::Cluster,
+    engine::{self, MemberCopy, Settings, Verdict, causes::Causes},
+    model::{Key, ObjectId},
     terminal,
     view::{Item, View},
 };
@@ -136,91 +136,4 @@ async fn read_member(copies: &[&Unhealthy<'_>]) -> Vec<Causes> {
         .buffered(COPIES_AT_ONCE_ON_A_MEMBER)
         .collect())
     .await
-}
-
-/// Reads for one copy, and notes what it could not.
-struct Reader {
-    cluster: Cluster,
-    unread: Vec<String>,
-}
-
-impl Reader {
-    fn new(cluster: Cluster) -> Self {
-        Self {
-            cluster,
-            unread: Vec::new(),
-        }
-    }
-
-    async fn causes(mut self, copy: &Object) -> Causes {
-        let pods = self.pods(copy).await;
-        let (pod, worst_pod) = causes::worst_pod(copy, &pods).unzip();
-        let mut events = Vec::new();
-        for object in std::iter::once(copy).chain(pod.filter(|pod| *pod != copy)) {
-            events.extend(causes::latest_warnings(
-                object,
-                &self.warnings(object).await,
-            ));
-        }
-        events.sort_by_key(|event| Reverse(event.last_seen));
-        self.unread.dedup();
-        Causes {
-            worst_pod,
-            events,
-            unread: self.unread,
-        }
-    }
-
-    async fn pods(&mut self, copy: &Object) -> Vec<Object> {
-        let pods = Resource::core("Pod", "pods");
-        match causes::pod_selector(copy) {
-            Some(selector) => {
-                let query = Query {
-                    selector,
-                    ..Query::in_namespace(copy.namespace())
-                };
-                self.list(&pods, &query, None).await
-            }
-            None => Vec::from_iter((copy.group_kind() == pods.kind).then(|| copy.clone())),
-        }
-    }
-
-    async fn warnings(&mut self, object: &Object) -> Vec<Object> {
-        let fields = format!(
-            "type=Warning,involvedObject.kind={},involvedObject.name={}",
-            object.group_kind().kind,
-            object.name()
-        );
-        let query = Query::in_namespace(object.key().event_namespace());
-        (self.list(&Resource::core("Event", "events"), &query, Some(fields))).await
-    }
-
-    async fn list(&mut self, of: &Resource, query: &Query, fields: Option<String>) -> Vec<Object> {
-        match self.cluster.first_page(of, query, fields).await {
-            Ok((objects, has_more)) => {
-                self.unread.extend(has_more.then(|| {
-                    let (count, member) = (objects.len(), self.cluster.name());
-                    format!(
-                        "only the first {count} {} of an object were read on {member}",
-                        of.plural
-                    )
-                }));
-                objects
-            }
-            Err(error) => {
-                self.unread.push(unread(&error));
-                Vec::new()
-            }
-        }
-    }
-}
-
-fn unread(error: &cluster::Error) -> String {
-    match error.is_forbidden() {
-        true => format!(
-            "no right to {} on {}, so a cause may be missing; `manifests rbac --describe` prints it",
-            error.action, error.cluster
-        ),
-        false => format!("a cause may be missing: {error}"),
-    }
 }

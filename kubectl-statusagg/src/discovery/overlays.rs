@@ -25,7 +25,12 @@ impl Extend<Object> for ManifestSet {
 
 impl ManifestSet {
     /// A manifest with no namespace is for `default_namespace`, or with `None` for any.
-    fn get(&self, kind: &GroupKind, key: &Key, default_namespace: Option<&str>) -> Option<&Object> {
+    pub fn get(
+        &self,
+        kind: &GroupKind,
+        key: &Key,
+        default_namespace: Option<&str>,
+    ) -> Option<&Object> {
         let namesakes = self.0.get(&(kind.clone(), key.name.clone()))?;
         namesakes.iter().find(|it| match it.namespace() {
             _ if key.namespace.is_empty() => true,
@@ -57,11 +62,16 @@ impl Overlays {
         objects.into_values().collect()
     }
 
-    /// Those of [`Self::objects`] that `files` lack.
-    pub fn objects_beyond(&self, files: &ManifestSet) -> Vec<Object> {
-        let mut objects = self.objects();
-        objects.retain(|it| self.find(files, it).is_none());
-        objects
+    /// The objects that `files` lack, each with the first member whose manifests have it.
+    pub fn objects_missing_from(&self, files: &ManifestSet) -> Vec<(&str, &Object)> {
+        let mut objects = IndexMap::new();
+        for (member, set) in &self.by_member {
+            for object in (set.0.values().flatten()).filter(|it| self.find(files, it).is_none()) {
+                let id = (object.group_kind(), object.key());
+                objects.entry(id).or_insert((&**member, object));
+            }
+        }
+        objects.into_values().collect()
     }
 
     /// Says what each member's copy is compared with, and where the object is not expected.
