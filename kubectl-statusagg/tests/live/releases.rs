@@ -157,7 +157,8 @@ fn overlays_alone_gate_a_release_with_no_hub() {
     .says("edge-2 has no manifests");
     look(&env, "-k src --members edge-*")
         .exits(2)
-        .says("the kustomization src does not build: unable to find one of 'kustomization.yaml'");
+        .says("the kustomization src does not build: ")
+        .says("unable to find one of 'kustomization.yaml'");
 }
 
 #[test]
