@@ -49,7 +49,7 @@ fn from_kubeconfig(context: &str) -> Result<ClusterConfig, String> {
         Ok(None) => Kubeconfig::read(),
         listed => listed.map(Option::unwrap_or_default),
     };
-    let config = config.map_err(|error| format!("cannot read the kubeconfig: {error}"))?;
+    let config = config.map_err(|error| format!("cannot load the kubeconfig: {error}"))?;
     ClusterConfig::of_context(&config, context).ok_or_else(|| {
         suggest::unknown(
             "context",

@@ -9,14 +9,14 @@ use std::{
 };
 
 use indexmap::IndexMap;
-use kube::config::{self, AuthInfo, KubeconfigError};
+use kube::config::{self, AuthInfo};
 
-use crate::model::text;
+use crate::input;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ConfigError {
-    #[error("cannot read the kubeconfig {}: {why}", path.display())]
-    Unreadable { path: PathBuf, why: String },
+    #[error("cannot load the kubeconfig {0}")]
+    Unreadable(String),
     #[error("the kubeconfig has no {what} named {name:?}{hint}")]
     Unknown {
         what: &'static str,
@@ -109,15 +109,15 @@ impl Kubeconfig {
 
     /// Of two entries with one name the first counts, and an empty value counts as none.
     fn parse(&self) -> Result<Merged, ConfigError> {
-        let mut merged = Merged::default();
+        let mut files = Vec::new();
         let paths = self.0.paths.iter();
         for path in paths.filter(|path| self.0.explicit.is_some() || path.exists()) {
             tracing::debug!("reading the kubeconfig {}", path.display());
-            let file =
-                config::Kubeconfig::read_from(path).map_err(|error| ConfigError::Unreadable {
-                    path: path.clone(),
-                    why: without_quotes(&error),
-                })?;
+            let read = input::kubeconfig::read(path);
+            files.extend(read.map_err(|error| ConfigError::Unreadable(error.to_string()))?);
+        }
+        let mut merged = Merged::default();
+        for file in files {
             let current = file.current_context.filter(|name| !name.is_empty());
             merged.current = merged.current.or(current);
             for named in file.contexts {
@@ -163,14 +163,4 @@ impl Contexts {
 fn stamp(path: &Path) -> Stamp {
     let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
     Some((file.modified().ok()?, file.len()))
-}
-
-/// A parse error goes on to quote the file, tokens and all.
-fn without_quotes(error: &KubeconfigError) -> String {
-    if let KubeconfigError::ReadConfig(cause, _) = error {
-        return cause.to_string();
-    }
-    let whole = text::with_causes(error);
-    let start = whole.split(['\n', '`', '"']).next();
-    start.unwrap_or_default().trim().to_owned()
 }

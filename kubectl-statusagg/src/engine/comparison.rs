@@ -24,6 +24,12 @@ const QUANTITIES: [&str; 7] = [
 /// Top-level fields of ConfigMaps and Roles, which a server stores as they were written.
 const STORED_AS_WRITTEN: [&str; 3] = ["binaryData", "data", "rules"];
 
+/// These decide where a Service's traffic goes, and a server fills in none of them.
+const NO_SERVICE_DEFAULTS: [&str; 3] = ["externalIPs", "loadBalancerSourceRanges", "selector"];
+
+/// What a server makes of an empty `apiGroup` in a RoleBinding.
+const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
+
 /// A server keeps a `false` in these, because their absence means true.
 const TRUE_IF_ABSENT: [&str; 4] = [
     "allowPrivilegeEscalation",
@@ -46,6 +52,8 @@ pub struct Comparison {
     knows_pod_defaults: bool,
     /// An empty selector selects everything, and an absent one does not.
     has_optional_selectors: bool,
+    /// Fields in which something that only the copy has is never a default.
+    undefaulted: &'static [&'static str],
     is_top: bool,
     in_pod_template: bool,
     in_quantities: bool,
@@ -65,6 +73,10 @@ impl Comparison {
                 && kind.rule.allow_extra_spec.is_none()
                 && is_from_file,
             has_optional_selectors: kind.resource.kind.is("networking.k8s.io", "NetworkPolicy"),
+            undefaulted: match kind.rule.allow_extra_spec {
+                None if kind.resource.kind.is("", "Service") => &NO_SERVICE_DEFAULTS,
+                _ => &[],
+            },
             is_top: true,
             in_pod_template: false,
             in_quantities: false,
@@ -97,6 +109,7 @@ impl Comparison {
                     };
                     Some(under(format!("[{index}]"), found))
                 }),
+            _ if self.allows_extra && original == "" && copy == RBAC_GROUP => None,
             _ if self.in_quantities && Quantity::same(original, copy) => None,
             _ => json::order(original, copy).is_ne().then(here),
         }
@@ -115,7 +128,7 @@ impl Comparison {
         Self {
             allows_extra: match self.in_pod_template {
                 true => holder[name].is_null() && could_be_default(holder, name, theirs),
-                false => self.allows_extra && !is_verbatim,
+                false => self.allows_extra && !is_verbatim && !self.undefaulted.contains(&name),
             },
             allows_dropped_zeros: self.allows_dropped_zeros && !is_verbatim,
             is_top: false,

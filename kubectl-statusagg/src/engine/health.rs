@@ -48,7 +48,11 @@ pub(super) struct Decision {
 
 pub(super) fn decide(kind: &Kind, copy: &Object, clock: fn() -> Timestamp) -> Decision {
     if !kind.has_status() && !kind.has_checks() && json::is_blank(copy.status()) {
-        let sign = "the kind has no status, so it only has to be there and in sync".to_owned();
+        let sign = match kind.resource.kind.is_secret() {
+            true => "a Secret only has to be there; its content is not read",
+            false => "the kind has no status, so it only has to be there and in sync",
+        };
+        let sign = sign.to_owned();
         return Decision {
             finding: Some(Finding::new(Basis::Rule, Verdict::Healthy, "", "", sign)),
             needs_no_status: true,

@@ -76,6 +76,20 @@ pub(super) fn difference(
         (has != wanted)
             .then(|| Difference::at(&path.to_string(), &wanted.into(), &has.into(), original))
     };
+    // Helm's `quote` writes a count that no server accepts, so no copy can have come from it.
+    let (kind, original) = object.original_for(member);
+    if let Some(quoted) = original
+        .values_at(path)
+        .into_iter()
+        .find(|it| it.is_string())
+    {
+        return Some(Difference::at(
+            &path.to_string(),
+            quoted,
+            &has.into(),
+            kind.original(),
+        ));
+    }
     if let Some((kind, manifest)) = object.manifest_for(member) {
         return unless_equal(manifest.values_at(path).first()?.as_i64()?, kind.original());
     }

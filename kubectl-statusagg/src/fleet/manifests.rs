@@ -1,5 +1,7 @@
 //! Which manifests select the objects, where there are those of `-f` and each member's own.
 
+use std::sync::Arc;
+
 use anyhow::bail;
 
 use super::{Fleet, HubSource};
@@ -20,7 +22,10 @@ impl Fleet {
         };
         if !self.selection.is_for_verdicts {
             objects.retain(|object| !object.group_kind().is_secret());
-        } else if self.selection.words.is_empty() {
+        }
+        // With --local the files may be the hub itself, and what is in them is there.
+        let is_released = self.selection.is_for_verdicts || !matches!(hub, HubSource::Files { .. });
+        if is_released && self.selection.words.is_empty() {
             for hook in objects.extract_if(.., |object| is_absent_helm_hook(object)) {
                 let (kind, name) = (hook.group_kind(), hook.name());
                 terminal::note(format_args!(
@@ -35,7 +40,9 @@ impl Fleet {
         let (overlays, selection) = (&mut self.overlays, &mut self.selection);
         let names = || self.members.iter().map(|member| &member.name);
         if let Some(name) = (overlays.by_member.keys()).find(|name| !self.members.contains(name)) {
-            let hint = text::did_you_mean(name, names().filter(|it| text::is_near(name, it)));
+            let is_candidate =
+                |it: &&Arc<str>| text::is_near(name, it) && !overlays.by_member.contains_key(*it);
+            let hint = text::did_you_mean(name, names().filter(is_candidate));
             bail!("--member-manifests: no member is named {name:?}{hint}");
         }
         overlays.default_namespace = selection.namespace.clone().or(match hub {

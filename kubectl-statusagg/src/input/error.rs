@@ -79,6 +79,8 @@ pub(super) enum Cause {
     AmbiguousDate { field: String, text: String },
     #[error("{field} {text:?} has a character that no {field} has")]
     Misspelt { field: &'static str, text: String },
+    #[error("{0} lacks a field, or has a value that kubectl would not accept")]
+    Malformed(String),
     #[error("{0}")]
     Rule(String),
 }

@@ -1,4 +1,4 @@
-//! The plugin's one file reader: dumps, manifests, rules and bundles, as people really save them.
+//! The plugin's one file reader: dumps, manifests, rules, bundles and kubeconfigs, as people really save them.
 //!
 //! Bytes become text (`text`), text becomes trees (`yaml` and `json`, both through `tree`, which
 //! holds the limits), and trees become Kubernetes objects (`objects`).
@@ -7,6 +7,7 @@ mod argocd;
 mod dates;
 mod error;
 mod json;
+pub mod kubeconfig;
 mod limits;
 mod lookalike;
 mod objects;

@@ -109,3 +109,36 @@ fn bad_input_is_refused_with_its_place_or_the_nearest_valid_name() {
         words.iter().fold(ran, |ran, words| ran.says(words));
     }
 }
+
+#[test]
+fn a_kubeconfig_is_read_where_kubectl_reads_it_and_else_the_cause_is_named() {
+    // Asking for a context that is not there shows that the file was read, and connects to nothing.
+    const READ: &str = r#"no context named "hob"; did you mean "hub"?"#;
+    let with_user = |user: &str| format!("{KUBECONFIG}users: [{{name: a, user: {user}}}]\n");
+    for (text, words) in [
+        (
+            with_user("{auth-provider: {name: gcp, config: null}}"),
+            READ,
+        ),
+        (with_user("{exec: {command: a, interactiveMode: ''}}"), READ),
+        (
+            KUBECONFIG.replace("edge-1, context: {cluster: any}", "a, context: {}"),
+            READ,
+        ),
+        (format!("{KUBECONFIG}kind: Config\n"), READ),
+        (
+            format!("{KUBECONFIG}contexts: []\n"),
+            "list them in KUBECONFIG",
+        ),
+        (
+            with_user("{exec: {interactiveMode: Often}}"),
+            "users[0].user.exec.interactiveMode",
+        ),
+        (format!("```yaml{KUBECONFIG}```\n"), "it is Markdown"),
+        ("# Nothing yet.\n".to_owned(), r#"no context named "hob""#),
+    ] {
+        let folder = Folder::with(&[("kubeconfig", &text)]);
+        let ran = folder.run("get --kubeconfig kubeconfig --context hob");
+        ran.exits(2).says(words);
+    }
+}

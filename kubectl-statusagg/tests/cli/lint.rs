@@ -100,7 +100,10 @@ fn a_word_in_the_wrong_place_is_not_taken_for_a_misspelt_type() {
             "get --local -f q.yaml --member-file a.yaml b.yaml",
             "each take one file or folder",
         ),
-        ("get --kubeconfig gone.yaml", "gone.yaml: No such file"),
+        (
+            "get --kubeconfig gone.yaml",
+            "gone.yaml: cannot read it: No such file",
+        ),
     ] {
         folder.run(line).exits(2).says(message);
     }

@@ -25,6 +25,12 @@ fn a_kind_with_no_status_differs_in_what_was_written_and_not_in_what_a_cluster_a
     const POLICY: &str = "networking.k8s.io/v1/NetworkPolicy";
     const ACCOUNT: &str = "v1/ServiceAccount";
     for (type_, hub, copy, path) in [
+        (
+            BINDING,
+            "roleRef: {apiGroup: ''}",
+            "roleRef: {apiGroup: rbac.authorization.k8s.io}",
+            "",
+        ),
         (POLICY, "spec: {}", "spec: {ingress: [{}]}", "spec.ingress"),
         (
             POLICY,
@@ -114,6 +120,46 @@ fn a_kind_with_no_status_differs_in_what_was_written_and_not_in_what_a_cluster_a
             (found["verdict"].as_str().unwrap(), differs),
             (verdict, path),
             "{hub} / {copy}"
+        );
+    }
+}
+
+#[test]
+fn what_no_server_fills_in_or_accepts_is_a_difference() {
+    for (type_, hub, copy, path) in [
+        (
+            "v1/Service",
+            "selector: {a: b}",
+            "selector: {a: b, track: old}",
+            "spec.selector.track",
+        ),
+        (
+            "v1/Service",
+            "",
+            "externalIPs: [192.0.2.1]",
+            "spec.externalIPs",
+        ),
+        (
+            "v1/Service",
+            "selector: {a: b}",
+            "selector: {a: b, rollouts-pod-template-hash: c}, type: ClusterIP",
+            "",
+        ),
+        (
+            "apps/v1/Deployment",
+            "replicas: '3'",
+            "replicas: 2",
+            "spec.replicas",
+        ),
+    ] {
+        let found = member(
+            type_,
+            &format!("spec: {{{hub}}}"),
+            &format!("spec: {{{copy}}}"),
+        );
+        assert_eq!(
+            found["difference"]["path"].as_str().unwrap_or_default(),
+            path
         );
     }
 }

@@ -87,6 +87,12 @@ fn a_stock_chart_passes_when_it_is_live_and_fails_naming_the_edge_with_an_old_co
         assert_eq!(passed.stdout.matches("condition met").count(), 6);
     }
 
+    for command in ["aggregate --members edge-*", "reset"] {
+        env.run(&format!("{command} -f {rendered}"))
+            .exits(0)
+            .prints("deployment.apps/shop");
+    }
+
     let old = json!({"data": {"currency": "DEM"}});
     env.object("edge-2", "configmap/shop").patch(&old).unwrap();
     for gate in &gates {
@@ -176,7 +182,9 @@ fn a_deletion_is_not_taken_on_trust_from_a_silent_member_or_a_copy_with_no_label
     for cluster in ["hub", "edge-2"] {
         kubectl(&env, cluster, &["delete", "configmap/shop"]);
     }
-    look(&env, gone).exits(0);
+    look(&env, gone)
+        .exits(0)
+        .says("None of the objects was found in namespace test-");
 
     let (kubeconfig, edge) = KubeconfigOverride::relayed(&env, "edge-2");
     edge.silence();

@@ -2,11 +2,11 @@
 //! machine, and no message quotes them.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use kube::config::{AuthInfo, Cluster, Kubeconfig};
+use kube::config::{AuthInfo, Cluster};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{cluster::ClusterConfig, model::Object};
+use crate::{cluster::ClusterConfig, input::kubeconfig, model::Object};
 
 /// The text under one key of a Secret; `None` if there is none.
 pub fn text(secret: &Object, key: &str) -> Result<Option<String>, String> {
@@ -24,12 +24,15 @@ pub fn problem(secret: &Object, what: &str) -> String {
 
 /// A parser's own message would quote the value, so this gives only the field's path.
 pub fn parse<T: DeserializeOwned>(value: &Value, key: &str) -> Result<T, String> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        match error.path().to_string().as_str() {
-            "." => format!("{key} is malformed"),
-            path => format!("{key}.{path} is malformed"),
-        }
-    })
+    serde_path_to_error::deserialize(value)
+        .map_err(|error| malformed(key, &error.path().to_string()))
+}
+
+fn malformed(key: &str, path: &str) -> String {
+    match path {
+        "." => format!("{key} is malformed"),
+        path => format!("{key}.{path} is malformed"),
+    }
 }
 
 /// The current context of the kubeconfig under the first of `keys` that a Secret has.
@@ -51,7 +54,7 @@ pub fn kubeconfig(
 
 fn current_context(text: &str, key: &str, allow_exec: bool) -> Result<ClusterConfig, String> {
     let tree: Value = serde_saphyr::from_str(text).map_err(|_| format!("{key} is not YAML"))?;
-    let file: Kubeconfig = parse(&tree, key)?;
+    let file = kubeconfig::from_value(tree).map_err(|path| malformed(key, &path))?;
     let current = file.current_context.filter(|name| !name.is_empty());
     let is_only = file.contexts.len() == 1;
     let mut contexts = file.contexts.into_iter();

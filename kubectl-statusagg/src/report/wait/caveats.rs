@@ -3,10 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::Waiting;
-use crate::{engine, terminal};
+use crate::{engine, members::Member, terminal};
 
 impl Waiting {
     pub(super) fn say_caveats(&self) {
+        if let Some(deletion) = &self.deletion {
+            return deletion.say_if_none_was_found();
+        }
         self.say_uncompared();
         self.say_hub_differs_from_files();
         self.say_unjudged_members();
@@ -33,7 +36,12 @@ impl Waiting {
     /// A hub that has not had the release yet agrees with every member that has not had it either.
     fn say_hub_differs_from_files(&self) {
         let (fleet, store) = (&self.cache.fleet, &self.cache.store);
-        for target in fleet.targets.iter().filter(|_| self.settings.compare_specs) {
+        let has_manifests = |it: &Member| store.overlays.by_member.contains_key(&it.name);
+        let is_hub_unused = !fleet.members.is_empty() && fleet.members.iter().all(has_manifests);
+        if !self.settings.compare_specs || fleet.selection.files.is_empty() || is_hub_unused {
+            return;
+        }
+        for target in &fleet.targets {
             let kind = target.for_manifests(&fleet.rules, false).kind;
             for id in self
                 .holdups

@@ -8,6 +8,7 @@ use crate::{
     engine::{Holdup, Inventory, Reach, Settings},
     fleet::Fleet,
     model::{GroupKind, Key, Object, ObjectId},
+    terminal,
 };
 
 /// The objects that have to go.
@@ -15,6 +16,7 @@ pub struct Deletion {
     scopes: BTreeMap<GroupKind, Scope>,
     /// Those that have been seen. A copy that lacks the selected labels is known by its name.
     seen: BTreeSet<ObjectId>,
+    has_found_any: bool,
 }
 
 impl Deletion {
@@ -49,7 +51,26 @@ impl Deletion {
         if !fleet.providers.is_empty() {
             fleet.local_objects.clear();
         }
-        Self { scopes, seen }
+        Self {
+            scopes,
+            seen,
+            has_found_any: false,
+        }
+    }
+
+    /// In the wrong namespace, everything looks deleted.
+    pub fn say_if_none_was_found(&self) {
+        if self.has_found_any {
+            return;
+        }
+        let named = self.seen.iter().map(|id| id.key.namespace.as_str());
+        let scoped = self.scopes.values().map(|scope| scope.namespace.as_str());
+        let place = (named.chain(scoped).find(|name| !name.is_empty()))
+            .map(|name| format!(" in namespace {name}"));
+        terminal::note(format_args!(
+            "None of the objects was found{}, even when the wait began.",
+            place.unwrap_or_default()
+        ));
     }
 
     /// For each object, the clusters that have it or may have it.
@@ -99,6 +120,7 @@ impl Deletion {
             let bare = holders.get(&ObjectId { kind, key });
             let bare = bare.filter(|_| !id.key.namespace.is_empty());
             holdups.extend(bare.into_iter().flatten().cloned());
+            self.has_found_any |= !holdups.is_empty();
             holdups.extend(silent.get(&id.kind).into_iter().flatten().cloned());
             (id.clone(), holdups)
         };

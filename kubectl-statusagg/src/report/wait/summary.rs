@@ -66,9 +66,7 @@ impl Waiting {
     pub async fn explain(&self, ending: Ending, unmet: &[Unmet]) {
         report::say_left_out(&self.cache.fleet);
         report::note_stored_merges(&self.cache);
-        if self.goal != Goal::Delete {
-            self.say_caveats();
-        }
+        self.say_caveats();
         let is_empty = self.is_known() && self.cache.store.count() == 0;
         if is_empty && self.goal != Goal::Delete {
             report::suggest_no_hub(&self.cache).await;

@@ -327,6 +327,8 @@ rules:
     - spec.ipFamilies
     - spec.healthCheckNodePort
     - spec.ports[].nodePort
+    # Argo Rollouts points the Service at the pods of one revision.
+    - spec.selector.rollouts-pod-template-hash
   defaultedByMembers: [spec.loadBalancerClass]
   conditions: {LoadBalancerPortsError: fault}
   health:

@@ -83,7 +83,7 @@ fn a_malformed_kubeconfig_is_named_and_not_quoted() {
         );
         assert_hidden(&format!(
             "{:?}",
-            ran.exits(2).says("cannot read the kubeconfig")
+            ran.exits(2).says("cannot load the kubeconfig")
         ));
     }
 }
