@@ -25,9 +25,13 @@ struct KnownKind {
 
 /// Reads YAML that is compiled in.
 pub fn parse<T: DeserializeOwned>(yaml: &str) -> T {
+    try_parse(yaml).expect("built-in data is valid")
+}
+
+pub fn try_parse<T: DeserializeOwned>(yaml: &str) -> Result<T, String> {
     // Through JSON, as users' rules are, so that both are read by the same conventions.
-    let value = serde_saphyr::from_str(yaml).expect("built-in data is YAML");
-    serde_json::from_value(value).expect("built-in data has the right shape")
+    let value: serde_json::Value = serde_saphyr::from_str(yaml).map_err(|it| it.to_string())?;
+    serde_path_to_error::deserialize(value).map_err(|it| it.to_string())
 }
 
 /// Whether a kind is known without a cluster.

@@ -17,7 +17,8 @@ static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/rules/library");
 static PROJECTS: LazyLock<Vec<Project>> = LazyLock::new(|| {
     let files = FILES.files();
     let projects = files.filter_map(|file| {
-        let name = file.path().to_str()?.strip_suffix(".yaml")?;
+        let name = file.path().to_str()?;
+        let name = name.strip_suffix(".yaml").or(name.strip_suffix(".yml"))?;
         Some(Project::new(name, file.contents_utf8()?))
     });
     projects.collect()
@@ -57,7 +58,8 @@ impl Project {
 
     /// The rule for `targets[index]`.
     pub fn rule(&self, index: usize) -> Rule {
-        Rule::deserialize(&self.specs()[index]).expect("built-in rules have the right shape")
+        let rule = serde_path_to_error::deserialize(&self.specs()[index]);
+        self.valid(rule.map_err(|error| format!("rules[{index}].{error}")))
     }
 
     pub fn specs(&self) -> &[Value] {
@@ -66,11 +68,21 @@ impl Project {
         struct File {
             rules: Vec<Value>,
         }
-        (self.rules).get_or_init(|| builtin::parse::<File>(self.rules_text).rules)
+        (self.rules).get_or_init(|| {
+            self.valid(builtin::try_parse::<File>(self.rules_text))
+                .rules
+        })
     }
 
     pub fn fixtures(&self) -> Vec<Fixtures> {
-        builtin::parse(self.fixtures_text)
+        // The blank lines make an error give the line in the file.
+        let blank = "\n".repeat(self.rules_text.split('\n').count());
+        self.valid(builtin::try_parse(&(blank + self.fixtures_text)))
+    }
+
+    /// The tests read every file, so only a contributor sees this panic.
+    fn valid<T>(&self, read: Result<T, String>) -> T {
+        read.unwrap_or_else(|error| panic!("rules/library/{}.yaml: {error}", self.name))
     }
 }
 

@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 use crate::common::{Ran, plugin};
 
-const FROM_A_CHECKOUT: &str = "cargo run -q --bin kubectl-statusagg -- ";
+const FROM_A_CHECKOUT: &str = "cargo run --bin kubectl-statusagg -- ";
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")

@@ -13,11 +13,17 @@ use crate::{
 
 const PASSWORD: &str = "b3Blbi1zZXNhbWU=";
 
+/// A folder for kubectl's cache.
+fn home(env: &TestEnv) -> &Path {
+    env.fleet().kubeconfig().parent().unwrap()
+}
+
 fn kubectl(env: &TestEnv, cluster: &str, arguments: &[&str]) {
     let mut command = Command::new("kubectl");
     command.env("KUBECONFIG", env.fleet().kubeconfig());
+    command.env("HOME", home(env));
     command.args(["--context", cluster, "--namespace", &env.namespace]);
-    Ran::of(command.arg("--cache-dir=").args(arguments)).exits(0);
+    Ran::of(command.args(arguments)).exits(0);
 }
 
 fn helm(folder: &Path, arguments: &str) -> String {
@@ -33,6 +39,7 @@ fn helm(folder: &Path, arguments: &str) -> String {
 /// With kubectl on its PATH, for `kubectl kustomize`.
 fn look(env: &TestEnv, arguments: &str) -> Ran {
     let mut command = env.command(&format!("wait {arguments} --timeout 0 --member-timeout 1m"));
+    command.env("HOME", home(env));
     Ran::of(command.envs(std::env::var_os("PATH").map(|path| ("PATH", path))))
 }
 

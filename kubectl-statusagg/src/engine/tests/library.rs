@@ -49,7 +49,8 @@ fn every_fixture_gets_its_verdict_on_the_member_and_on_the_hub() {
         if [member.verdict, on_hub] != [verdict; 2] || member.reason == "CheckFailed" {
             let case = described(project, &fleet);
             wrong.push(format!(
-                "{case}\n  not {verdict}: {member:?}, on the hub {on_hub}"
+                "{case}\n  expected {verdict}, got {} ({} {}), and {on_hub} on the hub",
+                member.verdict, member.reason, member.message
             ));
         }
     }
@@ -92,16 +93,23 @@ fn every_rule_is_valid_is_found_by_its_line_and_has_a_fixture() {
         .map(|(_, it, _)| Object::new(it.hub).group_kind())
         .collect();
     for project in library::projects() {
-        assert!(!project.fixtures().is_empty(), "{}", project.name);
+        assert!(
+            !project.fixtures().is_empty(),
+            "{} has no fixtures",
+            project.name
+        );
         assert_eq!(
             project.targets.len(),
             project.specs().len(),
-            "{}",
+            "{}: write each target as `- target: {{group: GROUP, kind: KIND}}`, alone on its line",
             project.name
         );
         for (index, target) in project.targets.iter().enumerate() {
             assert_eq!(project.rule(index).target, *target);
-            assert!(kinds.iter().any(|kind| target.matches(kind)), "{target:?}");
+            assert!(
+                kinds.iter().any(|kind| target.matches(kind)),
+                "{target:?} has no fixture"
+            );
             let spec = &project.specs()[index];
             let document = json!({"apiVersion": API_VERSION, "kind": "StatusRule", "metadata": {}, "spec": spec});
             Rules::default().add(&document).unwrap();

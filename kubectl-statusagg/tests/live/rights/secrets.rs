@@ -68,7 +68,7 @@ fn a_malformed_kubeconfig_is_named_and_not_quoted() {
         "[{name: a, user: {token: *TOKEN}}]",
         "[{name: a, user: TOKEN}]",
         "[{name: a, user: {exec: {interactiveMode: TOKEN}}}]",
-        "[{name: a, user: {token: TOKEN, token: TOKEN}}]",
+        "[{name: a, user: {token: TOKEN, token: TOKEN2}}]",
         "TOKEN",
     ] {
         fs::write(
