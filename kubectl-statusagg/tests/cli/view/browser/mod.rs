@@ -178,7 +178,12 @@ fn at_200_members_by_1000_objects_the_page_opens_and_filters() {
         _ => None,
     });
     let page = dumps.run("get -o html").exits(0);
-    assert!(page.stdout.len() < 1 << 20, "{} bytes", page.stdout.len());
+    // Each cell is two small numbers: one for its outcome, and one for its time.
+    assert!(
+        page.stdout.len() < 6 * 200 * 1000,
+        "{} bytes",
+        page.stdout.len()
+    );
     let mut browser = opened(&page);
     assert_eq!(
         browser.text("#count"),
