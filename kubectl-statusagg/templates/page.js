@@ -297,12 +297,12 @@ function sinceLine(object, members) {
   return times.length && element("p", "quiet", `Since ${times.join(" to ")}`);
 }
 
-function differenceLine({ expected, actual }) {
-  return element("p", "", `Expected ${expected ?? "<none>"}, found ${actual ?? "<none>"}`);
+function differenceLine({ path, expected, actual }) {
+  return element("p", "", `${path}: expected ${expected ?? "<none>"}, found ${actual ?? "<none>"}`);
 }
 
 function ownVerdictLine({ ownVerdict, ownReason, ownMessage }) {
-  const words = [ownReason, ownMessage].filter(Boolean).map((it) => `: ${it}`);
+  const words = [...new Set([ownReason, ownMessage])].filter(Boolean).map((it) => `: ${it}`);
   return element("p", ownVerdict, element("span", "word", `${ownVerdict} on its own spec`), ...words);
 }
 

@@ -6,7 +6,7 @@ use chromium::Chromium;
 use serde_json::json;
 
 use super::{Dumps, on_example};
-use crate::common::Ran;
+use crate::{Folder, common::Ran};
 
 const NAMES: &str = ".row .object b";
 const COLUMNS: &str = "#head .member > :first-child";
@@ -210,5 +210,33 @@ fn at_200_members_by_1000_objects_the_page_opens_and_filters() {
     let is_in_sight = "(r => document.elementFromPoint(r.x + 4, r.y + 4).id)
         (document.getElementById('picked').getBoundingClientRect())";
     assert_eq!(browser.eval(is_in_sight), "picked");
+    browser.assert_quiet();
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn an_outage_on_the_old_version_shows_with_its_time() {
+    let queue = |image: &str, status: &str| {
+        format!(
+            "{{apiVersion: example.com/v1, kind: Queue, metadata: {{name: a}}, spec: {{image: {image}}}, {status}}}"
+        )
+    };
+    let crashing = "status: {conditions: [{type: Ready, status: 'False', reason: CrashLoop, lastTransitionTime: '2026-01-01T00:00:00Z'}]}";
+    let folder = Folder::with(&[
+        ("hub.yaml", &queue("v2", "")),
+        ("edge.yaml", &queue("v1", crashing)),
+    ]);
+    let page = folder.run("get -o html --local -f hub.yaml --member-file edge.yaml");
+    let mut browser = opened(&page.exits(0));
+    assert_eq!(browser.text("#detail h3"), "edge ≠✕ OutOfSync+Failing");
+    let lines = browser.texts("#detail section > p");
+    assert_eq!(
+        lines[..3],
+        [
+            "Since 2026-01-01T00:00:00Z",
+            "spec.image: expected v2, found v1",
+            "Failing on its own spec: CrashLoop",
+        ]
+    );
     browser.assert_quiet();
 }
