@@ -58,6 +58,9 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
         ..args.values.binding()?
     };
     let scenarios = bind_all(&args.selection.runnable()?, &binding)?;
+    if let Some(error) = warnings::misspelt_variable(&binding, &scenarios).filter(|_| args.strict) {
+        return Err(Error::BadInput(error));
+    }
     warn(warnings::unknown_variables(&binding, &scenarios));
     warn(warnings::misspelt_features(&args.features, &scenarios));
     let options = args.clusters.options()?;

@@ -7,11 +7,7 @@ use crate::suggest;
 
 /// A warning for each `--set` name that no selected scenario knows.
 pub fn unknown_variables(binding: &Binding, scenarios: &[Scenario]) -> Vec<String> {
-    let all = scenarios
-        .iter()
-        .flat_map(|scenario| &scenario.known_variables);
-    let mut known: BTreeSet<_> = all.map(String::as_str).collect();
-    known.remove("namespace");
+    let known = known_variables(scenarios);
     let unknown = binding
         .set
         .keys()
@@ -23,6 +19,33 @@ pub fn unknown_variables(binding: &Binding, scenarios: &[Scenario]) -> Vec<Strin
             ),
             None => format!("--set {name}: the selected scenarios have no variables"),
         })
+        .collect()
+}
+
+/// A `--set` name that was meant for a variable which is now unset, so that its scenarios are left out.
+pub fn misspelt_variable(binding: &Binding, scenarios: &[Scenario]) -> Option<String> {
+    let known = known_variables(scenarios);
+    let unset = || {
+        known
+            .iter()
+            .filter(|name| !binding.set.contains_key(**name))
+    };
+    let mut unknown = binding
+        .set
+        .keys()
+        .filter(|name| !known.contains(name.as_str()));
+    unknown.find_map(|name| {
+        let meant = unset().find(|it| suggest::is_near(name, it))?;
+        Some(format!(
+            "--set {name}: no such variable; did you mean `{meant}`?"
+        ))
+    })
+}
+
+fn known_variables(scenarios: &[Scenario]) -> BTreeSet<&str> {
+    let all = scenarios.iter().flat_map(|it| &it.known_variables);
+    all.map(String::as_str)
+        .filter(|name| *name != "namespace")
         .collect()
 }
 

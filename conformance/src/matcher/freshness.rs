@@ -64,6 +64,10 @@ fn first_lag(value: &Value, generation: Option<i64>) -> Option<String> {
             value["type"]
         )),
         Value::Object(map) => behind(value, generation)
+            .map(|lag| match value["type"].as_str() {
+                Some(type_) => format!("the condition {type_} is {lag}"),
+                None => lag,
+            })
             .or_else(|| map.values().find_map(|field| first_lag(field, generation))),
         _ => None,
     }

@@ -61,6 +61,19 @@ fn validate_warns_of_a_scenario_that_asserts_nothing_and_of_an_unknown_variable(
 }
 
 #[test]
+fn a_misspelt_variable_fails_a_strict_run() {
+    let folder = Folder::new();
+    folder.write(
+        "cr.yaml",
+        "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}",
+    );
+    folder
+        .run("run --suite operator --provider local --strict --set cr=cr.yaml --set raedy=Ready")
+        .exits(2)
+        .says("--set raedy: no such variable; did you mean `ready`?");
+}
+
+#[test]
 fn every_controller_scenario_names_its_features_and_rule_and_the_manual_counts_the_counterparts() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../scenarios/controller");
     let mut counterparts = std::collections::BTreeSet::new();

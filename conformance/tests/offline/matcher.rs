@@ -165,6 +165,16 @@ fn a_condition_that_is_behind_does_not_match_unless_its_generation_is_asked_for(
 }
 
 #[test]
+fn a_status_that_is_not_current_names_the_condition_that_is_behind() {
+    assert_eq!(
+        mismatches("status: {$current: true}", ROUTE),
+        [
+            "status: the condition Accepted is stale: it observed generation 1, and the object is at 2"
+        ]
+    );
+}
+
+#[test]
 fn being_behind_does_not_make_a_condition_absent() {
     assert!(
         check(
