@@ -134,7 +134,7 @@ fn the_tutorial_prints_what_it_shows() {
         .map(|(line, _)| format!("{line}\necho {STATUS}$?\n"));
     // What cargo sets for a test would make the tutorial's own cargo rebuild dependencies.
     let environment = env::vars().filter(|(name, _)| {
-        !name.starts_with("CARGO_PKG_") && !name.starts_with("CARGO_MANIFEST_")
+        !name.starts_with("CARGO_PKG_") && !name.starts_with("CARGO_MANIFEST_") && name != "OUT_DIR"
     });
     let printed = duct::cmd!("bash")
         .dir(root())
