@@ -78,17 +78,12 @@ fn run_with(
         timeout: Duration::ZERO,
         ..Settings::default()
     };
-    let scenarios = Vec::from_iter(suite.scenarios()?.into_iter().filter(wanted));
-    let run = |scenario| suite.run(scenario, &settings);
-    // One by one, these would still be running long after every other test.
-    std::thread::scope(|scope| {
-        let parts = scenarios.chunks(scenarios.len().div_ceil(3));
-        let threads = parts.map(|part| scope.spawn(|| Vec::from_iter(part.iter().map(run))));
-        let threads = Vec::from_iter(threads).into_iter();
-        threads
-            .flat_map(|it| it.join().expect("a scenario does not panic"))
-            .collect()
-    })
+    suite
+        .scenarios()?
+        .into_iter()
+        .filter(wanted)
+        .map(|scenario| suite.run(&scenario, &settings))
+        .collect()
 }
 
 fn failures(outcomes: &[Outcome]) -> usize {
