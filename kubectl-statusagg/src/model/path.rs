@@ -26,6 +26,12 @@ pub struct Error(String);
 const MAX_STEPS: usize = 64;
 
 impl FieldPath {
+    /// The path through these fields, with no list on the way.
+    pub fn of_fields(names: &[&str]) -> Self {
+        let steps = names.iter().map(|name| Step::Field((*name).to_owned()));
+        Self(steps.collect())
+    }
+
     pub fn steps(&self) -> &[Step] {
         &self.0
     }

@@ -1,6 +1,8 @@
 //! Parts of the user's rules that are valid, and still do nothing because of a mistake.
 
-use super::{Kind, Operation, Rules};
+use std::collections::BTreeSet;
+
+use super::{Kind, Operation, Rule, Rules, expression::Expression};
 use crate::model::{FieldPath, GroupKind, Schema, path::Step, text};
 
 impl Rules {
@@ -11,14 +13,7 @@ impl Rules {
         for kind in selected {
             let name = &kind.resource.kind;
             match self.added.get(name) {
-                Some(rule) => {
-                    warnings.extend(rule.fields.iter().filter_map(|(path, operation)| {
-                        let why = field_warning(kind.schema.status.as_ref()?, path, operation)?;
-                        Some(format!(
-                            "the rule for {name} does nothing for {path}: {why}"
-                        ))
-                    }))
-                }
+                Some(rule) => warnings.extend(schema_warnings(rule, kind)),
                 None => {
                     let is_meant = |target: &&GroupKind| {
                         !target.group.contains('*')
@@ -36,21 +31,54 @@ impl Rules {
     }
 }
 
-fn field_warning(status: &Schema, path: &FieldPath, operation: &Operation) -> Option<String> {
-    let mut schema = status;
-    for step in path.below("status")? {
-        schema = match step {
-            Step::Field(name) => match schema.field(name) {
-                Some(field) => field,
-                None => {
-                    let hint = text::did_you_mean(name, schema.properties.keys());
-                    return Some(format!("the schema has no {name:?}{hint}"));
-                }
-            },
-            _ => schema.item(),
-        };
-    }
-    let type_ = schema.type_.as_deref()?;
+fn schema_warnings(rule: &Rule, kind: &Kind) -> impl Iterator<Item = String> {
+    let name = &kind.resource.kind;
+    let merged = rule.fields.iter().filter_map(move |(path, operation)| {
+        let why = field_warning(kind, path, operation)?;
+        Some(format!(
+            "the rule for {name} does nothing for {path}: {why}"
+        ))
+    });
+    // A check on a misspelt field never holds, which would pass for Healthy.
+    let checks = rule.health.iter().flatten();
+    let read = checks.flat_map(|check| &check.when);
+    let read = BTreeSet::from_iter(read.flat_map(Expression::paths));
+    merged.chain(read.into_iter().filter_map(move |path| {
+        let why = schema_at(kind, path).err()?;
+        Some(format!("the rule for {name} cannot read {path}: {why}"))
+    }))
+}
+
+fn field_warning(kind: &Kind, path: &FieldPath, operation: &Operation) -> Option<String> {
+    let type_ = match schema_at(kind, path) {
+        Ok(schema) => schema.type_.as_deref()?,
+        Err(why) => return Some(why),
+    };
     (operation.adds_up() && !["integer", "number"].contains(&type_))
         .then(|| format!("a {type_} cannot be added up"))
+}
+
+/// The schema of a field, or why the kind cannot have that field.
+fn schema_at<'a>(kind: &'a Kind, path: &FieldPath) -> Result<&'a Schema, String> {
+    let status = kind.status_schema();
+    let (root, steps) = if let Some(steps) = path.below("status") {
+        (status, steps)
+    } else if let (Some(spec), Some(steps)) = (&kind.schema.spec, path.below("spec")) {
+        (spec, steps)
+    } else if let Some([_type, steps @ ..]) = path.below("conditions") {
+        (field(status, "conditions")?.item(), steps)
+    } else {
+        return Ok(Schema::anything());
+    };
+    steps.iter().try_fold(root, |schema, step| match step {
+        Step::Field(name) => field(schema, name),
+        Step::Items => Ok(schema.item()),
+    })
+}
+
+fn field<'a>(schema: &'a Schema, name: &str) -> Result<&'a Schema, String> {
+    schema.field(name).ok_or_else(|| {
+        let hint = text::did_you_mean(name, schema.properties.keys());
+        format!("the schema has no {name:?}{hint}")
+    })
 }

@@ -78,6 +78,71 @@ fn a_rule_that_does_nothing_because_of_a_slip_is_named() {
 }
 
 #[test]
+fn a_health_check_on_a_field_that_the_schema_lacks_is_named() {
+    let crd = "apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: queues.example.com}
+spec:
+  group: example.com
+  names: {kind: Queue, plural: queues}
+  scope: Namespaced
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    subresources: {status: {}}
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          spec: {type: object, properties: {size: {type: integer}}}
+          status:
+            type: object
+            properties:
+              phase: {type: string}
+              byZone: {type: object, additionalProperties: {type: integer}}
+              conditions:
+                type: array
+                items: {type: object, properties: {type: {type: string}, status: {type: string}}}";
+    let warnings = |when: &str| {
+        let rule = rule(&format!(
+            "{{target: {{group: example.com, kind: Queue}}, health: [{{when: {when:?}, verdict: Failing}}]}}"
+        ));
+        let files = [("q.yaml", QUEUE), ("crd.yaml", crd), ("rule.yaml", &rule)];
+        let line = "get --local -f q.yaml --crds crd.yaml --rules rule.yaml";
+        Folder::with(&files).run(line).exits(0).stderr
+    };
+    let phase = r#"status.phse: the schema has no "phse"; did you mean "phase"?"#;
+    let size = r#"spec.sizee: the schema has no "sizee"; did you mean "size"?"#;
+    let status = r#"conditions.Ready.staus: the schema has no "staus"; did you mean "status"?"#;
+    for (when, warning) in [
+        ("status.phse == Down", phase),
+        ("status.?phse.orValue('') == 'Down'", phase),
+        ("has(self.status.phse) && status.phse == 'Down'", phase),
+        ("status.byZone.a > spec.sizee", size),
+        ("conditions.Ready.staus == False", status),
+        ("conditions.?Ready.staus.orValue('') == 'False'", status),
+        (
+            "status.conditions[].staus == False",
+            r#"status.conditions[].staus: the schema has no "staus"; did you mean "status"?"#,
+        ),
+    ] {
+        assert_eq!(
+            warnings(when),
+            format!("warning: the rule for queue.example.com cannot read {warning}\n")
+        );
+    }
+    for when in [
+        "status.phase == Down and status.byZone.a > spec.size and metadata.labels.x",
+        "conditions.Ready.status == False",
+        "status.phase.size() == 0 || !has(self.status)",
+        "status.conditions.exists(status, status.type == 'Full')",
+    ] {
+        assert_eq!(warnings(when), "", "{when}");
+    }
+}
+
+#[test]
 fn a_misspelt_script_operation_is_refused() {
     let script = "apiVersion: config.karmada.io/v1alpha1
 kind: ResourceInterpreterCustomization

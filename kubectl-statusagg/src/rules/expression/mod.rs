@@ -132,6 +132,16 @@ impl Expression {
         })
     }
 
+    /// The fields that it names. CEL's are followed up to the first index or loop.
+    pub fn paths(&self) -> &[FieldPath] {
+        let Compiled { program, paths, .. } = &*self.0;
+        if paths.is_empty() {
+            &program.paths
+        } else {
+            paths
+        }
+    }
+
     /// Whether the answer depends on what a controller has written.
     pub fn reads_status(&self) -> bool {
         let Compiled { program, paths, .. } = &*self.0;

@@ -9,7 +9,7 @@ use cel::{
 };
 
 use super::{CompileError, cost, library};
-use crate::model::text;
+use crate::model::{FieldPath, text};
 
 const MAX_BYTES: usize = 16 << 10;
 /// The evaluator recurses, and has to fit a thread's stack.
@@ -25,6 +25,8 @@ const BUILT_IN_NAMES: [&str; 12] = [
 pub struct Program {
     tree: IdedExpr,
     variables: BTreeMap<String, Fields>,
+    /// The fields that it names, such as `status.a.b` for `self.status.a.?b`.
+    pub paths: Vec<FieldPath>,
 }
 
 /// How much of a variable an expression reads.
@@ -67,11 +69,13 @@ impl Program {
             allowed,
             locals: Vec::new(),
             variables: BTreeMap::new(),
+            paths: Vec::new(),
         };
         pass.visit(&mut tree, 0)?;
         Ok(Self {
             tree,
             variables: pass.variables,
+            paths: pass.paths,
         })
     }
 
@@ -108,6 +112,7 @@ struct Pass<'a> {
     /// The variables of the loops that the walk is in.
     locals: Vec<String>,
     variables: BTreeMap<String, Fields>,
+    paths: Vec<FieldPath>,
 }
 
 impl Pass<'_> {
@@ -117,16 +122,18 @@ impl Pass<'_> {
                 "the expression is nested deeper than the limit of {MAX_DEPTH} levels"
             )));
         }
-        if let Some((name, field)) = variable_read(&node.expr, 0) {
+        if let Some(chain @ [name, fields @ ..]) = variable_read(&node.expr, 0).as_deref() {
             // `@result` is a macro's own, and is built of values that were counted.
             if name.starts_with('@') {
                 return Ok(());
             }
             if !self.locals.iter().any(|local| local == name) {
-                if BUILT_IN_NAMES.contains(&name) {
+                if BUILT_IN_NAMES.contains(name) {
                     return Ok(());
                 }
-                self.note(name, field)?;
+                self.note(name, fields.first().copied())?;
+                let from_root = chain.strip_prefix(&["self"]).unwrap_or(chain);
+                self.paths.push(FieldPath::of_fields(from_root));
             }
             wrap(node, cost::CHARGE);
             return Ok(());
@@ -215,11 +222,11 @@ impl Pass<'_> {
     }
 }
 
-/// The variable and its first field, if this is a chain such as `status.a.?b`.
-fn variable_read(node: &Expr, depth: usize) -> Option<(&str, Option<&str>)> {
+/// The variable and then its fields, if this is a chain such as `status.a.?b`.
+fn variable_read(node: &Expr, depth: usize) -> Option<Vec<&str>> {
     let (operand, field) = match node {
         _ if depth > MAX_DEPTH => return None,
-        Expr::Ident(name) => return Some((name, None)),
+        Expr::Ident(name) => return Some(vec![name]),
         Expr::Select(select) => (&*select.operand, select.field.as_str()),
         Expr::Call(call) if call.func_name == operators::OPT_SELECT => match &call.args[..] {
             [operand, field] => match &field.expr {
@@ -230,8 +237,9 @@ fn variable_read(node: &Expr, depth: usize) -> Option<(&str, Option<&str>)> {
         },
         _ => return None,
     };
-    let (name, first) = variable_read(&operand.expr, depth + 1)?;
-    Some((name, first.or(Some(field))))
+    let mut chain = variable_read(&operand.expr, depth + 1)?;
+    chain.push(field);
+    Some(chain)
 }
 
 /// Operators have names such as `_+_`, `!_` and `@in`.
