@@ -47,6 +47,8 @@ pub struct Schema {
     pub default: Option<Value>,
     #[serde(rename = "x-kubernetes-preserve-unknown-fields")]
     preserves_unknown_fields: bool,
+    #[serde(rename = "x-kubernetes-embedded-resource")]
+    is_embedded_resource: bool,
     #[serde(rename = "x-kubernetes-map-type")]
     map_type: Option<String>,
     #[serde(rename = "x-kubernetes-group-version-kind")]
@@ -92,7 +94,9 @@ impl Schema {
             (Some(field), _) | (None, Some(Additional::Schema(field))) => Some(field),
             (None, Some(Additional::Any(_))) => Some(Self::anything()),
             (None, None) => {
-                let is_open = self.preserves_unknown_fields || self.type_.is_none();
+                let is_implied =
+                    self.is_embedded_resource && ["apiVersion", "kind", "metadata"].contains(&name);
+                let is_open = is_implied || self.preserves_unknown_fields || self.type_.is_none();
                 is_open.then(Self::anything)
             }
         }

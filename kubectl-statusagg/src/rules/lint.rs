@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Kind, Operation, Rule, Rules, expression::Expression};
+use super::{Kind, Operation, Rule, Rules};
 use crate::model::{FieldPath, GroupKind, Schema, path::Step, text};
 
 impl Rules {
@@ -41,25 +41,38 @@ fn schema_warnings(rule: &Rule, kind: &Kind) -> impl Iterator<Item = String> {
     });
     // A check on a misspelt field never holds, which would pass for Healthy.
     let checks = rule.health.iter().flatten();
-    let read = checks.flat_map(|check| &check.when);
-    let read = BTreeSet::from_iter(read.flat_map(Expression::paths));
-    merged.chain(read.into_iter().filter_map(move |path| {
-        let why = schema_at(kind, path).err()?;
-        Some(format!("the rule for {name} cannot read {path}: {why}"))
-    }))
+    let read = checks.flat_map(|check| &check.when).flat_map(|when| {
+        when.paths().iter().filter_map(move |path| {
+            let why = schema_at(kind, path).err()?;
+            // `has` is how one rule serves several versions of a CRD.
+            let is_meant = when.guards(path) && matches!(why, NoField::Absent(_));
+            (!is_meant).then(|| format!("the rule for {name} cannot read {path}: {why}"))
+        })
+    });
+    merged.chain(BTreeSet::from_iter(read))
 }
 
 fn field_warning(kind: &Kind, path: &FieldPath, operation: &Operation) -> Option<String> {
     let type_ = match schema_at(kind, path) {
         Ok(schema) => schema.type_.as_deref()?,
-        Err(why) => return Some(why),
+        Err(why) => return Some(why.to_string()),
     };
     (operation.adds_up() && !["integer", "number"].contains(&type_))
         .then(|| format!("a {type_} cannot be added up"))
 }
 
-/// The schema of a field, or why the kind cannot have that field.
-fn schema_at<'a>(kind: &'a Kind, path: &FieldPath) -> Result<&'a Schema, String> {
+/// Why a kind cannot have a field.
+#[derive(Debug, thiserror::Error)]
+enum NoField {
+    #[error("the schema has no {0:?}")]
+    Absent(String),
+    #[error("the schema has no {name:?}{hint}")]
+    Misspelt { name: String, hint: String },
+    #[error("a list has no {0:?}; write [] after the list's name for its items")]
+    InList(String),
+}
+
+fn schema_at<'a>(kind: &'a Kind, path: &FieldPath) -> Result<&'a Schema, NoField> {
     let status = kind.status_schema();
     let (root, steps) = if let Some(steps) = path.below("status") {
         (status, steps)
@@ -76,9 +89,15 @@ fn schema_at<'a>(kind: &'a Kind, path: &FieldPath) -> Result<&'a Schema, String>
     })
 }
 
-fn field<'a>(schema: &'a Schema, name: &str) -> Result<&'a Schema, String> {
+fn field<'a>(schema: &'a Schema, name: &str) -> Result<&'a Schema, NoField> {
     schema.field(name).ok_or_else(|| {
-        let hint = text::did_you_mean(name, schema.properties.keys());
-        format!("the schema has no {name:?}{hint}")
+        let known = schema.properties.keys();
+        let hint = text::did_you_mean(name, known.filter(|known| text::is_near(name, known)));
+        let name = name.to_owned();
+        match schema.type_.as_deref() {
+            Some("array") => NoField::InList(name),
+            _ if hint.is_empty() => NoField::Absent(name),
+            _ => NoField::Misspelt { name, hint },
+        }
     })
 }

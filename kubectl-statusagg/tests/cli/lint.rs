@@ -95,7 +95,11 @@ spec:
       openAPIV3Schema:
         type: object
         properties:
-          spec: {type: object, properties: {size: {type: integer}}}
+          spec:
+            type: object
+            properties:
+              size: {type: integer}
+              template: {type: object, x-kubernetes-embedded-resource: true}
           status:
             type: object
             properties:
@@ -120,6 +124,14 @@ spec:
         ("status.?phse.orValue('') == 'Down'", phase),
         ("has(self.status.phse) && status.phse == 'Down'", phase),
         ("status.byZone.a > spec.sizee", size),
+        (
+            "status.state == Down",
+            r#"status.state: the schema has no "state""#,
+        ),
+        (
+            "status.conditions.status == False",
+            r#"status.conditions.status: a list has no "status"; write [] after the list's name for its items"#,
+        ),
         ("conditions.Ready.staus == False", status),
         ("conditions.?Ready.staus.orValue('') == 'False'", status),
         (
@@ -135,6 +147,8 @@ spec:
     for when in [
         "status.phase == Down and status.byZone.a > spec.size and metadata.labels.x",
         "conditions.Ready.status == False",
+        "spec.template.kind == Pod and spec.template.metadata.name",
+        "has(status.onlyInV2) && status.onlyInV2.lag > 1",
         "status.phase.size() == 0 || !has(self.status)",
         "status.conditions.exists(status, status.type == 'Full')",
     ] {

@@ -142,6 +142,12 @@ impl Expression {
         }
     }
 
+    /// Whether it asks with `has` for this field, or for one that holds it.
+    pub fn guards(&self, path: &FieldPath) -> bool {
+        let mut tested = self.0.program.tested.iter();
+        tested.any(|tested| path.steps().starts_with(tested.steps()))
+    }
+
     /// Whether the answer depends on what a controller has written.
     pub fn reads_status(&self) -> bool {
         let Compiled { program, paths, .. } = &*self.0;

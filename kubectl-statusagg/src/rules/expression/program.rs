@@ -27,6 +27,8 @@ pub struct Program {
     variables: BTreeMap<String, Fields>,
     /// The fields that it names, such as `status.a.b` for `self.status.a.?b`.
     pub paths: Vec<FieldPath>,
+    /// Those of them that it tests with `has`.
+    pub tested: Vec<FieldPath>,
 }
 
 /// How much of a variable an expression reads.
@@ -70,12 +72,14 @@ impl Program {
             locals: Vec::new(),
             variables: BTreeMap::new(),
             paths: Vec::new(),
+            tested: Vec::new(),
         };
         pass.visit(&mut tree, 0)?;
         Ok(Self {
             tree,
             variables: pass.variables,
             paths: pass.paths,
+            tested: pass.tested,
         })
     }
 
@@ -113,6 +117,7 @@ struct Pass<'a> {
     locals: Vec<String>,
     variables: BTreeMap<String, Fields>,
     paths: Vec<FieldPath>,
+    tested: Vec<FieldPath>,
 }
 
 impl Pass<'_> {
@@ -132,8 +137,11 @@ impl Pass<'_> {
                     return Ok(());
                 }
                 self.note(name, fields.first().copied())?;
-                let from_root = chain.strip_prefix(&["self"]).unwrap_or(chain);
-                self.paths.push(FieldPath::of_fields(from_root));
+                let path = FieldPath::of_fields(chain.strip_prefix(&["self"]).unwrap_or(chain));
+                if matches!(&node.expr, Expr::Select(select) if select.test) {
+                    self.tested.push(path.clone());
+                }
+                self.paths.push(path);
             }
             wrap(node, cost::CHARGE);
             return Ok(());
