@@ -1,6 +1,6 @@
 //! Ordinary mistakes that must not pass in silence, or be answered with a wrong hint.
 
-use crate::{Folder, crd};
+use crate::{Folder, crd, crd_with_properties};
 
 const QUEUE: &str = "apiVersion: example.com/v1
 kind: Queue
@@ -79,40 +79,22 @@ fn a_rule_that_does_nothing_because_of_a_slip_is_named() {
 
 #[test]
 fn a_health_check_on_a_field_that_the_schema_lacks_is_named() {
-    let crd = "apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: queues.example.com}
-spec:
-  group: example.com
-  names: {kind: Queue, plural: queues}
-  scope: Namespaced
-  versions:
-  - name: v1
-    served: true
-    storage: true
-    subresources: {status: {}}
-    schema:
-      openAPIV3Schema:
-        type: object
-        properties:
-          spec:
-            type: object
-            properties:
-              size: {type: integer}
-              template: {type: object, x-kubernetes-embedded-resource: true}
-          status:
-            type: object
-            properties:
-              phase: {type: string}
-              byZone: {type: object, additionalProperties: {type: integer}}
-              conditions:
-                type: array
-                items: {type: object, properties: {type: {type: string}, status: {type: string}}}";
+    let crd = crd_with_properties(
+        "Queue",
+        "spec: {type: object, properties: {
+          size: {type: integer},
+          template: {type: object, x-kubernetes-embedded-resource: true}}},
+        status: {type: object, properties: {
+          phase: {type: string},
+          byZone: {type: object, additionalProperties: {type: integer}},
+          conditions: {type: array, items: {type: object, properties: {
+            type: {type: string}, status: {type: string}}}}}}",
+    );
     let warnings = |when: &str| {
         let rule = rule(&format!(
             "{{target: {{group: example.com, kind: Queue}}, health: [{{when: {when:?}, verdict: Failing}}]}}"
         ));
-        let files = [("q.yaml", QUEUE), ("crd.yaml", crd), ("rule.yaml", &rule)];
+        let files = [("q.yaml", QUEUE), ("crd.yaml", &crd), ("rule.yaml", &rule)];
         let line = "get --local -f q.yaml --crds crd.yaml --rules rule.yaml";
         Folder::with(&files).run(line).exits(0).stderr
     };

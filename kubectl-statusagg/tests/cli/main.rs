@@ -43,6 +43,10 @@ fn run(arguments: &str) -> Ran {
 
 /// The CRD of a kind in `example.com` whose status has this schema.
 fn crd(kind: &str, status: &str) -> String {
+    crd_with_properties(kind, &format!("status: {status}"))
+}
+
+fn crd_with_properties(kind: &str, properties: &str) -> String {
     let plural = format!("{}s", kind.to_lowercase());
     format!(
         "apiVersion: apiextensions.k8s.io/v1
@@ -54,7 +58,7 @@ spec:
   versions:
   - name: v1
     subresources: {{status: {{}}}}
-    schema: {{openAPIV3Schema: {{type: object, properties: {{status: {status}}}}}}}"
+    schema: {{openAPIV3Schema: {{type: object, properties: {{{properties}}}}}}}"
     )
 }
 
