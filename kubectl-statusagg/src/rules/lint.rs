@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Kind, Operation, Rule, Rules};
+use super::{Kind, Operation, Rule, Rules, expression::Expression};
 use crate::model::{FieldPath, GroupKind, Schema, path::Step, text};
 
 impl Rules {
@@ -39,17 +39,23 @@ fn schema_warnings(rule: &Rule, kind: &Kind) -> impl Iterator<Item = String> {
             "the rule for {name} does nothing for {path}: {why}"
         ))
     });
-    // A check on a misspelt field never holds, which would pass for Healthy.
     let checks = rule.health.iter().flatten();
     let read = checks.flat_map(|check| &check.when).flat_map(|when| {
-        when.paths().iter().filter_map(move |path| {
+        let unguarded = (when.paths().iter()).filter(|path| !is_guarded(kind, when, path));
+        unguarded.filter_map(move |path| {
             let why = schema_at(kind, path).err()?;
-            // `has` is how one rule serves several versions of a CRD.
-            let is_meant = when.guards(path) && matches!(why, NoField::Absent(_));
-            (!is_meant).then(|| format!("the rule for {name} cannot read {path}: {why}"))
+            Some(format!("the rule for {name} cannot read {path}: {why}"))
         })
     });
     merged.chain(BTreeSet::from_iter(read))
+}
+
+/// One rule serves several versions of a CRD by testing with `has` for a field that some of them lack.
+fn is_guarded(kind: &Kind, when: &Expression, path: &FieldPath) -> bool {
+    when.tested().iter().any(|tested| {
+        path.steps().starts_with(tested.steps())
+            && matches!(schema_at(kind, tested), Err(NoField::Absent(_)))
+    })
 }
 
 fn field_warning(kind: &Kind, path: &FieldPath, operation: &Operation) -> Option<String> {

@@ -107,6 +107,10 @@ fn a_health_check_on_a_field_that_the_schema_lacks_is_named() {
         ("has(self.status.phse) && status.phse == 'Down'", phase),
         ("status.byZone.a > spec.sizee", size),
         (
+            "has(self.status) && status.?state.orValue('') == 'Down'",
+            r#"status.state: the schema has no "state""#,
+        ),
+        (
             "status.state == Down",
             r#"status.state: the schema has no "state""#,
         ),

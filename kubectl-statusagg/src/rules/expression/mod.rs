@@ -142,10 +142,9 @@ impl Expression {
         }
     }
 
-    /// Whether it asks with `has` for this field, or for one that holds it.
-    pub fn guards(&self, path: &FieldPath) -> bool {
-        let mut tested = self.0.program.tested.iter();
-        tested.any(|tested| path.steps().starts_with(tested.steps()))
+    /// The fields that it tests with `has`.
+    pub fn tested(&self) -> &[FieldPath] {
+        &self.0.program.tested
     }
 
     /// Whether the answer depends on what a controller has written.
