@@ -124,7 +124,7 @@ impl Selection {
     }
 }
 
-/// Binds every draft, or tells what is wrong with each.
+/// Binds every template, or tells what is wrong with each.
 pub fn bind_all(templates: &[Template], binding: &Binding) -> Result<Vec<Scenario>, Error> {
     all_or_errors(templates.iter().map(|template| template.bind(binding)))
 }

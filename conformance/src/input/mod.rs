@@ -15,9 +15,6 @@ pub use objects::{is_object, items, objects, open_list};
 pub use text::decode;
 pub use yaml::documents;
 
-#[deprecated = "use `ContentError`"]
-pub type Fault = ContentError;
-
 /// The largest file that is read, and the most text that a file's aliases may expand to.
 pub const MAX_BYTES: usize = 16 << 20;
 /// The deepest nesting of lists and maps.

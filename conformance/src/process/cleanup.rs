@@ -28,11 +28,6 @@ impl CleanupGuard {
             .map(Self)
     }
 
-    #[deprecated = "use `new`"]
-    pub fn hire(script: &str, args: &[&OsStr]) -> io::Result<Self> {
-        Self::new(script, args)
-    }
-
     /// Leads a new process group, and kills all of it.
     pub fn for_group() -> io::Result<Self> {
         Self::new("kill -KILL 0", &[])

@@ -12,9 +12,3 @@ pub(crate) use log::last_lines;
 pub use log::{log_tail, read_log};
 pub use program::{find_program, is_executable};
 pub use temp_dir::TempDir;
-
-#[deprecated = "use `CleanupGuard`"]
-pub type Janitor = CleanupGuard;
-
-#[deprecated = "use `TempDir`"]
-pub type Scratch = TempDir;

@@ -14,9 +14,6 @@ pub struct ClusterConfig {
     pub user: Value,
 }
 
-/// The name of [`ClusterConfig`] in release 0.1.0.
-pub type Access = ClusterConfig;
-
 impl ClusterConfig {
     pub(super) fn of_context(config: &Kubeconfig, name: &str) -> Option<Self> {
         let context = config

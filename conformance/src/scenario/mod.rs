@@ -37,9 +37,6 @@ use variables::Variables;
 use crate::input::Segment;
 use crate::provider;
 
-#[deprecated = "use `Template`"]
-pub type Draft = Template;
-
 /// The cluster that every scenario has.
 pub const HUB: &str = "hub";
 

@@ -24,7 +24,7 @@ use hyper::{
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use rustls::{ServerConfig, pki_types::PrivateKeyDer};
 use serde_json::{Value, json};
-use statusagg_conformance::provider::kubeconfig::Access;
+use statusagg_conformance::provider::kubeconfig::ClusterConfig;
 use tokio::{net::TcpListener, runtime::Runtime};
 use tokio_rustls::TlsAcceptor;
 
@@ -80,9 +80,9 @@ impl LightFleet {
     }
 
     /// With a token as long as a service account's.
-    pub fn access(&self, member: &str) -> Access {
+    pub fn access(&self, member: &str) -> ClusterConfig {
         let authority = BASE64_STANDARD.encode(&self.certificate);
-        Access {
+        ClusterConfig {
             cluster: json!({"server": format!("{}/{member}", self.url), "certificate-authority-data": authority}),
             user: json!({"token": format!("{member:x<900}")}),
         }

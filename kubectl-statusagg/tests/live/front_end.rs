@@ -14,7 +14,7 @@ use hyper_util::rt::TokioIo;
 use kube::{client::Body, config::Kubeconfig};
 use rustls::{ServerConfig, pki_types::PrivateKeyDer};
 use serde_json::{Value, json};
-use statusagg_conformance::{local::Cluster, provider::kubeconfig::Access};
+use statusagg_conformance::{local::Cluster, provider::kubeconfig::ClusterConfig};
 use tokio::{
     net::TcpListener,
     runtime::Runtime,
@@ -113,8 +113,8 @@ impl FrontEnd {
     }
 
     /// A way in below `path`.
-    pub fn access(&self, path: &str) -> Access {
-        Access {
+    pub fn access(&self, path: &str) -> ClusterConfig {
+        ClusterConfig {
             cluster: json!({"server": self.url() + path, "certificate-authority-data": self.authority()}),
             user: json!({"token": "any"}),
         }

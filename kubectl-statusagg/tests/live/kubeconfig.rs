@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, process::Command};
 
-use statusagg_conformance::provider::kubeconfig::{self, Access};
+use statusagg_conformance::provider::kubeconfig::{self, ClusterConfig};
 use tempfile::TempDir;
 
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
 
 /// A copy of the fleet's kubeconfig, in which a test can change servers and credentials.
 pub struct KubeconfigOverride {
-    contexts: Vec<(String, Access)>,
+    contexts: Vec<(String, ClusterConfig)>,
     folder: TempDir,
 }
 
@@ -36,13 +36,13 @@ impl KubeconfigOverride {
         (copy, relay)
     }
 
-    pub fn change(&mut self, cluster: &str, change: impl FnOnce(&mut Access)) {
+    pub fn change(&mut self, cluster: &str, change: impl FnOnce(&mut ClusterConfig)) {
         let context = self.contexts.iter_mut().find(|(name, _)| *name == cluster);
         change(&mut context.unwrap().1);
         self.save();
     }
 
-    pub fn add(&mut self, context: &str, access: Access) {
+    pub fn add(&mut self, context: &str, access: ClusterConfig) {
         self.contexts.push((context.to_owned(), access));
         self.save();
     }

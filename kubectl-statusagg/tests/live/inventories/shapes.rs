@@ -6,7 +6,7 @@ use kubectl_statusagg::input;
 use serde_json::{Value, json};
 use statusagg_conformance::{
     crds::await_served,
-    provider::kubeconfig::{self, Access},
+    provider::kubeconfig::{self, ClusterConfig},
 };
 
 use crate::{common::upstream, rights::RbacEnv};
@@ -59,7 +59,7 @@ impl<'a> Inventory<'a> {
     }
 
     /// Lists a cluster, with the label `region=NAME`, or changes how it is reached.
-    pub fn put(&self, name: &str, access: &Access) {
+    pub fn put(&self, name: &str, access: &ClusterConfig) {
         let (server, authority) = (
             &access.cluster["server"],
             &access.cluster["certificate-authority-data"],
@@ -156,7 +156,7 @@ impl<'a> Inventory<'a> {
         self.rbac.env.apply(&["hub"], &secret.to_string());
     }
 
-    pub fn kubeconfig(&self, name: &str, access: &Access) -> String {
+    pub fn kubeconfig(&self, name: &str, access: &ClusterConfig) -> String {
         let path = self.rbac.path("scratch");
         kubeconfig::write(&path, &[(format!("admin@{name}"), access.clone())]).unwrap();
         fs::read_to_string(path).unwrap()

@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use statusagg_conformance::provider::kubeconfig::Access;
+use statusagg_conformance::provider::kubeconfig::ClusterConfig;
 
 use super::{Inventory, Source};
 use crate::{common::Ran, rights::RbacEnv};
@@ -55,7 +55,7 @@ fn a_kubeconfig_in_a_secret_runs_no_command_and_reads_no_file() {
                 .unwrap()
                 .success()
         );
-        let as_user = |user: Value| Access {
+        let as_user = |user: Value| ClusterConfig {
             user,
             ..good.clone()
         };

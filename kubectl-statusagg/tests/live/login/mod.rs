@@ -8,7 +8,7 @@ use std::{fs, path::Path, process::Command};
 use serde_json::{Value, json};
 use statusagg_conformance::{
     process::find_program,
-    provider::kubeconfig::{self, Access},
+    provider::kubeconfig::{self, ClusterConfig},
 };
 use tempfile::TempDir;
 
@@ -59,7 +59,7 @@ impl User {
     }
 
     /// Writes a kubeconfig whose one context is the administrator's on the hub, but for `change`.
-    fn has(&self, change: impl FnOnce(&mut Access)) {
+    fn has(&self, change: impl FnOnce(&mut ClusterConfig)) {
         let mut access = self.env.cluster("hub").access();
         change(&mut access);
         kubeconfig::write(Path::new(&self.path("config")), &[("hub", access)]).unwrap();

@@ -4,7 +4,7 @@ use std::{path::PathBuf, process::Command};
 
 use kubectl_statusagg::input;
 use serde_json::{Value, json};
-use statusagg_conformance::provider::kubeconfig::{self, Access};
+use statusagg_conformance::provider::kubeconfig::{self, ClusterConfig};
 use tempfile::TempDir;
 
 use crate::{
@@ -132,7 +132,7 @@ impl RbacEnv {
             .unwrap()
     }
 
-    pub fn access(&self, cluster: &'static str) -> (&'static str, Access) {
+    pub fn access(&self, cluster: &'static str) -> (&'static str, ClusterConfig) {
         (
             cluster,
             self.env.cluster(cluster).access_with(&self.token(cluster)),
@@ -140,7 +140,7 @@ impl RbacEnv {
     }
 
     /// The plugin with only these contexts, of which the first is current.
-    pub fn plugin(&self, contexts: &[(&str, Access)], arguments: &str) -> Command {
+    pub fn plugin(&self, contexts: &[(&str, ClusterConfig)], arguments: &str) -> Command {
         kubeconfig::write(&self.path("kubeconfig"), contexts).unwrap();
         let mut command = self.env.command(arguments);
         command.env("KUBECONFIG", self.path("kubeconfig"));
