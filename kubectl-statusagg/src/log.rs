@@ -14,7 +14,7 @@ use tracing_subscriber::{
     registry::LookupSpan,
 };
 
-use crate::model::{Timestamp, text};
+use crate::api::{Timestamp, text};
 
 static IS_JSON: AtomicBool = AtomicBool::new(false);
 

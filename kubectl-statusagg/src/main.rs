@@ -3,5 +3,5 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
-    kubectl_statusagg::commands::main()
+    kubectl_statusagg::cmd::main()
 }

@@ -10,7 +10,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
-use crate::model::{Paint, text, yaml};
+use crate::api::{Paint, text, yaml};
 
 static LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 

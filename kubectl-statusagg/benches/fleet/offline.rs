@@ -31,7 +31,7 @@ fn dump(status: Option<Value>) -> String {
         route
     };
     let list = json!({"apiVersion": "v1", "kind": "List", "items": (0..ROUTES).map(item).collect::<Value>()});
-    kubectl_statusagg::input::to_yaml(&list).unwrap()
+    kubectl_statusagg::files::to_yaml(&list).unwrap()
 }
 
 pub fn run() {

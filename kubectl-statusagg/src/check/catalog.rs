@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::model::text;
+use crate::api::text;
 
 /// How much a finding weighs: a broken MUST, or a broken SHOULD.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

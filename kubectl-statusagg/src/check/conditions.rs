@@ -10,7 +10,7 @@ use super::{
     subject::{Part, Subject},
 };
 use crate::{
-    model::{Schema, Timestamp, condition, json},
+    api::{Schema, Timestamp, condition, json},
     rules::{Kind, Shape},
 };
 

@@ -9,7 +9,7 @@ use super::{
     related::{Lookup, has_listeners},
     subject::Subject,
 };
-use crate::model::{Reference, Truth, json};
+use crate::api::{Reference, Truth, json};
 
 /// GW-2 to GW-4.
 pub fn writers(subject: &Subject<'_>, result: &mut AuditResult) {

@@ -6,8 +6,8 @@ use super::{
     subject::{Part, Subject},
 };
 use crate::{
-    engine::{self, Place, freshness},
-    model::{Condition, condition, json},
+    api::{Condition, condition, json},
+    status::{self, Place, health::freshness},
 };
 
 /// Whether there is a status for the other rules to read.
@@ -33,7 +33,7 @@ pub fn has_status(subject: &Subject<'_>, result: &mut AuditResult) -> bool {
 /// Objects that have nothing to report while all is well, and CRDs given only for their labels.
 fn may_be_empty(subject: &Subject<'_>) -> bool {
     let kind = &subject.kind.resource.kind;
-    engine::needs_no_status(subject.kind, subject.object)
+    status::needs_no_status(subject.kind, subject.object)
         || kind.is("apiextensions.k8s.io", "CustomResourceDefinition")
 }
 
@@ -91,7 +91,7 @@ pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
             format!("status is about generation {observed}, and the object is at {generation}");
         result.find(STATUS_STALE, "status.observedGeneration", message);
     }
-    let counted = engine::reports(subject.kind, object, object);
+    let counted = status::reports(subject.kind, object, object);
     // A leftover beside the entries that replace it is only untidy, which is GW-7's business.
     let is_leftover = |part: &Part<'_>| subject.obsolete(part).is_some();
     let has_replacement = subject.entries().any(|(_, part)| !is_leftover(part));

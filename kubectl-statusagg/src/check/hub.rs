@@ -8,9 +8,9 @@ use super::{
     subject::{Part, about, is_full},
 };
 use crate::{
-    engine::{CopyStatus, Observed, Place},
-    model::{Condition, Reference, Truth},
+    api::{Condition, Reference, Truth},
     rules::{Role, Shape},
+    status::{CopyStatus, Observed, Place},
 };
 
 /// Adds what the members contradict in the hub's status, whoever wrote it.

@@ -9,9 +9,9 @@ use super::{
     subject::{Part, Subject, parents_of},
 };
 use crate::{
-    engine::{CONTROLLER_NAME, Place},
-    model::{GATEWAY_API, GroupKind, Object, Reference, Truth, json},
+    api::{GATEWAY_API, GroupKind, Object, Reference, Truth, json},
     rules::Shape,
+    status::{CONTROLLER_NAME, Place},
 };
 
 /// GW-13, GW-27 and GW-28, for each listener in the spec.

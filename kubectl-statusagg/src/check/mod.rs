@@ -12,8 +12,8 @@ mod hub;
 mod listeners;
 mod policies;
 mod reach;
+pub mod read;
 mod related;
-mod report;
 mod result;
 mod schema;
 mod subject;
@@ -23,12 +23,11 @@ pub use catalog::{Level, Rule};
 pub use hub::compare;
 pub use policies::{audit_crd, crd_id};
 pub use related::{Coverage, Related};
-pub use report::{Identity, Report};
 pub use result::{AuditResult, Finding, Unchecked};
 
 use self::subject::Subject;
 use crate::{
-    model::Object,
+    api::Object,
     rules::{Kind, Shape},
 };
 

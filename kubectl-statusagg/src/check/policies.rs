@@ -9,9 +9,9 @@ use super::{
     subject::{Part, Subject},
 };
 use crate::{
-    engine::CONTROLLER_NAME,
-    model::{GATEWAY_API, GroupKind, Key, Object, Reference, Timestamp, Truth, json},
+    api::{GATEWAY_API, GroupKind, Key, Object, Reference, Timestamp, Truth, json},
     rules::{Kind, Shape},
+    status::CONTROLLER_NAME,
 };
 
 const ENVOY_GATEWAY: &str = "gateway.envoyproxy.io";

@@ -9,9 +9,9 @@ use super::{
     subject::{Part, Subject, parents_of},
 };
 use crate::{
-    engine::CONTROLLER_NAME,
-    model::{GATEWAY_API, Object, Reference, Truth, json},
+    api::{GATEWAY_API, Object, Reference, Truth, json},
     rules::Shape,
+    status::CONTROLLER_NAME,
 };
 
 /// One way from a target up to a Gateway.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    model::{GATEWAY_API, GroupKind, Key, Object, Reference, json},
+    api::{GATEWAY_API, GroupKind, Key, Object, Reference, json},
     rules::{Kind, Shape},
 };
 

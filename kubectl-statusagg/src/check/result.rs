@@ -1,7 +1,7 @@
 //! What the rules make of one object.
 
 use super::Rule;
-use crate::model::text;
+use crate::api::text;
 
 /// Messages quote the object, whose fields may be of any length.
 const LONGEST_MESSAGE: usize = 1200;
@@ -79,7 +79,7 @@ impl AuditResult {
     }
 
     /// Drops what `ignored` rules say, under either name.
-    pub(super) fn silence(&mut self, ignored: &[&Rule]) {
+    pub fn silence(&mut self, ignored: &[&Rule]) {
         let is_heard = |rule, also| !ignored.iter().any(|i| *i == rule || Some(*i) == also);
         self.findings
             .retain(|finding| is_heard(finding.rule, finding.also));

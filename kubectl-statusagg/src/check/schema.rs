@@ -12,9 +12,9 @@ use serde_json::Value;
 
 use super::{AuditResult, catalog::GW_1, subject::Subject};
 use crate::{
-    engine::Place,
-    model::{Schema, json},
+    api::{Schema, json},
     rules::{Shape, builtin},
+    status::Place,
 };
 
 #[derive(Deserialize)]

@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::{Related, Rule};
 use crate::{
-    engine::Place,
-    model::{Condition, Object, Reference, Truth, json},
+    api::{Condition, Object, Reference, Truth, json},
     rules::{Kind, Shape},
+    status::Place,
 };
 
 /// One object, and what the rules may consult.

@@ -6,9 +6,9 @@ use super::{
     subject::{Part, Subject},
 };
 use crate::{
-    engine::Place,
-    model::{Condition, GATEWAY_API, Truth, json},
+    api::{Condition, GATEWAY_API, Truth, json},
     rules::{Role, Shape},
+    status::Place,
 };
 
 /// Types that merge as notices, and have no bad value.

@@ -8,7 +8,7 @@ use k8s_openapi::{
 };
 use tokio::time::Instant;
 
-use crate::model::Timestamp;
+use crate::api::Timestamp;
 
 pub struct Election {
     pub identity: String,

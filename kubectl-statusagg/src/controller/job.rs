@@ -11,9 +11,9 @@ use super::{
     update_status,
 };
 use crate::{
-    cluster::{Cluster, WriteMode},
-    engine::{self, Judgement, MemberCopy, Merged, ObjectCopies, Settings, Skip, Topology},
-    model::{GroupKind, Object, ObjectId, Selector, Timestamp},
+    api::{GroupKind, Object, ObjectId, Selector, Timestamp},
+    client::{Cluster, WriteMode},
+    status::{self, Judgement, MemberCopy, Merged, ObjectCopies, Settings, Skip, Topology},
 };
 
 /// A reading of the hub's Gateways and routes, which only the jobs that need it wait for.
@@ -132,9 +132,9 @@ fn merge(
     settings: &Settings,
     topology: &Topology,
 ) -> (Judgement, Result<Merged, Skip>) {
-    let observed = engine::observe(object, settings);
+    let observed = status::observe(object, settings);
     (
-        engine::judge(&observed),
-        engine::merge(&observed, topology, Timestamp::now()),
+        status::judge(&observed),
+        status::merge(&observed, topology, Timestamp::now()),
     )
 }

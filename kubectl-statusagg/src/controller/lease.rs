@@ -14,8 +14,8 @@ use tokio::{
 
 use super::election::Election;
 use crate::{
-    cluster::{self, Cluster},
-    model::{Key, Timestamp},
+    api::{Key, Timestamp},
+    client::{self, Cluster},
     terminal,
 };
 
@@ -87,7 +87,7 @@ impl Candidate {
     }
 
     /// Takes or renews the Lease, if it is free, expired or ours.
-    pub async fn stand(&mut self) -> Result<(), cluster::Error> {
+    pub async fn stand(&mut self) -> Result<(), client::Error> {
         let (started, hub, api) = (Instant::now(), &self.hub, self.api());
         let current = hub
             .attempt(|| self.action("get"), api.get_opt(&self.lease.name))

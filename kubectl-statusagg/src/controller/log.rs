@@ -4,9 +4,9 @@ use std::{collections::BTreeMap, time::Duration};
 
 use super::{Change, Problem};
 use crate::{
-    engine::{FIELD_MANAGER, Judgement, Verdict},
+    api::{Object, ObjectId, json},
     log,
-    model::{Object, ObjectId, json},
+    status::{FIELD_MANAGER, Judgement, Verdict},
     terminal,
 };
 

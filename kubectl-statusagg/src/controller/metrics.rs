@@ -15,9 +15,9 @@ use prometheus_client::{
 
 use super::{queue::Ending, unhealthy::UnhealthyObjects};
 use crate::{
-    cache::FleetCache,
-    engine::{Judgement, Verdict},
-    model::ObjectId,
+    api::ObjectId,
+    fleet::cache::FleetCache,
+    status::{Judgement, Verdict},
 };
 
 type Labels<const N: usize> = [(&'static str, String); N];

@@ -34,12 +34,14 @@ pub use self::{
     status::{Change, Destination, Outcome, Problem, WRITES_IN_FLIGHT, update_status},
 };
 use crate::{
-    cache::FleetCache,
-    cluster::Cluster,
-    discovery::{self, TopologyKinds},
-    engine::{ObjectCopies, Settings},
-    model::{ObjectId, json},
+    api::{ObjectId, json},
+    client::Cluster,
+    fleet::{
+        cache::FleetCache,
+        discovery::{self, TopologyKinds},
+    },
     rules::Shape,
+    status::{ObjectCopies, Settings},
 };
 
 /// Policies are often applied in bulk, and one reading of the Gateways and routes serves them all.

@@ -10,8 +10,8 @@ use tokio::time::Instant;
 
 use super::WRITES_IN_FLIGHT;
 use crate::{
-    cache::Trigger,
-    model::{GroupKind, ObjectId},
+    api::{GroupKind, ObjectId},
+    fleet::cache::Trigger,
 };
 
 /// This many repairs in a row are made at once. More are a conflict with another writer.
@@ -219,7 +219,7 @@ impl WorkQueue {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Key;
+    use crate::api::Key;
 
     const SECOND: Duration = Duration::from_secs(1);
 

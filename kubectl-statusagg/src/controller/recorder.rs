@@ -11,11 +11,12 @@ use tokio::{sync::mpsc, task::JoinHandle};
 
 use super::{Change, Outcome};
 use crate::{
-    cluster::{self, Cluster},
-    engine::{self, FIELD_MANAGER, Judgement, ObjectCopies, Settings, Verdict, reset},
-    model::{Object, ObjectId, Resource, Timestamp, text},
+    api::{Object, ObjectId, Resource, Timestamp, text},
+    client::{self, Cluster},
+    printers,
     rules::Kind,
-    terminal, view,
+    status::{self, FIELD_MANAGER, Judgement, ObjectCopies, Settings, Verdict, reset},
+    terminal,
 };
 
 /// As in client-go, which also drops the Events that do not fit.
@@ -89,12 +90,12 @@ impl Recorder {
 fn stored_verdict(kind: &Arc<Kind>, object: &Object) -> Option<Verdict> {
     reset::holds_a_merge(kind, object).then(|| {
         let alone = ObjectCopies::alone(kind.clone(), object.clone(), "hub");
-        engine::judge(&engine::observe(&alone, &Settings::default())).verdict
+        status::judge(&status::observe(&alone, &Settings::default())).verdict
     })
 }
 
 fn events() -> kube::core::ApiResource {
-    cluster::api_resource(&Resource::core("Event", "events"))
+    client::api_resource(&Resource::core("Event", "events"))
 }
 
 fn event(object: &Object, judgement: &Judgement, now: Timestamp) -> DynamicObject {
@@ -105,7 +106,7 @@ fn event(object: &Object, judgement: &Judgement, now: Timestamp) -> DynamicObjec
         message += &format!(
             "; {}: {}",
             cause.name,
-            view::words(&cause.reason, &cause.message)
+            printers::words(&cause.reason, &cause.message)
         );
     }
     let now = format!("{now:.0}");

@@ -3,10 +3,10 @@
 use std::{fmt, time::Duration};
 
 use crate::{
-    cluster::{self, Cluster, WriteMode},
-    engine::{Conflict, Fallback, Merged, Skip, reset::Leftover},
-    model::{Object, Resource},
-    script,
+    api::{Object, Resource},
+    client::{self, Cluster, WriteMode},
+    rules::script,
+    status::{Conflict, Fallback, Merged, Skip, reset::Leftover},
 };
 
 /// Enough to keep an API server busy, and well under its default limit for one flow.
@@ -53,11 +53,11 @@ pub enum Problem {
     #[error("{0} has no status subresource; add `subresources: {{status: {{}}}}` to its CRD")]
     NoSubresource(String),
     #[error("{0}")]
-    Refused(cluster::Error),
+    Refused(client::Error),
     #[error("only its conditions were written: {0}")]
-    Partial(cluster::Error),
+    Partial(client::Error),
     #[error("it was written, and its unchanged fields were not taken over: {0}")]
-    Unclaimed(cluster::Error),
+    Unclaimed(client::Error),
     #[error("{0}")]
     Script(script::Error),
     #[error("{0}")]
@@ -82,7 +82,7 @@ impl Outcome {
         }
     }
 
-    fn refused(object: Object, error: cluster::Error) -> Self {
+    fn refused(object: Object, error: client::Error) -> Self {
         Self::skipped(object, "the write failed", Some(Problem::Refused(error)))
     }
 
@@ -176,7 +176,7 @@ async fn write(
     resource: &Resource,
     object: &Object,
     merged: &Merged,
-) -> Result<(Object, Option<Problem>), cluster::Error> {
+) -> Result<(Object, Option<Problem>), client::Error> {
     let written = match &merged.status {
         Some(status) => hub.write_status(resource, object, status, mode).await,
         None => Ok(object.clone()),
@@ -213,6 +213,6 @@ async fn write(
 
 /// Whether another status might be accepted. A webhook denies with 400 or 403, and a status that
 /// is too large gets 413 from the API server and 500 from etcd.
-fn is_about_content(error: &cluster::Error) -> bool {
+fn is_about_content(error: &client::Error) -> bool {
     matches!(error.code(), Some(400 | 403 | 413 | 422 | 500))
 }

@@ -8,8 +8,8 @@ use prometheus_client::{
 };
 
 use crate::{
-    engine::{Judgement, Verdict},
-    model::{ObjectId, text},
+    api::{ObjectId, text},
+    status::{Judgement, Verdict},
 };
 
 /// A reason is a controller's text, and Prometheus may be set to refuse a scrape with a long label.

@@ -6,8 +6,8 @@ use anyhow::bail;
 
 use super::{Fleet, HubSource};
 use crate::{
-    discovery::ManifestSet,
-    model::{Object, text},
+    api::{Object, text},
+    fleet::discovery::ManifestSet,
     terminal,
 };
 

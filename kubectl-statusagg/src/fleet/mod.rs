@@ -1,6 +1,9 @@
 //! The user's arguments, resolved: the hub, the selected kinds and the members.
 
+pub mod cache;
+pub mod discovery;
 mod manifests;
+pub mod members;
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -11,17 +14,20 @@ use std::{
 };
 
 use crate::{
-    cluster::{self, Cluster},
-    discovery::{
-        self, Hub, LocalHub, ManifestSet, Overlays, Selection, Served, Target, TopologyKinds, files,
+    api::{GroupKind, Object, Resource, resource},
+    client::{self, Cluster},
+    files,
+    fleet::{
+        discovery::{
+            Hub, LocalHub, ManifestSet, Overlays, Selection, Served, Target, TopologyKinds,
+        },
+        members::{
+            MemberSet, Provider, Source,
+            dumps::{self, Dump, Stores},
+        },
     },
-    engine::{Inventory, Matcher, Topology},
-    members::{
-        self, MemberSet, Provider, Source,
-        dumps::{self, Dump, Stores},
-    },
-    model::{GroupKind, Object, Resource, resource},
     rules::{Kind, Rules, Shape, builtin},
+    status::{Inventory, Matcher, Topology},
     terminal,
 };
 
@@ -39,7 +45,7 @@ pub enum HubSource {
 }
 
 /// Makes the hub's configuration anew from the kubeconfig as it is now.
-pub type HubConfig = Rc<dyn Fn() -> Result<cluster::ClusterConfig, cluster::ConfigError>>;
+pub type HubConfig = Rc<dyn Fn() -> Result<client::ClusterConfig, client::ConfigError>>;
 
 /// What is known before any object is read from a cluster.
 pub struct Fleet {
@@ -118,7 +124,7 @@ impl Fleet {
             HubSource::Files { crds } => {
                 let mut local = LocalHub {
                     objects: self.selection.take_manifests(),
-                    crds: files::crds(&crds)?,
+                    crds: files::manifests::crds(&crds)?,
                 };
                 let dumps = self.read_dumps(local.objects.iter().map(Object::group_kind))?;
                 let evidence =

@@ -5,8 +5,8 @@ use std::fmt;
 use wildmatch::WildMatch;
 
 use crate::{
-    model::GroupKind,
-    script::{self, ArgoScript},
+    api::GroupKind,
+    rules::script::{self, ArgoScript},
 };
 
 /// A script that has not been compiled, nor perhaps read. Most are for kinds that nobody selects.

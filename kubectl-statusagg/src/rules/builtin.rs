@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::{Role, Rule, Shape};
-use crate::model::{GroupKind, KindSchema, Resource, Schema, resource};
+use crate::api::{GroupKind, KindSchema, Resource, Schema, resource};
 
 static KNOWN: LazyLock<KnownKinds> = LazyLock::new(|| parse(include_str!("known-kinds.yaml")));
 

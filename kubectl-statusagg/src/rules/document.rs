@@ -8,7 +8,7 @@ use serde_json::Value;
 use wildmatch::WildMatch;
 
 use super::Expression;
-use crate::model::{FieldPath, GroupKind, Selector, Truth};
+use crate::api::{FieldPath, GroupKind, Selector, Truth};
 
 pub const API_VERSION: &str = "statusagg.io/v1alpha1";
 pub const KIND: &str = "StatusRule";

@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::{Operation, Role, Roles, Rule, Shape};
 use crate::{
-    model::{
+    api::{
         FieldPath, KindSchema, Object, Resource, Schema, json,
         path::{self, Step},
     },
-    script::{self, ArgoScript, Script},
+    rules::script::{self, ArgoScript, Script},
 };
 
 /// A kind as the hub serves it, with the rule in force for it.

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Rule, Target, builtin};
-use crate::model::GroupKind;
+use crate::api::GroupKind;
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/rules/library");
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Kind, Operation, Rule, Rules, expression::Expression};
-use crate::model::{FieldPath, GroupKind, Schema, path::Step, text};
+use crate::api::{FieldPath, GroupKind, Schema, path::Step, text};
 
 impl Rules {
     /// A warning for each, given the kinds that were selected. One file may hold the rules of many

@@ -10,6 +10,7 @@ mod kind;
 pub mod library;
 mod lint;
 mod roles;
+pub mod script;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -24,8 +25,8 @@ use serde_json::Value;
 
 use self::{expression::CompileError, validate::validate};
 use crate::{
-    model::{GATEWAY_API, GroupKind, KindSchema, Resource, Schema, json, text},
-    script::{self, Script},
+    api::{GATEWAY_API, GroupKind, KindSchema, Resource, Schema, json, text},
+    rules::script::Script,
 };
 
 /// The rules that the user added.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Meaning, Role, Verdict, conventions};
-use crate::model::{Condition, Truth};
+use crate::api::{Condition, Truth};
 
 /// The roles of the types in one list of conditions.
 #[derive(Clone, Copy, Debug)]

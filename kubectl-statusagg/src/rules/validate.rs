@@ -1,7 +1,7 @@
 //! Refusing a rule that is well formed and still cannot work.
 
 use super::{Check, Error, Operation, Rule, Shape, expression};
-use crate::model::{FieldPath, condition, path::Step};
+use crate::api::{FieldPath, condition, path::Step};
 
 /// What a ConfigMap and a ServiceAccount have in place of a spec.
 const CONTENT: [&str; 3] = ["binaryData", "data", "imagePullSecrets"];

@@ -7,9 +7,8 @@ use std::path::{Component, Path, PathBuf};
 use flate2::{Compression, read::GzEncoder};
 use serde_json::Value;
 
-use super::Error;
-use super::csv::Csv;
-use crate::input::{self, Document};
+use super::{Error, csv::Csv};
+use crate::files::{self, Document};
 
 pub(super) const ANNOTATION_PREFIX: &str = "operators.operatorframework.io.";
 
@@ -104,7 +103,7 @@ impl Bundle {
     }
 
     fn load_metadata(&mut self) {
-        let documents = match input::read_values(&self.root.join("metadata")) {
+        let documents = match files::read_values(&self.root.join("metadata")) {
             Ok(documents) => documents,
             Err(error) => return self.metadata_problems.push(error.to_string()),
         };
@@ -151,7 +150,7 @@ impl Bundle {
                 "OLM allows no folder or hidden file among the manifests",
             ));
         }
-        let mut objects = input::read(path)
+        let mut objects = files::read(path)
             .map_err(|error| error.to_string())?
             .into_iter();
         self.manifests.push(

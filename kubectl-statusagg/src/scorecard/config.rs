@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{BUILT_IN, Bundle, Error};
-use crate::input::{self, Document, Origin};
-use crate::model::Selector;
-use crate::model::text::printable;
+use crate::{
+    api::{Selector, text::printable},
+    files::{self, Document, Origin},
+};
 
 /// The program in the scorecard's test image.
 pub(super) const PROGRAM: &str = "scorecard-test";
@@ -76,7 +77,7 @@ pub fn configured_tests(bundle: &Bundle, file: Option<&Path>) -> Result<Vec<Test
             .map(|test| TestSpec::standard(test.name))
             .collect());
     };
-    let Ok([Document { value, origin }]) = <[Document; 1]>::try_from(input::read_values(file)?)
+    let Ok([Document { value, origin }]) = <[Document; 1]>::try_from(files::read_values(file)?)
     else {
         let origin = Origin {
             file: file.display().to_string(),

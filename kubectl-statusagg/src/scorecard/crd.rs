@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::Bundle;
-use super::csv::Api;
-use crate::input::Document;
-use crate::model::json::{items, present, text};
+use super::{Bundle, csv::Api};
+use crate::{
+    api::json::{items, present, text},
+    files::Document,
+};
 
 const V1: &str = "apiextensions.k8s.io/v1";
 const V1BETA1: &str = "apiextensions.k8s.io/v1beta1";

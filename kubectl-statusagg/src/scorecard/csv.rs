@@ -4,8 +4,10 @@ use std::fmt;
 
 use serde_json::Value;
 
-use crate::input::Document;
-use crate::model::json::{items, text};
+use crate::{
+    api::json::{items, text},
+    files::Document,
+};
 
 pub(super) const EXAMPLES: &str = "alm-examples";
 

@@ -2,11 +2,13 @@
 
 use serde_json::Value;
 
-use super::crd::Crd;
-use super::csv::{self, Api, Csv, EXAMPLES, label};
-use super::report::State;
-use super::{Bundle, TestResult};
-use crate::model::json::{items, text};
+use super::{
+    Bundle, TestResult,
+    crd::Crd,
+    csv::{self, Api, Csv, EXAMPLES, label},
+    report::State,
+};
+use crate::api::json::{items, text};
 
 pub(super) fn check_spec(bundle: &Bundle, result: &mut TestResult) {
     for_each_example(bundle, result, State::Fail, |_, example, result| {

@@ -19,7 +19,7 @@ pub use bundle::Bundle;
 pub use config::{TestSpec, configured_tests};
 pub use report::{Format, Test, TestResult, render};
 
-use crate::input::{self, Origin};
+use crate::files::{self, Origin};
 
 /// Input that no test can be run on. What is wrong inside a bundle is a test's result instead.
 #[derive(Debug, thiserror::Error)]
@@ -31,7 +31,7 @@ pub enum Error {
     #[error("{origin}: not a scorecard configuration: {problem}")]
     Config { origin: Origin, problem: String },
     #[error(transparent)]
-    Input(#[from] input::Error),
+    Input(#[from] files::Error),
 }
 
 /// One of the scorecard's own tests.

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::TestSpec;
-use crate::model::text::printable;
+use crate::api::text::printable;
 
 const API_VERSION: &str = "scorecard.operatorframework.io/v1alpha3";
 

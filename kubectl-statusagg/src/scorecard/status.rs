@@ -2,10 +2,14 @@
 
 use serde_json::Value;
 
-use super::TestResult;
-use super::csv::{self, Csv, label};
-use crate::model::condition::{self, Condition};
-use crate::model::json::{self, text};
+use super::{
+    TestResult,
+    csv::{self, Csv, label},
+};
+use crate::api::{
+    condition::{self, Condition},
+    json::{self, text},
+};
 
 /// Why the status of `object` is not there yet, if it is not. `created` is the object as the server
 /// first stored it: a status that it already had is the CRD's default, and no operator's work.

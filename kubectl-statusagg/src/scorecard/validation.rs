@@ -6,11 +6,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::bundle::ANNOTATION_PREFIX;
-use super::crd::Crd;
-use super::csv::{self, Api, Csv, EXAMPLES};
-use super::{Bundle, TestResult, csv_types};
-use crate::model::json::{items, present, text};
+use super::{
+    Bundle, TestResult,
+    bundle::ANNOTATION_PREFIX,
+    crd::Crd,
+    csv::{self, Api, Csv, EXAMPLES},
+    csv_types,
+};
+use crate::api::json::{items, present, text};
 
 /// What a ConfigMap holds.
 const MAX_PACKED_BYTES: u64 = 1 << 20;

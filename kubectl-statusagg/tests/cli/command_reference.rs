@@ -3,7 +3,7 @@
 use std::{env, fs, path::Path};
 
 use clap::{Command, CommandFactory};
-use kubectl_statusagg::commands::Cli;
+use kubectl_statusagg::cmd::Cli;
 use similar::TextDiff;
 
 const REGENERATE: &str =

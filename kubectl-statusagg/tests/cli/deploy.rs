@@ -1,6 +1,6 @@
 //! `manifests rbac` and `manifests deploy` with no hub.
 
-use kubectl_statusagg::input;
+use kubectl_statusagg::files;
 use serde_json::{Value, json};
 
 use crate::{Folder, common::Ran, run};
@@ -14,7 +14,7 @@ spec:
   match: {namespaceLabel: example.com/upstream}";
 
 fn objects(ran: Ran) -> Vec<Value> {
-    let documents = input::parse("stdout", &ran.exits(0).stdout).unwrap();
+    let documents = files::parse("stdout", &ran.exits(0).stdout).unwrap();
     documents
         .into_iter()
         .map(|document| document.value)
@@ -223,7 +223,7 @@ fn the_manual_gives_the_members_account_a_token_that_does_not_expire() {
     let printed = run("manifests rbac httproutes -A --for members")
         .exits(0)
         .stdout;
-    let account = &input::parse("stdout", &printed).unwrap()[0].value["metadata"];
+    let account = &files::parse("stdout", &printed).unwrap()[0].value["metadata"];
     let metadata = &secret["metadata"];
     assert_eq!(
         metadata["annotations"]["kubernetes.io/service-account.name"],

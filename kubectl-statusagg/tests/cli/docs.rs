@@ -6,7 +6,7 @@ use std::{
 };
 
 use clap::{Parser, error::ErrorKind};
-use kubectl_statusagg::commands::Cli;
+use kubectl_statusagg::cmd::Cli;
 use regex::Regex;
 use walkdir::WalkDir;
 

@@ -1,7 +1,7 @@
 //! Every command's help names the plugin as people type it, and has examples that work.
 
 use clap::{Command, CommandFactory};
-use kubectl_statusagg::commands::Cli;
+use kubectl_statusagg::cmd::Cli;
 
 use crate::run;
 

@@ -4,23 +4,24 @@ use std::{fs, path::Path};
 
 use regex::Regex;
 
-const PURE: [&str; 6] = ["model", "rules", "script", "engine", "check", "view"];
+const PURE: [&str; 5] = ["api", "rules", "status", "check", "printers"];
 
-/// It reads a clock to stop a script that runs too long.
-const EXCEPTION: &str = "script/budget.rs";
+/// One reads a clock to stop a script that runs too long, and the other reads what `check` consults.
+const EXCEPTIONS: [&str; 2] = ["script/budget.rs", "check/read"];
 
 fn impurity() -> Regex {
     // `kube::core` has no client, so it is allowed.
     let io = r"\b(tokio|http|fs|process|env)::|\bkube::(\{|[A-Z]|api|client|config)|\b(Tcp|Udp)[A-Z]|\b(e?print(ln)?|dbg)!";
     let clock = r"\b(Timestamp|Zoned|Instant|SystemTime)::now\b";
-    let edges =
-        r"\b(cluster|fleet|members|discovery|cache|controller|terminal|commands|cli|input)::";
+    let edges = r"\b(client|fleet|controller|terminal|cmd|files)::";
     Regex::new(&[io, clock, edges].join("|")).unwrap()
 }
 
 /// The impure lines below a folder, tests and comments aside.
 fn impure_lines(path: &Path) -> Vec<String> {
-    if path.file_stem().is_some_and(|name| name == "tests") || path.ends_with(EXCEPTION) {
+    if path.file_stem().is_some_and(|name| name == "tests")
+        || EXCEPTIONS.iter().any(|it| path.ends_with(it))
+    {
         return Vec::new();
     }
     if path.is_dir() {
@@ -65,7 +66,7 @@ fn the_core_is_pure() {
 
 #[test]
 fn the_same_search_finds_the_edges_impure() {
-    for edge in ["cluster", "input", "controller"] {
+    for edge in ["client", "files", "controller"] {
         assert!(!impure_lines(&source(edge)).is_empty(), "{edge}");
     }
 }

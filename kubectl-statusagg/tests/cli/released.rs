@@ -4,7 +4,7 @@
 use std::{fs, path::PathBuf};
 
 use clap::CommandFactory;
-use kubectl_statusagg::commands::Cli;
+use kubectl_statusagg::cmd::Cli;
 use serde_json::Value;
 
 use crate::run;

@@ -26,7 +26,7 @@ impl Bundle {
     }
 
     fn copy_of(source: &Path) -> Self {
-        let files = kubectl_statusagg::input::files_recursive(source).unwrap();
+        let files = kubectl_statusagg::files::files_recursive(source).unwrap();
         files.iter().fold(
             Self(TempDir::with_prefix("mön bundle").unwrap()),
             |bundle, file| {

@@ -5,7 +5,7 @@ use super::{
     words::{Class, Phrase, Term},
 };
 use crate::{
-    model::{Condition, Truth, condition},
+    api::{Condition, Truth, condition},
     rules::Role,
 };
 

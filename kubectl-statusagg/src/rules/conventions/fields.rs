@@ -7,7 +7,7 @@ use super::{
     words::{Class, Phrase},
 };
 use crate::{
-    model::{Condition, FieldPath, Object, json, text},
+    api::{Condition, FieldPath, Object, json, text},
     rules::Kind,
 };
 

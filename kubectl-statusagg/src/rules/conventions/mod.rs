@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use self::words::Class;
 use super::{Role, Verdict, builtin};
-use crate::model::FieldPath;
+use crate::api::FieldPath;
 
 /// What one condition or field says of health, least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use cel::{Context, DeclarationError, Env, ExecutionError, common::types::DYN_TYPE};
 
 use super::{cost, shorthand, value};
-use crate::model::{Quantity, json};
+use crate::api::{Quantity, json};
 
 /// One call of these can build a text of any size before its cost is counted.
 const WITHHELD: [&str; 3] = ["format", "join", "replace"];

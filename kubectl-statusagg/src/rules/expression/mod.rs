@@ -16,7 +16,7 @@ use serde_json::Value;
 use self::program::{Fields, Program};
 pub use self::shorthand::path;
 use super::Kind;
-use crate::model::{FieldPath, Object, json, text};
+use crate::api::{FieldPath, Object, json, text};
 
 /// The variables of a rule's expressions. `conditions` maps each type to its condition.
 const VARIABLES: [&str; 7] = [

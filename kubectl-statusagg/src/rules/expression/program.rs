@@ -9,7 +9,7 @@ use cel::{
 };
 
 use super::{CompileError, cost, library};
-use crate::model::{FieldPath, text};
+use crate::api::{FieldPath, text};
 
 const MAX_BYTES: usize = 16 << 10;
 /// The evaluator recurses, and has to fit a thread's stack.

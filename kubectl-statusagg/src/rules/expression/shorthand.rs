@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use serde_json::Value;
 
-use crate::model::{FieldPath, json, path::Step};
+use crate::api::{FieldPath, json, path::Step};
 
 /// Where a path may start. `conditions.Ready` is the item of `status.conditions` of that type.
 const ROOTS: [&str; 4] = ["spec", "status", "metadata", "conditions"];

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::{
-    model::{KindSchema, Resource},
+    api::{KindSchema, Resource},
     rules::Rules,
 };
 

@@ -7,10 +7,13 @@ use std::time::Duration;
 use futures::future::join_all;
 use serde_json::Value;
 
-use super::csv::{Csv, EXAMPLES, label};
-use super::report::State;
-use super::{Bundle, Test, TestResult, TestSpec, status};
-use crate::discovery::Hub;
+use super::{
+    Bundle, Test, TestResult, TestSpec,
+    csv::{Csv, EXAMPLES, label},
+    report::State,
+    status,
+};
+use crate::fleet::discovery::Hub;
 use subject::Subject;
 
 const NAME: &str = "live-status";

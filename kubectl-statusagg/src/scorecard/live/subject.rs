@@ -7,10 +7,11 @@ use kube::api::{DeleteParams, DynamicObject, PostParams, Preconditions};
 use serde_json::{Value, json};
 
 use super::Live;
-use crate::cluster::{self, Cluster};
-use crate::model::json::text;
-use crate::model::{GroupKind, Resource};
-use crate::scorecard::csv;
+use crate::{
+    api::{GroupKind, Resource, json::text},
+    client::{self, Cluster},
+    scorecard::csv,
+};
 
 /// Holds the run's ID, for a creation whose answer was lost.
 const RUN_ANNOTATION: &str = "statusagg.io/scorecard-run";
@@ -28,7 +29,7 @@ pub(super) enum Error {
     )]
     Exists,
     #[error(transparent)]
-    Cluster(cluster::Error),
+    Cluster(client::Error),
 }
 
 pub(super) struct Subject {
@@ -89,7 +90,7 @@ impl Subject {
     }
 
     /// The object as it is now; `None` once it is gone, even if another has taken its name.
-    pub async fn read(&self) -> Result<Option<Value>, cluster::Error> {
+    pub async fn read(&self) -> Result<Option<Value>, client::Error> {
         let found = self
             .cluster
             .attempt(
@@ -102,7 +103,7 @@ impl Subject {
             .filter(|found| found["metadata"]["uid"] == self.metadata("uid")))
     }
 
-    pub async fn delete(&self) -> Result<(), cluster::Error> {
+    pub async fn delete(&self) -> Result<(), client::Error> {
         let uid = Some(self.metadata("uid").to_owned());
         let params = DeleteParams::background().preconditions(Preconditions {
             uid,
@@ -177,7 +178,7 @@ fn api_for(live: &Live, resource: &Value) -> Result<Api<DynamicObject>, Error> {
         .hub
         .resource(&GroupKind::new(group, kind))
         .ok_or(Error::NotServed)?;
-    let target = cluster::api_resource(&Resource {
+    let target = client::api_resource(&Resource {
         version: version.to_owned(),
         ..served.clone()
     });

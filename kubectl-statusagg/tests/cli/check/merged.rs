@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use kubectl_statusagg::{
+    api::{KindSchema, Object, Resource, Schema, Timestamp},
     check::{self, Level, Related},
-    engine::{
+    rules::{Kind, Rules, builtin},
+    status::{
         self, Allowance, CONTROLLER_NAME, Expect, Limit, MemberCopies, ObjectCopies, Reach,
         Settings, Topology,
     },
-    model::{KindSchema, Object, Resource, Schema, Timestamp},
-    rules::{Kind, Rules, builtin},
 };
 use proptest::{
     collection::vec,
@@ -199,12 +199,12 @@ proptest! {
         for members in merges {
             let members = members.into_iter().enumerate().map(|(index, member)| copies_on(&hub, index, member)).collect();
             let mut case = ObjectCopies { kind: kind.clone(), hub: hub.clone(), members, placement: None, has_own_specs: false, manifests: None, missing_gateways: Default::default() };
-            let merged = engine::merge(&engine::observe(&case, &settings), &topology, Timestamp::UNIX_EPOCH).unwrap();
+            let merged = status::merge(&status::observe(&case, &settings), &topology, Timestamp::UNIX_EPOCH).unwrap();
             if let Some(status) = merged.status {
                 hub = hub.with_status(status);
             }
             case.hub = hub.clone();
-            let observed = engine::observe(&case, &settings);
+            let observed = status::observe(&case, &settings);
             let mut result = check::audit(&kind, &hub, &related, CONTROLLER_NAME);
             check::compare(&observed, &mut result);
 

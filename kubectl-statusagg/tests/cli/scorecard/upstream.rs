@@ -23,7 +23,7 @@ fn the_operator_sdks_bundles_pass() {
 fn without_status_descriptors_the_test_data_fails_that_test_alone() {
     let bundle = bundle("scorecard-testdata");
     let file = "manifests/memcached-operator.clusterserviceversion.yaml";
-    let mut csv = kubectl_statusagg::input::read(&bundle.path(file))
+    let mut csv = kubectl_statusagg::files::read(&bundle.path(file))
         .unwrap()
         .remove(0)
         .value;

@@ -2,7 +2,7 @@
 
 use std::{fs, sync::Once};
 
-use kubectl_statusagg::input;
+use kubectl_statusagg::files;
 use serde_json::{Value, json};
 use statusagg_conformance::{
     crds::await_served,
@@ -198,7 +198,7 @@ fn install_crds(rbac: &RbacEnv) {
         };
         let documents = files
             .iter()
-            .flat_map(|file| input::read_values(file).unwrap());
+            .flat_map(|file| files::read_values(file).unwrap());
         let crds: Vec<Value> = documents.map(|document| document.value).collect();
         let hub = rbac.env.client("hub");
         for crd in &crds {

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, process::Command};
 
-use kubectl_statusagg::input;
+use kubectl_statusagg::files;
 use serde_json::{Value, json};
 use statusagg_conformance::provider::kubeconfig::{self, ClusterConfig};
 use tempfile::TempDir;
@@ -73,7 +73,7 @@ impl RbacEnv {
     }
 
     fn apply(&self, cluster: &str, manifests: &str) -> Vec<Value> {
-        let documents = input::parse("stdout", manifests).unwrap().into_iter();
+        let documents = files::parse("stdout", manifests).unwrap().into_iter();
         let objects = documents.map(|document| document.value);
         objects
             .inspect(|object| drop(self.env.client(cluster).apply("", object).unwrap()))

@@ -1,0 +1,408 @@
+//! An object of any kind.
+
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
+
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Map, Value, value::RawValue};
+
+use super::{FieldPath, GroupKind, Key, Resource, json, lazy::Lazy, path};
+
+/// A Kubernetes object. A part that is missing reads as null, and one that cannot be parsed as its text.
+/// Clones share it.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(from = "Served")]
+pub struct Object(Arc<Parts>);
+
+/// The bulk of an object is parsed only when it is read, and most of it never is: a copy's spec is
+/// compared as text, and the echo of a write is dropped for its version alone.
+#[derive(Clone, Debug, PartialEq)]
+struct Parts {
+    /// All but the three below.
+    head: Value,
+    managed_fields: Lazy,
+    spec: Lazy,
+    status: Lazy,
+}
+
+impl Object {
+    pub fn new(mut head: Value) -> Self {
+        let take = |holder: Option<&mut Value>, name: &str| -> Lazy {
+            let fields = holder.and_then(Value::as_object_mut);
+            let field = fields.and_then(|fields| fields.remove(name));
+            field.unwrap_or_default().into()
+        };
+        Self(Arc::new(Parts {
+            managed_fields: take(head.get_mut("metadata"), "managedFields"),
+            spec: take(Some(&mut head), "spec"),
+            status: take(Some(&mut head), "status"),
+            head,
+        }))
+    }
+
+    pub fn to_json(&self) -> Value {
+        let put = |holder: Option<&mut Value>, name: &str, part: &Lazy| {
+            let fields = holder.and_then(Value::as_object_mut);
+            if let Some((fields, part)) = fields.zip(json::present(part.tree())) {
+                fields.insert(name.to_owned(), part.clone());
+            }
+        };
+        let (parts, mut whole) = (&self.0, self.0.head.clone());
+        put(
+            whole.get_mut("metadata"),
+            "managedFields",
+            &parts.managed_fields,
+        );
+        put(Some(&mut whole), "spec", &parts.spec);
+        put(Some(&mut whole), "status", &parts.status);
+        whole
+    }
+
+    /// The values at a path that are there. `metadata.managedFields` is out of its reach.
+    pub fn values_at(&self, path: &FieldPath) -> Vec<&Value> {
+        match (path.below("spec"), path.below("status")) {
+            (Some(steps), _) => path::values_at(self.spec(), steps),
+            (_, Some(steps)) => path::values_at(self.status(), steps),
+            _ => path::values_at(&self.0.head, path.steps()),
+        }
+    }
+
+    pub fn api_version(&self) -> &str {
+        json::text(&self.0.head["apiVersion"])
+    }
+
+    pub fn group_kind(&self) -> GroupKind {
+        let group = self
+            .api_version()
+            .rsplit_once('/')
+            .map_or("", |(group, _)| group);
+        GroupKind::new(group, json::text(&self.0.head["kind"]))
+    }
+
+    /// All but [`Self::managed_fields`].
+    pub fn metadata(&self) -> &Value {
+        &self.0.head["metadata"]
+    }
+
+    /// A top-level field other than spec and status, such as a Secret's `data`.
+    pub fn field(&self, name: &str) -> &Value {
+        &self.0.head[name]
+    }
+
+    /// The top-level fields other than the type, metadata, spec and status.
+    pub fn other_fields(&self) -> impl Iterator<Item = (&String, &Value)> {
+        let fields = self.0.head.as_object().into_iter().flatten();
+        fields.filter(|(name, _)| !["apiVersion", "kind", "metadata"].contains(&name.as_str()))
+    }
+
+    pub fn namespace(&self) -> &str {
+        json::text(&self.metadata()["namespace"])
+    }
+
+    pub fn name(&self) -> &str {
+        json::text(&self.metadata()["name"])
+    }
+
+    pub fn key(&self) -> Key {
+        Key::new(self.namespace(), self.name())
+    }
+
+    pub fn generation(&self) -> Option<i64> {
+        self.metadata()["generation"].as_i64()
+    }
+
+    pub fn resource_version(&self) -> &str {
+        json::text(&self.metadata()["resourceVersion"])
+    }
+
+    pub fn labels(&self) -> &Value {
+        &self.metadata()["labels"]
+    }
+
+    pub fn annotation(&self, name: &str) -> Option<&str> {
+        self.metadata()["annotations"][name].as_str()
+    }
+
+    pub fn managed_fields(&self) -> &[Value] {
+        json::items(self.0.managed_fields.tree())
+    }
+
+    /// Whether a controller owns it, as a Deployment does its ReplicaSets.
+    pub fn is_controlled(&self) -> bool {
+        let mut owners = json::items(&self.metadata()["ownerReferences"]).iter();
+        owners.any(|owner| owner["controller"] == true)
+    }
+
+    pub fn is_terminating(&self) -> bool {
+        !self.metadata()["deletionTimestamp"].is_null()
+    }
+
+    pub fn spec(&self) -> &Value {
+        self.0.spec.tree()
+    }
+
+    pub fn has_spec_of(&self, other: &Self) -> bool {
+        self.0.spec == other.0.spec
+    }
+
+    /// Whether the two differ in nothing but metadata and status.
+    pub fn has_content_of(&self, other: &Self) -> bool {
+        self.has_spec_of(other) && self.other_fields().eq(other.other_fields())
+    }
+
+    /// A hash that no write to the status changes.
+    pub fn digest_without_status(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for (holder, except) in [
+            (&self.0.head, "metadata"),
+            (self.metadata(), "resourceVersion"),
+        ] {
+            let fields = holder.as_object().into_iter().flatten();
+            (fields.filter(|(name, _)| *name != except)).for_each(|field| field.hash(&mut hasher));
+        }
+        self.0.spec.text().hash(&mut hasher);
+        hasher.finish()
+    }
+
+    pub fn status(&self) -> &Value {
+        self.0.status.tree()
+    }
+
+    #[must_use]
+    pub fn with_status(mut self, status: Value) -> Self {
+        self.parts_mut().status = status.into();
+        self
+    }
+
+    #[must_use]
+    pub fn in_namespace(mut self, namespace: &str) -> Self {
+        if let Some(metadata) = self.metadata_mut() {
+            metadata.insert("namespace".to_owned(), namespace.into());
+        }
+        self
+    }
+
+    /// The items of a built-in kind's list come without their type.
+    #[must_use]
+    pub fn typed_as(mut self, resource: &Resource) -> Self {
+        let head = self.parts_mut().head.as_object_mut();
+        if let Some(head) = head.filter(|head| !head.contains_key("kind")) {
+            head.insert("apiVersion".to_owned(), resource.api_version().into());
+            head.insert("kind".to_owned(), resource.kind.kind.as_str().into());
+        }
+        self
+    }
+
+    /// The object as kubectl shows it.
+    #[must_use]
+    pub fn without_managed_fields(mut self) -> Self {
+        self.parts_mut().managed_fields = Lazy::default();
+        self
+    }
+
+    #[must_use]
+    pub fn without_annotations(mut self) -> Self {
+        if let Some(metadata) = self.metadata_mut() {
+            metadata.remove("annotations");
+        }
+        self
+    }
+
+    /// A Secret with only its metadata, and of its annotations only those that we read.
+    /// kubectl, kapp and OpenShift keep the Secret's data in others.
+    #[must_use]
+    pub fn without_secret_data(self) -> Self {
+        let mut metadata = self.metadata().clone();
+        if let Some(annotations) = metadata
+            .get_mut("annotations")
+            .and_then(Value::as_object_mut)
+        {
+            let read = [
+                "statusagg.io/",
+                "helm.sh/",
+                "operator.kyma-project.io/",
+                "resourcetemplate.karmada.io/",
+            ];
+            annotations.retain(|name, _| read.iter().any(|prefix| name.starts_with(prefix)));
+        }
+        Self::new(serde_json::json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}))
+    }
+
+    /// A hub object, less the managers that have no part in its status.
+    #[must_use]
+    pub fn with_status_managers_only(mut self) -> Self {
+        let all = self.0.managed_fields.text();
+        let mut managers: Vec<&RawValue> = serde_json::from_str(&all).unwrap_or_default();
+        managers.retain(|manager| manager.get().contains(r#""f:status""#));
+        let kept = serde_json::to_string(&managers)
+            .ok()
+            .filter(|_| !managers.is_empty());
+        self.parts_mut().managed_fields = kept.map(Lazy::from_text).unwrap_or_default();
+        self
+    }
+
+    /// A member's copy, less the bookkeeping that is most of its size and that nothing reads.
+    #[must_use]
+    pub fn slimmed(mut self) -> Self {
+        let annotations = self
+            .metadata_mut()
+            .and_then(|all| all.get_mut("annotations"));
+        if let Some(annotations) = annotations.and_then(Value::as_object_mut) {
+            annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+        }
+        self.without_managed_fields()
+    }
+
+    fn parts_mut(&mut self) -> &mut Parts {
+        Arc::make_mut(&mut self.0)
+    }
+
+    fn metadata_mut(&mut self) -> Option<&mut Map<String, Value>> {
+        self.parts_mut().head.get_mut("metadata")?.as_object_mut()
+    }
+
+    pub fn pack(&self) -> Packed {
+        let Parts {
+            head,
+            managed_fields,
+            spec,
+            status,
+        } = &*self.0;
+        let head = serde_json::to_string(head).unwrap_or_default().into();
+        let texts = [head, managed_fields.text(), spec.text(), status.text()];
+        Packed(texts.join(&SEPARATOR.to_string()).into())
+    }
+}
+
+impl Serialize for Object {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_json().serialize(serializer)
+    }
+}
+
+/// No JSON text holds it.
+const SEPARATOR: char = '\0';
+
+/// An object at rest, as the text of its parts: a fourteenth of the size of the parsed tree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Packed(Arc<str>);
+
+impl Packed {
+    pub fn unpack(&self) -> Object {
+        let mut texts = self.0.split(SEPARATOR);
+        let mut next = || texts.next().unwrap_or_default();
+        Object(Arc::new(Parts {
+            head: serde_json::from_str(next()).unwrap_or_default(),
+            managed_fields: Lazy::from_text(next()),
+            spec: Lazy::from_text(next()),
+            status: Lazy::from_text(next()),
+        }))
+    }
+}
+
+/// An object as an API server sends it.
+#[derive(Deserialize)]
+struct Served {
+    #[serde(default)]
+    metadata: ServedMetadata,
+    #[serde(default)]
+    spec: Lazy,
+    #[serde(default)]
+    status: Lazy,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+#[derive(Default, Deserialize)]
+struct ServedMetadata {
+    #[serde(default, rename = "managedFields")]
+    managed_fields: Lazy,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+impl From<Served> for Object {
+    fn from(served: Served) -> Self {
+        let Served {
+            metadata,
+            spec,
+            status,
+            rest: mut head,
+        } = served;
+        head.insert("metadata".to_owned(), metadata.rest.into());
+        Self(Arc::new(Parts {
+            head: head.into(),
+            managed_fields: metadata.managed_fields,
+            spec,
+            status,
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+    use crate::api::tests::{any_json, seeded};
+
+    fn served(text: &str) -> Object {
+        serde_json::from_str(text).unwrap()
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn an_object_is_whole_however_it_came_and_rested(any in any_json()) {
+            let whole = json!({
+                "metadata": {"labels": any, "managedFields": [any]},
+                "data": any, "spec": [any], "status": {"any": any},
+            });
+            let forms = [served(&whole.to_string()), served(&format!("{whole:#}")), Object::new(whole.clone())];
+            for object in forms {
+                prop_assert_eq!(&object.pack().unpack().to_json(), &whole);
+                prop_assert_eq!(&object.to_json(), &whole);
+            }
+        }
+    }
+
+    #[test]
+    fn specs_are_equal_by_value_and_not_by_spelling() {
+        let spec = |text: &str| served(&format!(r#"{{"spec": {text}}}"#));
+        let one = spec(r#"{"a":1,"b":"<"}"#);
+        assert!(one.has_spec_of(&spec(r#"{"b": "\u003c", "a": 1}"#)));
+        assert!(!one.has_spec_of(&spec(r#"{"a":2,"b":"<"}"#)));
+        let tree = |a: i32| Object::new(json!({"spec": {"a": a}}));
+        assert!(!tree(1).has_spec_of(&tree(2)));
+    }
+
+    #[test]
+    fn a_status_too_deep_to_read_is_refused_and_never_taken_for_none() {
+        let nested = |depth| format!(r#"{{"status":{}{}}}"#, "[".repeat(depth), "]".repeat(depth));
+        assert!(served(&nested(127)).status().is_array());
+        assert!(serde_json::from_str::<Object>(&nested(128)).is_err());
+    }
+
+    #[test]
+    fn a_status_that_no_tree_can_hold_is_not_absent() {
+        assert_eq!(served(r#"{"status":[1e999]}"#).status(), "[1e999]");
+        assert_eq!(served(r#"{"status":["\ud800"]}"#).status(), r#"["\ud800"]"#);
+    }
+
+    #[test]
+    fn only_the_managers_of_status_are_kept() {
+        let managers = json!([
+            {"manager": "kubectl", "fieldsV1": {"f:spec": {}}},
+            {"manager": "envoy", "fieldsV1": {"f:status": {}}},
+        ]);
+        let object = served(&json!({"metadata": {"managedFields": managers}}).to_string());
+        assert_eq!(
+            object.with_status_managers_only().managed_fields(),
+            [json!({"manager": "envoy", "fieldsV1": {"f:status": {}}})]
+        );
+    }
+}

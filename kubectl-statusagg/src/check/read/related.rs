@@ -1,0 +1,172 @@
+//! Reading the objects that the rules consult. What cannot be read is recorded, and is no error.
+
+use std::{collections::BTreeSet, path::PathBuf};
+
+use crate::{
+    api::{GroupKind, Key, Object, Resource},
+    check::{self, Coverage, Related},
+    client::{self, Cluster, Query},
+    files::{self, Document},
+    fleet::members::dumps::Dump,
+    rules::{Kind, Shape},
+    status::MemberStore,
+};
+
+/// What has to be read to audit some objects.
+#[derive(Default)]
+pub struct Needs {
+    kinds: BTreeSet<GroupKind>,
+    crds: BTreeSet<(GroupKind, Key)>,
+    /// Where to look, for a user who may not list across the cluster.
+    namespaces: BTreeSet<String>,
+}
+
+impl Needs {
+    pub fn of<'a>(
+        objects: impl Iterator<Item = (&'a Kind, impl Iterator<Item = &'a Key>)>,
+    ) -> Self {
+        let mut needs = Self::default();
+        for (kind, keys) in objects {
+            needs.kinds.extend(Related::kinds_for(kind));
+            needs
+                .crds
+                .extend((kind.shape() == Shape::Policy).then(|| check::crd_id(kind)));
+            needs.namespaces.extend(
+                keys.map(|key| key.namespace.clone())
+                    .filter(|name| !name.is_empty()),
+            );
+        }
+        needs
+    }
+
+    fn includes(&self, object: &Object) -> bool {
+        let kind = object.group_kind();
+        self.kinds.contains(&kind) || self.crds.contains(&(kind, object.key()))
+    }
+
+    /// A cluster of which nothing could be read.
+    fn unmet(&self, why: &str) -> Related {
+        let mut related = Related::default();
+        for kind in self
+            .kinds
+            .iter()
+            .chain(self.crds.iter().map(|(kind, _)| kind))
+        {
+            related.cover(
+                kind.clone(),
+                Coverage::Only(BTreeSet::new(), why.to_owned()),
+            );
+        }
+        related
+    }
+}
+
+/// The documents in `--crds` paths.
+pub fn crds_in(paths: &[PathBuf]) -> Result<Vec<Object>, files::Error> {
+    let mut crds = Vec::new();
+    for path in paths {
+        for file in files::files_recursive(path)? {
+            files::for_each(&file, |Document { value, .. }| {
+                crds.extend(
+                    (value["kind"] == "CustomResourceDefinition").then(|| Object::new(value)),
+                );
+            })?;
+        }
+    }
+    Ok(crds)
+}
+
+pub fn of_objects(objects: impl Iterator<Item = Object>, needs: &Needs) -> Related {
+    let mut related = Related::default();
+    objects
+        .filter(|object| needs.includes(object))
+        .for_each(|object| related.insert(object));
+    related
+}
+
+/// `stores` hold only the selected kinds, and have to do for a pipe, which cannot be read twice.
+pub fn of_dump<'a>(
+    dump: &Dump,
+    stores: impl Iterator<Item = &'a MemberStore>,
+    needs: &Needs,
+    crds: &[Object],
+) -> Result<Related, files::Error> {
+    let mut objects = crds.to_vec();
+    if needs.kinds.is_empty() {
+        return Ok(Related::default());
+    } else if dump.path.is_dir() || (dump.path.is_file() && !dump.path.starts_with("/dev")) {
+        files::for_each(&dump.path, |Document { value, .. }| {
+            objects.push(Object::new(value))
+        })?;
+    } else {
+        objects.extend(stores.flat_map(|store| store.keys().filter_map(|key| store.get(key))));
+    }
+    Ok(of_objects(objects.into_iter(), needs))
+}
+
+pub async fn of_member(member: &Cluster, needs: &Needs) -> Related {
+    if needs.kinds.is_empty() {
+        return Related::default();
+    }
+    let read = async {
+        let member = member.in_turn().await?;
+        Ok(of_cluster(&member, &member.resources().await?, needs).await)
+    };
+    read.await.unwrap_or_else(|error| needs.unmet(&why(&error)))
+}
+
+pub async fn of_cluster(cluster: &Cluster, served: &[Resource], needs: &Needs) -> Related {
+    let resource = |kind: &GroupKind| served.iter().find(|resource| resource.kind == *kind);
+    let mut related = Related::default();
+    for kind in &needs.kinds {
+        let coverage = match resource(kind) {
+            Some(resource) => list(cluster, resource, needs, &mut related).await,
+            None => Coverage::All,
+        };
+        related.cover(kind.clone(), coverage);
+    }
+    let mut coverage = Coverage::All;
+    for (kind, key) in &needs.crds {
+        if let Some(resource) = resource(kind) {
+            match cluster.get(resource, key).await {
+                Ok(crd) => crd.into_iter().for_each(|crd| related.insert(crd)),
+                Err(error) => coverage = Coverage::Only(BTreeSet::new(), why(&error)),
+            }
+        }
+        related.cover(kind.clone(), coverage.clone());
+    }
+    related
+}
+
+async fn list(
+    cluster: &Cluster,
+    resource: &Resource,
+    needs: &Needs,
+    related: &mut Related,
+) -> Coverage {
+    let mut list = async |query: Query| {
+        cluster
+            .list(resource, &query, |object| related.insert(object))
+            .await
+    };
+    let Err(error) = list(Query::default()).await else {
+        return Coverage::All;
+    };
+    let mut read = BTreeSet::new();
+    if error.is_forbidden() && resource.namespaced {
+        for namespace in &needs.namespaces {
+            if list(Query::in_namespace(namespace)).await.is_ok() {
+                read.insert(namespace.clone());
+            }
+        }
+    }
+    Coverage::Only(read, why(&error))
+}
+
+fn why(error: &client::Error) -> String {
+    format!(
+        "cannot {}: the cluster {}",
+        error.action,
+        error.stable_words()
+    )
+}

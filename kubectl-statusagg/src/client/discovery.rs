@@ -1,0 +1,129 @@
+//! Which kinds a cluster serves, and their schemas. Neither needs any RBAC.
+
+use futures::{StreamExt, future, stream};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroupList, APIResourceList};
+use kube::core::discovery::v2::{ACCEPT_AGGREGATED_DISCOVERY_V2, APIGroupDiscoveryList};
+
+use super::{Cause, Cluster, Error};
+use crate::api::{GroupKind, Resource, schema::OpenApi};
+
+impl Cluster {
+    /// Every resource, with each kind's preferred version first.
+    pub async fn resources(&self) -> Result<Vec<Resource>, Error> {
+        let list = |path| self.get_path_as(path, ACCEPT_AGGREGATED_DISCOVERY_V2);
+        let served: Vec<Resource> = match future::try_join(list("/api"), list("/apis")).await {
+            Ok((core, groups)) => aggregated(core).chain(aggregated(groups)).collect(),
+            Err(error) if matches!(error.cause, Cause::Garbled) => Vec::new(),
+            Err(error) => return Err(self.error("discover the API".to_owned(), error.cause)),
+        };
+        // A server that does not aggregate discovery answers with something else, and no error.
+        if served.is_empty() {
+            self.resources_group_by_group().await
+        } else {
+            Ok(served)
+        }
+    }
+
+    async fn resources_group_by_group(&self) -> Result<Vec<Resource>, Error> {
+        let versions = self.api_versions().await?;
+        // One broken aggregated API must not hide the others.
+        let lists = stream::iter(versions)
+            .map(async |version| self.resources_of(&version).await.unwrap_or_default());
+        Ok(lists.buffered(8).concat().await)
+    }
+
+    /// Every API server has this list. So it tells one that lacks a group from a proxy that answers
+    /// 404 to everything, which asking for the group alone would not.
+    async fn api_versions(&self) -> Result<Vec<String>, Error> {
+        let list: APIGroupList = self.get_path("/apis").await?;
+        if list.groups.is_empty() {
+            return Err(self.error("get /apis".to_owned(), Cause::Garbled));
+        }
+        let versions = list.groups.into_iter().flat_map(|group| group.versions);
+        let core = std::iter::once("v1".to_owned());
+        Ok(core.chain(versions.map(|v| v.group_version)).collect())
+    }
+
+    async fn resources_of(&self, api_version: &str) -> Result<Vec<Resource>, Error> {
+        let list: APIResourceList = self
+            .get_path(&format!("/{}", api_path(api_version)))
+            .await?;
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let has_status = |plural: &str| {
+            list.resources
+                .iter()
+                .any(|r| r.name == format!("{plural}/status"))
+        };
+        let resources = list
+            .resources
+            .iter()
+            .filter(|resource| !resource.name.contains('/'));
+        Ok(resources
+            .map(|resource| Resource {
+                kind: GroupKind::new(group, &resource.kind),
+                version: version.to_owned(),
+                plural: resource.name.clone(),
+                short_names: resource.short_names.clone().unwrap_or_default(),
+                categories: resource.categories.clone().unwrap_or_default(),
+                namespaced: resource.namespaced,
+                has_status_subresource: has_status(&resource.name),
+            })
+            .collect())
+    }
+
+    /// A kind as this cluster serves it, in whichever version; `None` if it does not.
+    pub async fn resource(&self, kind: &GroupKind) -> Result<Option<Resource>, Error> {
+        let mut versions = self.api_versions().await?;
+        versions.retain(|version| version.split_once('/').unwrap_or_default().0 == kind.group);
+        for version in versions {
+            let resources = self.resources_of(&version).await?;
+            if let Some(found) = resources
+                .into_iter()
+                .find(|resource| resource.kind == *kind)
+            {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The schemas of one group and version.
+    pub async fn open_api(&self, api_version: &str) -> Result<OpenApi, Error> {
+        self.get_path(&format!("/openapi/v3/{}", api_path(api_version)))
+            .await
+    }
+}
+
+fn api_path(api_version: &str) -> String {
+    let root = if api_version.contains('/') {
+        "apis"
+    } else {
+        "api"
+    };
+    format!("{root}/{api_version}")
+}
+
+fn aggregated(list: APIGroupDiscoveryList) -> impl Iterator<Item = Resource> {
+    list.items.into_iter().flat_map(|group| {
+        let name = group
+            .metadata
+            .and_then(|metadata| metadata.name)
+            .unwrap_or_default();
+        group.versions.into_iter().flat_map(move |version| {
+            let group = name.clone();
+            version.resources.into_iter().filter_map(move |resource| {
+                let mut subresources = resource.subresources.iter();
+                Some(Resource {
+                    has_status_subresource: subresources
+                        .any(|s| s.subresource.as_deref() == Some("status")),
+                    kind: GroupKind::new(&group, &resource.response_kind?.kind?),
+                    version: version.version.clone()?,
+                    plural: resource.resource?,
+                    short_names: resource.short_names,
+                    categories: resource.categories,
+                    namespaced: resource.scope.as_deref() == Some("Namespaced"),
+                })
+            })
+        })
+    })
+}

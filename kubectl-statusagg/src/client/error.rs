@@ -1,0 +1,105 @@
+//! What can go wrong with a request, in words that are safe to print and to store.
+
+use std::time::Duration;
+
+use kube::core::Status;
+
+use super::config::Obstacle;
+use crate::api::text;
+
+/// A failed attempt to use one cluster.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("cannot {action} on {cluster}: {cause}")]
+pub struct Error {
+    pub cluster: String,
+    /// The verb and the resource, as RBAC names them.
+    pub action: String,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Cause {
+    #[error("no answer within {}", humantime::format_duration(*.0))]
+    Timeout(Duration),
+    #[error("{}", if .0.message.is_empty() { &.0.reason } else { &.0.message })]
+    Refused(Box<Status>),
+    #[error("{0}")]
+    Transport(String),
+    #[error("its credentials cannot be obtained: {0}")]
+    Credentials(String),
+    #[error("{0}")]
+    Configuration(String),
+    #[error("{0}")]
+    Known(Obstacle),
+    #[error("its answer is not what an API server sends")]
+    Garbled,
+}
+
+impl From<kube::Error> for Cause {
+    fn from(error: kube::Error) -> Self {
+        match error {
+            kube::Error::Api(status) => Self::Refused(status),
+            kube::Error::SerdeError(_) | kube::Error::FromUtf8(_) => Self::Garbled,
+            kube::Error::Service(inner) => match inner.downcast::<Self>() {
+                Ok(cause) => *cause,
+                Err(other) => Self::Transport(text::with_causes(&*other)),
+            },
+            other => Self::Transport(text::with_causes(&other)),
+        }
+    }
+}
+
+impl From<kube::core::request::Error> for Cause {
+    fn from(error: kube::core::request::Error) -> Self {
+        Self::Configuration(text::with_causes(&error))
+    }
+}
+
+impl Error {
+    /// The HTTP status, if the server answered.
+    pub fn code(&self) -> Option<u16> {
+        match &self.cause {
+            Cause::Refused(status) => Some(status.code),
+            _ => None,
+        }
+    }
+
+    pub fn is_not_found(&self) -> bool {
+        self.code() == Some(404)
+    }
+
+    pub(super) fn names_an_object(&self) -> bool {
+        matches!(&self.cause, Cause::Refused(status)
+            if status.details.as_ref().is_some_and(|details| !details.name.is_empty()))
+    }
+
+    pub fn is_conflict(&self) -> bool {
+        self.code() == Some(409)
+    }
+
+    pub fn is_forbidden(&self) -> bool {
+        self.code() == Some(403)
+    }
+
+    /// Whether it is the login that is at fault, and not the cluster or the way to it.
+    pub fn is_lockout(&self) -> bool {
+        self.lockout().is_some()
+    }
+
+    /// The cause for a status message. A dying member times out, resets and refuses by turns, and
+    /// that must not cause a write each time, so all of those read the same.
+    pub fn stable_words(&self) -> &'static str {
+        self.lockout().unwrap_or("does not answer")
+    }
+
+    fn lockout(&self) -> Option<&'static str> {
+        match (&self.cause, self.code()) {
+            (_, Some(401 | 403)) => Some("refuses access"),
+            (Cause::Known(Obstacle::NotReady(_)), _) => Some("is not ready"),
+            (Cause::Credentials(_) | Cause::Configuration(_) | Cause::Known(_), _) => {
+                Some("has no usable credentials")
+            }
+            _ => None,
+        }
+    }
+}

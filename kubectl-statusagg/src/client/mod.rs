@@ -1,0 +1,180 @@
+//! The edge towards one API server: logging in, discovery, lists, watches and status writes.
+
+mod auth;
+mod config;
+mod discovery;
+mod error;
+mod kubeconfig;
+mod overrides;
+mod pacer;
+mod read;
+mod request;
+mod resolve;
+mod session;
+mod transport;
+mod watch;
+mod write;
+
+use std::{sync::Arc, time::Duration};
+
+pub use auth::kill_plugins;
+pub use config::ClusterConfig;
+pub use error::{Cause, Error};
+use kube::core::{ApiResource, DynamicObject, Request, Resource as _};
+pub use kubeconfig::{ConfigError, Contexts, Kubeconfig};
+pub use overrides::Overrides;
+pub use read::Query;
+pub use session::Session;
+use tokio::{sync::Mutex, time::Instant};
+pub use watch::Event;
+pub use write::WriteMode;
+
+use crate::api::Resource;
+
+/// A client for one cluster, which outlives its credentials and its address. Clones share it.
+#[derive(Clone)]
+pub struct Cluster {
+    shared: Arc<Shared>,
+    deadline: Option<Instant>,
+}
+
+struct Shared {
+    name: String,
+    namespace: String,
+    timeout: Duration,
+    is_member: bool,
+    config: tokio::sync::watch::Sender<ClusterConfig>,
+    session: Mutex<Option<Arc<Session>>>,
+}
+
+impl std::fmt::Debug for Cluster {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl Cluster {
+    /// A client whose requests each get `timeout`. Nothing is read, run or sent yet.
+    pub fn hub(config: ClusterConfig, timeout: Duration) -> Self {
+        Self::new(config, timeout, false)
+    }
+
+    /// As [`Self::hub`], for one of many clusters, which take turns to connect.
+    pub fn member(config: ClusterConfig, timeout: Duration) -> Self {
+        Self::new(config, timeout, true)
+    }
+
+    fn new(config: ClusterConfig, timeout: Duration, is_member: bool) -> Self {
+        let shared = Shared {
+            name: config.name.clone(),
+            namespace: config.namespace.clone(),
+            timeout,
+            is_member,
+            config: tokio::sync::watch::Sender::new(config),
+            session: Mutex::new(None),
+        };
+        Self {
+            shared: Arc::new(shared),
+            deadline: None,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.shared.name
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.shared.timeout
+    }
+
+    /// The namespace of the context or the pod.
+    pub fn default_namespace(&self) -> &str {
+        &self.shared.namespace
+    }
+
+    pub fn config(&self) -> ClusterConfig {
+        self.shared.config.borrow().clone()
+    }
+
+    /// Has every later request use another address or other credentials.
+    pub fn reconfigure(&self, config: ClusterConfig) {
+        (self.shared.config).send_if_modified(|old| std::mem::replace(old, config) != *old);
+    }
+
+    /// Resolves at the first change of configuration after this call.
+    pub fn reconfigured(&self) -> impl Future<Output = ()> + use<> {
+        let mut changes = self.shared.config.subscribe();
+        async move { drop(changes.changed().await) }
+    }
+
+    /// The same client, whose requests all have to end by `deadline`.
+    #[must_use]
+    pub fn until(&self, deadline: Instant) -> Self {
+        Self {
+            deadline: Some(deadline),
+            ..self.clone()
+        }
+    }
+
+    /// Waits for credentials, and for this cluster's turn to connect. Any request would do so too,
+    /// but here the wait does not count against a deadline.
+    pub async fn log_in(&self) -> Result<Arc<Session>, Error> {
+        let session = self.session().await;
+        session.map_err(|cause| self.error("log in".to_owned(), cause))
+    }
+
+    /// Logs in, and from then on allows one timeout for all requests together.
+    pub async fn in_turn(&self) -> Result<Self, Error> {
+        self.log_in().await?;
+        Ok(self.until(self.deadline()))
+    }
+
+    pub fn error(&self, action: String, cause: Cause) -> Error {
+        Error {
+            cluster: self.name().to_owned(),
+            action,
+            cause,
+        }
+    }
+
+    fn deadline(&self) -> Instant {
+        let own = Instant::now() + self.timeout();
+        self.deadline.map_or(own, |deadline| deadline.min(own))
+    }
+
+    async fn session(&self) -> Result<Arc<Session>, Cause> {
+        let mut last = self.shared.session.lock().await;
+        if let Some(session) =
+            (last.as_ref()).filter(|it| it.is_good_for(&self.shared.config.borrow()))
+        {
+            return Ok(session.clone());
+        }
+        let is_paced = self.shared.is_member;
+        // Boxed, since every request's future would otherwise be as large as a login's.
+        let open = Box::pin(Session::open(
+            self.config(),
+            last.as_deref(),
+            self.timeout(),
+            is_paced,
+        ));
+        let session = Arc::new(open.await?);
+        Ok(last.insert(session).clone())
+    }
+}
+
+/// A resource as kube's `Api` takes it.
+pub fn api_resource(resource: &Resource) -> ApiResource {
+    ApiResource {
+        group: resource.kind.group.clone(),
+        version: resource.version.clone(),
+        api_version: resource.api_version(),
+        kind: resource.kind.kind.clone(),
+        plural: resource.plural.clone(),
+    }
+}
+
+/// Builds requests for a resource in one namespace, or with `""` in all.
+fn requests(resource: &Resource, namespace: &str) -> Request {
+    let namespace = (resource.namespaced && !namespace.is_empty()).then_some(namespace);
+    Request::new(DynamicObject::url_path(&api_resource(resource), namespace))
+}

@@ -1,0 +1,282 @@
+//! Reading objects.
+
+use kube::api::{GetParams, ListParams};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{Cause, Cluster, Error, request, requests};
+use crate::api::{Key, Object, Resource, Selector};
+
+const PAGE_SIZE: u32 = 500;
+
+/// What one list or watch asks the server for. The default is everything.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Query {
+    /// Empty for all namespaces.
+    pub namespace: String,
+    pub name: Option<String>,
+    pub selector: Selector,
+}
+
+impl Query {
+    pub fn in_namespace(namespace: &str) -> Self {
+        Self {
+            namespace: namespace.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether an object with this key could be among the answers.
+    pub fn covers(&self, key: &Key) -> bool {
+        (self.namespace.is_empty() || self.namespace == key.namespace)
+            && self.name.as_ref().is_none_or(|name| *name == key.name)
+    }
+
+    pub(super) fn label_selector(&self) -> Option<String> {
+        (!self.selector.selects_all()).then(|| self.selector.to_string())
+    }
+
+    pub(super) fn field_selector(&self) -> Option<String> {
+        self.name
+            .as_ref()
+            .map(|name| format!("metadata.name={name}"))
+    }
+
+    /// `list httproutes.gateway.networking.k8s.io in namespace shop`.
+    pub(super) fn action(&self, verb: &str, resource: &Resource) -> String {
+        let action = format!("{verb} {}", resource.qualified_plural());
+        match self.namespace.as_str() {
+            namespace if resource.namespaced && !namespace.is_empty() => {
+                format!("{action} in namespace {namespace}")
+            }
+            _ => action,
+        }
+    }
+}
+
+/// What a cluster's store says of a list.
+#[derive(Debug)]
+pub struct Probe {
+    version: String,
+    first_uid: Option<String>,
+}
+
+impl Probe {
+    /// Whether a watch may go on from `version`, where `last` is the probe before this one. In a
+    /// cluster that was restored the versions go back, and in one that was rebuilt every UID is new.
+    pub fn continues(&self, last: &Self, version: &str) -> bool {
+        let number = |version: &str| version.parse::<u64>().ok();
+        let went_back = number(&self.version)
+            .zip(number(version))
+            .is_some_and(|(now, ours)| now < ours);
+        !went_back && last.first_uid == self.first_uid
+    }
+}
+
+#[derive(Deserialize)]
+struct Page<'a> {
+    metadata: PageMetadata,
+    /// Parsed one by one, as a whole page of trees is many times the size of its text.
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(Deserialize)]
+struct PageMetadata {
+    #[serde(rename = "continue")]
+    next: Option<String>,
+    #[serde(default, rename = "resourceVersion")]
+    version: String,
+}
+
+impl Cluster {
+    /// Lists page by page, hands each object to `sink`, and returns the version to watch from.
+    /// Of Secrets it asks only for the metadata.
+    pub async fn list(
+        &self,
+        resource: &Resource,
+        query: &Query,
+        sink: impl FnMut(Object),
+    ) -> Result<String, Error> {
+        self.pages(resource, query, resource.kind.is_secret(), sink)
+            .await
+    }
+
+    /// All of a short list at once, the data of Secrets included, and its version.
+    pub async fn list_whole(
+        &self,
+        resource: &Resource,
+        query: &Query,
+    ) -> Result<(Vec<Object>, String), Error> {
+        let mut objects = Vec::new();
+        let version = self
+            .pages(resource, query, false, |object| objects.push(object))
+            .await?;
+        Ok((objects, version))
+    }
+
+    async fn pages(
+        &self,
+        resource: &Resource,
+        query: &Query,
+        only_metadata: bool,
+        mut sink: impl FnMut(Object),
+    ) -> Result<String, Error> {
+        let mut params = ListParams {
+            label_selector: query.label_selector(),
+            field_selector: query.field_selector(),
+            limit: Some(PAGE_SIZE),
+            ..ListParams::default()
+        };
+        loop {
+            let page = self
+                .page(resource, query, &params, only_metadata, &mut sink)
+                .await?;
+            params.continue_token = page.next.filter(|token| !token.is_empty());
+            if params.continue_token.is_none() {
+                return Ok(page.version);
+            }
+        }
+    }
+
+    /// Lists one object. A server takes watches from its cache even when its store is dead, but it
+    /// has to ask the store for this.
+    pub async fn probe(&self, resource: &Resource, query: &Query) -> Result<Probe, Error> {
+        // With the labels, the server might have to search all its objects to find one.
+        let params = ListParams {
+            field_selector: query.field_selector(),
+            limit: Some(1),
+            ..ListParams::default()
+        };
+        let mut first_uid = None;
+        let keep =
+            |object: Object| _ = first_uid.get_or_insert(object.metadata()["uid"].to_string());
+        let version = self
+            .page(resource, query, &params, resource.kind.is_secret(), keep)
+            .await?
+            .version;
+        Ok(Probe { version, first_uid })
+    }
+
+    /// Whether a list has an object, at the cost of one.
+    pub async fn has_any(&self, resource: &Resource, query: &Query) -> Result<bool, Error> {
+        let params = ListParams {
+            label_selector: query.label_selector(),
+            field_selector: query.field_selector(),
+            limit: Some(1),
+            ..ListParams::default()
+        };
+        let mut found = false;
+        self.page(resource, query, &params, true, |_| found = true)
+            .await?;
+        Ok(found)
+    }
+
+    /// The first page of a list under a field selector, and whether there is more.
+    pub async fn first_page(
+        &self,
+        resource: &Resource,
+        query: &Query,
+        field_selector: Option<String>,
+    ) -> Result<(Vec<Object>, bool), Error> {
+        let params = ListParams {
+            label_selector: query.label_selector(),
+            field_selector,
+            limit: Some(PAGE_SIZE),
+            ..ListParams::default()
+        };
+        let mut objects = Vec::new();
+        let keep = |object: Object| objects.push(object.slimmed());
+        let page = self.page(resource, query, &params, false, keep).await?;
+        Ok((objects, page.next.is_some_and(|token| !token.is_empty())))
+    }
+
+    async fn page(
+        &self,
+        resource: &Resource,
+        query: &Query,
+        params: &ListParams,
+        only_metadata: bool,
+        mut sink: impl FnMut(Object),
+    ) -> Result<PageMetadata, Error> {
+        let requests = requests(resource, &query.namespace);
+        let request = match only_metadata {
+            true => requests.list_metadata(params),
+            false => requests.list(params),
+        };
+        let call = async {
+            let body = self.body(request).await?;
+            let page: Page<'_> = request::parse(&body)?;
+            for item in page.items.into_iter().flatten() {
+                let item: Object = serde_json::from_str(item.get()).map_err(|_| Cause::Garbled)?;
+                sink(match only_metadata && resource.kind.is_secret() {
+                    true => item.without_secret_data(),
+                    false => item.typed_as(resource),
+                });
+            }
+            Ok::<_, Cause>(page.metadata)
+        };
+        self.attempt(|| query.action("list", resource), call).await
+    }
+
+    /// As [`Self::list`], in another API version if this one is not served, which it then returns.
+    /// `None` if the kind is not served at all.
+    pub async fn list_any_version(
+        &self,
+        resource: &Resource,
+        query: &Query,
+        mut sink: impl FnMut(Object),
+    ) -> Result<Option<(Resource, String)>, Error> {
+        // Members nearly always serve the hub's version, so discovery waits until one does not.
+        match self.list(resource, query, &mut sink).await {
+            Err(error) if error.is_not_found() => {
+                let Some(served) = self.resource(&resource.kind).await? else {
+                    return Ok(None);
+                };
+                let version = self.list(&served, query, sink).await?;
+                Ok(Some((served, version)))
+            }
+            listed => Ok(Some((resource.clone(), listed?))),
+        }
+    }
+
+    /// A Secret with a member's login. One that is missing or forbidden is that member's problem
+    /// alone, and so is the inner error.
+    pub async fn secret(&self, key: &Key) -> Result<Result<Object, String>, Error> {
+        let secrets = Resource::core("Secret", "secrets");
+        match self.get(&secrets, key).await {
+            Ok(secret) => Ok(secret.ok_or_else(|| format!("the Secret {key} does not exist"))),
+            Err(error) if error.is_forbidden() => Ok(Err(error.to_string())),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// One object, or `None` if there is none.
+    pub async fn get(&self, resource: &Resource, key: &Key) -> Result<Option<Object>, Error> {
+        let request = requests(resource, &key.namespace).get(&key.name, &GetParams::default());
+        let action = || Query::in_namespace(&key.namespace).action("get", resource);
+        match self.send(action, request).await {
+            Ok(object) => Ok(Some(object)),
+            // A proxy's 404 says nothing of the object.
+            Err(error) if error.is_not_found() && error.names_an_object() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_watch_goes_on_only_while_versions_rise_and_the_first_object_stays() {
+        let probe = |version: &str, uid: &str| Probe {
+            version: version.to_owned(),
+            first_uid: Some(uid.to_owned()),
+        };
+        let last = probe("90", "a");
+        let now = [("100", "a"), ("99", "a"), ("1000", "b"), ("opaque", "a")];
+        let goes_on = now.map(|(version, uid)| probe(version, uid).continues(&last, "100"));
+        assert_eq!(goes_on, [true, false, false, true]);
+    }
+}

@@ -1,0 +1,128 @@
+//! `check`: audit status against the rules.
+
+use std::{io, time::Duration};
+
+use anstream::{AutoStream, ColorChoice};
+use tokio::time::Instant;
+
+use super::Exit;
+use crate::{
+    check::{
+        Rule, catalog,
+        read::{self, Auditor},
+    },
+    cmd::{
+        flags::{self, ConnectionArgs, ReadArgs},
+        report::{self, UnreachableMembers},
+    },
+    fleet::cache::FleetCache,
+    printers::check::Report,
+    status::{self, Settings},
+    terminal,
+};
+
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Audit whether status is well reported, be the news good or bad
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  # Every route, policy and Gateway on the current cluster
+  kubectl statusagg check -A
+
+  # In CI: give the controller a minute, and fail on warnings too
+  kubectl statusagg check -f manifests/ --timeout 1m --strict -o junit > check.xml
+
+  # The hub, each member's copies, and whether the hub tells the truth about them
+  kubectl statusagg check -A --members 'edge-*'
+
+  # A dump, with no cluster
+  kubectl statusagg check --local -f dump.yaml --ignore GW-24")]
+pub struct Args {
+    /// Silence a rule, such as GW-24 or status-stale
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = catalog::named)]
+    ignore: Vec<&'static Rule>,
+
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+
+    /// Check again each second, for this long, until the objects are clean
+    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = flags::duration)]
+    timeout: Duration,
+
+    /// Output format
+    #[arg(short, long, value_enum, default_value = "text", value_name = "FORMAT")]
+    output: Format,
+
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    #[value(alias = "xunit")]
+    Junit,
+}
+
+pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+    let fleet = args.read.open_for_audit(connection).await?;
+    let deadline = Instant::now() + args.timeout;
+    let auditor = Auditor {
+        settings: args.read.judge.settings(),
+        crds: read::crds_in(&args.read.judge.objects.crds)?,
+    };
+    let settings = &auditor.settings;
+
+    let bar = terminal::progress("checking", fleet.members.len());
+    let mut cache = FleetCache::snapshot(fleet, |read| bar.set_position(read as u64)).await?;
+    let report = loop {
+        report::require_named(&cache).await?;
+        let mut report = Report::new(&args.ignore, args.strict);
+        auditor.audit(&cache, &mut report).await?;
+        let is_clean =
+            report.passes() && UnreachableMembers::of(&cache, settings).exit() == Exit::Done;
+        if is_clean || !cache.fleet.is_live() || Instant::now() >= deadline {
+            break report;
+        }
+        bar.set_message(report.summary());
+        tokio::time::sleep_until(deadline.min(Instant::now() + POLL_INTERVAL)).await;
+        cache.refresh().await?;
+    };
+    drop(bar);
+
+    report::explain(&cache).await;
+    report::note_stored_merges(&cache);
+    print(&report, args.output)?;
+    Ok(match report.passes() {
+        true => completeness(&cache, settings),
+        false => Exit::Failed,
+    })
+}
+
+fn completeness(cache: &FleetCache, settings: &Settings) -> Exit {
+    let mut unreachable = UnreachableMembers::of(cache, settings);
+    if !cache.fleet.members.is_empty() {
+        for object in cache.store.objects() {
+            unreachable.add(&status::observe(&object, settings));
+        }
+    }
+    unreachable.exit()
+}
+
+fn print(report: &Report, format: Format) -> anyhow::Result<()> {
+    match format {
+        Format::Text => {
+            terminal::print(
+                &report.to_text(AutoStream::choice(&io::stdout()) != ColorChoice::Never),
+            );
+            return Ok(());
+        }
+        Format::Json => terminal::print_json(&report.to_json())?,
+        Format::Junit => _ = terminal::print(&report.to_junit()?),
+    }
+    terminal::note(report.summary());
+    Ok(())
+}

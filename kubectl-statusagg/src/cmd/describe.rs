@@ -1,0 +1,60 @@
+//! `describe`: why each object has its verdict.
+
+use super::Exit;
+use crate::{
+    cmd::{
+        flags::{ConnectionArgs, ReadArgs},
+        report::{self, Listing, WithCauses},
+    },
+    printers::{Document, Item, Syntax, Trees, View},
+    terminal,
+};
+
+/// Show what each member's controllers say of an object, with the worst pod and the latest warnings
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  # Which edge fails this route, and why
+  kubectl statusagg describe httproute/checkout --members 'edge-*'
+
+  # Everything that is not healthy
+  kubectl statusagg describe -A --members 'edge-*' --unhealthy
+
+  # Every condition of every member
+  kubectl statusagg describe gateway/public --members 'edge-*' -o yaml")]
+pub struct Args {
+    /// The format of the output
+    #[arg(short, long, value_enum, default_value = "tree", value_name = "FORMAT")]
+    output: Format,
+
+    /// Show only the objects that are Failing or Unknown
+    #[arg(long)]
+    unhealthy: bool,
+
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Tree,
+    Json,
+    Yaml,
+}
+
+pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+    let cache = report::snapshot(args.read.open(connection, false).await?).await?;
+    let view: Box<dyn View> = match args.output {
+        Format::Tree => Box::new(Trees::new(terminal::paint())),
+        Format::Json => Box::new(Document::new(Syntax::Json)),
+        Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
+    };
+    let listing = Listing {
+        settings: args.read.judge.settings(),
+        only_unhealthy: args.unhealthy,
+        show: None,
+        item: Item::detailed,
+    };
+    let mut view = WithCauses::read(view, &cache, &listing.settings).await;
+    listing.print(&cache, &mut view)
+}

@@ -1,0 +1,96 @@
+//! The flags that kubectl has on every command.
+
+use std::{path::PathBuf, rc::Rc, sync::OnceLock, time::Duration};
+
+use super::values;
+use crate::{
+    client::{Cluster, ConfigError, Kubeconfig, Overrides},
+    fleet::{
+        Fleet, HubConfig,
+        discovery::{self, Hub},
+    },
+};
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Connection")]
+pub struct ConnectionArgs {
+    /// The kubeconfig file, in place of $KUBECONFIG and ~/.kube/config
+    #[arg(long, global = true, value_name = "PATH")]
+    pub kubeconfig: Option<PathBuf>,
+
+    /// The hub's context [default: the current one]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub context: Option<String>,
+
+    /// The namespace [default: the context's]
+    #[arg(short, long, global = true, value_name = "NAME")]
+    pub namespace: Option<String>,
+
+    /// How long one request to the hub may take; 0 for no limit
+    #[arg(long, global = true, value_name = "DURATION", default_value = "30s", value_parser = values::timeout)]
+    pub request_timeout: Duration,
+
+    /// Log logins, lists and retries; from 6 on, each request too
+    #[arg(
+        short = 'v',
+        long = "v",
+        global = true,
+        value_name = "LEVEL",
+        default_value = "0",
+        hide_default_value = true
+    )]
+    pub verbosity: u8,
+
+    #[command(flatten)]
+    overrides: Overrides,
+
+    #[arg(skip)]
+    parsed: OnceLock<Kubeconfig>,
+}
+
+impl ConnectionArgs {
+    pub fn kubeconfig(&self) -> Kubeconfig {
+        let new = || Kubeconfig::new(self.kubeconfig.as_deref());
+        self.parsed.get_or_init(new).clone()
+    }
+
+    /// The named context, or else the current one. With neither, the hub is this pod's cluster.
+    pub fn hub_context(&self) -> Result<Option<String>, ConfigError> {
+        let current = self.kubeconfig().contexts()?.current().map(str::to_owned);
+        Ok(self
+            .context
+            .clone()
+            .filter(|name| !name.is_empty())
+            .or(current))
+    }
+
+    /// The hub stays the same context, whichever becomes the current one later.
+    pub fn hub_config(&self) -> Result<HubConfig, ConfigError> {
+        let (context, kubeconfig) = (self.hub_context()?, self.kubeconfig());
+        let overrides = self.overrides.clone();
+        Ok(Rc::new(move || {
+            kubeconfig
+                .contexts()?
+                .resolve(context.as_deref(), &overrides)
+        }))
+    }
+
+    /// A client for the hub. Nothing is run or sent yet.
+    pub fn cluster(&self) -> Result<Cluster, ConfigError> {
+        Ok(Cluster::hub(self.hub_config()?()?, self.request_timeout))
+    }
+
+    /// Connects to the hub's context, and makes it the cluster that holds a fleet's lists of members.
+    pub async fn manage(&self, fleet: &mut Fleet) -> Result<Hub, discovery::Error> {
+        let hub = self.hub().await?;
+        (fleet.management, fleet.hub_config) = (Some(hub.clone()), Some(self.hub_config()?));
+        Ok(hub)
+    }
+
+    /// The hub, with what it serves.
+    pub async fn hub(&self) -> Result<Hub, discovery::Error> {
+        let cluster = self.cluster()?;
+        cluster.log_in().await?;
+        Ok(Hub::discover(cluster).await?)
+    }
+}

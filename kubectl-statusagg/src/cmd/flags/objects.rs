@@ -1,0 +1,108 @@
+//! The flags that select objects, and say where the hub's come from.
+
+use std::path::PathBuf;
+
+use clap::ArgGroup;
+
+use super::ConnectionArgs;
+use crate::{
+    api::Selector,
+    client::ConfigError,
+    files::{self, manifests},
+    fleet::{
+        Fleet, HubSource,
+        discovery::{self, Selection},
+    },
+};
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Objects", group = ArgGroup::new("manifests").multiple(true))]
+pub struct ObjectArgs {
+    /// TYPE[,TYPE] [NAME...] or TYPE/NAME... [default: Gateway API kinds, policies, Backend, Installation]
+    #[arg(value_name = "TYPE|NAME")]
+    pub words: Vec<String>,
+
+    /// Select the objects in a file, a folder or - (standard input)
+    #[arg(
+        short = 'f',
+        long = "filename",
+        value_name = "PATH",
+        group = "manifests"
+    )]
+    pub files: Vec<PathBuf>,
+
+    /// Select the objects of a kustomization, as `kubectl kustomize` renders it
+    #[arg(
+        short = 'k',
+        long = "kustomize",
+        value_name = "PATH",
+        group = "manifests"
+    )]
+    kustomizations: Vec<PathBuf>,
+
+    /// Select every kind that has a status; cluster-scoped ones only with -l
+    #[arg(long, conflicts_with = "words")]
+    pub all_kinds: bool,
+
+    /// Select across all namespaces
+    #[arg(short = 'A', long)]
+    pub all_namespaces: bool,
+
+    /// Select by label
+    #[arg(short = 'l', long, value_name = "SELECTOR")]
+    pub selector: Option<Selector>,
+
+    /// Take the objects of -f or -k as the hub, and contact none
+    #[arg(long, requires = "manifests")]
+    pub local: bool,
+
+    /// With --local, CRDs that give the schemas
+    #[arg(long, value_name = "PATH", requires = "local")]
+    pub crds: Vec<PathBuf>,
+
+    /// StatusRules, Karmada's scripts, or Argo CD's or Flux's health checks, to lay over the built-in rules
+    #[arg(long, value_name = "PATH")]
+    pub rules: Vec<PathBuf>,
+}
+
+impl ObjectArgs {
+    pub fn has_files(&self) -> bool {
+        !self.files.is_empty() || !self.kustomizations.is_empty()
+    }
+
+    /// A fleet with the selection and the rules, and nothing else yet.
+    pub fn fleet(&self, connection: &ConnectionArgs) -> anyhow::Result<Fleet> {
+        let read = || manifests::objects(&self.files, &self.kustomizations);
+        let selection = Selection {
+            words: self.words.clone(),
+            files: [&self.files[..], &self.kustomizations].concat(),
+            manifests: self.has_files().then(read).transpose()?,
+            all_kinds: self.all_kinds,
+            namespace: connection.namespace.clone(),
+            all_namespaces: self.all_namespaces,
+            selector: self.selector.clone().unwrap_or_default(),
+            ..Selection::default()
+        };
+        Ok(Fleet::new(selection, files::rules::load(&self.rules)?))
+    }
+
+    /// Reads the rules and finds the hub, for [`Fleet::open`].
+    pub async fn prepare(&self, connection: &ConnectionArgs) -> anyhow::Result<(Fleet, HubSource)> {
+        let mut fleet = self.fleet(connection)?;
+        if self.local {
+            let crds = self.crds.clone();
+            return Ok((fleet, HubSource::Files { crds }));
+        }
+        let hub = connection.manage(&mut fleet).await.map_err(offer_files)?;
+        Ok((fleet, HubSource::Live(hub)))
+    }
+}
+
+fn offer_files(error: discovery::Error) -> discovery::Error {
+    match error {
+        discovery::Error::Kubeconfig(ConfigError::NoHub) => discovery::Error::Usage(
+            "no hub: the kubeconfig has no current context; pass --context or another --kubeconfig, --no-hub to read only the members, or --local to work on files",
+        ),
+        other => other,
+    }
+}

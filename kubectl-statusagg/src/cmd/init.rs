@@ -1,0 +1,89 @@
+//! `init`: give objects that have no status a valid, pending one.
+
+use anyhow::Context;
+
+use super::Exit;
+use crate::{
+    api::{Object, Timestamp},
+    cmd::{
+        flags::{self, ConnectionArgs, ObjectArgs},
+        report::{self, WriteArgs},
+    },
+    controller,
+    rules::Shape,
+    status::{CONTROLLER_NAME, Merged, ObjectCopies, Skip, init},
+};
+
+/// Give objects that have no status a valid, pending one; never overwrite any
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  # A pending entry for each parent of every route
+  kubectl statusagg init httproutes -A
+
+  # A Ready=Unknown placeholder on a custom resource
+  kubectl statusagg init database/orders --condition Ready")]
+pub struct Args {
+    /// Write the smallest status that the schema accepts
+    #[arg(long)]
+    minimal: bool,
+
+    /// Add a placeholder condition of this type
+    #[arg(long = "condition", value_name = "TYPE", value_delimiter = ',', value_parser = flags::condition_type)]
+    conditions: Vec<String>,
+
+    /// The controllerName of an entry whose Gateway's controller cannot be looked up
+    #[arg(long, value_name = "NAME", default_value = CONTROLLER_NAME, value_parser = flags::controller_name)]
+    controller_name: String,
+
+    #[command(flatten)]
+    objects: ObjectArgs,
+
+    #[command(flatten)]
+    write: WriteArgs,
+}
+
+pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+    let Args {
+        minimal,
+        conditions,
+        controller_name,
+        objects,
+        write,
+    } = args;
+    let options = init::Options {
+        minimal,
+        conditions,
+        controller_name,
+    };
+    let (fleet, hub) = objects.prepare(connection).await?;
+    let cache = report::snapshot(fleet.open(hub).await?).await?;
+    let destination = write.destination(&cache.fleet)?;
+    let shapes = [Shape::Route, Shape::Policy];
+    let topology = cache
+        .fleet
+        .topology(cache.store.inventories(), &shapes)
+        .await;
+
+    let status_of = |it: &ObjectCopies, object: &Object| {
+        init::status(&it.kind, object, &topology, &options, Timestamp::now())
+    };
+    // A status that cannot be made is bad input, so it has to be found before the first write.
+    for it in cache
+        .store
+        .objects()
+        .filter(|it| Skip::of(&it.kind, &it.hub).is_none())
+    {
+        let ObjectCopies { hub, .. } = &it;
+        status_of(&it, hub).with_context(|| format!("{}/{}", hub.group_kind(), hub.name()))?;
+    }
+
+    let writes = cache.store.objects().map(async |it: ObjectCopies| {
+        let plan = async |object: &Object| match Skip::of(&it.kind, object) {
+            Some(skip) => Err(skip),
+            None => Ok(Merged::to(status_of(&it, object).ok().flatten())),
+        };
+        controller::update_status(destination, &it.kind.resource, it.hub.clone(), plan).await
+    });
+    write.run(&cache, writes).await
+}

@@ -1,0 +1,213 @@
+//! The flags that `manifests rbac` and `manifests deploy` share, so that one line serves both.
+
+use std::time::Duration;
+
+use anyhow::ensure;
+use clap::{ArgMatches, Command, FromArgMatches, parser::ValueSource};
+use serde_json::Value;
+
+use crate::{
+    api::Resource,
+    client::ConfigError,
+    cmd::{
+        flags::{self, ConnectionArgs, JudgeArgs},
+        manifests::render::instance::Instance,
+    },
+    files,
+    fleet::discovery::Selection,
+};
+
+const FILE_FLAGS: [&str; 3] = [
+    "--rules=",
+    "--clusterprofile-provider-file=",
+    "--member-kubeconfig=",
+];
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Instance")]
+pub struct InstanceArgs {
+    /// The name of the Deployment, its account and its Lease [default: made from the selection]
+    #[arg(long, value_name = "NAME", value_parser = dns_label)]
+    name: Option<String>,
+
+    /// The namespace that it runs in; -n is that of the objects
+    #[arg(long, value_name = "NAME", default_value = "statusagg", value_parser = dns_label)]
+    install_namespace: String,
+
+    #[command(flatten)]
+    aggregate: AsGiven<AggregateArgs>,
+}
+
+/// What the instance's `aggregate` is given.
+#[derive(Debug, clap::Args)]
+#[command(
+    mut_arg("files", |arg| arg.hide(true)),
+    mut_arg("kustomizations", |arg| arg.hide(true)),
+    mut_arg("member_manifests", |arg| arg.hide(true)),
+    mut_arg("local", |arg| arg.hide(true)),
+    mut_arg("crds", |arg| arg.hide(true)),
+    mut_arg("member_file", |arg| arg.hide(true))
+)]
+struct AggregateArgs {
+    /// Take over, for good, the fields and conditions that another writer holds
+    #[arg(long)]
+    force_conflicts: bool,
+
+    /// How long a member may be silent before it counts as unreachable [default: 30s]
+    #[arg(long, value_name = "DURATION", value_parser = second_or_more)]
+    unreachable_after: Option<Duration>,
+
+    /// How long the others wait for a leader that has gone silent [default: 15s]
+    #[arg(long, value_name = "DURATION", value_parser = second_or_more)]
+    lease_duration: Option<Duration>,
+
+    /// Record an Event on the hub's object when its verdict changes
+    #[arg(long)]
+    record_events: bool,
+
+    /// The most objects that get a series of their own in /metrics [default: 1000]
+    #[arg(long, value_name = "N")]
+    max_object_series: Option<usize>,
+
+    #[command(flatten)]
+    judge: JudgeArgs,
+}
+
+impl InstanceArgs {
+    pub fn judge(&self) -> &JudgeArgs {
+        &self.aggregate.parsed.judge
+    }
+
+    pub fn records_events(&self) -> bool {
+        self.aggregate.parsed.record_events
+    }
+
+    /// The selection, with its namespace spelled out: a pod's default is not this machine's.
+    pub fn selection(&self, connection: &ConnectionArgs) -> anyhow::Result<Selection> {
+        let JudgeArgs {
+            objects,
+            members,
+            member_manifests,
+            ..
+        } = self.judge();
+        ensure!(
+            !objects.has_files() && members.member_file.is_empty() && member_manifests.is_empty(),
+            "a pod does not have your files: select by type, namespace and label, and name live members"
+        );
+        let namespace = match &connection.namespace {
+            None if !objects.all_namespaces => Some(match connection.cluster() {
+                Ok(hub) => hub.default_namespace().to_owned(),
+                Err(ConfigError::NoHub) => "default".to_owned(),
+                Err(error) => return Err(error.into()),
+            }),
+            given => given.clone(),
+        };
+        Ok(Selection {
+            words: objects.words.clone(),
+            all_kinds: objects.all_kinds,
+            namespace,
+            all_namespaces: objects.all_namespaces,
+            selector: objects.selector.clone().unwrap_or_default(),
+            ..Selection::default()
+        })
+    }
+
+    /// Whether the instance's name depends on which types the hub serves.
+    pub fn is_named_after_types(&self) -> bool {
+        self.name.is_none() && !self.judge().objects.words.is_empty()
+    }
+
+    pub fn instance(&self, selection: &Selection, served: &[Resource]) -> Instance {
+        Instance {
+            name: self
+                .name
+                .clone()
+                .unwrap_or_else(|| selection.instance_name(served)),
+            namespace: self.install_namespace.clone(),
+        }
+    }
+
+    /// The arguments to pass on. Files travel in a ConfigMap or a Secret, so their paths are left out.
+    pub fn arguments(&self, selection: &Selection) -> Vec<String> {
+        let given = self
+            .aggregate
+            .words
+            .iter()
+            .filter(|word| !FILE_FLAGS.iter().any(|flag| word.starts_with(flag)));
+        let namespace = selection
+            .namespace
+            .iter()
+            .map(|name| format!("--namespace={name}"));
+        given.cloned().chain(namespace).collect()
+    }
+}
+
+/// Objects as a YAML stream, under a comment.
+pub fn stream(comment: &str, objects: &[Value]) -> anyhow::Result<String> {
+    let mut text = format!("# {comment}\n");
+    for object in objects {
+        text += "---\n";
+        text += &files::to_yaml(object)?;
+    }
+    Ok(text)
+}
+
+fn dns_label(text: &str) -> Result<String, &'static str> {
+    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    let is_label = (1..=63).contains(&text.len())
+        && text.trim_matches('-') == text
+        && text.chars().all(is_allowed);
+    is_label
+        .then(|| text.to_owned())
+        .ok_or("expected up to 63 lower-case letters, digits and inner hyphens")
+}
+
+fn second_or_more(text: &str) -> Result<Duration, String> {
+    let duration = Some(flags::duration(text)?).filter(|duration| duration.as_secs() > 0);
+    duration.ok_or_else(|| "expected 1s or more".to_owned())
+}
+
+/// Flags both parsed and as they were typed, so that a new one is passed on with no code here.
+#[derive(Debug)]
+struct AsGiven<T> {
+    parsed: T,
+    words: Vec<String>,
+}
+
+impl<T: clap::Args> FromArgMatches for AsGiven<T> {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut words = Vec::new();
+        for arg in T::augment_args(Command::new("")).get_arguments() {
+            let id = arg.get_id().as_str();
+            if matches.value_source(id) == Some(ValueSource::CommandLine) {
+                let values = matches.get_raw(id).into_iter().flatten();
+                words.extend(values.map(|value| match arg.get_long() {
+                    None => value.display().to_string(),
+                    Some(flag) if arg.get_action().takes_values() => {
+                        format!("--{flag}={}", value.display())
+                    }
+                    Some(flag) => format!("--{flag}"),
+                }));
+            }
+        }
+        Ok(Self {
+            parsed: T::from_arg_matches(matches)?,
+            words,
+        })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+impl<T: clap::Args> clap::Args for AsGiven<T> {
+    fn augment_args(command: Command) -> Command {
+        T::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        T::augment_args_for_update(command)
+    }
+}

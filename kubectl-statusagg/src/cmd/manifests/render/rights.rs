@@ -1,0 +1,209 @@
+//! The requests that `aggregate --watch --leader-elect` makes, as RBAC sees them.
+//!
+//! They are derived from the same queries that the command sends, so the two cannot drift apart.
+
+use std::collections::BTreeSet;
+
+use super::instance::Instance;
+use crate::{
+    api::{GATEWAY_API, Key, Resource},
+    client::Query,
+    fleet::{
+        discovery::Target,
+        members::{Request, clusterset::ClusterSet},
+    },
+    rules::Shape,
+};
+
+/// One verb on one resource.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Right {
+    /// Empty for the whole cluster.
+    pub namespace: String,
+    pub group: String,
+    pub resource: String,
+    pub verb: &'static str,
+    /// `None` for objects of any name.
+    pub name: Option<String>,
+}
+
+/// What one identity needs on one cluster.
+#[derive(Clone, Debug, Default)]
+pub struct Rights(BTreeSet<Right>);
+
+impl Rights {
+    /// `served` tells which kinds a policy's references can lead to.
+    pub fn on_hub(targets: &[Target], served: &[Resource], instance: &Instance) -> Self {
+        let mut rights = Self::default();
+        for target in targets {
+            let Resource { kind, plural, .. } = &target.kind.resource;
+            for query in target.hub_queries() {
+                rights.follow(target, &query);
+            }
+            for query in written(target) {
+                // An object is read again when a write to it meets a conflict.
+                rights.add(&["get"], &kind.group, plural, &query);
+                rights.add(&["patch"], &kind.group, &format!("{plural}/status"), &query);
+                if target.kind.shape() == Shape::Policy {
+                    rights.follow_policies(served, &query.namespace);
+                }
+            }
+        }
+        let mut lease = |verbs, query| rights.add(verbs, "coordination.k8s.io", "leases", &query);
+        lease(
+            &["get", "update"],
+            named(&instance.namespace, &instance.name),
+        );
+        // RBAC cannot limit a creation by name.
+        lease(&["create"], Query::in_namespace(&instance.namespace));
+        rights
+    }
+
+    pub fn on_members(targets: &[Target]) -> Self {
+        let mut rights = Self::default();
+        for target in targets {
+            for query in target.member_queries() {
+                rights.follow(target, &query);
+            }
+        }
+        rights
+    }
+
+    /// Adds what `describe` reads beside the copies that are not healthy.
+    pub fn read_causes(&mut self, targets: &[Target]) {
+        for target in targets {
+            for query in target.member_queries() {
+                self.add(&["list"], "", "events", &events_of(target, &query));
+                if may_have_pods(target) {
+                    self.add(
+                        &["list"],
+                        "",
+                        "pods",
+                        &Query::in_namespace(&query.namespace),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Adds the Events of `--record-events`.
+    pub fn record_events(&mut self, targets: &[Target]) {
+        for target in targets {
+            for query in written(target) {
+                self.add(&["create"], "", "events", &events_of(target, &query));
+            }
+        }
+    }
+
+    /// Adds a ClusterSet, and the Secrets that its members are reached with.
+    pub fn read_clusterset(&mut self, set: &ClusterSet) {
+        let itself = named(set.object.namespace(), set.object.name());
+        self.add(
+            &["get"],
+            &set.resource.kind.group,
+            &set.resource.plural,
+            &itself,
+        );
+        for secret in set.secrets() {
+            self.add(
+                &["get"],
+                "",
+                "secrets",
+                &named(&secret.namespace, &secret.name),
+            );
+        }
+    }
+
+    /// Adds the requests that a provider of members says it makes.
+    pub fn allow(&mut self, requests: impl IntoIterator<Item = Request>) {
+        for (verb, group, resource, namespace) in requests {
+            self.add(&[verb], group, resource, &Query::in_namespace(&namespace));
+        }
+    }
+
+    /// Every right that no wider one makes needless, in order.
+    pub fn least(&self) -> impl Iterator<Item = &Right> {
+        let is_needless = |right: &Right| {
+            self.0
+                .iter()
+                .any(|other| other != right && other.covers(right))
+        };
+        self.0.iter().filter(move |right| !is_needless(right))
+    }
+
+    /// A route's status counts only while its Gateway exists.
+    fn follow(&mut self, target: &Target, query: &Query) {
+        let Resource { kind, plural, .. } = &target.kind.resource;
+        self.add(&["list", "watch"], &kind.group, plural, query);
+        if target.kind.shape() == Shape::Route {
+            let beside = Query::in_namespace(&query.namespace);
+            self.add(&["list", "watch"], GATEWAY_API, "gateways", &beside);
+        }
+    }
+
+    /// A policy that no member has reported gets an entry for each Gateway that it reaches.
+    fn follow_policies(&mut self, served: &[Resource], namespace: &str) {
+        for resource in served.iter().filter(|r| r.kind.group == GATEWAY_API) {
+            let kind = resource.kind.kind.as_str();
+            if kind.ends_with("Route") || ["Gateway", "GatewayClass", "ListenerSet"].contains(&kind)
+            {
+                let query = Query::in_namespace(if resource.namespaced { namespace } else { "" });
+                self.add(&["list"], GATEWAY_API, &resource.plural, &query);
+            }
+        }
+    }
+
+    fn add(&mut self, verbs: &[&'static str], group: &str, resource: &str, query: &Query) {
+        self.0.extend(verbs.iter().map(|verb| Right {
+            namespace: query.namespace.clone(),
+            group: group.to_owned(),
+            resource: resource.to_owned(),
+            verb,
+            name: query.name.clone(),
+        }));
+    }
+}
+
+impl Right {
+    fn covers(&self, other: &Self) -> bool {
+        (&self.group, &self.resource, self.verb) == (&other.group, &other.resource, other.verb)
+            && (self.namespace.is_empty() || self.namespace == other.namespace)
+            && (self.name.is_none() || self.name == other.name)
+    }
+}
+
+/// The objects whose status may be written. More may have to be listed to find them.
+fn written(target: &Target) -> Vec<Query> {
+    let scope = &target.scope;
+    match scope.keys.is_empty() {
+        true => vec![Query::in_namespace(&scope.namespace)],
+        false => scope
+            .keys
+            .iter()
+            .map(|key| named(&key.namespace, &key.name))
+            .collect(),
+    }
+}
+
+/// Where the Events about the objects of a query are.
+fn events_of(target: &Target, query: &Query) -> Query {
+    match target.kind.resource.namespaced {
+        true => Query::in_namespace(&query.namespace),
+        false => Query::in_namespace(Key::default().event_namespace()),
+    }
+}
+
+/// A pod's spec may hold secrets in its environment, so the right is not given without need.
+fn may_have_pods(target: &Target) -> bool {
+    let spec = target.kind.schema.spec.as_ref();
+    let has = |field| spec.is_some_and(|spec| spec.properties.contains_key(field));
+    ["apps", "batch"].contains(&target.group_kind().group.as_str())
+        || (has("template") && has("selector"))
+}
+
+fn named(namespace: &str, name: &str) -> Query {
+    Query {
+        name: Some(name.to_owned()),
+        ..Query::in_namespace(namespace)
+    }
+}

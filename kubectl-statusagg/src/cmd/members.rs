@@ -1,0 +1,220 @@
+//! `members`: which members answer.
+
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
+
+use futures::future;
+use serde_json::{Value, json};
+
+use super::Exit;
+use crate::{
+    api::{Object, Timestamp, json, text},
+    client::{self, Cluster, WriteMode},
+    cmd::flags::{ConnectionArgs, MemberArgs},
+    controller, files,
+    fleet::members::{self, Member, MemberSet, Provider, Source, clusterset::ClusterSet},
+    status::clusterset::{self, Answer},
+    terminal,
+};
+
+/// Show which members answer, with their version, latency, source and labels
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  kubectl statusagg members --members 'edge-*'
+
+  # Fill in the status of an Antrea ClusterSet
+  kubectl statusagg members --clusterset antrea-multicluster/fleet --write")]
+pub struct Args {
+    /// Write the result to the ClusterSet's status
+    #[arg(long, requires = "clusterset")]
+    write: bool,
+
+    /// With --write, take over what another writer holds
+    #[arg(long, requires = "write")]
+    force_conflicts: bool,
+
+    /// Print a ClusterSetStatus
+    #[arg(short, long, value_name = "FORMAT", value_parser = ["json", "yaml"])]
+    output: Option<String>,
+
+    #[command(flatten)]
+    members: MemberArgs,
+}
+
+/// A live member's version and latency. One that is read some other way has neither.
+type Probe = Result<Option<(String, Duration)>, client::Error>;
+
+pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+    args.members.require()?;
+    // Naming contexts needs the hub's name, to leave it out, and not its answer.
+    let mut providers =
+        args.members
+            .providers(connection, connection.hub_context()?.as_deref(), false)?;
+    let hub = match providers.iter().any(Provider::needs_hub) {
+        true => Some(connection.hub().await?),
+        false => None,
+    };
+    let (members, empty) = members::list(&mut providers, hub.as_ref()).await?;
+    empty.map_or(Ok(()), Err)?;
+    members.duplicates().iter().for_each(terminal::warn);
+
+    let probes = members
+        .iter()
+        .map(|member| probe(member, args.members.member_timeout));
+    let probes: Vec<Probe> = future::try_join_all(probes).await?;
+    let answers = members.iter().zip(&probes).map(|(member, probe)| Answer {
+        member: &member.name,
+        trouble: probe.as_ref().err().map(client::Error::stable_words),
+    });
+    let answers: Vec<Answer<'_>> = answers.collect();
+    let mut exit = if probes.iter().all(Result::is_ok) {
+        Exit::Done
+    } else {
+        Exit::Incomplete
+    };
+
+    let set = args.members.clusterset(connection.namespace.as_deref())?;
+    if let Some((hub, key)) = hub.as_ref().zip(set.as_ref()).filter(|_| args.write) {
+        let ClusterSet { resource, object } = ClusterSet::read(hub, key).await?;
+        let plan = async |set: &Object| {
+            Ok(clusterset::status(
+                set,
+                &answers,
+                args.force_conflicts,
+                Timestamp::now(),
+            ))
+        };
+        let outcome = controller::update_status(
+            Some((&hub.cluster, WriteMode::Persist)),
+            &resource,
+            object,
+            plan,
+        )
+        .await;
+        let name = format!("{}/{}", resource.kind, key.name);
+        terminal::note(format_args!("{name} {}", outcome.change));
+        for problem in outcome.problems {
+            terminal::error(format_args!("{name}: {problem}"));
+            exit = Exit::Incomplete;
+        }
+    }
+
+    match args.output.as_deref() {
+        Some("json") => terminal::print_json(&status(&members, &answers, &probes))?,
+        Some(_) => terminal::print_yaml(&status(&members, &answers, &probes))?,
+        None => print_table(&members, &probes),
+    }
+    Ok(exit)
+}
+
+async fn probe(member: &Member, timeout: Duration) -> Result<Probe, files::Error> {
+    let probe = match &member.source {
+        Source::Live(config) => version(Cluster::member(config.clone(), timeout)).await,
+        Source::File(dump) => Ok(files::for_each(&dump.path, drop).map(|()| None)?),
+        Source::Agent => Ok(None),
+    };
+    Ok(match member.outage(probe.as_ref().err()) {
+        Some(error) => Err(error),
+        None => Ok(probe.unwrap_or_default()),
+    })
+}
+
+async fn version(cluster: Cluster) -> Probe {
+    let cluster = cluster.in_turn().await?;
+    let started = Instant::now();
+    let answer: Value = cluster.get_path("/version").await?;
+    Ok(Some((
+        json::text(&answer["gitVersion"]).to_owned(),
+        started.elapsed(),
+    )))
+}
+
+/// What we saw, whatever is stored, with each member's source, labels, version and latency added.
+fn status(members: &MemberSet, answers: &[Answer<'_>], probes: &[Probe]) -> Value {
+    let unwritten = Object::new(Value::Null);
+    let mut status = clusterset::status(&unwritten, answers, false, Timestamp::now())
+        .status
+        .unwrap_or_default();
+    status["readyClusters"] = probes.iter().filter(|probe| probe.is_ok()).count().into();
+    let by_name: HashMap<&str, _> = members
+        .iter()
+        .zip(probes)
+        .map(|it| (&*it.0.name, it))
+        .collect();
+    for entry in status["clusterStatuses"]
+        .as_array_mut()
+        .into_iter()
+        .flatten()
+    {
+        let Some((member, probe)) = by_name.get(json::text(&entry["clusterID"])) else {
+            continue;
+        };
+        entry["source"] = member.provider.into();
+        entry["labels"] = member
+            .labels
+            .as_object()
+            .cloned()
+            .unwrap_or_default()
+            .into();
+        if let Ok(Some((version, latency))) = probe {
+            entry["version"] = json!(version);
+            entry["latencyMilliseconds"] = json!(latency.as_millis());
+        }
+    }
+    status
+}
+
+fn print_table(members: &MemberSet, probes: &[Probe]) {
+    let row = |(member, probe): (&Member, &Probe)| {
+        let (ready, answer, message) = match probe {
+            Ok(Some(answer)) => ("True", Some(answer), String::new()),
+            Ok(None) => ("True", None, "not contacted".to_owned()),
+            Err(error) => ("False", None, error.cause.to_string()),
+        };
+        let answer = answer
+            .map(|(version, latency)| [version.clone(), format!("{}ms", latency.as_millis())]);
+        let [version, latency] = answer.unwrap_or(["-", "-"].map(String::from));
+        let labels = member.labels.as_object().into_iter().flatten();
+        let labels: Vec<String> = labels
+            .map(|(name, value)| format!("{name}={}", json::text(value)))
+            .collect();
+        let labels = if labels.is_empty() {
+            "-".to_owned()
+        } else {
+            labels.join(",")
+        };
+        [
+            &*member.name,
+            ready,
+            &version,
+            &latency,
+            member.provider,
+            &labels,
+            &message,
+        ]
+        .map(text::printable)
+    };
+    let header = [
+        "NAME", "READY", "VERSION", "LATENCY", "SOURCE", "LABELS", "MESSAGE",
+    ]
+    .map(String::from);
+    let rows: Vec<[String; 7]> = [header]
+        .into_iter()
+        .chain(members.iter().zip(probes).map(row))
+        .collect();
+    let widths: [usize; 7] = std::array::from_fn(|at| {
+        rows.iter()
+            .map(|row| row[at].chars().count())
+            .fold(0, usize::max)
+    });
+    for row in rows {
+        let cells = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell:width$}"));
+        terminal::print_line(cells.collect::<Vec<_>>().join("   ").trim_end());
+    }
+}

@@ -1,0 +1,89 @@
+//! `get --watch`: every object once, and then each one whose verdict or words change.
+
+use std::{collections::BTreeMap, pin::pin};
+
+use super::{Exit, Listing, subject};
+use crate::{
+    api::ObjectId,
+    fleet::cache::FleetCache,
+    interrupt,
+    printers::{self, Item, Layout, Names, Table, View},
+    status::{self, Inventory, Verdict},
+    terminal,
+};
+
+/// The formats that can go on line by line.
+pub enum Lines {
+    Table,
+    Json,
+    Names,
+}
+
+/// Prints until SIGTERM, Ctrl-C or a closed pipe.
+pub async fn follow(
+    mut cache: FleetCache,
+    listing: &Listing,
+    lines: Lines,
+    layout: impl FnOnce(Vec<&Inventory>) -> Layout,
+) -> anyhow::Result<Exit> {
+    let mut stop = pin!(interrupt::first()?);
+    while !cache.has_synced() {
+        if !cache.advance_until(&mut stop).await? {
+            return Ok(Exit::Done);
+        }
+    }
+
+    super::note_stored_merges(&cache);
+    cache.announce();
+    if cache.store.count() == 0 {
+        super::suggest_no_hub(&cache).await;
+    }
+
+    let mut table = Table::new(layout(cache.store.inventories().collect()));
+    let mut needs_header = matches!(lines, Lines::Table);
+    let mut shown: BTreeMap<ObjectId, String> = BTreeMap::new();
+    loop {
+        let mut items: Vec<Item> = Vec::new();
+        for (id, _) in cache.store.take_changed() {
+            if let Some(object) = cache.store.object(&id) {
+                let object = subject(object, &cache.fleet);
+                let item = listing.item_of(&status::observe(&object, &listing.settings));
+                let (line, is_wanted) = (
+                    printers::json_line(&item)?,
+                    !listing.only_unhealthy || item.verdict != Verdict::Healthy,
+                );
+                // A recovery is shown too, or the last word on the object would be wrong.
+                let before = if is_wanted {
+                    shown.insert(id, line.clone())
+                } else {
+                    shown.remove(&id)
+                };
+                if before.map_or(is_wanted, |before| before != line) {
+                    table.fit(&item);
+                    items.push(item);
+                }
+            } else if !cache.store.contains(&id) && shown.remove(&id).is_some() {
+                terminal::note(id.line(match cache.fleet.no_hub {
+                    true => "is gone from the members or the selection",
+                    false => "is gone from the hub or the selection",
+                }));
+            }
+        }
+
+        let mut text = if std::mem::take(&mut needs_header) {
+            table.header()
+        } else {
+            String::new()
+        };
+        for item in &items {
+            text += &match lines {
+                Lines::Table => table.row(item),
+                Lines::Json => printers::json_line(item)?,
+                Lines::Names => Names.add(item)?,
+            };
+        }
+        if !terminal::print(&text) || !cache.advance_until(&mut stop).await? {
+            return Ok(Exit::Done);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What `get` and `describe` share: judging one object at a time, and printing it.
+
+use super::{Exit, UnreachableMembers, subject};
+use crate::{
+    api::JsonPath,
+    fleet::cache::FleetCache,
+    printers::{Item, View},
+    status::{self, Observed, Settings, Verdict},
+    terminal,
+};
+
+/// Which objects to show, and in how much detail.
+pub struct Listing {
+    pub settings: Settings,
+    pub only_unhealthy: bool,
+    pub show: Option<JsonPath>,
+    pub item: fn(&Observed<'_>) -> Item,
+}
+
+impl Listing {
+    pub fn item_of(&self, observed: &Observed<'_>) -> Item {
+        let mut item = (self.item)(observed);
+        self.show.iter().for_each(|path| item.show(observed, path));
+        item
+    }
+
+    pub fn print(&self, cache: &FleetCache, view: &mut dyn View) -> anyhow::Result<Exit> {
+        let mut unreachable = UnreachableMembers::of(cache, &self.settings);
+        let mut exit = Exit::Done;
+        let (mut shown, mut hidden) = (0, 0);
+        for object in cache.store.objects() {
+            let object = subject(object, &cache.fleet);
+            let observed = status::observe(&object, &self.settings);
+            unreachable.add(&observed);
+            if let Some(error) = observed.script_failure() {
+                let (kind, key) = (&object.kind.resource.kind, object.hub.key());
+                terminal::error(format_args!("{kind} {key}: {error}"));
+                exit = Exit::Incomplete;
+            }
+            let item = self.item_of(&observed);
+            if self.only_unhealthy && item.verdict == Verdict::Healthy {
+                hidden += 1;
+            } else {
+                shown += 1;
+                terminal::print(&view.add(&item)?);
+            }
+        }
+        terminal::print(&view.finish()?);
+        super::note_stored_merges(cache);
+        if shown == 0 && hidden > 0 {
+            terminal::note(format_args!("Every object is healthy ({hidden} judged)."));
+        }
+        Ok(exit.max(unreachable.exit()))
+    }
+}

@@ -1,0 +1,19 @@
+//! What the commands print of the fleet, and the exit code that follows from it.
+
+mod causes;
+mod exit;
+mod fleet;
+pub mod follow;
+mod listing;
+mod stored;
+pub mod wait;
+mod writes;
+
+pub use causes::WithCauses;
+pub use exit::Exit;
+pub use fleet::{
+    UnreachableMembers, explain, require_named, say_left_out, snapshot, subject, suggest_no_hub,
+};
+pub use listing::Listing;
+pub use stored::note_stored_merges;
+pub use writes::WriteArgs;

@@ -1,0 +1,182 @@
+//! Finds Argo CD's health scripts, in `argocd-cm` and in a folder like `resource_customizations`.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde_json::{Value, json};
+
+use super::{Cause, Document, Error, Origin, origin, search, text};
+use crate::{
+    api::json,
+    rules::{
+        ArgoSource,
+        script::{self, ArgoScript},
+    },
+};
+
+const FILE: &str = "health.lua";
+/// The key whose value is YAML, with an entry for each `GROUP/KIND`.
+const BLOCK_KEY: &str = "resource.customizations";
+/// The start of a key that ends in `GROUP_KIND`.
+const SPLIT_KEY: &str = "resource.customizations.health.";
+
+/// One script that has been found, and not yet compiled.
+pub(super) struct Script {
+    key: String,
+    place: Place,
+}
+
+enum Place {
+    File(PathBuf),
+    /// In the ConfigMap that starts at `origin`, below the line that has `word`.
+    Inline {
+        source: String,
+        origin: Origin,
+        word: String,
+    },
+}
+
+/// Each `GROUP/KIND/health.lua` and `KIND/health.lua` of a folder. In a name, `_` is a wildcard.
+pub(super) fn in_folder(root: &Path) -> Vec<Script> {
+    let mut folders = subfolders(root);
+    folders.extend(subfolders(root).iter().flat_map(|group| subfolders(group)));
+    // Of two wildcards that match, Argo CD takes the first by name, and `Rules` the last added.
+    folders.sort_by(|a, b| b.cmp(a));
+    let script = |folder: PathBuf| {
+        let names = folder.strip_prefix(root).ok()?.iter();
+        let names: Vec<&str> = names.map(|name| name.to_str()).collect::<Option<_>>()?;
+        Some(Script {
+            key: names.join("/").replace('_', "*"),
+            place: Place::File(Some(folder.join(FILE)).filter(|file| file.is_file())?),
+        })
+    };
+    folders.into_iter().filter_map(script).collect()
+}
+
+/// A mounted ConfigMap has every file again below `..data`, so hidden folders are left out.
+fn subfolders(path: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(path).into_iter().flatten().flatten();
+    let shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let paths = shown.map(|entry| entry.path());
+    paths.filter(|path| path.is_dir()).collect()
+}
+
+/// The scripts under both spellings. A split key comes later, so it overrides, as in Argo CD.
+pub(super) fn in_config_map(document: &Document) -> Result<Vec<Script>, Error> {
+    let refuse = |word: &str, problem: String| {
+        let origin = search::line_of(&document.origin, word);
+        Error::new(origin, Cause::Rule(problem))
+    };
+    let script = |key: String, word: &str, source: &Value| {
+        let source = (source.as_str())
+            .ok_or_else(|| refuse(word, format!("the health script of {key:?} is not text")))?;
+        let place = Place::Inline {
+            source: source.to_owned(),
+            origin: document.origin.clone(),
+            word: word.to_owned(),
+        };
+        Ok(Script { key, place })
+    };
+
+    let (data, mut scripts) = (&document.value["data"], Vec::new());
+    let block = block(json::text(&data[BLOCK_KEY]))
+        .map_err(|problem| refuse(BLOCK_KEY, format!("in {BLOCK_KEY}: {problem}")))?;
+    for (key, entry) in block.iter().filter(|(_, entry)| !entry[FILE].is_null()) {
+        scripts.push(script(key.clone(), key, &entry[FILE])?);
+    }
+    for (name, source) in data.as_object().into_iter().flatten() {
+        let key = match name.strip_prefix(SPLIT_KEY) {
+            None => continue,
+            Some("all") => "*/*".to_owned(),
+            Some(key) if !key.is_empty() && key.matches('_').count() < 2 => key.replace('_', "/"),
+            Some(_) => return Err(refuse(name, format!("{name:?} does not end in GROUP_KIND"))),
+        };
+        scripts.push(script(key, name, source)?);
+    }
+    // Argo CD takes an empty script for none.
+    scripts.retain(|it| !matches!(&it.place, Place::Inline { source, .. } if source.is_empty()));
+    if scripts.is_empty() {
+        let problem = format!(
+            "the ConfigMap has no health script, under {SPLIT_KEY}GROUP_KIND or in {BLOCK_KEY}"
+        );
+        return Err(refuse("kind", problem));
+    }
+    Ok(scripts)
+}
+
+fn block(yaml: &str) -> Result<serde_json::Map<String, Value>, String> {
+    if yaml.trim().is_empty() {
+        return Ok(serde_json::Map::new());
+    }
+    let trees = super::trees(yaml).map_err(|fault| fault.cause.to_string())?;
+    match trees.into_iter().next().map(|tree| tree.value) {
+        Some(Value::Object(entries)) => Ok(entries),
+        None => Ok(serde_json::Map::new()),
+        Some(_) => Err("expected a map with an entry for each GROUP/KIND".to_owned()),
+    }
+}
+
+/// One `argocd-cm` with all the scripts, each of which compiles. `None` if there are none.
+pub(super) fn config_map(scripts: &[Script]) -> Result<Option<Value>, Error> {
+    let mut scripts: Vec<&Script> = scripts.iter().collect();
+    scripts.sort_by_key(|script| script.is_override());
+    let mut block = BTreeMap::new();
+    for script in scripts {
+        script.compile()?;
+        block.insert(&script.key, json!({FILE: script.source()?}));
+    }
+    Ok((!block.is_empty()).then(|| {
+        json!({
+            "apiVersion": "v1",
+            "kind": "ConfigMap",
+            "metadata": {"name": "argocd-cm"},
+            "data": {BLOCK_KEY: json!(block).to_string()},
+        })
+    }))
+}
+
+impl Script {
+    pub fn into_source(self) -> ArgoSource {
+        ArgoSource {
+            key: self.key.clone(),
+            is_override: self.is_override(),
+            load: Box::new(move || {
+                (self.compile()).map_err(|error| script::Error::Unloadable(error.to_string()))
+            }),
+        }
+    }
+
+    fn is_override(&self) -> bool {
+        matches!(self.place, Place::Inline { .. })
+    }
+
+    fn source(&self) -> Result<String, Error> {
+        match &self.place {
+            Place::Inline { source, .. } => Ok(source.clone()),
+            Place::File(path) => {
+                text::load(path).map_err(|fault| fault.in_file(&origin::name_of(path)))
+            }
+        }
+    }
+
+    fn compile(&self) -> Result<ArgoScript, Error> {
+        let source = self.source()?;
+        ArgoScript::compile(&self.key, &source).map_err(|error| {
+            let line = error.line();
+            let origin = match &self.place {
+                Place::File(path) => Origin {
+                    file: origin::name_of(path),
+                    line,
+                },
+                Place::Inline { origin, word, .. } => {
+                    let text = line.and_then(|line| source.lines().nth(line.checked_sub(1)?));
+                    search::line_with(&search::line_of(origin, word), text.unwrap_or_default())
+                }
+            };
+            Error::new(origin, Cause::Rule(error.to_string()))
+        })
+    }
+}

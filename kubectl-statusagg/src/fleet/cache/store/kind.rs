@@ -1,0 +1,331 @@
+//! One kind's inventory, kept current from the events of its lists.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use super::{
+    CopyChange, ListId, Trigger, WatchEvent, expired::ExpiredCopies, unlabeled::UnlabeledCopies,
+};
+use crate::{
+    api::{Key, Object, Packed, Resource},
+    client::Query,
+    fleet::discovery::Target,
+    status::{Inventory, Reach},
+};
+
+/// One kind, with what is needed beside its inventory to keep that current.
+pub struct KindStore {
+    pub target: Target,
+    pub resource: Arc<Resource>,
+    pub inventory: Inventory,
+    /// There is no hub, and the members' copies stand in for its objects.
+    pub is_union: bool,
+    /// Whether the members are asked for this kind.
+    pub is_followed: bool,
+    /// Its objects have no result until these have been heard.
+    pub awaited: BTreeSet<ListId>,
+    /// Under a selector, for each member that has listed its copies.
+    pub unlabeled: BTreeMap<Arc<str>, UnlabeledCopies>,
+    pub expired: ExpiredCopies,
+    /// The versions of our own writes, until the hub's watch has caught up with them.
+    written: BTreeMap<Key, u64>,
+    /// The objects that may have a new result.
+    pub changed: BTreeMap<Key, Trigger>,
+    /// Stands for every key in `changed`, so that many members can be lost at little cost.
+    pub has_all_changed: bool,
+}
+
+fn version(object: &Object) -> Option<u64> {
+    object.resource_version().parse().ok()
+}
+
+impl KindStore {
+    pub fn new(target: Target, is_union: bool) -> Self {
+        Self {
+            resource: Arc::new(target.kind.resource.clone()),
+            inventory: Inventory::new(target.kind.clone()),
+            is_union,
+            is_followed: false,
+            awaited: BTreeSet::new(),
+            unlabeled: BTreeMap::new(),
+            expired: ExpiredCopies::default(),
+            written: BTreeMap::new(),
+            changed: BTreeMap::new(),
+            has_all_changed: false,
+            target,
+        }
+    }
+
+    /// Whether every member has had its say on this object, or its time.
+    pub fn is_settled(&self, key: &Key) -> bool {
+        let is_open = |(member, copies): (&Arc<str>, &UnlabeledCopies)| {
+            copies.is_open(key) && self.answers(member)
+        };
+        self.awaited.is_empty() && !self.unlabeled.iter().any(is_open)
+    }
+
+    pub fn answers(&self, member: &str) -> bool {
+        (self.inventory.members.get(member)).is_some_and(|store| store.reach == Reach::Answered)
+    }
+
+    pub fn touch(&mut self, keys: impl IntoIterator<Item = Key>) {
+        self.changed
+            .extend(keys.into_iter().map(|key| (key, Trigger::Input)));
+    }
+
+    pub fn take_changed(&mut self) -> BTreeMap<Key, Trigger> {
+        if std::mem::take(&mut self.has_all_changed) {
+            self.touch(self.inventory.hub.keys().cloned().collect::<Vec<Key>>());
+        }
+        std::mem::take(&mut self.changed)
+    }
+
+    /// Takes in the result of our own write, so that the next one does not start from before it.
+    pub fn wrote(&mut self, object: Object) {
+        let key = object.key();
+        let known = self.inventory.hub.get(&key).map(Packed::unpack);
+        let known = known.filter(|known| known.metadata()["uid"] == object.metadata()["uid"]);
+        if let Some((known, new)) = known.as_ref().and_then(version).zip(version(&object))
+            && known < new
+        {
+            self.written.insert(key, new);
+            self.target.insert(&mut self.inventory, object);
+        }
+    }
+
+    pub fn apply_to_hub(&mut self, query: &Query, event: WatchEvent) {
+        match event {
+            WatchEvent::Listed(objects) => self.relist_hub(query, &objects),
+            WatchEvent::NotServed => self.relist_hub(query, &[]),
+            WatchEvent::Changed(object) => {
+                let key = object.key();
+                if let Some((ours, this)) = self.written.get(&key).copied().zip(version(&object)) {
+                    if this >= ours {
+                        self.written.remove(&key);
+                    }
+                    if this <= ours {
+                        return;
+                    }
+                }
+                self.insert_on_hub(object);
+            }
+            WatchEvent::Deleted(object) => self.remove_from_hub(&object.key()),
+            WatchEvent::Lost(_) => {}
+        }
+    }
+
+    fn relist_hub(&mut self, query: &Query, objects: &[Packed]) {
+        let known = self.inventory.hub.keys().chain(&self.inventory.unselected);
+        let mut gone: BTreeSet<Key> = known.filter(|key| query.covers(key)).cloned().collect();
+        for object in objects.iter().map(Packed::unpack) {
+            gone.remove(&object.key());
+            self.written.remove(&object.key());
+            self.insert_on_hub(object);
+        }
+        gone.iter().for_each(|key| self.remove_from_hub(key));
+        // Writes that failed while the hub was away need not wait for their retry.
+        self.has_all_changed = true;
+    }
+
+    pub(super) fn insert_on_hub(&mut self, object: Object) {
+        let key = object.key();
+        let old = self.inventory.hub.get(&key).map(Packed::unpack);
+        let is_new = old.is_none() && !self.inventory.unselected.contains(&key);
+        if (old.as_ref()).is_some_and(|old| old.metadata()["uid"] != object.metadata()["uid"]) {
+            self.expired.forget(&mut self.inventory, &key);
+        }
+        let only_status = old.is_some_and(|old| {
+            let same = |field: &str| old.metadata()[field] == object.metadata()[field];
+            ["uid", "generation", "annotations"].into_iter().all(same) && old.has_spec_of(&object)
+        });
+        self.target.insert(&mut self.inventory, object);
+        if is_new {
+            self.touch_namesakes_of_claimants(&key);
+        }
+        for (member, unlabeled) in &mut self.unlabeled {
+            let store = self.inventory.members.get(member);
+            if self.inventory.hub.contains_key(&key) && store.is_some_and(|it| !it.holds(&key)) {
+                unlabeled.add(&key);
+            }
+        }
+        let trigger = if only_status {
+            Trigger::HubStatus
+        } else {
+            Trigger::Input
+        };
+        let known = self.changed.entry(key).or_insert(trigger);
+        *known = trigger.max(*known);
+    }
+
+    pub(super) fn remove_from_hub(&mut self, key: &Key) {
+        self.inventory.hub.remove(key);
+        self.inventory.unselected.remove(key);
+        self.written.remove(key);
+        self.expired.forget(&mut self.inventory, key);
+        for (member, unlabeled) in &mut self.unlabeled {
+            if let Some(store) = self.inventory.members.get_mut(member)
+                && unlabeled.remove(key)
+            {
+                store.remove(key);
+            }
+        }
+        self.touch_namesakes_of_claimants(key);
+        self.touch([key.clone()]);
+    }
+
+    /// A copy goes by its name only while the owner that it names does not exist.
+    fn touch_namesakes_of_claimants(&mut self, owner: &Key) {
+        if self.target.matcher.is_indirect() {
+            let stores = self.inventory.members.values();
+            let claimants = stores.flat_map(|store| store.claimants(owner));
+            self.touch(claimants.cloned().collect::<Vec<Key>>());
+        }
+    }
+
+    /// What an event would do to a member's copies.
+    pub fn copy_changes(&self, member: &str, query: &Query, event: &WatchEvent) -> Vec<CopyChange> {
+        let Some(store) = self.inventory.members.get(member) else {
+            return Vec::new();
+        };
+        let change = |before: Option<Object>, after: Option<Object>| CopyChange {
+            member: store.name.clone(),
+            resource: self.resource.clone(),
+            before,
+            after,
+        };
+        let listed: &[Packed] = match event {
+            WatchEvent::Listed(copies) => copies,
+            WatchEvent::NotServed => &[],
+            WatchEvent::Changed(copy) => {
+                return vec![change(store.get(&copy.key()), Some(copy.clone()))];
+            }
+            WatchEvent::Deleted(copy) => return vec![change(Some(copy.clone()), None)],
+            WatchEvent::Lost(_) => return Vec::new(),
+        };
+        let mut gone: BTreeSet<&Key> = store.keys().filter(|key| query.covers(key)).collect();
+        let mut changes = Vec::new();
+        for copy in listed.iter().map(Packed::unpack) {
+            gone.remove(&copy.key());
+            let before = store.get(&copy.key());
+            if before.as_ref() != Some(&copy) {
+                changes.push(change(before, Some(copy)));
+            }
+        }
+        changes.extend(gone.into_iter().map(|key| change(store.get(key), None)));
+        changes
+    }
+
+    /// Unless it `keeps_all`, a listed copy of no hub object is dropped.
+    pub fn apply_to_member(
+        &mut self,
+        member: &Arc<str>,
+        query: &Query,
+        event: WatchEvent,
+        keeps_all: bool,
+    ) {
+        let listed = match event {
+            WatchEvent::Listed(copies) => copies,
+            WatchEvent::NotServed => Vec::new(),
+            WatchEvent::Changed(copy) => return self.insert_copy(member, copy),
+            WatchEvent::Deleted(copy) => return self.remove_copy(member, &copy.key()),
+            WatchEvent::Lost(_) => return,
+        };
+        let known = self
+            .inventory
+            .members
+            .get(member)
+            .into_iter()
+            .flat_map(|it| it.keys());
+        let mut gone: BTreeSet<Key> = known.filter(|key| query.covers(key)).cloned().collect();
+        if self.target.may_have_unlabeled_copies() {
+            self.unlabeled.entry(member.clone()).or_default();
+            gone.extend(
+                self.inventory
+                    .hub
+                    .keys()
+                    .filter(|key| query.covers(key))
+                    .cloned(),
+            );
+        }
+        let keeps_all = keeps_all || self.is_union || self.target.matcher.is_indirect();
+        for copy in listed.into_iter().map(|copy| copy.unpack()) {
+            let key = copy.key();
+            if keeps_all || self.inventory.hub.contains_key(&key) {
+                gone.remove(&key);
+                self.insert_copy(member, copy);
+            }
+        }
+        gone.iter().for_each(|key| self.remove_copy(member, key));
+    }
+
+    fn insert_copy(&mut self, member: &str, copy: Object) {
+        let key = copy.key();
+        if copy.is_terminating() && self.keeps_expired(member, &key) {
+            return;
+        }
+        self.expired.revive(&self.target.matcher, member, &copy);
+        self.add_to_union(&copy);
+        let was_unlabeled = self
+            .unlabeled
+            .get_mut(member)
+            .is_some_and(|it| it.remove(&key));
+        if let Some(store) = self.inventory.members.get_mut(member) {
+            let affected = store.insert(copy);
+            self.touch(affected.into_iter().chain(was_unlabeled.then_some(key)));
+        }
+    }
+
+    fn keeps_expired(&mut self, member: &str, key: &Key) -> bool {
+        self.expired
+            .keep(&self.inventory, &self.target.matcher, member, key)
+    }
+
+    fn remove_copy(&mut self, member: &str, key: &Key) {
+        if self.keeps_expired(member, key) {
+            return;
+        }
+        let is_selected = self.inventory.hub.contains_key(key);
+        if let Some(unlabeled) = self.unlabeled.get_mut(member).filter(|_| is_selected) {
+            // It may only have lost its label. If it had none already, what is known of it is old.
+            unlabeled.remove(key);
+            unlabeled.add(key);
+        } else if let Some(store) = self.inventory.members.get_mut(member) {
+            let affected = store.remove(key);
+            self.touch(affected);
+            self.prune_union(key);
+        }
+    }
+
+    /// Takes in the answer to a look-up of unlabeled copies.
+    pub fn apply_look_up(&mut self, member: &str, event: WatchEvent) {
+        let (found, answered) = match event {
+            WatchEvent::Listed(found) => (found, true),
+            _ => (Vec::new(), false),
+        };
+        let found = found
+            .iter()
+            .map(Packed::unpack)
+            .map(|copy| (copy.key(), copy));
+        let mut found: BTreeMap<Key, Object> = found.collect();
+        let asked = self.unlabeled.get_mut(member).map(|it| it.finish(answered));
+        for (key, was_open) in asked.into_iter().flatten() {
+            if let Some(store) = self.inventory.members.get_mut(member) {
+                let affected = match found.remove(&key) {
+                    Some(copy) => store.insert(copy),
+                    None => store.remove(&key),
+                };
+                self.touch(affected.into_iter().chain(was_open.then(|| key.clone())));
+                self.prune_union(&key);
+            }
+        }
+    }
+
+    pub fn set_reach(&mut self, member: &str, reach: Reach) {
+        if let Some(store) = self.inventory.members.get_mut(member) {
+            self.has_all_changed |= !store.is_read || store.reach != reach;
+            (store.is_read, store.reach) = (true, reach);
+        }
+    }
+}

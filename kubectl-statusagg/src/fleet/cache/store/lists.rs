@@ -1,0 +1,232 @@
+//! The lists that the store wants read, and how each of them is doing.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use super::WatchEvent;
+use crate::{
+    api::{GroupKind, Key, Resource},
+    client::{self, Query},
+    status::Reach,
+};
+
+/// No number is used twice, so an event from a list that was closed is known as such.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ListId(u64);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// The selected objects of a kind.
+    Hub,
+    /// The hub's records of where objects belong.
+    Placements,
+    /// A member's copies.
+    Copies(Arc<str>),
+    /// Those of a member's copies that lack the selected labels.
+    Unlabeled(Arc<str>),
+    /// The Gateways that routes may name, on a member or with `None` on the hub.
+    Gateways(Option<Arc<str>>),
+}
+
+impl Subject {
+    /// `None` for the hub.
+    pub fn member(&self) -> Option<&Arc<str>> {
+        match self {
+            Self::Hub | Self::Placements => None,
+            Self::Copies(member) | Self::Unlabeled(member) => Some(member),
+            Self::Gateways(cluster) => cluster.as_ref(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct List {
+    pub subject: Subject,
+    pub resource: Arc<Resource>,
+    pub query: Query,
+}
+
+impl List {
+    /// Whether it reads a selected kind's objects or their copies.
+    pub fn is_of(&self, kind: &GroupKind) -> bool {
+        self.resource.kind == *kind && !matches!(self.subject, Subject::Gateways(_))
+    }
+}
+
+/// What the store asks of the cache.
+#[derive(Debug)]
+pub enum Command {
+    Start(ListId, List),
+    /// Read these objects of a list, once.
+    LookUp(ListId, List, BTreeSet<Key>),
+    Stop(ListId),
+    /// A cluster has stopped answering, or there is more to say of why.
+    ReportLost(client::Error),
+    /// A member, or with `None` the hub, answers again.
+    ReportBack(Option<Arc<str>>),
+    Warn(String),
+}
+
+#[derive(Debug)]
+enum State {
+    Unheard,
+    Listed,
+    NotServed,
+    Lost(client::Error),
+}
+
+#[derive(Debug)]
+struct Entry {
+    list: List,
+    state: State,
+    has_listed: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Lists {
+    entries: HashMap<ListId, Entry>,
+    /// By member, with `None` for the hub.
+    by_cluster: BTreeMap<Option<Arc<str>>, BTreeSet<ListId>>,
+    unheard: usize,
+    opened: u64,
+    pub commands: Vec<Command>,
+}
+
+impl Lists {
+    pub fn start(&mut self, list: List) -> ListId {
+        let id = self.add(list.clone(), State::Unheard);
+        self.unheard += 1;
+        self.commands.push(Command::Start(id, list));
+        id
+    }
+
+    /// Starts a look-up, under the same id as the member's last one for this kind.
+    pub fn look_up(&mut self, list: List, keys: BTreeSet<Key>) {
+        let is_it = |known: &List| known.subject == list.subject && known.resource == list.resource;
+        let known = self
+            .on(list.subject.member())
+            .find(|(_, entry)| is_it(&entry.list));
+        let known = known.map(|(id, _)| id);
+        let id = known.unwrap_or_else(|| self.add(list.clone(), State::Listed));
+        self.commands.push(Command::LookUp(id, list, keys));
+    }
+
+    fn add(&mut self, list: List, state: State) -> ListId {
+        self.opened += 1;
+        let (id, has_listed) = (ListId(self.opened), false);
+        self.by_cluster
+            .entry(list.subject.member().cloned())
+            .or_default()
+            .insert(id);
+        self.entries.insert(
+            id,
+            Entry {
+                list,
+                state,
+                has_listed,
+            },
+        );
+        id
+    }
+
+    /// Stops some of one cluster's lists, and returns which.
+    pub fn stop(
+        &mut self,
+        member: Option<&Arc<str>>,
+        which: impl Fn(&List) -> bool,
+    ) -> Vec<ListId> {
+        let stopped = self.on(member).filter(|(_, entry)| which(&entry.list));
+        let stopped: Vec<ListId> = stopped.map(|(id, _)| id).collect();
+        for id in &stopped {
+            let entry = self.entries.remove(id);
+            self.unheard -= usize::from(entry.is_some_and(|it| matches!(it.state, State::Unheard)));
+            self.commands.push(Command::Stop(*id));
+        }
+        if let Some(mut left) = self.by_cluster.remove(&member.cloned()) {
+            left.retain(|id| !stopped.contains(id));
+            self.by_cluster
+                .extend((!left.is_empty()).then(|| (member.cloned(), left)));
+        }
+        stopped
+    }
+
+    pub fn get(&self, id: ListId) -> Option<&List> {
+        Some(&self.entries.get(&id)?.list)
+    }
+
+    /// Whether the list has ever given its objects.
+    pub fn has_listed(&self, id: ListId) -> bool {
+        self.entries.get(&id).is_some_and(|entry| entry.has_listed)
+    }
+
+    /// Records what an event says of a list's health.
+    pub fn record(&mut self, id: ListId, event: &WatchEvent) {
+        let new = match event {
+            WatchEvent::Listed(_) => State::Listed,
+            WatchEvent::NotServed => State::NotServed,
+            WatchEvent::Lost(error) => State::Lost(error.clone()),
+            WatchEvent::Changed(_) | WatchEvent::Deleted(_) => return,
+        };
+        let member = self.get(id).and_then(|list| list.subject.member().cloned());
+        let was_down = self.error(member.as_ref()).is_some();
+        let Some(entry) = self.entries.get_mut(&id) else {
+            return;
+        };
+        entry.has_listed |= !matches!(new, State::Lost(_));
+        let old = std::mem::replace(&mut entry.state, new);
+        self.unheard -= usize::from(matches!(old, State::Unheard));
+        match event {
+            // An outage is told once. But each missing right is named, and so is a later lockout.
+            WatchEvent::Lost(error) => {
+                let is_news = match &old {
+                    State::Lost(old) => {
+                        old.stable_words() != error.stable_words() && error.is_lockout()
+                    }
+                    _ => !was_down || error.is_forbidden(),
+                };
+                self.commands
+                    .extend(is_news.then(|| Command::ReportLost(error.clone())));
+            }
+            _ if was_down && self.error(member.as_ref()).is_none() => {
+                self.commands.push(Command::ReportBack(member));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn are_all_heard(&self) -> bool {
+        self.unheard == 0
+    }
+
+    /// Why the first of a cluster's lists that is lost was given up.
+    pub fn error(&self, member: Option<&Arc<str>>) -> Option<&client::Error> {
+        self.on(member).find_map(|(_, entry)| match &entry.state {
+            State::Lost(error) => Some(error),
+            _ => None,
+        })
+    }
+
+    /// How a member answers for one kind; `None` while that is not known.
+    pub fn reach(&self, member: &Arc<str>, resource: &Resource) -> Option<Reach> {
+        let lists = self
+            .on(Some(member))
+            .filter(|(_, it)| it.list.is_of(&resource.kind));
+        let mut reach = Some(Reach::Answered);
+        for (_, entry) in lists {
+            match &entry.state {
+                State::Lost(error) => return Some(Reach::Unreachable(error.stable_words().into())),
+                State::Unheard => reach = None,
+                State::NotServed => reach = reach.and(Some(Reach::NotServed)),
+                State::Listed => {}
+            }
+        }
+        reach
+    }
+
+    fn on(&self, member: Option<&Arc<str>>) -> impl Iterator<Item = (ListId, &Entry)> {
+        let ids = self.by_cluster.get(&member.cloned()).into_iter().flatten();
+        ids.filter_map(|id| Some((*id, self.entries.get(id)?)))
+    }
+}

@@ -1,0 +1,112 @@
+//! Members that join, change and leave.
+
+use std::sync::Arc;
+
+use super::{List, ListId, Store, Subject, kind::KindStore, lists::Lists};
+use crate::{
+    api::GroupKind,
+    fleet::members::{Member, MemberEvent, Source},
+    status::{MemberStore, Reach},
+};
+
+impl Store {
+    /// Gives a member its place in a kind, and starts its lists there if the kind is followed.
+    pub(super) fn start_member(
+        lists: &mut Lists,
+        kind: &mut KindStore,
+        member: &Member,
+    ) -> Vec<ListId> {
+        let store = kind.inventory.members.entry(member.name.clone());
+        store.or_insert_with(|| {
+            let mut store = MemberStore::new(&member.name, kind.target.matcher.clone());
+            store.is_read = false;
+            store
+        });
+        match member.source {
+            Source::Live(_) if kind.is_followed => {
+                let start = |query| {
+                    let subject = Subject::Copies(member.name.clone());
+                    lists.start(List {
+                        subject,
+                        resource: kind.resource.clone(),
+                        query,
+                    })
+                };
+                let queries = kind.target.member_queries().into_iter();
+                let queries = queries.flat_map(|query| member.narrow(&kind.resource, query));
+                let started: Vec<ListId> = queries.map(start).collect();
+                if started.is_empty() {
+                    kind.set_reach(&member.name, Reach::Answered);
+                }
+                return started;
+            }
+            Source::Live(_) => {}
+            // Until a file's copies are loaded.
+            Source::File(_) | Source::Agent => {
+                kind.set_reach(
+                    &member.name,
+                    Reach::Unreachable("cannot be read".to_owned()),
+                );
+            }
+        }
+        Vec::new()
+    }
+
+    /// Gives a member that is a file its copies of one kind.
+    pub fn load(&mut self, name: &GroupKind, store: MemberStore) {
+        if let Some(kind) = self.kinds.get_mut(name) {
+            store
+                .keys()
+                .filter(|_| self.is_union)
+                .filter_map(|key| store.get(key))
+                .for_each(|copy| kind.add_to_union(&copy));
+            kind.inventory.members.insert(store.name.clone(), store);
+            kind.has_all_changed = true;
+        }
+    }
+
+    /// Only this member's lists start or stop. No object waits for one that joins.
+    pub fn apply_member(&mut self, event: MemberEvent) {
+        let member = match event {
+            MemberEvent::Added(member) | MemberEvent::Changed(member) => member,
+            MemberEvent::Removed(name) => {
+                self.stop_member(&name);
+                self.members.shift_remove(&name);
+                for kind in self.kinds.values_mut() {
+                    let left = kind.inventory.members.shift_remove(&name);
+                    left.iter()
+                        .flat_map(MemberStore::keys)
+                        .for_each(|key| kind.prune_union(key));
+                    kind.has_all_changed = true;
+                }
+                return self.follow_kinds();
+            }
+        };
+        let old = self.members.insert(member.name.clone(), member.clone());
+        if let Some(old) = &old {
+            if (old.agent, old.is_placed) != (member.agent, member.is_placed) {
+                self.touch_all();
+            }
+            // Its lists move to another address or other credentials by themselves.
+            let is_same_source =
+                std::mem::discriminant(&old.source) == std::mem::discriminant(&member.source);
+            if is_same_source && old.namespaces == member.namespaces {
+                return;
+            }
+            self.stop_member(&member.name);
+            self.touch_all();
+        }
+        for kind in self.kinds.values_mut() {
+            Self::start_member(&mut self.lists, kind, &member);
+        }
+        self.follow_gateways_of(&member.name);
+    }
+
+    pub(super) fn stop_member(&mut self, name: &Arc<str>) {
+        self.stop(Some(name), |_| true);
+        self.gateways.forget(&Some(name.clone()));
+        self.kinds
+            .values_mut()
+            .for_each(|kind| _ = kind.unlabeled.remove(name));
+    }
+}

@@ -1,0 +1,256 @@
+//! What is known of the fleet. It is pure: events go in, and out come the objects that may have a
+//! new result, and commands that say which lists to read.
+
+mod expired;
+mod gateways;
+mod kind;
+mod lists;
+mod members;
+mod query;
+mod selection;
+#[cfg(test)]
+mod tests;
+mod union;
+mod unlabeled;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+pub use self::lists::{Command, List, ListId, Subject};
+use self::{gateways::Gateways, kind::KindStore, lists::Lists};
+use crate::{
+    api::{GroupKind, Object, ObjectId, Packed, Resource},
+    client::{self, Query},
+    fleet::{
+        discovery::Overlays,
+        members::{Member, Placements},
+    },
+};
+
+/// What a list has to tell.
+#[derive(Debug)]
+pub enum WatchEvent {
+    /// Everything that there is now. Whatever else was known is gone.
+    Listed(Vec<Packed>),
+    Changed(Object),
+    /// Or no longer selected.
+    Deleted(Object),
+    NotServed,
+    /// It has not answered for too long. The outage ends with `Listed` or `NotServed`.
+    Lost(client::Error),
+}
+
+/// Why an object may have a new result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trigger {
+    /// Only that someone else wrote its status on the hub.
+    HubStatus,
+    /// Its spec, a copy, or a member's reach.
+    Input,
+}
+
+/// A copy before and after an event; `None` where there is none.
+#[derive(Debug)]
+pub struct CopyChange {
+    pub member: Arc<str>,
+    pub resource: Arc<Resource>,
+    pub before: Option<Object>,
+    pub after: Option<Object>,
+}
+
+/// What the store is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// One look at the hub's objects and their copies.
+    Snapshot,
+    /// The same, kept current.
+    Watch,
+    /// As a watch, and with the copies of objects that the hub no longer has.
+    Deletion,
+    /// Each change on a member, whatever the hub has.
+    Events,
+}
+
+pub struct Store {
+    purpose: Purpose,
+    /// The objects are the union of the members', and not a hub's or some files'.
+    pub is_union: bool,
+    pub overlays: Overlays,
+    kinds: IndexMap<GroupKind, KindStore>,
+    members: IndexMap<Arc<str>, Member>,
+    lists: Lists,
+    placements: Option<Placements>,
+    gateways: Gateways,
+    /// Objects of kinds that are no longer selected.
+    dropped: Vec<ObjectId>,
+    copy_changes: Vec<CopyChange>,
+}
+
+impl Store {
+    pub fn new(purpose: Purpose, placements: Option<Placements>) -> Self {
+        Self {
+            purpose,
+            is_union: false,
+            overlays: Overlays::default(),
+            kinds: IndexMap::new(),
+            members: IndexMap::new(),
+            lists: Lists::default(),
+            placements,
+            gateways: Gateways::default(),
+            dropped: Vec::new(),
+            copy_changes: Vec::new(),
+        }
+    }
+
+    fn stop(&mut self, cluster: Option<&Arc<str>>, which: impl Fn(&List) -> bool) {
+        for id in self.lists.stop(cluster, which) {
+            self.kinds
+                .values_mut()
+                .for_each(|kind| _ = kind.awaited.remove(&id));
+        }
+    }
+
+    pub fn apply(&mut self, id: ListId, event: WatchEvent) {
+        let Some(list) = self.lists.get(id).cloned() else {
+            return;
+        };
+        match list.subject {
+            Subject::Gateways(_) => return self.apply_gateways(id, &list, event),
+            Subject::Hub => self.follow_parents(&list.resource.kind, &list.query, &event),
+            _ => {}
+        }
+        let List {
+            subject,
+            resource,
+            query,
+        } = list;
+        let has_listed = self.lists.has_listed(id);
+        self.lists.record(id, &event);
+        // A lost member is something to act on. Without the hub's objects there is nothing.
+        let is_heard = match event {
+            WatchEvent::Listed(_) | WatchEvent::NotServed => true,
+            WatchEvent::Lost(_) => subject.member().is_some(),
+            WatchEvent::Changed(_) | WatchEvent::Deleted(_) => false,
+        };
+        match (&subject, self.kinds.get_mut(&resource.kind)) {
+            (Subject::Placements, _) => self.apply_placements(&resource, &query, event),
+            (_, None) | (Subject::Gateways(_), _) => {}
+            (Subject::Hub, Some(kind)) => kind.apply_to_hub(&query, event),
+            (Subject::Unlabeled(member), Some(kind)) => kind.apply_look_up(member, event),
+            (Subject::Copies(member), Some(kind)) => {
+                if self.purpose == Purpose::Events && has_listed {
+                    self.copy_changes
+                        .extend(kind.copy_changes(member, &query, &event));
+                }
+                kind.apply_to_member(member, &query, event, self.purpose != Purpose::Snapshot);
+            }
+        }
+        if is_heard {
+            self.kinds
+                .values_mut()
+                .for_each(|kind| _ = kind.awaited.remove(&id));
+            if let Some(member) = subject.member() {
+                self.update_reach(member, &resource);
+            }
+        }
+        if subject.member().is_none() {
+            self.follow_kinds();
+        }
+    }
+
+    fn update_reach(&mut self, member: &Arc<str>, resource: &Resource) {
+        let kind = self.kinds.get_mut(&resource.kind);
+        if let Some((kind, reach)) = kind.zip(self.lists.reach(member, resource)) {
+            kind.set_reach(member, reach);
+        }
+    }
+
+    fn apply_placements(&mut self, resource: &Resource, query: &Query, event: WatchEvent) {
+        let Some(placements) = &mut self.placements else {
+            return;
+        };
+        let mut update = |placements: &mut Placements, record: Object, exists: bool| {
+            let ObjectId { kind, key } = Placements::subject(&record);
+            if let Some(kind) = self.kinds.get_mut(&kind) {
+                let changed = if exists {
+                    placements.insert(&record)
+                } else {
+                    placements.remove(&record)
+                };
+                kind.touch(changed.then_some(key));
+            }
+        };
+        match event {
+            WatchEvent::Listed(records) => {
+                placements.clear(resource, query);
+                records
+                    .iter()
+                    .for_each(|record| update(placements, record.unpack(), true));
+                self.touch_all();
+            }
+            WatchEvent::Changed(record) => update(placements, record, true),
+            WatchEvent::Deleted(record) => update(placements, record, false),
+            WatchEvent::NotServed | WatchEvent::Lost(_) => {}
+        }
+    }
+
+    /// Repeats what no event would call for. It is due once in every probe interval.
+    pub fn tick(&mut self) {
+        self.look_for_unlabeled(true);
+        self.kinds
+            .values_mut()
+            .for_each(|kind| kind.has_all_changed |= kind.target.kind.is_timed());
+    }
+
+    /// Takes in the result of our own write.
+    pub fn wrote(&mut self, id: &ObjectId, object: Object) {
+        if let Some(kind) = self.kinds.get_mut(&id.kind) {
+            kind.wrote(object);
+        }
+    }
+
+    pub fn touch_all(&mut self) {
+        self.kinds
+            .values_mut()
+            .for_each(|kind| kind.has_all_changed = true);
+    }
+
+    pub fn take_commands(&mut self) -> Vec<Command> {
+        std::mem::take(&mut self.lists.commands)
+    }
+
+    /// The objects that may have a new result since the last call, deleted ones included.
+    pub fn take_changed(&mut self) -> Vec<(ObjectId, Trigger)> {
+        let mut changed: Vec<_> = self
+            .dropped
+            .drain(..)
+            .map(|id| (id, Trigger::Input))
+            .collect();
+        for (name, kind) in self
+            .kinds
+            .iter_mut()
+            .filter(|(_, it)| it.awaited.is_empty())
+        {
+            let keys = kind.take_changed().into_iter();
+            changed.extend(keys.map(|(key, trigger)| {
+                (
+                    ObjectId {
+                        kind: name.clone(),
+                        key,
+                    },
+                    trigger,
+                )
+            }));
+        }
+        changed
+    }
+
+    /// With [`Purpose::Events`], what has happened to copies since each list was first read.
+    pub fn take_copy_changes(&mut self) -> Vec<CopyChange> {
+        self.kinds
+            .values_mut()
+            .for_each(|kind| kind.changed.clear());
+        std::mem::take(&mut self.copy_changes)
+    }
+}

@@ -1,0 +1,147 @@
+//! Reading the store.
+
+use super::{Store, union};
+use crate::{
+    api::{GroupKind, ObjectId},
+    client,
+    fleet::{
+        discovery::Target,
+        members::{Member, Source},
+    },
+    status::{Inventory, ObjectCopies},
+};
+
+impl Store {
+    /// Whether the hub has been read, and each member that was there at the time read or given up.
+    pub fn is_synced(&self) -> bool {
+        self.kinds.values().all(|kind| kind.awaited.is_empty())
+    }
+
+    /// Whether nothing at all is waited for: no member that has just joined, and no look-up.
+    pub fn is_complete(&self) -> bool {
+        let is_looking = self.kinds.values().any(|kind| {
+            let mut members = kind.unlabeled.iter();
+            members.any(|(member, unlabeled)| unlabeled.has_open() && kind.answers(member))
+        });
+        self.is_synced() && self.lists.are_all_heard() && !is_looking
+    }
+
+    /// Why the hub's objects are not current, if they are not.
+    pub fn hub_error(&self) -> Option<&client::Error> {
+        self.lists.error(None)
+    }
+
+    /// Each member, with why nothing current is known of it, in whole or in part.
+    pub fn members(&self) -> impl Iterator<Item = (&Member, Option<client::Error>)> {
+        (self.members.values()).map(|it| (it, it.outage(self.lists.error(Some(&it.name)))))
+    }
+
+    /// One error for each member that could not be read, in whole or in part.
+    pub fn unreachable(&self) -> impl Iterator<Item = client::Error> {
+        self.members().filter_map(|(_, outage)| outage)
+    }
+
+    /// Whether a member has answered or been given up, and has not just joined.
+    pub fn has_heard(&self, member: &Member) -> bool {
+        let mut stores = self
+            .inventories()
+            .filter_map(|it| it.members.get(&member.name));
+        stores.any(|store| store.is_read)
+    }
+
+    /// Whether only its agent's reports stand for a member's copies of some kind.
+    pub fn relies_on_agent(&self, member: &Member) -> bool {
+        let is_down =
+            member.source == Source::Agent || self.lists.error(Some(&member.name)).is_some();
+        member.agent.is_some() && is_down
+    }
+
+    /// How many members have answered or been given up for every kind that is followed.
+    pub fn members_read(&self) -> usize {
+        let followed = self.kinds.values().filter(|kind| kind.is_followed);
+        let read = followed.map(|kind| {
+            kind.inventory
+                .members
+                .values()
+                .filter(|it| it.is_read)
+                .count()
+        });
+        read.min().unwrap_or_default()
+    }
+
+    pub fn target(&self, kind: &GroupKind) -> Option<&Target> {
+        Some(&self.kinds.get(kind)?.target)
+    }
+
+    pub fn inventories(&self) -> impl Iterator<Item = &Inventory> + Clone {
+        self.kinds.values().map(|kind| &kind.inventory)
+    }
+
+    /// Whether the hub has this object, and it is selected.
+    pub fn contains(&self, id: &ObjectId) -> bool {
+        (self.kinds.get(&id.kind)).is_some_and(|kind| kind.inventory.hub.contains_key(&id.key))
+    }
+
+    /// The objects that were asked for by name, and that the hub does not have.
+    pub fn not_found(&self) -> impl Iterator<Item = ObjectId> {
+        let targets = self.kinds.values().map(|kind| &kind.target);
+        // Under a selector, a name may be absent only because it is not selected.
+        let targets = targets.filter(|target| target.scope.selector.selects_all());
+        let named = targets.flat_map(|target| {
+            target.scope.keys.iter().map(|key| ObjectId {
+                kind: target.group_kind().clone(),
+                key: key.clone(),
+            })
+        });
+        named.filter(|id| !self.contains(id))
+    }
+
+    /// An object with its copies, unless it is gone or a member has yet to be heard on it. In that
+    /// event it is reported as changed when that member has been.
+    pub fn object(&self, id: &ObjectId) -> Option<ObjectCopies> {
+        let kind = self
+            .kinds
+            .get(&id.kind)
+            .filter(|kind| kind.is_settled(&id.key))?;
+        Some(self.placed(kind.inventory.object(&id.key)?))
+    }
+
+    /// One kind's objects, for one pass over them.
+    pub fn objects_of(&self, inventory: &Inventory) -> impl Iterator<Item = ObjectCopies> {
+        inventory.objects().map(|object| self.placed(object))
+    }
+
+    /// Every object, for one pass over them.
+    pub fn objects(&self) -> impl Iterator<Item = ObjectCopies> {
+        self.inventories()
+            .flat_map(|inventory| self.objects_of(inventory))
+    }
+
+    pub fn count(&self) -> usize {
+        self.inventories()
+            .map(|inventory| inventory.hub.len())
+            .sum()
+    }
+
+    fn placed(&self, mut object: ObjectCopies) -> ObjectCopies {
+        // A copy that is matched by owner or label may be in another namespace than its object.
+        let is_direct = self
+            .target(&object.kind.resource.kind)
+            .is_some_and(|it| !it.matcher.is_indirect());
+        if is_direct && self.members.values().any(|it| it.namespaces.is_some()) {
+            let namespace = object.hub.namespace();
+            object
+                .members
+                .retain(|held| self.members[&held.member].covers(namespace));
+        }
+        if self.is_union {
+            union::without_hub(&mut object);
+        }
+        if let Some(placements) = &self.placements {
+            placements.apply(&mut object, |name| self.members.get(name));
+        }
+        self.overlays.apply(&mut object);
+        self.gateways.mark_missing(&mut object);
+        object
+    }
+}

@@ -1,0 +1,171 @@
+//! Which kinds the store follows, and the lists that each starts.
+
+use std::sync::Arc;
+
+use super::{List, ListId, Purpose, Store, Subject, kind::KindStore};
+use crate::{
+    api::{GroupKind, ObjectId, Resource},
+    client::Query,
+    fleet::{
+        discovery::{self, Target},
+        members::Source,
+    },
+    status::Reach,
+};
+
+impl Store {
+    /// Follows these kinds from now on, and returns those that are new. The rest is not read again.
+    pub fn select(&mut self, targets: &[Target]) -> Result<Vec<GroupKind>, discovery::Error> {
+        let placements = self.placements.as_ref().map(|it| it.lists(targets.iter()));
+        let placements = placements.transpose()?.unwrap_or_default();
+        let mut before = std::mem::take(&mut self.kinds);
+        let mut added = Vec::new();
+        for target in targets {
+            let is_same = |known: &KindStore| *known.resource == target.kind.resource;
+            let name = target.group_kind();
+            let kept = before
+                .get(name)
+                .is_some_and(is_same)
+                .then(|| before.swap_remove(name));
+            let mut kind = kept.flatten().unwrap_or_else(|| {
+                added.push(name.clone());
+                KindStore::new(target.clone(), self.is_union)
+            });
+            if kind.target.kind.schema != target.kind.schema {
+                (kind.target, kind.inventory.kind) = (target.clone(), target.kind.clone());
+                kind.has_all_changed = true;
+            }
+            self.kinds.insert(name.clone(), kind);
+        }
+        before.into_values().for_each(|kind| self.drop_kind(kind));
+        added.iter().for_each(|name| self.start_kind(name));
+        if !added.is_empty() {
+            self.start_placements(placements, &added);
+        }
+        self.follow_kinds();
+        Ok(added)
+    }
+
+    fn drop_kind(&mut self, kind: KindStore) {
+        let name = &kind.resource.kind;
+        for cluster in self.members.keys().map(Some).chain([None]) {
+            self.lists.stop(cluster, |list| list.is_of(name));
+        }
+        let keys = kind
+            .inventory
+            .hub
+            .into_keys()
+            .chain(kind.changed.into_keys());
+        self.dropped.extend(keys.map(|key| ObjectId {
+            kind: name.clone(),
+            key,
+        }));
+    }
+
+    fn start_kind(&mut self, name: &GroupKind) {
+        let kind = &mut self.kinds[name];
+        for member in self.members.values() {
+            Self::start_member(&mut self.lists, kind, member);
+        }
+        let queries = kind.target.hub_queries().into_iter();
+        for query in queries.filter(|_| self.purpose != Purpose::Events && !self.is_union) {
+            let (subject, resource) = (Subject::Hub, kind.resource.clone());
+            kind.awaited.insert(self.lists.start(List {
+                subject,
+                resource,
+                query,
+            }));
+        }
+    }
+
+    /// A new kind's records were not kept, so all are read again. The kinds that have their
+    /// records go on with those meanwhile.
+    fn start_placements(&mut self, lists: Vec<(Resource, Query)>, added: &[GroupKind]) {
+        let is_waiting = |kind: &KindStore| !kind.awaited.is_empty();
+        let waiting: Vec<GroupKind> = self
+            .kinds
+            .iter()
+            .filter(|(name, kind)| added.contains(name) || is_waiting(kind))
+            .map(|(name, _)| name.clone())
+            .collect();
+        self.stop(None, |list| list.subject == Subject::Placements);
+        for (resource, query) in lists {
+            let (subject, resource) = (Subject::Placements, Arc::new(resource));
+            let id = self.lists.start(List {
+                subject,
+                resource,
+                query,
+            });
+            waiting
+                .iter()
+                .for_each(|name| _ = self.kinds[name].awaited.insert(id));
+        }
+    }
+
+    /// The members are asked for a kind once the hub has an object of it. If it has none at all, a
+    /// watch follows the first kind, so that it still knows which members answer.
+    pub(super) fn follow_kinds(&mut self) {
+        let is_idle = |kind: &KindStore| {
+            !kind.is_followed && kind.awaited.is_empty() && kind.inventory.hub.is_empty()
+        };
+        let mut needs_one = self.purpose == Purpose::Watch && self.kinds.values().all(is_idle);
+        for kind in self.kinds.values_mut().filter(|kind| !kind.is_followed) {
+            let is_for_gateways = |id: &ListId| {
+                self.lists
+                    .get(*id)
+                    .is_some_and(|it| matches!(it.subject, Subject::Gateways(_)))
+            };
+            let has_objects =
+                kind.awaited.iter().all(is_for_gateways) && !kind.inventory.hub.is_empty();
+            if has_objects
+                || std::mem::take(&mut needs_one)
+                || matches!(self.purpose, Purpose::Events | Purpose::Deletion)
+                || self.is_union
+            {
+                kind.is_followed = true;
+                let live = self
+                    .members
+                    .values()
+                    .filter(|it| matches!(it.source, Source::Live(_)));
+                for member in live {
+                    let started = Self::start_member(&mut self.lists, kind, member);
+                    // One that is down already would only hold up the first result.
+                    match self
+                        .lists
+                        .error(Some(&member.name))
+                        .filter(|error| !error.is_forbidden())
+                    {
+                        Some(error) => kind.set_reach(
+                            &member.name,
+                            Reach::Unreachable(error.stable_words().into()),
+                        ),
+                        None => kind.awaited.extend(started),
+                    }
+                }
+            }
+        }
+    }
+
+    /// Has every list read again, and keeps what came from files.
+    pub fn restart(&mut self) -> Result<(), discovery::Error> {
+        let names: Vec<Arc<str>> = self.members.keys().cloned().collect();
+        names.iter().for_each(|name| self.stop_member(name));
+        self.stop(None, |_| true);
+        self.gateways.forget(&None);
+        let targets: Vec<Target> = self
+            .kinds
+            .values()
+            .map(|kind| kind.target.clone())
+            .collect();
+        let mut before = std::mem::take(&mut self.kinds);
+        self.select(&targets)?;
+        for (name, kind) in before.drain(..) {
+            for (member, store) in kind.inventory.members {
+                if matches!(self.members[&member].source, Source::File(_)) {
+                    self.load(&name, store);
+                }
+            }
+        }
+        Ok(())
+    }
+}

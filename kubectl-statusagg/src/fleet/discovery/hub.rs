@@ -1,0 +1,140 @@
+//! A live hub: from a selection to kinds and scopes.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use futures::{StreamExt, stream};
+
+use super::{Error, Scope, Selection, Target};
+use crate::{
+    api::{GroupKind, KindSchema, Resource},
+    client::{self, Cluster},
+    rules::Rules,
+};
+
+/// A hub that answered, and what it serves.
+#[derive(Clone)]
+pub struct Hub {
+    pub cluster: Cluster,
+    pub served: Vec<Resource>,
+}
+
+impl Hub {
+    pub async fn discover(cluster: Cluster) -> Result<Self, client::Error> {
+        Ok(Self {
+            served: cluster.resources().await?,
+            cluster,
+        })
+    }
+
+    /// A kind in its preferred version.
+    pub fn resource(&self, kind: &GroupKind) -> Option<&Resource> {
+        self.served.iter().find(|resource| resource.kind == *kind)
+    }
+
+    /// The selected kinds, each with its schema, rule and scope.
+    pub async fn targets(
+        &self,
+        selection: &Selection,
+        rules: &Rules,
+        by_owner: bool,
+    ) -> Result<Vec<Target>, Error> {
+        let namespace = self.cluster.default_namespace();
+        let scopes = match (&selection.manifests, selection.words.is_empty()) {
+            (None, _) => selection.scopes(&self.served, namespace)?,
+            (Some(objects), true) => {
+                selection.scopes_of(&mut objects.clone(), &self.served, namespace)?
+            }
+            (Some(_), false) => {
+                return Err(Error::Usage(
+                    "give either types or -f; both together need --local or --no-hub",
+                ));
+            }
+        };
+        let mut targets = self.targets_of(scopes, selection, rules).await?;
+        targets
+            .iter_mut()
+            .for_each(|target| target.matcher.by_owner = by_owner);
+        Ok(targets)
+    }
+
+    /// Gives each kind its schema and rule, and drops those that turn out not to be selected.
+    pub(super) async fn targets_of(
+        &self,
+        scopes: Vec<(&Resource, Scope)>,
+        selection: &Selection,
+        rules: &Rules,
+    ) -> Result<Vec<Target>, Error> {
+        if !selection.is_for_verdicts && scopes.iter().any(|(it, _)| it.kind.is_secret()) {
+            return Err(Error::Usage("Secrets have no status"));
+        }
+        let mut schemas = self
+            .schemas(scopes.iter().map(|(resource, _)| *resource))
+            .await;
+
+        let mut targets = Vec::new();
+        for (resource, scope) in scopes {
+            let schema = match schemas.remove(&resource.kind) {
+                Some(schema) => schema,
+                // Someone else's broken API, looked into only in case it has a policy.
+                None if selection.is_default()
+                    && !rules.is_default(resource, &KindSchema::default()) =>
+                {
+                    continue;
+                }
+                None if selection.all_kinds && !resource.has_status_subresource => continue,
+                None => self.late_schema(resource).await?,
+            };
+            if selection.admits(resource, &schema, rules) {
+                let kind = rules.kind(resource.clone(), schema);
+                targets.push(Target::new(Arc::new(kind), scope, rules, false));
+            }
+        }
+        Ok(targets)
+    }
+
+    /// The schemas that can be had at once, with one request for each group and version.
+    async fn schemas(
+        &self,
+        resources: impl Iterator<Item = &Resource>,
+    ) -> BTreeMap<GroupKind, KindSchema> {
+        let mut by_version: BTreeMap<String, Vec<GroupKind>> = BTreeMap::new();
+        for resource in resources {
+            by_version
+                .entry(resource.api_version())
+                .or_default()
+                .push(resource.kind.clone());
+        }
+        let fetched = stream::iter(by_version).map(async |(version, kinds)| {
+            let document = self.cluster.open_api(&version).await.unwrap_or_default();
+            let schemas = kinds
+                .into_iter()
+                .filter_map(|kind| Some((document.kind(&kind)?, kind)));
+            schemas
+                .map(|(schema, kind)| (kind, schema))
+                .collect::<Vec<_>>()
+        });
+        fetched
+            .buffer_unordered(4)
+            .concat()
+            .await
+            .into_iter()
+            .collect()
+    }
+
+    /// A new CRD shows in discovery a moment before it does in OpenAPI.
+    async fn late_schema(&self, resource: &Resource) -> Result<KindSchema, Error> {
+        for _ in 0..20 {
+            match self.cluster.open_api(&resource.api_version()).await {
+                Ok(document) => match document.kind(&resource.kind) {
+                    Some(schema) => return Ok(schema),
+                    None => tokio::time::sleep(Duration::from_millis(250)).await,
+                },
+                Err(error) if error.is_not_found() => {
+                    tokio::time::sleep(Duration::from_millis(250)).await
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Err(Error::NoSchema(resource.kind.clone()))
+    }
+}

@@ -1,0 +1,23 @@
+//! What the hub serves, and which of its kinds and objects the user has selected.
+
+mod error;
+mod hub;
+mod local;
+mod members;
+mod overlays;
+mod poller;
+mod scope;
+mod selection;
+mod target;
+mod topology;
+
+pub use error::Error;
+pub use hub::Hub;
+pub use local::LocalHub;
+pub use members::Served;
+pub use overlays::{ManifestSet, Overlays};
+pub use poller::DiscoveryPoller;
+pub use scope::Scope;
+pub use selection::Selection;
+pub use target::Target;
+pub use topology::TopologyKinds;

@@ -1,0 +1,61 @@
+//! The selected objects of one kind, and the lists that hold them.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    api::{Key, Object, Selector},
+    client::Query,
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    /// Empty for all namespaces, and where `keys` says it.
+    pub namespace: String,
+    /// The objects that were named. None means all.
+    pub keys: BTreeSet<Key>,
+    pub selector: Selector,
+    /// Objects that a controller made are left to their owner.
+    pub skips_owned: bool,
+}
+
+/// Up to this many named objects are asked for one by one, and more by namespace.
+const FEW: usize = 8;
+
+impl Scope {
+    /// Whether an object of this name is selected, if it has the right labels.
+    pub fn covers(&self, key: &Key) -> bool {
+        (self.namespace.is_empty() || self.namespace == key.namespace)
+            && (self.keys.is_empty() || self.keys.contains(key))
+    }
+
+    pub fn selects(&self, object: &Object) -> bool {
+        self.covers(&object.key())
+            && self.selector.matches(object.labels())
+            && !(self.skips_owned && object.is_controlled())
+    }
+
+    /// Lists that between them hold every selected object. No two overlap.
+    pub fn queries(&self) -> Vec<Query> {
+        let query = |namespace: &str, name: Option<&String>| Query {
+            namespace: namespace.to_owned(),
+            name: name.cloned(),
+            selector: self.selector.clone(),
+        };
+        match self.keys.len() {
+            0 => vec![query(&self.namespace, None)],
+            1..=FEW => self
+                .keys
+                .iter()
+                .map(|key| query(&key.namespace, Some(&key.name)))
+                .collect(),
+            _ => {
+                let namespaces: BTreeSet<&str> =
+                    self.keys.iter().map(|k| k.namespace.as_str()).collect();
+                namespaces
+                    .into_iter()
+                    .map(|namespace| query(namespace, None))
+                    .collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,305 @@
+//! Which objects the user asked for, in kubectl's terms.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+use indexmap::IndexMap;
+
+use super::{Error, Scope};
+use crate::{
+    api::{GroupKind, Key, KindSchema, Object, Resource, Schema, Selector, resource},
+    rules::Rules,
+};
+
+/// The arguments that select objects.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// `TYPE[,TYPE] [NAME...]` or `TYPE/NAME...`.
+    pub words: Vec<String>,
+    /// The paths of `-f` and `-k`.
+    pub files: Vec<PathBuf>,
+    /// The objects in them, until the selection is resolved. `None` if no manifests select.
+    pub manifests: Option<Vec<Object>>,
+    /// Every kind that has a status, in place of the default ones.
+    pub all_kinds: bool,
+    /// As [`Scope::skips_owned`].
+    pub skips_owned: bool,
+    /// Objects are only judged, so a Secret counts too. No status of one can be written or audited.
+    pub is_for_verdicts: bool,
+    pub namespace: Option<String>,
+    pub all_namespaces: bool,
+    pub selector: Selector,
+}
+
+/// A type that was asked for, and the names that were given for it. None means all.
+pub struct Wanted<'a> {
+    pub resource: &'a Resource,
+    pub names: BTreeSet<String>,
+}
+
+impl Selection {
+    /// Whether neither types nor files were given.
+    pub fn names_no_kind(&self) -> bool {
+        self.words.is_empty() && self.manifests.is_none()
+    }
+
+    pub fn is_default(&self) -> bool {
+        self.names_no_kind() && !self.all_kinds
+    }
+
+    /// Whether a kind that might be selected is, now that its schema is known.
+    pub fn admits(&self, resource: &Resource, schema: &KindSchema, rules: &Rules) -> bool {
+        match &schema.status {
+            _ if self.is_default() => rules.is_default(resource, schema),
+            _ if !self.all_kinds || self.manifests.is_some() => true,
+            // Argo CD's Application declares a status, and has no subresource for it.
+            Some(status) => resource.has_status_subresource || status != Schema::anything(),
+            None => false,
+        }
+    }
+
+    /// Whether a kind has to be looked into when none is named.
+    fn may_admit(&self, resource: &Resource) -> bool {
+        let is_custom = !resource.kind.is_built_in();
+        if !self.all_kinds {
+            return resource.has_status_subresource && is_custom;
+        }
+        // A namespace has no Nodes or CRDs, and only a label ties them to an app.
+        (resource.has_status_subresource || is_custom)
+            && (resource.namespaced || !self.selector.selects_all())
+    }
+
+    pub fn take_manifests(&mut self) -> Vec<Object> {
+        self.manifests
+            .as_mut()
+            .map(std::mem::take)
+            .unwrap_or_default()
+    }
+
+    /// The types in `words`, in the order given and each once.
+    pub fn types<'a>(&self, served: &'a [Resource]) -> Result<Vec<Wanted<'a>>, Error> {
+        let mut wanted: Vec<Wanted<'a>> = Vec::new();
+        for (type_, names) in self.split()? {
+            if self.all_namespaces && !names.is_empty() {
+                return Err(Error::Usage(
+                    "an object cannot be selected by name across all namespaces",
+                ));
+            }
+            for resource in resource::resolve(type_, served)? {
+                let names = names.iter().map(|name| (*name).to_owned());
+                match wanted
+                    .iter_mut()
+                    .find(|known| known.resource.kind == resource.kind)
+                {
+                    Some(known) => known.names.extend(names),
+                    None => wanted.push(Wanted {
+                        resource,
+                        names: names.collect(),
+                    }),
+                }
+            }
+        }
+        Ok(wanted)
+    }
+
+    /// The types in `words`, or with none every one that could be among the default ones.
+    /// `namespace` holds unless `-n` or `-A` says otherwise.
+    pub fn scopes<'a>(
+        &self,
+        served: &'a [Resource],
+        namespace: &str,
+    ) -> Result<Vec<(&'a Resource, Scope)>, Error> {
+        let mut wanted = self.types(served)?;
+        if self.words.is_empty() {
+            let candidates = resource::preferred(served).filter(|it| self.may_admit(it));
+            wanted.extend(candidates.map(|resource| Wanted {
+                resource,
+                names: BTreeSet::new(),
+            }));
+        }
+        let scope = |Wanted { resource, names }: Wanted<'a>| {
+            let namespace = self.namespace_for(resource, namespace);
+            let keys: BTreeSet<Key> = names.iter().map(|name| Key::new(namespace, name)).collect();
+            let is_wide = self.all_namespaces || !keys.is_empty();
+            let namespace = if is_wide { "" } else { namespace }.to_owned();
+            (
+                resource,
+                Scope {
+                    namespace,
+                    keys,
+                    selector: self.selector.clone(),
+                    skips_owned: self.skips_owned,
+                },
+            )
+        };
+        Ok(wanted.into_iter().map(scope).collect())
+    }
+
+    /// The kinds of some files' objects, which are given the namespaces that they would be applied to.
+    pub fn scopes_of<'a>(
+        &self,
+        objects: &mut [Object],
+        served: &'a [Resource],
+        namespace: &str,
+    ) -> Result<Vec<(&'a Resource, Scope)>, Error> {
+        let mut scopes: IndexMap<GroupKind, (&Resource, Scope)> = IndexMap::new();
+        for object in objects {
+            let kind = object.group_kind();
+            let resource = served
+                .iter()
+                .find(|it| it.kind == kind)
+                .ok_or(Error::NotServed(kind.clone()))?;
+            match (object.namespace(), &self.namespace) {
+                (own, _) if own.is_empty() || !resource.namespaced => {
+                    *object = object
+                        .clone()
+                        .in_namespace(self.namespace_for(resource, namespace));
+                }
+                (own, Some(given)) if own != given => {
+                    return Err(Error::OtherNamespace {
+                        key: object.key(),
+                        given: given.clone(),
+                    });
+                }
+                _ => {}
+            }
+            let all = || {
+                (
+                    resource,
+                    Scope {
+                        selector: self.selector.clone(),
+                        ..Scope::default()
+                    },
+                )
+            };
+            scopes
+                .entry(kind)
+                .or_insert_with(all)
+                .1
+                .keys
+                .insert(object.key());
+        }
+        Ok(scopes.into_values().collect())
+    }
+
+    /// Drops the objects that `words` leave out. Each name has to be among them.
+    pub fn narrow(&self, objects: &mut Vec<Object>, served: &[Resource]) -> Result<(), Error> {
+        let wanted = self.types(served)?;
+        for Wanted { resource, names } in &wanted {
+            let is_there = |name: &&String| {
+                objects
+                    .iter()
+                    .any(|it| it.group_kind() == resource.kind && it.name() == *name)
+            };
+            if let Some(name) = names.iter().find(|name| !is_there(name)) {
+                let (kind, key) = (resource.kind.clone(), Key::new("", name));
+                return Err(Error::NotFound {
+                    kind,
+                    key,
+                    place: "in the files",
+                });
+            }
+        }
+        objects.retain(|object| {
+            let is_it = |it: &Wanted<'_>| {
+                it.resource.kind == object.group_kind()
+                    && (it.names.is_empty() || it.names.contains(object.name()))
+            };
+            wanted.is_empty() || wanted.iter().any(is_it)
+        });
+        Ok(())
+    }
+
+    fn namespace_for<'a>(&'a self, resource: &Resource, default: &'a str) -> &'a str {
+        match resource.namespaced {
+            true => self.namespace.as_deref().unwrap_or(default),
+            false => "",
+        }
+    }
+
+    /// A name that instances share if, and only if, they select the same objects, however the
+    /// types are spelt. A type that is not among the `served` ones counts as it was typed.
+    pub fn instance_name(&self, served: &[Resource]) -> String {
+        let namespace = match self.all_namespaces {
+            true => "*",
+            false => self.namespace.as_deref().unwrap_or_default(),
+        };
+        let files: Vec<_> = self
+            .files
+            .iter()
+            .map(|file| file.to_string_lossy())
+            .collect();
+        let words = self
+            .canonical_words(served)
+            .unwrap_or_else(|_| self.words.clone());
+        let (words, files) = (words.join(" "), files.join(" "));
+        let words = if self.all_kinds { "*" } else { &words };
+        let text = format!("{words}|{files}|{namespace}|{}", self.selector);
+        // FNV-1a, as two releases have to agree on it during an upgrade, and std's hash may change.
+        let hash = text.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
+            (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+        });
+        format!("statusagg-{hash:08x}")
+    }
+
+    /// `a,b` or `a/x b/y`: sorted, and with each type as its plural.
+    fn canonical_words(&self, served: &[Resource]) -> Result<Vec<String>, Error> {
+        let (mut types, mut objects) = (BTreeSet::new(), BTreeSet::new());
+        for Wanted { resource, names } in self.types(served)? {
+            let plural = resource::shortest_plural(resource, served);
+            objects.extend(names.iter().map(|name| format!("{plural}/{name}")));
+            types.extend(names.is_empty().then_some(plural));
+        }
+        let types = Some(Vec::from_iter(types).join(",")).filter(|types| !types.is_empty());
+        Ok(types.into_iter().chain(objects).collect())
+    }
+
+    fn split(&self) -> Result<Vec<(&str, Vec<&str>)>, Error> {
+        let Some((types, names)) = self.words.split_first() else {
+            return Ok(Vec::new());
+        };
+        if self.words.iter().any(|word| looks_like_a_file(word)) {
+            return Err(Error::Usage(
+                "a file is no type or name: -f and --member-file each take one file or folder, and may be repeated",
+            ));
+        }
+        if self.words.iter().all(|word| !word.contains('/')) {
+            let names: Vec<&str> = names.iter().map(String::as_str).collect();
+            return Ok(types
+                .split(',')
+                .map(|type_| (type_, names.clone()))
+                .collect());
+        }
+        let pairs = self.words.iter().map(|word| match word.split_once('/') {
+            Some((type_, name)) if !name.is_empty() && !name.contains('/') => {
+                Ok((type_, vec![name]))
+            }
+            _ => Err(Error::Usage(
+                "give either TYPE[,TYPE] [NAME...] or TYPE/NAME..., and the namespace with -n",
+            )),
+        });
+        pairs.collect()
+    }
+}
+
+/// As when a shell has expanded `--member-file dumps/*.yaml`. `configmap/app.yaml` is an object.
+fn looks_like_a_file(word: &str) -> bool {
+    let has_extension = [".yaml", ".yml", ".json"].iter().any(|e| word.ends_with(e));
+    has_extension && Path::new(word).is_file()
+}
+
+/// Objects by kind, with the kinds in the order in which they first appear.
+pub fn by_kind(objects: Vec<Object>) -> Vec<(GroupKind, Vec<Object>)> {
+    let mut places: BTreeMap<GroupKind, usize> = BTreeMap::new();
+    let mut groups: Vec<(GroupKind, Vec<Object>)> = Vec::new();
+    for object in objects {
+        let place = *places.entry(object.group_kind()).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push((object.group_kind(), Vec::new()));
+        }
+        groups[place].1.push(object);
+    }
+    groups
+}

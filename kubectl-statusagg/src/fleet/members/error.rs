@@ -1,0 +1,37 @@
+//! Why the members cannot be listed.
+
+use std::path::PathBuf;
+
+use crate::{api::pattern, fleet::discovery};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Discovery(discovery::Error),
+    #[error("--members")]
+    Patterns(#[from] pattern::Error),
+    #[error("cannot read {}", path.display())]
+    Unreadable {
+        path: PathBuf,
+        source: std::io::Error,
+    },
+    #[error(
+        "two members are named {0:?}; give one of them another name, as NAME=PATH or NAME=CONTEXT"
+    )]
+    SameName(String),
+    #[error("{0} lists no member")]
+    NoMembers(String),
+}
+
+impl Error {
+    pub(super) fn usage(problem: &'static str) -> Self {
+        discovery::Error::Usage(problem).into()
+    }
+}
+
+/// The kubeconfig and the hub fail in the same ways here as when the selection is resolved.
+impl<E: Into<discovery::Error>> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self::Discovery(error.into())
+    }
+}

@@ -1,0 +1,264 @@
+//! Lists of clusters that a fleet already keeps, as objects on the hub. Each file beside this one
+//! reads one vendor's objects.
+
+mod argocd;
+mod cluster_api;
+mod profiles;
+mod secrets;
+pub(super) mod untrusted;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    pin::pin,
+    time::Duration,
+};
+
+use futures::StreamExt;
+use kube::config::{ExecConfig, ExecInteractiveMode};
+
+pub use self::profiles::AccessProviders;
+use super::{Error, Member, Namespaces, Request, Source};
+use crate::{
+    api::{GroupKind, Object, Resource, Selector},
+    client::{ClusterConfig, Contexts, Event, Kubeconfig, Query},
+    fleet::discovery::{self, Hub},
+};
+
+/// Whose objects the list is made of.
+#[derive(Clone)]
+pub enum Vendor {
+    ArgoCd,
+    ClusterApi,
+    ClusterProfiles(AccessProviders),
+    Secrets,
+}
+
+/// One list on the hub.
+#[derive(Clone)]
+pub struct Inventory {
+    vendor: Vendor,
+    query: Query,
+    options: Options,
+    /// The resourceVersion and the kubeconfig that the last members were made from.
+    last: Option<(String, Contexts)>,
+}
+
+/// What applies to every list.
+#[derive(Clone)]
+pub struct Options {
+    pub selector: Selector,
+    /// Whether credentials from a Secret may run a command.
+    pub allow_exec: bool,
+    /// Whether the cluster that holds the list is an ordinary one, and so may be a member.
+    pub no_hub: bool,
+    pub kubeconfig: Kubeconfig,
+}
+
+/// One cluster, as its vendor describes it.
+struct Entry {
+    name: String,
+    /// Its name if another entry has the same.
+    unique_name: String,
+    labels: serde_json::Value,
+    /// Or why there is none, in words that hold no value from a Secret.
+    login: Result<ClusterConfig, String>,
+    not_ready: Option<String>,
+    namespaces: Option<Namespaces>,
+}
+
+impl Entry {
+    fn new(name: &str, object: &Object, login: Result<ClusterConfig, String>) -> Self {
+        Self {
+            name: name.to_owned(),
+            unique_name: object.key().to_string(),
+            labels: object.labels().clone(),
+            login,
+            not_ready: None,
+            namespaces: None,
+        }
+    }
+}
+
+/// A credential plugin that never gets the terminal.
+fn unattended(
+    api_version: Option<String>,
+    command: Option<String>,
+    args: Vec<String>,
+    env: BTreeMap<String, String>,
+) -> ExecConfig {
+    let variable = |(name, value)| [("name".to_owned(), name), ("value".to_owned(), value)].into();
+    ExecConfig {
+        api_version,
+        command,
+        args: Some(args),
+        env: Some(env.into_iter().map(variable).collect()),
+        interactive_mode: Some(ExecInteractiveMode::Never),
+        ..ExecConfig::default()
+    }
+}
+
+impl Inventory {
+    /// `namespace` is empty for all.
+    pub fn new(vendor: Vendor, namespace: &str, options: Options) -> Self {
+        let selector = match vendor {
+            Vendor::ArgoCd => options.selector.clone().and(argocd::SELECTOR),
+            Vendor::Secrets if options.selector.selects_all() => {
+                Selector::default().and(secrets::SELECTOR)
+            }
+            _ => options.selector.clone(),
+        };
+        Self {
+            vendor,
+            query: Query {
+                selector,
+                ..Query::in_namespace(namespace)
+            },
+            options,
+            last: None,
+        }
+    }
+
+    /// Its flag, without the dashes.
+    pub fn source(&self) -> &'static str {
+        match self.vendor {
+            Vendor::ArgoCd => "argocd",
+            Vendor::ClusterApi => "cluster-api",
+            Vendor::ClusterProfiles(_) => "cluster-profiles",
+            Vendor::Secrets => "member-secrets",
+        }
+    }
+
+    /// Where it looks, for a message.
+    pub fn describe(&self) -> String {
+        let Query {
+            namespace,
+            selector,
+            ..
+        } = &self.query;
+        let place = Some(format!(" in namespace {namespace}")).filter(|_| !namespace.is_empty());
+        let labels =
+            Some(format!(" with the labels {selector}")).filter(|_| !selector.selects_all());
+        format!(
+            "--{}{}{}",
+            self.source(),
+            place.unwrap_or_default(),
+            labels.unwrap_or_default()
+        )
+    }
+
+    /// The verbs that it uses, each with the group, the resource and the namespace.
+    pub fn requests(&self) -> Vec<Request> {
+        let (group, _, plural) = self.kind();
+        let request = |(verb, group, plural)| (verb, group, plural, self.query.namespace.clone());
+        let verbs: &[_] = match self.vendor {
+            Vendor::ClusterApi => &[("list", group, plural), ("get", "", "secrets")],
+            _ => &[("list", group, plural), ("watch", group, plural)],
+        };
+        verbs.iter().copied().map(request).collect()
+    }
+
+    fn kind(&self) -> (&'static str, &'static str, &'static str) {
+        match self.vendor {
+            Vendor::ArgoCd | Vendor::Secrets => ("", "Secret", "secrets"),
+            Vendor::ClusterApi => ("cluster.x-k8s.io", "Cluster", "clusters"),
+            Vendor::ClusterProfiles(_) => {
+                ("multicluster.x-k8s.io", "ClusterProfile", "clusterprofiles")
+            }
+        }
+    }
+
+    /// Secrets that are fetched by name cannot be watched, so all has to be read again each time.
+    pub(super) fn is_watched(&self) -> bool {
+        !matches!(self.vendor, Vendor::ClusterApi)
+    }
+
+    /// `None` if nothing has changed since the last call.
+    pub(super) async fn members(&mut self, hub: &Hub) -> Result<Option<Vec<Member>>, Error> {
+        let (group, kind, _) = self.kind();
+        let kind = GroupKind::new(group, kind);
+        let resource = hub
+            .resource(&kind)
+            .ok_or(discovery::Error::NotServed(kind))?;
+        let contexts = self.options.kubeconfig.contexts()?;
+        let last = self
+            .last
+            .take()
+            .filter(|(_, last)| self.is_watched() && last.is_same(&contexts));
+        if let Some((version, _)) = last
+            && let Some(version) = self.unchanged_since(hub, resource, version).await
+        {
+            self.last = Some((version, contexts));
+            return Ok(None);
+        }
+
+        let (objects, version) = hub.cluster.list_whole(resource, &self.query).await?;
+        let each = objects.iter();
+        let entries = match &self.vendor {
+            Vendor::ArgoCd => each
+                .filter_map(|it| argocd::entry(it, &self.options, hub))
+                .collect(),
+            Vendor::ClusterApi => {
+                cluster_api::entries(hub, &objects, self.options.allow_exec).await?
+            }
+            Vendor::ClusterProfiles(providers) => each.map(|it| providers.entry(it)).collect(),
+            Vendor::Secrets => each
+                .map(|it| secrets::entry(it, self.options.allow_exec))
+                .collect(),
+        };
+        let members = self.members_of(entries, &contexts);
+        self.last = Some((version, contexts));
+        Ok(Some(members))
+    }
+
+    /// The version to go on from, if a short watch shows no change. It costs far less than a list.
+    async fn unchanged_since(
+        &self,
+        hub: &Hub,
+        resource: &Resource,
+        mut version: String,
+    ) -> Option<String> {
+        let watch = async {
+            let events = hub
+                .cluster
+                .watch(resource, &self.query, &version, Duration::from_secs(2));
+            let mut events = pin!(events.await.ok()?);
+            while let Some(event) = events.next().await {
+                let Ok(Event::Bookmark(newer)) = event else {
+                    return None;
+                };
+                version = newer;
+            }
+            Some(version)
+        };
+        tokio::time::timeout(Duration::from_secs(10), watch)
+            .await
+            .ok()?
+    }
+
+    fn members_of(&self, entries: Vec<Entry>, contexts: &Contexts) -> Vec<Member> {
+        let mut namesakes: HashMap<String, usize> = HashMap::new();
+        for entry in &entries {
+            *namesakes.entry(entry.name.clone()).or_default() += 1;
+        }
+        let member = |entry: Entry| {
+            let name = if namesakes[&entry.name] > 1 {
+                entry.unique_name
+            } else {
+                entry.name
+            };
+            let config = match (entry.not_ready, entry.login) {
+                (Some(why), _) => ClusterConfig::not_ready(&name, why),
+                // Its server too, or whoever writes the list could have the user's credentials sent anywhere.
+                _ if contexts.has(&name) => contexts.member(&name),
+                (None, Ok(config)) => config.named(&name),
+                (None, Err(why)) => ClusterConfig::unusable(&name, why),
+            };
+            Member {
+                labels: entry.labels,
+                namespaces: entry.namespaces,
+                ..Member::new(&name, self.source(), Source::Live(config))
+            }
+        };
+        entries.into_iter().map(member).collect()
+    }
+}

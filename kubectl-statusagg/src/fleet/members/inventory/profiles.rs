@@ -1,0 +1,189 @@
+//! ClusterProfiles. A profile says where its cluster is, and the user's own file says how to log in.
+
+use std::{collections::BTreeMap, path::Path};
+
+use anyhow::{Context, bail};
+use kube::config::{AuthInfo, Cluster, ExecConfig};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Entry, unattended, untrusted};
+use crate::{
+    api::{Condition, Object, Truth, json},
+    client::ClusterConfig,
+    files,
+};
+
+const EXTENSIONS: &str = "clusterprofiles.multicluster.x-k8s.io/exec";
+
+/// The content of `--clusterprofile-provider-file`.
+#[derive(Clone, Default, Deserialize)]
+pub struct AccessProviders {
+    providers: Vec<AccessProvider>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct AccessProvider {
+    name: String,
+    exec_config: Exec,
+    #[serde(default, rename = "profileSourcedCLIArgsPolicy")]
+    args_policy: ArgsPolicy,
+    #[serde(default, rename = "profileSourcedEnvVarsPolicy")]
+    env_policy: EnvPolicy,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Exec {
+    api_version: Option<String>,
+    command: String,
+    args: Option<Vec<String>>,
+    env: Option<Vec<Variable>>,
+    #[serde(default)]
+    provide_cluster_info: bool,
+}
+
+#[derive(Clone, Deserialize)]
+struct Variable {
+    name: String,
+    value: String,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+enum ArgsPolicy {
+    #[default]
+    #[serde(alias = "")]
+    Ignore,
+    Append,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+enum EnvPolicy {
+    #[default]
+    #[serde(alias = "")]
+    Ignore,
+    AppendIfNotExists,
+    Replace,
+}
+
+impl AccessProviders {
+    /// Also returns the file's content, which a Deployment needs too.
+    pub fn read(path: &Path) -> anyhow::Result<(Self, Value)> {
+        let Ok([document]) = <[_; 1]>::try_from(files::read_values(path)?) else {
+            bail!(
+                "{}: expected one document with a list of providers",
+                path.display()
+            );
+        };
+        let providers = serde_path_to_error::deserialize(&document.value);
+        Ok((
+            providers.with_context(|| document.origin.to_string())?,
+            document.value,
+        ))
+    }
+
+    pub(super) fn entry(&self, profile: &Object) -> Entry {
+        let problem = |what: &str| format!("in the ClusterProfile {}, {what}", profile.key());
+        let is_unhealthy =
+            |it: &Condition| it.type_ == "ControlPlaneHealthy" && it.status != Truth::True;
+        let unhealthy = Condition::all_in(profile.status())
+            .into_iter()
+            .find(is_unhealthy);
+        Entry {
+            not_ready: unhealthy
+                .map(|it| problem(&format!("ControlPlaneHealthy is {}", it.status))),
+            ..Entry::new(
+                profile.name(),
+                profile,
+                self.login(profile).map_err(|what| problem(&what)),
+            )
+        }
+    }
+
+    /// By the first provider in the file that the profile names too.
+    fn login(&self, profile: &Object) -> Result<ClusterConfig, String> {
+        let offered = |provider: &AccessProvider| {
+            // The second list is the first under its old name.
+            ["accessProviders", "credentialProviders"]
+                .into_iter()
+                .find_map(|list| {
+                    let mut items = json::items(&profile.status()[list]).iter();
+                    Some((
+                        format!("status.{list}"),
+                        items.find(|item| item["name"] == provider.name)?,
+                    ))
+                })
+        };
+        let found = self
+            .providers
+            .iter()
+            .find_map(|provider| Some((provider, offered(provider)?)));
+        let (provider, (field, access)) = found
+            .ok_or("status.accessProviders names no provider of --clusterprofile-provider-file")?;
+        let field = format!("{field}[{}].cluster", provider.name);
+        let given: Cluster = untrusted::parse(&access["cluster"], &field)?;
+        let user = AuthInfo {
+            exec: Some(provider.exec_for(&given, &field)?),
+            ..AuthInfo::default()
+        };
+        // As upstream does, this leaves out a file's path and all that would weaken TLS.
+        let cluster = Cluster {
+            server: given.server,
+            certificate_authority_data: given.certificate_authority_data,
+            proxy_url: given.proxy_url,
+            extensions: given.extensions,
+            ..Cluster::default()
+        };
+        // The command is the user's own.
+        untrusted::vetted(cluster, user, true).map_err(|what| format!("{field} {what}"))
+    }
+}
+
+impl AccessProvider {
+    fn exec_for(&self, cluster: &Cluster, field: &str) -> Result<ExecConfig, String> {
+        fn extension<T: serde::de::DeserializeOwned + Default>(
+            cluster: &Cluster,
+            field: &str,
+            name: &str,
+        ) -> Result<T, String> {
+            let name = format!("{EXTENSIONS}/{name}");
+            let found = cluster
+                .extensions
+                .iter()
+                .flatten()
+                .find(|it| it.name == name);
+            let parse = |value| untrusted::parse(value, &format!("{field}.extensions[{name}]"));
+            found.map_or(Ok(T::default()), |it| parse(&it.extension))
+        }
+        let Exec {
+            api_version,
+            command,
+            args,
+            env,
+            provide_cluster_info,
+        } = self.exec_config.clone();
+        let mut args = args.unwrap_or_default();
+        if self.args_policy == ArgsPolicy::Append {
+            args.extend(extension::<Vec<String>>(cluster, field, "additional-args")?);
+        }
+        let mut env: BTreeMap<_, _> = env
+            .into_iter()
+            .flatten()
+            .map(|it| (it.name, it.value))
+            .collect();
+        if self.env_policy != EnvPolicy::Ignore {
+            for (name, value) in
+                extension::<BTreeMap<String, String>>(cluster, field, "additional-envs")?
+            {
+                if self.env_policy == EnvPolicy::Replace || !env.contains_key(&name) {
+                    env.insert(name, value);
+                }
+            }
+        }
+        Ok(ExecConfig {
+            provide_cluster_info,
+            ..unattended(api_version, Some(command), args, env)
+        })
+    }
+}

@@ -1,0 +1,124 @@
+//! Logins that somebody else wrote into a Secret. They may not run a command or read a file on this
+//! machine, and no message quotes them.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use kube::config::{AuthInfo, Cluster};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{api::Object, client::ClusterConfig, files::kubeconfig};
+
+/// The text under one key of a Secret; `None` if there is none.
+pub fn text(secret: &Object, key: &str) -> Result<Option<String>, String> {
+    let decode = |data: &str| String::from_utf8(BASE64_STANDARD.decode(data).ok()?).ok();
+    let data = secret.field("data")[key]
+        .as_str()
+        .filter(|data| !data.is_empty());
+    data.map(|data| decode(data).ok_or_else(|| problem(secret, &format!("{key} is not text"))))
+        .transpose()
+}
+
+pub fn problem(secret: &Object, what: &str) -> String {
+    format!("in the Secret {}, {what}", secret.key())
+}
+
+/// A parser's own message would quote the value, so this gives only the field's path.
+pub fn parse<T: DeserializeOwned>(value: &Value, key: &str) -> Result<T, String> {
+    serde_path_to_error::deserialize(value)
+        .map_err(|error| malformed(key, &error.path().to_string()))
+}
+
+fn malformed(key: &str, path: &str) -> String {
+    match path {
+        "." => format!("{key} is malformed"),
+        path => format!("{key}.{path} is malformed"),
+    }
+}
+
+/// The current context of the kubeconfig under the first of `keys` that a Secret has.
+pub fn kubeconfig(
+    secret: &Object,
+    keys: &[&str],
+    allow_exec: bool,
+) -> Result<ClusterConfig, String> {
+    for key in keys {
+        if let Some(text) = text(secret, key)? {
+            return current_context(&text, key, allow_exec).map_err(|what| problem(secret, &what));
+        }
+    }
+    Err(problem(
+        secret,
+        &format!("there is no key {}", keys.join(", ")),
+    ))
+}
+
+fn current_context(text: &str, key: &str, allow_exec: bool) -> Result<ClusterConfig, String> {
+    let tree: Value = serde_saphyr::from_str(text).map_err(|_| format!("{key} is not YAML"))?;
+    let file = kubeconfig::from_value(tree).map_err(|path| malformed(key, &path))?;
+    let current = file.current_context.filter(|name| !name.is_empty());
+    let is_only = file.contexts.len() == 1;
+    let mut contexts = file.contexts.into_iter();
+    let context = contexts.find(|it| current.as_ref().map_or(is_only, |name| *name == it.name));
+    let context = context.and_then(|it| it.context);
+    let context = context.ok_or(format!("{key}.current-context names no context"))?;
+    let cluster = file
+        .clusters
+        .into_iter()
+        .find(|it| it.name == context.cluster);
+    let cluster = cluster.and_then(|it| it.cluster);
+    let cluster = cluster.ok_or(format!(
+        "{key}.clusters lacks the current context's cluster"
+    ))?;
+    let user = file
+        .auth_infos
+        .into_iter()
+        .find(|it| Some(&it.name) == context.user.as_ref());
+    let user = user.and_then(|it| it.auth_info).unwrap_or_default();
+    vetted(cluster, user, allow_exec).map_err(|what| format!("{key} {what}"))
+}
+
+/// The error goes on from the name of what holds the login.
+pub fn vetted(cluster: Cluster, user: AuthInfo, allow_exec: bool) -> Result<ClusterConfig, String> {
+    let provider = |key: &str| {
+        user.auth_provider
+            .as_ref()
+            .and_then(|it| it.config.get(key))
+    };
+    let files = [
+        (
+            "certificate-authority",
+            cluster.certificate_authority.as_ref(),
+        ),
+        ("client-certificate", user.client_certificate.as_ref()),
+        ("client-key", user.client_key.as_ref()),
+        ("tokenFile", user.token_file.as_ref()),
+        (
+            "idp-certificate-authority",
+            provider("idp-certificate-authority"),
+        ),
+    ];
+    if let Some((field, _)) = files
+        .iter()
+        .find(|(_, path)| path.is_some_and(|it| !it.is_empty()))
+    {
+        return Err(format!(
+            "has {field}, and a Secret may not have a local file read; --allow-member-exec allows \
+             only commands, so give the member a context of its name"
+        ));
+    }
+    let commands = [
+        ("exec", user.exec.is_some()),
+        ("cmd-path", provider("cmd-path").is_some()),
+    ];
+    if let Some((field, _)) = commands.iter().find(|(_, has)| *has && !allow_exec) {
+        return Err(format!(
+            "has {field}, which runs a command here; pass --allow-member-exec, or give the member a \
+             context of its name"
+        ));
+    }
+    let config = ClusterConfig::new("", cluster, user);
+    match config.address() {
+        Some(_) => Ok(config),
+        None => Err("has no server that starts with https://".to_owned()),
+    }
+}

@@ -1,0 +1,280 @@
+//! The one result model, which every format renders.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{ControllerStatus, controller_status, names, remedy};
+use crate::{
+    api::{GroupKind, JsonPath, Timestamp},
+    status::{self, Basis, FieldDifference, MemberVerdict, Observed, OwnVerdict, State, Verdict},
+};
+
+/// The verdict on one object. Serialized, it is an item of `-o json`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Item {
+    #[serde(skip)]
+    pub group_kind: GroupKind,
+    pub api_version: String,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+    pub verdict: Verdict,
+    /// Why the object is not Healthy, where no one member is the cause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settled_by: Option<String>,
+    /// By name, with `edge-2` before `edge-10`.
+    pub members: Vec<Member>,
+}
+
+/// One expected member.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Member {
+    pub name: String,
+    #[serde(flatten)]
+    pub outcome: MemberResult,
+    /// When the deciding condition last changed, if one decides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<Timestamp>,
+    /// What `--show` found in the copy, with commas between several values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    /// Only in `describe`, and only where the copy is not healthy.
+    #[serde(flatten)]
+    pub causes: status::health::causes::Causes,
+}
+
+/// How an object fares on a member. Members that agree have equal outcomes.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MemberResult {
+    pub state: State,
+    pub verdict: Verdict,
+    pub reason: String,
+    pub message: String,
+    /// Unreachable, and allowed to be.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub excused: bool,
+    /// For a copy that is OutOfSync, its health on the spec that it has.
+    #[serde(flatten)]
+    pub own_verdict: Option<OwnVerdict>,
+    /// For a copy that is OutOfSync, the first field that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<FieldDifference>,
+    /// What the verdict rests on, where the status decides it. Only in a detailed item.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
+    /// The condition, field, expression or script's answer that decides. Only beside `basis`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sign: Option<String>,
+    /// What would turn an Unknown into a verdict. Only in a detailed item.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settled_by: Option<String>,
+    /// Only in a detailed item.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reports: Vec<ControllerStatus>,
+}
+
+/// An outcome in one word, best first: the verdict, or the state that keeps it Unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Mark {
+    Healthy,
+    Excused,
+    Unknown,
+    Pending,
+    OutOfSync,
+    Missing,
+    Unreachable,
+    /// OutOfSync, and Failing on its own spec.
+    OutOfSyncFailing,
+    Failing,
+}
+
+impl Item {
+    /// The verdicts, each with its first reason.
+    pub fn of(observed: &Observed<'_>) -> Self {
+        Self::build(observed, |_, _, _| {})
+    }
+
+    /// The same, with all that each controller says and what would settle each Unknown.
+    pub fn detailed(observed: &Observed<'_>) -> Self {
+        let mut reports = controller_status::by_member(observed);
+        Self::build(observed, |index, verdict, outcome| {
+            let member = &observed.members[index];
+            (outcome.basis, outcome.sign) =
+                status::explain(observed.kind(), member, verdict).unzip();
+            outcome.reports = std::mem::take(&mut reports[index]);
+            outcome.settled_by = remedy::for_member(observed, member, verdict, &outcome.reports);
+        })
+    }
+
+    fn build(
+        observed: &Observed<'_>,
+        mut add_detail: impl FnMut(usize, &MemberVerdict, &mut MemberResult),
+    ) -> Self {
+        let judgement = status::judge(observed);
+        let (message, settled_by) = remedy::for_object(observed, &judgement).unzip();
+        let mut members: Vec<Member> = judgement.members.iter().map(Member::from).collect();
+        for (index, member) in members.iter_mut().enumerate() {
+            let verdict = &judgement.members[index];
+            member.since = status::since(observed.kind(), &observed.members[index], verdict);
+            add_detail(index, verdict, &mut member.outcome);
+        }
+        members.sort_by(|a, b| names::order(&a.name, &b.name));
+        let (resource, hub) = (&observed.kind().resource, observed.hub());
+        Self {
+            group_kind: resource.kind.clone(),
+            api_version: resource.api_version(),
+            kind: resource.kind.kind.clone(),
+            namespace: hub.namespace().to_owned(),
+            name: hub.name().to_owned(),
+            verdict: judgement.verdict,
+            message,
+            settled_by,
+            members,
+        }
+    }
+
+    /// Adds each copy's value at `path`.
+    pub fn show(&mut self, observed: &Observed<'_>, path: &JsonPath) {
+        for member in &mut self.members {
+            let found = (observed.members).binary_search_by(|it| it.name.cmp(&member.name));
+            let copies = found.map_or(&[][..], |at| &observed.members[at].statuses);
+            let values = copies.iter().flat_map(|status| path.values(status.copy));
+            member.value = (!copies.is_empty()).then(|| Vec::from_iter(values).join(","));
+        }
+    }
+
+    /// Since when the object has been as it is: healthy from the last member on, or else unhealthy
+    /// from the first of the worst.
+    pub fn since(&self) -> Option<Timestamp> {
+        let worst = self.members.iter().map(|it| it.outcome.mark()).max()?;
+        let deciding = self.members.iter().filter(|it| match self.verdict {
+            Verdict::Healthy => true,
+            _ => it.outcome.mark() == worst,
+        });
+        let times = deciding.filter_map(|member| member.since);
+        match self.verdict {
+            Verdict::Healthy => times.max(),
+            _ => times.min(),
+        }
+    }
+
+    /// How many members have this verdict.
+    pub fn count(&self, verdict: Verdict) -> usize {
+        let outcomes = self.members.iter().map(|member| &member.outcome);
+        outcomes.filter(|it| it.verdict == verdict).count()
+    }
+
+    /// Healthy members out of all: `2/3`.
+    pub fn score(&self) -> String {
+        format!("{}/{}", self.count(Verdict::Healthy), self.members.len())
+    }
+
+    /// The members that are not healthy, with those that say the same together, worst first.
+    pub(super) fn complaints(&self, with_values: bool) -> Vec<names::Group<'_, (Mark, String)>> {
+        let words = |outcome: &MemberResult| outcome.words_with(with_values);
+        let unwell = self.members.iter();
+        names::group(
+            unwell
+                .filter(|member| member.outcome.verdict != Verdict::Healthy)
+                .map(|it| (it.name.as_str(), (it.outcome.mark(), words(&it.outcome)))),
+            |(mark, _)| *mark,
+        )
+    }
+}
+
+impl From<&MemberVerdict> for Member {
+    fn from(member: &MemberVerdict) -> Self {
+        Self {
+            name: member.name.clone(),
+            outcome: MemberResult {
+                state: member.state,
+                verdict: member.verdict,
+                reason: member.reason.clone(),
+                message: member.message.clone(),
+                excused: member.excused,
+                // The time is the member's, so that members that agree still have equal outcomes.
+                own_verdict: (member.own_verdict.clone())
+                    .map(|it| OwnVerdict { since: None, ..it }),
+                difference: member.difference.clone(),
+                basis: None,
+                sign: None,
+                settled_by: None,
+                reports: Vec::new(),
+            },
+            since: None,
+            value: None,
+            causes: Default::default(),
+        }
+    }
+}
+
+impl MemberResult {
+    pub fn mark(&self) -> Mark {
+        match &self.own_verdict {
+            _ if self.excused => Mark::Excused,
+            Some(own) if own.verdict == Verdict::Failing => Mark::OutOfSyncFailing,
+            _ => Mark::of(self.verdict, self.state),
+        }
+    }
+
+    /// `BackendNotFound: Service shop/checkout not found`.
+    pub fn words(&self) -> String {
+        self.words_with(false)
+    }
+
+    fn words_with(&self, values: bool) -> String {
+        let allowed = if self.excused { " (allowed)" } else { "" };
+        let mut words = words(&self.reason, &self.message) + allowed;
+        let difference = self.difference.iter().filter(|_| values);
+        words.extend(difference.map(|values| format!(" ({values})")));
+        match &self.own_verdict {
+            // An outage goes first, as a table cuts the words short.
+            Some(own) if own.verdict == Verdict::Failing => format!("{own}; {words}"),
+            Some(own) => format!("{words}; {own}"),
+            None => words,
+        }
+    }
+}
+
+/// A reason and a message, either of which a controller may leave out.
+pub fn words(reason: &str, message: &str) -> String {
+    match (reason, message.trim()) {
+        (only, "") | ("", only) => only.to_owned(),
+        (reason, message) if reason == message => reason.to_owned(),
+        (reason, message) => format!("{reason}: {message}"),
+    }
+}
+
+impl Mark {
+    pub fn of(verdict: Verdict, state: State) -> Self {
+        match (verdict, state) {
+            (Verdict::Healthy, _) => Self::Healthy,
+            (Verdict::Failing, _) => Self::Failing,
+            (Verdict::Unknown, State::Current) => Self::Unknown,
+            (Verdict::Unknown, State::Pending) => Self::Pending,
+            (Verdict::Unknown, State::OutOfSync) => Self::OutOfSync,
+            (Verdict::Unknown, State::Missing) => Self::Missing,
+            (Verdict::Unknown, State::Unreachable) => Self::Unreachable,
+        }
+    }
+}
+
+impl From<Verdict> for Mark {
+    fn from(verdict: Verdict) -> Self {
+        Self::of(verdict, State::Current)
+    }
+}
+
+impl fmt::Display for Mark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OutOfSyncFailing => f.write_str("OutOfSync+Failing"),
+            _ => fmt::Debug::fmt(self, f),
+        }
+    }
+}

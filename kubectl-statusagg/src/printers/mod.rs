@@ -1,0 +1,48 @@
+//! What `get` and `describe` show. Pure: items in, text out.
+//!
+//! An [`Item`] is the verdict on one object. Each format takes items one at a time and keeps only
+//! what it will print, so a large fleet's items are never all in memory.
+
+pub mod check;
+mod controller_status;
+mod document;
+pub mod events;
+mod item;
+mod matrix;
+mod names;
+mod page;
+mod paint;
+mod remedy;
+mod table;
+mod tree;
+
+pub use crate::api::Paint;
+pub use controller_status::{Claim, ControllerStatus};
+pub use document::{Document, Syntax, json_line};
+pub use item::{Item, Mark, Member, MemberResult, words};
+pub use matrix::Matrix;
+pub use page::Page;
+pub use table::{Layout, Table};
+pub use tree::{Trees, tree};
+
+/// One output format, for a list of items.
+pub trait View {
+    /// Takes the next item, and returns what can be printed already.
+    fn add(&mut self, item: &Item) -> anyhow::Result<String>;
+
+    /// Returns the rest.
+    fn finish(&mut self) -> anyhow::Result<String> {
+        Ok(String::new())
+    }
+}
+
+/// `-o name`: a line each, as kubectl takes them.
+#[derive(Debug)]
+pub struct Names;
+
+impl View for Names {
+    fn add(&mut self, item: &Item) -> anyhow::Result<String> {
+        let name = format!("{}/{}", item.group_kind, item.name);
+        Ok(crate::api::text::printable(&name) + "\n")
+    }
+}

@@ -1,0 +1,339 @@
+//! The tree of `describe`: an object, the parts of its status, and who says what in each.
+
+use std::collections::BTreeMap;
+
+use anstyle::Style;
+
+use super::{Claim, ControllerStatus, Item, Mark, MemberResult, Paint, View, item::words, names};
+use crate::{
+    api::{Key, Timestamp, Truth, text},
+    status::{Basis, State, Verdict},
+};
+
+/// Under one heading, this many opinions are told in full. The members with others are named.
+const MOST_OPINIONS: usize = 8;
+const MOST_NAMES: usize = 6;
+const LONGEST_MESSAGE: usize = 2048;
+
+/// A tree for each item, with a blank line between them.
+#[derive(Debug)]
+pub struct Trees {
+    paint: Paint,
+    has_begun: bool,
+}
+
+impl Trees {
+    pub fn new(paint: Paint) -> Self {
+        Self {
+            paint,
+            has_begun: false,
+        }
+    }
+}
+
+impl View for Trees {
+    fn add(&mut self, item: &Item) -> anyhow::Result<String> {
+        let has_begun = std::mem::replace(&mut self.has_begun, true);
+        let not_current = if has_begun { "\n" } else { "" };
+        Ok(format!("{not_current}{}", tree(item, self.paint)))
+    }
+}
+
+/// Draws a detailed item.
+pub fn tree(item: &Item, paint: Paint) -> String {
+    let mut places: BTreeMap<(usize, &str), Vec<(&str, Opinion)>> = BTreeMap::new();
+    let mut wholes: Vec<(&str, Opinion)> = Vec::new();
+    for member in &item.members {
+        let (name, outcome) = (member.name.as_str(), &member.outcome);
+        let is_whole = speaks_as_a_whole(outcome);
+        if is_whole {
+            wholes.push((name, Opinion::of_copy(outcome)));
+        }
+        if is_void(outcome) {
+            continue;
+        }
+        // Where a health check overrules the conditions, they must not call the member Healthy.
+        let is_overruled = |report: &ControllerStatus| {
+            is_whole
+                && outcome.state == State::Current
+                && report.position == 0
+                && remarks(report).next().is_none()
+        };
+        for report in outcome
+            .reports
+            .iter()
+            .filter(|report| !is_overruled(report))
+        {
+            let opinions = places.entry((report.position, &report.place)).or_default();
+            opinions.push((name, Opinion::of_report(report, outcome)));
+        }
+    }
+
+    let mut children: Vec<Node> = (places.into_iter())
+        .map(|((_, place), opinions)| Node {
+            label: text::printable(place),
+            notes: Vec::new(),
+            children: branches(item, opinions, paint),
+        })
+        .collect();
+    children.extend(branches(item, wholes, paint));
+    children.extend(causes(item));
+
+    let name = format!("{} {}", item.kind, Key::new(&item.namespace, &item.name));
+    let root = Node {
+        label: format!(
+            "{}: {}, {} healthy",
+            paint.apply(Style::new().bold(), &name),
+            painted(item.verdict.into(), paint),
+            item.score()
+        ),
+        notes: (item.message.iter().cloned())
+            .chain(item.settled_by.as_deref().map(settled_by))
+            .chain(judged_by(item))
+            .collect(),
+        children,
+    };
+    let mut drawing = String::new();
+    root.draw(&mut drawing, "", "");
+    drawing
+}
+
+/// The basis and the sign of the first member that has the object's verdict by its status.
+fn judged_by(item: &Item) -> Option<String> {
+    let outcomes = item.members.iter().map(|member| &member.outcome);
+    let mut deciding = outcomes.filter(|outcome| outcome.verdict == item.verdict);
+    let (basis, sign) = deciding.find_map(|it| it.basis.zip(it.sign.as_ref()))?;
+    let basis = match basis {
+        Basis::Rule => "rule",
+        Basis::Script => "script",
+        Basis::Convention => "convention",
+    };
+    Some(format!("by {basis}: {sign}"))
+}
+
+/// Whether nothing that the member says counts, for one and the same reason.
+fn is_void(outcome: &MemberResult) -> bool {
+    let is_voided =
+        |report: &ControllerStatus| report.not_current.as_ref() == Some(&outcome.message);
+    match outcome.reports.as_slice() {
+        [only] if outcome.state == State::Pending && only.position > 0 => false,
+        reports => reports.iter().all(is_voided),
+    }
+}
+
+/// Whether the member's verdict needs a line of its own, because no report accounts for it.
+fn speaks_as_a_whole(outcome: &MemberResult) -> bool {
+    is_void(outcome) || outcome.reports.iter().all(|r| r.verdict < outcome.verdict)
+}
+
+/// What is shown of one member under one heading. Members with equal opinions share their lines.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Opinion {
+    mark: Mark,
+    summary: String,
+    controller: String,
+    notes: Vec<String>,
+    /// Which of the notes gives the own verdict.
+    own_verdict_note: Option<usize>,
+}
+
+impl Opinion {
+    fn of_copy(outcome: &MemberResult) -> Self {
+        let summary = match outcome.state {
+            State::Current => outcome.words(),
+            _ => outcome.message.clone(),
+        };
+        let stale = outcome.reports.iter().filter(|r| r.not_current.is_some());
+        let mut notes = Vec::from_iter(outcome.difference.iter().map(ToString::to_string));
+        let own_verdict_note = outcome.own_verdict.is_some().then_some(notes.len());
+        match &outcome.own_verdict {
+            Some(own) => notes.push(own.to_string()),
+            None => notes.extend(stale.flat_map(remarks)),
+        }
+        notes.dedup();
+        notes.extend(outcome.settled_by.as_deref().map(settled_by));
+        Self {
+            mark: outcome.mark(),
+            summary,
+            controller: String::new(),
+            notes,
+            own_verdict_note,
+        }
+    }
+
+    fn of_report(report: &ControllerStatus, outcome: &MemberResult) -> Self {
+        // Routine messages often name the cluster, and would keep healthy members apart.
+        let routine = (report.conditions.iter())
+            .filter(|claim| !claim.abnormal && !claim.notice && claim.status == Truth::True)
+            .map(|claim| claim.type_.as_str());
+        let (state, summary) = match &report.not_current {
+            Some(why) => (outcome.state.max(State::Pending), why.clone()),
+            None => (State::Current, routine.collect::<Vec<_>>().join(", ")),
+        };
+        let mark = Mark::of(report.verdict, state);
+        let mut notes: Vec<String> = remarks(report).collect();
+        notes.extend((report.unreported.iter()).map(|type_| format!("does not report {type_}")));
+        if mark == outcome.mark() {
+            notes.extend(outcome.settled_by.as_deref().map(settled_by));
+        }
+        Self {
+            mark,
+            // Beside a failure, a list of what is fine would read as its cause.
+            summary: match mark {
+                Mark::Failing | Mark::Unknown => String::new(),
+                _ => summary,
+            },
+            controller: report.controller_name.clone(),
+            notes,
+            own_verdict_note: None,
+        }
+    }
+}
+
+/// The conditions that are worth a line each, in the controller's own words.
+fn remarks(report: &ControllerStatus) -> impl Iterator<Item = String> {
+    let is_stale = report.not_current.is_some();
+    let is_worth_telling = move |claim: &&Claim| match is_stale {
+        true => claim.verdict == Verdict::Failing,
+        false => claim.abnormal || claim.notice,
+    };
+    let conditions = report.conditions.iter();
+    conditions.filter(is_worth_telling).map(move |claim| {
+        let words = words(&claim.reason, &claim.message);
+        let label = match (is_stale, claim.notice) {
+            (true, _) => "stale: ",
+            (false, true) => "note: ",
+            (false, false) => "",
+        };
+        let remark = format!("{label}{}={} {words}", claim.type_, claim.status);
+        remark.trim_end().to_owned()
+    })
+}
+
+fn settled_by(remedy: &str) -> String {
+    format!("settled by {remedy}")
+}
+
+fn painted(mark: Mark, paint: Paint) -> String {
+    paint.apply(mark.style(), &mark.to_string())
+}
+
+/// A node for each group of members that agree, worst first.
+fn branches(item: &Item, opinions: Vec<(&str, Opinion)>, paint: Paint) -> Vec<Node> {
+    let mut groups = names::group(opinions, |opinion| opinion.mark);
+    let untold = groups.split_off(MOST_OPINIONS.min(groups.len()));
+    let mut untold: Vec<(&str, Mark)> = (untold.iter())
+        .flat_map(|group| group.members.iter().map(|name| (*name, group.says.mark)))
+        .collect();
+    untold.sort_by(|a, b| names::order(a.0, b.0));
+    untold.dedup();
+    groups.extend(
+        (names::group(untold, |mark| *mark).into_iter()).map(|group| names::Group {
+            members: group.members,
+            says: Opinion {
+                mark: group.says,
+                summary: match group.says {
+                    Mark::Healthy => String::new(),
+                    _ => "in other words, which -o yaml shows".to_owned(),
+                },
+                controller: String::new(),
+                notes: Vec::new(),
+                own_verdict_note: None,
+            },
+        }),
+    );
+    groups.into_iter().map(|g| branch(item, g, paint)).collect()
+}
+
+fn branch(item: &Item, mut group: names::Group<'_, Opinion>, paint: Paint) -> Node {
+    // A member with several copies says the same once for each.
+    group.members.dedup();
+    let mut opinion = group.says;
+    let members = text::printable(&names::list(&group.members, MOST_NAMES));
+    let mut label = format!("{members}: {}", painted(opinion.mark, paint));
+    if !opinion.summary.is_empty() {
+        let summary = text::shorten(&opinion.summary, LONGEST_MESSAGE);
+        label += &format!(" ({})", text::printable(&summary));
+    }
+    let is_remarkable = opinion.mark != Mark::Healthy || !opinion.notes.is_empty();
+    if is_remarkable && !opinion.controller.is_empty() {
+        let controller = format!("[{}]", opinion.controller);
+        label += &format!(" {}", paint.apply(Style::new().dimmed(), &controller));
+    }
+    // The time of an OutOfSync copy is that of its own verdict, and not when it fell behind.
+    let dated = (opinion.own_verdict_note).map_or(&mut label, |at| &mut opinion.notes[at]);
+    dated.extend(since(item, &group.members, opinion.mark));
+    Node {
+        label,
+        notes: opinion.notes,
+        children: Vec::new(),
+    }
+}
+
+/// When some members got their verdict, if `mark` is that verdict and not only one part's.
+fn since(item: &Item, members: &[&str], mark: Mark) -> Option<String> {
+    let time = |name: &&str| {
+        let at = item
+            .members
+            .binary_search_by(|it| names::order(&it.name, name));
+        let member = &item.members[at.ok()?];
+        member.since.filter(|_| member.outcome.mark() == mark)
+    };
+    let times: Vec<Timestamp> = members.iter().filter_map(time).collect();
+    let (first, last) = (times.iter().min()?, times.iter().max()?);
+    Some(match first == last {
+        true => format!(", since {first}"),
+        false => format!(", since {first} to {last}"),
+    })
+}
+
+/// A node for each member on which a pod or an event says more, worst first.
+fn causes(item: &Item) -> Vec<Node> {
+    let mut members: Vec<_> = (item.members.iter())
+        .filter(|it| it.causes.worst_pod.is_some() || !it.causes.events.is_empty())
+        .collect();
+    members.sort_by_key(|member| std::cmp::Reverse(member.outcome.mark()));
+    let untold = members.split_off(MOST_OPINIONS.min(members.len()));
+    let node = |members: &[&str], notes| Node {
+        label: text::printable(&format!("why on {}", names::list(members, MOST_NAMES))),
+        notes,
+        children: Vec::new(),
+    };
+    let told = members.iter().map(|member| {
+        let pod = member.causes.worst_pod.iter().map(ToString::to_string);
+        let events = member.causes.events.iter().map(ToString::to_string);
+        node(&[&member.name], pod.chain(events).collect())
+    });
+    let untold: Vec<&str> = untold.iter().map(|member| member.name.as_str()).collect();
+    let rest = (!untold.is_empty()).then(|| node(&untold, vec!["-o yaml shows it".to_owned()]));
+    told.chain(rest).collect()
+}
+
+struct Node {
+    /// Ready for the terminal.
+    label: String,
+    notes: Vec<String>,
+    children: Vec<Node>,
+}
+
+impl Node {
+    fn draw(&self, drawing: &mut String, twig: &str, indent: &str) {
+        *drawing += &format!("{twig}{}\n", self.label);
+        let trunk = if self.children.is_empty() { " " } else { "│" };
+        for note in &self.notes {
+            let note = text::printable(&text::shorten(note, LONGEST_MESSAGE));
+            *drawing += &format!("{indent}{trunk} {note}\n");
+        }
+        for (index, child) in self.children.iter().enumerate() {
+            let (twig, trunk) = match index + 1 == self.children.len() {
+                true => ("└─ ", "   "),
+                false => ("├─ ", "│  "),
+            };
+            child.draw(
+                drawing,
+                &format!("{indent}{twig}"),
+                &format!("{indent}{trunk}"),
+            );
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Why a customization cannot be loaded, or a call failed.
+
+use std::fmt;
+
+use super::{
+    Operation,
+    budget::{CPU_TIME, MEMORY_MIB},
+};
+use crate::api::quantity;
+
+/// A fault in a customization.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("a ResourceInterpreterCustomization needs a metadata.name")]
+    Unnamed,
+    #[error("rule {rule}: {problem}")]
+    Invalid { rule: String, problem: String },
+    #[error(transparent)]
+    Failed(#[from] Failure),
+    /// A script that was to be read when its kind is selected, with its file and line.
+    #[error("{0}")]
+    Unloadable(String),
+}
+
+impl Error {
+    /// The script's line that is at fault.
+    pub fn line(&self) -> Option<usize> {
+        match self {
+            Self::Failed(failure) => failure.line,
+            _ => None,
+        }
+    }
+}
+
+/// A script that did not compile, or a call that gave no result.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub struct Failure {
+    pub rule: String,
+    pub operation: Operation,
+    /// Counted from the first line of `luaScript`.
+    pub line: Option<usize>,
+    pub cause: Cause,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "rule {}: {}", self.rule, self.operation.key())?;
+        if let Some(line) = self.line {
+            write!(f, " line {line}")?;
+        }
+        write!(f, ": {}", self.cause)
+    }
+}
+
+/// What went wrong in a script.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Cause {
+    #[error("syntax error: {0}")]
+    Syntax(String),
+    #[error("the script defines no function {0}")]
+    MissingFunction(&'static str),
+    #[error("{0}")]
+    Raised(String),
+    #[error("the script used more than {CPU_TIME:?} of CPU time")]
+    OutOfTime,
+    #[error("the script used more than {MEMORY_MIB} MiB of memory")]
+    OutOfMemory,
+    #[error("bad result: {0}")]
+    BadResult(String),
+}
+
+impl Cause {
+    pub(super) fn expected(what: &str, found: &mlua::Value) -> Self {
+        // mlua calls whole numbers integers, a type that scripts do not know.
+        let found = if found.is_integer() {
+            "number"
+        } else {
+            found.type_name()
+        };
+        Self::BadResult(format!("expected {what}, got {found}"))
+    }
+}
+
+impl From<quantity::Error> for mlua::Error {
+    fn from(error: quantity::Error) -> Self {
+        Self::runtime(error)
+    }
+}
+
+/// The first thing that went wrong, without the layers and the traceback that mlua adds.
+pub(super) fn message(error: &mlua::Error) -> String {
+    use mlua::Error::{CallbackError, MemoryError, RuntimeError, SyntaxError};
+    match error {
+        CallbackError { cause, .. } => message(cause),
+        RuntimeError(text) | MemoryError(text) | SyntaxError { message: text, .. } => {
+            let traceback = text.find("\nstack traceback:").unwrap_or(text.len());
+            text[..traceback].to_owned()
+        }
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,283 @@
+//! Runs the status scripts of a Karmada `ResourceInterpreterCustomization`, and Argo CD's health scripts.
+//!
+//! Every call gets a Lua state of its own, so a result depends on the arguments alone. A call
+//! blocks its thread, for about a second of CPU time at worst.
+
+mod argo;
+mod budget;
+mod calendar;
+mod convert;
+mod environment;
+mod error;
+mod ordering;
+mod pattern;
+mod pod;
+mod program;
+#[cfg(test)]
+mod tests;
+
+use k8s_openapi::jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+pub use argo::{ArgoHealth, ArgoScript};
+pub use error::{Cause, Error, Failure};
+use program::Program;
+
+use crate::api::text::is_near;
+
+/// The `kind` of the documents that [`Script::parse`] reads.
+pub const KIND: &str = "ResourceInterpreterCustomization";
+const API_VERSION: &str = "config.karmada.io/v1alpha1";
+
+/// The compiled status scripts for one kind.
+#[derive(Debug, Clone)]
+pub struct Script {
+    name: String,
+    group: String,
+    version: String,
+    kind: String,
+    reflection: Option<Program>,
+    health: Option<Program>,
+    aggregation: Option<Program>,
+}
+
+/// What one member reports: an entry of a binding's `status.aggregatedStatus`.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct StatusItem {
+    pub cluster_name: String,
+    /// The result of [`Script::reflect`] for the member's copy.
+    pub status: Option<Value>,
+    /// Whether the copy exists on the member.
+    pub applied: bool,
+    /// Why it does not.
+    pub applied_message: String,
+    pub health: Option<Health>,
+}
+
+/// Karmada's verdict on one member's copy.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, serde::Serialize)]
+pub enum Health {
+    Healthy,
+    Unhealthy,
+    Unknown,
+}
+
+/// The operations of a customization that concern status, and Argo CD's one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Operation {
+    Reflection,
+    Health,
+    Aggregation,
+    ArgoHealth,
+}
+
+impl Operation {
+    /// Its key under `spec.customizations`.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Reflection => "statusReflection",
+            Self::Health => "healthInterpretation",
+            Self::Aggregation => "statusAggregation",
+            Self::ArgoHealth => "health.lua",
+        }
+    }
+
+    /// The function that its script defines. An Argo CD script is itself the body of one.
+    pub fn function(self) -> Option<&'static str> {
+        match self {
+            Self::Reflection => Some("ReflectStatus"),
+            Self::Health => Some("InterpretHealth"),
+            Self::Aggregation => Some("AggregateStatus"),
+            Self::ArgoHealth => None,
+        }
+    }
+}
+
+impl Script {
+    /// Compiles a document's status scripts without running them. Other operations are ignored.
+    ///
+    /// # Errors
+    /// If the document is not a customization with a name and a target, or a script's syntax is wrong.
+    pub fn parse(document: &Value) -> Result<Self, Error> {
+        let text = |pointer| {
+            let value = document.pointer(pointer).and_then(Value::as_str);
+            value.filter(|text| !text.is_empty())
+        };
+        let name = text("/metadata/name").ok_or(Error::Unnamed)?;
+        let invalid = |problem: String| Error::Invalid {
+            rule: name.to_owned(),
+            problem,
+        };
+        if text("/apiVersion") != Some(API_VERSION) || text("/kind") != Some(KIND) {
+            return Err(invalid(format!("expected a {KIND} of {API_VERSION}")));
+        }
+        let target = text("/spec/target/apiVersion").zip(text("/spec/target/kind"));
+        let (api_version, kind) =
+            target.ok_or_else(|| invalid("spec.target needs an apiVersion and a kind".into()))?;
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+
+        let customizations = &document["spec"]["customizations"];
+        if !customizations.is_object() {
+            return Err(invalid(
+                "spec.customizations must be a map of operations".into(),
+            ));
+        }
+        let keys = customizations
+            .as_object()
+            .into_iter()
+            .flat_map(|all| all.keys());
+        for key in keys {
+            let ours = [
+                Operation::Reflection,
+                Operation::Health,
+                Operation::Aggregation,
+            ];
+            let is_misspelt = |known: &&str| known != key && is_near(key, known);
+            if let Some(known) = ours.map(Operation::key).into_iter().find(is_misspelt) {
+                return Err(invalid(format!(
+                    "unknown operation {key:?}; did you mean {known:?}?"
+                )));
+            }
+        }
+        let compile = |operation: Operation| {
+            let entry = &customizations[operation.key()];
+            match entry["luaScript"].as_str() {
+                Some("") => Ok(None),
+                Some(source) => Program::compile(name, operation, source).map(Some),
+                None if entry.is_null() => Ok(None),
+                None => Err(invalid(format!(
+                    "spec.customizations.{}.luaScript must be a string",
+                    operation.key()
+                ))),
+            }
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            group: group.to_owned(),
+            version: version.to_owned(),
+            kind: kind.to_owned(),
+            reflection: compile(Operation::Reflection)?,
+            health: compile(Operation::Health)?,
+            aggregation: compile(Operation::Aggregation)?,
+        })
+    }
+
+    /// The document's `metadata.name`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The target's API group, which is empty for the core group.
+    pub fn group(&self) -> &str {
+        &self.group
+    }
+
+    /// The target's API version, without the group.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// The target's kind.
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    /// Whether the document has a `statusAggregation` script.
+    pub fn aggregates(&self) -> bool {
+        self.aggregation.is_some()
+    }
+
+    /// Whether the document has a `healthInterpretation` script.
+    pub fn judges(&self) -> bool {
+        self.health.is_some()
+    }
+
+    pub fn health_may_read_clock(&self) -> bool {
+        self.health.as_ref().is_some_and(|it| it.may_read_clock)
+    }
+
+    /// These scripts, with each operation that `over` has taken from it.
+    #[must_use]
+    pub fn overlaid(self, over: Self) -> Self {
+        Self {
+            reflection: over.reflection.or(self.reflection),
+            health: over.health.or(self.health),
+            aggregation: over.aggregation.or(self.aggregation),
+            ..over
+        }
+    }
+
+    /// The status that a member's copy reports: with no script, all that it has.
+    ///
+    /// # Errors
+    /// If the script fails, passes a limit or returns anything but a table of fields.
+    pub fn reflect(&self, observed: &Value, now: Timestamp) -> Result<Option<Value>, Error> {
+        let Some(program) = &self.reflection else {
+            return Ok(observed
+                .get("status")
+                .filter(|status| !status.is_null())
+                .cloned());
+        };
+        program.call(&[observed], now, |result| {
+            convert::status(&result).map(Some)
+        })
+    }
+
+    /// Whether a member's copy is healthy: with no script, it is.
+    ///
+    /// # Errors
+    /// If the script fails, passes a limit or returns anything but a boolean.
+    pub fn healthy(&self, observed: &Value, now: Timestamp) -> Result<bool, Error> {
+        let Some(program) = &self.health else {
+            return Ok(true);
+        };
+        program.call(&[observed], now, |result| {
+            result
+                .as_boolean()
+                .ok_or_else(|| Cause::expected("a boolean", &result))
+        })
+    }
+
+    /// The hub object's status, given its members' items in any order.
+    ///
+    /// `None` if there is no script, or if the object that it returns has an empty status or none.
+    ///
+    /// # Errors
+    /// If the script fails, passes a limit or returns anything but an object.
+    pub fn aggregate(
+        &self,
+        desired: &Value,
+        items: &[StatusItem],
+        now: Timestamp,
+    ) -> Result<Option<Value>, Error> {
+        let Some(program) = &self.aggregation else {
+            return Ok(None);
+        };
+        let mut items: Vec<_> = items.iter().collect();
+        items.sort_by_key(|item| &item.cluster_name);
+        // Karmada's scripts tell that no member holds the object by `statusItems == nil`.
+        let items = if items.is_empty() {
+            Value::Null
+        } else {
+            items.into_iter().map(StatusItem::to_json).collect()
+        };
+        program.call(&[desired, &items], now, |result| {
+            convert::status_of_object(&result)
+        })
+    }
+}
+
+impl StatusItem {
+    /// Karmada leaves out `false` and `""`, so its scripts expect nil for them.
+    fn to_json(&self) -> Value {
+        json!({
+            "clusterName": self.cluster_name,
+            "status": self.status,
+            "applied": self.applied.then_some(true),
+            "appliedMessage": Some(&self.applied_message).filter(|message| !message.is_empty()),
+            "health": self.health,
+        })
+    }
+}

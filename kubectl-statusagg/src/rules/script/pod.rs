@@ -1,0 +1,171 @@
+//! What `require("kube")` can tell of a pod's spec.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use mlua::{Error, Result};
+use serde_json::{Map, Value, json};
+
+use crate::api::quantity::{self, Notation, Quantity};
+
+const NAMESPACE_BYTES: usize = 63;
+const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
+
+/// Where a container names another object.
+const CONTAINER_REFERENCES: [(&str, &str); 4] = [
+    ("ConfigMap", "env.valueFrom.configMapKeyRef.name"),
+    ("ConfigMap", "envFrom.configMapRef.name"),
+    ("Secret", "env.valueFrom.secretKeyRef.name"),
+    ("Secret", "envFrom.secretRef.name"),
+];
+
+/// Where the rest of the spec does.
+const POD_REFERENCES: [(&str, &str); 16] = [
+    ("ConfigMap", "volumes.configMap.name"),
+    ("ConfigMap", "volumes.projected.sources.configMap.name"),
+    (
+        "PersistentVolumeClaim",
+        "volumes.persistentVolumeClaim.claimName",
+    ),
+    ("Secret", "imagePullSecrets.name"),
+    ("Secret", "volumes.azureFile.secretName"),
+    ("Secret", "volumes.cephfs.secretRef.name"),
+    ("Secret", "volumes.cinder.secretRef.name"),
+    ("Secret", "volumes.csi.nodePublishSecretRef.name"),
+    ("Secret", "volumes.flexVolume.secretRef.name"),
+    ("Secret", "volumes.iscsi.secretRef.name"),
+    ("Secret", "volumes.projected.sources.secret.name"),
+    ("Secret", "volumes.rbd.secretRef.name"),
+    ("Secret", "volumes.scaleIO.secretRef.name"),
+    ("Secret", "volumes.secret.secretName"),
+    ("Secret", "volumes.storageos.secretRef.name"),
+    ("ServiceAccount", "serviceAccountName"),
+];
+
+/// The objects that the pod needs beside it, sorted by kind and name.
+pub fn dependencies(spec: &Value, namespace: &str) -> Result<Value> {
+    if namespace.len() > NAMESPACE_BYTES {
+        return Err(Error::runtime(format!(
+            "a namespace may have {NAMESPACE_BYTES} bytes at most"
+        )));
+    }
+    let containers = CONTAINER_LISTS.iter().flat_map(|list| select(spec, list));
+    let holders = containers.map(|container| (container, &CONTAINER_REFERENCES[..]));
+    let mut found = BTreeSet::new();
+    for (holder, references) in holders.chain([(spec, &POD_REFERENCES[..])]) {
+        for (kind, path) in references {
+            let names = select(holder, path).into_iter().filter_map(Value::as_str);
+            found.extend(
+                names
+                    .filter(|name| !name.is_empty())
+                    .map(|name| (*kind, name)),
+            );
+        }
+    }
+    // Every namespace has its own.
+    found.remove(&("ServiceAccount", "default"));
+    if found.is_empty() {
+        return Ok(Value::Null);
+    }
+    Ok(found
+        .into_iter()
+        .map(|(kind, name)| json!({"apiVersion": "v1", "kind": kind, "namespace": namespace, "name": name}))
+        .collect())
+}
+
+/// What one replica asks of a node, or null if it asks nothing.
+pub fn requirements(spec: &Value) -> Result<Value> {
+    let affinity =
+        &spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
+    let node_claim = object_of([
+        ("nodeSelector", spec["nodeSelector"].clone()),
+        ("tolerations", spec["tolerations"].clone()),
+        ("hardNodeAffinity", affinity.clone()),
+    ]);
+    let request = total_request(spec)?
+        .into_iter()
+        .filter(|(_, amount)| amount.to_f64() > 0.0);
+    let request =
+        request.map(|(name, amount)| (name, amount.written_in(notation(name)).to_string().into()));
+    Ok(object_of([
+        ("nodeClaim", node_claim),
+        ("resourceRequest", object_of(request)),
+    ]))
+}
+
+/// Containers run together, init containers one at a time before them, and overhead comes on top.
+fn total_request(spec: &Value) -> Result<BTreeMap<&str, Quantity>> {
+    type Combine = fn(Quantity, Quantity) -> std::result::Result<Quantity, quantity::Error>;
+    let mut total = BTreeMap::<&str, Quantity>::new();
+    let lists: [(&str, Combine); 2] = [
+        ("containers", Quantity::plus),
+        ("initContainers", |a, b| Ok(a.larger(b))),
+    ];
+    for (list, combine) in lists {
+        for resources in select(spec, list)
+            .into_iter()
+            .map(|container| &container["resources"])
+        {
+            // A limit stands in for a missing request.
+            let mut request = amounts(&resources["limits"])?;
+            request.extend(amounts(&resources["requests"])?);
+            for (name, amount) in request {
+                let entry = total.entry(name).or_default();
+                *entry = combine(*entry, amount)?;
+            }
+        }
+    }
+    for (name, amount) in amounts(&spec["overhead"])? {
+        let entry = total.entry(name).or_default();
+        *entry = entry.plus(amount)?;
+    }
+    Ok(total)
+}
+
+fn amounts(list: &Value) -> Result<BTreeMap<&str, Quantity>> {
+    let parse = |amount: &Value| {
+        amount
+            .as_str()
+            .map_or_else(|| amount.to_string().parse(), str::parse)
+    };
+    let entries = list.as_object().into_iter().flatten();
+    entries
+        .map(|(name, amount)| Ok((name.as_str(), parse(amount)?)))
+        .collect()
+}
+
+fn notation(resource: &str) -> Notation {
+    let is_bytes =
+        matches!(resource, "memory" | "ephemeral-storage") || resource.starts_with("hugepages-");
+    if is_bytes {
+        Notation::Binary
+    } else {
+        Notation::Decimal
+    }
+}
+
+/// An object of the fields that are not null, or null if none is left.
+fn object_of<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    let present = fields.into_iter().filter(|(_, value)| !value.is_null());
+    let object: Map<_, _> = present
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect();
+    if object.is_empty() {
+        Value::Null
+    } else {
+        object.into()
+    }
+}
+
+/// The values at a dotted path, which passes through each item of a list on its way.
+fn select<'a>(root: &'a Value, path: &str) -> Vec<&'a Value> {
+    path.split('.').fold(vec![root], |values, key| {
+        let fields = values.into_iter().filter_map(|value| value.get(key));
+        fields
+            .flat_map(|field| {
+                field
+                    .as_array()
+                    .map_or(std::slice::from_ref(field), Vec::as_slice)
+            })
+            .collect()
+    })
+}

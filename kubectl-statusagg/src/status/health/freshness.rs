@@ -1,0 +1,48 @@
+//! Whether a status is about the object's present spec: the one definition, for verdicts and `check`.
+//!
+//! A generation that is ahead is as stale as one that is behind. After a restore from a backup, the
+//! object starts again at 1 and its old status does not.
+
+use crate::{
+    api::{Condition, Object, Truth, condition},
+    rules::{Kind, Meaning, Role, Roles},
+};
+
+/// The generation that a status is held against, if the kind's status is dated by its own.
+pub fn generation(kind: &Kind, object: &Object) -> Option<i64> {
+    (object.generation()).filter(|_| kind.rule.compare_generations != Some(false))
+}
+
+/// `status.observedGeneration`, if it is not the object's generation.
+pub fn stale_generation(kind: &Kind, object: &Object) -> Option<i64> {
+    let generation = generation(kind, object)?;
+    condition::generation(&object.status()["observedGeneration"]).filter(|seen| *seen != generation)
+}
+
+/// The first condition that makes a list stale.
+pub fn stale_condition<'a>(
+    roles: Roles<'_>,
+    all: &'a [Condition],
+    generation: Option<i64>,
+) -> Option<&'a Condition> {
+    let is_current = |c: &Condition| c.observed_generation.is_some() && !c.is_stale(generation);
+    // Operators leave milestones such as Initialized at the generation that reached them.
+    let matters = |c: &Condition| {
+        let role = roles.named(&c.type_);
+        role.is_some_and(|role| !matches!(role, Role::Notice | Role::Info))
+            || roles.meaning(c, all) >= Meaning::Doubt
+            || !all.iter().any(is_current)
+    };
+    let mut stale = all.iter().filter(|c| c.is_stale(generation));
+    stale.find(|c| matters(c) && !is_fallback(c, all, generation))
+}
+
+/// GW-16: a route that fell back keeps its other conditions at the last good generation.
+pub fn is_fallback(old: &Condition, all: &[Condition], generation: Option<i64>) -> bool {
+    old.observed_generation < generation
+        && all.iter().any(|c| {
+            (c.type_ == "PartiallyInvalid" && c.status == Truth::True)
+                && c.observed_generation == generation
+                && c.message.starts_with("Fall Back")
+        })
+}

@@ -1,0 +1,137 @@
+//! Init: a valid, pending status for an object that has none.
+
+use serde_json::{Value, json};
+
+use super::{Topology, fit};
+use crate::{
+    api::{Condition, Object, Reference, Timestamp, condition, json},
+    rules::{Kind, Shape},
+};
+
+/// The user's choices for `init`.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Write the smallest valid status, whatever the kind.
+    pub minimal: bool,
+    /// More placeholders, for a kind without entries.
+    pub conditions: Vec<String>,
+    /// For entries whose Gateway's controller cannot be looked up.
+    pub controller_name: String,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("status{0} is required and has no default, and init invents no value")]
+    NoDefault(String),
+    #[error("its status has no place for a condition of type {0}")]
+    NoPlaceFor(String),
+}
+
+/// The status to write, or `None` where the object has one that should stay as it is.
+pub fn status(
+    kind: &Kind,
+    object: &Object,
+    topology: &Topology,
+    options: &Options,
+    now: Timestamp,
+) -> Result<Option<Value>, Error> {
+    if !json::is_blank(object.status()) {
+        return Ok(without_superseded(kind.shape(), object));
+    }
+    let schema = kind.status_schema();
+    let placeholder = |type_: &str| Condition::placeholder(type_).to_json(&Value::Null, now);
+    let mut status = fit::smallest(schema).map_err(Error::NoDefault)?;
+    if !status.is_object() {
+        return Err(Error::NoDefault(String::new()));
+    }
+
+    let mut types: Vec<&String> = options.conditions.iter().collect();
+    if let Some((list, field)) = kind.shape().entry_fields() {
+        let entry = |(reference, spelled): (Reference, Value)| {
+            let controller = topology
+                .controller_of(&reference)
+                .unwrap_or(&options.controller_name);
+            let conditions: Value = kind.entry_roles().always_shown().map(placeholder).collect();
+            json!({field: spelled, "controllerName": controller, "conditions": conditions})
+        };
+        let references = if options.minimal {
+            vec![]
+        } else {
+            references(kind, object, topology)
+        };
+        status[list] = references.into_iter().map(entry).collect();
+    } else if !options.minimal {
+        types.extend(kind.rule.init_conditions.iter().flatten());
+    }
+
+    types.sort();
+    types.dedup();
+    let mut conditions = Vec::new();
+    for type_ in types {
+        let fitted = schema.conditions().and_then(|list| {
+            fit::condition(
+                list.item(),
+                &Condition::placeholder(type_),
+                &Value::Null,
+                now,
+            )
+        });
+        conditions.push(fitted.ok_or_else(|| Error::NoPlaceFor(type_.clone()))?);
+    }
+    if !conditions.is_empty() {
+        status["conditions"] = conditions.into();
+    }
+    let status = fit::fit(schema, &status).unwrap_or(status);
+    Ok(Some(status).filter(|status| status != object.status()))
+}
+
+fn references(kind: &Kind, object: &Object, topology: &Topology) -> Vec<(Reference, Value)> {
+    if kind.shape() == Shape::Policy {
+        let gateways = topology.gateways_of(object).into_iter();
+        return gateways
+            .map(|gateway| (gateway.clone(), gateway.to_json()))
+            .collect();
+    }
+    let mut parents: Vec<(Reference, Value)> = Vec::new();
+    for spelled in json::items(&object.spec()["parentRefs"]) {
+        let parent = Reference::read(spelled, object.namespace());
+        let is_new = |parent: &Reference| parents.iter().all(|(known, _)| known != parent);
+        parents.extend(
+            parent
+                .filter(is_new)
+                .map(|parent| (parent, spelled.clone())),
+        );
+    }
+    parents
+}
+
+/// Whether a controller's entry for `real` makes a placeholder for `pending` obsolete.
+pub(super) fn supersedes(shape: Shape, real: &Reference, pending: &Reference) -> bool {
+    // Controllers differ on whether an ancestor names the listener.
+    real == pending || (shape == Shape::Policy && real.same_object(pending))
+}
+
+/// The status less our placeholders that a real entry has superseded, if there are any.
+fn without_superseded(shape: Shape, object: &Object) -> Option<Value> {
+    let (list, field) = shape.entry_fields()?;
+    let entries = json::items(&object.status()[list]);
+    let reference = |entry: &Value| Reference::read(&entry[field], object.namespace());
+    let real: Vec<Reference> = entries
+        .iter()
+        .filter(|e| !condition::was_initialized(e))
+        .filter_map(reference)
+        .collect();
+    let is_superseded = |entry: &Value| {
+        condition::was_initialized(entry)
+            && reference(entry).is_some_and(|ours| real.iter().any(|r| supersedes(shape, r, &ours)))
+    };
+    entries.iter().any(is_superseded).then(|| {
+        let mut status = object.status().clone();
+        status[list] = entries
+            .iter()
+            .filter(|entry| !is_superseded(entry))
+            .cloned()
+            .collect();
+        status
+    })
+}

@@ -1,0 +1,253 @@
+//! One section's list of conditions: which types it has, and how they take their places on the hub.
+
+use serde_json::Value;
+
+use super::{Conflict, Merge, message, ownership, tally::tally};
+use crate::{
+    api::{Condition, Schema, Truth, json},
+    rules::{Meaning, Role, Roles, Shape, conventions},
+    status::{
+        MemberVerdict, NO_EVIDENCE, Place, Section, Verdict, ballot::Ballot, fit, health,
+        verdict::member_verdicts,
+    },
+};
+
+impl Merge<'_> {
+    /// Our conditions for a section, most important first. `on_hub` holds those now there.
+    pub(super) fn conditions(&self, section: &Section, on_hub: &Value) -> Vec<Condition> {
+        let roles = section.place.roles(self.kind());
+        let mut conditions: Vec<Condition> = (section.types(roles).into_iter())
+            .map(|type_| self.tallied(section, type_, roles.of(type_)))
+            .collect();
+        if section.place == Place::Top && self.kind().shape().entry_fields().is_none() {
+            self.show_every_member(section, on_hub, &mut conditions);
+        }
+        if self.kind().shape() != Shape::Plain {
+            apply_gateway_api_rules(self.kind().shape(), roles, &mut conditions);
+        }
+        for condition in &mut conditions {
+            condition.observed_generation = self.hub().generation();
+        }
+        let meanings = roles.meanings(&conditions);
+        let mut ranked: Vec<_> = conditions.into_iter().zip(meanings).collect();
+        ranked.sort_by_cached_key(|(condition, meaning)| importance(roles, condition, *meaning));
+        ranked.into_iter().map(|(condition, _)| condition).collect()
+    }
+
+    /// `Ready`, made of the members' verdicts, for as long as one of them is not healthy.
+    pub(super) fn unhealthy_members(&self) -> Option<Condition> {
+        ready_of(&member_verdicts(self.observed))
+    }
+
+    /// kstatus reads no status as healthy, so a member that is not needs a condition to show in:
+    /// a required one that the members report, else one that we wrote before, else `Ready`.
+    fn show_every_member(&self, top: &Section, on_hub: &Value, shown: &mut Vec<Condition>) {
+        let roles = self.kind().top_roles();
+        let is_required = |type_: &str| roles.of(type_) == Some(Role::Required);
+        let (is_lost, by_verdict) = (
+            self.observed.has_lost_member(),
+            self.kind().defines_health(),
+        );
+        // No Current member has such a type, so only the lost ones have a say in it.
+        let of_lost = |type_: &str| self.tallied(top, type_, Some(Role::Optional));
+
+        for old in Condition::all_in(on_hub).iter().filter(|_| is_lost) {
+            let is_kept = is_required(&old.type_)
+                && ownership::is_our_condition(old)
+                && !(by_verdict && old.type_ == "Ready");
+            if is_kept && shown.iter().all(|new| new.type_ != old.type_) {
+                shown.push(of_lost(&old.type_));
+            }
+        }
+        let has_a_place = shown
+            .iter()
+            .any(|c| is_required(&c.type_) || c.type_ == "Ready");
+        if !by_verdict && is_lost && !has_a_place {
+            shown.push(of_lost("Ready"));
+        }
+        if !by_verdict && self.kind().shape() != Shape::Plain {
+            return;
+        }
+
+        // A check or a field may show what the member's own conditions say nothing of.
+        let mut verdicts = member_verdicts(self.observed);
+        let has_evidence = roles.meanings(shown).contains(&Meaning::Evidence);
+        // Of a kind that never tells its health, the hub claims none, and needs no denial.
+        let is_silent = |it: &MemberVerdict| it.reason == NO_EVIDENCE && !has_evidence;
+        if verdicts.iter().all(|it| it.excused || is_silent(it)) && !by_verdict {
+            verdicts.clear();
+        }
+        let worst = verdicts
+            .iter()
+            .filter(|it| !it.excused)
+            .map(|it| it.verdict)
+            .max();
+        let is_hidden = worst > Some(roles.verdict(shown));
+        if (is_hidden || (by_verdict && !has_a_place))
+            && let Some(ready) = ready_of(&verdicts)
+        {
+            shown.retain(|condition| condition.type_ != "Ready");
+            shown.push(ready);
+        }
+        if self.kind().has_checks() && self.kind().shape() == Shape::Plain {
+            note_what_checks_overrule(roles, worst, shown);
+        }
+    }
+
+    fn tallied(&self, section: &Section, type_: &str, role: Option<Role>) -> Condition {
+        tally(
+            type_,
+            role,
+            &section.ballots(&self.observed.members, type_, role),
+        )
+    }
+
+    /// The hub's list with `ours` in it: items keep their places, and new ones are appended sorted.
+    /// `is_theirs` tells which of the items now there belong to another writer.
+    pub(super) fn place_conditions(
+        &mut self,
+        path: &str,
+        schema: &Schema,
+        on_hub: &Value,
+        mut ours: Vec<Condition>,
+        is_theirs: impl Fn(&Value) -> bool,
+    ) -> Vec<Value> {
+        let previous = json::items(&on_hub["conditions"]);
+        let force = self.observed.settings.force_conflicts;
+        let read_as = &self.kind().rule.read_as;
+        let stays = |old: &Value, ours: &[Condition]| {
+            let type_ = json::text(&old["type"]);
+            let meant = read_as.get(type_).map_or(type_, |meant| &meant.type_);
+            is_theirs(old) && !(force && ours.iter().any(|new| new.type_ == meant))
+        };
+        let staying: Vec<bool> = previous.iter().map(|old| stays(old, &ours)).collect();
+        let theirs = || {
+            previous
+                .iter()
+                .zip(&staying)
+                .filter(|(_, stays)| **stays)
+                .map(|(old, _)| old)
+        };
+
+        // One type that the hub refuses would keep every other condition from being written.
+        let types = schema.item().field("type").unwrap_or(Schema::anything());
+        ours.retain(|new| {
+            fit::fit(types, &new.type_.as_str().into()).is_some_and(|t| t == new.type_)
+        });
+        ours.retain(|new| {
+            let is_taken = theirs().any(|old| old["type"] == new.type_);
+            if is_taken {
+                self.conflicts.push(Conflict::held(
+                    format!("{path}.conditions[{}]", new.type_),
+                    None,
+                ));
+            }
+            !is_taken
+        });
+        let room = fit::room(schema, theirs().count());
+        if ours.len() > room {
+            let left_out = ours.split_off(room).len();
+            match ours.first_mut() {
+                Some(first) => message::annotate(
+                    &mut first.message,
+                    &format!("conditions: {left_out} more left out"),
+                ),
+                None => self.conflicts.push(Conflict::NoRoom {
+                    path: format!("{path}.conditions"),
+                }),
+            }
+        }
+
+        let mut list = Vec::new();
+        for (old, stays) in previous.iter().zip(&staying) {
+            if *stays {
+                list.push(old.clone());
+            } else if let Some(at) = ours.iter().position(|new| old["type"] == new.type_) {
+                list.extend(fit::condition(
+                    schema.item(),
+                    &ours.remove(at),
+                    old,
+                    self.now,
+                ));
+            }
+        }
+        ours.sort_by(|a, b| a.type_.cmp(&b.type_));
+        list.extend(
+            ours.iter()
+                .filter_map(|new| fit::condition(schema.item(), new, &Value::Null, self.now)),
+        );
+        list
+    }
+}
+
+/// Says so where a condition reads worse than the members' `worst` verdict.
+fn note_what_checks_overrule(roles: Roles<'_>, worst: Option<Verdict>, shown: &mut [Condition]) {
+    let meanings = roles.meanings(shown);
+    for (condition, meaning) in shown.iter_mut().zip(meanings) {
+        let is_not_ready = condition.type_ == "Ready" && condition.status == Truth::False;
+        let note = match worst {
+            Some(Verdict::Healthy) if meaning >= Meaning::Doubt => health::ALL_HEALTHY,
+            Some(Verdict::Unknown) if is_not_ready => health::NONE_FAILING,
+            _ => continue,
+        };
+        message::annotate(&mut condition.message, note);
+    }
+}
+
+fn ready_of(verdicts: &[MemberVerdict]) -> Option<Condition> {
+    let ballots: Vec<Ballot<'_>> = verdicts.iter().map(Ballot::of_verdict).collect();
+    let mut ready = tally("Ready", Some(Role::Required), &ballots);
+    // Under a reason such as Pending, a failure would read as work in progress.
+    if ready.status == Truth::False
+        && conventions::conditions::meaning(&ready, &[]) != Meaning::Failure
+    {
+        ready.reason = "Unhealthy".to_owned();
+    }
+    Some(ready).filter(|ready| ready.status != Truth::True)
+}
+
+/// What survives a cut: the summary types, then failures.
+fn importance(roles: Roles<'_>, condition: &Condition, meaning: Meaning) -> impl Ord + use<> {
+    let is_required = roles.named(&condition.type_) == Some(Role::Required);
+    let holds_argo_back = condition.type_ == "Programmed" && condition.status == Truth::Unknown;
+    let verdict = std::cmp::Reverse(meaning.verdict());
+    (
+        !is_required,
+        verdict,
+        !holds_argo_back,
+        condition.type_.clone(),
+    )
+}
+
+fn apply_gateway_api_rules(shape: Shape, roles: Roles<'_>, conditions: &mut Vec<Condition>) {
+    let accepted = conditions
+        .iter()
+        .find(|c| c.type_ == "Accepted")
+        .map(|c| c.status);
+    conditions.retain(|condition| match condition.type_.as_str() {
+        "Conflicted" if shape == Shape::Gateway => true, // GW-14's exception
+        "PartiallyInvalid" if accepted != Some(Truth::True) => false, // GW-15
+        "Programmed" if shape == Shape::Policy => accepted != Some(Truth::False), // GW-23
+        type_ if roles.of(type_).is_some_and(Role::is_negative) => {
+            condition.status == Truth::True || roles.meaning(condition, &[]) >= Meaning::Doubt // GW-14
+        }
+        _ => true,
+    });
+
+    // Argo CD reads Accepted=Unknown as Healthy, and Programmed=Unknown as Progressing. Neither it
+    // nor Flux reads a type that only one implementation has, such as GKE's Reconciled.
+    let meanings = conditions.iter().zip(roles.meanings(conditions));
+    let is_named = |condition: &Condition| roles.named(&condition.type_).is_some();
+    let worst = meanings.min_by_key(|(c, meaning)| std::cmp::Reverse((*meaning, is_named(c))));
+    let (cause, status) = match worst {
+        _ if shape == Shape::Gateway || accepted == Some(Truth::False) => return,
+        Some((cause, Meaning::Doubt)) if shape == Shape::Route || !is_named(cause) => {
+            (cause, Truth::Unknown)
+        }
+        Some((cause, Meaning::Failure)) if !is_named(cause) => (cause, Truth::False),
+        _ => return,
+    };
+    let programmed = Condition::new("Programmed", status, &cause.reason, &cause.message);
+    conditions.retain(|condition| condition.type_ != "Programmed");
+    conditions.push(programmed);
+}

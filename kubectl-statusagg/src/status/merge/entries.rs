@@ -1,0 +1,178 @@
+//! A route's parents and a policy's ancestors: one entry of ours for each reference.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
+
+use serde_json::Value;
+
+use super::{Conflict, Merge, message};
+use crate::{
+    api::{Condition, Reference, Schema, json},
+    rules::Shape,
+    status::{Place, Section, Topology, fit},
+};
+
+/// One entry of ours, before it takes its place.
+struct Entry {
+    reference: Reference,
+    conditions: Vec<Condition>,
+    /// No member reports it; it is there so that a lost member shows.
+    is_held: bool,
+}
+
+impl Merge<'_> {
+    /// The hub's list of entries, named `list`, whose references are in `field`.
+    pub(super) fn entries(
+        &mut self,
+        (list, field): (&str, &str),
+        topology: &Topology,
+    ) -> Vec<Value> {
+        let schema = self
+            .kind()
+            .status_schema()
+            .field(list)
+            .unwrap_or(Schema::anything());
+        let previous = json::items(&self.hub().status()[list]);
+        let namespace = self.hub().namespace();
+        let reference_of = |entry: &Value| Reference::read(&entry[field], namespace);
+        let (ours, theirs): (Vec<&Value>, Vec<&Value>) =
+            previous.iter().partition(|entry| self.is_our_entry(entry));
+
+        let held = self.held_ancestors(ours.into_iter().filter_map(reference_of), topology);
+        let reported = self
+            .observed
+            .sections
+            .iter()
+            .map(|section| (section, false));
+        let sections = reported.chain(held.iter().map(|section| (section, true)));
+        let mut wanted: Vec<Entry> = sections
+            .filter_map(|(section, is_held)| {
+                let Place::Entry(reference) = section.place.clone() else {
+                    return None;
+                };
+                Some(Entry {
+                    reference,
+                    conditions: self.conditions(section, &Value::Null),
+                    is_held,
+                })
+            })
+            .collect();
+        self.cut(list, &mut wanted, fit::room(schema, theirs.len()));
+
+        let wanted = wanted.into_iter().map(|new| (new.reference.clone(), new));
+        let mut wanted: BTreeMap<Reference, Entry> = wanted.collect();
+        let mut entries = Vec::new();
+        for old in previous {
+            if !self.is_our_entry(old) {
+                entries.push(old.clone());
+            } else if let Some(new) = reference_of(old).and_then(|it| wanted.remove(&it)) {
+                entries.push(self.entry(schema.item(), field, new, old));
+            }
+        }
+        for new in wanted.into_values() {
+            entries.push(self.entry(schema.item(), field, new, &Value::Null));
+        }
+        entries
+    }
+
+    /// Ancestors and default Gateways that no member reports, but that a lost member has to show in.
+    fn held_ancestors(
+        &self,
+        on_hub: impl Iterator<Item = Reference>,
+        topology: &Topology,
+    ) -> Vec<Section> {
+        let is_policy = self.kind().shape() == Shape::Policy;
+        let has_unnamed = is_policy || Reference::uses_default_gateways(self.hub());
+        if !has_unnamed || !self.observed.has_lost_member() {
+            return Vec::new();
+        }
+        let mut held: Vec<Reference> = on_hub.collect();
+        let sections = &self.observed.sections;
+        if is_policy
+            && held.is_empty()
+            && sections.iter().all(|section| section.place == Place::Top)
+        {
+            let hub = self.hub();
+            let itself = vec![Reference::to(hub.group_kind(), hub.key())];
+            let choices = [
+                topology.gateways_of(hub),
+                Reference::targets_of(hub),
+                itself,
+            ];
+            held = choices
+                .into_iter()
+                .find(|choice| !choice.is_empty())
+                .unwrap_or_default();
+        }
+        held.sort();
+        held.dedup();
+        let reported: BTreeSet<&Place> = sections.iter().map(|section| &section.place).collect();
+        (held.into_iter().map(Place::Entry))
+            .filter(|place| !reported.contains(place))
+            .map(|place| Section::new(place, true, &self.observed.members))
+            .collect()
+    }
+
+    /// Keeps the entries that there is room for, failures first, and says how many are gone.
+    fn cut(&mut self, list: &str, entries: &mut Vec<Entry>, room: usize) {
+        if entries.len() <= room {
+            return;
+        }
+        let roles = self.kind().entry_roles();
+        entries.sort_by_cached_key(|entry| {
+            let verdict = roles.verdict(&entry.conditions);
+            (Reverse(verdict), entry.is_held, entry.reference.clone())
+        });
+        // A held entry that is cut is forgotten by the next run, so counting it would cause a write.
+        let left_out = entries
+            .split_off(room)
+            .iter()
+            .filter(|entry| !entry.is_held)
+            .count();
+        match entries
+            .first_mut()
+            .and_then(|entry| entry.conditions.first_mut())
+        {
+            Some(_) if left_out == 0 => {}
+            Some(first) => message::annotate(
+                &mut first.message,
+                &format!("{list}: {left_out} more left out"),
+            ),
+            None => self.conflicts.push(Conflict::NoRoom {
+                path: format!("status.{list}"),
+            }),
+        }
+    }
+
+    fn entry(&mut self, schema: &Schema, field: &str, entry: Entry, previous: &Value) -> Value {
+        let spelled = json::present(&previous[field]).cloned().unwrap_or_else(|| {
+            let spelled = self
+                .as_in_spec(&entry.reference)
+                .unwrap_or(entry.reference.to_json());
+            schema
+                .field(field)
+                .and_then(|schema| fit::fit(schema, &spelled))
+                .unwrap_or(spelled)
+        });
+        let list = schema.conditions().unwrap_or(Schema::anything());
+        let conditions = self.place_conditions(field, list, previous, entry.conditions, |_| false);
+        let controller = self.observed.settings.controller_name.as_str();
+        Value::from_iter([
+            (field, spelled),
+            ("controllerName", controller.into()),
+            ("conditions", conditions.into()),
+        ])
+    }
+
+    fn as_in_spec(&self, parent: &Reference) -> Option<Value> {
+        let is_it = |spelled: &&Value| {
+            Reference::read(spelled, self.hub().namespace()).as_ref() == Some(parent)
+        };
+        json::items(&self.hub().spec()["parentRefs"])
+            .iter()
+            .find(is_it)
+            .cloned()
+    }
+}

@@ -1,0 +1,325 @@
+//! Every field that is not a condition or an entry: what the members would have it be.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde_json::Value;
+
+use super::{Merge, operations};
+use crate::{
+    api::{Schema, json},
+    rules::{FieldRules, Meaning, Operation, Shape, conventions},
+    status::fit::{self, Cut},
+};
+
+/// What we would do with a field, if it were ours. Where there is none, ours goes and theirs stays.
+#[derive(Clone, Debug)]
+pub enum DesiredValue {
+    Set(Value),
+    /// The members differ, so no value is true of the fleet.
+    Remove,
+    /// The server looks after it.
+    Keep,
+    /// A map, field by field. It goes if nothing is left in it, unless it is to be kept empty.
+    Fields {
+        desired: DesiredValues,
+        keep_empty: bool,
+    },
+}
+
+pub type DesiredValues = BTreeMap<String, DesiredValue>;
+
+impl DesiredValue {
+    /// The value, where nobody else has a say.
+    pub fn value(&self) -> Option<Value> {
+        match self {
+            Self::Set(value) => Some(value.clone()),
+            Self::Remove | Self::Keep => None,
+            Self::Fields {
+                desired,
+                keep_empty,
+            } => {
+                let fields = values(desired);
+                (*keep_empty || !fields.is_empty()).then(|| fields.into())
+            }
+        }
+    }
+}
+
+/// The fields that are wished to have a value.
+pub fn values(desired: &DesiredValues) -> serde_json::Map<String, Value> {
+    desired
+        .iter()
+        .filter_map(|(name, wanted)| Some((name.clone(), wanted.value()?)))
+        .collect()
+}
+
+/// All that is known of one field.
+pub struct Sources<'a> {
+    /// One for each Current member, least healthy first; `None` where it omits the field.
+    pub current: Vec<Option<&'a Value>>,
+    /// From every copy that was read, current or not.
+    pub every_copy: Vec<&'a Value>,
+    pub on_hub: &'a Value,
+    pub schema: &'a Schema,
+    pub rules: &'a FieldRules,
+}
+
+impl<'a> Sources<'a> {
+    fn present(&self) -> impl Iterator<Item = &'a Value> {
+        self.current.iter().flatten().copied()
+    }
+
+    /// `None` for a field that the schema lacks.
+    fn field(&self, name: &str) -> Option<Self> {
+        Some(Self {
+            current: self
+                .current
+                .iter()
+                .map(|map| json::present(&(*map)?[name]))
+                .collect(),
+            every_copy: self
+                .every_copy
+                .iter()
+                .filter_map(|map| json::present(&map[name]))
+                .collect(),
+            on_hub: &self.on_hub[name],
+            schema: self.schema.field(name)?,
+            rules: self.rules.field(name),
+        })
+    }
+
+    fn is_map(&self) -> bool {
+        let has_parts = self.present().next().is_some() || !self.rules.fields.is_empty();
+        has_parts && self.present().all(Value::is_object) && !self.schema.is_atomic_map()
+    }
+
+    /// A value for a field that the schema requires and the members do not settle.
+    fn stand_in(&self) -> Option<Value> {
+        let is_omitted_counter = match &self.rules.operation {
+            // Also with no member left: what a silent member had ready is not ready.
+            Some(operation) if operation.adds_up() => true,
+            Some(Operation::Min | Operation::Max) => !self.current.is_empty(),
+            _ => false,
+        };
+        let on_hub =
+            json::present(self.on_hub).filter(|old| !(is_omitted_counter && old.is_number()));
+        self.present()
+            .next()
+            .or(on_hub)
+            .cloned()
+            .or_else(|| fit::smallest(self.schema).ok())
+    }
+}
+
+impl Merge<'_> {
+    /// The desired values for a map's fields, but for those in `except`.
+    /// Required fields are filled in if the map `must_exist` or has anything else in it.
+    pub(super) fn merge_fields(
+        &mut self,
+        map: &Sources<'_>,
+        except: &[&str],
+        must_exist: bool,
+    ) -> DesiredValues {
+        let said = map
+            .present()
+            .filter_map(Value::as_object)
+            .flat_map(serde_json::Map::keys);
+        let names: BTreeSet<&String> = said
+            .chain(map.rules.fields.keys())
+            .chain(&map.schema.required)
+            .collect();
+        let fields: Vec<(&String, Sources<'_>)> = (names.into_iter())
+            .filter(|name| !except.contains(&name.as_str()))
+            .filter_map(|name| Some((name, map.field(name)?)))
+            .collect();
+
+        let mut desired = DesiredValues::new();
+        for (name, field) in &fields {
+            let wanted = self.merge_field(name, field, must_exist && map.schema.requires(name));
+            desired.extend(wanted.map(|wanted| ((*name).clone(), wanted)));
+        }
+        if must_exist || desired.values().any(|wanted| wanted.value().is_some()) {
+            for (name, field) in fields.iter().filter(|(name, _)| map.schema.requires(name)) {
+                if desired.get(*name).and_then(DesiredValue::value).is_none() {
+                    desired.extend(
+                        field
+                            .stand_in()
+                            .map(|value| ((*name).clone(), DesiredValue::Set(value))),
+                    );
+                }
+            }
+        }
+        desired
+    }
+
+    fn merge_field(
+        &mut self,
+        name: &str,
+        field: &Sources<'_>,
+        required: bool,
+    ) -> Option<DesiredValue> {
+        let is_lost = self.observed.has_lost_member();
+        // With no condition to say so, a lost member shows by what is missing.
+        let shows_loss = is_lost && !self.kind().has_conditions() && !required;
+        let mut values = field.current.clone();
+        values.extend(
+            field
+                .rules
+                .while_lost
+                .as_ref()
+                .filter(|_| is_lost)
+                .map(Some),
+        );
+        let anyone_has_it = values.iter().any(Option::is_some);
+        let merged = match &field.rules.operation {
+            Some(Operation::Drop) => return None,
+            Some(Operation::Keep) => return Some(DesiredValue::Keep),
+            Some(Operation::Addresses) => self.addresses(field),
+            Some(Operation::Desired) => self.desired(field),
+            Some(Operation::Summary) => self.unhealthy_members().map(|ready| ready.message.into()),
+            None if let Some(meaning) = self.least_healthy_sign(name, field) => {
+                // Good news from the others would speak for a member that is lost.
+                let value = field.current.first().copied().flatten();
+                value
+                    .filter(|_| !is_lost || meaning >= Meaning::Doubt)
+                    .cloned()
+            }
+            None if field.is_map() && (anyone_has_it || !required) => {
+                let desired = self.merge_fields(field, &[], required);
+                let all_empty = field
+                    .current
+                    .iter()
+                    .all(|map| map.is_some_and(json::is_blank));
+                let keep_empty = required || (anyone_has_it && all_empty);
+                return Some(DesiredValue::Fields {
+                    desired,
+                    keep_empty,
+                });
+            }
+            None if !anyone_has_it => return None,
+            None if shows_loss => None,
+            None => operations::agreed(&field.current),
+            Some(_) if !anyone_has_it => None,
+            Some(Operation::KeyedBy(keys)) => Some(self.keyed(keys, field).into()),
+            Some(Operation::Replicas) => self.replicas(&values),
+            Some(worst @ Operation::Worst(ranked))
+                if shows_loss && field.rules.while_lost.is_none() =>
+            {
+                operations::apply(worst, &values, is_lost)
+                    .filter(|value| Some(value) != ranked.last())
+            }
+            Some(operation) => operations::apply(operation, &values, is_lost),
+        };
+        Some(
+            merged
+                .and_then(|value| self.fitted(name, field.schema, value))
+                .map_or(DesiredValue::Remove, DesiredValue::Set),
+        )
+    }
+
+    /// What the least healthy member's value means, if this is a phase or another field that tells
+    /// of health. Such a field comes from that member.
+    fn least_healthy_sign(&self, name: &str, field: &Sources<'_>) -> Option<Meaning> {
+        let kind = self.kind();
+        if kind.shape() != Shape::Plain {
+            return None;
+        }
+        let meaning = |value| conventions::fields::meaning(kind, name, value);
+        let worst = meaning(field.present().next()?)?;
+        // Of words that tell nothing, one member's is no truer of the fleet than another's.
+        let is_telling =
+            worst > Meaning::Neutral || meaning(field.present().last()?) > Some(Meaning::Neutral);
+        is_telling.then_some(worst)
+    }
+
+    fn fitted(&mut self, name: &str, schema: &Schema, value: Value) -> Option<Value> {
+        let left_out = json::items(&value)
+            .len()
+            .saturating_sub(fit::room(schema, 0));
+        if left_out > 0 {
+            self.cuts.push(Cut {
+                list: name.to_owned(),
+                left_out,
+            });
+        }
+        fit::complete(schema, fit::fit(schema, &value)?)
+    }
+
+    /// kstatus and Flux read a count above the spec's as in progress for ever, so duplicates are
+    /// not added up.
+    fn replicas(&self, counts: &[Option<&Value>]) -> Option<Value> {
+        let operation = if self.observed.counters_add_up() {
+            Operation::Sum
+        } else {
+            Operation::LeastHealthy
+        };
+        let count = operations::apply(&operation, counts, self.observed.has_lost_member());
+        Some(count.unwrap_or_else(|| 0.into()))
+    }
+
+    /// A total that fell with a lost member would make the rest look complete. Such a member wants
+    /// what the hub remembers, and at least one.
+    fn desired(&self, field: &Sources<'_>) -> Option<Value> {
+        let sum = operations::apply(&Operation::Sum, &field.current, false);
+        if !self.observed.has_lost_member() {
+            return sum.filter(|_| field.present().next().is_some());
+        }
+        let lost = self.observed.members.iter().filter(|m| m.is_lost()).count();
+        let at_least = sum?.as_i64()?.saturating_add(lost.try_into().ok()?);
+        Some(
+            at_least
+                .max(field.on_hub.as_i64().unwrap_or_default())
+                .into(),
+        )
+    }
+
+    /// DNS is published from these, so a lagging copy counts and an unreachable one is remembered.
+    fn addresses(&self, field: &Sources<'_>) -> Option<Value> {
+        let remembered = match self.observed.unreachable().next() {
+            Some(_) => json::items(field.on_hub),
+            None => &[],
+        };
+        let read = field.every_copy.iter().flat_map(|list| json::items(list));
+        let mut all = operations::sorted(read.chain(remembered));
+        // Past the cap, the cut falls on new addresses and not on remembered ones.
+        all.sort_by_key(|address| !remembered.contains(address));
+        let kept = all.len().min(fit::room(field.schema, 0));
+        all[..kept].sort_by(json::order);
+        (!all.is_empty() || !field.every_copy.is_empty()).then(|| all.into())
+    }
+
+    /// Merges each item over the members that have it. Items keep their places on the hub.
+    fn keyed<'v>(&mut self, keys: &[String], list: &Sources<'v>) -> Vec<Value> {
+        let key_of = |item: &Value| -> Value { keys.iter().map(|key| item[key].clone()).collect() };
+        let by_key = |lists: &mut dyn Iterator<Item = &'v Value>| {
+            let mut items: HashMap<Value, Vec<&Value>> = HashMap::new();
+            for item in lists.flat_map(json::items) {
+                items.entry(key_of(item)).or_default().push(item);
+            }
+            items
+        };
+        let current = by_key(&mut list.present());
+        let every_copy = by_key(&mut list.every_copy.iter().copied());
+        // Reversed, so that of two items with one key the first is kept.
+        let on_hub = json::items(list.on_hub).iter().enumerate().rev();
+        let on_hub: HashMap<Value, (usize, &Value)> =
+            on_hub.map(|(at, old)| (key_of(old), (at, old))).collect();
+        let mut item_keys = operations::sorted(current.keys());
+        item_keys.sort_by_cached_key(|key| on_hub.get(key).map_or(usize::MAX, |(at, _)| *at));
+
+        let merge_item = |key: &Value| {
+            let item = Sources {
+                current: current[key].iter().copied().map(Some).collect(),
+                every_copy: every_copy.get(key).cloned().unwrap_or_default(),
+                on_hub: on_hub.get(key).map_or(&Value::Null, |(_, old)| old),
+                schema: list.schema.item(),
+                rules: list.rules.item(),
+            };
+            let mut merged = values(&self.merge_fields(&item, &[], true));
+            let named = keys.iter().cloned().zip(json::items(key).iter().cloned());
+            merged.extend(named.filter(|(_, value)| !value.is_null()));
+            Value::from(merged)
+        };
+        item_keys.iter().map(merge_item).collect()
+    }
+}

@@ -1,0 +1,338 @@
+//! Reset: a status less all that we wrote.
+//!
+//! The merge takes for its own whatever nobody else claims. A removal has to be sure, so here a part
+//! is ours only by one of our marks, or if the server records us as its only writer.
+
+use serde_json::{Map, Value};
+
+use super::{
+    CONTROLLER_NAME, clusterset, fit,
+    merge::{ownership::Owners, validation},
+};
+use crate::{
+    api::{Condition, GroupKind, Object, Schema, condition::PLACEHOLDER_MESSAGE, json},
+    rules::{Kind, Shape},
+};
+
+/// Paths that are or may be ours, and that a reset has left.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Leftover {
+    #[error("the API server allows no removal of {}", .0.join(", "))]
+    Permanent(Vec<String>),
+    #[error("its schema requires {}, so what we wrote there stays beside the other writers' status", .0.join(", "))]
+    Required(Vec<String>),
+    #[error("it has no managedFields to tell who wrote {}, so that was left", .0.join(", "))]
+    Unrecorded(Vec<String>),
+}
+
+/// The status with nothing of ours, which is null if that is all; `None` if the hub has it already.
+pub fn status(kind: &Kind, object: &Object) -> Option<Value> {
+    Removal::new(kind).status(object)
+}
+
+/// As [`status`], for a server that refuses to take back some parts, such as the end of a Job.
+pub fn removable_part(kind: &Kind, object: &Object) -> Option<Value> {
+    let new = validation::with_permanent_parts(object, &status(kind, object)?);
+    (!json::same(&new, object.status(), kind.schema.omits_zeros)).then_some(new)
+}
+
+/// What is left in the status that the hub has `after` the reset of `object`.
+pub fn leftovers(kind: &Kind, object: &Object, after: &Value) -> Vec<Leftover> {
+    // By the earlier managedFields, since a server may put a field back and record no writer for it.
+    let mut removal = Removal::new(kind);
+    let wanted = removal.status(&object.clone().with_status(after.clone()));
+    let permanent = wanted.map_or_else(Vec::new, |wanted| lost_paths(kind, after, &wanted));
+
+    let mut unrecorded = Vec::new();
+    let owners = Owners::of_status(object);
+    if !owners.includes_us() && !owners.includes_others() && has_merged_condition(object.status()) {
+        let fields = fields(after).filter(|(name, v)| !is_shared(kind, name) && !json::is_zero(v));
+        unrecorded.extend(fields.map(|(name, _)| format!("status.{name}")));
+    }
+
+    let some = |paths: Vec<String>| Some(paths).filter(|paths| !paths.is_empty());
+    let all = [
+        some(permanent).map(Leftover::Permanent),
+        some(removal.required).map(Leftover::Required),
+        some(unrecorded).map(Leftover::Unrecorded),
+    ];
+    all.into_iter().flatten().collect()
+}
+
+/// The list of parents or ancestors, if we wrote it last and nothing in it has a mark of ours.
+/// It holds either a copy by `--strategy first`, or other writers' entries after an earlier reset.
+pub fn unmarked_list(kind: &Kind, object: &Object) -> Option<&'static str> {
+    let (list, _) = kind.shape().entry_fields()?;
+    let is_ours = is_ours_alone(&Owners::of_status(object).field(list));
+    let has_entries = !json::items(&object.status()[list]).is_empty();
+    (is_ours && has_entries && status(kind, object).is_none()).then_some(list)
+}
+
+/// Whether the status holds a merge of ours. What `init` writes is none.
+pub fn holds_a_merge(kind: &Kind, object: &Object) -> bool {
+    let old = object.status();
+    has_merged_condition(old)
+        || status(kind, object).is_some_and(|new| {
+            fields(old).any(|(name, value)| {
+                !is_shared(kind, name) && !json::is_zero(value) && new[name] != *value
+            })
+        })
+}
+
+struct Removal<'a> {
+    kind: &'a Kind,
+    /// The fields of ours that have to stay, because the schema has no neutral value for them.
+    required: Vec<String>,
+}
+
+impl<'a> Removal<'a> {
+    fn new(kind: &'a Kind) -> Self {
+        Self {
+            kind,
+            required: Vec::new(),
+        }
+    }
+
+    fn status(&mut self, object: &Object) -> Option<Value> {
+        let (kind, old) = (self.kind, object.status());
+        let (schema, mut owners) = (kind.status_schema(), Owners::of_status(object));
+        if schema.is_atomic_map() {
+            owners = owners.of_map();
+        }
+        let mut rest = Map::new();
+        for (name, value) in old.as_object()? {
+            let (path, owners) = (format!("status.{name}"), owners.field(name));
+            let field = schema.field(name).unwrap_or(Schema::anything());
+            let value = match name.as_str() {
+                "conditions" if is_shared(kind, name) => self.conditions(value, &owners),
+                _ if is_shared(kind, name) => self.sections(&path, field, value, &owners),
+                _ => self.field(&path, field, value, &owners),
+            };
+            rest.extend(value.map(|value| (name.clone(), value)));
+        }
+        if rest.is_empty() && !owners.includes_us() && json::is_blank(old) {
+            return None;
+        }
+        let is_all_ours = rest.is_empty() && !owners.includes_others();
+        let mut new = match is_all_ours {
+            true => schema.default.clone().unwrap_or_default(),
+            false if old.as_object() == Some(&rest) => return None,
+            false => self.completed("status", schema, old, rest),
+        };
+        schema.apply_defaults(&mut new);
+        restore_server_fields(&kind.resource.kind, old, &mut new);
+        (!json::same(&new, old, kind.schema.omits_zeros)).then_some(new)
+    }
+
+    /// A list of conditions without ours.
+    fn conditions(&self, old: &Value, owners: &Owners<'_>) -> Option<Value> {
+        let is_ours = |condition: &Value| {
+            // With no mark, only managedFields can tell: `--strategy first` and scripts leave none.
+            let owners_tell =
+                owners.lists_items() || (is_clusterset(self.kind) && condition["type"] == "Ready");
+            let is_default = Condition::read(condition).is_some_and(|it| it.is_placeholder());
+            is_marked(condition)
+                || (owners_tell && !is_default && is_ours_alone(&owners.item(condition)))
+        };
+        let theirs = json::items(old).iter().filter(|it| !is_ours(it));
+        remaining_list(old, theirs.cloned().collect(), owners)
+    }
+
+    /// Parents, ancestors, listeners or a ClusterSet's members, without ours.
+    fn sections(
+        &mut self,
+        path: &str,
+        schema: &Schema,
+        old: &Value,
+        owners: &Owners<'_>,
+    ) -> Option<Value> {
+        // Whoever wrote an atomic list last is recorded as the writer of every item in it.
+        let is_recorded = owners.lists_items();
+        let keys = owners.key_fields();
+        let mut theirs = Vec::new();
+        for (place, section) in json::items(old).iter().enumerate() {
+            let owners = match is_recorded {
+                true => owners.item(section),
+                false => Owners::default(),
+            };
+            let before = &section["conditions"];
+            let conditions = self.conditions(before, &owners.field("conditions"));
+            let has_theirs = owners.includes_others()
+                || conditions.as_ref().is_some_and(|it| !json::is_zero(it));
+            let has_ours = owners.includes_us() || conditions.is_none();
+            if section["controllerName"] == CONTROLLER_NAME || (has_ours && !has_theirs) {
+                continue;
+            }
+            if !section.is_object() || !(has_ours || conditions.as_ref() != Some(before)) {
+                theirs.push(section.clone());
+                continue;
+            }
+            let path = format!("{path}[{place}]");
+            let kept = [keys.as_slice(), &["conditions".to_owned()]].concat();
+            let mut rest = self.fields(&path, schema.item(), section, &owners, &kept);
+            match conditions {
+                Some(conditions) if !conditions.is_null() => {
+                    rest.insert("conditions".to_owned(), conditions)
+                }
+                _ => rest.remove("conditions"),
+            };
+            theirs.push(self.completed(&path, schema.item(), section, rest));
+        }
+        remaining_list(old, theirs, owners)
+    }
+
+    /// What others have written of a field that carries no mark.
+    fn field(
+        &mut self,
+        path: &str,
+        schema: &Schema,
+        old: &Value,
+        owners: &Owners<'_>,
+    ) -> Option<Value> {
+        match old {
+            _ if !owners.includes_us() => Some(old.clone()),
+            Value::Object(_) => {
+                let rest = self.fields(path, schema, old, &owners.of_map(), &[]);
+                (!rest.is_empty() || owners.includes_others())
+                    .then(|| self.completed(path, schema, old, rest))
+            }
+            Value::Array(items) if owners.lists_items() => {
+                let keys = owners.key_fields();
+                let mut theirs = Vec::new();
+                for (place, item) in items.iter().enumerate() {
+                    let (path, owners) = (format!("{path}[{place}]"), owners.item(item));
+                    match item {
+                        _ if is_ours_alone(&owners) => {}
+                        Value::Object(_) => {
+                            let rest = self.fields(&path, schema.item(), item, &owners, &keys);
+                            theirs.push(self.completed(&path, schema.item(), item, rest));
+                        }
+                        _ => theirs.push(item.clone()),
+                    }
+                }
+                remaining_list(old, theirs, owners)
+            }
+            _ => owners.includes_others().then(|| old.clone()),
+        }
+    }
+
+    /// What others have written of a map, and its fields in `kept` whoever wrote them.
+    fn fields(
+        &mut self,
+        path: &str,
+        schema: &Schema,
+        old: &Value,
+        owners: &Owners<'_>,
+        kept: &[String],
+    ) -> Map<String, Value> {
+        let rest = fields(old).filter_map(|(name, value)| {
+            let field = schema.field(name).unwrap_or(Schema::anything());
+            let value = match kept.contains(name) {
+                true => value.clone(),
+                false => {
+                    self.field(&format!("{path}.{name}"), field, value, &owners.field(name))?
+                }
+            };
+            Some((name.clone(), value))
+        });
+        rest.collect()
+    }
+
+    /// A map that stays has to stay valid, so a required field of ours becomes zero or empty.
+    fn completed(
+        &mut self,
+        path: &str,
+        schema: &Schema,
+        old: &Value,
+        mut rest: Map<String, Value>,
+    ) -> Value {
+        for (name, value) in fields(old).filter(|(name, _)| schema.requires(name)) {
+            rest.entry(name).or_insert_with(|| {
+                let field = schema.field(name).unwrap_or(Schema::anything());
+                fit::smallest(field).unwrap_or_else(|_| {
+                    self.required.push(format!("{path}.{name}"));
+                    value.clone()
+                })
+            });
+        }
+        rest.into()
+    }
+}
+
+/// A list goes with its last item, unless another writer has a part in the list itself.
+fn remaining_list(old: &Value, theirs: Vec<Value>, owners: &Owners<'_>) -> Option<Value> {
+    match json::items(old) {
+        [] => (!is_ours_alone(owners)).then(|| old.clone()),
+        _ => (!theirs.is_empty() || owners.includes_others()).then(|| theirs.into()),
+    }
+}
+
+/// These kinds are created with the phase Pending, and the server itself dates a volume's phase.
+fn restore_server_fields(kind: &GroupKind, old: &Value, new: &mut Value) {
+    let has_a_phase = ["Pod", "PersistentVolume", "PersistentVolumeClaim"]
+        .iter()
+        .any(|name| kind.is("", name));
+    if !has_a_phase {
+        return;
+    }
+    if new["phase"].is_null() && !old["phase"].is_null() {
+        new["phase"] = "Pending".into();
+    }
+    if let Some(time) = json::present(&old["lastPhaseTransitionTime"]) {
+        new["lastPhaseTransitionTime"] = time.clone();
+    }
+}
+
+/// Whether a top-level field is a list in which our items have marks, and stand beside others'.
+fn is_shared(kind: &Kind, name: &str) -> bool {
+    match name {
+        "conditions" => (kind.status_schema().conditions())
+            .is_some_and(|list| list.item().field("message").is_some()),
+        "listeners" => kind.shape() == Shape::Gateway,
+        "clusterStatuses" => is_clusterset(kind),
+        _ => (kind.shape().entry_fields()).is_some_and(|(list, _)| list == name),
+    }
+}
+
+fn is_clusterset(kind: &Kind) -> bool {
+    (kind.resource.kind).is("multicluster.crd.antrea.io", "ClusterSet")
+}
+
+fn is_ours_alone(owners: &Owners<'_>) -> bool {
+    owners.includes_us() && !owners.includes_others()
+}
+
+fn is_marked(condition: &Value) -> bool {
+    is_merged(condition)
+        || condition["message"] == PLACEHOLDER_MESSAGE
+        || clusterset::is_ours(condition)
+}
+
+fn is_merged(condition: &Value) -> bool {
+    Condition::read(condition).is_some_and(|condition| condition.is_merged())
+}
+
+fn has_merged_condition(status: &Value) -> bool {
+    let sections = ["parents", "ancestors", "listeners"].map(|list| json::items(&status[list]));
+    let mut holders = std::iter::once(status).chain(sections.into_iter().flatten());
+    holders.any(|holder| json::items(&holder["conditions"]).iter().any(is_merged))
+}
+
+/// The fields and conditions that `status` has and `wanted` lacks.
+fn lost_paths(kind: &Kind, status: &Value, wanted: &Value) -> Vec<String> {
+    let mut paths = Vec::new();
+    for (name, value) in fields(status) {
+        if name == "conditions" {
+            let lost = json::items(value).iter();
+            let lost = lost.filter(|it| !json::items(&wanted[name]).contains(it));
+            paths.extend(lost.map(|it| format!("status.conditions[{}]", json::text(&it["type"]))));
+        } else if !json::same(value, &wanted[name], kind.schema.omits_zeros) {
+            paths.push(format!("status.{name}"));
+        }
+    }
+    paths
+}
+
+fn fields(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    map.as_object().into_iter().flatten()
+}

@@ -1,0 +1,63 @@
+//! Since when a member has had its verdict, by the `lastTransitionTime` of the deciding conditions.
+
+use serde_json::Value;
+
+use super::{Member, MemberVerdict, State, Verdict};
+use crate::{
+    api::{Condition, Timestamp, json},
+    rules::{Kind, Meaning, Role},
+};
+
+/// `None` where no condition decides, as for a missing copy or a rollout that only counters show.
+pub fn since(kind: &Kind, member: &Member<'_>, verdict: &MemberVerdict) -> Option<Timestamp> {
+    if verdict.state == State::OutOfSync {
+        return verdict.own_verdict.as_ref()?.since;
+    }
+    let times = |decides: &dyn Fn(&Condition, Meaning, Option<Role>) -> bool| {
+        let mut times = Vec::new();
+        for status in &member.statuses {
+            for report in &status.reports {
+                let roles = report.place.roles(kind);
+                let said = report.said();
+                let deciding =
+                    said.filter(|(it, meaning)| decides(it, *meaning, roles.of(&it.type_)));
+                times.extend(deciding.flat_map(|(it, _)| times_of(kind, status.copy.status(), it)));
+            }
+        }
+        times.into_iter()
+    };
+    // A copy is healthy from when the last of its conditions turned good, and unhealthy from the first.
+    if verdict.verdict == Verdict::Healthy {
+        let is_good = |_: &Condition, meaning, role: Option<Role>| {
+            meaning == Meaning::Evidence
+                || (meaning == Meaning::Neutral && role.is_some_and(Role::is_negative))
+        };
+        return times(&is_good).max();
+    }
+    let is_quoted = |it: &Condition, meaning: Meaning, _| {
+        it.reason == verdict.reason && meaning != Meaning::Evidence
+    };
+    let is_as_bad = |_: &Condition, meaning: Meaning, _| meaning.verdict() == verdict.verdict;
+    times(&is_quoted).min().or_else(|| times(&is_as_bad).min())
+}
+
+/// An observation keeps no times, so that members that say the same can share it. They are looked
+/// up in the status itself.
+fn times_of(kind: &Kind, status: &Value, condition: &Condition) -> Vec<Timestamp> {
+    let lists = ["parents", "ancestors", "listeners"].map(|list| json::items(&status[list]));
+    let holders = lists.into_iter().flatten().chain([status]);
+    let is_it = |stored: &&Value| {
+        Condition::read(stored).is_some_and(|it| match kind.rule.read_as.get(&it.type_) {
+            Some(meant) => meant.type_ == condition.type_ && meant.reason == condition.reason,
+            None => it == *condition,
+        })
+    };
+    let stored = holders.flat_map(|holder| json::items(&holder["conditions"]));
+    let times = stored
+        .filter(is_it)
+        .map(|it| json::text(&it["lastTransitionTime"]));
+    // A CRD's default condition is dated 1970.
+    (times.filter_map(|time| time.parse().ok()))
+        .filter(|time| *time > Timestamp::UNIX_EPOCH)
+        .collect()
+}

@@ -1,0 +1,118 @@
+//! The worst pod of a workload, and the latest warnings.
+
+use serde_json::json;
+
+use super::fleet::yaml;
+use crate::{api::Object, status::health::causes};
+
+const READY: &str = "{phase: Running, conditions: [Ready=True]}";
+const EVICTED: &str = "{phase: Failed, reason: Evicted, message: low on memory}";
+const UNSCHEDULABLE: &str =
+    "{phase: Pending, conditions: [PodScheduled=False Unschedulable 0/3 nodes]}";
+const CREATING: &str =
+    "{containerStatuses: [{name: app, state: {waiting: {reason: ContainerCreating}}}]}";
+const NO_IMAGE: &str = "{containerStatuses: [{name: app, state: {waiting: {reason: ImagePullBackOff, message: no such tag}}}]}";
+
+fn object(api_version: &str, kind: &str) -> Object {
+    Object::new(
+        json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": "shop", "uid": "new"}}),
+    )
+}
+
+/// `owner` is `Kind/name`.
+fn pod(name: &str, owner: &str, status: &str) -> Object {
+    let (kind, owner) = owner.split_once('/').unwrap();
+    let owners = json!([{"kind": kind, "name": owner, "controller": true}]);
+    Object::new(
+        json!({"metadata": {"name": name, "ownerReferences": owners}, "status": yaml(status)}),
+    )
+}
+
+fn worst_of(statuses: &[&str]) -> String {
+    let pods = ('a'..).zip(statuses);
+    let pods = pods.map(|(name, status)| pod(&name.to_string(), "ReplicaSet/shop-5d8f", status));
+    let pods: Vec<Object> = pods.collect();
+    let worst = causes::worst_pod(&object("apps/v1", "Deployment"), &pods);
+    worst.map(|(_, it)| it.to_string()).unwrap_or_default()
+}
+
+#[test]
+fn each_way_in_which_a_pod_fails_has_its_reason() {
+    for (status, expected) in [
+        (READY, ""),
+        ("{phase: Succeeded}", ""),
+        ("{phase: Pending}", "pod/a: Pending"),
+        (EVICTED, "pod/a: Evicted: low on memory"),
+        (UNSCHEDULABLE, "pod/a: Unschedulable: 0/3 nodes"),
+        (NO_IMAGE, "pod/a: ImagePullBackOff: container app: no such tag"),
+        (
+            "{containerStatuses: [{name: proxy, ready: true}, {name: app, state: {running: {}}}]}",
+            "pod/a: NotReady: container app",
+        ),
+        (
+            "{phase: Failed, containerStatuses: [{name: app, state: {terminated: {reason: OOMKilled, exitCode: 137}}}]}",
+            "pod/a: OOMKilled: container app ended with exit code 137",
+        ),
+        (
+            "{containerStatuses: [{name: app, state: {waiting: {reason: PodInitializing}}}], initContainerStatuses: [
+              {name: fetch, state: {terminated: {exitCode: 0}}},
+              {name: migrate, restartCount: 4, state: {waiting: {reason: CrashLoopBackOff}},
+               lastState: {terminated: {reason: OOMKilled, exitCode: 137}}}]}",
+            "pod/a: CrashLoopBackOff: container migrate last ended with OOMKilled, exit code 137, restart count 4",
+        ),
+    ] {
+        assert_eq!(worst_of(&[status]), expected);
+    }
+}
+
+#[test]
+fn a_pod_that_cannot_start_says_more_than_one_that_is_starting_or_was_evicted() {
+    assert_eq!(
+        worst_of(&[NO_IMAGE, READY, NO_IMAGE, UNSCHEDULABLE, EVICTED, CREATING]),
+        "pod/c: ImagePullBackOff (2 of 6 pods): container app: no such tag"
+    );
+    assert!(worst_of(&[UNSCHEDULABLE, EVICTED, CREATING]).starts_with("pod/a: Unschedulable"));
+}
+
+#[test]
+fn a_pod_of_another_workload_with_the_same_labels_is_not_counted() {
+    for (api_version, kind, owner, is_counted) in [
+        ("apps/v1", "Deployment", "ReplicaSet/shop-5d8f", true),
+        (
+            "apps/v1",
+            "Deployment",
+            "ReplicaSet/shop-canary-5d8f",
+            false,
+        ),
+        ("apps/v1", "StatefulSet", "StatefulSet/shop", true),
+        ("apps/v1", "StatefulSet", "StatefulSet/shop-canary", false),
+        ("batch/v1", "CronJob", "Job/shop-29000000", true),
+        ("batch/v1", "CronJob", "Job/backup-29000000", false),
+    ] {
+        let pods = [pod("a", owner, NO_IMAGE)];
+        let worst = causes::worst_pod(&object(api_version, kind), &pods);
+        assert_eq!(worst.is_some(), is_counted, "{kind} and {owner}");
+    }
+}
+
+#[test]
+fn the_three_latest_warnings_are_told_once_each_and_none_of_an_earlier_object() {
+    let events = [
+        "{reason: Oldest, message: m, lastTimestamp: '2026-01-01T00:00:00Z'}",
+        "{reason: Counted, message: m, count: 4, lastTimestamp: '2026-01-02T00:00:00Z'}",
+        "{reason: Series, message: m, eventTime: '2025-01-01T00:00:00Z', series: {count: 9, lastObservedTime: '2026-01-05T00:00:00.250000Z'}}",
+        "{reason: Twice, message: m, eventTime: '2026-01-03T00:00:00Z'}",
+        "{reason: Twice, message: m, eventTime: '2026-01-04T00:00:00Z', involvedObject: {uid: new}}",
+        "{reason: Earlier, message: m, eventTime: '2026-01-06T00:00:00Z', involvedObject: {uid: old}}",
+    ];
+    let events = events.map(|event| Object::new(yaml(event)));
+    let warnings = causes::latest_warnings(&object("v1", "Service"), &events);
+    assert_eq!(
+        Vec::from_iter(warnings.iter().map(ToString::to_string)),
+        [
+            "Warning Series on service/shop (9 times, last 2026-01-05T00:00:00Z): m",
+            "Warning Twice on service/shop (2026-01-04T00:00:00Z): m",
+            "Warning Counted on service/shop (4 times, last 2026-01-02T00:00:00Z): m",
+        ]
+    );
+}
