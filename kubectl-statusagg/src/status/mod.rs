@@ -53,10 +53,10 @@ pub use own_verdict::OwnVerdict;
 pub use report::{ControllerReport, NotCurrent, Place, State};
 pub use sections::{Section, Vote};
 pub use since::since;
-pub use sync::difference as spec_difference;
 pub use sync::difference::{Difference, FieldDifference};
 pub use sync::replicas::Spread;
 pub use sync::uncompared::{Uncompared, uncompared};
+pub use sync::{Desired, compare};
 pub use topology::Topology;
 pub use verdict::{MemberVerdict, NO_EVIDENCE, of_copy as verdict_of_copy};
 

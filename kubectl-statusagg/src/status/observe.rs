@@ -228,7 +228,11 @@ impl<'a> Observer<'a> {
                 original
             };
             let in_replicas = || inputs.replica_difference.as_deref().cloned();
-            let difference = || sync::difference(compared_as, original, copy).or_else(in_replicas);
+            let desired = match compared_as.is_from_manifests {
+                true => sync::Desired::Manifest(original.clone()),
+                false => sync::Desired::Hub(original.clone()),
+            };
+            let difference = || sync::compare(compared_as, &desired, copy).or_else(in_replicas);
             let difference = inputs.compares_specs.then(difference).flatten();
             let new = Observation::new(
                 kind,

@@ -1,6 +1,7 @@
 //! Whether a copy has the spec of its original: the hub's object, or a manifest.
 
 mod comparison;
+mod desired;
 pub mod difference;
 mod pod_defaults;
 pub mod replicas;
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
+pub use self::desired::Desired;
 use super::{Difference, sync::comparison::Comparison};
 use crate::{
     api::{
@@ -35,7 +37,8 @@ pub fn stamp(copy: &Object) -> Option<i64> {
 }
 
 /// How a copy differs from its original, if it does. Replicas are `replicas::difference`'s.
-pub fn difference(kind: &Kind, original: &Object, copy: &Object) -> Option<Difference> {
+pub fn compare(kind: &Kind, desired: &Desired, copy: &Object) -> Option<Difference> {
+    let original = desired.object()?;
     let uids = (copy.annotation(KARMADA_UID)).zip(original.metadata()["uid"].as_str());
     if uids.is_some_and(|(copied, present)| copied != present) {
         let why = "was made from an earlier object of this name on the hub";
@@ -57,7 +60,7 @@ pub fn difference(kind: &Kind, original: &Object, copy: &Object) -> Option<Diffe
     forget_later_restart(&mut ours, &mut theirs);
     let (path, expected, actual) = Comparison::of(kind).first_mismatch(&ours, &theirs)?;
     let path = path.trim_start_matches('.');
-    Some(Difference::at(path, expected, actual, kind.original()))
+    Some(Difference::at(path, expected, actual, desired.source()))
 }
 
 /// The spec with defaults filled in and what is ignored taken out. For a kind with no status, the

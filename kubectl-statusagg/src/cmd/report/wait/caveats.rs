@@ -50,7 +50,11 @@ impl Waiting {
             {
                 let differs = || {
                     let file = fleet.selecting_files.get(&id.kind, &id.key, None)?;
-                    status::spec_difference(&kind, file, &store.object(id)?.hub)
+                    status::compare(
+                        &kind,
+                        &status::Desired::Manifest(file.clone()),
+                        &store.object(id)?.hub,
+                    )
                 };
                 if let Some(difference) = differs() {
                     terminal::warn(format_args!(
