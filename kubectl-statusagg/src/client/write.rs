@@ -1,12 +1,12 @@
-//! Writing status, always on the condition that the object is as it was read.
+//! Writing. A status is written only on the condition that the object is as it was read.
 
 use json_patch::{AddOperation, PatchOperation, ReplaceOperation, jsonptr::PointerBuf};
-use kube::api::{Patch, PatchParams};
+use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
 use serde_json::{Value, json};
 
 use super::{Cluster, Error, Query, requests};
 use crate::{
-    api::{Object, Resource},
+    api::{Key, Object, Resource, json},
     status::FIELD_MANAGER,
 };
 
@@ -25,6 +25,7 @@ impl Cluster {
         resource: &Resource,
         object: &Object,
         status: &Value,
+        manager: &str,
         mode: WriteMode,
     ) -> Result<Object, Error> {
         // A patch and not a PUT, which on built-in kinds would write annotations too.
@@ -38,7 +39,7 @@ impl Cluster {
                 value: status.clone(),
             }),
         ]);
-        let request = patch(resource, object, &Patch::Json(operations), mode);
+        let request = patch(resource, object, &Patch::Json(operations), manager, mode);
         self.send(|| action(resource, object), request).await
     }
 
@@ -56,8 +57,56 @@ impl Cluster {
             "metadata": {"name": object.name(), "resourceVersion": object.resource_version()},
             "status": fields,
         });
-        let request = patch(resource, object, &Patch::Apply(claim), mode);
+        let request = patch(resource, object, &Patch::Apply(claim), FIELD_MANAGER, mode);
         self.send(|| action(resource, object), request).await
+    }
+
+    /// Updates an object that has a resourceVersion, and creates one that has none.
+    pub async fn save(&self, resource: &Resource, object: &Object) -> Result<Object, Error> {
+        let params = PostParams {
+            field_manager: Some(FIELD_MANAGER.to_owned()),
+            ..PostParams::default()
+        };
+        let (requests, body) = (
+            requests(resource, object.namespace()),
+            object.to_json().to_string(),
+        );
+        let (verb, request) = match object.resource_version() {
+            "" => ("create", requests.create(&params, body.into())),
+            _ => (
+                "update",
+                requests.replace(object.name(), &params, body.into()),
+            ),
+        };
+        let action = || Query::in_namespace(object.namespace()).action(verb, resource);
+        self.send(action, request).await
+    }
+
+    /// Sets some fields of an object, whatever its version.
+    pub async fn merge(
+        &self,
+        resource: &Resource,
+        key: &Key,
+        fields: &Value,
+    ) -> Result<Object, Error> {
+        let (params, patch) = (PatchParams::default(), Patch::Merge(fields));
+        let request = requests(resource, &key.namespace).patch(&key.name, &params, &patch);
+        let action = || Query::in_namespace(&key.namespace).action("patch", resource);
+        self.send(action, request).await
+    }
+
+    /// Deletes this object, and no later one of its name.
+    pub async fn delete(&self, resource: &Resource, object: &Object) -> Result<(), Error> {
+        let params = DeleteParams::background().preconditions(Preconditions {
+            uid: Some(json::text(&object.metadata()["uid"]).to_owned()),
+            resource_version: None,
+        });
+        let request = requests(resource, object.namespace()).delete(object.name(), &params);
+        let action = || Query::in_namespace(object.namespace()).action("delete", resource);
+        match self.send::<Value>(action, request).await {
+            Err(error) if !error.is_not_found() && !error.is_conflict() => Err(error),
+            _ => Ok(()),
+        }
     }
 }
 
@@ -65,10 +114,11 @@ fn patch(
     resource: &Resource,
     object: &Object,
     patch: &Patch<Value>,
+    manager: &str,
     mode: WriteMode,
-) -> Result<http::Request<Vec<u8>>, kube::core::request::Error> {
+) -> super::request::Built {
     let params = PatchParams {
-        field_manager: Some(FIELD_MANAGER.to_owned()),
+        field_manager: Some(manager.to_owned()),
         dry_run: mode == WriteMode::DryRun,
         ..PatchParams::default()
     };

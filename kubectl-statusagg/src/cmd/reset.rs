@@ -5,12 +5,12 @@ use crate::{
     api::Object,
     client::WriteMode,
     cmd::{
-        flags::{ConnectionArgs, ObjectArgs},
+        flags::{self, ConnectionArgs, ObjectArgs},
         report::{self, WriteArgs},
     },
     controller::{self, Change, Destination, Outcome, Problem},
     rules::Kind,
-    status::{Merged, ObjectCopies, Skip, reset},
+    status::{CONTROLLER_NAME, FIELD_MANAGER, Merged, ObjectCopies, Skip, reset},
     terminal,
 };
 
@@ -27,6 +27,10 @@ Examples:
   # Other kinds have to be named
   kubectl statusagg reset deployments,jobs -n shop")]
 pub struct Args {
+    /// Also remove the entries with this controllerName, as `aggregate` was given it
+    #[arg(long, value_name = "NAME", default_value = CONTROLLER_NAME, value_parser = flags::controller_name)]
+    controller_name: String,
+
     #[command(flatten)]
     objects: ObjectArgs,
 
@@ -38,40 +42,57 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     let (fleet, hub) = args.objects.prepare(connection).await?;
     let cache = report::snapshot(fleet.open(hub).await?).await?;
     let destination = args.write.destination(&cache.fleet)?;
-    let writes = (cache.store.objects())
-        .map(async |it: ObjectCopies| reset_object(destination, &it.kind, it.hub.clone()).await);
+    let writes = (cache.store.objects()).map(async |it: ObjectCopies| {
+        reset_object(destination, &it.kind, it.hub.clone(), &args.controller_name).await
+    });
     args.write.run(&cache, writes).await
 }
 
-async fn reset_object(destination: Destination<'_>, kind: &Kind, object: Object) -> Outcome {
-    if let Some(list) = reset::unmarked_list(kind, &object) {
+async fn reset_object(
+    destination: Destination<'_>,
+    kind: &Kind,
+    object: Object,
+    name: &str,
+) -> Outcome {
+    if let Some(other) = reset::possible_copy(kind, &object, name) {
         terminal::warn(format_args!(
-            "{} {}: status.{list} is left, since its entries name other controllers. If --strategy first copied them, remove them with kubectl",
+            "{} {}: the entries of {other} are left; if --strategy first copied them, pass --controller-name {other}",
             kind.resource.kind,
             object.key()
         ));
     }
-    let plan = async |object: &Object| plan(destination, kind, object).await;
+    let plan = async |object: &Object| plan(destination, kind, object, name).await;
     let mut outcome = controller::update_status(destination, &kind.resource, object, plan).await;
     if outcome.problems.is_empty() && !matches!(outcome.change, Change::Skipped(_)) {
-        let left = reset::leftovers(kind, &outcome.before, outcome.after.status());
+        let left = reset::leftovers(kind, &outcome.before, name, outcome.after.status());
         outcome.problems.extend(left.into_iter().map(Problem::Left));
     }
     outcome
 }
 
-async fn plan(destination: Destination<'_>, kind: &Kind, object: &Object) -> Result<Merged, Skip> {
+async fn plan(
+    destination: Destination<'_>,
+    kind: &Kind,
+    object: &Object,
+    name: &str,
+) -> Result<Merged, Skip> {
     if kind.schema.status.is_none() || !kind.resource.has_status_subresource {
         return Err(Skip::NoStatus);
     }
     let (whole, part) = (
-        reset::status(kind, object),
-        reset::removable_part(kind, object),
+        reset::status(kind, object, name),
+        reset::removable_part(kind, object, name),
     );
     // What may be removed depends on the server's version, so it is asked.
     let takes_whole = match (destination, &whole) {
         (Some((hub, _)), Some(status)) if part != whole => {
-            let trial = hub.write_status(&kind.resource, object, status, WriteMode::DryRun);
+            let trial = hub.write_status(
+                &kind.resource,
+                object,
+                status,
+                FIELD_MANAGER,
+                WriteMode::DryRun,
+            );
             !trial.await.is_err_and(|error| error.code() == Some(422))
         }
         _ => false,

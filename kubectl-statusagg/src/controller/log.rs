@@ -68,7 +68,8 @@ pub fn write_conflict(id: &ObjectId, found: &Object, backoff: Duration) {
 /// The field manager, other than us, that wrote an object's status last.
 fn last_other_writer(object: &Object) -> &str {
     let others = object.managed_fields().iter().filter(|entry| {
-        entry["manager"] != FIELD_MANAGER && !entry["fieldsV1"]["f:status"].is_null()
+        !json::text(&entry["manager"]).starts_with(FIELD_MANAGER)
+            && !entry["fieldsV1"]["f:status"].is_null()
     });
     let last = others.max_by_key(|entry| json::text(&entry["time"]));
     last.map_or("another writer", |entry| json::text(&entry["manager"]))

@@ -178,7 +178,10 @@ async fn write(
     merged: &Merged,
 ) -> Result<(Object, Option<Problem>), client::Error> {
     let written = match &merged.status {
-        Some(status) => hub.write_status(resource, object, status, mode).await,
+        Some(status) => {
+            hub.write_status(resource, object, status, merged.manager, mode)
+                .await
+        }
         None => Ok(object.clone()),
     };
     match (written, &merged.claim) {
@@ -199,7 +202,10 @@ async fn write(
                         (status, Some(Problem::Partial(error.clone())))
                     }
                 };
-                match hub.write_status(resource, object, &status, mode).await {
+                match hub
+                    .write_status(resource, object, &status, merged.manager, mode)
+                    .await
+                {
                     Ok(written) => return Ok((written, problem)),
                     Err(again) if is_about_content(&again) => {}
                     Err(again) => return Err(again),

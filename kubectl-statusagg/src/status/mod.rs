@@ -69,6 +69,9 @@ pub const CONTROLLER_NAME: &str = "statusagg.io/aggregator";
 /// The field manager of every write.
 pub const FIELD_MANAGER: &str = "statusagg";
 
+/// The field manager of `--strategy first`, whose copies bear no other mark.
+pub const COPY_MANAGER: &str = "statusagg-first";
+
 /// The user's choices that bear on the result.
 #[derive(Clone, Debug)]
 pub struct Settings {

@@ -1,7 +1,9 @@
 //! Reset: a status less all that we wrote.
 //!
-//! The merge takes for its own whatever nobody else claims. A removal has to be sure, so here a part
-//! is ours only by one of our marks, or if the server records us as its only writer.
+//! An entry is ours by its controllerName, and anything else by managedFields. A message that looks
+//! like ours decides only where those say nothing. What may be another writer's stays.
+
+use std::collections::BTreeSet;
 
 use serde_json::{Map, Value};
 
@@ -23,56 +25,76 @@ pub enum Leftover {
     Required(Vec<String>),
     #[error("it has no managedFields to tell who wrote {}, so that was left", .0.join(", "))]
     Unrecorded(Vec<String>),
+    #[error("the entries of {} look merged, and were left; --controller-name removes them", .0.join(", "))]
+    OtherName(Vec<String>),
 }
 
 /// The status with nothing of ours, which is null if that is all; `None` if the hub has it already.
-pub fn status(kind: &Kind, object: &Object) -> Option<Value> {
-    Removal::new(kind).status(object)
+/// Entries are ours under [`CONTROLLER_NAME`], and under `name`.
+pub fn status(kind: &Kind, object: &Object, name: &str) -> Option<Value> {
+    Removal::new(kind, name).status(object)
 }
 
 /// As [`status`], for a server that refuses to take back some parts, such as the end of a Job.
-pub fn removable_part(kind: &Kind, object: &Object) -> Option<Value> {
-    let new = validation::with_permanent_parts(object, &status(kind, object)?);
+pub fn removable_part(kind: &Kind, object: &Object, name: &str) -> Option<Value> {
+    let new = validation::with_permanent_parts(object, &status(kind, object, name)?);
     (!json::same(&new, object.status(), kind.schema.omits_zeros)).then_some(new)
 }
 
 /// What is left in the status that the hub has `after` the reset of `object`.
-pub fn leftovers(kind: &Kind, object: &Object, after: &Value) -> Vec<Leftover> {
+pub fn leftovers(kind: &Kind, object: &Object, name: &str, after: &Value) -> Vec<Leftover> {
     // By the earlier managedFields, since a server may put a field back and record no writer for it.
-    let mut removal = Removal::new(kind);
+    let mut removal = Removal::new(kind, name);
     let wanted = removal.status(&object.clone().with_status(after.clone()));
     let permanent = wanted.map_or_else(Vec::new, |wanted| lost_paths(kind, after, &wanted));
 
     let mut unrecorded = Vec::new();
     let owners = Owners::of_status(object);
-    if !owners.includes_us() && !owners.includes_others() && has_merged_condition(object.status()) {
+    if !owners.includes_us() && !owners.includes_others() && has_merged_condition(object) {
         let fields = fields(after).filter(|(name, v)| !is_shared(kind, name) && !json::is_zero(v));
         unrecorded.extend(fields.map(|(name, _)| format!("status.{name}")));
     }
+
+    let merged = doubtful_entries(kind, object, name).filter(|it| has_merged_message(it));
+    let names = BTreeSet::from_iter(merged.map(|it| json::text(&it["controllerName"]).to_owned()));
 
     let some = |paths: Vec<String>| Some(paths).filter(|paths| !paths.is_empty());
     let all = [
         some(permanent).map(Leftover::Permanent),
         some(removal.required).map(Leftover::Required),
         some(unrecorded).map(Leftover::Unrecorded),
+        some(Vec::from_iter(names)).map(Leftover::OtherName),
     ];
     all.into_iter().flatten().collect()
 }
 
-/// The list of parents or ancestors, if we wrote it last and nothing in it has a mark of ours.
-/// It holds either a copy by `--strategy first`, or other writers' entries after an earlier reset.
-pub fn unmarked_list(kind: &Kind, object: &Object) -> Option<&'static str> {
-    let (list, _) = kind.shape().entry_fields()?;
-    let is_ours = is_ours_alone(&Owners::of_status(object).field(list));
-    let has_entries = !json::items(&object.status()[list]).is_empty();
-    (is_ours && has_entries && status(kind, object).is_none()).then_some(list)
+/// The entries that a reset leaves, although we wrote their list last and have nothing else in it.
+/// They may be ours under another `--controller-name`.
+fn doubtful_entries<'a>(
+    kind: &Kind,
+    object: &'a Object,
+    name: &str,
+) -> impl Iterator<Item = &'a Value> {
+    let list = kind.shape().entry_fields().map(|(list, _)| list);
+    let list = list.filter(|list| is_ours_alone(&Owners::of_status(object).field(list)));
+    let list = list.filter(|_| status(kind, object, name).is_none());
+    list.map_or(&[][..], |list| json::items(&object.status()[list]))
+        .iter()
+}
+
+/// The controller of an entry that `--strategy first` may have copied before it had a field manager
+/// of its own. It may as well be a real controller on the hub.
+pub fn possible_copy<'a>(kind: &Kind, object: &'a Object, name: &str) -> Option<&'a str> {
+    doubtful_entries(kind, object, name).find(|it| !has_merged_message(it))?["controllerName"]
+        .as_str()
 }
 
 /// Whether the status holds a merge of ours. What `init` writes is none.
 pub fn holds_a_merge(kind: &Kind, object: &Object) -> bool {
     let old = object.status();
-    has_merged_condition(old)
-        || status(kind, object).is_some_and(|new| {
+    has_merged_condition(object)
+        || Owners::of_status(object).is_a_copy()
+        || status(kind, object, CONTROLLER_NAME).is_some_and(|new| {
             fields(old).any(|(name, value)| {
                 !is_shared(kind, name) && !json::is_zero(value) && new[name] != *value
             })
@@ -81,14 +103,16 @@ pub fn holds_a_merge(kind: &Kind, object: &Object) -> bool {
 
 struct Removal<'a> {
     kind: &'a Kind,
+    controller_name: &'a str,
     /// The fields of ours that have to stay, because the schema has no neutral value for them.
     required: Vec<String>,
 }
 
 impl<'a> Removal<'a> {
-    fn new(kind: &'a Kind) -> Self {
+    fn new(kind: &'a Kind, controller_name: &'a str) -> Self {
         Self {
             kind,
+            controller_name,
             required: Vec::new(),
         }
     }
@@ -104,7 +128,8 @@ impl<'a> Removal<'a> {
             let (path, owners) = (format!("status.{name}"), owners.field(name));
             let field = schema.field(name).unwrap_or(Schema::anything());
             let value = match name.as_str() {
-                "conditions" if is_shared(kind, name) => self.conditions(value, &owners),
+                _ if is_shared(kind, name) && owners.is_a_copy() && !owners.lists_items() => None,
+                "conditions" if is_shared(kind, name) => self.conditions(value, &owners, true),
                 _ if is_shared(kind, name) => self.sections(&path, field, value, &owners),
                 _ => self.field(&path, field, value, &owners),
             };
@@ -124,15 +149,22 @@ impl<'a> Removal<'a> {
         (!json::same(&new, old, kind.schema.omits_zeros)).then_some(new)
     }
 
-    /// A list of conditions without ours.
-    fn conditions(&self, old: &Value, owners: &Owners<'_>) -> Option<Value> {
+    /// A list of conditions without ours. None `may_be_merged` in another controller's entry.
+    fn conditions(&self, old: &Value, owners: &Owners<'_>, may_be_merged: bool) -> Option<Value> {
+        // Another writer that has changed an atomic list has put something of its own in it.
+        let is_all_theirs = owners.other().is_some() && json::items(old).iter().all(is_merged);
         let is_ours = |condition: &Value| {
-            // With no mark, only managedFields can tell: `--strategy first` and scripts leave none.
-            let owners_tell =
-                owners.lists_items() || (is_clusterset(self.kind) && condition["type"] == "Ready");
             let is_default = Condition::read(condition).is_some_and(|it| it.is_placeholder());
-            is_marked(condition)
-                || (owners_tell && !is_default && is_ours_alone(&owners.item(condition)))
+            let is_clusterset_ready = is_clusterset(self.kind) && condition["type"] == "Ready";
+            let by_message = may_be_merged && !is_all_theirs && is_merged(condition);
+            let is_recorded = owners.wrote(condition).map(|wrote| {
+                wrote && (is_merged(condition) || !owners.item(condition).includes_others())
+            });
+            condition["message"] == PLACEHOLDER_MESSAGE
+                || clusterset::is_ours(condition)
+                || (!is_default
+                    && is_recorded
+                        .unwrap_or(by_message || (is_clusterset_ready && is_ours_alone(owners))))
         };
         let theirs = json::items(old).iter().filter(|it| !is_ours(it));
         remaining_list(old, theirs.cloned().collect(), owners)
@@ -156,11 +188,15 @@ impl<'a> Removal<'a> {
                 false => Owners::default(),
             };
             let before = &section["conditions"];
-            let conditions = self.conditions(before, &owners.field("conditions"));
+            let controller = section["controllerName"].as_str();
+            let conditions =
+                self.conditions(before, &owners.field("conditions"), controller.is_none());
+            let is_named =
+                controller.is_some_and(|it| [CONTROLLER_NAME, self.controller_name].contains(&it));
             let has_theirs = owners.includes_others()
                 || conditions.as_ref().is_some_and(|it| !json::is_zero(it));
             let has_ours = owners.includes_us() || conditions.is_none();
-            if section["controllerName"] == CONTROLLER_NAME || (has_ours && !has_theirs) {
+            if is_named || (has_ours && !has_theirs) {
                 continue;
             }
             if !section.is_object() || !(has_ours || conditions.as_ref() != Some(before)) {
@@ -302,20 +338,20 @@ fn is_ours_alone(owners: &Owners<'_>) -> bool {
     owners.includes_us() && !owners.includes_others()
 }
 
-fn is_marked(condition: &Value) -> bool {
-    is_merged(condition)
-        || condition["message"] == PLACEHOLDER_MESSAGE
-        || clusterset::is_ours(condition)
-}
-
 fn is_merged(condition: &Value) -> bool {
     Condition::read(condition).is_some_and(|condition| condition.is_merged())
 }
 
-fn has_merged_condition(status: &Value) -> bool {
+fn has_merged_message(section: &Value) -> bool {
+    json::items(&section["conditions"]).iter().any(is_merged)
+}
+
+fn has_merged_condition(object: &Object) -> bool {
+    let (status, owners) = (object.status(), Owners::of_status(object));
+    let is_ours = |it: &Value| is_merged(it) && owners.field("conditions").wrote(it) != Some(false);
     let sections = ["parents", "ancestors", "listeners"].map(|list| json::items(&status[list]));
-    let mut holders = std::iter::once(status).chain(sections.into_iter().flatten());
-    holders.any(|holder| json::items(&holder["conditions"]).iter().any(is_merged))
+    json::items(&status["conditions"]).iter().any(is_ours)
+        || sections.into_iter().flatten().any(has_merged_message)
 }
 
 /// The fields and conditions that `status` has and `wanted` lacks.

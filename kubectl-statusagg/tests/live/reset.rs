@@ -6,7 +6,7 @@ use crate::{
     aggregate::race,
     clusterset::Set,
     common::{condition, yaml},
-    fixtures::{EDGES, entry, route},
+    fixtures::{EDGES, accepted_in, entry, entry_of, route},
     test_env::{EVERYWHERE, TestEnv},
 };
 
@@ -62,7 +62,11 @@ fn placeholders_go_and_so_do_entries_under_another_name_and_on_an_ignored_object
     let rates = env.object("hub", "httproute/rates");
     rates.patch(&ignore).unwrap();
 
-    env.run("reset httproutes").exits(0);
+    env.run("reset httproutes")
+        .exits(3)
+        .says("the entries of example.com/fleet look merged");
+    env.run("reset httproutes --controller-name example.com/fleet")
+        .exits(0);
     for name in ["rates", "pending", "minimal"] {
         let route = env.hub_route(name);
         assert_eq!(route.get("status"), None);
@@ -195,12 +199,121 @@ fn what_the_release_wrote_is_taken_back() {
 }
 
 #[test]
-fn entries_that_were_copied_from_the_first_member_are_named() {
+fn entries_that_were_copied_from_the_first_member_go() {
     let env = TestEnv::new();
     env.healthy_routes(&["rates"]);
-    env.run("aggregate httproutes --members edge-* --strategy first")
-        .exits(0);
+    let copy = || {
+        env.run("aggregate httproutes --members edge-* --strategy first")
+            .exits(0)
+    };
+    copy();
+    let copied = env.status("httproute/rates");
+    env.run("reset httproutes").exits(0);
+    assert_eq!(env.status("httproute/rates"), Value::Null);
+
+    // Earlier releases copied as the field manager of every other write.
+    env.object("hub", "httproute/rates")
+        .write_status("statusagg", &copied)
+        .unwrap();
     env.run("reset httproutes")
         .exits(0)
-        .says("status.parents is left");
+        .says("pass --controller-name example.com/edge");
+    env.run("reset httproutes --controller-name example.com/edge")
+        .exits(0);
+    assert_eq!(env.status("httproute/rates"), Value::Null);
+
+    copy();
+    env.run("aggregate httproutes --members edge-*").exits(0);
+    assert_eq!(
+        env.status("httproute/rates")["parents"]
+            .as_array()
+            .unwrap()
+            .len(),
+        1
+    );
+    assert_eq!(accepted_in(&env.hub_route("rates")), "True Accepted");
+}
+
+#[test]
+fn another_writers_message_may_look_like_ours() {
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    env.apply(&EVERYWHERE, GATEWAY);
+    let mut theirs = said("Replicated");
+    theirs["message"] = "2/3 clusters".into();
+    let add = |gateway: &Value| {
+        let mut status = gateway["status"].clone();
+        status["conditions"]
+            .as_array_mut()
+            .unwrap()
+            .push(theirs.clone());
+        status
+    };
+    env.object("hub", "gateway/public")
+        .update_status("replicator", add)
+        .unwrap();
+    let mut fleet = entry("example.com/fleet", "public", "Accepted", &json!(1));
+    fleet["conditions"] = json!([theirs]);
+    env.set_status(
+        "hub",
+        "httproute/rates",
+        &json!({"parents": [fleet]}).to_string(),
+    );
+    let entries = env.status("httproute/rates");
+
+    for command in ["reset", "aggregate --members edge-*", "reset"] {
+        env.run(&format!("{command} gateways,httproutes")).exits(0);
+        assert_eq!(
+            *condition(&env.status("gateway/public"), "Replicated"),
+            theirs,
+            "{command}"
+        );
+        assert_eq!(
+            env.status("httproute/rates")["parents"][0],
+            entries["parents"][0],
+            "{command}"
+        );
+    }
+    assert_eq!(env.status("httproute/rates"), entries);
+    env.run("reset httproutes --controller-name example.com/fleet")
+        .exits(0);
+    assert_eq!(
+        entry_of(&env.hub_route("rates"), "example.com/fleet"),
+        &Value::Null
+    );
+}
+
+#[test]
+fn with_no_managed_fields_a_field_that_no_member_has_stays_unless_it_tells_of_health() {
+    let env = TestEnv::new();
+    let schema = yaml("{type: object, x-kubernetes-preserve-unknown-fields: true}");
+    let widgets = EVERYWHERE.map(|cluster| env.install(cluster, "Widget", "widgets", &schema));
+    let widget = format!("{}/main", widgets[0]);
+    env.apply(&EVERYWHERE, &env.widget());
+    for edge in EDGES {
+        env.set_status(
+            edge,
+            &widget,
+            &json!({"conditions": [said("Ready")]}).to_string(),
+        );
+    }
+    env.set_status(
+        "hub",
+        &widget,
+        "{externalID: x-17, health: {phase: Running, by: probe}}",
+    );
+    let on_hub = env.object("hub", &widget);
+    on_hub
+        .patch(&json!({"metadata": {"managedFields": [{}]}}))
+        .unwrap();
+    assert_eq!(on_hub.get().unwrap()["metadata"].get("managedFields"), None);
+
+    env.run(&format!("aggregate {widget} --members edge-*"))
+        .exits(0)
+        .prints("updated");
+    let status = env.status(&widget);
+    assert_eq!(
+        [&status["externalID"], &status["health"]],
+        [&json!("x-17"), &json!({"by": "probe"})]
+    );
 }

@@ -69,7 +69,10 @@ fn first_members(observed: &Observed<'_>) -> Merged {
     let status = copies
         .map(|copy| copy.status())
         .find(|status| !json::is_blank(status));
-    Merged::to(status.cloned())
+    Merged {
+        manager: super::COPY_MANAGER,
+        ..Merged::to(status.cloned())
+    }
 }
 
 /// One copy's status, with the index of its member.

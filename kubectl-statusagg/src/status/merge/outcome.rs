@@ -23,6 +23,8 @@ pub struct Merged {
     /// With `--force-conflicts`: fields to apply, so that the server records them as ours although
     /// their values do not change.
     pub claim: Option<Value>,
+    /// The field manager to write as.
+    pub manager: &'static str,
     /// The script that makes the status failed on this object, so its status stays as it is.
     pub script_failure: Option<script::Error>,
     /// The health script failed on a copy, whose member the status shows as Unknown.
@@ -101,6 +103,7 @@ impl Merged {
             status,
             conflicts: Vec::new(),
             claim: None,
+            manager: crate::status::FIELD_MANAGER,
             script_failure: None,
             health_failure: None,
         }

@@ -1,4 +1,4 @@
-//! Whose it is: what is ours follows the members, and what is another's stays.
+//! Field ownership: update the status fields that statusagg manages, and keep those of other managers.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -10,7 +10,8 @@ use super::{
 };
 use crate::{
     api::{Condition, Object, Schema, condition, json},
-    status::{FIELD_MANAGER, fit},
+    rules::conventions,
+    status::{COPY_MANAGER, FIELD_MANAGER, fit},
 };
 
 /// The managers of one field, from `metadata.managedFields`.
@@ -70,15 +71,30 @@ impl<'a> Owners<'a> {
     }
 
     pub fn includes_us(&self) -> bool {
-        self.nodes
-            .iter()
-            .any(|(manager, _)| *manager == FIELD_MANAGER)
+        self.nodes.iter().any(|(manager, _)| is_us(manager))
     }
 
     pub fn includes_others(&self) -> bool {
-        self.nodes
-            .iter()
-            .any(|(manager, _)| *manager != FIELD_MANAGER)
+        self.nodes.iter().any(|(manager, _)| !is_us(manager))
+    }
+
+    /// Whether `--strategy first` wrote this last, so that all of it is a member's.
+    pub fn is_a_copy(&self) -> bool {
+        matches!(self.nodes[..], [(COPY_MANAGER, _)])
+    }
+
+    /// Whether we wrote a condition of this list; `None` if the server has no record of that. It
+    /// has none in an atomic list, where the last writer is recorded for every item.
+    pub fn wrote(&self, condition: &Value) -> Option<bool> {
+        if !self.lists_items() {
+            return self.is_a_copy().then_some(true);
+        }
+        let item = self.item(condition);
+        let message = item.field("message");
+        match message.nodes.is_empty() {
+            false => Some(message.includes_us()),
+            true => (item.includes_us() != item.includes_others()).then(|| item.includes_us()),
+        }
     }
 
     /// The fields by which the server tells the items of this list apart.
@@ -121,6 +137,10 @@ impl<'a> Owners<'a> {
             ..self.clone()
         }
     }
+}
+
+fn is_us(manager: &str) -> bool {
+    [FIELD_MANAGER, COPY_MANAGER].contains(&manager)
 }
 
 /// How the server tells an item of a list from the others.
@@ -187,6 +207,8 @@ impl Merge<'_> {
     pub(super) fn is_our_entry(&self, entry: &Value) -> bool {
         entry["controllerName"] == self.observed.settings.controller_name
             || condition::was_initialized(entry)
+            || (self.kind().shape().entry_fields())
+                .is_some_and(|(list, _)| Owners::of_status(self.hub()).field(list).is_a_copy())
     }
 
     /// `owners` are those of the map that holds the list of conditions.
@@ -196,7 +218,9 @@ impl Merge<'_> {
             // There is no message to leave our mark in.
             return owners.field("conditions").item(condition).other().is_some();
         }
-        !Condition::read(condition).is_some_and(|condition| is_our_condition(&condition))
+        let recorded = owners.field("conditions").wrote(condition);
+        !Condition::read(condition)
+            .is_some_and(|it| it.is_placeholder() || recorded.unwrap_or(it.is_merged()))
     }
 
     pub(super) fn foreign_conditions<'v>(
@@ -228,13 +252,17 @@ impl Merge<'_> {
         for name in names.filter(|name| !except.contains(&name.as_str())) {
             let path = format!("{path}.{name}");
             let field = schema.field(name).unwrap_or(Schema::anything());
-            let value = self.reconcile(
-                &path,
-                field,
-                &old[name],
-                desired.get(name),
-                &owners.field(name),
-            );
+            let (old, wanted, owners) = (&old[name], desired.get(name), owners.field(name));
+            // A field that no member has stays if it is not known whose it is. One that tells of
+            // health does not, since it would be read as the health of the members.
+            let is_unknown = wanted.is_none()
+                && owners.nodes.is_empty()
+                && !old.is_object()
+                && conventions::fields::meaning(self.kind(), name, old).is_none();
+            let value = match is_unknown {
+                true => json::present(old).cloned(),
+                false => self.reconcile(&path, field, old, wanted, &owners),
+            };
             fields.extend(value.map(|value| (name.clone(), value)));
         }
         fields
@@ -358,7 +386,7 @@ impl Merge<'_> {
                         .reconcile(&path, schema.item(), old, Some(&wanted), &item_owners)
                         .unwrap_or_default();
                 }
-                None if item_owners.other().is_some() => theirs.push((place, old)),
+                None if !item_owners.includes_us() => theirs.push((place, old)),
                 None => {}
             }
         }

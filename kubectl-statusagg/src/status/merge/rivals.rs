@@ -1,4 +1,4 @@
-//! Whose the status is as a whole: another writer on the hub may have the better right to it.
+//! Skip the write if a controller on the hub already maintains this status.
 
 use serde_json::Value;
 
@@ -52,9 +52,12 @@ impl<'a> Merge<'a> {
     fn has_ours(&self) -> bool {
         let is_named_ours =
             |entry: &Value| entry["controllerName"] == self.observed.settings.controller_name;
-        Condition::all_in(self.hub().status())
-            .iter()
-            .any(Condition::is_merged)
+        let (status, owners) = (self.hub().status(), Owners::of_status(self.hub()));
+        let is_merged = |it: &Value| {
+            Condition::read(it).is_some_and(|it| it.is_merged())
+                && !self.is_foreign_condition(it, &owners)
+        };
+        json::items(&status["conditions"]).iter().any(is_merged)
             || self.hub_entries().iter().any(is_named_ours)
             || self.field_owners().any(|field| field.includes_us())
     }

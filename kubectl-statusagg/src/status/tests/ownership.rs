@@ -46,7 +46,7 @@ fn a_condition_that_no_member_has_goes_only_if_it_is_ours() {
 }
 
 #[test]
-fn a_field_is_ours_if_we_manage_it_even_jointly_or_nobody_does() {
+fn a_phase_is_ours_if_we_manage_it_even_jointly_or_nobody_does() {
     for (managers, changed, dropped) in [
         (&[][..], "new", "null"),
         (&["statusagg"], "new", "null"),

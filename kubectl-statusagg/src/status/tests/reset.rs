@@ -8,13 +8,15 @@ use crate::{
     status::reset,
 };
 
+const CHOSEN: &str = "example.com/chosen";
+
 /// The status after a reset, and what is said to be left. A second reset must change nothing.
 fn after_reset(fleet: &Fleet) -> (Value, Vec<String>) {
     let (kind, hub) = (fleet.kind(), Object::new(fleet.hub.clone()));
-    let after = reset::removable_part(&kind, &hub).unwrap_or(hub.status().clone());
-    let again = reset::removable_part(&kind, &hub.clone().with_status(after.clone()));
+    let after = reset::removable_part(&kind, &hub, CHOSEN).unwrap_or(hub.status().clone());
+    let again = reset::removable_part(&kind, &hub.clone().with_status(after.clone()), CHOSEN);
     assert_eq!(again, None);
-    let left = reset::leftovers(&kind, &hub, &after);
+    let left = reset::leftovers(&kind, &hub, CHOSEN, &after);
     (after, left.iter().map(ToString::to_string).collect())
 }
 
@@ -67,7 +69,7 @@ fn maps_and_keyed_lists_keep_what_others_put_in_them() {
 }
 
 #[test]
-fn an_entry_goes_by_its_marks_under_any_controller_name() {
+fn an_entry_goes_by_its_controller_name_and_a_placeholder_under_any() {
     let theirs = "{parentRef: {group: gateway.networking.k8s.io, kind: Gateway, name: public},
         controllerName: example.com/real, conditions: [Accepted=True]}";
     let fleet = route().on_hub(&format!(
