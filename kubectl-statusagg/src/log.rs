@@ -73,18 +73,19 @@ where
             Level::INFO => "info",
             _ => "debug",
         };
-        if is_json() {
-            fields.insert("time".to_owned(), Timestamp::now().to_string().into());
-            fields.insert("level".to_owned(), level.into());
-            return writeln!(out, "{}", Value::from(fields));
-        }
         let message = fields
             .get("message")
             .and_then(Value::as_str)
             .unwrap_or_default();
-        match level {
-            "info" => writeln!(out, "{message}"),
-            _ => writeln!(out, "{level}: {message}"),
-        }
+        let line = match level {
+            _ if is_json() => {
+                fields.insert("time".to_owned(), Timestamp::now().to_string().into());
+                fields.insert("level".to_owned(), level.into());
+                Value::from(fields).to_string()
+            }
+            "info" => message.to_owned(),
+            _ => format!("{level}: {message}"),
+        };
+        writeln!(out, "{}", text::without_ci_commands(&line))
     }
 }

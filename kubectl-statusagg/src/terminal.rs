@@ -14,12 +14,12 @@ use crate::api::{Paint, text, yaml};
 
 static LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 
-/// Writes data as it is, and returns whether anyone is still reading.
+/// Writes data in which no CI runner finds a command, and returns whether anyone is still reading.
 /// A closed pipe is no error: `| head` must not stop the writes to a hub halfway.
 pub fn print(data: &str) -> bool {
     let mut stdout = io::stdout().lock();
     let result = stdout
-        .write_all(data.as_bytes())
+        .write_all(text::without_ci_commands(data).as_bytes())
         .and_then(|()| stdout.flush());
     if let Err(cause) = &result
         && cause.kind() != io::ErrorKind::BrokenPipe

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Timestamp, json};
+use super::{Timestamp, json, text};
 
 /// The message of every placeholder that `init` writes. Stored status is recognised by it.
 pub const PLACEHOLDER_MESSAGE: &str = "Initialized by statusagg; waiting for a controller";
@@ -90,7 +90,7 @@ impl Condition {
                 type_,
                 status,
                 json::text(&value["reason"]),
-                json::text(&value["message"]),
+                &text::masked(json::text(&value["message"])),
             )
         })
     }

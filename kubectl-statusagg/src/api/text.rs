@@ -1,6 +1,8 @@
 //! Text that people read.
 
-use std::{borrow::Cow, fmt::Write};
+use std::{borrow::Cow, fmt::Write, sync::LazyLock};
+
+use regex::{Captures, Regex};
 
 /// `; did you mean "x"?` for the candidate nearest to `name`, or nothing if there is none.
 pub fn did_you_mean(name: &str, candidates: impl IntoIterator<Item = impl AsRef<str>>) -> String {
@@ -64,6 +66,62 @@ pub fn escape(document: &str, is_unsafe: impl Fn(char) -> bool) -> String {
     escaped
 }
 
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+/// Text without the login of any URL, and with `***` for the value of a quoted Authorization header.
+/// JSON stays valid.
+pub fn masked(text: &str) -> Cow<'_, str> {
+    static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| {
+        let header = r"(?i-u:authorization[[:punct:] ]{1,8}(?:bearer|basic) )";
+        pattern(&format!(
+            r#"(://)[^[:space:]/"\\]*@|({header})[[:alnum:]._~+/=:-]+"#
+        ))
+    });
+    // Nearly all text has neither, and then the pattern is never compiled.
+    if !["@", "uthorization", "UTHORIZATION"]
+        .iter()
+        .any(|it| text.contains(it))
+    {
+        return text.into();
+    }
+    CREDENTIALS.replace_all(text, |found: &Captures<'_>| match found.get(2) {
+        Some(header) => format!("{}***", header.as_str()),
+        None => "://".to_owned(),
+    })
+}
+
+/// As [`masked`], and without `secret`, or any start of it that is too long to be chance.
+pub fn masked_with(text: &str, secret: &str) -> String {
+    let Some(start) = secret.get(..secret.len().clamp(8, 16)) else {
+        return masked(text).into();
+    };
+    let (mut rest, mut kept) = (text, String::new());
+    while let Some(at) = rest.find(start) {
+        let same = rest[at..]
+            .chars()
+            .zip(secret.chars())
+            .take_while(|(a, b)| a == b);
+        kept += &format!("{}***", &rest[..at]);
+        rest = &rest[at + same.map(|(c, _)| c.len_utf8()).sum::<usize>()..];
+    }
+    masked(&(kept + rest)).into()
+}
+
+/// Output in which no CI runner finds a command: `##[error]`, `##vso[` or `##teamcity[` anywhere, or
+/// `::` at the start of a line. One character becomes an escape that JSON reads back as it was.
+pub fn without_ci_commands(output: &str) -> Cow<'_, str> {
+    static COMMAND: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)##([[:alpha:]]*\[)|^(\s*)::"));
+    if !output.contains("##") && !output.contains("::") {
+        return output.into();
+    }
+    COMMAND.replace_all(output, |found: &Captures<'_>| match found.get(1) {
+        Some(rest) => format!(r"#\u0023{}", rest.as_str()),
+        None => format!(r"{}\u003a:", &found[2]),
+    })
+}
+
 /// An error and its causes on one line.
 pub fn with_causes(error: &dyn std::error::Error) -> String {
     let mut line = error.to_string();
@@ -85,6 +143,43 @@ mod tests {
     fn shortens_on_a_character_boundary() {
         assert_eq!(shorten("ééééé", 8), "éé...");
         assert_eq!(shorten("ééééé", 10), "ééééé");
+    }
+
+    #[test]
+    fn credentials_are_masked() {
+        for (text, expected) in [
+            (
+                "clone https://me:p@ss@git.test/a@v1: no",
+                "clone https://git.test/a@v1: no",
+            ),
+            (
+                r#"{"url":"oci://r.test","by":"me@r.test"}"#,
+                r#"{"url":"oci://r.test","by":"me@r.test"}"#,
+            ),
+            (
+                r#""authorization": ["Bearer a.b-c"]"#,
+                r#""authorization": ["Bearer ***"]"#,
+            ),
+            (
+                "Proxy-Authorization: Basic YTpi;",
+                "Proxy-Authorization: Basic ***;",
+            ),
+            (
+                "no token 0123456789abcdefghij, nor 0123456789abcdefg...",
+                "no token ***, nor ***...",
+            ),
+            ("basic authorization failed", "basic authorization failed"),
+        ] {
+            assert_eq!(masked_with(text, "0123456789abcdefghij"), expected);
+        }
+    }
+
+    #[test]
+    fn a_ci_runner_finds_no_command() {
+        assert_eq!(
+            without_ci_commands("a ###[error] ##vso[x]\n\u{a0} ::error::[::1] ## [x]"),
+            "a ##\\u0023[error] #\\u0023vso[x]\n\u{a0} \\u003a:error::[::1] ## [x]"
+        );
     }
 
     #[test]

@@ -17,7 +17,8 @@ pub fn to_yaml(value: &impl Serialize) -> Result<String, Error> {
         compact_list_indent: true,
     };
     let yaml = serde_saphyr::to_string_with_options(value, options).map_err(unprintable)?;
-    if !yaml.contains(|c| c != '\n' && text::is_unprintable(c)) {
+    let has_unprintable = yaml.contains(|c| c != '\n' && text::is_unprintable(c));
+    if !has_unprintable && text::without_ci_commands(&yaml) == yaml {
         return Ok(yaml);
     }
     // The writer does not escape all such characters. JSON is YAML too, and can hold any escape.
