@@ -11,6 +11,7 @@ use kube::config::{self, AuthInfo};
 use serde::Serialize;
 
 use super::Kubeconfig;
+use crate::api::text;
 
 /// How to reach one cluster. Two are equal if they would make the same requests.
 #[derive(Clone)]
@@ -77,7 +78,7 @@ impl ClusterConfig {
     /// A cluster that is known of and cannot be reached. It has to show, and must not stop the rest.
     pub fn unusable(name: &str, why: impl ToString) -> Self {
         Self {
-            name: name.to_owned(),
+            name: text::masked(name).into(),
             namespace: "default".to_owned(),
             context: Err(Obstacle::NoLogin(why.to_string())),
             proxy_path: String::new(),
@@ -95,7 +96,7 @@ impl ClusterConfig {
     #[must_use]
     pub fn named(self, name: &str) -> Self {
         Self {
-            name: name.to_owned(),
+            name: text::masked(name).into(),
             ..self
         }
     }
@@ -116,26 +117,24 @@ impl ClusterConfig {
     #[must_use]
     pub fn proxied(&self, name: &str, path: &str) -> Self {
         Self {
-            name: name.to_owned(),
             proxy_path: path.to_owned(),
-            ..self.clone()
+            ..self.clone().named(name)
         }
     }
 
     /// What every request's path is appended to.
     pub(super) fn base_url(&self) -> Result<Uri, String> {
-        let server = self
-            .context
-            .as_ref()
-            .map_err(Obstacle::to_string)?
+        let context = self.context.as_ref().map_err(Obstacle::to_string)?;
+        let server = context
             .cluster
             .server
-            .as_deref();
-        let server = server.filter(|server| !server.is_empty());
-        let server = server
-            .ok_or("its cluster has no server")?
-            .trim_end_matches('/');
-        let url = format!("{server}{}", self.proxy_path).parse().ok();
+            .as_deref()
+            .filter(|it| !it.is_empty());
+        // A login in the URL is not used, and must not be sent as a part of the host's name.
+        let server = text::masked(server.ok_or("its cluster has no server")?);
+        let url = format!("{}{}", server.trim_end_matches('/'), self.proxy_path)
+            .parse()
+            .ok();
         url.filter(|url: &Uri| matches!(url.scheme_str(), Some("http" | "https")))
             .ok_or_else(|| "its server is not a URL that starts with https://".to_owned())
     }
@@ -164,6 +163,19 @@ impl fmt::Debug for ClusterConfig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)
     }
+}
+
+/// Whether two URLs differ at most in a login, the case of the host, a default port or a last slash.
+pub fn is_same_server(url: &Uri, other: &str) -> bool {
+    let parts = |url: &Uri| {
+        let path = url.path().trim_end_matches('/').to_owned();
+        (
+            url.host().map(str::to_lowercase),
+            url.port_u16().unwrap_or(443),
+            path,
+        )
+    };
+    other.parse().is_ok_and(|other| parts(&other) == parts(url))
 }
 
 /// kube's types cannot be compared, and some of them hold maps in no fixed order.

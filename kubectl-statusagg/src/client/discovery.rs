@@ -94,7 +94,7 @@ impl Cluster {
     }
 }
 
-fn api_path(api_version: &str) -> String {
+pub(super) fn api_path(api_version: &str) -> String {
     let root = if api_version.contains('/') {
         "apis"
     } else {

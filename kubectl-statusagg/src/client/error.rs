@@ -21,10 +21,13 @@ pub struct Error {
 pub enum Cause {
     #[error("no answer within {}", humantime::format_duration(*.0))]
     Timeout(Duration),
-    #[error("{}", if .0.message.is_empty() { &.0.reason } else { &.0.message })]
+    #[error("{}", text::masked(if .0.message.is_empty() { &.0.reason } else { &.0.message }))]
     Refused(Box<Status>),
-    #[error("{0}")]
+    #[error("{}", text::masked(.0))]
     Transport(String),
+    /// The connection or the stream ended early, so another try may well succeed.
+    #[error("{0}")]
+    Dropped(String),
     #[error("its credentials cannot be obtained: {0}")]
     Credentials(String),
     #[error("{0}")]
@@ -35,17 +38,19 @@ pub enum Cause {
     Garbled,
 }
 
-impl From<kube::Error> for Cause {
-    fn from(error: kube::Error) -> Self {
-        match error {
-            kube::Error::Api(status) => Self::Refused(status),
-            kube::Error::SerdeError(_) | kube::Error::FromUtf8(_) => Self::Garbled,
-            kube::Error::Service(inner) => match inner.downcast::<Self>() {
-                Ok(cause) => *cause,
-                Err(other) => Self::Transport(text::with_causes(&*other)),
-            },
-            other => Self::Transport(text::with_causes(&other)),
-        }
+/// Why a member is unreachable, for a status message. A dying member times out, resets and refuses
+/// by turns, and that must not cause a write each time, so all of those are one case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outage {
+    NoAnswer,
+    AccessRefused,
+    NotReady,
+    NoCredentials,
+}
+
+impl Cause {
+    pub(super) fn dropped(error: &dyn std::error::Error) -> Self {
+        Self::Dropped(text::with_causes(error))
     }
 }
 
@@ -81,25 +86,29 @@ impl Error {
         self.code() == Some(403)
     }
 
+    pub fn outage(&self) -> Outage {
+        match &self.cause {
+            Cause::Refused(status) if matches!(status.code, 401 | 403) => Outage::AccessRefused,
+            Cause::Known(Obstacle::NotReady(_)) => Outage::NotReady,
+            Cause::Credentials(_) | Cause::Configuration(_) | Cause::Known(_) => {
+                Outage::NoCredentials
+            }
+            _ => Outage::NoAnswer,
+        }
+    }
+
     /// Whether it is the login that is at fault, and not the cluster or the way to it.
     pub fn is_lockout(&self) -> bool {
-        self.lockout().is_some()
+        self.outage() != Outage::NoAnswer
     }
 
-    /// The cause for a status message. A dying member times out, resets and refuses by turns, and
-    /// that must not cause a write each time, so all of those read the same.
+    /// The [`Outage`] in words.
     pub fn stable_words(&self) -> &'static str {
-        self.lockout().unwrap_or("does not answer")
-    }
-
-    fn lockout(&self) -> Option<&'static str> {
-        match (&self.cause, self.code()) {
-            (_, Some(401 | 403)) => Some("refuses access"),
-            (Cause::Known(Obstacle::NotReady(_)), _) => Some("is not ready"),
-            (Cause::Credentials(_) | Cause::Configuration(_) | Cause::Known(_), _) => {
-                Some("has no usable credentials")
-            }
-            _ => None,
+        match self.outage() {
+            Outage::NoAnswer => "does not answer",
+            Outage::AccessRefused => "refuses access",
+            Outage::NotReady => "is not ready",
+            Outage::NoCredentials => "has no usable credentials",
         }
     }
 }

@@ -18,9 +18,9 @@ mod write;
 use std::{sync::Arc, time::Duration};
 
 pub use auth::kill_plugins;
-pub use config::ClusterConfig;
+pub use config::{ClusterConfig, is_same_server};
 pub use error::{Cause, Error};
-use kube::core::{ApiResource, DynamicObject, Request, Resource as _};
+use kube::core::Request;
 pub use kubeconfig::{ConfigError, Contexts, Kubeconfig};
 pub use overrides::Overrides;
 pub use read::Query;
@@ -162,19 +162,11 @@ impl Cluster {
     }
 }
 
-/// A resource as kube's `Api` takes it.
-pub fn api_resource(resource: &Resource) -> ApiResource {
-    ApiResource {
-        group: resource.kind.group.clone(),
-        version: resource.version.clone(),
-        api_version: resource.api_version(),
-        kind: resource.kind.kind.clone(),
-        plural: resource.plural.clone(),
-    }
-}
-
 /// Builds requests for a resource in one namespace, or with `""` in all.
 fn requests(resource: &Resource, namespace: &str) -> Request {
-    let namespace = (resource.namespaced && !namespace.is_empty()).then_some(namespace);
-    Request::new(DynamicObject::url_path(&api_resource(resource), namespace))
+    let root = discovery::api_path(&resource.api_version());
+    Request::new(match resource.namespaced && !namespace.is_empty() {
+        true => format!("/{root}/namespaces/{namespace}/{}", resource.plural),
+        false => format!("/{root}/{}", resource.plural),
+    })
 }

@@ -58,7 +58,8 @@ impl Query {
 #[derive(Debug)]
 pub struct Probe {
     version: String,
-    first_uid: Option<String>,
+    /// The first object, with its UID.
+    first: Option<(Key, String)>,
 }
 
 impl Probe {
@@ -69,7 +70,17 @@ impl Probe {
         let went_back = number(&self.version)
             .zip(number(version))
             .is_some_and(|(now, ours)| now < ours);
-        !went_back && last.first_uid == self.first_uid
+        !went_back && last.first == self.first
+    }
+
+    /// If anything was stored after `version`, a query for one object that exists. A watch that
+    /// starts from nothing has to deliver that object at once.
+    pub fn witness(&self, version: &str) -> Option<Query> {
+        let (key, _) = self.first.as_ref().filter(|_| self.version != version)?;
+        Some(Query {
+            name: Some(key.name.clone()),
+            ..Query::in_namespace(&key.namespace)
+        })
     }
 }
 
@@ -115,6 +126,14 @@ impl Cluster {
         Ok((objects, version))
     }
 
+    /// The names in a list.
+    pub async fn names(&self, resource: &Resource, query: &Query) -> Result<Vec<String>, Error> {
+        let mut names = Vec::new();
+        let keep = |object: Object| names.push(object.name().to_owned());
+        self.pages(resource, query, true, keep).await?;
+        Ok(names)
+    }
+
     async fn pages(
         &self,
         resource: &Resource,
@@ -148,14 +167,14 @@ impl Cluster {
             limit: Some(1),
             ..ListParams::default()
         };
-        let mut first_uid = None;
+        let mut first = None;
         let keep =
-            |object: Object| _ = first_uid.get_or_insert(object.metadata()["uid"].to_string());
+            |it: Object| _ = first.get_or_insert((it.key(), it.metadata()["uid"].to_string()));
         let version = self
             .page(resource, query, &params, resource.kind.is_secret(), keep)
             .await?
             .version;
-        Ok(Probe { version, first_uid })
+        Ok(Probe { version, first })
     }
 
     /// Whether a list has an object, at the cost of one.
@@ -272,7 +291,7 @@ mod tests {
     fn a_watch_goes_on_only_while_versions_rise_and_the_first_object_stays() {
         let probe = |version: &str, uid: &str| Probe {
             version: version.to_owned(),
-            first_uid: Some(uid.to_owned()),
+            first: Some((Key::default(), uid.to_owned())),
         };
         let last = probe("90", "a");
         let now = [("100", "a"), ("99", "a"), ("1000", "b"), ("opaque", "a")];

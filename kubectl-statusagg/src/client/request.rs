@@ -10,28 +10,29 @@ use hyper::body::Incoming;
 use kube::core::Status;
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, sleep, timeout_at};
-use tower::BoxError;
 
-use super::{Cause, Cluster, Error};
+use super::{Cause, Cluster, Error, Session};
 use crate::api::text;
 
 /// As in client-go.
 const MOST_RETRIES: u32 = 10;
+
+/// The pause after a dropped request starts at nothing and grows by this: under a second in all.
+const PAUSE: Duration = Duration::from_millis(20);
 
 /// A request as kube's builders make it.
 pub(super) type Built = Result<Request<Vec<u8>>, kube::core::request::Error>;
 
 impl Cluster {
     /// Runs one call within this cluster's timeout. `action` names it in the error.
-    pub async fn attempt<T>(
+    pub(super) async fn attempt<T>(
         &self,
         action: impl FnOnce() -> String,
-        call: impl Future<Output = Result<T, impl Into<Cause>>>,
+        call: impl Future<Output = Result<T, Cause>>,
     ) -> Result<T, Error> {
-        match timeout_at(self.deadline(), call).await {
-            Ok(answer) => answer.map_err(|cause| self.error(action(), cause.into())),
-            Err(_) => Err(self.error(action(), Cause::Timeout(self.timeout()))),
-        }
+        let answer = timeout_at(self.deadline(), call).await;
+        let answer = answer.unwrap_or(Err(Cause::Timeout(self.timeout())));
+        answer.map_err(|cause| self.error(action(), cause))
     }
 
     /// Gets any path that answers in JSON.
@@ -51,23 +52,6 @@ impl Cluster {
         self.send(|| format!("get {path}"), request).await
     }
 
-    /// kube's typed API, over this cluster's connection. Wrap each call in [`Self::attempt`].
-    pub fn client(&self) -> kube::Client {
-        let cluster = self.clone();
-        let service = tower::service_fn(move |request: Request<kube::client::Body>| {
-            let cluster = cluster.clone();
-            async move {
-                let (head, body) = request.into_parts();
-                let request = Request::from_parts(head, body.collect_bytes().await?);
-                cluster.respond(request).await.map_err(|cause| match cause {
-                    Cause::Refused(status) => BoxError::from(kube::Error::Api(status)),
-                    other => other.into(),
-                })
-            }
-        });
-        kube::Client::new(service, self.default_namespace())
-    }
-
     pub(super) async fn send<T: DeserializeOwned>(
         &self,
         action: impl FnOnce() -> String,
@@ -78,34 +62,52 @@ impl Cluster {
     }
 
     pub(super) async fn body(&self, request: Built) -> Result<Bytes, Cause> {
-        let mut request = request?.map(Bytes::from);
+        let mut request = request?;
         let gzip = HeaderValue::from_static("gzip");
         request.headers_mut().insert(header::ACCEPT_ENCODING, gzip);
-        body_of(self.respond(request).await?).await
+        self.respond(request, body_of).await
     }
 
-    /// The head of a successful response. A refusal is final unless the server asks for a retry, or
-    /// there are newer credentials than those that it refused.
-    pub(super) async fn respond(
+    /// What `read` makes of a successful response. A request is sent again if it was dropped, if the
+    /// server asks for that, or if there are newer credentials than those that it refused. No write
+    /// can take effect twice: each has a precondition, names what it creates, or only sets values.
+    pub(super) async fn respond<T, F: Future<Output = Result<T, Cause>>>(
         &self,
-        request: Request<Bytes>,
-    ) -> Result<Response<Incoming>, Cause> {
-        let (deadline, mut retries) = (self.deadline(), 0..MOST_RETRIES);
+        request: Request<Vec<u8>>,
+        read: impl Fn(Response<Incoming>) -> F,
+    ) -> Result<T, Cause> {
+        let (request, deadline) = (request.map(Bytes::from), self.deadline());
+        let (mut retries, mut has_logged_in_again) = (0, false);
         loop {
-            let session = self.session().await?;
-            let response = session.send(&request).await?;
-            let status = response.status();
-            if status.is_success() {
-                return Ok(response);
+            let (session, mut pause) = (self.session().await?, None);
+            let answer = match session.send(&request).await {
+                Ok(response) if response.status().is_success() => read(response).await,
+                Ok(response) => {
+                    pause = retry_after(&response);
+                    Err(refusal(response, &session).await)
+                }
+                Err(cause) => Err(cause),
+            };
+            match &answer {
+                Err(Cause::Dropped(_)) => pause = Some(PAUSE * retries),
+                Err(Cause::Refused(status)) if status.code == 401 && !has_logged_in_again => {
+                    has_logged_in_again = true;
+                    let is_new = !self.session().await?.has_credentials_of(&session);
+                    pause = is_new.then_some(Duration::ZERO);
+                }
+                _ => {}
             }
-            let pause = retry_after(&response).filter(|pause| Instant::now() + *pause < deadline);
-            let refusal = refusal(status, &body_of(response).await?);
-            match (status, pause, retries.next()) {
-                (StatusCode::UNAUTHORIZED, _, Some(0))
-                    if !self.session().await?.has_credentials_of(&session) => {}
-                (_, Some(pause), Some(_)) => sleep(pause).await,
-                _ => return Err(refusal),
-            }
+            let pause =
+                pause.filter(|it| retries < MOST_RETRIES && Instant::now() + *it < deadline);
+            let (Some(pause), Err(cause)) = (pause, &answer) else {
+                return answer;
+            };
+            tracing::debug!(
+                "{}",
+                self.error("finish a request".to_owned(), cause.clone())
+            );
+            retries += 1;
+            sleep(pause).await;
         }
     }
 }
@@ -117,14 +119,9 @@ pub(super) fn parse<'a, T: serde::Deserialize<'a>>(body: &'a [u8]) -> Result<T, 
 async fn body_of(response: Response<Incoming>) -> Result<Bytes, Cause> {
     let (head, body) = response.into_parts();
     let body = body.collect().await;
-    let body = body
-        .map_err(|error| Cause::Transport(text::with_causes(&error)))?
-        .to_bytes();
-    if head
-        .headers
-        .get(header::CONTENT_ENCODING)
-        .is_none_or(|encoding| encoding != "gzip")
-    {
+    let body = body.map_err(|error| Cause::dropped(&error))?.to_bytes();
+    let encoding = head.headers.get(header::CONTENT_ENCODING);
+    if encoding.is_none_or(|encoding| encoding != "gzip") {
         return Ok(body);
     }
     let mut plain = Vec::new();
@@ -142,15 +139,22 @@ fn retry_after(response: &Response<Incoming>) -> Option<Duration> {
     Some(Duration::from_secs(seconds.into()))
 }
 
-/// A proxy in front of the API server may answer with any text.
-fn refusal(code: StatusCode, body: &[u8]) -> Cause {
-    let status = parse::<Status>(body)
-        .ok()
-        .filter(|status| !status.message.is_empty());
-    let status = status.unwrap_or_else(|| {
-        let words = String::from_utf8_lossy(body);
-        let words = format!("{code}: {}", text::shorten(words.trim(), 200));
-        Status::failure(words.trim_end_matches([':', ' ']), "")
-    });
+/// A proxy in front of the API server may answer with any text, the request's own headers included.
+async fn refusal(response: Response<Incoming>, session: &Session) -> Cause {
+    let code = response.status();
+    let body = match body_of(response).await {
+        Ok(body) => session.masked(&String::from_utf8_lossy(&body)),
+        Err(cause) => return cause,
+    };
+    let status = parse::<Status>(body.as_bytes()).ok();
+    let mut status = status
+        .filter(|it| !it.message.is_empty())
+        .unwrap_or_else(|| {
+            let words = format!("{code}: {}", text::shorten(body.trim(), 200));
+            Status::failure(words.trim_end_matches([':', ' ']), "")
+        });
+    if !session.is_tls() && matches!(code.as_u16(), 401 | 403) {
+        status.message += "; no credentials are sent to an http:// server";
+    }
     Cause::Refused(status.with_code(code.as_u16()).boxed())
 }

@@ -18,7 +18,7 @@ use super::{
     Cause, ClusterConfig,
     auth::{self, Credentials},
     pacer::Pacer,
-    transport::Transport,
+    transport::{self, Transport},
 };
 use crate::api::text;
 
@@ -49,8 +49,13 @@ impl Session {
         let context = config.context.clone().map_err(Cause::Known)?;
         let url = config.base_url().map_err(Cause::Configuration)?;
         let rejected = last.filter(|last| last.was_rejected.load(Relaxed));
-        let credentials = auth::credentials(&context, rejected.map(|it| &it.credentials), timeout);
-        let credentials = credentials.await.map_err(Cause::Credentials)?;
+        let rejected = rejected.map(|it| &it.credentials);
+        // As in kubectl, credentials are not even obtained for a server without TLS.
+        let credentials = match transport::is_tls(&url) {
+            true => auth::credentials(&context, rejected, timeout).await,
+            false => Ok(Arc::default()),
+        };
+        let credentials = credentials.map_err(Cause::Credentials)?;
 
         let mut headers = auth::impersonation(&context.user).map_err(Cause::Configuration)?;
         headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
@@ -115,17 +120,24 @@ impl Session {
         ours.authorization == theirs.authorization && ours.identity == theirs.identity
     }
 
+    pub(super) fn is_tls(&self) -> bool {
+        self.base_url.starts_with("https:")
+    }
+
+    /// A server's words, less our own token in whatever form they quote it.
+    pub(super) fn masked(&self, words: &str) -> String {
+        let header = self.credentials.authorization.as_ref();
+        let token = header.and_then(|it| it.to_str().ok()?.split_once(' '));
+        text::masked_with(words, token.map_or("", |(_, token)| token))
+    }
+
     /// Sends a request whose URI is only a path.
     pub(super) async fn send(&self, request: &Request<Bytes>) -> Result<Response<Incoming>, Cause> {
         let mut whole = request.clone().map(Full::new);
         let url = format!("{}{}", self.base_url, request.uri()).try_into();
         *whole.uri_mut() = url.map_err(|error| Cause::Configuration(format!("{error}")))?;
         whole.headers_mut().extend(self.headers.clone());
-        let response = self.transport.send(whole).await.map_err(|error| {
-            // hyper's outermost error says only that it is a client's.
-            let cause = std::error::Error::source(&error).unwrap_or(&error);
-            Cause::Transport(text::with_causes(cause))
-        })?;
+        let response = self.transport.send(whole).await?;
         let (method, status) = (request.method(), response.status());
         tracing::trace!(
             "{method} {} on {}: {status}",

@@ -2,14 +2,13 @@
 
 use std::{future::ready, io, time::Duration};
 
-use bytes::Bytes;
 use futures::{AsyncBufRead, AsyncBufReadExt, Stream, StreamExt, TryStreamExt};
 use http_body_util::BodyExt;
 use kube::api::WatchParams;
 use serde::Deserialize;
 
 use super::{Cause, Cluster, Error, Query, requests};
-use crate::api::{Object, Resource, text};
+use crate::api::{Object, Resource};
 
 /// What a watch reports.
 #[derive(Debug)]
@@ -54,7 +53,7 @@ impl Cluster {
             true => requests.watch_metadata(&params, version),
             false => requests.watch(&params, version),
         };
-        let open = async { self.respond(request?.map(Bytes::from)).await };
+        let open = async { self.respond(request?, |response| ready(Ok(response))).await };
         let (head, body) = self.attempt(action, open).await?.into_parts();
         let body = body.into_data_stream().map_err(io::Error::other);
         let events = events(body.into_async_read()).map_ok(move |event| match event {
@@ -84,7 +83,7 @@ fn events(body: impl AsyncBufRead) -> impl Stream<Item = Result<Event, Cause>> {
         ready(match line.map(|line| serde_json::from_str::<Line>(&line)) {
             Ok(Ok(line)) => Some(line.event()),
             Ok(Err(error)) => (!error.is_eof()).then_some(Err(Cause::Garbled)),
-            Err(error) => Some(Err(Cause::Transport(text::with_causes(&error)))),
+            Err(error) => Some(Err(Cause::dropped(&error))),
         })
     })
 }

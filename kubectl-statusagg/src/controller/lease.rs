@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use k8s_openapi::api::coordination::v1::Lease;
-use kube::api::{Api, PostParams};
+use serde_json::json;
 use tokio::{
     sync::watch,
     time::{Instant, sleep, timeout},
@@ -14,7 +14,7 @@ use tokio::{
 
 use super::election::Election;
 use crate::{
-    api::{Key, Timestamp},
+    api::{GroupKind, Key, Object, Resource, Timestamp},
     client::{self, Cluster},
     terminal,
 };
@@ -88,33 +88,15 @@ impl Candidate {
 
     /// Takes or renews the Lease, if it is free, expired or ours.
     pub async fn stand(&mut self) -> Result<(), client::Error> {
-        let (started, hub, api) = (Instant::now(), &self.hub, self.api());
-        let current = hub
-            .attempt(|| self.action("get"), api.get_opt(&self.lease.name))
-            .await?;
-        let claim = self
+        let (started, current) = (Instant::now(), self.read().await?);
+        let Some(lease) = self
             .election
-            .claim(current.clone(), Instant::now(), Timestamp::now());
-        let Some(mut lease) = claim else {
+            .claim(current, Instant::now(), Timestamp::now())
+        else {
             self.set_term(None);
             return Ok(());
         };
-        lease.metadata.name = Some(self.lease.name.clone());
-        let params = PostParams::default();
-        let written = match current {
-            Some(_) => {
-                hub.attempt(
-                    || self.action("update"),
-                    api.replace(&self.lease.name, &params, &lease),
-                )
-                .await
-            }
-            None => {
-                hub.attempt(|| self.action("create"), api.create(&params, &lease))
-                    .await
-            }
-        };
-        match written {
+        match self.write(lease).await {
             // The last third is the margin for writes that are under way.
             Ok(_) => self.set_term(Some(started + self.election.duration * 2 / 3)),
             Err(error) if error.is_conflict() => {}
@@ -123,17 +105,11 @@ impl Candidate {
         Ok(())
     }
 
-    async fn resign(&self) -> Option<Lease> {
-        let api = self.api();
-        let mut lease = api.get(&self.lease.name).await.ok()?;
-        lease
-            .spec
-            .as_mut()?
-            .holder_identity
-            .take_if(|holder| *holder == self.election.identity)?;
-        api.replace(&self.lease.name, &PostParams::default(), &lease)
-            .await
-            .ok()
+    async fn resign(&self) -> Option<Object> {
+        let mut lease = self.read().await.ok()??;
+        let holder = &mut lease.spec.as_mut()?.holder_identity;
+        holder.take_if(|holder| *holder == self.election.identity)?;
+        self.write(lease).await.ok()
     }
 
     /// Wakes the controller only when leadership begins or ends, and not on each renewal.
@@ -154,14 +130,21 @@ impl Candidate {
         });
     }
 
-    fn api(&self) -> Api<Lease> {
-        Api::namespaced(self.hub.client(), &self.lease.namespace)
+    async fn read(&self) -> Result<Option<Lease>, client::Error> {
+        let lease = self.hub.get(&leases(), &self.lease).await?;
+        Ok(lease.and_then(|lease| serde_json::from_value(lease.to_json()).ok()))
     }
 
-    fn action(&self, verb: &str) -> String {
-        format!(
-            "{verb} leases.coordination.k8s.io in namespace {}",
-            self.lease.namespace
-        )
+    async fn write(&self, mut lease: Lease) -> Result<Object, client::Error> {
+        lease.metadata.name = Some(self.lease.name.clone());
+        lease.metadata.namespace = Some(self.lease.namespace.clone());
+        self.hub.save(&leases(), &Object::new(json!(lease))).await
+    }
+}
+
+fn leases() -> Resource {
+    Resource {
+        kind: GroupKind::new("coordination.k8s.io", "Lease"),
+        ..Resource::core("Lease", "leases")
     }
 }

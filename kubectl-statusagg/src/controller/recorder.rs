@@ -2,16 +2,12 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use kube::{
-    Api,
-    api::{DynamicObject, PostParams},
-};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::{sync::mpsc, task::JoinHandle};
 
 use super::{Change, Outcome};
 use crate::{
-    api::{Object, ObjectId, Resource, Timestamp, text},
+    api::{Key, Object, ObjectId, Resource, Timestamp, text},
     client::{self, Cluster},
     printers,
     rules::Kind,
@@ -22,13 +18,19 @@ use crate::{
 /// As in client-go, which also drops the Events that do not fit.
 const MOST_WAITING: usize = 1000;
 
+/// As many series as client-go remembers.
+const MOST_SERIES: usize = 4096;
+
 /// The limit of events.k8s.io, through which they can be read too.
 const LONGEST_MESSAGE: usize = 1024;
+
+/// What the Events of one series share: the object's UID, the verdict, and the member and its reason.
+type Series = (String, Verdict, Option<(String, String)>);
 
 /// Sends Events one at a time and beside the merges, which neither wait for them nor fail with them.
 pub struct Recorder {
     verdicts: BTreeMap<ObjectId, Verdict>,
-    waiting: mpsc::Sender<DynamicObject>,
+    waiting: mpsc::Sender<(Series, Value)>,
     is_dropping: bool,
     sending: JoinHandle<()>,
 }
@@ -94,11 +96,7 @@ fn stored_verdict(kind: &Arc<Kind>, object: &Object) -> Option<Verdict> {
     })
 }
 
-fn events() -> kube::core::ApiResource {
-    client::api_resource(&Resource::core("Event", "events"))
-}
-
-fn event(object: &Object, judgement: &Judgement, now: Timestamp) -> DynamicObject {
+fn event(object: &Object, judgement: &Judgement, now: Timestamp) -> (Series, Value) {
     let members = &judgement.members;
     let healthy = members.iter().filter(|it| it.verdict == Verdict::Healthy);
     let mut message = format!("{}/{} clusters are healthy", healthy.count(), members.len());
@@ -110,9 +108,18 @@ fn event(object: &Object, judgement: &Judgement, now: Timestamp) -> DynamicObjec
         );
     }
     let now = format!("{now:.0}");
-    let mut event = DynamicObject::new("", &events()).within(object.key().event_namespace());
-    (event.metadata.name, event.metadata.generate_name) = (None, Some(format!("{FIELD_MANAGER}-")));
-    event.data(json!({
+    let cause = judgement
+        .cause()
+        .map(|it| (it.name.to_string(), it.reason.to_string()));
+    let series = (
+        object.metadata()["uid"].to_string(),
+        judgement.verdict,
+        cause,
+    );
+    let event = json!({
+        "apiVersion": "v1",
+        "kind": "Event",
+        "metadata": {"namespace": object.key().event_namespace()},
         "involvedObject": {
             "apiVersion": object.api_version(),
             "kind": object.group_kind().kind,
@@ -127,24 +134,47 @@ fn event(object: &Object, judgement: &Judgement, now: Timestamp) -> DynamicObjec
         "firstTimestamp": now,
         "lastTimestamp": now,
         "count": 1,
-    }))
+    });
+    (series, event)
 }
 
 /// A refusal is said once, until an Event is accepted again.
-async fn send_all(hub: Cluster, mut waiting: mpsc::Receiver<DynamicObject>) {
-    let mut was_refused = false;
-    while let Some(event) = waiting.recv().await {
-        let namespace = event.metadata.namespace.as_deref().unwrap_or_default();
-        let api = Api::<DynamicObject>::namespaced_with(hub.client(), namespace, &events());
-        let action = || format!("create events in namespace {namespace}");
-        let sent = hub
-            .attempt(action, api.create(&PostParams::default(), &event))
-            .await;
+async fn send_all(hub: Cluster, mut waiting: mpsc::Receiver<(Series, Value)>) {
+    let (mut known, mut was_refused) = (BTreeMap::new(), false);
+    while let Some((series, event)) = waiting.recv().await {
+        let sent = send(&hub, event, known.remove(&series)).await;
         if let Some(error) = sent.as_ref().err().filter(|_| !was_refused) {
             terminal::warn(format_args!(
                 "a change of verdict was not recorded: {error}"
             ));
         }
         was_refused = sent.is_err();
+        if known.len() >= MOST_SERIES {
+            known.pop_first();
+        }
+        known.extend(sent.map(|latest| (series, latest)));
+    }
+}
+
+/// Counts the Event in its series, or else starts one. Returns the series' key and count.
+async fn send(
+    hub: &Cluster,
+    mut event: Value,
+    series: Option<(Key, u32)>,
+) -> Result<(Key, u32), client::Error> {
+    let events = Resource::core("Event", "events");
+    if let Some((key, count)) = series {
+        let fields = json!({"count": count + 1, "lastTimestamp": event["lastTimestamp"], "message": event["message"]});
+        // This fails once the Event has expired, and for an account that may only create them.
+        if hub.merge(&events, &key, &fields).await.is_ok() {
+            return Ok((key, count + 1));
+        }
+    }
+    event["metadata"]["name"] =
+        format!("{FIELD_MANAGER}-{:x}", Timestamp::now().as_nanosecond()).into();
+    let event = Object::new(event);
+    match hub.save(&events, &event).await {
+        Err(error) if !error.is_conflict() => Err(error),
+        _ => Ok((event.key(), 1)),
     }
 }

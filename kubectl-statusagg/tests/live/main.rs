@@ -10,6 +10,7 @@ mod clusterset;
 #[path = "../common/mod.rs"]
 mod common;
 mod completion;
+mod connections;
 mod deletions;
 mod events;
 mod fixtures;

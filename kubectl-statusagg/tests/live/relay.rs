@@ -22,7 +22,17 @@ struct State {
     /// A connection ends with the first cut after it began, however short that is.
     cuts: usize,
     refused: usize,
+    /// Every connection is cut once, when the traffic has grown to this length.
+    cut_at: Option<usize>,
     traffic: Vec<u8>,
+}
+
+impl State {
+    fn record(&mut self, bytes: &[u8]) {
+        self.traffic.extend(bytes);
+        let due = self.cut_at.take_if(|at| *at <= self.traffic.len());
+        self.cuts += usize::from(due.is_some());
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -80,6 +90,21 @@ impl Relay {
         (state.mode, state.cuts) = (Mode::Cut, state.cuts + 1);
     }
 
+    /// Closes the connections that are open when this many more bytes have come, and no later one.
+    pub fn cut_after(&self, bytes: usize) {
+        let mut state = self.state.lock().unwrap();
+        state.cut_at = Some(state.traffic.len() + bytes);
+    }
+
+    /// How many bytes have come, both ways.
+    pub fn length(&self) -> usize {
+        self.state.lock().unwrap().traffic.len()
+    }
+
+    pub fn cuts(&self) -> usize {
+        self.state.lock().unwrap().cuts
+    }
+
     pub fn open(&self) {
         self.state.lock().unwrap().mode = Mode::Open;
     }
@@ -125,7 +150,7 @@ fn pump(mut from: TcpStream, mut to: TcpStream, state: &Mutex<State>, cuts: usiz
         while position(state) == (Mode::Silent, cuts) {
             thread::sleep(POLL);
         }
-        state.lock().unwrap().traffic.extend(bytes);
+        state.lock().unwrap().record(bytes);
         if position(state).1 != cuts || to.write_all(bytes).is_err() {
             break;
         }

@@ -113,7 +113,12 @@ impl Cluster {
 
     /// Starts the server anew, running or not, and waits until it serves all that it did.
     pub fn restart(&self) -> Result<(), Error> {
-        self.server.start(&self.client, "/readyz")?;
+        self.restart_with(&[])
+    }
+
+    /// As [`Self::restart`], with more flags for kube-apiserver until its next start.
+    pub fn restart_with(&self, flags: &[&str]) -> Result<(), Error> {
+        self.server.start_with(flags, &self.client, "/readyz")?;
         Ok(crds::await_served(&self.client, self.crds.iter())?)
     }
 }

@@ -35,6 +35,15 @@ impl Server {
 
     /// Starts the server, in place of a running one, and waits until `client` can get `ready_path`.
     pub fn start(&self, client: &Client, ready_path: &str) -> Result<(), Error> {
+        self.start_with(&[], client, ready_path)
+    }
+
+    pub fn start_with(
+        &self,
+        flags: &[&str],
+        client: &Client,
+        ready_path: &str,
+    ) -> Result<(), Error> {
         let log = self.folder.join("log");
         let mut slot = self.process();
         *slot = None;
@@ -42,6 +51,7 @@ impl Server {
         // etcd refuses to start if one of its variables repeats a flag.
         command
             .args(&self.args)
+            .args(flags)
             .current_dir(&self.folder)
             .env_clear();
         // Collecting garbage less often saves a good part of the start-up time.

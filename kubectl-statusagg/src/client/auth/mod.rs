@@ -144,7 +144,7 @@ pub fn impersonation(user: &AuthInfo) -> Result<HeaderMap, String> {
     let mut add = |name: &str, values: &[String]| {
         (values.iter().filter(|value| !value.is_empty())).try_for_each(|value| {
             let name = HeaderName::try_from(format!("impersonate-{name}")).ok();
-            let header = name.zip(HeaderValue::from_str(value).ok());
+            let header = name.zip(HeaderValue::from_bytes(value.as_bytes()).ok());
             let (name, value) = header.ok_or("whom it impersonates cannot be put in a header")?;
             headers.append(name, value);
             Ok::<(), String>(())

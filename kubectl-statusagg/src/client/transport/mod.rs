@@ -1,49 +1,60 @@
-//! Connections to one API server, as client-go makes them: one, with HTTP/2, or as many as it takes
-//! where the server or a proxy in front of it speaks only HTTP/1.1.
+//! Connections to one API server, as client-go makes them: a request takes any that has a stream to
+//! spare, and otherwise dials. HTTP/1.1 has one stream, and HTTP/2 as many as the server allows.
 
 mod proxy;
 mod tls;
 
 use std::{
     env,
-    pin::pin,
+    error::Error,
+    io::{self, ErrorKind::*},
     sync::{
-        Arc, Mutex, PoisonError,
-        atomic::{AtomicBool, Ordering::Relaxed},
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
 };
 
 use bytes::Bytes;
-use http::{Request, Response, Uri};
+use futures::{FutureExt, future::poll_fn};
+use http::{Request, Response, Uri, header};
 use http_body_util::Full;
-use hyper::body::Incoming;
-use hyper_rustls::{FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder};
-use hyper_util::{
-    client::legacy::{self, connect::capture_connection},
-    rt::TokioExecutor,
+use hyper::{
+    body::Incoming,
+    client::conn::{http1, http2},
 };
+use hyper_rustls::{FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder};
+use hyper_util::{client::legacy::connect::Connection as _, rt::TokioExecutor};
 use kube::config;
+use tower::{BoxError, ServiceExt};
 
-use super::{auth::Identity, pacer::Turn};
+use super::{Cause, auth::Identity, pacer::Turn};
+use crate::api::text;
 
-/// An API server allows 100 streams on a connection, and a request beyond that would wait for one.
-const STREAMS_PER_CONNECTION: usize = 90;
+/// What Go assumes until the server has said how many streams it allows.
+const USUAL_STREAMS: usize = 100;
 
 pub struct Transport {
+    url: Uri,
     connector: HttpsConnector<proxy::Dialer>,
-    pools: Mutex<Vec<Arc<Pool>>>,
-    has_answered: AtomicBool,
+    /// Each request under way holds another reference to its connection.
+    connections: Mutex<Vec<Arc<Connection>>>,
+    /// What the last connection that answered allows; 0 before any has.
+    streams: AtomicUsize,
+    /// Requests that can share a connection wait here for it.
+    dialing: tokio::sync::Mutex<()>,
     /// No later session should use it.
     pub is_broken: AtomicBool,
     /// Held until the first answer.
     turn: Mutex<Option<Turn>>,
 }
 
-/// One HTTP/2 connection, or any number of HTTP/1.1 ones. Each request under way holds a reference.
-struct Pool {
-    client: legacy::Client<HttpsConnector<proxy::Dialer>, Full<Bytes>>,
-    /// Until the protocol is known, each request would dial for itself.
-    has_connected: tokio::sync::Mutex<bool>,
+enum Connection {
+    Http1(tokio::sync::Mutex<http1::SendRequest<Full<Bytes>>>),
+    /// With the server's limit on streams, which only the driver knows.
+    Http2(
+        http2::SendRequest<Full<Bytes>>,
+        Box<dyn Fn() -> usize + Send + Sync>,
+    ),
 }
 
 impl Transport {
@@ -53,95 +64,156 @@ impl Transport {
         identity: Option<&Identity>,
         turn: Option<Turn>,
     ) -> Result<Self, String> {
-        let proxy = proxy::choose(cluster.proxy_url.as_deref(), url, |name| {
-            env::var(name).ok()
-        })?;
-        let is_tls = |url: &Uri| url.scheme_str() == Some("https");
-        let tls = tls::config(
-            cluster,
-            identity,
-            is_tls(url) || proxy.as_ref().is_some_and(is_tls),
-        )?;
+        let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
+        let proxy = proxy::choose(cluster.proxy_url.as_deref(), url, variable)?;
+        let uses_tls = is_tls(url) || proxy.as_ref().is_some_and(is_tls);
+        let tls = tls::config(cluster, identity, uses_tls)?;
         let dialer = proxy::dialer(proxy, &tls)?;
 
         let mut builder = HttpsConnectorBuilder::new()
             .with_tls_config(tls)
             .https_or_http();
-        if let Some(name) = cluster
-            .tls_server_name
-            .clone()
-            .filter(|name| !name.is_empty())
-        {
-            let name = name
-                .try_into()
-                .map_err(|_| "its tls-server-name is not a host name")?;
+        if let Some(name) = cluster.tls_server_name.clone().filter(|it| !it.is_empty()) {
+            let name = name.try_into();
+            let name = name.map_err(|_| "its tls-server-name is not a host name")?;
             builder = builder.with_server_name_resolver(FixedServerNameResolver::new(name));
         }
-        let connector = match env::var_os("DISABLE_HTTP2").filter(|value| !value.is_empty()) {
-            Some(_) => builder.enable_http1().wrap_connector(dialer),
-            None => builder.enable_all_versions().wrap_connector(dialer),
-        };
         Ok(Self {
-            connector,
-            pools: Mutex::default(),
-            has_answered: AtomicBool::new(false),
+            url: url.clone(),
+            connector: match variable("DISABLE_HTTP2") {
+                Some(_) => builder.enable_http1().wrap_connector(dialer),
+                None => builder.enable_all_versions().wrap_connector(dialer),
+            },
+            connections: Mutex::default(),
+            streams: AtomicUsize::new(0),
+            dialing: Default::default(),
             is_broken: AtomicBool::new(false),
             turn: Mutex::new(turn),
         })
     }
 
     pub fn has_answered(&self) -> bool {
-        self.has_answered.load(Relaxed)
+        self.streams.load(Relaxed) > 0
     }
 
     /// The response counts as a stream for as long as its head is kept.
-    pub async fn send(
-        &self,
-        request: Request<Full<Bytes>>,
-    ) -> Result<Response<Incoming>, legacy::Error> {
-        let pool = self.pool();
-        let response = pool.send(request).await;
-        if !self.has_answered() {
-            self.has_answered.fetch_or(response.is_ok(), Relaxed);
-            *self.turn.lock().unwrap_or_else(PoisonError::into_inner) = None;
-        }
-        let mut response = response?;
-        response.extensions_mut().insert(pool);
-        Ok(response)
+    pub async fn send(&self, request: Request<Full<Bytes>>) -> Result<Response<Incoming>, Cause> {
+        let response = async {
+            let connection = self.connection().await?;
+            let mut response = connection.send(request).await.map_err(|error| {
+                // After a GOAWAY, the streams that the server has taken still run to their end.
+                lock(&self.connections).retain(|other| !Arc::ptr_eq(other, &connection));
+                Cause::dropped(&error)
+            })?;
+            self.streams.store(connection.streams(), Relaxed);
+            response.extensions_mut().insert(connection);
+            Ok(response)
+        };
+        let response = response.await;
+        *lock(&self.turn) = None;
+        response
     }
 
-    fn pool(&self) -> Arc<Pool> {
-        let mut pools = self.pools.lock().unwrap_or_else(PoisonError::into_inner);
-        let has_room = |pool: &&Arc<Pool>| Arc::strong_count(pool) <= STREAMS_PER_CONNECTION;
-        pools.iter().find(has_room).cloned().unwrap_or_else(|| {
-            let client = legacy::Client::builder(TokioExecutor::new());
-            let pool = Arc::new(Pool {
-                client: client.build(self.connector.clone()),
-                has_connected: false.into(),
-            });
-            pools.push(pool.clone());
-            pool
-        })
+    async fn connection(&self) -> Result<Arc<Connection>, Cause> {
+        if let Some(connection) = self.with_room() {
+            return Ok(connection);
+        }
+        let dialing = self.dialing.lock().await;
+        if let Some(connection) = self.with_room() {
+            return Ok(connection);
+        }
+        let _dialing = (self.streams.load(Relaxed) != 1).then_some(dialing);
+        let failure = |error: BoxError| match was_cut_off(&*error) {
+            true => Cause::dropped(&*error),
+            false => Cause::Transport(text::with_causes(&*error)),
+        };
+        let connection = Arc::new(self.dial().boxed().await.map_err(failure)?);
+        lock(&self.connections).push(connection.clone());
+        Ok(connection)
+    }
+
+    fn with_room(&self) -> Option<Arc<Connection>> {
+        let mut connections = lock(&self.connections);
+        connections.retain(|connection| !connection.is_closed());
+        let has_room = |it: &&Arc<Connection>| Arc::strong_count(it) <= it.streams();
+        connections.iter().find(has_room).cloned()
+    }
+
+    async fn dial(&self) -> Result<Connection, BoxError> {
+        let stream = self
+            .connector
+            .clone()
+            .oneshot(self.url.clone())
+            .boxed()
+            .await?;
+        if !stream.connected().is_negotiated_h2() {
+            let (sender, driver) = http1::handshake(stream).await?;
+            tokio::spawn(driver);
+            return Ok(Connection::Http1(sender.into()));
+        }
+        let known = Some(self.streams.load(Relaxed)).filter(|streams| *streams > 0);
+        let (sender, driver) = http2::Builder::new(TokioExecutor::new())
+            .initial_max_send_streams(known.unwrap_or(USUAL_STREAMS))
+            .handshake(stream)
+            .await?;
+        let driver = Arc::new(Mutex::new(driver));
+        let polled = driver.clone();
+        tokio::spawn(poll_fn(move |context| lock(&polled).poll_unpin(context)));
+        let streams = move || lock(&driver).current_max_send_streams();
+        Ok(Connection::Http2(sender, Box::new(streams)))
     }
 }
 
-impl Pool {
-    async fn send(
-        &self,
-        mut request: Request<Full<Bytes>>,
-    ) -> Result<Response<Incoming>, legacy::Error> {
-        let mut has_connected = self.has_connected.lock().await;
-        let connection = (!*has_connected).then(|| capture_connection(&mut request));
-        let mut response = pin!(self.client.request(request));
-        if let Some(mut connection) = connection {
-            let connected = async { connection.wait_for_connection_metadata().await.is_some() };
-            tokio::select! {
-                biased;
-                is_connected = connected => *has_connected = is_connected,
-                response = &mut response => return response,
-            }
+impl Connection {
+    fn streams(&self) -> usize {
+        match self {
+            Self::Http1(_) => 1,
+            Self::Http2(_, streams) => streams(),
         }
-        drop(has_connected);
-        response.await
     }
+
+    fn is_closed(&self) -> bool {
+        match self {
+            Self::Http1(sender) => sender.try_lock().is_ok_and(|sender| sender.is_closed()),
+            Self::Http2(sender, _) => sender.is_closed(),
+        }
+    }
+
+    async fn send(&self, mut request: Request<Full<Bytes>>) -> hyper::Result<Response<Incoming>> {
+        let mut sender = match self {
+            Self::Http2(sender, _) => return sender.clone().send_request(request).await,
+            Self::Http1(sender) => sender.lock().await,
+        };
+        let url = std::mem::take(request.uri_mut()).into_parts();
+        let host = url.authority.and_then(|host| host.as_str().parse().ok());
+        request
+            .headers_mut()
+            .extend(host.map(|host| (header::HOST, host)));
+        *request.uri_mut() = url.path_and_query.map(Uri::from).unwrap_or_default();
+        sender.ready().await?;
+        sender.send_request(request).await
+    }
+}
+
+pub fn is_tls(url: &Uri) -> bool {
+    url.scheme_str() == Some("https")
+}
+
+/// Whether the other side took the connection and then closed it. One that refuses it is down.
+fn was_cut_off(error: &(dyn Error + 'static)) -> bool {
+    let Some(error) = error.downcast_ref::<io::Error>() else {
+        return error.source().is_some_and(was_cut_off);
+    };
+    [
+        ConnectionReset,
+        ConnectionAborted,
+        BrokenPipe,
+        UnexpectedEof,
+    ]
+    .contains(&error.kind())
+        || error.get_ref().is_some_and(|inner| was_cut_off(inner))
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

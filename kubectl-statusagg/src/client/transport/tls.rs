@@ -4,13 +4,16 @@ use std::sync::{Arc, LazyLock};
 
 use kube::config;
 use rustls::{
-    ClientConfig, DigitallySignedStruct, Error, InconsistentKeys, RootCertStore, SignatureScheme,
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, InconsistentKeys, RootCertStore,
+    SignatureScheme,
     client::{
         Resumption, WebPkiServerVerifier,
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
+        verify_server_name,
     },
     crypto::{CryptoProvider, ring},
     pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime, pem::PemObject},
+    server::ParsedCertificate,
     sign::{CertifiedKey, SingleCertAndKey},
 };
 
@@ -43,7 +46,7 @@ pub fn config(
 ) -> Result<ClientConfig, String> {
     let verifier = match is_used && cluster.insecure_skip_tls_verify != Some(true) {
         true => verifier(cluster)?,
-        false => Arc::new(TrustAnyone),
+        false => Arc::new(Trust::Anyone),
     };
     let builder = ClientConfig::builder_with_provider(CRYPTO.clone())
         .with_safe_default_protocol_versions()
@@ -70,10 +73,13 @@ fn verifier(cluster: &config::Cluster) -> Result<Verifier, String> {
     let Some(authority) = authority else {
         return SYSTEM_ROOTS.clone();
     };
+    let certificates: Vec<_> = CertificateDer::pem_slice_iter(&authority)
+        .flatten()
+        .collect();
     let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&authority).flatten());
+    roots.add_parsable_certificates(certificates.iter().cloned());
     match WebPkiServerVerifier::builder_with_provider(roots.into(), CRYPTO.clone()).build() {
-        Ok(verifier) => Ok(verifier),
+        Ok(verifier) => Ok(Arc::new(Trust::Authority(verifier, certificates))),
         Err(_) => Err("its certificate-authority holds no PEM certificate".to_owned()),
     }
 }
@@ -101,38 +107,67 @@ fn client_certificate(identity: &Identity) -> Result<SingleCertAndKey, &'static 
     }
 }
 
-/// `insecure-skip-tls-verify`.
 #[derive(Debug)]
-struct TrustAnyone;
+enum Trust {
+    /// `insecure-skip-tls-verify`.
+    Anyone,
+    /// What these certificates have signed, and as in Go, they themselves.
+    Authority(Verifier, Vec<CertificateDer<'static>>),
+}
 
-impl ServerCertVerifier for TrustAnyone {
+impl ServerCertVerifier for Trust {
     fn verify_server_cert(
         &self,
-        _: &CertificateDer<'_>,
-        _: &[CertificateDer<'_>],
-        _: &ServerName<'_>,
-        _: &[u8],
-        _: UnixTime,
+        leaf: &CertificateDer<'_>,
+        chain: &[CertificateDer<'_>],
+        name: &ServerName<'_>,
+        ocsp: &[u8],
+        now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
+        let Self::Authority(verifier, certificates) = self else {
+            return Ok(ServerCertVerified::assertion());
+        };
+        let verified = verifier.verify_server_cert(leaf, chain, name, ocsp, now);
+        // webpki finds these two only in a certificate whose dates it has accepted.
+        let lacks_only_an_issuer = match &verified {
+            Err(Error::InvalidCertificate(CertificateError::UnknownIssuer)) => true,
+            Err(Error::InvalidCertificate(CertificateError::Other(error))) => {
+                matches!(
+                    error.0.downcast_ref(),
+                    Some(webpki::Error::CaUsedAsEndEntity)
+                )
+            }
+            _ => false,
+        };
+        if !lacks_only_an_issuer || !certificates.contains(leaf) {
+            return verified;
+        }
+        verify_server_name(&ParsedCertificate::try_from(leaf)?, name)?;
         Ok(ServerCertVerified::assertion())
     }
 
     fn verify_tls12_signature(
         &self,
-        _: &[u8],
-        _: &CertificateDer<'_>,
-        _: &DigitallySignedStruct,
+        message: &[u8],
+        leaf: &CertificateDer<'_>,
+        signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        Ok(HandshakeSignatureValid::assertion())
+        match self {
+            Self::Anyone => Ok(HandshakeSignatureValid::assertion()),
+            Self::Authority(verifier, _) => verifier.verify_tls12_signature(message, leaf, signed),
+        }
     }
 
     fn verify_tls13_signature(
         &self,
-        _: &[u8],
-        _: &CertificateDer<'_>,
-        _: &DigitallySignedStruct,
+        message: &[u8],
+        leaf: &CertificateDer<'_>,
+        signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        Ok(HandshakeSignatureValid::assertion())
+        match self {
+            Self::Anyone => Ok(HandshakeSignatureValid::assertion()),
+            Self::Authority(verifier, _) => verifier.verify_tls13_signature(message, leaf, signed),
+        }
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {

@@ -3,7 +3,6 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use clap::Parser;
-use kube::api::{Api, DynamicObject, ListParams};
 use tokio::time::{Instant, timeout_at};
 
 use crate::{
@@ -76,22 +75,11 @@ impl Lookup {
     async fn list(&self, type_: &str) -> Option<Vec<String>> {
         let hub = self.hub().await?;
         let resource = *resource::resolve(type_, &hub.served).ok()?.first()?;
-        let (client, described) = (hub.cluster.client(), client::api_resource(resource));
-        let api: Api<DynamicObject> = match &self.connection.as_ref()?.namespace {
-            _ if !resource.namespaced => Api::all_with(client, &described),
-            Some(namespace) => Api::namespaced_with(client, namespace, &described),
-            None => Api::default_namespaced_with(client, &described),
-        };
-        let listed = timeout_at(self.deadline, api.list_metadata(&ListParams::default()))
-            .await
-            .ok()?
-            .ok()?;
-        Some(
-            listed
-                .into_iter()
-                .filter_map(|object| object.metadata.name)
-                .collect(),
-        )
+        let namespace = self.connection.as_ref()?.namespace.as_deref();
+        let query =
+            client::Query::in_namespace(namespace.unwrap_or(hub.cluster.default_namespace()));
+        let names = hub.cluster.names(resource, &query);
+        timeout_at(self.deadline, names).await.ok()?.ok()
     }
 
     async fn hub(&self) -> Option<Hub> {

@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use kube::Api;
-use kube::api::{DeleteParams, DynamicObject, PostParams, Preconditions};
+use kube::core::ObjectMeta;
 use serde_json::{Value, json};
 
 use super::Live;
 use crate::{
-    api::{GroupKind, Resource, json::text},
+    api::{GroupKind, Object, Resource, json::text},
     client::{self, Cluster},
     scorecard::csv,
 };
@@ -34,54 +33,28 @@ pub(super) enum Error {
 
 pub(super) struct Subject {
     cluster: Cluster,
-    api: Api<DynamicObject>,
+    served: Resource,
     created: Value,
 }
 
 impl Subject {
     pub async fn create(live: &Live, resource: &Value) -> Result<Self, Error> {
         let resource = &with_namespace_variable(live, resource)?;
-        let mut object = fresh_copy(resource)?;
-        let name = object.metadata.name.clone().ok_or(Error::Unnamed)?;
-        object
-            .metadata
-            .annotations
-            .get_or_insert_default()
-            .insert(RUN_ANNOTATION.to_owned(), live.run_id.clone());
-
-        let (cluster, api) = (live.hub.cluster.clone(), api_for(live, resource)?);
-        let params = PostParams {
-            field_manager: Some("statusagg".to_owned()),
-            ..PostParams::default()
-        };
-        let created = match cluster
-            .attempt(|| "create it".to_owned(), api.create(&params, &object))
-            .await
-        {
-            Ok(created) => json!(created),
+        let (cluster, served) = (live.hub.cluster.clone(), served_as(live, resource)?);
+        let object = fresh_copy(live, resource, &served)?;
+        let created = match cluster.save(&served, &object).await {
+            Ok(created) => created,
             // The object may have been made all the same, even by a try that was then repeated.
-            Err(error) => {
-                let found = cluster
-                    .attempt(|| "get it".to_owned(), api.get(&name))
-                    .await;
-                let is_ours =
-                    |found: &Value| found["metadata"]["annotations"][RUN_ANNOTATION] == live.run_id;
-                let error = if error.is_conflict() {
-                    Error::Exists
-                } else {
-                    Error::Cluster(error)
-                };
-                found
-                    .ok()
-                    .map(|found| json!(found))
-                    .filter(is_ours)
-                    .ok_or(error)?
-            }
+            Err(error) => match cluster.get(&served, &object.key()).await {
+                Ok(Some(found)) if found.annotation(RUN_ANNOTATION) == Some(&live.run_id) => found,
+                _ if error.is_conflict() => return Err(Error::Exists),
+                _ => return Err(Error::Cluster(error)),
+            },
         };
         Ok(Self {
             cluster,
-            api,
-            created,
+            served,
+            created: created.to_json(),
         })
     }
 
@@ -91,36 +64,15 @@ impl Subject {
 
     /// The object as it is now; `None` once it is gone, even if another has taken its name.
     pub async fn read(&self) -> Result<Option<Value>, client::Error> {
-        let found = self
-            .cluster
-            .attempt(
-                || "get it".to_owned(),
-                self.api.get_opt(self.metadata("name")),
-            )
-            .await?;
-        Ok(found
-            .map(|found| json!(found))
-            .filter(|found| found["metadata"]["uid"] == self.metadata("uid")))
+        let key = Object::new(self.created.clone()).key();
+        let found = self.cluster.get(&self.served, &key).await?;
+        let found = found.filter(|found| found.metadata()["uid"] == self.metadata("uid"));
+        Ok(found.map(|found| found.to_json()))
     }
 
     pub async fn delete(&self) -> Result<(), client::Error> {
-        let uid = Some(self.metadata("uid").to_owned());
-        let params = DeleteParams::background().preconditions(Preconditions {
-            uid,
-            resource_version: None,
-        });
-        match self
-            .cluster
-            .attempt(
-                || "delete it".to_owned(),
-                self.api.delete(self.metadata("name"), &params),
-            )
-            .await
-        {
-            // A conflict means that ours is gone and the name is now someone else's.
-            Err(error) if !error.is_not_found() && !error.is_conflict() => Err(error),
-            _ => Ok(()),
-        }
+        let object = Object::new(self.created.clone());
+        self.cluster.delete(&self.served, &object).await
     }
 
     fn metadata(&self, field: &str) -> &str {
@@ -143,11 +95,10 @@ fn with_namespace_variable(live: &Live, resource: &Value) -> Result<Value, Error
     if live.resources.is_none() {
         return Ok(resource.clone());
     }
-    let client = live.hub.cluster.client();
     let namespace = live
         .namespace
         .as_deref()
-        .unwrap_or(client.default_namespace());
+        .unwrap_or(live.hub.cluster.default_namespace());
     let text = resource.to_string();
     let parts: Vec<String> = text
         .split("$${")
@@ -157,38 +108,28 @@ fn with_namespace_variable(live: &Live, resource: &Value) -> Result<Value, Error
 }
 
 /// The resource without its status, which must come from the operator, or what a server filled in.
-fn fresh_copy(resource: &Value) -> Result<DynamicObject, Error> {
-    let metadata = &resource["metadata"];
+fn fresh_copy(live: &Live, resource: &Value, served: &Resource) -> Result<Object, Error> {
+    let given = &resource["metadata"];
+    let kept = json!({"name": given["name"], "labels": given["labels"], "annotations": given["annotations"]});
+    let mut metadata: ObjectMeta = serde_json::from_value(kept).map_err(Error::Malformed)?;
+    metadata.name.as_ref().ok_or(Error::Unnamed)?;
+    let annotations = metadata.annotations.get_or_insert_default();
+    annotations.insert(RUN_ANNOTATION.to_owned(), live.run_id.clone());
+    let own = given["namespace"].as_str().filter(|it| !it.is_empty());
+    let namespace = live.namespace.as_deref().or(own);
+    let namespace = namespace.unwrap_or(live.hub.cluster.default_namespace());
+    metadata.namespace = served.namespaced.then(|| namespace.to_owned());
     let mut fields = resource.as_object().cloned().unwrap_or_default();
     fields.remove("status");
-    fields.insert(
-        "metadata".to_owned(),
-        json!({"name": metadata["name"], "labels": metadata["labels"], "annotations": metadata["annotations"]}),
-    );
-    serde_json::from_value(fields.into()).map_err(Error::Malformed)
+    fields.insert("metadata".to_owned(), json!(metadata));
+    Ok(Object::new(fields.into()))
 }
 
-fn api_for(live: &Live, resource: &Value) -> Result<Api<DynamicObject>, Error> {
-    let csv::Api {
-        group,
-        version,
-        kind,
-    } = csv::Api::of_object(resource);
-    let served = live
-        .hub
-        .resource(&GroupKind::new(group, kind))
-        .ok_or(Error::NotServed)?;
-    let target = client::api_resource(&Resource {
-        version: version.to_owned(),
-        ..served.clone()
-    });
-    let client = live.hub.cluster.client().clone();
-    let own = resource["metadata"]["namespace"]
-        .as_str()
-        .filter(|namespace| !namespace.is_empty());
-    Ok(match live.namespace.as_deref().or(own) {
-        _ if !served.namespaced => Api::all_with(client, &target),
-        Some(namespace) => Api::namespaced_with(client, namespace, &target),
-        None => Api::default_namespaced_with(client, &target),
+fn served_as(live: &Live, resource: &Value) -> Result<Resource, Error> {
+    let api = csv::Api::of_object(resource);
+    let served = live.hub.resource(&GroupKind::new(api.group, api.kind));
+    Ok(Resource {
+        version: api.version.to_owned(),
+        ..served.ok_or(Error::NotServed)?.clone()
     })
 }

@@ -15,6 +15,7 @@ use tempfile::TempDir;
 use crate::{
     common::{Ran, plugin},
     front_end::{FrontEnd, Reply},
+    relay::Relay,
     test_env::TestEnv,
 };
 
@@ -199,6 +200,44 @@ fn the_message_of_a_member_that_answers_503_is_shown() {
     user.plugin("--members edge")
         .exits(3)
         .says("on edge: down for maintenance");
+}
+
+#[test]
+fn a_user_whose_name_is_not_ascii_can_be_impersonated() {
+    let user = User::new();
+    user.has(|access| access.user["as"] = "jörg".into());
+    user.both_fail("").says(r#"User "jörg""#);
+    user.both_succeed("--as jörg --as-group system:masters");
+}
+
+#[test]
+fn no_credentials_are_sent_without_tls() {
+    let user = User::new();
+    let relay = Relay::to(user.env.cluster("hub").url());
+    let server = relay.url("http").replace("://", "://admin:in-the-url@");
+    user.has(|access| access.cluster = json!({"server": server}));
+    let said = format!("{:?}", user.plugin("-v 9").exits(2));
+    let traffic = relay.traffic();
+    assert!(traffic.contains("GET /api"), "{traffic}");
+    for secret in [user.token(), "in-the-url", "uthorization"] {
+        assert!(
+            !traffic.contains(secret) && !said.contains(secret),
+            "{traffic}{said}"
+        );
+    }
+}
+
+#[test]
+fn a_token_that_an_error_page_repeats_is_masked() {
+    let user = User::new();
+    let page = format!(
+        "bad gateway; Authorization: Bearer {0}; for {0}",
+        user.token()
+    );
+    let proxy = FrontEnd::answering(Reply::Json(502, page.into()));
+    user.has(|access| access.cluster = proxy.access("").cluster);
+    let ran = user.plugin("-v 9").exits(2).says("Bearer ***; for ***");
+    assert!(!ran.stderr.contains(user.token()));
 }
 
 /// An administrator's X.509 v1 certificate, with a key on this curve.

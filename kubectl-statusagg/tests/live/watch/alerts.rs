@@ -92,6 +92,32 @@ fn an_event_is_recorded_for_each_change_of_verdict_and_for_nothing_else() {
 }
 
 #[test]
+fn a_verdict_that_keeps_flipping_makes_one_series_for_each_verdict() {
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    let watch = Background::watching(&mut env.command(&format!("{PATIENT} --record-events")));
+    env.hub_shows("rates", HEALTHY);
+    for _ in 0..10 {
+        for (reason, shown) in [("NotAllowed", "False NotAllowed"), ("Accepted", HEALTHY)] {
+            env.report("edge-2", "rates", reason);
+            env.hub_shows("rates", shown);
+        }
+    }
+    watch.stop().exits(0);
+    let path = format!("/api/v1/namespaces/{}/events", env.namespace);
+    let list = env
+        .client("hub")
+        .request(http::Method::GET, &path, None)
+        .unwrap();
+    let counts = list["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["count"]);
+    assert_eq!(Vec::from_iter(counts), [10, 10]);
+}
+
+#[test]
 fn a_refused_event_is_said_once_and_fails_no_merge_and_the_flag_prints_the_right() {
     let rbac = RbacEnv::new();
     rbac.grant("httproutes");

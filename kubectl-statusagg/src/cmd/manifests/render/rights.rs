@@ -90,7 +90,12 @@ impl Rights {
     pub fn record_events(&mut self, targets: &[Target]) {
         for target in targets {
             for query in written(target) {
-                self.add(&["create"], "", "events", &events_of(target, &query));
+                self.add(
+                    &["create", "patch"],
+                    "",
+                    "events",
+                    &events_of(target, &query),
+                );
             }
         }
     }

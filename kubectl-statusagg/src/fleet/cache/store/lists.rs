@@ -181,9 +181,7 @@ impl Lists {
             // An outage is told once. But each missing right is named, and so is a later lockout.
             WatchEvent::Lost(error) => {
                 let is_news = match &old {
-                    State::Lost(old) => {
-                        old.stable_words() != error.stable_words() && error.is_lockout()
-                    }
+                    State::Lost(old) => old.outage() != error.outage() && error.is_lockout(),
                     _ => !was_down || error.is_forbidden(),
                 };
                 self.commands

@@ -317,7 +317,7 @@ fn with_no_right_to_list_gateways_there_is_one_warning_and_no_outage() {
         let error = client::Error {
             cluster: member.to_owned(),
             action: "list gateways".to_owned(),
-            cause: kube::Error::Api(refusal.boxed()).into(),
+            cause: Cause::Refused(refusal.boxed()),
         };
         it.apply(&format!("{member} gateways"), WatchEvent::Lost(error));
         commands.extend(it.commands());
