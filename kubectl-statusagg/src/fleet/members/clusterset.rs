@@ -4,7 +4,10 @@ use futures::{StreamExt, TryStreamExt, stream};
 use kube::config::{self, AuthInfo};
 use serde_json::Value;
 
-use super::{Member, SECRETS_AT_ONCE, inventory::untrusted};
+use super::{
+    Member, SECRETS_AT_ONCE,
+    inventory::{stand_in, untrusted},
+};
 use crate::{
     api::{GroupKind, Key, Object, Resource, json},
     client::{self, Cluster, ClusterConfig, Contexts},
@@ -78,7 +81,13 @@ impl ClusterSet {
                             .and_then(|it| login(name, server, &it));
                         login.unwrap_or_else(|why| ClusterConfig::unusable(name, why))
                     }
-                    None => contexts.member(name),
+                    None => {
+                        let server = member["server"].as_str().filter(|it| !it.is_empty());
+                        stand_in(
+                            contexts.member(name),
+                            &Vec::from_iter(server.map(str::to_owned)),
+                        )
+                    }
                 },
             ))
         });

@@ -80,7 +80,7 @@ impl Member {
 
     pub fn new(name: &str, provider: &'static str, source: Source) -> Self {
         Self {
-            name: name.into(),
+            name: crate::api::text::masked(name).into(),
             provider,
             labels: Value::Null,
             source,

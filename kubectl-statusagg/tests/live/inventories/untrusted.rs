@@ -135,6 +135,52 @@ fn argo_cds_exec_needs_the_flag_or_a_context_of_the_members_name() {
 }
 
 #[test]
+fn a_context_stands_in_only_for_a_member_at_its_own_server() {
+    for source in [
+        Source::ArgoCd,
+        Source::ClusterApi,
+        Source::ClusterProfiles,
+        Source::Secrets,
+    ] {
+        let rbac = RbacEnv::new();
+        let list = Inventory::new(&rbac, source);
+        list.put("west", &rbac.env.cluster("edge-2").access());
+        for (cluster, code) in [("edge-2", 0), ("edge-1", 3)] {
+            let contexts = [("hub", "hub"), ("west", cluster)]
+                .map(|(name, it)| (name, rbac.env.cluster(it).access()));
+            let ran =
+                Ran::of(&mut rbac.plugin(&contexts, &format!("get httproutes {}", list.flags())))
+                    .exits(code);
+            assert_eq!(
+                ran.stderr.contains("the context of its name is for"),
+                code != 0,
+                "{ran:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_login_in_a_servers_url_is_in_no_name_or_message() {
+    let rbac = RbacEnv::new();
+    let list = Inventory::new(&rbac, Source::ArgoCd);
+    let url = rbac.env.cluster("edge-2").url();
+    let server = url.replace("://", &format!("://admin:{VALUE}@"));
+    let labels = json!({"argocd.argoproj.io/secret-type": "cluster"});
+    list.secret("unnamed", "Opaque", &labels, &json!({"server": server}));
+    let ran = rbac
+        .env
+        .run(&format!("aggregate httproutes -v 9 {}", list.flags()))
+        .exits(3);
+    let message = rbac.env.hub_shows("rates", "Unknown ClusterUnreachable");
+    assert!(
+        message.starts_with(&format!("0/1 clusters; {url}: ")),
+        "{message}"
+    );
+    assert!(!format!("{ran:?}").contains(VALUE), "{ran:?}");
+}
+
+#[test]
 fn a_malformed_secret_is_named_with_its_field_and_never_its_value() {
     let rbac = RbacEnv::new();
     let list = Inventory::new(&rbac, Source::ArgoCd);

@@ -91,9 +91,8 @@ pub(super) fn entry(secret: &Object, options: &Options, hub: &Hub) -> Option<Ent
         }),
     };
     let (name, namespaces) = (text("name"), text("namespaces"));
-    let name = [name.trim(), server, secret.name()]
-        .into_iter()
-        .find(|name| !name.is_empty())?;
+    let names = [name.trim(), server, secret.name()];
+    let name = names.into_iter().find(|name| !name.is_empty())?;
     let namespaces = Namespaces {
         names: namespaces
             .split(',')
@@ -103,10 +102,14 @@ pub(super) fn entry(secret: &Object, options: &Options, hub: &Hub) -> Option<Ent
             .collect(),
         cluster_scoped: text("clusterResources") == "true",
     };
+    let mut entry = Entry::new(name, secret, login);
+    if !["", IN_CLUSTER].contains(&server) {
+        entry.servers = vec![server.to_owned()];
+    }
     Some(Entry {
         unique_name: secret.name().to_owned(),
         namespaces: Some(namespaces).filter(|it| !it.names.is_empty()),
-        ..Entry::new(name, secret, login)
+        ..entry
     })
 }
 

@@ -22,9 +22,15 @@ pub(super) async fn entries(
             &format!("{}-kubeconfig", cluster.name()),
         );
         let secret = hub.cluster.secret(&key).await?;
-        let login =
-            secret.and_then(|secret| untrusted::kubeconfig(&secret, &["value"], allow_exec));
+        let (login, server) = match secret {
+            Ok(secret) => untrusted::kubeconfig(&secret, &["value"], allow_exec),
+            Err(why) => (Err(why), None),
+        };
+        let endpoint = &cluster.spec()["controlPlaneEndpoint"];
+        let host = endpoint["host"].as_str().filter(|host| !host.is_empty());
+        let endpoint = host.map(|host| format!("https://{host}:{}", endpoint["port"]));
         Ok(Entry {
+            servers: server.into_iter().chain(endpoint).collect(),
             not_ready: not_ready(cluster.status())
                 .map(|why| format!("its Cluster {} {why}", cluster.key())),
             ..Entry::new(cluster.name(), cluster, login)

@@ -10,7 +10,7 @@ pub(super) mod untrusted;
 use std::{
     collections::{BTreeMap, HashMap},
     pin::pin,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use futures::StreamExt;
@@ -19,10 +19,13 @@ use kube::config::{ExecConfig, ExecInteractiveMode};
 pub use self::profiles::AccessProviders;
 use super::{Error, Member, Namespaces, Request, Source};
 use crate::{
-    api::{GroupKind, Object, Resource, Selector},
-    client::{ClusterConfig, Contexts, Event, Kubeconfig, Query},
+    api::{GroupKind, Object, Resource, Selector, text},
+    client::{self, ClusterConfig, Contexts, Event, Kubeconfig, Query},
     fleet::discovery::{self, Hub},
 };
+
+/// A proxy may swallow the events of a watch, so a quiet one is not believed for longer than this.
+const RELIST_AFTER: Duration = Duration::from_secs(30);
 
 /// Whose objects the list is made of.
 #[derive(Clone)]
@@ -41,6 +44,7 @@ pub struct Inventory {
     options: Options,
     /// The resourceVersion and the kubeconfig that the last members were made from.
     last: Option<(String, Contexts)>,
+    listed_at: Instant,
 }
 
 /// What applies to every list.
@@ -62,6 +66,8 @@ struct Entry {
     labels: serde_json::Value,
     /// Or why there is none, in words that hold no value from a Secret.
     login: Result<ClusterConfig, String>,
+    /// Its addresses, which may be known where the login is of no use.
+    servers: Vec<String>,
     not_ready: Option<String>,
     namespaces: Option<Namespaces>,
 }
@@ -72,6 +78,11 @@ impl Entry {
             name: name.to_owned(),
             unique_name: object.key().to_string(),
             labels: object.labels().clone(),
+            servers: Vec::from_iter(
+                login
+                    .iter()
+                    .filter_map(|it| Some(it.address()?.0.to_string())),
+            ),
             login,
             not_ready: None,
             namespaces: None,
@@ -115,6 +126,7 @@ impl Inventory {
             },
             options,
             last: None,
+            listed_at: Instant::now(),
         }
     }
 
@@ -183,7 +195,8 @@ impl Inventory {
         let last = self
             .last
             .take()
-            .filter(|(_, last)| self.is_watched() && last.is_same(&contexts));
+            .filter(|(_, last)| self.is_watched() && last.is_same(&contexts))
+            .filter(|_| self.listed_at.elapsed() < RELIST_AFTER);
         if let Some((version, _)) = last
             && let Some(version) = self.unchanged_since(hub, resource, version).await
         {
@@ -192,6 +205,7 @@ impl Inventory {
         }
 
         let (objects, version) = hub.cluster.list_whole(resource, &self.query).await?;
+        self.listed_at = Instant::now();
         let each = objects.iter();
         let entries = match &self.vendor {
             Vendor::ArgoCd => each
@@ -248,8 +262,7 @@ impl Inventory {
             };
             let config = match (entry.not_ready, entry.login) {
                 (Some(why), _) => ClusterConfig::not_ready(&name, why),
-                // Its server too, or whoever writes the list could have the user's credentials sent anywhere.
-                _ if contexts.has(&name) => contexts.member(&name),
+                _ if contexts.has(&name) => stand_in(contexts.member(&name), &entry.servers),
                 (None, Ok(config)) => config.named(&name),
                 (None, Err(why)) => ClusterConfig::unusable(&name, why),
             };
@@ -261,4 +274,25 @@ impl Inventory {
         };
         entries.into_iter().map(member).collect()
     }
+}
+
+/// A context of a member's name, unless it leads to another cluster than the list does. The context
+/// keeps its own server, or whoever writes the list could have the user's credentials sent anywhere.
+pub(super) fn stand_in(context: ClusterConfig, servers: &[String]) -> ClusterConfig {
+    let Some(((own, _), listed)) = context.address().zip(servers.first()) else {
+        return context;
+    };
+    if servers
+        .iter()
+        .any(|server| client::is_same_server(&own, server))
+    {
+        return context;
+    }
+    let why = format!(
+        "it is listed at {}, and the context of its name is for {own}; rename the context, or if both \
+         are one cluster, add --members {}",
+        text::masked(listed),
+        context.name,
+    );
+    ClusterConfig::unusable(&context.name, why)
 }

@@ -16,6 +16,9 @@ use crate::{
 
 const EXTENSIONS: &str = "clusterprofiles.multicluster.x-k8s.io/exec";
 
+/// The second list is the first under its old name.
+const OFFERS: [&str; 2] = ["accessProviders", "credentialProviders"];
+
 /// The content of `--clusterprofile-provider-file`.
 #[derive(Clone, Default, Deserialize)]
 pub struct AccessProviders {
@@ -90,7 +93,13 @@ impl AccessProviders {
         let unhealthy = Condition::all_in(profile.status())
             .into_iter()
             .find(is_unhealthy);
+        let offers = OFFERS
+            .iter()
+            .flat_map(|list| json::items(&profile.status()[list]));
         Entry {
+            servers: offers
+                .filter_map(|it| Some(it["cluster"]["server"].as_str()?.to_owned()))
+                .collect(),
             not_ready: unhealthy
                 .map(|it| problem(&format!("ControlPlaneHealthy is {}", it.status))),
             ..Entry::new(
@@ -104,16 +113,13 @@ impl AccessProviders {
     /// By the first provider in the file that the profile names too.
     fn login(&self, profile: &Object) -> Result<ClusterConfig, String> {
         let offered = |provider: &AccessProvider| {
-            // The second list is the first under its old name.
-            ["accessProviders", "credentialProviders"]
-                .into_iter()
-                .find_map(|list| {
-                    let mut items = json::items(&profile.status()[list]).iter();
-                    Some((
-                        format!("status.{list}"),
-                        items.find(|item| item["name"] == provider.name)?,
-                    ))
-                })
+            OFFERS.into_iter().find_map(|list| {
+                let mut items = json::items(&profile.status()[list]).iter();
+                Some((
+                    format!("status.{list}"),
+                    items.find(|item| item["name"] == provider.name)?,
+                ))
+            })
         };
         let found = self
             .providers

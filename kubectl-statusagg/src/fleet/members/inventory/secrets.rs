@@ -26,12 +26,10 @@ const NAME_LABELS: [&str; 4] = [
 pub(super) fn entry(secret: &Object, allow_exec: bool) -> Entry {
     let label = |name: &&str| secret.labels()[*name].as_str().filter(|it| !it.is_empty());
     let name = NAME_LABELS.iter().find_map(label).unwrap_or(secret.name());
+    let (login, server) = untrusted::kubeconfig(secret, &KEYS, allow_exec);
     Entry {
         unique_name: secret.name().to_owned(),
-        ..Entry::new(
-            name,
-            secret,
-            untrusted::kubeconfig(secret, &KEYS, allow_exec),
-        )
+        servers: Vec::from_iter(server),
+        ..Entry::new(name, secret, login)
     }
 }

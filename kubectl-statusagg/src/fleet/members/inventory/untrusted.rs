@@ -35,24 +35,32 @@ fn malformed(key: &str, path: &str) -> String {
     }
 }
 
-/// The current context of the kubeconfig under the first of `keys` that a Secret has.
+/// The current context of the kubeconfig under the first of `keys` that a Secret has, and its server.
 pub fn kubeconfig(
     secret: &Object,
     keys: &[&str],
     allow_exec: bool,
-) -> Result<ClusterConfig, String> {
-    for key in keys {
-        if let Some(text) = text(secret, key)? {
-            return current_context(&text, key, allow_exec).map_err(|what| problem(secret, &what));
+) -> (Result<ClusterConfig, String>, Option<String>) {
+    let mut server = None;
+    let mut login = || {
+        for key in keys {
+            if let Some(text) = text(secret, key)? {
+                let (cluster, user) =
+                    current_context(&text, key).map_err(|it| problem(secret, &it))?;
+                server.clone_from(&cluster.server);
+                let login = vetted(cluster, user, allow_exec);
+                return login.map_err(|what| problem(secret, &format!("{key} {what}")));
+            }
         }
-    }
-    Err(problem(
-        secret,
-        &format!("there is no key {}", keys.join(", ")),
-    ))
+        Err(problem(
+            secret,
+            &format!("there is no key {}", keys.join(", ")),
+        ))
+    };
+    (login(), server)
 }
 
-fn current_context(text: &str, key: &str, allow_exec: bool) -> Result<ClusterConfig, String> {
+fn current_context(text: &str, key: &str) -> Result<(Cluster, AuthInfo), String> {
     let tree: Value = serde_saphyr::from_str(text).map_err(|_| format!("{key} is not YAML"))?;
     let file = kubeconfig::from_value(tree).map_err(|path| malformed(key, &path))?;
     let current = file.current_context.filter(|name| !name.is_empty());
@@ -74,7 +82,7 @@ fn current_context(text: &str, key: &str, allow_exec: bool) -> Result<ClusterCon
         .into_iter()
         .find(|it| Some(&it.name) == context.user.as_ref());
     let user = user.and_then(|it| it.auth_info).unwrap_or_default();
-    vetted(cluster, user, allow_exec).map_err(|what| format!("{key} {what}"))
+    Ok((cluster, user))
 }
 
 /// The error goes on from the name of what holds the login.
