@@ -30,6 +30,8 @@ pub enum Reply {
     /// As that cluster's administrator.
     Forward(kube::Client),
     Json(u16, Value),
+    /// 200, with no body.
+    Empty,
     Hang,
 }
 
@@ -166,6 +168,7 @@ async fn respond(request: Request<Incoming>, state: &State) -> Result<Response<B
             }
         }
         Reply::Json(code, answer) => (code, answer),
+        Reply::Empty => return Ok(Response::new(Body::empty())),
         Reply::Hang => std::future::pending().await,
     };
     let response = Response::builder()

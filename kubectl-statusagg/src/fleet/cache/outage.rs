@@ -63,6 +63,20 @@ impl OutageTimer {
         self.lost_at = Some(now + self.timeouts.probe_interval() + self.timeouts.unreachable_after);
     }
 
+    /// At the start, the list, the probe and the watch each get the time for a first answer. So a
+    /// slow member that a single list can read is not lost to a watch.
+    pub fn progressed(&mut self, now: Instant) {
+        if !self.has_answered && self.last.is_none() {
+            self.lost_at = Some(now + self.timeouts.first_answer);
+        }
+    }
+
+    /// The pause before the next try, which doubles each time.
+    pub fn back_off(&mut self) -> Duration {
+        let doubled = (self.retry * 2).min(self.timeouts.probe_interval() / 2);
+        std::mem::replace(&mut self.retry, doubled)
+    }
+
     pub fn reset_backoff(&mut self) {
         self.retry = FIRST_RETRY;
     }
@@ -99,8 +113,7 @@ impl OutageTimer {
         });
         // Tries come closer as the time runs out, so that a short outage is never reported.
         let half_the_rest = self.lost_at.map_or(self.retry, |at| (at - now) / 2);
-        let retry_at = now + self.retry.min(half_the_rest).max(FIRST_RETRY);
-        self.retry = (self.retry * 2).min(self.timeouts.probe_interval() / 2);
+        let retry_at = now + self.back_off().min(half_the_rest).max(FIRST_RETRY);
         self.last = Some((error.clone(), retry_at));
         let lost_at = self.lost_at.take_if(|at| *at <= retry_at);
         (lost_at.map(|at| (at, error)), retry_at)

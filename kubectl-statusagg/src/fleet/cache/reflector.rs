@@ -3,6 +3,7 @@
 //! A silent link raises no error, so each watch is short: the server has to end it on time. That
 //! probes the very stream that the changes come over, which kube's own watcher cannot. A server
 //! whose store is dead still takes watches, so between two of them it has to read from its store.
+//! If the store has moved on and the watch said nothing, the next watch has to prove that it can.
 
 use std::{convert::Infallible, pin::pin, sync::Arc, time::Duration};
 
@@ -112,10 +113,8 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
             let server = session
                 .insert(self.in_time(outage, self.cluster.log_in()).await?)
                 .server();
-            let Some(listing) = self
-                .in_time(outage, self.list(&self.cluster, &self.query))
-                .await?
-            else {
+            let list = self.list(&self.cluster, &self.query);
+            let Some(listing) = self.in_time(outage, list).await? else {
                 outage.answered(Instant::now());
                 (self.sink)(WatchEvent::NotServed);
                 sleep(span).await;
@@ -123,6 +122,8 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
             };
             let (resource, mut version) = (listing.resource, listing.version);
             let (mut unannounced, mut last_probe) = (Some(listing.objects), None);
+            let mut was_quiet = false;
+            outage.progressed(Instant::now());
             loop {
                 let reconfigured = self.cluster.reconfigured();
                 let now = session.insert(self.in_time(outage, self.cluster.log_in()).await?);
@@ -135,6 +136,13 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
                 if last_probe.is_some_and(|last| !probe.continues(&last, &version)) {
                     continue 'list;
                 }
+                outage.progressed(Instant::now());
+                if let Some(witness) = probe.witness(&version).filter(|_| was_quiet) {
+                    outage.answered(Instant::now());
+                    if !self.delivers(&resource, &witness, outage.timeouts()).await {
+                        continue 'list;
+                    }
+                }
                 last_probe = Some(probe);
                 let watch = self.cluster.watch(&resource, &self.query, &version, span);
                 let events = self.in_time(outage, watch).await?;
@@ -144,21 +152,36 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
                     (self.sink)(WatchEvent::Listed(objects));
                 }
 
-                let started = Instant::now();
+                let (started, from) = (Instant::now(), version.clone());
                 tokio::select! {
                     biased;
                     ended = self.forward(events, &mut version) => ended?,
                     () = sleep(outage.timeouts().overdue_after()) => return Err(self.silence()),
                     () = reconfigured => continue,
                 }
-                if started.elapsed() < span / 2 {
-                    // A server that is going down ends watches at once.
-                    sleep(FIRST_RETRY).await;
-                } else {
+                was_quiet = version == from;
+                if started.elapsed() >= span / 2 || !was_quiet {
                     outage.reset_backoff();
+                }
+                if started.elapsed() < span / 2 {
+                    // A server that is going down ends watches at once, and so do some proxies.
+                    sleep(outage.back_off()).await;
                 }
             }
         }
+    }
+
+    /// Whether a watch for an object that exists says so. Behind a front end that swallows events
+    /// none does, and then only listing again shows a change.
+    async fn delivers(&self, resource: &Resource, witness: &Query, timeouts: Timeouts) -> bool {
+        let first_event = Box::pin(async {
+            let events = self
+                .cluster
+                .watch(resource, witness, "0", timeouts.probe_interval());
+            pin!(events.await.ok()?).next().await?.ok()
+        });
+        let first_event = tokio::time::timeout(timeouts.overdue_after(), first_event).await;
+        matches!(first_event, Ok(Some(_)))
     }
 
     async fn forward(

@@ -4,6 +4,7 @@ use super::{HEALTHY, IMPATIENT, PATIENT, UNREACHABLE};
 use crate::{
     background::Background,
     fixtures::route,
+    front_end::{FrontEnd, Reply},
     kubeconfig::KubeconfigOverride,
     test_env::{TestEnv, eventually},
 };
@@ -74,6 +75,33 @@ fn a_silent_member_delays_no_other() {
     env.report("edge-1", "rates", "NotAllowed");
     env.hub_shows("rates", "False NotAllowed");
     watch.stop().exits(0);
+}
+
+#[test]
+fn a_change_shows_behind_a_front_end_whose_watches_deliver_nothing() {
+    for ends_at_once in [true, false] {
+        let env = TestEnv::new();
+        env.healthy_routes(&["rates"]);
+        let edge = Reply::from(env.cluster("edge-2"));
+        let front_end = FrontEnd::with(move |path, _| {
+            if path.contains("watch=true") {
+                if ends_at_once {
+                    return Reply::Empty;
+                }
+                *path = path
+                    .replace("/namespaces/", "/namespaces/not-")
+                    .replace("Bookmarks=true", "Bookmarks=false");
+            }
+            edge.clone()
+        });
+        let mut kubeconfig = KubeconfigOverride::new(&env);
+        kubeconfig.change("edge-2", |access| *access = front_end.access(""));
+        let arguments = IMPATIENT.replace("4s", "12s");
+        let _watch = Background::watching(&mut kubeconfig.command(&env, &arguments));
+        env.hub_shows("rates", HEALTHY);
+        env.report("edge-2", "rates", "NotAllowed");
+        env.hub_shows("rates", "False NotAllowed");
+    }
 }
 
 #[test]
