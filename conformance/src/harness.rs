@@ -20,7 +20,8 @@ use crate::scenario::{self, Binding, Scenario, Selector, Template};
 /// The default suites below a folder, and the clusters for them, which start when a test needs them.
 pub struct Suite {
     templates: Vec<Template>,
-    clusters: Vec<String>,
+    /// The tests that the command line selects, so that only their clusters start.
+    selected: OnceLock<Vec<String>>,
     runner: OnceLock<Result<Runner, String>>,
 }
 
@@ -49,6 +50,14 @@ pub fn main(folder: &Path, plugin: &Path, more: &[SuiteTest]) -> ExitCode {
         let suite = Arc::clone(&suite);
         trials.push(Trial::test(name, move || test(&suite)));
     }
+    let selected = trials.iter().filter(|trial| !args.is_filtered_out(trial));
+    let selected: Vec<_> = selected.map(|trial| trial.name().to_owned()).collect();
+    if !more
+        .iter()
+        .any(|(name, _)| selected.iter().any(|it| it == name))
+    {
+        suite.selected.get_or_init(|| selected);
+    }
     libtest_mimic::run(&args, trials).exit_code()
 }
 
@@ -58,15 +67,12 @@ impl Suite {
             .into_iter()
             .collect::<Result<Vec<_>, _>>()?;
         templates.retain(|template| Selector::default().selects(&template.title.labels));
-        let mut suite = Self {
+        let suite = Self {
             templates,
-            clusters: Vec::new(),
+            selected: OnceLock::new(),
             runner: OnceLock::new(),
         };
-        suite.clusters = scenario::clusters_of(&suite.scenarios()?)
-            .into_iter()
-            .map(str::to_owned)
-            .collect();
+        suite.scenarios()?;
         Ok(suite)
     }
 
@@ -100,15 +106,24 @@ impl Suite {
 
     fn start(&self) -> Result<Runner, Box<dyn std::error::Error>> {
         let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let provider = variable("STATUSAGG_PROVIDER")
+            .map_or(Ok(Kind::Local), |name| Kind::from_str(&name, true))?;
+        let mut scenarios = self.scenarios()?;
+        scenarios.retain(|scenario| {
+            let name = scenario.title.full_name();
+            scenario.applies_to(provider)
+                && self
+                    .selected
+                    .get()
+                    .is_none_or(|names| names.contains(&name))
+        });
+        let names = scenario::clusters_of(&scenarios);
         let options = provider::Options {
-            provider: variable("STATUSAGG_PROVIDER")
-                .map_or(Ok(Kind::Local), |name| Kind::from_str(&name, true))?,
             image: variable("STATUSAGG_KIND_IMAGE"),
-            contexts: Default::default(),
             crds: Crds::from_env()?,
-            setup: None,
+            workloads: scenario::with_workloads(&names),
+            ..provider::Options::new(provider)
         };
-        let names: Vec<_> = self.clusters.iter().map(String::as_str).collect();
         Ok(Runner::new(Fleet::start(&options, &names)?))
     }
 }

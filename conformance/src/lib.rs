@@ -22,5 +22,6 @@ pub mod report;
 pub mod runner;
 pub mod scenario;
 mod suggest;
+pub mod workloads;
 
 pub use provider::local;

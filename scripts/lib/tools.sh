@@ -30,6 +30,8 @@ need() {
   for program in "${missing[@]}"; do
     if [[ $program == promtool ]]; then
       install_promtool
+    elif [[ $program == kube-* && -x $cache/packages/kube-apiserver/bin/$program ]]; then
+      ln -sf "$cache/packages/kube-apiserver/bin/$program" "$cache/bin/$program"
     else
       install_with_conda "$program" || download_release "$program" || give_up "$program"
     fi
@@ -38,7 +40,7 @@ need() {
 
 conda_package() {
   case $1 in
-  kube-apiserver) echo "kubernetes-server=$kubernetes_version" ;;
+  kube-apiserver | kube-controller-manager | kube-scheduler) echo "kubernetes-server=$kubernetes_version" ;;
   kubectl) echo "kubernetes-client=$kubernetes_version" ;;
   traefik) echo "traefik=$traefik_version" ;;
   helm) echo "kubernetes-helm=$helm_version" ;;
@@ -85,7 +87,7 @@ download_release() (
   os=$(uname -s | tr '[:upper:]' '[:lower:]')
   arch=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
   case $1 in
-  kube-apiserver | kubectl)
+  kube-apiserver | kube-controller-manager | kube-scheduler | kubectl)
     base=https://dl.k8s.io/release/v$kubernetes_version/bin/$os/$arch
     file=$1 sums=$1.sha256 program=$1
     ;;

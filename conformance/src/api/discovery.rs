@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Client, Error, Method};
+use super::{Client, Error, Method, items};
 
 /// One version of a type that a cluster serves.
 #[derive(Debug, Clone, Deserialize)]
@@ -101,16 +101,16 @@ impl Client {
     /// In the server's order of preference.
     fn discover(&self) -> Result<Vec<Resource>, Error> {
         let groups = self.request(Method::GET, "/apis", None)?;
-        let versions = list(&groups["groups"])
+        let versions = items(&groups["groups"])
             .iter()
-            .flat_map(|group| list(&group["versions"]));
+            .flat_map(|group| items(&group["versions"]));
         let mut served = Vec::new();
         for api_version in ["v1"]
             .into_iter()
             .chain(versions.filter_map(|version| version["groupVersion"].as_str()))
         {
             match self.request(Method::GET, &root_path(api_version), None) {
-                Ok(answer) => served.extend(resources(api_version, list(&answer["resources"]))),
+                Ok(answer) => served.extend(resources(api_version, items(&answer["resources"]))),
                 // One broken aggregated API must not hide the others.
                 Err(Error::Refused { .. }) => {}
                 Err(error) => return Err(error),
@@ -132,8 +132,4 @@ fn resources(api_version: &str, listed: &[Value]) -> impl Iterator<Item = Resour
                 .any(|entry| entry["name"] == format!("{}/status", resource.plural)),
             ..resource
         })
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -13,6 +13,7 @@
 //! ```
 
 mod discovery;
+mod mirror;
 mod object;
 mod transport;
 
@@ -24,6 +25,7 @@ use serde_json::{Value, json};
 
 pub use discovery::Resource;
 pub use http::Method;
+pub use mirror::Mirror;
 pub use object::Object;
 use transport::Transport;
 
@@ -110,6 +112,22 @@ impl Client {
     /// What errors call this cluster.
     pub fn name(&self) -> &str {
         self.transport.name()
+    }
+
+    /// The same connection under another name.
+    pub fn named(&self, name: &str) -> Self {
+        Self {
+            transport: self.transport.named(name),
+            served: Arc::clone(&self.served),
+        }
+    }
+
+    /// The items of the list at `path`.
+    pub fn list(&self, path: &str) -> Result<Vec<Value>, Error> {
+        match self.request(Method::GET, path, None)?["items"].take() {
+            Value::Array(items) => Ok(items),
+            _ => Ok(Vec::new()),
+        }
     }
 
     /// The body of any path, such as `/metrics`.
@@ -221,6 +239,16 @@ impl Client {
             .unwrap_or_default()
             .to_owned())
     }
+}
+
+/// A field's text, which is empty if it has none.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// A field's items, which are none unless it is a list.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// Splits `TYPE/NAME`.

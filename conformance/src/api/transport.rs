@@ -21,8 +21,8 @@ static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
 #[derive(Clone)]
 pub struct Transport {
     name: Arc<str>,
-    client: kube::Client,
-    runtime: &'static Runtime,
+    pub(super) client: kube::Client,
+    pub(super) runtime: &'static Runtime,
 }
 
 impl Transport {
@@ -53,6 +53,13 @@ impl Transport {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub fn named(&self, name: &str) -> Self {
+        Self {
+            name: name.into(),
+            ..self.clone()
+        }
     }
 
     pub fn json(

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Error, assignment, note};
+use super::{Error, assignment, note, simulate};
 use crate::crds::{self, Crds};
 use crate::interrupt::catch_interrupts;
 use crate::provider::{self, Fleet, Kind};
@@ -28,13 +28,23 @@ pub struct ClusterArgs {
     /// Run this once for each cluster, with KUBECONFIG, KIND_CLUSTER_NAME and STATUSAGG_CLUSTER set
     #[arg(long, value_name = "SCRIPT")]
     setup: Option<PathBuf>,
+    /// For the provider local: run the real controller manager and scheduler, with simulated nodes. On the hub, or on the --members of `up`
+    #[arg(long)]
+    workloads: bool,
     /// Leave the clusters running, and print how to use and remove them
     #[arg(long)]
     pub keep: bool,
 }
 
 impl ClusterArgs {
-    pub fn options(&self) -> Result<provider::Options, Error> {
+    /// `workloads` are the clusters that --workloads is about.
+    pub fn options(&self, workloads: &[String]) -> Result<provider::Options, Error> {
+        if self.workloads && self.provider != Kind::Local {
+            return Err(Error::BadInput(
+                "--workloads needs --provider local; other clusters have nodes of their own"
+                    .to_owned(),
+            ));
+        }
         let existing = self.provider == Kind::Existing;
         if !existing && !self.clusters.is_empty() {
             return Err(Error::BadInput(
@@ -56,22 +66,31 @@ impl ClusterArgs {
                 .iter()
                 .try_fold(base, |crds, path| crds.with(path))?,
             setup: self.setup.clone(),
+            workloads: if self.workloads {
+                workloads.to_vec()
+            } else {
+                Vec::new()
+            },
         })
     }
 
     /// Removes the fleet, or keeps it and says how to go on.
-    pub fn release(&self, fleet: Fleet) {
+    pub fn release(&self, fleet: Fleet) -> Result<(), Error> {
         if self.keep {
+            for cluster in fleet.with_workloads() {
+                simulate::hand_over(&fleet, cluster)?;
+            }
             note(format!(
                 "The clusters are kept. To use them:\n  export KUBECONFIG='{}'",
                 fleet.kubeconfig().display()
             ));
             note(format!("To remove them:\n  {}", fleet.keep().join("\n  ")));
         }
+        Ok(())
     }
 }
 
-pub fn start(options: &provider::Options, names: &[&str]) -> Result<Fleet, Error> {
+pub fn start(options: &provider::Options, names: &[String]) -> Result<Fleet, Error> {
     catch_interrupts()?;
     note(format!(
         "Preparing {} on the provider {}",

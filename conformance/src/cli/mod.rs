@@ -6,6 +6,7 @@ mod output;
 mod run;
 mod scorecard;
 mod selection;
+mod simulate;
 mod up;
 mod warnings;
 
@@ -52,6 +53,8 @@ enum Command {
     Up(up::Args),
     /// Run as a custom test of the operator scorecard: print one TestStatus and nothing else
     Scorecard(scorecard::Args),
+    #[command(hide = true)]
+    Simulate(simulate::Args),
 }
 
 /// What ends a command early.
@@ -86,6 +89,7 @@ pub fn main() -> ExitCode {
         }
         Ok(Command::Up(args)) => up::run(&args),
         Ok(Command::Scorecard(args)) => scorecard::run(&args),
+        Ok(Command::Simulate(args)) => simulate::run(&args),
         Err(usage)
             if usage.use_stderr()
                 && std::env::args_os()

@@ -12,7 +12,7 @@ use super::{Error, note, warn, warnings};
 use crate::interrupt::interrupted;
 use crate::provider::{self, Kind, Options};
 use crate::runner::{Failure, Outcome, Plugin, Runner, Settings, Verdict};
-use crate::scenario::{self, Binding, Scenario, Source, Title};
+use crate::scenario::{self, Binding, HUB, Scenario, Source, Title};
 
 const JOBS: usize = 4;
 /// Scenarios for a Gateway controller are many, and spend their time waiting for it.
@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     }
     warn(warnings::unknown_variables(&binding, &scenarios));
     warn(warnings::misspelt_features(&args.features, &scenarios));
-    let options = args.clusters.options()?;
+    let mut options = args.clusters.options(&[HUB.to_owned()])?;
     let needing_clusters = needing_clusters(&scenarios, &options, args.allow_skips)?;
     let settings = Settings {
         plugin: plugin_for(&needing_clusters, args.plugin.as_deref())?,
@@ -82,7 +82,9 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     if let Some(plugin) = &settings.plugin {
         note(format!("Testing {}", plugin.path().display()));
     }
-    let fleet = match clusters::start(&options, &scenario::clusters_of(needing_clusters)) {
+    let names = scenario::clusters_of(needing_clusters);
+    options.workloads.extend(scenario::with_workloads(&names));
+    let fleet = match clusters::start(&options, &names) {
         Err(Error::Clusters(error))
             if !matches!(error, provider::Error::Lacking(_)) && !interrupted() =>
         {
@@ -105,7 +107,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     });
     let fleet = runner.into_fleet();
     let logs = fleet.setup_logs();
-    args.clusters.release(fleet);
+    args.clusters.release(fleet)?;
     // A report of the scenarios that happened to end would look like a pass.
     if !interrupted() {
         args.output.report(&mut outcomes, &logs, start.elapsed())?;

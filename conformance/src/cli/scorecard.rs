@@ -10,7 +10,6 @@ use serde_json::Value;
 use super::run::{exit_code, plugin_for};
 use super::selection::{Selection, Values, bind_all};
 use super::{Error, print};
-use crate::crds::Crds;
 use crate::input;
 use crate::interrupt::catch_interrupts;
 use crate::process::TempDir;
@@ -75,11 +74,8 @@ fn outcomes(args: &Args) -> Result<Vec<Outcome>, Error> {
     };
     let contexts = [(HUB.to_owned(), args.context.clone())].into();
     let options = provider::Options {
-        provider: Kind::Existing,
-        image: None,
         contexts,
-        crds: Crds::default(),
-        setup: None,
+        ..provider::Options::new(Kind::Existing)
     };
     Ok(Runner::new(Fleet::start(&options, &[HUB])?).run_all(&scenarios, &settings, 4, |_| ()))
 }

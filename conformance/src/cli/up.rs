@@ -24,16 +24,21 @@ pub struct Args {
 
 /// Exits as the command does.
 pub fn run(args: &Args) -> Result<ExitCode, Error> {
-    let mut names = vec![HUB];
+    let mut names = vec![HUB.to_owned()];
     for member in &args.members {
-        if !is_dns_label(member) || names.contains(&member.as_str()) {
+        if !is_dns_label(member) || names.contains(member) {
             return Err(Error::BadInput(format!(
                 "--members: `{member}` is not a DNS label, or names a cluster twice"
             )));
         }
-        names.push(member);
+        names.push(member.clone());
     }
-    let fleet = start(&args.clusters.options()?, &names)?;
+    let workloads = if args.members.is_empty() {
+        &names
+    } else {
+        &args.members
+    };
+    let fleet = start(&args.clusters.options(workloads)?, &names)?;
     let code = match args.command.split_first() {
         Some((program, rest)) => run_against(&fleet, Command::new(program).args(rest)),
         None if args.clusters.keep => Ok(ExitCode::SUCCESS),
@@ -45,7 +50,7 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
             )
         }
     };
-    args.clusters.release(fleet);
+    args.clusters.release(fleet)?;
     code
 }
 

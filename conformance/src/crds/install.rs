@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::{Crd, Crds};
-use crate::api::{self, Client};
+use crate::api::{self, Client, text};
 use crate::deadline::Deadline;
 
 const SERVED_TIMEOUT: Duration = Duration::from_secs(180);
@@ -83,8 +83,4 @@ fn served(client: &Client, api_version: &str, kinds: &[&str]) -> Result<(), api:
     kinds
         .iter()
         .try_for_each(|kind| client.resource_of(api_version, kind).map(drop))
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

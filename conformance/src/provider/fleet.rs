@@ -25,6 +25,7 @@ pub struct Fleet {
     provider: Box<dyn Provider>,
     kind: Kind,
     crds: Crds,
+    workloads: Vec<String>,
     temp_dir: TempDir,
 }
 
@@ -42,7 +43,8 @@ struct Background {
 
 impl Fleet {
     /// Gets the named clusters, side by side.
-    pub fn start(options: &Options, names: &[&str]) -> Result<Self, Error> {
+    pub fn start(options: &Options, names: &[impl AsRef<str>]) -> Result<Self, Error> {
+        let names = &Vec::from_iter(names.iter().map(AsRef::as_ref));
         if let Some(script) = options
             .setup
             .as_ref()
@@ -65,14 +67,24 @@ impl Fleet {
             provider,
             kind: options.provider,
             crds: options.crds.clone(),
+            workloads: options.workloads.clone(),
             temp_dir,
         };
-        fleet.write_kubeconfig(&fleet.kubeconfig(), "default", names)?;
+        fleet.write_kubeconfig(
+            &fleet.kubeconfig(),
+            "default",
+            names.iter().map(|name| (name, name)),
+        )?;
         Ok(fleet)
     }
 
     pub fn provider(&self) -> Kind {
         self.kind
+    }
+
+    /// The clusters that run workloads on simulated nodes.
+    pub fn with_workloads(&self) -> &[String] {
+        &self.workloads
     }
 
     /// A private folder that lasts as long as the clusters.
@@ -115,18 +127,15 @@ impl Fleet {
         self.temp_dir.path().join("kubeconfig")
     }
 
-    /// Writes a kubeconfig with only some of the clusters.
+    /// Writes a kubeconfig with these contexts, each given as its name and its cluster's.
     pub fn write_kubeconfig(
         &self,
         path: &Path,
         namespace: &str,
-        names: &[impl AsRef<str>],
+        contexts: impl Iterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     ) -> Result<(), Error> {
-        let context = |name| Ok((name, self.cluster(name)?.access.clone()));
-        let contexts = names
-            .iter()
-            .map(AsRef::as_ref)
-            .map(context)
+        let contexts = contexts
+            .map(|(name, cluster)| Ok((name, self.cluster(cluster.as_ref())?.access.clone())))
             .collect::<Result<Vec<_>, Error>>()?;
         Ok(kubeconfig::write_with_namespace(
             path, namespace, &contexts,

@@ -51,6 +51,22 @@ pub struct Options {
     pub crds: Crds,
     /// A program to run once for each cluster.
     pub setup: Option<PathBuf>,
+    /// For `local`: the clusters that run workloads.
+    pub workloads: Vec<String>,
+}
+
+impl Options {
+    /// Bare clusters, with no CRD.
+    pub fn new(provider: Kind) -> Self {
+        Self {
+            provider,
+            image: None,
+            contexts: BTreeMap::new(),
+            crds: Crds::default(),
+            setup: None,
+            workloads: Vec::new(),
+        }
+    }
 }
 
 /// All that `--setup` or a script, and what it left running, has printed.
@@ -118,7 +134,11 @@ fn start(options: &Options, names: &[&str], folder: &Path) -> Result<Box<dyn Pro
             options.image.as_deref(),
             folder,
         )?),
-        Kind::Local => Box::new(local::Fleet::start_with(names, &options.crds)?),
+        Kind::Local => {
+            let fleet = local::Fleet::start_with(names, &options.crds)?;
+            fleet.start_workloads(&options.workloads)?;
+            Box::new(fleet)
+        }
         Kind::Existing => Box::new(existing::Clusters::find(names, &options.contexts)?),
     })
 }

@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::clusters::Clusters;
 use super::outcome::StepError;
 use crate::api::{self, Method, Object};
 use crate::deadline::Deadline;
-use crate::provider;
 
 /// Long enough for an operator to run its finalizer, and for a namespace to be emptied.
 const REMOVAL_TIMEOUT: Duration = Duration::from_secs(120);
 
-pub struct CreatedObjects {
-    provider: provider::Kind,
+pub struct CreatedObjects<'a> {
+    clusters: Clusters<'a>,
     entries: Vec<Entry>,
 }
 
@@ -25,10 +25,10 @@ struct Entry {
     finalizers: Vec<Value>,
 }
 
-impl CreatedObjects {
-    pub fn new(provider: provider::Kind) -> Self {
+impl<'a> CreatedObjects<'a> {
+    pub fn new(clusters: Clusters<'a>) -> Self {
         Self {
-            provider,
+            clusters,
             entries: Vec::new(),
         }
     }
@@ -115,7 +115,7 @@ impl CreatedObjects {
             .filter(|entry| !(keep && is_inside(&entry.object)));
         let deadline = Deadline::after(REMOVAL_TIMEOUT);
         let remove = |entry: &Entry| {
-            match entry.delete(self.provider) {
+            match entry.delete(self.clusters) {
                 // It is gone, or another object has its name now.
                 Err(error) if matches!(error.code(), Some(404 | 409)) => return Ok(()),
                 result => result?,
@@ -133,7 +133,7 @@ impl CreatedObjects {
 }
 
 impl Entry {
-    fn delete(&self, provider: provider::Kind) -> Result<(), api::Error> {
+    fn delete(&self, clusters: Clusters) -> Result<(), api::Error> {
         self.object.delete_if(&json!({"uid": self.uid}))?;
         if !self.finalizers.is_empty() {
             let stored = self.object.get()?;
@@ -143,8 +143,10 @@ impl Entry {
             self.object
                 .patch(&json!({"metadata": {"finalizers": others}}))?;
         }
-        // A local cluster has no controller manager to finish a namespace off.
-        if provider == provider::Kind::Local && is_namespace(&self.object) {
+        // It is the controller manager that finishes a namespace off.
+        if is_namespace(&self.object)
+            && !clusters.has_controller_manager(self.object.client().name())
+        {
             let mut namespace = self.object.get()?;
             namespace["spec"] = json!({"finalizers": []});
             self.object.client().request(

@@ -65,7 +65,7 @@ impl<'a> ScenarioRun<'a> {
         let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self.scenario.namespace}});
         let clusters = self.scenario.clusters.iter();
         for cluster in clusters.filter(|_| !self.settings.shared_namespace) {
-            let object = self.fleet.client(cluster)?.object_of("", &namespace)?;
+            let object = self.clusters.client(cluster)?.object_of("", &namespace)?;
             self.created.apply(&object, &namespace)?;
         }
         Ok(())
@@ -88,7 +88,7 @@ impl<'a> ScenarioRun<'a> {
             Action::Disconnect(disconnect) => {
                 for cluster in disconnect.clusters.iter() {
                     self.outages.insert(cluster, disconnect.mode);
-                    self.fleet.disconnect(cluster, disconnect.mode)?;
+                    self.clusters.disconnect(cluster, disconnect.mode)?;
                 }
             }
             Action::Reconnect(reconnect) => reconnect
@@ -117,7 +117,7 @@ impl<'a> ScenarioRun<'a> {
     fn reconnect(&mut self, cluster: &str) -> Result<(), provider::Error> {
         self.outages
             .remove(cluster)
-            .map_or(Ok(()), |outage| self.fleet.reconnect(cluster, outage))
+            .map_or(Ok(()), |outage| self.clusters.reconnect(cluster, outage))
     }
 
     fn finish(mut self, mut verdict: Verdict) -> (Verdict, Vec<Failure>, String) {

@@ -4,6 +4,7 @@ mod activity;
 mod artifacts;
 mod baseline;
 mod check;
+mod clusters;
 mod created;
 mod expect;
 mod features;
@@ -26,6 +27,7 @@ use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::Instant;
 
 use activity::Activity;
+use clusters::Clusters;
 use features::ClassFeatures;
 pub use outcome::{Failure, Outcome, Verdict};
 pub use plugin::Plugin;
@@ -119,13 +121,18 @@ impl Runner {
         }
         let start = Instant::now();
         let (verdict, warnings, log) =
-            ScenarioRun::new(scenario, &self.fleet, settings, &self.activity).run();
+            ScenarioRun::new(self.clusters(scenario), settings, &self.activity).run();
         Outcome {
             warnings,
             log,
             duration: start.elapsed(),
             ..Outcome::new(scenario.title.clone(), verdict)
         }
+    }
+
+    fn clusters<'a>(&'a self, scenario: &'a Scenario) -> Clusters<'a> {
+        let fleet = &self.fleet;
+        Clusters { fleet, scenario }
     }
 
     /// Whether the scenario reaches beyond its namespace, so that it could disturb others.

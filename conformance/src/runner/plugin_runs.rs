@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::time::Duration;
 
+use super::clusters::Clusters;
 use super::invocation::{Invocation, exit_code};
 use super::outcome::StepError;
 use super::plugin::Plugin;
 use super::workspace::Workspace;
 use crate::deadline::Deadline;
-use crate::provider::Fleet;
-use crate::scenario::Scenario;
 use crate::scenario::steps::{Action, Await, ExpectOutput, Run};
 
 /// For a command that only reads, on a busy machine.
@@ -24,20 +23,18 @@ pub struct PluginRuns<'a> {
     workspace: Option<Workspace<'a>>,
     /// The steps whose runs must not end by themselves.
     daemons: Vec<usize>,
-    scenario: &'a Scenario,
-    fleet: &'a Fleet,
+    clusters: Clusters<'a>,
     plugin: Option<&'a Plugin>,
 }
 
 impl<'a> PluginRuns<'a> {
-    pub fn new(scenario: &'a Scenario, fleet: &'a Fleet, plugin: Option<&'a Plugin>) -> Self {
+    pub fn new(clusters: Clusters<'a>, plugin: Option<&'a Plugin>) -> Self {
         Self {
             started: BTreeMap::new(),
             scripts: BTreeMap::new(),
             workspace: None,
             daemons: Vec::new(),
-            scenario,
-            fleet,
+            clusters,
             plugin,
         }
     }
@@ -45,7 +42,7 @@ impl<'a> PluginRuns<'a> {
     fn workspace(&mut self) -> Result<&Workspace<'a>, StepError> {
         let workspace = match (self.workspace.take(), self.plugin) {
             (Some(workspace), _) => workspace,
-            (None, Some(plugin)) => Workspace::new(self.scenario, self.fleet, plugin)?,
+            (None, Some(plugin)) => Workspace::new(self.clusters, plugin)?,
             (None, None) => {
                 return Err(StepError::Impossible(
                     "there is no plugin to run".to_owned(),
@@ -82,6 +79,7 @@ impl<'a> PluginRuns<'a> {
             return self.check_end(index, None, timeout);
         }
         let mut later = self
+            .clusters
             .scenario
             .steps
             .iter()
@@ -151,8 +149,9 @@ impl<'a> PluginRuns<'a> {
         for (index, (invocation, keep_running)) in std::mem::take(&mut self.scripts) {
             log.insert(index, invocation.transcript(index));
             if keep_running {
-                let name = format!("{}-step-{}", self.scenario.title.name, index + 1);
-                self.fleet
+                let name = format!("{}-step-{}", self.clusters.scenario.title.name, index + 1);
+                self.clusters
+                    .fleet
                     .adopt(name, invocation.process, invocation.outputs.into());
             }
         }

@@ -16,8 +16,13 @@ impl Runner {
     ) -> Option<Verdict> {
         let provider = self.fleet.provider();
         if !scenario.applies_to(provider) {
+            let hint = if scenario.workloads {
+                "; its workloads need --provider local"
+            } else {
+                ""
+            };
             return Some(Verdict::Skipped(format!(
-                "not applicable on the provider {provider}"
+                "not applicable on the provider {provider}{hint}"
             )));
         }
         match self.not_applicable(scenario, settings) {
@@ -33,7 +38,7 @@ impl Runner {
             }
         };
         scenario.clusters.iter().find_map(|cluster| {
-            let client = match self.fleet.client(cluster) {
+            let client = match self.clusters(scenario).client(cluster) {
                 Ok(client) => client,
                 Err(error) => return Some(unmet(error.to_string())),
             };
@@ -75,6 +80,10 @@ impl Runner {
                 settings.timeout,
             )?);
         }
+        // The hub is shared with scenarios that did not ask, so only the user can give it workloads.
+        let lacks_workloads = scenario.workloads
+            && scenario.clusters == [HUB]
+            && !self.clusters(scenario).has_workloads(HUB);
         let lacks_plugin = scenario.runs_check() && settings.plugin.is_none();
         // Whoever confines a run to one namespace has a controller that may watch no other.
         let lacks_namespace = settings.shared_namespace
@@ -84,6 +93,7 @@ impl Runner {
                 .any(|object| object["kind"] == "Namespace");
         Ok(features::unmet(needed, &supported)
             .or_else(|| scenario.lacks.clone())
+            .or_else(|| lacks_workloads.then(|| "it needs --workloads".to_owned()))
             .or_else(|| {
                 lacks_plugin.then(|| {
                     "it needs kubectl and kubectl-statusagg on PATH, or --plugin".to_owned()

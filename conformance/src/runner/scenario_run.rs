@@ -7,21 +7,21 @@ use serde_json::Value;
 use super::Settings;
 use super::activity::Activity;
 use super::baseline::Baselines;
+use super::clusters::Clusters;
 use super::created::CreatedObjects;
 use super::outcome::{Failure, StepError};
 use super::plugin_runs::PluginRuns;
 use super::watch::version;
 use crate::api::Object;
 use crate::matcher::is_decided;
-use crate::provider::Fleet;
 use crate::scenario::Scenario;
 use crate::scenario::steps::Outage;
 
 pub struct ScenarioRun<'a> {
     pub scenario: &'a Scenario,
-    pub fleet: &'a Fleet,
+    pub clusters: Clusters<'a>,
     pub settings: &'a Settings,
-    pub created: CreatedObjects,
+    pub created: CreatedObjects<'a>,
     pub baselines: Baselines,
     pub runs: PluginRuns<'a>,
     pub outages: BTreeMap<&'a str, Outage>,
@@ -35,19 +35,14 @@ pub struct ScenarioRun<'a> {
 }
 
 impl<'a> ScenarioRun<'a> {
-    pub fn new(
-        scenario: &'a Scenario,
-        fleet: &'a Fleet,
-        settings: &'a Settings,
-        activity: &'a Activity,
-    ) -> Self {
+    pub fn new(clusters: Clusters<'a>, settings: &'a Settings, activity: &'a Activity) -> Self {
         Self {
-            scenario,
-            fleet,
+            scenario: clusters.scenario,
+            clusters,
             settings,
-            created: CreatedObjects::new(fleet.provider()),
+            created: CreatedObjects::new(clusters),
             baselines: Baselines::default(),
-            runs: PluginRuns::new(scenario, fleet, settings.plugin.as_ref()),
+            runs: PluginRuns::new(clusters, settings.plugin.as_ref()),
             outages: BTreeMap::new(),
             involved: Vec::new(),
             own_versions: BTreeSet::new(),

@@ -18,7 +18,7 @@ impl ScenarioRun<'_> {
     ) -> Result<(), StepError> {
         let scenario = self.scenario;
         // The fleet's folder, because what the command starts may outlive the scenario.
-        let folder = tempfile::tempdir_in(self.fleet.folder())?.keep();
+        let folder = tempfile::tempdir_in(self.clusters.fleet.folder())?.keep();
         let kubeconfig = folder.join("kubeconfig");
         // Such a process serves later scenarios too, so it gets the namespace that --setup gets.
         let namespace = if step.keep_running {
@@ -26,13 +26,12 @@ impl ScenarioRun<'_> {
         } else {
             &scenario.namespace
         };
-        self.fleet
-            .write_kubeconfig(&kubeconfig, namespace, &scenario.clusters)?;
+        self.clusters.write_kubeconfig(&kubeconfig, namespace)?;
         let mut command = Command::new("/bin/sh");
         command
             .args(["-ec", &step.command])
             .env("KUBECONFIG", kubeconfig)
-            .env("KIND_CLUSTER_NAME", self.fleet.own_name(HUB))
+            .env("KIND_CLUSTER_NAME", self.clusters.fleet.own_name(HUB))
             .env("STATUSAGG_CLUSTER", HUB)
             .env("STATUSAGG_NAMESPACE", &scenario.namespace);
         if let Source::Disk(file) = &scenario.title.source {

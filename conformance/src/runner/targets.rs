@@ -17,7 +17,7 @@ impl ScenarioRun<'_> {
         target: Target,
         cluster: &str,
     ) -> Result<Vec<Object>, StepError> {
-        let client = self.fleet.client(cluster)?;
+        let client = self.clusters.client(cluster)?;
         let namespace = target.namespace.unwrap_or(&self.scenario.namespace);
         let objects = match (target.object, target.selector) {
             (Some(type_name), Some(selector)) => client.select(namespace, type_name, selector)?,

@@ -5,12 +5,12 @@ use std::io;
 use std::path::PathBuf;
 use std::process::Command;
 
+use super::clusters::Clusters;
 use super::invocation::Invocation;
 use super::outcome::StepError;
 use super::plugin::{NAME, Plugin};
 use crate::input;
 use crate::process::TempDir;
-use crate::provider::Fleet;
 use crate::scenario::Scenario;
 use crate::scenario::steps::Run;
 
@@ -22,18 +22,11 @@ pub struct Workspace<'a> {
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(
-        scenario: &'a Scenario,
-        fleet: &Fleet,
-        plugin: &'a Plugin,
-    ) -> Result<Self, StepError> {
+    pub fn new(clusters: Clusters<'a>, plugin: &'a Plugin) -> Result<Self, StepError> {
+        let scenario = clusters.scenario;
         let temp_dir = TempDir::new()?;
         std::os::unix::fs::symlink(plugin.path(), temp_dir.path().join(NAME))?;
-        fleet.write_kubeconfig(
-            &temp_dir.path().join("kubeconfig"),
-            &scenario.namespace,
-            &scenario.clusters,
-        )?;
+        clusters.write_kubeconfig(&temp_dir.path().join("kubeconfig"), &scenario.namespace)?;
         Ok(Self {
             scenario,
             plugin,

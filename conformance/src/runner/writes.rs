@@ -20,7 +20,7 @@ impl ScenarioRun<'_> {
         for manifest in &step.objects {
             for cluster in step.clusters.iter() {
                 let object = self
-                    .fleet
+                    .clusters
                     .client(cluster)?
                     .object_of(&self.scenario.namespace, manifest)?;
                 self.involve(&object);
@@ -33,7 +33,7 @@ impl ScenarioRun<'_> {
             // Each server takes up to a second to publish a schema, and this way they do it together.
             if crds::is_crd(manifest) && step.refused.is_none() {
                 for cluster in step.clusters.iter() {
-                    crds::await_served(self.fleet.client(cluster)?, [manifest])?;
+                    crds::await_served(&self.clusters.client(cluster)?, [manifest])?;
                 }
             }
         }

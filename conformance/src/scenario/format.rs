@@ -56,6 +56,9 @@ pub struct Spec<S> {
     /// The clusters beside the one named hub.
     #[serde(default)]
     pub members: Vec<String>,
+    /// Real controllers and simulated nodes run the workloads of its members, on the provider local. With no members, it needs --workloads.
+    #[serde(default)]
+    pub workloads: bool,
     /// Types that every cluster must serve, such as httproutes.gateway.networking.k8s.io.
     #[serde(default)]
     pub requires: Vec<String>,

@@ -40,6 +40,9 @@ use crate::provider;
 /// The cluster that every scenario has.
 pub const HUB: &str = "hub";
 
+/// No name that a scenario gives a cluster has a dot.
+const WORKLOADS_SUFFIX: &str = ".workloads";
+
 /// What a scenario is known by.
 #[derive(Debug, Clone)]
 pub struct Title {
@@ -74,6 +77,8 @@ pub struct Scenario {
     pub namespace: String,
     /// The hub, then the members.
     pub clusters: Vec<String>,
+    /// Whether its members, or the hub if it has none, must run workloads.
+    pub workloads: bool,
     pub requires: Vec<String>,
     /// Empty for all of them.
     pub providers: Vec<provider::Kind>,
@@ -156,21 +161,43 @@ impl Scenario {
     /// Whether the scenario can run on this provider's clusters.
     pub fn applies_to(&self, provider: provider::Kind) -> bool {
         let listed = self.providers.is_empty() || self.providers.contains(&provider);
-        // Someone else's cluster is not ours to stop.
-        listed && !(self.disconnects() && provider == provider::Kind::Existing)
+        // Someone else's cluster is not ours to stop, and only a simulated pod can be told to fail.
+        listed
+            && !(self.disconnects() && provider == provider::Kind::Existing)
+            && (!self.workloads || provider == provider::Kind::Local)
+    }
+
+    /// A member that runs workloads is another cluster than the member of that name in scenarios
+    /// that write status themselves.
+    pub fn name_in_fleet(&self, cluster: &str) -> String {
+        if self.workloads && cluster != HUB {
+            format!("{cluster}{WORKLOADS_SUFFIX}")
+        } else {
+            cluster.to_owned()
+        }
     }
 }
 
 /// The clusters that it takes to run all of `scenarios`, the hub first.
-pub fn clusters_of<'a>(scenarios: impl IntoIterator<Item = &'a Scenario>) -> Vec<&'a str> {
-    let mut names: Vec<_> = scenarios
-        .into_iter()
-        .flat_map(|scenario| &scenario.clusters)
-        .map(String::as_str)
-        .collect();
-    names.sort_by_key(|name| (*name != HUB, *name));
+pub fn clusters_of<'a>(scenarios: impl IntoIterator<Item = &'a Scenario>) -> Vec<String> {
+    let own = |scenario: &'a Scenario| {
+        scenario
+            .clusters
+            .iter()
+            .map(|name| scenario.name_in_fleet(name))
+    };
+    let mut names: Vec<_> = scenarios.into_iter().flat_map(own).collect();
+    names.sort_by_key(|name| (name != HUB, name.clone()));
     names.dedup();
     names
+}
+
+/// Those of [`clusters_of`] that a scenario has asked to run workloads.
+pub fn with_workloads(clusters: &[String]) -> Vec<String> {
+    let asked = clusters
+        .iter()
+        .filter(|name| name.ends_with(WORKLOADS_SUFFIX));
+    asked.cloned().collect()
 }
 
 /// Whether `name` is a DNS label, as the names of scenarios and clusters must be.

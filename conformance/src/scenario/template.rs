@@ -140,6 +140,7 @@ impl Template {
             title: self.title.clone(),
             namespace,
             clusters: vec![HUB.to_owned()],
+            workloads: false,
             requires: Vec::new(),
             providers: Vec::new(),
             serial: false,

@@ -22,6 +22,7 @@ pub fn complete(
 ) -> Result<Scenario, FieldError> {
     scenario.clusters =
         clusters(spec.members).map_err(|message| FieldError::at(&["spec", "members"], message))?;
+    scenario.workloads = spec.workloads;
     let settle = spec.settle.map(DurationField::try_from).transpose();
     let settle = settle.map_err(|message| FieldError::at(&["spec", "settle"], message))?;
     scenario.settle = settle.map(|span| span.0);

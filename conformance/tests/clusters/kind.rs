@@ -7,7 +7,6 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 use statusagg_conformance::api::{Client, Method};
-use statusagg_conformance::crds::Crds;
 use statusagg_conformance::provider::{Fleet, Kind, Options};
 
 use crate::common::{Folder, PROGRAM, Ran};
@@ -116,11 +115,8 @@ fn the_whole_log_of_the_scorecard_image_is_one_test_status() {
 
     let node_image = std::env::var("STATUSAGG_KIND_IMAGE").ok();
     let options = Options {
-        provider: Kind::Kind,
         image: node_image,
-        contexts: Default::default(),
-        crds: Crds::default(),
-        setup: None,
+        ..Options::new(Kind::Kind)
     };
     let fleet = Fleet::start(&options, &["hub"]).unwrap();
     let hub = fleet.client("hub").unwrap();

@@ -16,6 +16,7 @@ mod reports;
 mod setup;
 mod steps;
 mod traefik;
+mod workloads;
 
 use std::process::Command;
 use std::sync::LazyLock;

@@ -1,6 +1,7 @@
 //! One kube-apiserver.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
@@ -8,12 +9,14 @@ use serde_json::json;
 use super::Error;
 use super::port::Port;
 use super::server::Server;
+use super::workloads::Workloads;
 use crate::api::Client;
 use crate::crds::{self, Crds};
 use crate::provider::kubeconfig::{self, ClusterConfig};
 
-/// An API server with RBAC, and with no controller manager or node.
+/// An API server with RBAC. It has no controller manager or node until [`Self::start_workloads`].
 pub struct Cluster {
+    workloads: Mutex<Option<Workloads>>,
     pub(super) server: Server,
     client: Client,
     url: String,
@@ -41,6 +44,7 @@ impl Cluster {
         server.start(&client, "/readyz")?;
         crds.install(&client)?;
         Ok(Self {
+            workloads: Mutex::default(),
             server,
             client,
             url,
@@ -50,6 +54,25 @@ impl Cluster {
             crds: crds.clone(),
             _port: port,
         })
+    }
+
+    /// Adds the real controller manager and scheduler, and [simulated nodes](crate::workloads).
+    /// A second call does nothing.
+    pub fn start_workloads(&self) -> Result<(), Error> {
+        let mut workloads = self.workloads();
+        if workloads.is_none() {
+            *workloads = Some(Workloads::start(
+                &self.client,
+                &self.kubeconfig.with_file_name(""),
+            )?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn workloads(&self) -> MutexGuard<'_, Option<Workloads>> {
+        self.workloads
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn name(&self) -> &str {

@@ -4,6 +4,7 @@ mod cluster;
 mod etcd;
 mod port;
 mod server;
+mod workloads;
 
 use std::path::{Path, PathBuf};
 
@@ -79,6 +80,12 @@ impl Fleet {
         })
     }
 
+    /// Calls [`Cluster::start_workloads`] on these clusters, side by side.
+    pub fn start_workloads(&self, names: &[impl AsRef<str> + Sync]) -> Result<(), Error> {
+        let started = in_parallel(names, |name| self.cluster(name.as_ref())?.start_workloads());
+        started.into_iter().collect()
+    }
+
     /// A kubeconfig with a context named after each cluster.
     pub fn kubeconfig(&self) -> &Path {
         &self.kubeconfig
@@ -111,10 +118,15 @@ impl Fleet {
     /// Lets the clusters outlive this process, and returns their folder and their process groups.
     pub fn leave_running(self) -> (PathBuf, Vec<u32>) {
         self.temp_dir.keep();
-        let servers = self
-            .clusters
+        let workloads = Vec::from_iter(
+            self.clusters
+                .iter()
+                .filter_map(|cluster| cluster.workloads().take()),
+        );
+        let servers = workloads
             .iter()
-            .map(|cluster| &cluster.server)
+            .flat_map(|workloads| &workloads.servers)
+            .chain(self.clusters.iter().map(|cluster| &cluster.server))
             .chain([&self.etcd.server]);
         let groups = servers
             .filter_map(|server| server.process().take())

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::Error;
 use crate::api::Client;
 use crate::deadline::Deadline;
-use crate::process::{Process, find_program, log_tail};
+use crate::process::{Process, find_program, is_executable, log_tail};
 
 /// A few seconds are usual; this allows for a machine that is busy with much else.
 const START_TIMEOUT: Duration = Duration::from_secs(300);
@@ -23,7 +23,9 @@ pub struct Server {
 impl Server {
     /// Paths in `args` are relative to `folder`, which also gets the log.
     pub fn new(program: &'static str, folder: &Path, args: Vec<String>) -> Result<Self, Error> {
-        let program = find_program(program).ok_or(Error::NotInstalled(program))?;
+        let program = beside_api_server(program)
+            .or_else(|| find_program(program))
+            .ok_or(Error::NotInstalled(program))?;
         std::fs::create_dir_all(folder)?;
         Ok(Self {
             program,
@@ -85,4 +87,10 @@ impl Server {
     pub fn process(&self) -> MutexGuard<'_, Option<Process>> {
         self.process.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// A release of Kubernetes has its servers in one folder, of which a link may put only one on `PATH`.
+fn beside_api_server(program: &str) -> Option<PathBuf> {
+    let api_server = find_program("kube-apiserver")?.canonicalize().ok()?;
+    Some(api_server.with_file_name(program)).filter(|file| is_executable(file))
 }
