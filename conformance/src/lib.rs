@@ -18,6 +18,7 @@ pub mod matcher;
 mod parallel;
 pub mod process;
 pub mod provider;
+mod redact;
 pub mod report;
 pub mod runner;
 pub mod scenario;

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Client, Error, FIELD_MANAGER, Method, Resource};
 use crate::deadline::Deadline;
+use crate::redact;
 
 const CONFLICT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -73,7 +74,9 @@ impl Object {
 
     /// The object, with its managedFields.
     pub fn get(&self) -> Result<Value, Error> {
-        self.client.request(Method::GET, &self.path(), None)
+        self.client
+            .request(Method::GET, &self.path(), None)
+            .inspect(redact::learn)
     }
 
     /// The object, or `None` if there is none.
@@ -130,11 +133,16 @@ impl Object {
 
     /// Sends a merge patch, or a JSON patch if `patch` is a list.
     pub fn patch(&self, patch: &Value) -> Result<Value, Error> {
-        self.client.request(
-            Method::PATCH,
-            &format!("{}?fieldValidation=Strict", self.path()),
-            Some(patch),
-        )
+        // A refusal may repeat the patch.
+        let mut sent = json!({"apiVersion": self.resource.api_version, "kind": self.resource.kind});
+        if patch.is_object() {
+            json_patch::merge(&mut sent, patch);
+            redact::learn(&sent);
+        }
+        let path = format!("{}?fieldValidation=Strict", self.path());
+        self.client
+            .request(Method::PATCH, &path, Some(patch))
+            .inspect(redact::learn)
     }
 
     /// Like [`Self::patch`], to the status subresource. The patch starts at the object's root.

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::interrupt::interrupted;
-use crate::{crds, provider, scenario};
+use crate::{crds, provider, redact, scenario};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -123,7 +123,7 @@ impl Error {
 
 /// Writes data. A reader that has seen enough is no error.
 fn print(text: impl AsRef<str>) -> Result<(), Error> {
-    match writeln!(std::io::stdout(), "{}", text.as_ref()) {
+    match writeln!(std::io::stdout(), "{}", redact::inert(text.as_ref())) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
@@ -132,7 +132,7 @@ fn print(text: impl AsRef<str>) -> Result<(), Error> {
 /// Writes anything that is not data.
 fn note(text: impl AsRef<str>) {
     // There is nowhere left to tell of a failure.
-    let _ = writeln!(std::io::stderr(), "{}", text.as_ref());
+    let _ = writeln!(std::io::stderr(), "{}", redact::printable(text.as_ref()));
 }
 
 fn warn(warnings: Vec<String>) {

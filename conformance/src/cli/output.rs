@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use super::{Error, note, print};
 use crate::process::last_lines;
 use crate::provider::SetupLog;
+use crate::redact::printable;
 use crate::report::{junit, markdown, scorecard, text};
 use crate::runner::{Outcome, Verdict};
 
@@ -25,6 +26,9 @@ pub struct OutputArgs {
     /// Save the objects and output of each scenario that does not pass, and the output of --setup
     #[arg(long, value_name = "DIR")]
     pub artifacts: Option<PathBuf>,
+    /// Show the values that can be secret, such as those of variables, ConfigMaps and custom resources. A Secret's stay hidden
+    #[arg(long)]
+    pub show_values: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, ValueEnum)]
@@ -107,7 +111,10 @@ impl OutputArgs {
         }
         if let Some(folder) = self.artifacts.as_ref().filter(|_| has_failed) {
             for log in logs {
-                write(&folder.join(format!("{}.log", log.name)), &log.text)?;
+                write(
+                    &folder.join(format!("{}.log", log.name)),
+                    &printable(&log.text),
+                )?;
             }
         }
         Ok(())

@@ -53,6 +53,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode, Error> {
     let start = Instant::now();
+    if args.output.show_values {
+        crate::redact::show_values();
+    }
     let binding = Binding {
         namespace: args.namespace.clone(),
         ..args.values.binding()?

@@ -71,14 +71,17 @@ impl Test {
             if holds {
                 return Ok(());
             }
-            Err(NoMatch::of(
-                format!(
+            let problem = match (self, actual) {
+                (Self::Equals(_), Some(_)) if context.place.hides() => {
+                    "it has another value, which is hidden".to_owned()
+                }
+                _ => format!(
                     "expected {}, found {}",
                     self.expectation(context),
-                    brief(actual)
+                    context.show(actual)
                 ),
-                actual,
-            ))
+            };
+            Err(NoMatch::of(problem, actual))
         };
         let number = actual.and_then(Value::as_f64);
         match (self, actual) {
@@ -148,12 +151,12 @@ impl Test {
         let sources = |patterns: &[Pattern], joint| {
             patterns
                 .iter()
-                .map(|pattern| brief(Some(&pattern.source)))
+                .map(|pattern| context.show(Some(&pattern.source)))
                 .collect::<Vec<_>>()
                 .join(joint)
         };
         match self {
-            Self::Equals(value) => brief(Some(value)),
+            Self::Equals(value) => context.show(Some(value)),
             Self::Fields(fields) => {
                 let mut names = MATCHERS.iter().map(|(name, _)| *name);
                 match names.find(|name| fields.contains_key(&name[1..])) {
@@ -166,10 +169,13 @@ impl Test {
             Self::Absent(false) => "a value".to_owned(),
             Self::Current | Self::Observed => "a current status".to_owned(),
             Self::Field(reference) => {
-                format!("{reference}, which is {}", brief(context.field(reference)))
+                let object = reference.object_in(context.root, context.related);
+                let shown = object.and_then(|object| reference.path.find_masked(object));
+                format!("{reference}, which is {}", brief(shown.as_ref()))
             }
             Self::Len(len) => format!("a length of {}", len.source),
             Self::Contains(parts) => format!("it to contain {}", sources(parts, " and ")),
+            Self::Matches(_) if context.place.hides() => "a match for its pattern".to_owned(),
             Self::Matches(regex) => format!("a match for /{regex}/"),
             Self::Min(least) => format!("at least {least}"),
             Self::Max(most) => format!("at most {most}"),
@@ -177,7 +183,7 @@ impl Test {
                 "the object's generation, {}",
                 Value::from(context.generation)
             ),
-            Self::Not(pattern) => format!("anything but {}", brief(Some(&pattern.source))),
+            Self::Not(pattern) => format!("anything but {}", context.show(Some(&pattern.source))),
             Self::AnyOf(choices) => sources(choices, " or "),
             Self::Json(_) => "one JSON or YAML document".to_owned(),
             Self::JsonLines(_) => "a JSON value on each line".to_owned(),
@@ -192,7 +198,7 @@ fn judge_fields(fields: &BTreeMap<String, Pattern>, map: &Value, context: Contex
         let actual = map
             .get(name)
             .map(|value| with_own_namespace(name, value, pattern, context));
-        let shown = match pattern.judge(actual.as_deref(), context) {
+        let shown = match pattern.judge(actual.as_deref(), context.inside(name)) {
             Ok(()) => Some(pattern.source.clone()),
             Err(miss) => {
                 mismatches.extend(miss.below(&format!(".{name}")));

@@ -263,9 +263,9 @@ impl FieldPair {
         (source.is_none() || result != source).then(|| {
             let problem = format!(
                 "it is {}, and {} is {}",
-                brief(result),
+                brief(self.0.find_masked(object).as_ref()),
                 self.1,
-                brief(source)
+                brief(self.1.find_masked(object).as_ref())
             );
             mismatch(self.0.to_string(), problem)
         })

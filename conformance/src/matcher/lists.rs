@@ -35,13 +35,13 @@ pub fn judge_items(expected: &[Pattern], found: &[Value], context: Context) -> M
     for (index, pattern) in expected.iter().enumerate() {
         let path = format!(
             "[{}]",
-            label(&pattern.source).unwrap_or_else(|| index.to_string())
+            label(&context.place.mask(&pattern.source)).unwrap_or_else(|| index.to_string())
         );
         if pattern.forbids() {
             let intruder = found.iter().find(|item| pattern.describes(item, context));
             mismatches.extend(intruder.map(|_| Mismatch {
                 path,
-                problem: format!("expected nothing, found {}", brief(intruder)),
+                problem: format!("expected nothing, found {}", context.show(intruder)),
             }));
             seen.push(intruder.unwrap_or(&pattern.source).clone());
         } else if owners.contains(&Some(index)) {
@@ -54,7 +54,8 @@ pub fn judge_items(expected: &[Pattern], found: &[Value], context: Context) -> M
             lacks_an_item = true;
             let labels: Vec<_> = found
                 .iter()
-                .map(|item| label(item).unwrap_or_else(|| brief(Some(item))))
+                .map(|item| context.place.mask(item))
+                .map(|item| label(&item).unwrap_or_else(|| brief(Some(&item))))
                 .collect();
             mismatches.push(Mismatch {
                 path,
@@ -80,7 +81,7 @@ pub fn judge_each(pattern: &Pattern, found: &[Value], context: Context) -> Match
         if let Err(miss) = pattern.judge(Some(item), context) {
             mismatches.extend(miss.below(&format!(
                 "[{}]",
-                label(item).unwrap_or_else(|| index.to_string())
+                label(&context.place.mask(item)).unwrap_or_else(|| index.to_string())
             )));
         }
     }

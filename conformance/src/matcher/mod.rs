@@ -15,6 +15,7 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::redact::Place;
 pub use freshness::is_decided;
 pub use parse::MATCHERS;
 pub use path::{FieldPath, FieldReference, Related};
@@ -97,9 +98,11 @@ impl Pattern {
 
     /// Like [`Self::check`], with those of [`Self::related_objects`] that exist.
     pub fn check_with(&self, actual: Option<&Value>, related: &Related) -> Result<(), Difference> {
+        let place = actual.map(Place::of).unwrap_or_default();
         let context = result::Context {
             root: actual,
             related: Some(related),
+            place,
             ..Default::default()
         };
         let Err(miss) = self.judge(actual, context) else {
@@ -112,7 +115,10 @@ impl Pattern {
         mismatches.sort();
         Err(Difference {
             mismatches,
-            diff: diff(Some(&self.source), miss.seen.as_ref()),
+            diff: diff(
+                Some(&place.mask(&self.source)),
+                miss.seen.map(|seen| place.mask(&seen)).as_ref(),
+            ),
         })
     }
 

@@ -6,6 +6,8 @@ use std::str::FromStr;
 
 use serde_json::Value;
 
+use crate::redact::Place;
+
 /// Keys joined by dots. Brackets hold a key with dots in it, or an item's index, `type` or `name`.
 #[derive(Debug, Clone)]
 pub struct FieldPath {
@@ -25,6 +27,17 @@ impl FieldPath {
         };
         let found = self.keys.iter().try_fold(root, child);
         found.filter(|value| !value.is_null())
+    }
+
+    /// Like [`Self::find`], for a message.
+    pub fn find_masked(&self, root: &Value) -> Option<Value> {
+        let keys = self.keys.iter();
+        let place = keys.fold(Place::of(root), |place, key| match (place, key.as_str()) {
+            // The key of an item leaves the place as it is, and only a pair's own fields are known.
+            (Place::Pairs, key) if !matches!(key, "name" | "value" | "valueFrom") => place,
+            _ => place.field(key),
+        });
+        self.find(root).map(|value| place.mask(value))
     }
 }
 
@@ -106,8 +119,15 @@ impl FieldReference {
     }
 
     pub fn find<'a>(&self, own: Option<&'a Value>, related: &'a Related) -> Option<&'a Value> {
-        let object = self.object.as_ref().map_or(own, |name| related.get(name));
-        self.path.find(object?)
+        self.path.find(self.object_in(own, Some(related))?)
+    }
+
+    pub fn object_in<'a>(
+        &self,
+        own: Option<&'a Value>,
+        related: Option<&'a Related>,
+    ) -> Option<&'a Value> {
+        self.object.as_ref().map_or(own, |name| related?.get(name))
     }
 
     /// Replaces each reference to another object with its value. The error is one that has none.

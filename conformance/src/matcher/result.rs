@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{FieldReference, Mismatch, Related};
+use crate::redact::{self, Place};
 
 /// What is known of the object that a value is part of.
 #[derive(Debug, Clone, Copy, Default)]
@@ -14,6 +15,7 @@ pub struct Context<'a> {
     pub namespace: Option<&'a str>,
     /// Set where a match is what must not happen: being stale must not hide a condition there.
     pub takes_stale: bool,
+    pub place: Place,
 }
 
 impl<'a> Context<'a> {
@@ -30,6 +32,18 @@ impl<'a> Context<'a> {
 
     pub fn field(self, reference: &FieldReference) -> Option<&'a Value> {
         reference.find(self.root, self.related?)
+    }
+
+    pub fn inside(self, field: &str) -> Self {
+        Self {
+            place: self.place.field(field),
+            ..self
+        }
+    }
+
+    /// A value or a pattern that stands here, for a message.
+    pub fn show(self, value: Option<&Value>) -> String {
+        brief(value.map(|value| self.place.mask(value)).as_ref())
     }
 
     pub fn negated(self) -> Self {
@@ -90,7 +104,11 @@ pub fn plain(value: &Value) -> String {
 
 /// A value as JSON, cut to what fits in a message.
 pub fn brief(value: Option<&Value>) -> String {
-    let mut text = value.map_or_else(|| "nothing".to_owned(), Value::to_string);
+    // A secret that was cut in two could not be found later.
+    let mut text = value.map_or_else(
+        || "nothing".to_owned(),
+        |value| redact::scrub(&value.to_string()),
+    );
     if let Some((cut, _)) = text.char_indices().nth(200) {
         text.replace_range(cut.., "...");
     }

@@ -194,6 +194,7 @@ impl Cluster {
         folder: &Path,
     ) -> Result<(Self, Option<Background>), Error> {
         let access = provider.access(name)?;
+        crate::redact::learn_credentials(&access.user);
         let kubeconfig = folder.join(format!("{name}.kubeconfig"));
         kubeconfig::write(&kubeconfig, &[(name, access.clone())])?;
         let client = Client::connect(&kubeconfig, name)?;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
 
 use super::text;
+use crate::redact::printable;
 use crate::runner::{Outcome, Verdict};
 
 /// The report of a run that took `elapsed`.
@@ -21,7 +22,7 @@ pub fn render(outcomes: &[Outcome], elapsed: Duration) -> Result<String, Seriali
             case.set_system_out(lines.collect::<String>());
         }
         if !outcome.setup_log.is_empty() {
-            case.set_system_err(text::printable(&outcome.setup_log));
+            case.set_system_err(printable(&outcome.setup_log));
         }
         case.add_properties(
             outcome
@@ -55,7 +56,7 @@ fn status(outcome: &Outcome) -> TestCaseStatus {
         ),
         Verdict::Skipped(why) => (TestCaseStatus::skipped(), why),
     };
-    status.set_message(text::printable(message));
+    status.set_message(printable(message));
     if let Some(details) = text::details(outcome) {
         status.set_description(details);
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{features, text};
+use crate::redact::printable;
 use crate::runner::{Outcome, Verdict};
 
 /// The report of a run that took `elapsed`.
@@ -56,7 +57,7 @@ fn table(rows: &[[String; 5]]) -> String {
 /// One line in which nothing is markup, a link or a mention.
 fn escaped(raw: &str) -> String {
     let mut line = String::new();
-    for letter in text::printable(raw).replace('\n', " ").chars() {
+    for letter in printable(raw).replace('\n', " ").chars() {
         if r"\`*_[]<>|&~#!$@:".contains(letter) {
             line.push('\\');
         }
@@ -69,5 +70,5 @@ fn escaped(raw: &str) -> String {
 fn code_block(raw: &str) -> String {
     let longest = raw.split(|letter| letter != '`').map(str::len).max();
     let fence = "`".repeat(longest.unwrap_or(0).max(2) + 1);
-    format!("{fence}text\n{}\n{fence}\n", text::printable(raw))
+    format!("{fence}text\n{}\n{fence}\n", printable(raw))
 }

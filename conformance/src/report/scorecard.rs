@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::text;
+use crate::redact::printable;
 use crate::runner::{Outcome, Verdict};
 
 const API_VERSION: &str = "scorecard.operatorframework.io/v1alpha3";
@@ -28,7 +29,9 @@ pub fn test_list(outcomes: &[Outcome]) -> Value {
     let items: Vec<_> = outcomes.iter().filter_map(test).collect();
     let mut list = json!({"apiVersion": API_VERSION, "kind": "TestList", "items": items});
     let skip = |outcome: &Outcome| match &outcome.verdict {
-        Verdict::Skipped(why) => Some(json!({"name": outcome.title.name, "reason": why})),
+        Verdict::Skipped(why) => {
+            Some(json!({"name": outcome.title.name, "reason": printable(why)}))
+        }
         _ => None,
     };
     let skipped: Vec<_> = outcomes.iter().filter_map(skip).collect();
@@ -45,7 +48,7 @@ pub fn test_status(outcomes: &[Outcome]) -> Value {
 
 /// The `TestStatus` of a run that could not be made.
 pub fn error_status(message: &str) -> Value {
-    json!({"results": [{"name": PROGRAM, "state": "error", "errors": [message]}]})
+    json!({"results": [{"name": PROGRAM, "state": "error", "errors": [printable(message)]}]})
 }
 
 fn result(outcome: &Outcome) -> Option<Value> {
@@ -57,7 +60,7 @@ fn result(outcome: &Outcome) -> Option<Value> {
     };
     let mut log = text::details(outcome).unwrap_or_else(|| outcome.title.description.clone());
     if !outcome.setup_log.is_empty() {
-        log += &format!("\n\n{}", text::printable(&outcome.setup_log));
+        log += &format!("\n\n{}", printable(&outcome.setup_log));
     }
     let mut result = json!({"name": outcome.title.name, "state": state, "log": log});
     if let Some(failure) = outcome.verdict.failure() {
@@ -66,7 +69,8 @@ fn result(outcome: &Outcome) -> Option<Value> {
             .mismatches
             .iter()
             .map(ToString::to_string);
-        result["errors"] = [failure.summary.clone()].into_iter().chain(paths).collect();
+        let errors = [failure.summary.clone()].into_iter().chain(paths);
+        result["errors"] = errors.map(|error| printable(&error)).collect();
     }
     if !outcome.warnings.is_empty() {
         result["suggestions"] = text::warnings(outcome).collect();

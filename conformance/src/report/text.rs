@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::features;
+use crate::redact::printable;
 use crate::runner::{Failure, Outcome, Verdict};
 
 /// What follows the scenarios' own lines: failures, warnings, the counts and the table by feature.
@@ -41,20 +42,6 @@ pub fn line(outcome: &Outcome) -> String {
         Verdict::Error(_) => format!("ERROR  {name} ({seconds:.1}s)"),
         Verdict::Skipped(why) => format!("skip   {name}: {why}"),
     })
-}
-
-/// Text from a cluster or a process, with nothing in it that a terminal obeys or XML forbids.
-pub fn printable(raw: &str) -> String {
-    let mut text = String::with_capacity(raw.len());
-    for letter in raw.replace("\r\n", "\n").chars() {
-        let is_control = letter.is_control() && !matches!(letter, '\n' | '\t');
-        if is_control || matches!(letter, '\u{fffe}' | '\u{ffff}') {
-            text.extend(letter.escape_unicode());
-        } else {
-            text.push(letter);
-        }
-    }
-    text
 }
 
 /// The scenario's file, with the line of the step that failed.

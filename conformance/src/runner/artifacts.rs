@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::outcome::StepError;
 use crate::api::Object;
+use crate::redact::{Place, printable};
 
 /// Writes `CLUSTER.yaml` with each cluster's objects as they are now, and `plugin.log`.
 pub fn save(folder: &Path, involved: &[Object], log: &str) -> Result<(), StepError> {
@@ -17,8 +18,7 @@ pub fn save(folder: &Path, involved: &[Object], log: &str) -> Result<(), StepErr
     let mut files = BTreeMap::from([("plugin.log".to_owned(), log.to_owned())]);
     for ((cluster, _), object) in unique {
         if let Some(stored) = object.find()? {
-            let yaml =
-                serde_yaml::to_string(&without_secrets(stored)).map_err(std::io::Error::other)?;
+            let yaml = serde_yaml::to_string(&masked(stored)).map_err(std::io::Error::other)?;
             files
                 .entry(format!("{cluster}.yaml"))
                 .or_default()
@@ -28,7 +28,7 @@ pub fn save(folder: &Path, involved: &[Object], log: &str) -> Result<(), StepErr
     let written = std::fs::create_dir_all(folder).and_then(|()| {
         files
             .iter()
-            .try_for_each(|(name, content)| std::fs::write(folder.join(name), content))
+            .try_for_each(|(name, content)| std::fs::write(folder.join(name), printable(content)))
     });
     written.map_err(|error| {
         StepError::Impossible(format!(
@@ -39,11 +39,11 @@ pub fn save(folder: &Path, involved: &[Object], log: &str) -> Result<(), StepErr
 }
 
 /// CI systems publish artifacts.
-fn without_secrets(mut stored: Value) -> Value {
-    if stored["kind"] == "Secret" {
-        stored["data"] = "(left out)".into();
-        // kubectl's last-applied annotation repeats the data.
-        stored["metadata"]["annotations"] = Value::Null;
+fn masked(mut stored: Value) -> Value {
+    // The fields that a manager owns include the values of lists that are sets.
+    let managers = stored.pointer_mut("/metadata/managedFields");
+    for entry in managers.and_then(Value::as_array_mut).into_iter().flatten() {
+        entry.as_object_mut().map(|entry| entry.remove("fieldsV1"));
     }
-    stored
+    Place::of(&stored).mask(&stored)
 }

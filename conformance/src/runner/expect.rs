@@ -11,6 +11,7 @@ use crate::api::Object;
 use crate::deadline::Deadline;
 use crate::matcher::history::Version;
 use crate::matcher::{self, Difference, Pattern};
+use crate::redact::Place;
 use crate::scenario::steps::{Expect, ExpectHistory, ExpectQuiet, ExpectUnchanged, Target};
 
 /// Objects, each as it was stored at some time, if it existed.
@@ -269,7 +270,7 @@ fn change(before: Value, now: Option<Value>) -> Difference {
         if let Some(metadata) = stored["metadata"].as_object_mut() {
             metadata.remove("managedFields");
         }
-        stored
+        Place::of(&stored).mask(&stored)
     };
     Difference {
         diff: matcher::diff(

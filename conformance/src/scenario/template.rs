@@ -161,6 +161,7 @@ impl Template {
         let mut scenario = parse(value)
             .and_then(|parsed| validate::complete(scenario, parsed.spec, self.case))
             .map_err(|problem| problem.locate(file, &origin))?;
+        scenario.applied().for_each(crate::redact::learn);
         let applied: String = scenario.applied().map(Value::to_string).collect();
         scenario.lacks = binding::lacking(&self.declared, &applied);
         if scenario.lacks.is_some() {

@@ -64,7 +64,7 @@ fn any_top_level_field_is_expected_and_compared_with_another() {
     ))
     .exits(1)
     .says("step 4 (expect)")
-    .says(r#"data.a: expected data.c, which is "two", found "one""#);
+    .says(r#"data.a: expected data.c, which is "(hidden)", found "(hidden)""#);
 }
 
 #[test]

@@ -5,6 +5,7 @@
 mod common;
 
 mod authors;
+mod canary;
 mod controller;
 mod exits;
 mod kind;

@@ -127,7 +127,7 @@ fn each_bug_that_shows_in_a_version_fails_its_scenario() {
             (
                 StampsEarly,
                 "stamps-only-finished-work",
-                "status.size: it is 1, and spec.size is 2, but the status said that generation 2 was done",
+                "status.size: it is 1, and spec.size is \"(hidden)\", but the status said that generation 2 was done",
             ),
             (
                 ForgetsOnRestart,

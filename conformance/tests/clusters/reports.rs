@@ -136,7 +136,7 @@ fn a_broken_should_has_its_own_line_in_each_report() {
     let line = "case.yaml:9: step 2 (expect): configmap/note on hub is not as expected; data.text: expected";
     let ran = run_on_shared(
         &folder,
-        "case.yaml --report json=json --report junit=xml --report markdown=md",
+        "case.yaml --show-values --report json=json --report junit=xml --report markdown=md",
     )
     .exits(0)
     .says("WARN   case")
@@ -164,7 +164,7 @@ fn a_broken_should_has_its_own_line_in_each_report() {
 
 #[test]
 fn strict_fails_on_a_warning() {
-    run_on_shared(&a_warning(), "case.yaml --strict -o markdown")
+    run_on_shared(&a_warning(), "case.yaml --show-values --strict -o markdown")
         .exits(1)
         .says("FAIL   case")
         .says("#### case\n\n````text\ncase.yaml:9\n")
