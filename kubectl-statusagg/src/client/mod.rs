@@ -15,7 +15,13 @@ mod transport;
 mod watch;
 mod write;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicI64, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 pub use auth::kill_plugins;
 pub use config::{ClusterConfig, is_same_server};
@@ -29,7 +35,7 @@ use tokio::{sync::Mutex, time::Instant};
 pub use watch::Event;
 pub use write::WriteMode;
 
-use crate::api::Resource;
+use crate::api::{Resource, Timestamp};
 
 /// A client for one cluster, which outlives its credentials and its address. Clones share it.
 #[derive(Clone)]
@@ -45,6 +51,8 @@ struct Shared {
     is_member: bool,
     config: tokio::sync::watch::Sender<ClusterConfig>,
     session: Mutex<Option<Arc<Session>>>,
+    /// How many seconds the server's clock is ahead of ours.
+    skew: AtomicI64,
 }
 
 impl std::fmt::Debug for Cluster {
@@ -72,6 +80,7 @@ impl Cluster {
             is_member,
             config: tokio::sync::watch::Sender::new(config),
             session: Mutex::new(None),
+            skew: AtomicI64::new(0),
         };
         Self {
             shared: Arc::new(shared),
@@ -85,6 +94,12 @@ impl Cluster {
 
     pub fn timeout(&self) -> Duration {
         self.shared.timeout
+    }
+
+    /// The time by the server's clock, to within two seconds. Machines that compare times use it.
+    pub fn now(&self) -> Timestamp {
+        let second = Timestamp::now().as_second() + self.shared.skew.load(Relaxed);
+        Timestamp::from_second(second).unwrap_or_default()
     }
 
     /// The namespace of the context or the pod.
@@ -134,6 +149,16 @@ impl Cluster {
             cluster: self.name().to_owned(),
             action,
             cause,
+        }
+    }
+
+    fn set_clock(&self, headers: &http::HeaderMap) {
+        let parser = k8s_openapi::jiff::fmt::rfc2822::DateTimeParser::new();
+        let date = headers.get(http::header::DATE);
+        if let Some(date) = date.and_then(|it| parser.parse_timestamp(it).ok()) {
+            self.shared
+                .skew
+                .store(date.as_second() - Timestamp::now().as_second(), Relaxed);
         }
     }
 

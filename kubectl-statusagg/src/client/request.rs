@@ -81,7 +81,10 @@ impl Cluster {
         loop {
             let (session, mut pause) = (self.session().await?, None);
             let answer = match session.send(&request).await {
-                Ok(response) if response.status().is_success() => read(response).await,
+                Ok(response) if response.status().is_success() => {
+                    self.set_clock(response.headers());
+                    read(response).await
+                }
                 Ok(response) => {
                     pause = retry_after(&response);
                     Err(refusal(response, &session).await)

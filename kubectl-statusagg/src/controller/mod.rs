@@ -12,11 +12,12 @@ mod server;
 mod status;
 mod unhealthy;
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, pin::pin, sync::Arc, time::Duration};
 
 use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
 use tokio::{
     net::TcpListener,
+    sync::watch,
     time::{Instant, interval, sleep_until, timeout, timeout_at},
 };
 
@@ -34,14 +35,15 @@ pub use self::{
     status::{Change, Destination, Outcome, Problem, WRITES_IN_FLIGHT, update_status},
 };
 use crate::{
-    api::{ObjectId, json},
+    api::{ObjectId, json, text},
     client::Cluster,
     fleet::{
         cache::FleetCache,
         discovery::{self, TopologyKinds},
+        heartbeat::Heartbeat,
     },
     rules::Shape,
-    status::{ObjectCopies, Settings},
+    status::{ObjectCopies, Settings, reset},
 };
 
 /// Policies are often applied in bulk, and one reading of the Gateways and routes serves them all.
@@ -63,6 +65,8 @@ pub struct Reporting {
     /// How many unhealthy objects get a series of their own.
     pub object_series: usize,
     pub records_events: bool,
+    /// For the Lease.
+    pub heartbeat: watch::Sender<Option<Heartbeat>>,
 }
 
 /// Keeps the hub's status up to date.
@@ -76,6 +80,9 @@ pub struct Controller {
     queue: WorkQueue,
     scripts: ScriptSlots,
     problems: ProblemLog,
+    heartbeat: watch::Sender<Option<Heartbeat>>,
+    /// The objects that hold an old merge, because the last one was skipped or refused.
+    unwritten: BTreeSet<ObjectId>,
     topology: Option<(Instant, SharedTopology)>,
 }
 
@@ -106,6 +113,8 @@ impl Controller {
             scripts: ScriptSlots::default(),
             topology: None,
             problems: ProblemLog::default(),
+            heartbeat: reporting.heartbeat,
+            unwritten: BTreeSet::new(),
         }
     }
 
@@ -113,6 +122,7 @@ impl Controller {
     pub async fn run(mut self, stop: impl Future<Output = ()>) -> Result<(), discovery::Error> {
         let (mut stop, mut running) = (pin!(stop), FuturesUnordered::new());
         let mut samples = interval(Duration::from_millis(500));
+        let (mut beats, mut has_caught_up) = (interval(Duration::from_secs(1)), false);
         loop {
             if self.cache.has_just_synced() {
                 // Whoever reads the announcement must find `/readyz` in step with it.
@@ -133,6 +143,9 @@ impl Controller {
                 running.extend(self.job(id).map(Job::run));
             }
 
+            let is_reading = self.cache.has_synced() && self.cache.store.hub_error().is_none();
+            has_caught_up = is_reading && (has_caught_up || running.is_empty());
+
             let due = self.queue.next_due(now);
             tokio::select! {
                 () = &mut stop => break,
@@ -142,6 +155,7 @@ impl Controller {
                 () = async { sleep_until(due.unwrap_or(now)).await }, if due.is_some() => {}
                 Some(()) = async { self.term.as_mut()?.changed().await.ok() } => self.cache.store.touch_all(),
                 _ = samples.tick(), if self.metrics.is_some() => self.sample(),
+                _ = beats.tick() => if has_caught_up { self.beat() },
             }
         }
         let deadline = Instant::now() + LAST_WRITES;
@@ -152,6 +166,19 @@ impl Controller {
             let _ = timeout_at(deadline, recorder.flush()).await;
         }
         Ok(())
+    }
+
+    fn beat(&self) {
+        let fleet = &self.cache.fleet;
+        let names = BTreeSet::from_iter(fleet.members.iter().map(|it| &*it.name));
+        let (names, mut checksum) = (Vec::from_iter(names).join(", "), flate2::Crc::new());
+        checksum.update(names.as_bytes());
+        let members = match text::shorten(&names, 200) {
+            short if short == names => format!("[{names}]"),
+            short => format!("[{short}] (checksum {:08x})", checksum.sum()),
+        };
+        let heartbeat = Heartbeat::new(self.hub.now(), members, &fleet.targets, &self.unwritten);
+        self.heartbeat.send_replace(Some(heartbeat));
     }
 
     fn sample(&mut self) {
@@ -166,6 +193,7 @@ impl Controller {
             self.queue.forget(&id);
             if !store.contains(&id) {
                 self.problems.forget(&id);
+                self.unwritten.remove(&id);
                 self.recorder.iter_mut().for_each(|it| it.forget(&id));
                 if let Some(metrics) = &mut self.metrics {
                     metrics.judged(&id, None);
@@ -233,6 +261,13 @@ impl Controller {
         if let Some(backoff) = self.queue.finish(&id, ending, Instant::now()) {
             log::write_conflict(&id, &outcome.before, backoff);
         }
+        let is_skipped = matches!(outcome.change, Change::Skipped(_));
+        match self.cache.store.target(&id.kind) {
+            Some(it) if is_skipped && reset::holds_a_merge(&it.kind, &outcome.after) => {
+                self.unwritten.insert(id.clone())
+            }
+            _ => self.unwritten.remove(&id),
+        };
         // While the hub is away every write fails, and its reflectors have said why.
         if self.cache.store.hub_error().is_none() {
             self.problems.record(&id, &outcome.problems);

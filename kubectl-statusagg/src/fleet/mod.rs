@@ -2,6 +2,7 @@
 
 pub mod cache;
 pub mod discovery;
+pub mod heartbeat;
 mod manifests;
 pub mod members;
 

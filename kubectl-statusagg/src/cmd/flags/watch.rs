@@ -53,8 +53,8 @@ pub struct ServiceArgs {
     #[arg(long, requires = "watch")]
     leader_elect: bool,
 
-    /// The Lease [default: in the context's namespace, and named after the selection]
-    #[arg(long, value_name = "[NS/]NAME", requires = "leader_elect")]
+    /// The Lease that shows this process to be alive [default: in the context's namespace, and named after the selection]
+    #[arg(long, value_name = "[NS/]NAME", requires = "watch")]
     lease: Option<String>,
 
     /// How long the others wait for a leader that has gone silent
@@ -99,16 +99,6 @@ impl ServiceArgs {
             }
             None => None,
         };
-        let reporting = Reporting {
-            listener,
-            object_series: self.max_object_series,
-            records_events: self.record_events,
-        };
-        if !self.leader_elect {
-            let controller = Controller::new(cache, hub.cluster, settings, None, reporting);
-            return Ok(controller.run(stop).await?);
-        }
-
         ensure!(
             self.lease_duration >= Duration::from_secs(1),
             "--lease-duration has to be 1s or more"
@@ -120,12 +110,21 @@ impl ServiceArgs {
                 .default_namespace()
                 .clone_into(&mut lease.namespace);
         }
-        let (mut candidate, term) = Candidate::new(hub.cluster.clone(), lease, self.lease_duration);
-        candidate.stand().await?;
+        let mut candidate = Candidate::new(hub.cluster.clone(), lease, self.lease_duration);
+        let term = match self.leader_elect {
+            true => Some(candidate.elect().await?),
+            false => None,
+        };
+        let reporting = Reporting {
+            listener,
+            object_series: self.max_object_series,
+            records_events: self.record_events,
+            heartbeat: candidate.heartbeat.clone(),
+        };
         // The Lease is handed back only after the last write.
         let (resign, resigned) = oneshot::channel::<()>();
         let campaign = tokio::spawn(candidate.run(async { drop(resigned.await) }));
-        let controller = Controller::new(cache, hub.cluster, settings, Some(term), reporting);
+        let controller = Controller::new(cache, hub.cluster, settings, term, reporting);
         let ended = controller.run(stop).await;
         drop(resign);
         campaign.await?;

@@ -11,7 +11,8 @@ use super::{HEALTHY, IMPATIENT, PATIENT};
 use crate::{
     background::Background,
     kubeconfig::KubeconfigOverride,
-    test_env::{TestEnv, eventually},
+    rights::RbacEnv,
+    test_env::{EVERYWHERE, TestEnv, eventually},
 };
 
 /// The whole answer, from a watch that was given `--listen 0`.
@@ -154,6 +155,36 @@ fn a_leader_that_is_cut_off_gives_way_and_is_not_ready() {
     eventually(|| code(&cut_off, "/readyz"), "503");
     assert_eq!(code(&cut_off, "/healthz"), "200");
     cut_off.stop().exits(0);
+}
+
+#[test]
+fn of_two_processes_with_one_lease_and_other_members_the_follower_says_so() {
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    let start = |members: &str, duration: &str| {
+        let arguments = PATIENT.replace("edge-*", members);
+        Background::watching(&mut env.command(&format!(
+            "{arguments} --leader-elect --lease-duration {duration}"
+        )))
+    };
+    let _leader = start("edge-1", "1m");
+    let (same, other) = (start("edge-1", "3s"), start("edge-*", "3s"));
+    other.says("merges the members [edge-1], and this process has [edge-1, edge-2]");
+    assert!(!same.stderr().contains("merges the members"));
+}
+
+#[test]
+fn with_no_right_to_a_lease_a_watch_works_and_says_what_follows() {
+    let rbac = RbacEnv::new();
+    rbac.grant("httproutes");
+    let contexts = EVERYWHERE.map(|cluster| rbac.access(cluster));
+    let watch = Background::watching(
+        &mut rbac.plugin(&contexts, &format!("{PATIENT} --lease default/other")),
+    );
+    watch.says("get, describe and wait on the hub call it Unknown");
+    rbac.report("edge-2", "False");
+    eventually(|| rbac.accepted(), "False");
+    watch.stop().exits(0);
 }
 
 #[test]
