@@ -10,6 +10,7 @@ mod paint;
 pub mod path;
 pub mod pattern;
 pub mod quantity;
+pub mod record;
 pub mod reference;
 pub mod resource;
 pub mod schema;

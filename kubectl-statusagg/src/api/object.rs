@@ -8,7 +8,12 @@ use std::{
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, value::RawValue};
 
-use super::{FieldPath, GroupKind, Key, Resource, json, lazy::Lazy, path};
+use super::{
+    FieldPath, GroupKind, Key, Resource, json,
+    lazy::Lazy,
+    path::{self, Step},
+    record::{LAST_APPLIED, Manager, Record},
+};
 
 /// A Kubernetes object. A part that is missing reads as null, and one that cannot be parsed as its text.
 /// Clones share it.
@@ -25,6 +30,8 @@ struct Parts {
     managed_fields: Lazy,
     spec: Lazy,
     status: Lazy,
+    /// Set when `managed_fields` is cut down.
+    record: Option<Arc<Record>>,
 }
 
 impl Object {
@@ -39,6 +46,7 @@ impl Object {
             spec: take(Some(&mut head), "spec"),
             status: take(Some(&mut head), "status"),
             head,
+            record: None,
         }))
     }
 
@@ -127,6 +135,26 @@ impl Object {
 
     pub fn managed_fields(&self) -> &[Value] {
         json::items(self.0.managed_fields.tree())
+    }
+
+    /// Who set which field outside the status, if that is known.
+    pub fn record(&self) -> Option<Arc<Record>> {
+        let read = || Record::new(&self.0.managed_fields.text(), self.annotation(LAST_APPLIED));
+        self.0.record.clone().or_else(read)
+    }
+
+    /// The managers of a field outside the status and outside any list. Each call parses the record.
+    pub fn managers_of(&self, path: &FieldPath) -> Vec<Manager> {
+        let mut managers = self.record().map(|it| it.managers()).unwrap_or_default();
+        managers.retain(|manager| {
+            let mut steps = path.steps().iter();
+            let node = steps.try_fold(&manager.fields, |node, step| match step {
+                Step::Field(name) => node.get(format!("f:{name}")),
+                Step::Items => None,
+            });
+            node.is_some()
+        });
+        managers
     }
 
     /// Whether a controller owns it, as a Deployment does its ReplicaSets.
@@ -230,9 +258,10 @@ impl Object {
         Self::new(serde_json::json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}))
     }
 
-    /// A hub object, less the managers that have no part in its status.
+    /// A hub object, with the managers that have no part in its status only in [`Self::record`].
     #[must_use]
     pub fn with_status_managers_only(mut self) -> Self {
+        self.parts_mut().record = self.record();
         let all = self.0.managed_fields.text();
         let mut managers: Vec<&RawValue> = serde_json::from_str(&all).unwrap_or_default();
         managers.retain(|manager| manager.get().contains(r#""f:status""#));
@@ -243,14 +272,15 @@ impl Object {
         self
     }
 
-    /// A member's copy, less the bookkeeping that is most of its size and that nothing reads.
+    /// A member's copy, with the bookkeeping that is most of its size only in [`Self::record`].
     #[must_use]
     pub fn slimmed(mut self) -> Self {
+        self.parts_mut().record = self.record();
         let annotations = self
             .metadata_mut()
             .and_then(|all| all.get_mut("annotations"));
         if let Some(annotations) = annotations.and_then(Value::as_object_mut) {
-            annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
+            annotations.remove(LAST_APPLIED);
         }
         self.without_managed_fields()
     }
@@ -269,10 +299,11 @@ impl Object {
             managed_fields,
             spec,
             status,
+            record,
         } = &*self.0;
         let head = serde_json::to_string(head).unwrap_or_default().into();
         let texts = [head, managed_fields.text(), spec.text(), status.text()];
-        Packed(texts.join(&SEPARATOR.to_string()).into())
+        Packed(texts.join(&SEPARATOR.to_string()).into(), record.clone())
     }
 }
 
@@ -287,7 +318,7 @@ const SEPARATOR: char = '\0';
 
 /// An object at rest, as the text of its parts: a fourteenth of the size of the parsed tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Packed(Arc<str>);
+pub struct Packed(Arc<str>, Option<Arc<Record>>);
 
 impl Packed {
     pub fn unpack(&self) -> Object {
@@ -298,6 +329,7 @@ impl Packed {
             managed_fields: Lazy::from_text(next()),
             spec: Lazy::from_text(next()),
             status: Lazy::from_text(next()),
+            record: self.1.clone(),
         }))
     }
 }
@@ -337,6 +369,7 @@ impl From<Served> for Object {
             managed_fields: metadata.managed_fields,
             spec,
             status,
+            record: None,
         }))
     }
 }
@@ -391,6 +424,25 @@ mod tests {
     fn a_status_that_no_tree_can_hold_is_not_absent() {
         assert_eq!(served(r#"{"status":[1e999]}"#).status(), "[1e999]");
         assert_eq!(served(r#"{"status":["\ud800"]}"#).status(), r#"["\ud800"]"#);
+    }
+
+    #[test]
+    fn the_managers_of_a_field_are_known_at_rest_and_equal_records_are_shared() {
+        let scaled = |time: &str| {
+            let managers = json!([
+                {"manager": "helm", "operation": "Update", "time": time, "fieldsV1": {"f:spec": {"f:paused": {}}}},
+                {"manager": "hpa", "operation": "Update", "subresource": "scale", "fieldsV1": {"f:spec": {"f:replicas": {}}}},
+            ]);
+            Object::new(json!({"metadata": {"managedFields": managers}}))
+        };
+        let (copy, hub) = (
+            scaled("1").slimmed(),
+            scaled("2").with_status_managers_only(),
+        );
+        assert!(Arc::ptr_eq(&copy.record().unwrap(), &hub.record().unwrap()));
+        let found = (copy.pack().unpack()).managers_of(&"spec.replicas".parse().unwrap());
+        let found = Vec::from_iter(found.iter().map(|it| (&*it.name, &*it.subresource)));
+        assert_eq!(found, [("hpa", "scale")]);
     }
 
     #[test]
