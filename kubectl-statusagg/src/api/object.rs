@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, value::RawValue};
 
 use super::{
-    FieldPath, GroupKind, Key, Resource, json,
+    FieldPath, GroupKind, Key, Resource, Timestamp, json,
     lazy::Lazy,
     path::{self, Step},
-    record::{LAST_APPLIED, Manager, Record},
+    record::{History, LAST_APPLIED, Manager, Record},
 };
 
 /// A Kubernetes object. A part that is missing reads as null, and one that cannot be parsed as its text.
@@ -31,7 +31,7 @@ struct Parts {
     spec: Lazy,
     status: Lazy,
     /// Set when `managed_fields` is cut down.
-    record: Option<Arc<Record>>,
+    history: History,
 }
 
 impl Object {
@@ -46,7 +46,7 @@ impl Object {
             spec: take(Some(&mut head), "spec"),
             status: take(Some(&mut head), "status"),
             head,
-            record: None,
+            history: History::default(),
         }))
     }
 
@@ -139,8 +139,24 @@ impl Object {
 
     /// Who set which field outside the status, if that is known.
     pub fn record(&self) -> Option<Arc<Record>> {
-        let read = || Record::new(&self.0.managed_fields.text(), self.annotation(LAST_APPLIED));
-        self.0.record.clone().or_else(read)
+        self.history().record
+    }
+
+    /// When the spec and when the status was last written, by managedFields.
+    pub fn last_writes(&self) -> (Option<Timestamp>, Option<Timestamp>) {
+        let time = |second: u32| {
+            Timestamp::from_second(second.into())
+                .ok()
+                .filter(|_| second > 0)
+        };
+        self.history().written.map(time).into()
+    }
+
+    fn history(&self) -> History {
+        match self.0.history == History::default() {
+            true => History::new(&self.0.managed_fields.text(), self.annotation(LAST_APPLIED)),
+            false => self.0.history.clone(),
+        }
     }
 
     /// The managers of a field outside the status and outside any list. Each call parses the record.
@@ -261,7 +277,7 @@ impl Object {
     /// A hub object, with the managers that have no part in its status only in [`Self::record`].
     #[must_use]
     pub fn with_status_managers_only(mut self) -> Self {
-        self.parts_mut().record = self.record();
+        self.parts_mut().history = self.history();
         let all = self.0.managed_fields.text();
         let mut managers: Vec<&RawValue> = serde_json::from_str(&all).unwrap_or_default();
         managers.retain(|manager| manager.get().contains(r#""f:status""#));
@@ -275,7 +291,7 @@ impl Object {
     /// A member's copy, with the bookkeeping that is most of its size only in [`Self::record`].
     #[must_use]
     pub fn slimmed(mut self) -> Self {
-        self.parts_mut().record = self.record();
+        self.parts_mut().history = self.history();
         let annotations = self
             .metadata_mut()
             .and_then(|all| all.get_mut("annotations"));
@@ -299,11 +315,11 @@ impl Object {
             managed_fields,
             spec,
             status,
-            record,
+            history,
         } = &*self.0;
         let head = serde_json::to_string(head).unwrap_or_default().into();
         let texts = [head, managed_fields.text(), spec.text(), status.text()];
-        Packed(texts.join(&SEPARATOR.to_string()).into(), record.clone())
+        Packed(texts.join(&SEPARATOR.to_string()).into(), history.clone())
     }
 }
 
@@ -318,7 +334,7 @@ const SEPARATOR: char = '\0';
 
 /// An object at rest, as the text of its parts: a fourteenth of the size of the parsed tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Packed(Arc<str>, Option<Arc<Record>>);
+pub struct Packed(Arc<str>, History);
 
 impl Packed {
     pub fn unpack(&self) -> Object {
@@ -329,7 +345,7 @@ impl Packed {
             managed_fields: Lazy::from_text(next()),
             spec: Lazy::from_text(next()),
             status: Lazy::from_text(next()),
-            record: self.1.clone(),
+            history: self.1.clone(),
         }))
     }
 }
@@ -369,7 +385,7 @@ impl From<Served> for Object {
             managed_fields: metadata.managed_fields,
             spec,
             status,
-            record: None,
+            history: History::default(),
         }))
     }
 }
@@ -436,13 +452,15 @@ mod tests {
             Object::new(json!({"metadata": {"managedFields": managers}}))
         };
         let (copy, hub) = (
-            scaled("1").slimmed(),
-            scaled("2").with_status_managers_only(),
+            scaled("2026-01-01T00:00:00Z").slimmed(),
+            scaled("2026-01-02T00:00:00Z").with_status_managers_only(),
         );
         assert!(Arc::ptr_eq(&copy.record().unwrap(), &hub.record().unwrap()));
         let found = (copy.pack().unpack()).managers_of(&"spec.replicas".parse().unwrap());
         let found = Vec::from_iter(found.iter().map(|it| (&*it.name, &*it.subresource)));
         assert_eq!(found, [("hpa", "scale")]);
+        let written = "2026-01-01T00:00:00Z".parse().ok();
+        assert_eq!(copy.pack().unpack().last_writes(), (written, None));
     }
 
     #[test]
