@@ -161,6 +161,15 @@ impl Condition {
     }
 }
 
+/// A reason and a message, either of which a controller may leave out.
+pub fn words(reason: &str, message: &str) -> String {
+    match (reason, message.trim()) {
+        (only, "") | ("", only) => only.to_owned(),
+        (reason, message) if reason == message => reason.to_owned(),
+        (reason, message) => format!("{reason}: {message}"),
+    }
+}
+
 /// Reads an observedGeneration, which a few operators store as a string.
 pub fn generation(value: &Value) -> Option<i64> {
     // Some store a hash of the spec there, which may happen to be all digits.

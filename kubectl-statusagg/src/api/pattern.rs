@@ -18,6 +18,10 @@ pub enum Error {
         "{0:?} is the hub, so it cannot be a member too, but for get, describe, wait and check with --no-hub"
     )]
     Hub(String),
+    #[error(
+        "a pattern matches {0}, which is the hub; pass --no-hub to count it as a member, or add '!{0}' to leave it out"
+    )]
+    MatchesHub(String),
     #[error("the patterns leave no member")]
     NoneLeft,
 }

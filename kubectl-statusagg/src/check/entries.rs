@@ -6,10 +6,10 @@ use super::{
     AuditResult, Related,
     catalog::{GW_2, GW_3, GW_4, GW_5, GW_7, PARENT_MISSING, STATUS_MISSING},
     listeners,
-    related::{Lookup, has_listeners},
     subject::Subject,
 };
 use crate::api::{Reference, Truth, json};
+use crate::status::related::{Lookup, has_listeners};
 
 /// GW-2 to GW-4.
 pub fn writers(subject: &Subject<'_>, result: &mut AuditResult) {

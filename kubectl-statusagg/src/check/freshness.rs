@@ -7,7 +7,10 @@ use super::{
 };
 use crate::{
     api::{Condition, condition, json},
-    status::{self, Place, health::freshness},
+    status::{
+        NotCurrent,
+        health::{self, freshness},
+    },
 };
 
 /// Whether there is a status for the other rules to read.
@@ -33,7 +36,7 @@ pub fn has_status(subject: &Subject<'_>, result: &mut AuditResult) -> bool {
 /// Objects that have nothing to report while all is well, and CRDs given only for their labels.
 fn may_be_empty(subject: &Subject<'_>) -> bool {
     let kind = &subject.kind.resource.kind;
-    status::needs_no_status(subject.kind, subject.object)
+    health::needs_no_status(subject.kind, subject.object)
         || kind.is("apiextensions.k8s.io", "CustomResourceDefinition")
 }
 
@@ -91,7 +94,7 @@ pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
             format!("status is about generation {observed}, and the object is at {generation}");
         result.find(STATUS_STALE, "status.observedGeneration", message);
     }
-    let counted = status::reports(subject.kind, object, object);
+    let counted = health::reports(subject.kind, object, object);
     // A leftover beside the entries that replace it is only untidy, which is GW-7's business.
     let is_leftover = |part: &Part<'_>| subject.obsolete(part).is_some();
     let has_replacement = subject.entries().any(|(_, part)| !is_leftover(part));
@@ -104,11 +107,11 @@ pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
         let roles = part.place.roles(subject.kind);
         // `status-stale` is what keeps a copy Pending in `get`. GW-11 asks it of every condition.
         let holds_back = counted.iter().any(|report| {
-            report.is_stale()
+            report.not_current == Some(NotCurrent::Stale)
                 && report.place == part.place
                 && report.controller == part.controller()
         });
-        let holds_back = (holds_back && is_in_spec(subject, part)) || is_leftover(part);
+        let holds_back = holds_back || is_leftover(part);
         let deciding =
             freshness::stale_condition(roles, all, generation_now).filter(|_| holds_back);
         let any = (all.iter()).find(|c| {
@@ -148,13 +151,4 @@ pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
             result.find(rule, part.path_of(first) + ".observedGeneration", message);
         }
     }
-}
-
-/// A listener that has left the spec holds nothing back.
-fn is_in_spec(subject: &Subject<'_>, part: &Part<'_>) -> bool {
-    let Place::Listener(name) = &part.place else {
-        return true;
-    };
-    let mut listeners = json::items(&subject.object.spec()["listeners"]).iter();
-    listeners.any(|listener| listener["name"] == *name)
 }

@@ -4,44 +4,47 @@
 
 use super::{
     AuditResult,
-    catalog::HUB_DISAGREES,
+    catalog::{HUB_DISAGREES, STATUS_MISSING},
     subject::{Part, about, is_full},
 };
 use crate::{
-    api::{Condition, Reference, Truth},
+    api::{Condition, Object, Reference, Truth},
     rules::{Role, Shape},
-    status::{CopyStatus, Observed, Place},
+    status::{Assessment, Place, Verdict, health::HEALTHY_CONDITION},
 };
 
 /// Adds what the members contradict in the hub's status, whoever wrote it.
-pub fn compare(observed: &Observed<'_>, result: &mut AuditResult) {
-    let parts = Part::all_of(
-        observed.kind().shape(),
-        observed.hub(),
-        &observed.settings.controller_name,
-    );
+pub fn compare(assessment: &Assessment, hub: &Object, our_name: &str, result: &mut AuditResult) {
+    let parts = Part::all_of(assessment.kind.shape(), hub, our_name);
     for part in &parts {
-        if speaks_for_members(observed, part) {
+        if speaks_for_members(assessment, hub, part) {
             for claim in &part.conditions {
-                contradict(observed, part, claim, result);
+                contradict(assessment, part, claim, result);
             }
-        } else if observed.unreachable().any(|member| !member.excused)
+        } else if assessment.unreachable().any(|member| !member.excused)
             && !part.conditions.is_empty()
         {
             result.cannot_check(HUB_DISAGREES, "a member is unreachable");
         }
     }
-    hidden_failures(observed, &parts, result);
+    hidden_failures(assessment, hub, &parts, result);
 }
 
-fn readings<'a>(observed: &'a Observed<'a>) -> impl Iterator<Item = &'a CopyStatus<'a>> {
-    observed.members.iter().flat_map(|member| &member.statuses)
+/// For an object that is in the manifests, and on no member.
+pub fn absent() -> AuditResult {
+    let mut result = AuditResult::default();
+    result.find(
+        STATUS_MISSING,
+        "status",
+        "no member that answers has the object",
+    );
+    result
 }
 
 /// Whether a part is about the members, and not the work of a controller on the hub itself.
-fn speaks_for_members(observed: &Observed<'_>, part: &Part<'_>) -> bool {
-    let is_held = readings(observed).next().is_some();
-    let is_a_section = observed
+fn speaks_for_members(assessment: &Assessment, hub: &Object, part: &Part<'_>) -> bool {
+    let is_held = assessment.copies().next().is_some();
+    let is_a_section = assessment
         .sections
         .iter()
         .any(|section| section.place == part.place);
@@ -49,15 +52,16 @@ fn speaks_for_members(observed: &Observed<'_>, part: &Part<'_>) -> bool {
         Place::Top => part.is_ours || is_held,
         Place::Listener(_) => is_a_section && (part.is_ours || is_held),
         Place::Entry(parent)
-            if observed.kind().shape() == Shape::Route
-                && !Reference::uses_default_gateways(observed.hub())
-                && !Reference::parents_of(observed.hub()).contains(parent) =>
+            if assessment.kind.shape() == Shape::Route
+                && !Reference::uses_default_gateways(hub)
+                && !Reference::parents_of(hub).contains(parent) =>
         {
             false
         }
         Place::Entry(_) => {
-            let mut reported = readings(observed)
-                .flat_map(|status| status.entries())
+            let mut reported = assessment
+                .copies()
+                .flat_map(|status| status.health.entries())
                 .peekable();
             let is_copied = reported.peek().is_none()
                 || reported.any(|report| report.controller == part.controller());
@@ -67,30 +71,41 @@ fn speaks_for_members(observed: &Observed<'_>, part: &Part<'_>) -> bool {
 }
 
 fn contradict(
-    observed: &Observed<'_>,
+    assessment: &Assessment,
     part: &Part<'_>,
     claim: &Condition,
     result: &mut AuditResult,
 ) {
     let Condition { type_, status, .. } = claim;
-    let role = part.place.roles(observed.kind()).of(type_);
+    let role = part.place.roles(&assessment.kind).of(type_);
     let is_fault = role == Some(Role::Fault);
+    if type_ == HEALTHY_CONDITION {
+        if *status == Truth::True && assessment.verdict != Verdict::Healthy {
+            let message = format!(
+                "the hub says {type_}=True, and the verdict is {}",
+                assessment.verdict
+            );
+            result.find(HUB_DISAGREES, part.path_of(type_), message);
+        }
+        return;
+    }
     if *status != Truth::True && !(is_fault && *status == Truth::False) {
         return;
     }
     // The API server lets no one take back how a Job ended, whatever becomes of the copies.
-    if claim.is_merged() && observed.kind().resource.kind.is("batch", "Job") {
+    if claim.is_merged() && assessment.kind.resource.kind.is("batch", "Job") {
         return;
     }
     // A type that no member knows is the hub's own, unless it vouches for one that is lost.
-    let mut said = readings(observed)
-        .flat_map(|reading| &reading.reports)
+    let mut said = assessment
+        .copies()
+        .flat_map(|reading| &reading.health.reports)
         .flat_map(|report| &report.conditions);
     let is_members_type = claim.is_merged()
         || said.any(|condition| condition.type_ == *type_)
         || (role == Some(Role::Required)
-            && (observed.has_lost_member() || part.place != Place::Top));
-    let tally = observed.tally(&part.place, type_);
+            && (assessment.has_lost_member() || part.place != Place::Top));
+    let tally = assessment.tally(&part.place, type_);
     if is_members_type && tally.status != *status {
         let message = format!(
             "the hub says {type_}={status}{}, and the members {}: {}",
@@ -103,21 +118,25 @@ fn contradict(
 }
 
 /// Members may each have their own Gateway. A copy of one's status then lacks the other's entry.
-fn hidden_failures(observed: &Observed<'_>, parts: &[Part<'_>], result: &mut AuditResult) {
-    let kind = observed.kind();
+fn hidden_failures(
+    assessment: &Assessment,
+    hub: &Object,
+    parts: &[Part<'_>],
+    result: &mut AuditResult,
+) {
+    let kind = &assessment.kind;
     let Some((list, _)) = kind.shape().entry_fields() else {
         return;
     };
-    if is_full(kind, observed.hub()) || !parts.iter().any(|part| part.says("Accepted", Truth::True))
-    {
+    if is_full(kind, hub) || !parts.iter().any(|part| part.says("Accepted", Truth::True)) {
         return;
     }
-    let places = observed.sections.iter().map(|section| &section.place);
+    let places = assessment.sections.iter().map(|section| &section.place);
     for place in places.filter(|place| parts.iter().all(|part| part.place != **place)) {
         let mut tallies = kind
             .entry_roles()
             .always_shown()
-            .map(|type_| observed.tally(place, type_));
+            .map(|type_| assessment.tally(place, type_));
         if let Some(Condition { type_, message, .. }) =
             tallies.find(|tally| tally.status == Truth::False)
         {

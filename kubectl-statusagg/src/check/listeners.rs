@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::{
     AuditResult,
     catalog::{GW_13, GW_27, GW_28},
-    related::{has_listeners, is_route},
     subject::{Part, Subject, parents_of},
 };
+use crate::status::related::{has_listeners, is_route};
 use crate::{
     api::{GATEWAY_API, GroupKind, Object, Reference, Truth, json},
     rules::Shape,

@@ -12,23 +12,21 @@ mod hub;
 mod listeners;
 mod policies;
 mod reach;
-pub mod read;
-mod related;
 mod result;
 mod schema;
 mod subject;
 mod vocabulary;
 
 pub use catalog::{Level, Rule};
-pub use hub::compare;
+pub use hub::{absent, compare};
 pub use policies::{audit_crd, crd_id};
-pub use related::{Coverage, Related};
 pub use result::{AuditResult, Finding, Unchecked};
 
 use self::subject::Subject;
 use crate::{
     api::Object,
     rules::{Kind, Shape},
+    status::Related,
 };
 
 /// Applies every rule that one cluster can answer. Entries under `our_name` are the merge's.

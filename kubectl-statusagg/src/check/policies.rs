@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::{
     AuditResult, Related,
     catalog::{GW_20, GW_21, GW_22, GW_31},
-    related::{has_listeners, is_route},
     subject::{Part, Subject},
 };
+use crate::status::related::{has_listeners, is_route};
 use crate::{
     api::{GATEWAY_API, GroupKind, Key, Object, Reference, Timestamp, Truth, json},
     rules::{Kind, Shape},

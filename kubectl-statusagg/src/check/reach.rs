@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use super::{
     AuditResult, Related,
     catalog::GW_19,
-    related::{has_listeners, is_route},
     subject::{Part, Subject, parents_of},
 };
 use crate::{
     api::{GATEWAY_API, Object, Reference, Truth, json},
     rules::Shape,
     status::CONTROLLER_NAME,
+    status::related::{has_listeners, is_route},
 };
 
 /// One way from a target up to a Gateway.

@@ -117,26 +117,13 @@ impl<'a> Part<'a> {
                 is_ours,
             }
         };
-        let place_of = |item: &Value| match shape.entry_fields() {
-            Some((_, field)) => Reference::read(&item[field], object.namespace()).map(Place::Entry),
-            None => item["name"]
-                .as_str()
-                .map(|name| Place::Listener(name.to_owned())),
-        };
-        let list = match shape {
-            Shape::Gateway => Some("listeners"),
-            _ => shape.entry_fields().map(|(list, _)| list),
-        };
-        let mut parts = vec![part(Place::Top, "status".to_owned(), status)];
-        if let Some(list) = list {
-            for (index, item) in json::items(&status[list]).iter().enumerate() {
-                parts.extend(
-                    place_of(item)
-                        .map(|place| part(place, format!("status.{list}[{index}]"), item)),
-                );
-            }
-        }
-        parts
+        let items = Place::items_of(shape, object);
+        let items = items
+            .map(|(place, list, index, it)| part(place, format!("status.{list}[{index}]"), it));
+        [part(Place::Top, "status".to_owned(), status)]
+            .into_iter()
+            .chain(items)
+            .collect()
     }
 
     pub fn reference(&self) -> Option<&Reference> {

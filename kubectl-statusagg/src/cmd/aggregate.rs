@@ -10,9 +10,9 @@ use crate::{
         report::{self, UnreachableMembers, WriteArgs},
     },
     controller,
-    fleet::Fleet,
+    fleet::{cache::FleetCache, related::Needs},
     rules::Shape,
-    status::{self, ObjectCopies, Observed, Settings, Skip, Strategy},
+    status::{self, Assessment, ObjectCopies, Obstacle, Strategy},
     terminal,
 };
 
@@ -57,19 +57,20 @@ pub struct Args {
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     args.service.set_up_log();
     args.judge.members.require()?;
-    let settings = Settings {
-        strategy: args.strategy,
-        force_conflicts: args.force_conflicts,
-        ..args.judge.settings()
+    let mut options = args.judge.options(connection)?;
+    (options.settings.strategy, options.settings.force_conflicts) =
+        (args.strategy, args.force_conflicts);
+    let cache = match args.watching.watch {
+        true => args.watching.cache(options).await?,
+        false => report::snapshot(options).await?,
     };
-    let fleet = args.judge.open(connection, args.watching.watch).await?;
     if args.strategy == Strategy::First {
         terminal::warn(
             "--strategy first copies one member's status: it hides the others' failures, \
              overwrites other writers' status, and depends on the order of the members",
         );
     }
-    for target in fleet.targets.iter().filter(|t| t.kind.is_scripted()) {
+    for target in cache.fleet.targets.iter().filter(|t| t.kind.is_scripted()) {
         terminal::warn(format_args!(
             "a script makes the status of {}: it may hide a failing or silent member, overwrite \
              other writers' status, break the schema or write on every run; `check` shows what it hides",
@@ -77,53 +78,64 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         ));
     }
     if args.watching.watch {
-        args.service
-            .run(args.watching.cache(fleet)?, settings)
-            .await?;
+        args.service.run(cache).await?;
         return Ok(Exit::Done);
     }
-    once(fleet, &settings, &args.write).await
+    once(&cache, &args.write).await
 }
 
-async fn once(fleet: Fleet, settings: &Settings, write: &WriteArgs) -> anyhow::Result<Exit> {
-    let cache = report::snapshot(fleet).await?;
-    let destination = write.destination(&cache.fleet)?;
-    let topology = cache
-        .fleet
-        .topology(cache.store.inventories(), &[Shape::Policy])
+async fn once(cache: &FleetCache, write: &WriteArgs) -> anyhow::Result<Exit> {
+    let FleetCache { fleet, store, .. } = cache;
+    let destination = write.destination(fleet)?;
+    let related = fleet
+        .gateways(&Needs::gateways(store.inventories(), &[Shape::Policy]))
         .await;
-    let unreachable = RefCell::new(UnreachableMembers::of(&cache, settings));
+    let unreachable = RefCell::new(UnreachableMembers::of(cache));
 
-    let writes = cache.store.objects().map(async |mut object: ObjectCopies| {
-        let (kind, hub) = (object.kind.clone(), object.hub.clone());
-        let plan = async |hub: &Object| {
-            object.hub.clone_from(hub);
-            let observed = status::observe(&object, settings);
-            unreachable.borrow_mut().add(&observed);
-            warn_of_unshown(&observed);
-            status::merge(&observed, &topology, Timestamp::now())
-        };
-        controller::update_status(destination, &kind.resource, hub, plan).await
-    });
-    let exit = write.run(&cache, writes).await?;
+    let writes = store
+        .on_hub()
+        .map(async |(mut copies, hub): (ObjectCopies, Object)| {
+            let kind = copies.kind.clone();
+            let plan = async |hub: &Object| {
+                copies.hub = Some(hub.clone());
+                let assessment = fleet.assess(&copies);
+                unreachable.borrow_mut().add(&assessment);
+                warn_of_unshown(&assessment);
+                status::merge(
+                    &assessment,
+                    hub,
+                    &fleet.settings,
+                    &related,
+                    Timestamp::now(),
+                )
+            };
+            controller::update_status(destination, &kind.resource, hub, plan).await
+        });
+    let exit = write.run(cache, writes).await?;
     Ok(exit.max(unreachable.borrow().exit()))
 }
 
 /// An Ingress keeps its addresses and has no conditions, so its status cannot name a lost member.
-fn warn_of_unshown(observed: &Observed<'_>) {
-    let (kind, hub) = (observed.kind(), observed.hub());
-    if kind.has_conditions() || Skip::of(kind, hub).is_some() {
+fn warn_of_unshown(
+    Assessment {
+        kind,
+        key,
+        members,
+        obstacle,
+        ..
+    }: &Assessment,
+) {
+    if kind.has_conditions() || !kind.has_status() || matches!(obstacle, Some(Obstacle::Skipped(_)))
+    {
         return;
     }
-    let lost = observed.members.iter().filter(|member| member.is_lost());
-    let lost = lost.filter_map(|m| Some(format!("{}: {}", m.name, m.not_current.as_ref()?.why)));
-    let lost = lost.collect::<Vec<_>>().join("; ");
+    let lost = members.iter().filter(|member| member.is_lost());
+    let lost = Vec::from_iter(lost.map(|it| format!("{}: {}", it.name, it.judgement.message)));
     if !lost.is_empty() {
+        let (kind, lost) = (&kind.resource.kind, lost.join("; "));
+        let lost = text::shorten(&lost, 1024);
         terminal::warn(format_args!(
-            "{} {} has no condition to show this in: {}",
-            kind.resource.kind,
-            hub.key(),
-            text::shorten(&lost, 1024)
+            "{kind} {key} has no condition to show this in: {lost}"
         ));
     }
 }

@@ -7,17 +7,16 @@ use tokio::time::Instant;
 
 use super::Exit;
 use crate::{
-    check::{
-        Rule, catalog,
-        read::{self, Auditor},
-    },
+    api::Object,
+    check::{Rule, catalog},
     cmd::{
         flags::{self, ConnectionArgs, ReadArgs},
         report::{self, UnreachableMembers},
     },
-    fleet::cache::FleetCache,
+    files::manifests,
+    fleet::cache::{FleetCache, Purpose},
     printers::check::Report,
-    status::{self, Settings},
+    status::ObjectCopies,
     terminal,
 };
 
@@ -68,48 +67,38 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let fleet = args.read.open_for_audit(connection).await?;
+    let options = args.read.for_audit(connection)?;
+    let crds = manifests::crd_documents(&args.read.judge.objects.crds)?;
+    let crds = Vec::from_iter(crds.into_iter().map(|it| Object::new(it.value)));
+    let mut cache = FleetCache::open(options, Purpose::Snapshot, None).await?;
     let deadline = Instant::now() + args.timeout;
-    let auditor = Auditor {
-        settings: args.read.judge.settings(),
-        crds: read::crds_in(&args.read.judge.objects.crds)?,
-    };
-    let settings = &auditor.settings;
 
-    let bar = terminal::progress("checking", fleet.members.len());
-    let mut cache = FleetCache::snapshot(fleet, |read| bar.set_position(read as u64)).await?;
+    let bar = terminal::progress("checking", cache.fleet.members.len());
     let report = loop {
+        cache.complete(|read| bar.set_position(read as u64)).await?;
         report::require_named(&cache).await?;
         let mut report = Report::new(&args.ignore, args.strict);
-        auditor.audit(&cache, &mut report).await?;
-        let is_clean =
-            report.passes() && UnreachableMembers::of(&cache, settings).exit() == Exit::Done;
+        report::audit(&cache, &crds, &mut report).await?;
+        let is_clean = report.passes() && UnreachableMembers::of(&cache).exit() == Exit::Done;
         if is_clean || !cache.fleet.is_live() || Instant::now() >= deadline {
             break report;
         }
         bar.set_message(report.summary());
         tokio::time::sleep_until(deadline.min(Instant::now() + POLL_INTERVAL)).await;
-        cache.refresh().await?;
+        cache.reread();
     };
     drop(bar);
 
     report::explain(&cache).await;
     report::note_stored_merges(&cache);
     print(&report, args.output)?;
-    Ok(match report.passes() {
-        true => completeness(&cache, settings),
-        false => Exit::Failed,
-    })
-}
-
-fn completeness(cache: &FleetCache, settings: &Settings) -> Exit {
-    let mut unreachable = UnreachableMembers::of(cache, settings);
-    if !cache.fleet.members.is_empty() {
-        for object in cache.store.objects() {
-            unreachable.add(&status::observe(&object, settings));
-        }
+    if !report.passes() {
+        return Ok(Exit::Failed);
     }
-    unreachable.exit()
+    let mut unreachable = UnreachableMembers::of(&cache);
+    let objects = cache.store.objects().filter(ObjectCopies::is_placed);
+    objects.for_each(|object| unreachable.add(&cache.fleet.assess(&object)));
+    Ok(unreachable.exit())
 }
 
 fn print(report: &Report, format: Format) -> anyhow::Result<()> {

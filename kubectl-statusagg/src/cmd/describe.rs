@@ -43,18 +43,17 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let cache = report::snapshot(args.read.open(connection, false).await?).await?;
+    let cache = report::snapshot(args.read.options(connection)?).await?;
     let view: Box<dyn View> = match args.output {
         Format::Tree => Box::new(Trees::new(terminal::paint())),
         Format::Json => Box::new(Document::new(Syntax::Json)),
         Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
     };
     let listing = Listing {
-        settings: args.read.judge.settings(),
         only_unhealthy: args.unhealthy,
         show: None,
         item: Item::detailed,
     };
-    let mut view = WithCauses::read(view, &cache, &listing.settings).await;
+    let mut view = WithCauses::read(view, &cache).await;
     listing.print(&cache, &mut view)
 }

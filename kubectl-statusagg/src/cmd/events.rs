@@ -1,22 +1,18 @@
 //! `events`: changes on members, each with its cluster and its owner.
 
-use std::{pin::pin, sync::Arc, time::Duration};
-
-use anyhow::bail;
+use std::{pin::pin, time::Duration};
 
 use super::Exit;
 use crate::{
-    api::{KindSchema, Selector, text},
+    api::{Selector, text},
     cmd::flags::{ConnectionArgs, MemberArgs},
     fleet::{
-        Fleet,
-        cache::{FleetCache, Timeouts},
-        discovery::{Hub, Selection, Served, Target},
-        members::Source,
+        Options, Source,
+        cache::{FleetCache, Purpose, Timeouts},
+        discovery::Selection,
     },
     interrupt,
     printers::events::{Event, Field},
-    rules::Rules,
     terminal,
 };
 
@@ -59,13 +55,29 @@ pub struct Args {
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     args.members.require()?;
-    let fleet = open(&args, connection).await?;
+    let selection = Selection {
+        words: args.words.clone(),
+        namespace: connection.namespace.clone(),
+        all_namespaces: args.all_namespaces,
+        selector: args.selector.clone().unwrap_or_default(),
+        ..Selection::default()
+    };
+    let (hub, member_timeout) = (connection.management()?, args.members.member_timeout);
+    let options = Options {
+        source: Source::Events,
+        selection,
+        providers: (args.members).providers(connection, Some(hub.0.name()), false)?,
+        member_timeout,
+        is_watch: true,
+        ..Options::default()
+    };
     let timeouts = Timeouts {
-        first_answer: fleet.member_timeout,
+        first_answer: member_timeout,
         unreachable_after: UNREACHABLE_AFTER,
     };
+    let mut cache =
+        FleetCache::open(options.with_hub(hub), Purpose::Events, Some(timeouts)).await?;
     let mut stop = pin!(interrupt::first()?);
-    let mut cache = FleetCache::watch_members(fleet, timeouts)?;
     while cache.advance_until(&mut stop).await? {
         for change in cache.store.take_copy_changes() {
             // Many names are listed by their namespace, which may hold others.
@@ -94,52 +106,4 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         }
     }
     Ok(Exit::Done)
-}
-
-async fn open(args: &Args, connection: &ConnectionArgs) -> anyhow::Result<Fleet> {
-    let selection = Selection {
-        words: args.words.clone(),
-        namespace: connection.namespace.clone(),
-        all_namespaces: args.all_namespaces,
-        selector: args.selector.clone().unwrap_or_default(),
-        ..Selection::default()
-    };
-    let mut fleet = Fleet::new(selection, Rules::default());
-    let hub = connection.manage(&mut fleet).await?;
-    (fleet.member_timeout, fleet.is_watch) = (args.members.member_timeout, true);
-    fleet.providers = args
-        .members
-        .providers(connection, Some(hub.cluster.name()), false)?;
-    fleet.list_members().await?;
-    if let Some(other) = fleet
-        .members
-        .iter()
-        .find(|it| !matches!(it.source, Source::Live(_)))
-    {
-        bail!(
-            "{} cannot be watched: it is a file, or a cluster with no proxy",
-            other.name
-        );
-    }
-    fleet.targets = targets(&mut fleet, &hub).await?;
-    fleet.hub = Some(hub);
-    Ok(fleet)
-}
-
-/// A type that is named needs no schema, and may exist only on the members.
-async fn targets(fleet: &mut Fleet, hub: &Hub) -> anyhow::Result<Vec<Target>> {
-    if fleet.selection.is_default() {
-        return Ok(hub.targets(&fleet.selection, &fleet.rules, false).await?);
-    }
-    let mut served = Served::default();
-    served.add(hub.clone());
-    fleet.ask_members(&mut served).await;
-    let scopes = fleet
-        .selection
-        .scopes(&served.resources, hub.cluster.default_namespace())?;
-    let targets = scopes.into_iter().map(|(resource, scope)| {
-        let kind = fleet.rules.kind(resource.clone(), KindSchema::default());
-        Target::new(Arc::new(kind), scope, &fleet.rules, false)
-    });
-    Ok(targets.collect())
 }

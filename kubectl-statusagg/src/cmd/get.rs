@@ -1,7 +1,5 @@
 //! `get`: each object's verdict across the fleet.
 
-use std::collections::BTreeSet;
-
 use super::Exit;
 use crate::{
     api::{JsonPath, Timestamp},
@@ -12,8 +10,8 @@ use crate::{
             follow::{self, Lines},
         },
     },
+    fleet::cache::Store,
     printers::{Document, Item, Layout, Matrix, Names, Page, Syntax, Table, View},
-    status::Inventory,
     terminal,
 };
 
@@ -80,7 +78,6 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         "--show needs a place for each member: use -o matrix, json or yaml"
     );
     let listing = Listing {
-        settings: args.read.judge.settings(),
         only_unhealthy: args.unhealthy,
         show: args.show.clone(),
         item: match format {
@@ -88,7 +85,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
             _ => Item::of,
         },
     };
-    let fleet = args.read.open(connection, args.watching.watch).await?;
+    let options = args.read.options(connection)?;
     if args.watching.watch {
         let lines = match format {
             Format::Table | Format::Wide => Lines::Table,
@@ -98,18 +95,18 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
                 "--watch prints a line for each change: use -o table, wide, json or name"
             ),
         };
-        let cache = args.watching.cache(fleet)?;
-        return follow::follow(cache, &listing, lines, |all| args.layout(&all)).await;
+        let cache = args.watching.cache(options).await?;
+        return follow::follow(cache, &listing, lines, |store| args.layout(store)).await;
     }
-    let cache = report::snapshot(fleet).await?;
-    let layout = args.layout(&cache.store.inventories().collect::<Vec<_>>());
+    let cache = report::snapshot(options).await?;
+    let layout = args.layout(&cache.store);
     let mut view: Box<dyn View> = match format {
         Format::Table | Format::Wide => Box::new(Table::new(layout)),
         Format::Name => Box::new(Names),
         Format::Json => Box::new(Document::new(Syntax::Json)),
         Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
         Format::Matrix => Box::new(Matrix::new(layout)),
-        Format::Html => Box::new(Page::new(cache.fleet.hub_name(), Timestamp::now())),
+        Format::Html => Box::new(Page::new(&cache.fleet.settings.hub_name, Timestamp::now())),
     };
     listing.print(&cache, view.as_mut())
 }
@@ -120,16 +117,11 @@ impl Args {
         self.output.unwrap_or(default)
     }
 
-    fn layout(&self, inventories: &[&Inventory]) -> Layout {
-        let namespaces: BTreeSet<&str> = (inventories.iter())
-            .flat_map(|inventory| inventory.hub.keys())
-            .map(|key| key.namespace.as_str())
-            .filter(|namespace| !namespace.is_empty())
-            .collect();
-        let resources = || inventories.iter().map(|it| &it.kind.resource);
+    fn layout(&self, store: &Store) -> Layout {
+        let resources = || store.inventories().map(|it| &it.kind.resource);
         Layout {
             kinds: resources().map(|it| it.kind.clone()).collect(),
-            namespaces: namespaces.len() > 1
+            namespaces: store.namespaces().len() > 1
                 || (self.read.judge.objects.all_namespaces && resources().any(|it| it.namespaced)),
             headers: !self.no_headers,
             wide: self.format() == Format::Wide,

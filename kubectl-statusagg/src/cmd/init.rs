@@ -10,6 +10,7 @@ use crate::{
         report::{self, WriteArgs},
     },
     controller,
+    fleet::related::Needs,
     rules::Shape,
     status::{CONTROLLER_NAME, Merged, ObjectCopies, Skip, init},
 };
@@ -56,34 +57,28 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         conditions,
         controller_name,
     };
-    let (fleet, hub) = objects.prepare(connection).await?;
-    let cache = report::snapshot(fleet.open(hub).await?).await?;
+    let cache = report::snapshot(objects.options(connection)?).await?;
     let destination = write.destination(&cache.fleet)?;
-    let shapes = [Shape::Route, Shape::Policy];
-    let topology = cache
-        .fleet
-        .topology(cache.store.inventories(), &shapes)
-        .await;
+    let needs = Needs::gateways(cache.store.inventories(), &[Shape::Route, Shape::Policy]);
+    let related = cache.fleet.gateways(&needs).await;
 
     let status_of = |it: &ObjectCopies, object: &Object| {
-        init::status(&it.kind, object, &topology, &options, Timestamp::now())
+        init::status(&it.kind, object, &related, &options, Timestamp::now())
     };
     // A status that cannot be made is bad input, so it has to be found before the first write.
-    for it in cache
-        .store
-        .objects()
-        .filter(|it| Skip::of(&it.kind, &it.hub).is_none())
-    {
-        let ObjectCopies { hub, .. } = &it;
-        status_of(&it, hub).with_context(|| format!("{}/{}", hub.group_kind(), hub.name()))?;
+    for (it, hub) in (cache.store.on_hub()).filter(|(it, hub)| Skip::of(&it.kind, hub).is_none()) {
+        status_of(&it, &hub).with_context(|| format!("{}/{}", hub.group_kind(), hub.name()))?;
     }
 
-    let writes = cache.store.objects().map(async |it: ObjectCopies| {
-        let plan = async |object: &Object| match Skip::of(&it.kind, object) {
-            Some(skip) => Err(skip),
-            None => Ok(Merged::to(status_of(&it, object).ok().flatten())),
-        };
-        controller::update_status(destination, &it.kind.resource, it.hub.clone(), plan).await
-    });
+    let writes = cache
+        .store
+        .on_hub()
+        .map(async |(it, hub): (ObjectCopies, Object)| {
+            let plan = async |object: &Object| match Skip::of(&it.kind, object) {
+                Some(skip) => Err(skip),
+                None => Ok(Merged::to(status_of(&it, object).ok().flatten())),
+            };
+            controller::update_status(destination, &it.kind.resource, hub, plan).await
+        });
     write.run(&cache, writes).await
 }

@@ -39,12 +39,14 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let (fleet, hub) = args.objects.prepare(connection).await?;
-    let cache = report::snapshot(fleet.open(hub).await?).await?;
+    let cache = report::snapshot(args.objects.options(connection)?).await?;
     let destination = args.write.destination(&cache.fleet)?;
-    let writes = (cache.store.objects()).map(async |it: ObjectCopies| {
-        reset_object(destination, &it.kind, it.hub.clone(), &args.controller_name).await
-    });
+    let writes = cache
+        .store
+        .on_hub()
+        .map(async |(it, hub): (ObjectCopies, Object)| {
+            reset_object(destination, &it.kind, hub, &args.controller_name).await
+        });
     args.write.run(&cache, writes).await
 }
 

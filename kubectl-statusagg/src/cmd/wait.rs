@@ -2,22 +2,25 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Exit;
 use crate::{
     api::text,
     cmd::{
         flags::{self, ConnectionArgs, ReadArgs},
-        report::wait::{Unmet, Waiting},
+        report::{
+            self,
+            wait::{self, Unmet, Waiting},
+        },
     },
-    fleet::cache::Timeouts,
-    status::{Ending, Gate, Goal, Limit},
+    fleet::cache::{FleetCache, Purpose, Timeouts},
+    status::{Blocker, Ending, Gate, Goal, Limit},
     terminal,
 };
 
-/// What the hub gets, beyond the members' time, to list the objects.
-const FIRST_READING: Duration = Duration::from_secs(10);
+/// A reading that is under way when the time is up gets this much longer, to name who is silent.
+const LAST_READING: Duration = Duration::from_secs(2);
 
 /// How often a log gets a line, where there is no terminal to show a bar.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
@@ -66,24 +69,43 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let fleet = args.read.open(connection, false).await?;
-    // A silent member is to be named when the time is up, so it gets no longer than that.
-    let first_answer = match args.timeout {
-        Duration::ZERO => fleet.member_timeout,
-        timeout => fleet.member_timeout.min(timeout),
+    let options = args.read.options(connection)?;
+    // One look takes as long as it does for `get`.
+    let timeouts = (!args.timeout.is_zero()).then_some(Timeouts {
+        first_answer: options.member_timeout.min(args.timeout),
+        unreachable_after: options.member_timeout.max(Duration::from_secs(1)),
+    });
+    let purpose = if args.goal == Goal::Delete {
+        Purpose::Deletion
+    } else {
+        Purpose::Watch
     };
-    let timeouts = Timeouts {
-        first_answer,
-        unreachable_after: fleet.member_timeout.max(Duration::from_secs(1)),
+    let start = Instant::now();
+    let opening = FleetCache::open(options, purpose, timeouts);
+    let cache = match timeouts {
+        Some(_) => timeout(args.timeout + LAST_READING, opening).await,
+        None => Ok(opening.await),
     };
-    let gate = Gate {
-        allowed: args.allow_unhealthy,
-        fails_fast: args.fail_fast,
+    let Ok(cache) = cache else {
+        let why = "the clusters to say what they serve";
+        terminal::error(format_args!("timed out, waiting for {why}"));
+        if args.output == Format::Json {
+            let unmet = [(None, Blocker::new("", why))];
+            terminal::print_json(&wait::result(Ending::TimedOut, &unmet, Vec::new()))?;
+        }
+        return Ok(Exit::Failed);
     };
-    let mut waiting = Waiting::start(fleet, timeouts, args.goal, args.read.judge.settings())?;
-    let (ending, unmet) = wait(&mut waiting, gate, args.timeout).await?;
+    let mut waiting = Waiting::new(cache?, args.goal.clone());
+    if timeouts.is_none() {
+        waiting.cache.complete(drop).await?;
+    }
+    let (ending, unmet) = args.wait(&mut waiting, start).await?;
 
-    waiting.explain(ending, &unmet).await;
+    let store = &waiting.cache.store;
+    if store.is_complete() && store.count() == 0 && args.goal != Goal::Delete {
+        let _ = timeout(LAST_READING, report::suggest_no_hub(&waiting.cache)).await;
+    }
+    waiting.explain(ending, &unmet);
     match args.output {
         Format::Json => terminal::print_json(&waiting.to_json(ending, &unmet))?,
         Format::Text if ending == Ending::Met => waiting.print_met(),
@@ -95,47 +117,58 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     })
 }
 
-async fn wait(
-    waiting: &mut Waiting,
-    gate: Gate,
-    timeout: Duration,
-) -> anyhow::Result<(Ending, Vec<Unmet>)> {
-    let start = Instant::now();
-    let deadline = start + timeout;
-    // However short the time, the fleet is read once.
-    let first_read_deadline = deadline + waiting.cache.fleet.member_timeout + FIRST_READING;
-    let mut next_line = start + PROGRESS_INTERVAL;
-    let bar = terminal::progress("waiting", 0);
-    loop {
-        waiting.update();
-        let (unmet, is_known) = (waiting.unmet(), waiting.is_known());
-        if let Some(ending) = gate.decide(unmet.iter().map(|it| &it.holdup), waiting.expected()) {
-            return Ok((ending, unmet));
-        }
-        let limit = if is_known {
-            deadline
-        } else {
-            first_read_deadline
+impl Args {
+    async fn wait(
+        &self,
+        waiting: &mut Waiting,
+        start: Instant,
+    ) -> anyhow::Result<(Ending, Vec<Unmet>)> {
+        let gate = Gate {
+            allowed: self.allow_unhealthy,
+            fails_fast: self.fail_fast,
         };
-        if (is_known && !waiting.cache.fleet.is_live()) || Instant::now() >= limit {
-            return Ok((Ending::TimedOut, unmet));
-        }
-
-        let ((met, all), first) = (waiting.progress(), waiting.line(&unmet[0]));
-        bar.set_length(all as u64);
-        bar.set_position(met as u64);
-        bar.set_message(text::printable(&first));
-        if Instant::now() >= next_line {
-            next_line = Instant::now() + PROGRESS_INTERVAL;
-            if bar.is_hidden() {
-                let seconds = start.elapsed().as_secs();
-                terminal::note(format_args!(
-                    "{seconds}s: {met}/{all} objects are done; waiting for {first}"
-                ));
+        let mut next_line = start + PROGRESS_INTERVAL;
+        let bar = terminal::progress("waiting", 0);
+        // Whether all that is known was read just now. A watch may have been failing for a while.
+        let mut is_fresh = true;
+        loop {
+            waiting.update();
+            let (unmet, is_complete) = (waiting.unmet(), waiting.cache.store.is_complete());
+            match gate.decide(unmet.iter().map(|(_, blocker)| blocker), waiting.expected()) {
+                Some(Ending::Met) if !std::mem::replace(&mut is_fresh, true) => {
+                    waiting.cache.reread();
+                    continue;
+                }
+                Some(ending) => return Ok((ending, unmet)),
+                None => is_fresh &= !is_complete,
             }
-        }
-        if let Ok(advanced) = timeout_at(limit.min(next_line), waiting.cache.advance()).await {
-            advanced?;
+            let limit = start
+                + self.timeout
+                + if is_complete {
+                    Duration::ZERO
+                } else {
+                    LAST_READING
+                };
+            if (is_complete && !waiting.cache.fleet.is_live()) || Instant::now() >= limit {
+                return Ok((Ending::TimedOut, unmet));
+            }
+
+            let ((met, all), first) = (waiting.progress(), waiting.line(&unmet[0]));
+            bar.set_length(all as u64);
+            bar.set_position(met as u64);
+            bar.set_message(text::printable(&first));
+            if Instant::now() >= next_line {
+                next_line = Instant::now() + PROGRESS_INTERVAL;
+                if bar.is_hidden() {
+                    let seconds = start.elapsed().as_secs();
+                    terminal::note(format_args!(
+                        "{seconds}s: {met}/{all} objects are done; waiting for {first}"
+                    ));
+                }
+            }
+            if let Ok(advanced) = timeout_at(limit.min(next_line), waiting.cache.advance()).await {
+                advanced?;
+            }
         }
     }
 }

@@ -13,11 +13,11 @@ use super::{
 use crate::{
     api::{GroupKind, Object, ObjectId, Selector, Timestamp},
     client::{Cluster, WriteMode},
-    status::{self, Judgement, MemberCopy, Merged, ObjectCopies, Settings, Skip, Topology},
+    status::{self, Assessment, FleetObject, Merged, ObjectCopies, Related, Settings},
 };
 
 /// A reading of the hub's Gateways and routes, which only the jobs that need it wait for.
-pub type SharedTopology = Shared<LocalBoxFuture<'static, Arc<Topology>>>;
+pub type SharedRelated = Shared<LocalBoxFuture<'static, Arc<Related>>>;
 
 /// Each of these may keep a core busy.
 const SCRIPTS_PER_KIND: usize = 2;
@@ -63,9 +63,10 @@ impl Drop for ScriptSlot {
 /// One merge, with all that it needs to run while the cache moves on.
 pub struct Job {
     pub id: ObjectId,
-    pub object: ObjectCopies,
+    pub copies: ObjectCopies,
+    pub on_hub: Object,
     pub selector: Selector,
-    pub topology: Option<SharedTopology>,
+    pub related: Option<SharedRelated>,
     pub hub: Cluster,
     pub settings: Arc<Settings>,
     pub term: Option<Term>,
@@ -76,38 +77,38 @@ pub struct Job {
 pub struct Done {
     pub id: ObjectId,
     pub outcome: Outcome,
-    pub judgement: Option<Judgement>,
+    pub assessment: Option<Assessment>,
     /// Whether this process was the one to write the object.
     pub was_leader: bool,
 }
 
 impl Job {
     pub async fn run(mut self) -> Done {
-        let (kind, object) = (self.object.kind.clone(), self.object.hub.clone());
-        let topology = match self.topology {
+        let kind = self.copies.kind.clone();
+        let related = match self.related {
             Some(reading) => reading.await,
             None => Arc::default(),
         };
-        let (mut judgement, mut was_leader) = (None, false);
+        let (mut assessment, mut was_leader) = (None, false);
         let plan = async |fresh: &Object| {
-            self.object.hub.clone_from(fresh);
-            let (judged, merged) = match kind.has_script() {
-                false => merge(&self.object, &self.settings, &topology),
-                // A script may loop until its time is up, and this thread serves the watches and probes.
-                true => {
-                    let inputs = (self.object.clone(), self.settings.clone(), topology.clone());
-                    let task =
-                        tokio::task::spawn_blocking(move || merge(&inputs.0, &inputs.1, &inputs.2));
-                    task.await
-                        .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
-                }
+            self.copies.hub = Some(fresh.clone());
+            let object = FleetObject::new(&self.copies, &self.settings);
+            let (hub, settings, related) = (fresh.clone(), self.settings.clone(), related.clone());
+            let merge = move || {
+                let now = Timestamp::now();
+                let mut assessment = status::assess(object, now);
+                let merged = status::merge(&assessment, &hub, &settings, &related, now);
+                // Many jobs wait for their writes at once, each with a copy from every member.
+                assessment.shrink();
+                (assessment, merged)
             };
-            // Many jobs wait for their writes at once, each with a copy from every member.
-            let members = self.object.members.iter_mut();
-            members
-                .flat_map(|held| &mut held.copies)
-                .for_each(MemberCopy::shrink);
-            (judgement, self.script_slot) = (Some(judged), None);
+            let (assessed, merged) = match kind.has_script() {
+                false => merge(),
+                // A script may loop until its time is up, and this thread serves the watches and probes.
+                true => (tokio::task::spawn_blocking(merge).await)
+                    .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic())),
+            };
+            (assessment, self.script_slot) = (Some(assessed), None);
             // After a conflict it may turn out to have moved to another instance's share.
             was_leader = leads(self.term.as_ref()) && self.selector.matches(fresh.labels());
             if was_leader {
@@ -117,24 +118,12 @@ impl Job {
             }
         };
         let destination = Some((&self.hub, WriteMode::Persist));
-        let outcome = update_status(destination, &kind.resource, object, plan).await;
+        let outcome = update_status(destination, &kind.resource, self.on_hub, plan).await;
         Done {
             id: self.id,
             outcome,
-            judgement,
+            assessment,
             was_leader,
         }
     }
-}
-
-fn merge(
-    object: &ObjectCopies,
-    settings: &Settings,
-    topology: &Topology,
-) -> (Judgement, Result<Merged, Skip>) {
-    let observed = status::observe(object, settings);
-    (
-        status::judge(&observed),
-        status::merge(&observed, topology, Timestamp::now()),
-    )
 }

@@ -6,7 +6,7 @@ use super::{Change, Problem};
 use crate::{
     api::{Object, ObjectId, json},
     log,
-    status::{FIELD_MANAGER, Judgement, Verdict},
+    status::{Assessment, FIELD_MANAGER, Verdict},
     terminal,
 };
 
@@ -37,13 +37,13 @@ impl ProblemLog {
 
 /// A write, with the verdict and the first member that has it. As text this is data, as in a single
 /// run; but a JSON log is all in one stream.
-pub fn updated(id: &ObjectId, judgement: Option<&Judgement>) {
-    let verdict = judgement.map_or(Verdict::Unknown, |judgement| judgement.verdict);
-    let first = judgement.and_then(Judgement::cause);
+pub fn updated(id: &ObjectId, assessment: Option<&Assessment>) {
+    let verdict = assessment.map_or(Verdict::Unknown, |assessment| assessment.verdict);
+    let first = assessment.and_then(Assessment::cause);
     let (member, reason) = first
-        .map(|it| (it.name.as_str(), it.reason.as_str()))
+        .map(|it| (&*it.name, it.judgement.reason.as_str()))
         .unzip();
-    let cause = first.map(|it| format!("; {}: {}", it.name, it.reason));
+    let cause = first.map(|it| format!("; {}: {}", it.name, it.judgement.reason));
     let line = format!(
         "{}: {verdict}{}",
         id.line(Change::Updated),

@@ -17,7 +17,7 @@ use super::{queue::Ending, unhealthy::UnhealthyObjects};
 use crate::{
     api::ObjectId,
     fleet::cache::FleetCache,
-    status::{Judgement, Verdict},
+    status::{Assessment, Verdict},
 };
 
 type Labels<const N: usize> = [(&'static str, String); N];
@@ -49,19 +49,19 @@ pub struct Metrics {
 struct Counted {
     verdict: Verdict,
     /// The members on which it fails.
-    failing: Vec<String>,
+    failing: Vec<Arc<str>>,
     out_of_sync: Vec<Labels<2>>,
 }
 
 impl Counted {
-    fn of(judgement: &Judgement) -> Self {
-        let members = || judgement.members.iter();
-        let failing = members().filter(|it| it.verdict == Verdict::Failing);
+    fn of(assessment: &Assessment) -> Self {
+        let members = || assessment.members.iter();
+        let failing = members().filter(|it| it.verdict() == Verdict::Failing);
         Self {
-            verdict: judgement.verdict,
+            verdict: assessment.verdict,
             failing: failing.map(|it| it.name.clone()).collect(),
             out_of_sync: members()
-                .filter_map(|it| Some(out_of_sync(&it.name, it.own_verdict.as_ref()?.verdict)))
+                .filter_map(|it| Some(out_of_sync(&it.name, assessment.own_verdict(it)?.verdict)))
                 .collect(),
         }
     }
@@ -128,9 +128,9 @@ impl Metrics {
     }
 
     /// Counts an object's new verdict, or with `None` its deletion.
-    pub fn judged(&mut self, id: &ObjectId, judgement: Option<&Judgement>) {
-        self.unhealthy.judged(id, judgement);
-        let (old, new) = (self.counted.remove(id), judgement.map(Counted::of));
+    pub fn judged(&mut self, id: &ObjectId, assessment: Option<&Assessment>) {
+        self.unhealthy.judged(id, assessment);
+        let (old, new) = (self.counted.remove(id), assessment.map(Counted::of));
         for (counted, step) in [(&old, -1), (&new, 1)] {
             let Some(counted) = counted else { continue };
             let labels = [
@@ -162,7 +162,9 @@ impl Metrics {
 
     /// Takes the readings that are not counted as they happen.
     pub fn sample(&mut self, cache: &FleetCache, is_leader: bool, waiting: usize) {
-        let is_ready = cache.has_synced() && cache.store.hub_error().is_none();
+        let is_ready = cache.has_synced()
+            && cache.store.hub_error().is_none()
+            && cache.store.unread_lists().next().is_none();
         self.exposed.is_ready.store(is_ready, Ordering::Relaxed);
         self.unhealthy.publish();
         self.leader.set(is_leader.into());

@@ -22,7 +22,7 @@ use tokio::{
 };
 
 use self::{
-    job::{Done, Job, ScriptSlots, SharedTopology},
+    job::{Done, Job, ScriptSlots, SharedRelated},
     lease::{Term, leads},
     log::ProblemLog,
     metrics::Metrics,
@@ -35,22 +35,23 @@ pub use self::{
     status::{Change, Destination, Outcome, Problem, WRITES_IN_FLIGHT, update_status},
 };
 use crate::{
-    api::{ObjectId, json, text},
+    api::{Object, ObjectId, json, text},
     client::Cluster,
     fleet::{
         cache::FleetCache,
-        discovery::{self, TopologyKinds},
+        discovery,
         heartbeat::Heartbeat,
+        related::{self, Needs},
     },
     rules::Shape,
-    status::{ObjectCopies, Settings, reset},
+    status::reset,
 };
 
 /// Policies are often applied in bulk, and one reading of the Gateways and routes serves them all.
-const TOPOLOGY_AGE: Duration = Duration::from_secs(2);
+const RELATED_AGE: Duration = Duration::from_secs(2);
 
-/// Without the topology a new policy still gets entries, for its targets.
-const TOPOLOGY_TIMEOUT: Duration = Duration::from_secs(5);
+/// Without them a new policy still gets entries, for its targets.
+const RELATED_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Well within a pod's usual grace period.
 const LAST_WRITES: Duration = Duration::from_secs(5);
@@ -73,7 +74,6 @@ pub struct Reporting {
 pub struct Controller {
     cache: FleetCache,
     hub: Cluster,
-    settings: Arc<Settings>,
     term: Option<Term>,
     metrics: Option<Metrics>,
     recorder: Option<Recorder>,
@@ -83,18 +83,12 @@ pub struct Controller {
     heartbeat: watch::Sender<Option<Heartbeat>>,
     /// The objects that hold an old merge, because the last one was skipped or refused.
     unwritten: BTreeSet<ObjectId>,
-    topology: Option<(Instant, SharedTopology)>,
+    related: Option<(Instant, SharedRelated)>,
 }
 
 impl Controller {
     /// With a `term` it writes only while it leads.
-    pub fn new(
-        cache: FleetCache,
-        hub: Cluster,
-        settings: Settings,
-        term: Option<Term>,
-        reporting: Reporting,
-    ) -> Self {
+    pub fn new(cache: FleetCache, hub: Cluster, term: Option<Term>, reporting: Reporting) -> Self {
         let metrics = reporting.listener.map(|listener| {
             let metrics = Metrics::new(reporting.object_series);
             tokio::spawn(server::serve(listener, metrics.exposed.clone()));
@@ -106,12 +100,11 @@ impl Controller {
                 .then(|| Recorder::start(hub.clone())),
             cache,
             hub,
-            settings: Arc::new(settings),
             term,
             metrics,
             queue: WorkQueue::default(),
             scripts: ScriptSlots::default(),
-            topology: None,
+            related: None,
             problems: ProblemLog::default(),
             heartbeat: reporting.heartbeat,
             unwritten: BTreeSet::new(),
@@ -189,7 +182,8 @@ impl Controller {
 
     fn job(&mut self, id: ObjectId) -> Option<Job> {
         let store = &self.cache.store;
-        let Some((target, object)) = store.target(&id.kind).zip(store.object(&id)) else {
+        let object = store.object(&id).and_then(|it| Some((it.hub.clone()?, it)));
+        let Some((target, (on_hub, copies))) = store.target(&id.kind).zip(object) else {
             self.queue.forget(&id);
             if !store.contains(&id) {
                 self.problems.forget(&id);
@@ -203,41 +197,41 @@ impl Controller {
         };
         Some(Job {
             selector: target.scope.selector.clone(),
-            script_slot: object
-                .kind
-                .has_script()
-                .then(|| self.scripts.take(&id.kind)),
+            script_slot: (copies.kind.has_script()).then(|| self.scripts.take(&id.kind)),
             id,
-            topology: self
-                .is_new_policy(&object)
-                .then(|| self.topology())
+            related: (copies.kind.shape() == Shape::Policy)
+                .then(|| self.related(&on_hub))
                 .flatten(),
-            object,
+            copies,
+            on_hub,
             hub: self.hub.clone(),
-            settings: self.settings.clone(),
+            settings: self.cache.fleet.settings.clone(),
             term: self.term.clone(),
         })
     }
 
-    fn is_new_policy(&self, object: &ObjectCopies) -> bool {
-        let mut ancestors = json::items(&object.hub.status()["ancestors"]).iter();
-        object.kind.shape() == Shape::Policy
-            && ancestors.all(|entry| entry["controllerName"] != self.settings.controller_name)
-    }
-
-    fn topology(&mut self) -> Option<SharedTopology> {
-        self.topology
-            .take_if(|(begun, _)| begun.elapsed() > TOPOLOGY_AGE);
-        if self.topology.is_none() {
-            let hub = self.cache.fleet.hub.clone()?;
-            let wanted = TopologyKinds::of(self.cache.store.inventories(), &[Shape::Policy]);
-            let read = async move {
-                let topology = timeout(TOPOLOGY_TIMEOUT, hub.topology(wanted)).await;
-                Arc::new(topology.unwrap_or_default())
-            };
-            self.topology = Some((Instant::now(), read.boxed_local().shared()));
+    /// Only a policy that has no entry of ours yet needs them.
+    fn related(&mut self, policy: &Object) -> Option<SharedRelated> {
+        let FleetCache { fleet, store, .. } = &self.cache;
+        let mut ancestors = json::items(&policy.status()["ancestors"]).iter();
+        if ancestors.any(|entry| entry["controllerName"] == fleet.settings.controller_name) {
+            return None;
         }
-        self.topology.as_ref().map(|(_, topology)| topology.clone())
+        let hub = fleet.hub()?;
+        self.related
+            .take_if(|(begun, _)| begun.elapsed() > RELATED_AGE);
+        let (_, reading) = self.related.get_or_insert_with(|| {
+            let (hub, needs) = (
+                hub.clone(),
+                Needs::gateways(store.inventories(), &[Shape::Policy]),
+            );
+            let read = async move {
+                let related = timeout(RELATED_TIMEOUT, related::gateways_on(&hub, &needs)).await;
+                Arc::new(related.unwrap_or_default())
+            };
+            (Instant::now(), read.boxed_local().shared())
+        });
+        Some(reading.clone())
     }
 
     fn finish(
@@ -245,7 +239,7 @@ impl Controller {
         Done {
             id,
             outcome,
-            judgement,
+            assessment,
             was_leader,
         }: Done,
     ) {
@@ -273,19 +267,19 @@ impl Controller {
             self.problems.record(&id, &outcome.problems);
         }
         if outcome.change == Change::Updated {
-            log::updated(&id, judgement.as_ref());
+            log::updated(&id, assessment.as_ref());
         }
         if let Some(recorder) = &mut self.recorder {
-            match self.cache.store.target(&id.kind).zip(judgement.as_ref()) {
-                Some((target, judgement)) if was_leader => {
-                    recorder.merged(&id, &target.kind, &outcome, judgement)
+            match self.cache.store.target(&id.kind).zip(assessment.as_ref()) {
+                Some((target, assessment)) if was_leader => {
+                    recorder.merged(&id, &target.kind, &outcome, assessment)
                 }
                 // What a follower has seen, the leader may not have lived to record.
                 _ => recorder.forget(&id),
             }
         }
         if let Some(metrics) = &mut self.metrics {
-            metrics.judged(&id, judgement.as_ref());
+            metrics.judged(&id, assessment.as_ref());
             // Running a script again would not help, and it is a failure all the same.
             let script_failed = has(|problem| matches!(problem, Problem::Script(_)));
             metrics.ended(if script_failed {

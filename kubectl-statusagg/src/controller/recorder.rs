@@ -9,9 +9,11 @@ use super::{Change, Outcome};
 use crate::{
     api::{Key, Object, ObjectId, Resource, Timestamp, text},
     client::{self, Cluster},
-    printers,
     rules::Kind,
-    status::{self, FIELD_MANAGER, Judgement, ObjectCopies, Settings, Verdict, reset},
+    status::{
+        self, Assessment, FIELD_MANAGER, FleetObject, ObjectCopies, Obstacle, Settings, Verdict,
+        reset,
+    },
     terminal,
 };
 
@@ -52,12 +54,12 @@ impl Recorder {
         id: &ObjectId,
         kind: &Arc<Kind>,
         outcome: &Outcome,
-        judgement: &Judgement,
+        assessment: &Assessment,
     ) {
-        if judgement.skipped.is_some() {
+        if !kind.has_status() || matches!(assessment.obstacle, Some(Obstacle::Skipped(_))) {
             return self.forget(id);
         }
-        let verdict = judgement.verdict;
+        let verdict = assessment.verdict;
         // After a start, only the hub's status remembers the last verdict.
         let before = match self.verdicts.insert(id.clone(), verdict) {
             None if outcome.change != Change::Updated => return,
@@ -66,7 +68,7 @@ impl Recorder {
         };
         // Of an object's first verdict only a failure is news, or an installation would record them all.
         if before.map_or(verdict == Verdict::Failing, |before| before != verdict) {
-            let event = event(&outcome.after, judgement, Timestamp::now());
+            let event = event(&outcome.after, assessment, Timestamp::now());
             let is_full = self.waiting.try_send(event).is_err();
             if is_full && !self.is_dropping {
                 terminal::warn(format_args!(
@@ -91,29 +93,29 @@ impl Recorder {
 
 fn stored_verdict(kind: &Arc<Kind>, object: &Object) -> Option<Verdict> {
     reset::holds_a_merge(kind, object).then(|| {
-        let alone = ObjectCopies::alone(kind.clone(), object.clone(), "hub");
-        status::judge(&status::observe(&alone, &Settings::default())).verdict
+        let copies = ObjectCopies::new(kind.clone(), object.key(), Some(object.clone()));
+        status::assess(
+            FleetObject::alone(&copies, &Settings::default()),
+            Timestamp::now(),
+        )
+        .verdict
     })
 }
 
-fn event(object: &Object, judgement: &Judgement, now: Timestamp) -> (Series, Value) {
-    let members = &judgement.members;
-    let healthy = members.iter().filter(|it| it.verdict == Verdict::Healthy);
+fn event(object: &Object, assessment: &Assessment, now: Timestamp) -> (Series, Value) {
+    let members = &assessment.members;
+    let healthy = members.iter().filter(|it| it.verdict() == Verdict::Healthy);
     let mut message = format!("{}/{} clusters are healthy", healthy.count(), members.len());
-    if let Some(cause) = judgement.cause() {
-        message += &format!(
-            "; {}: {}",
-            cause.name,
-            printers::words(&cause.reason, &cause.message)
-        );
+    if let Some(cause) = assessment.cause() {
+        message += &format!("; {}: {}", cause.name, cause.judgement.words());
     }
     let now = format!("{now:.0}");
-    let cause = judgement
+    let cause = assessment
         .cause()
-        .map(|it| (it.name.to_string(), it.reason.to_string()));
+        .map(|it| (it.name.to_string(), it.judgement.reason.clone()));
     let series = (
         object.metadata()["uid"].to_string(),
-        judgement.verdict,
+        assessment.verdict,
         cause,
     );
     let event = json!({
@@ -127,8 +129,8 @@ fn event(object: &Object, judgement: &Judgement, now: Timestamp) -> (Series, Val
             "name": object.name(),
             "uid": object.metadata()["uid"],
         },
-        "type": if judgement.verdict == Verdict::Healthy { "Normal" } else { "Warning" },
-        "reason": judgement.verdict.to_string(),
+        "type": if assessment.verdict == Verdict::Healthy { "Normal" } else { "Warning" },
+        "reason": assessment.verdict.to_string(),
         "message": text::shorten(&text::printable(&message), LONGEST_MESSAGE),
         "source": {"component": FIELD_MANAGER},
         "firstTimestamp": now,

@@ -9,7 +9,7 @@ use prometheus_client::{
 
 use crate::{
     api::{ObjectId, text},
-    status::{Judgement, Verdict},
+    status::{Assessment, Verdict},
 };
 
 /// A reason is a controller's text, and Prometheus may be set to refuse a scrape with a long label.
@@ -54,8 +54,8 @@ impl UnhealthyObjects {
     }
 
     /// Takes an object's new verdict, or with `None` its deletion.
-    pub fn judged(&mut self, id: &ObjectId, judgement: Option<&Judgement>) {
-        let unhealthy = judgement.filter(|it| it.verdict != Verdict::Healthy);
+    pub fn judged(&mut self, id: &ObjectId, assessment: Option<&Assessment>) {
+        let unhealthy = assessment.filter(|it| it.verdict != Verdict::Healthy);
         let new = unhealthy.map(Status::of);
         self.has_changed |= self.objects.remove(id) != new;
         self.objects.extend(new.map(|new| (id.clone(), new)));
@@ -87,11 +87,18 @@ impl UnhealthyObjects {
 }
 
 impl Status {
-    fn of(judgement: &Judgement) -> Self {
-        let reason = text::printable(judgement.cause().map_or("", |member| &member.reason));
-        let own = judgement.members.iter().flat_map(|it| &it.own_verdict);
+    fn of(assessment: &Assessment) -> Self {
+        let reason = text::printable(
+            assessment
+                .cause()
+                .map_or("", |member| &member.judgement.reason),
+        );
+        let own = assessment
+            .members
+            .iter()
+            .filter_map(|it| assessment.own_verdict(it));
         Self {
-            verdict: judgement.verdict,
+            verdict: assessment.verdict,
             own_verdict: own.map(|own| own.verdict).max(),
             reason: text::shorten(&reason, LONGEST_REASON).into(),
         }

@@ -66,25 +66,27 @@ pub struct Crd {
 }
 
 /// The CRDs in `--crds` paths, from folders recursively.
-pub fn crds(paths: &[PathBuf]) -> Result<BTreeMap<GroupKind, Crd>, Error> {
-    let mut crds = BTreeMap::new();
+pub fn crd_documents(paths: &[PathBuf]) -> Result<Vec<Document>, Error> {
+    let mut crds = Vec::new();
     for path in paths {
-        let mut found_one = false;
+        let before = crds.len();
         for file in files::files_recursive(path)? {
-            for Document { value, origin } in files::read(&file)? {
-                if value["kind"] == "CustomResourceDefinition" {
-                    let crd =
-                        crd(&value["spec"]).map_err(|source| Error::Crd { origin, source })?;
-                    crds.insert(crd.resource.kind.clone(), crd);
-                    found_one = true;
-                }
-            }
+            let documents = files::read(&file)?.into_iter();
+            crds.extend(documents.filter(|it| it.value["kind"] == "CustomResourceDefinition"));
         }
-        if !found_one {
+        if crds.len() == before {
             return Err(Error::NoCrds(path.clone()));
         }
     }
     Ok(crds)
+}
+
+pub fn crds(paths: &[PathBuf]) -> Result<BTreeMap<GroupKind, Crd>, Error> {
+    let read = |Document { value, origin }| {
+        let crd = crd(&value["spec"]).map_err(|source| Error::Crd { origin, source })?;
+        Ok((crd.resource.kind.clone(), crd))
+    };
+    crd_documents(paths)?.into_iter().map(read).collect()
 }
 
 fn crd(spec: &Value) -> Result<Crd, serde_json::Error> {

@@ -1,94 +1,168 @@
-//! Which manifests select the objects, where there are those of `-f` and each member's own.
+//! The manifests that objects are held to: those of `-f` and `-k`, and each member's own.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::bail;
+use indexmap::IndexMap;
 
-use super::{Fleet, HubSource};
+use super::{Options, Source, members::MemberSet};
 use crate::{
-    api::{Object, text},
-    fleet::discovery::ManifestSet,
+    api::{GroupKind, Key, Object, text},
+    status::ObjectCopies,
     terminal,
 };
 
-impl Fleet {
-    /// Leaves in the selection the manifests of all the objects that are to be read.
-    pub(super) fn gather_manifests(&mut self, hub: &HubSource) -> anyhow::Result<()> {
-        if !self.overlays.by_member.is_empty() {
-            self.add_overlays(hub)?;
-        }
-        let Some(objects) = &mut self.selection.manifests else {
-            return Ok(());
-        };
-        if !self.selection.is_for_verdicts {
-            objects.retain(|object| !object.group_kind().is_secret());
-        }
-        // With --local the files may be the hub itself, and what is in them is there.
-        let is_released = self.selection.is_for_verdicts || !matches!(hub, HubSource::Files { .. });
-        if is_released && self.selection.words.is_empty() {
-            for hook in objects.extract_if(.., |object| is_absent_helm_hook(object)) {
-                let (kind, name) = (hook.group_kind(), hook.name());
-                terminal::note(format_args!(
-                    "Left out {kind}/{name}, a Helm hook that an installed release does not have."
-                ));
-            }
-        }
-        Ok(())
-    }
+/// Some manifests, by kind and name.
+#[derive(Clone, Debug, Default)]
+pub struct ManifestSet(IndexMap<(GroupKind, String), Vec<Object>>);
 
-    fn add_overlays(&mut self, hub: &HubSource) -> anyhow::Result<()> {
-        let (overlays, selection) = (&mut self.overlays, &mut self.selection);
-        let names = || self.members.iter().map(|member| &member.name);
-        if let Some(name) = (overlays.by_member.keys()).find(|name| !self.members.contains(name)) {
-            let is_candidate =
-                |it: &&Arc<str>| text::is_near(name, it) && !overlays.by_member.contains_key(*it);
-            let hint = text::did_you_mean(name, names().filter(is_candidate));
+impl Extend<Object> for ManifestSet {
+    fn extend<T: IntoIterator<Item = Object>>(&mut self, objects: T) {
+        for object in objects {
+            let name = (object.group_kind(), object.name().to_owned());
+            self.0.entry(name).or_default().push(object);
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Manifests {
+    /// Those of `-f` and `-k`, unless they only select objects or are the hub.
+    shared: Option<ManifestSet>,
+    by_member: BTreeMap<Arc<str>, ManifestSet>,
+    /// Where a manifest with no namespace is applied; with `None`, anywhere.
+    namespace: Option<String>,
+}
+
+impl Manifests {
+    /// Also leaves in the selection a manifest of each object that is to be read.
+    pub(super) fn gather(options: &mut Options, members: &MemberSet) -> anyhow::Result<Self> {
+        let Options {
+            source, selection, ..
+        } = options;
+        let mut files = ManifestSet::default();
+        files.extend(selection.manifests.iter().flatten().cloned());
+        let mut all = Self {
+            shared: None,
+            by_member: std::mem::take(&mut options.own_manifests),
+            namespace: selection
+                .namespace
+                .clone()
+                .or(options.default_namespace.clone()),
+        };
+        let without_own = || {
+            members
+                .iter()
+                .map(|it| &it.name)
+                .filter(|it| !all.by_member.contains_key(*it))
+        };
+        if let Some(name) = all.by_member.keys().find(|name| !members.contains(name)) {
+            let hint = text::did_you_mean(name, without_own().filter(|it| text::is_near(name, it)));
             bail!("--member-manifests: no member is named {name:?}{hint}");
         }
-        overlays.default_namespace = selection.namespace.clone().or(match hub {
-            HubSource::Live(hub) => Some(hub.cluster.default_namespace().to_owned()),
-            HubSource::None { namespace } => Some(namespace.clone()),
-            HubSource::Files { .. } => None,
-        });
-        let without = names().find(|name| !overlays.by_member.contains_key(*name));
-        let mut shared = ManifestSet::default();
-        shared.extend(selection.manifests.iter().flatten().cloned());
 
-        if self.no_hub {
-            let mut objects = overlays.objects();
-            match (without, selection.manifests.take()) {
-                (Some(_), Some(files)) => objects.extend(files),
-                (Some(name), None) => bail!(
-                    "{name} has no manifests; add them to --member-manifests, or give the other members' with -f or -k"
-                ),
-                (None, Some(_)) => terminal::warn(
-                    "-f and -k are not used, since every member has manifests of its own",
-                ),
-                (None, None) => {}
+        let own = all.own_objects();
+        let objects = || own.iter().map(|(_, object)| Object::clone(object));
+        match (&mut selection.manifests, without_own().next()) {
+            _ if all.by_member.is_empty() => {}
+            (Some(given), Some(_)) if *source == Source::Members => {
+                drop(given.splice(..0, objects()))
             }
-            overlays.shared = (!selection.files.is_empty()).then_some(shared);
-            selection.manifests = Some(objects);
-        } else if selection.is_default() {
-            selection.manifests = Some(overlays.objects());
-        } else if selection.manifests.is_some() && selection.words.is_empty() {
-            for (member, object) in overlays.objects_missing_from(&shared) {
-                terminal::warn(format_args!(
-                    "{} {} is in the manifests of {member} and not in the files, so it is not read; --no-hub would read it",
-                    object.group_kind(),
-                    object.key()
-                ));
+            (None, Some(name)) if *source == Source::Members => bail!(
+                "{name} has no manifests; add them to --member-manifests, or give the other members' with -f or -k"
+            ),
+            (Some(given), None) if *source == Source::Members => {
+                terminal::warn(
+                    "-f and -k are not used, since every member has manifests of its own",
+                );
+                *given = objects().collect();
+            }
+            (None, _)
+                if *source == Source::Members
+                    || (selection.words.is_empty() && !selection.all_kinds) =>
+            {
+                selection.manifests = Some(objects().collect());
+            }
+            (Some(_), _) if selection.words.is_empty() => {
+                for (member, object) in &own {
+                    let (kind, key) = (object.group_kind(), object.key());
+                    if all.find(&files, &kind, &key).is_none() {
+                        terminal::warn(format_args!(
+                            "{kind} {key} is in the manifests of {member} and not in the files, so it is not read; --no-hub would read it"
+                        ));
+                    }
+                }
+            }
+            _ => {}
+        }
+
+        if let Some(objects) = &mut selection.manifests {
+            if !selection.is_for_verdicts {
+                objects.retain(|object| !object.group_kind().is_secret());
+            }
+            // With --local the files may be the hub itself, and what is in them is there.
+            let is_released = selection.is_for_verdicts || !matches!(source, Source::Files(_));
+            if is_released && selection.words.is_empty() {
+                for hook in objects.extract_if(.., |object| is_absent_helm_hook(object)) {
+                    let (kind, name) = (hook.group_kind(), hook.name());
+                    terminal::note(format_args!(
+                        "Left out {kind}/{name}, a Helm hook that an installed release does not have."
+                    ));
+                }
             }
         }
-        Ok(())
+        let are_desired =
+            *source == Source::Members || (*source == Source::Hub && selection.is_for_verdicts);
+        all.shared = (are_desired && !selection.files.is_empty()).then_some(files);
+        Ok(all)
     }
 
-    pub(super) fn prepare_overlays(&mut self) {
-        for target in (self.targets.iter()).filter(|_| !self.overlays.by_member.is_empty()) {
-            let kind = target.for_manifests(&self.rules, self.match_by_owner).kind;
-            self.overlays
-                .kinds
-                .insert(target.group_kind().clone(), kind);
+    /// Each object of the members' own manifests once, with the first member that has it.
+    fn own_objects(&self) -> Vec<(&str, &Object)> {
+        let mut objects = IndexMap::new();
+        for (member, set) in &self.by_member {
+            for object in set.0.values().flatten() {
+                (objects.entry((object.group_kind(), object.key()))).or_insert((&**member, object));
+            }
         }
+        objects.into_values().collect()
+    }
+
+    /// The members that have manifests of their own.
+    pub fn members(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.by_member.keys()
+    }
+
+    /// Adds an object's manifests to what has been read of it.
+    pub fn add_to(&self, copies: &mut ObjectCopies) {
+        let (kind, key) = (&copies.kind.resource.kind, &copies.key);
+        let manifest = |set| {
+            Some(
+                self.find(set, kind, key)?
+                    .clone()
+                    .in_namespace(&key.namespace),
+            )
+        };
+        copies.manifest = self.shared.as_ref().and_then(manifest);
+        // With no hub, the other members follow the files, and those do not have it.
+        if self.shared.is_some() && copies.manifest.is_none() && copies.hub.is_none() {
+            (copies.own_manifests)
+                .extend(copies.members.iter().map(|it| (it.member.clone(), None)));
+        }
+        let own = self
+            .by_member
+            .iter()
+            .map(|(member, set)| (member.clone(), manifest(set)));
+        copies.own_manifests.extend(own);
+    }
+
+    fn find<'a>(&self, set: &'a ManifestSet, kind: &GroupKind, key: &Key) -> Option<&'a Object> {
+        let namesakes = set.0.get(&(kind.clone(), key.name.clone()))?;
+        namesakes.iter().find(|it| match it.namespace() {
+            _ if key.namespace.is_empty() => true,
+            "" => (self.namespace.as_ref()).is_none_or(|name| *name == key.namespace),
+            own => own == key.namespace,
+        })
     }
 }
 

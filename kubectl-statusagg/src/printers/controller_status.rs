@@ -1,13 +1,11 @@
 //! The detail of an item: what each controller on each member says.
 
-use std::sync::Arc;
-
 use serde::Serialize;
 
 use crate::{
     api::{Condition, Truth},
-    rules::{Meaning, Role, Roles, Shape},
-    status::{self, Observed, Place, Verdict},
+    rules::{Meaning, Role, Shape},
+    status::{Assessment, Member, Place, Verdict},
 };
 
 /// What one controller says of one part of the status.
@@ -25,6 +23,9 @@ pub struct ControllerStatus {
     /// Why these conditions do not count.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_current: Option<String>,
+    /// That is also the reason for the member's verdict.
+    #[serde(skip)]
+    pub is_cause: bool,
     pub conditions: Vec<Claim>,
     /// Required types that it leaves out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -51,39 +52,68 @@ pub struct Claim {
     pub notice: bool,
 }
 
-/// In the order of `observed.members`.
-pub(super) fn by_member(observed: &Observed<'_>) -> Vec<Vec<ControllerStatus>> {
-    let mut reports = vec![Vec::new(); observed.members.len()];
-    for (position, section) in observed.sections.iter().enumerate() {
-        let place = label(&section.place, observed.kind().shape());
-        let roles = section.place.roles(observed.kind());
-        let mut required = section.types(roles);
-        required.retain(|type_| roles.named(type_) == Some(Role::Required));
+/// In the order of the sections.
+pub(super) fn of_member(assessment: &Assessment, member: &Member) -> Vec<ControllerStatus> {
+    let copies = || member.copies.iter();
+    // Where a check or a script decides, no condition can make the verdict worse.
+    let overruling = copies().map(|it| it.health.overruling().filter(|_| it.out_of_sync.is_none()));
+    let at_worst = overruling
+        .map(|it| it.map_or(Verdict::Failing, |it| it.verdict))
+        .max();
+    let at_worst = at_worst.unwrap_or(Verdict::Failing);
+    // What keeps a whole copy silent is told once, in the member's own message.
+    let is_void = copies().all(|it| it.out_of_sync.is_some() || it.health.not_current.is_some());
 
-        for vote in &section.votes {
-            let member = &observed.members[vote.member];
-            let statuses = &member.statuses;
-            // Where a check or a script decides, no condition can make the verdict worse.
-            let found = member.findings().map(|finding| finding.verdict).max();
-            let at_worst = found
-                .filter(|_| member.is_judged())
-                .unwrap_or(Verdict::Failing);
-            let is_void = statuses.iter().all(|status| status.not_current.is_some());
-            // What keeps a whole copy silent is told once, in the member's own message.
-            let tells_something = |said: &&Arc<status::ControllerReport>| match said.not_current {
-                _ if !said.conditions.is_empty() => true,
-                Some(_) => !is_void,
-                None => !required.is_empty(),
+    let mut statuses = Vec::new();
+    for (position, section) in assessment.sections.iter().enumerate() {
+        let roles = section.place.roles(&assessment.kind);
+        let required =
+            || (section.types.iter()).filter(|it| roles.named(it) == Some(Role::Required));
+        for vote in section.votes(member) {
+            let said = vote
+                .report
+                .iter()
+                .flat_map(|it| it.conditions.iter().zip(&it.meanings));
+            let claims = said
+                .map(|(it, meaning)| Claim::new(it, roles.named(&it.type_), *meaning, at_worst));
+            let conditions = Vec::from_iter(claims);
+            let is_open = vote.not_current.is_none() && at_worst > Verdict::Healthy;
+            let unreported =
+                required().filter(|it| is_open && conditions.iter().all(|c| c.type_ != **it));
+            let unreported = Vec::from_iter(unreported.cloned());
+            let (verdict, tells_something) = match vote.not_current {
+                Some(_) => (Verdict::Unknown, !is_void),
+                None => {
+                    let at_best = unreported
+                        .first()
+                        .map_or(Verdict::Healthy, |_| Verdict::Unknown);
+                    (
+                        conditions
+                            .iter()
+                            .map(|it| it.verdict)
+                            .fold(at_best, Ord::max),
+                        required().count() > 0,
+                    )
+                }
             };
-            for said in vote.reports.iter().filter(tells_something) {
-                let required = required.iter().copied();
-                reports[vote.member].push(ControllerStatus::new(
-                    &place, position, said, roles, required, at_worst,
-                ));
-            }
+            statuses.extend((tells_something || !conditions.is_empty()).then(|| {
+                ControllerStatus {
+                    place: label(&section.place, assessment.kind.shape()),
+                    position,
+                    controller_name: vote
+                        .report
+                        .map_or(String::new(), |it| it.controller.clone()),
+                    verdict,
+                    not_current: vote.not_current.map(ToString::to_string),
+                    is_cause: vote.not_current.is_some()
+                        && vote.not_current == member.not_current.as_ref(),
+                    conditions,
+                    unreported,
+                }
+            }));
         }
     }
-    reports
+    statuses
 }
 
 fn label(place: &Place, shape: Shape) -> String {
@@ -92,50 +122,6 @@ fn label(place: &Place, shape: Shape) -> String {
         Place::Entry(reference) if shape == Shape::Policy => format!("ancestor {reference}"),
         Place::Entry(reference) => format!("parent {reference}"),
         Place::Listener(name) => format!("listener {name}"),
-    }
-}
-
-impl ControllerStatus {
-    fn new<'a>(
-        place: &str,
-        position: usize,
-        said: &status::ControllerReport,
-        roles: Roles<'_>,
-        required: impl Iterator<Item = &'a str>,
-        at_worst: Verdict,
-    ) -> Self {
-        let meanings = said.conditions.iter().zip(&said.meanings);
-        let conditions: Vec<Claim> = meanings
-            .map(|(it, meaning)| Claim::new(it, roles.named(&it.type_), *meaning, at_worst))
-            .collect();
-        let unreported: Vec<String> = required
-            .filter(|type_| {
-                said.not_current.is_none()
-                    && at_worst > Verdict::Healthy
-                    && conditions.iter().all(|c| c.type_ != *type_)
-            })
-            .map(str::to_owned)
-            .collect();
-        let at_best = match unreported.is_empty() {
-            true => Verdict::Healthy,
-            false => Verdict::Unknown,
-        };
-        let verdict = match said.not_current {
-            Some(_) => Verdict::Unknown,
-            None => conditions.iter().map(|c| c.verdict).fold(at_best, Ord::max),
-        };
-        Self {
-            place: place.to_owned(),
-            position,
-            controller_name: said.controller.clone(),
-            verdict,
-            not_current: said
-                .not_current
-                .as_ref()
-                .map(|not_current| not_current.why.clone()),
-            conditions,
-            unreported,
-        }
     }
 }
 

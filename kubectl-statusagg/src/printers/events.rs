@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     api::{Key, Object, Resource},
-    fleet::cache::CopyChange,
-    status,
+    status::{self, CopyChange},
 };
 
 /// A part of an object.

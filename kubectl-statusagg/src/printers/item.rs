@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::{ControllerStatus, controller_status, names, remedy};
 use crate::{
-    api::{GroupKind, JsonPath, Timestamp},
-    status::{self, Basis, FieldDifference, MemberVerdict, Observed, OwnVerdict, State, Verdict},
+    api::{GroupKind, JsonPath, Timestamp, condition::words},
+    status::{self, Assessment, Basis, FieldDifference, OwnVerdict, State, Verdict},
 };
 
 /// The verdict on one object. Serialized, it is an item of `-o json`.
@@ -95,55 +95,63 @@ pub enum Mark {
 
 impl Item {
     /// The verdicts, each with its first reason.
-    pub fn of(observed: &Observed<'_>) -> Self {
-        Self::build(observed, |_, _, _| {})
+    pub fn of(assessment: &Assessment) -> Self {
+        Self::build(assessment, |member| MemberResult::of(assessment, member))
     }
 
     /// The same, with all that each controller says and what would settle each Unknown.
-    pub fn detailed(observed: &Observed<'_>) -> Self {
-        let mut reports = controller_status::by_member(observed);
-        Self::build(observed, |index, verdict, outcome| {
-            let member = &observed.members[index];
-            (outcome.basis, outcome.sign) =
-                status::explain(observed.kind(), member, verdict).unzip();
-            outcome.reports = std::mem::take(&mut reports[index]);
-            outcome.settled_by = remedy::for_member(observed, member, verdict, &outcome.reports);
+    pub fn detailed(assessment: &Assessment) -> Self {
+        Self::build(assessment, |member| {
+            let (basis, sign) = member.judgement.evidence.clone().unzip();
+            let reports = controller_status::of_member(assessment, member);
+            let settled_by = remedy::for_member(&assessment.kind, member, &reports);
+            MemberResult {
+                basis,
+                sign,
+                settled_by,
+                reports,
+                ..MemberResult::of(assessment, member)
+            }
         })
     }
 
-    fn build(
-        observed: &Observed<'_>,
-        mut add_detail: impl FnMut(usize, &MemberVerdict, &mut MemberResult),
-    ) -> Self {
-        let judgement = status::judge(observed);
-        let (message, settled_by) = remedy::for_object(observed, &judgement).unzip();
-        let mut members: Vec<Member> = judgement.members.iter().map(Member::from).collect();
-        for (index, member) in members.iter_mut().enumerate() {
-            let verdict = &judgement.members[index];
-            member.since = status::since(observed.kind(), &observed.members[index], verdict);
-            add_detail(index, verdict, &mut member.outcome);
-        }
+    fn build(assessment: &Assessment, outcome: impl Fn(&status::Member) -> MemberResult) -> Self {
+        let Assessment {
+            kind,
+            key,
+            obstacle,
+            ..
+        } = assessment;
+        let member = |member: &status::Member| Member {
+            name: member.name.to_string(),
+            outcome: outcome(member),
+            since: (member.copies.first()).and_then(|it| status::health::since(kind, it)),
+            value: None,
+            causes: Default::default(),
+        };
+        let mut members = Vec::from_iter(assessment.members.iter().map(member));
         members.sort_by(|a, b| names::order(&a.name, &b.name));
-        let (resource, hub) = (&observed.kind().resource, observed.hub());
         Self {
-            group_kind: resource.kind.clone(),
-            api_version: resource.api_version(),
-            kind: resource.kind.kind.clone(),
-            namespace: hub.namespace().to_owned(),
-            name: hub.name().to_owned(),
-            verdict: judgement.verdict,
-            message,
-            settled_by,
+            group_kind: kind.resource.kind.clone(),
+            api_version: kind.resource.api_version(),
+            kind: kind.resource.kind.kind.clone(),
+            namespace: key.namespace.clone(),
+            name: key.name.clone(),
+            verdict: assessment.verdict,
+            message: obstacle.as_ref().map(ToString::to_string),
+            settled_by: obstacle
+                .as_ref()
+                .map(|it| remedy::for_object(it).to_owned()),
             members,
         }
     }
 
     /// Adds each copy's value at `path`.
-    pub fn show(&mut self, observed: &Observed<'_>, path: &JsonPath) {
+    pub fn show(&mut self, Assessment { members, .. }: &Assessment, path: &JsonPath) {
         for member in &mut self.members {
-            let found = (observed.members).binary_search_by(|it| it.name.cmp(&member.name));
-            let copies = found.map_or(&[][..], |at| &observed.members[at].statuses);
-            let values = copies.iter().flat_map(|status| path.values(status.copy));
+            let found = members.binary_search_by(|it| (*it.name).cmp(&member.name));
+            let copies = found.map_or(&[][..], |at| &members[at].copies);
+            let values = copies.iter().flat_map(|it| path.values(&it.copy));
             member.value = (!copies.is_empty()).then(|| Vec::from_iter(values).join(","));
         }
     }
@@ -187,33 +195,23 @@ impl Item {
     }
 }
 
-impl From<&MemberVerdict> for Member {
-    fn from(member: &MemberVerdict) -> Self {
+impl MemberResult {
+    fn of(assessment: &Assessment, member: &status::Member) -> Self {
         Self {
-            name: member.name.clone(),
-            outcome: MemberResult {
-                state: member.state,
-                verdict: member.verdict,
-                reason: member.reason.clone(),
-                message: member.message.clone(),
-                excused: member.excused,
-                // The time is the member's, so that members that agree still have equal outcomes.
-                own_verdict: (member.own_verdict.clone())
-                    .map(|it| OwnVerdict { since: None, ..it }),
-                difference: member.difference.clone(),
-                basis: None,
-                sign: None,
-                settled_by: None,
-                reports: Vec::new(),
-            },
-            since: None,
-            value: None,
-            causes: Default::default(),
+            state: member.state(),
+            verdict: member.verdict(),
+            reason: member.judgement.reason.clone(),
+            message: member.judgement.message.clone(),
+            excused: member.excused,
+            own_verdict: assessment.own_verdict(member),
+            difference: member.difference().and_then(|it| it.field.clone()),
+            basis: None,
+            sign: None,
+            settled_by: None,
+            reports: Vec::new(),
         }
     }
-}
 
-impl MemberResult {
     pub fn mark(&self) -> Mark {
         match &self.own_verdict {
             _ if self.excused => Mark::Excused,
@@ -238,15 +236,6 @@ impl MemberResult {
             Some(own) => format!("{words}; {own}"),
             None => words,
         }
-    }
-}
-
-/// A reason and a message, either of which a controller may leave out.
-pub fn words(reason: &str, message: &str) -> String {
-    match (reason, message.trim()) {
-        (only, "") | ("", only) => only.to_owned(),
-        (reason, message) if reason == message => reason.to_owned(),
-        (reason, message) => format!("{reason}: {message}"),
     }
 }
 

@@ -19,7 +19,7 @@ mod tree;
 pub use crate::api::Paint;
 pub use controller_status::{Claim, ControllerStatus};
 pub use document::{Document, Syntax, json_line};
-pub use item::{Item, Mark, Member, MemberResult, words};
+pub use item::{Item, Mark, Member, MemberResult};
 pub use matrix::Matrix;
 pub use page::Page;
 pub use table::{Layout, Table};

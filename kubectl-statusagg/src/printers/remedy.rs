@@ -3,108 +3,78 @@
 use super::ControllerStatus;
 use crate::{
     api::{Truth, condition},
-    rules::Shape,
-    status::{
-        CopyStatus, Judgement, Member, MemberCopies, MemberVerdict, NO_EVIDENCE, Observed, Reach,
-        Skip, State, Verdict,
-    },
+    rules::{Kind, Shape},
+    status::{AssessedCopy, Member, NO_EVIDENCE, NotCurrent, Obstacle, Skip, Verdict},
 };
 
-/// The cause and the remedy, where an object is Unknown through no one member.
-pub(super) fn for_object(
-    observed: &Observed<'_>,
-    judgement: &Judgement,
-) -> Option<(String, String)> {
-    let (cause, remedy) = match judgement.skipped {
-        Some(skip) => (format!("skipped: {skip}"), for_skip(skip)),
-        None if observed.is_in_no_manifests() => (
-            "is in no member's manifests".to_owned(),
-            "adding it to a member's manifests, or leaving it out of the selection",
-        ),
-        None if judgement.members.is_empty() => (
-            "no member holds a copy".to_owned(),
-            "applying the object on a member",
-        ),
-        None if judgement.members.iter().all(|member| member.excused) => (
-            "no member is left to vote".to_owned(),
-            "an answer from any member",
-        ),
-        None => return None,
-    };
-    Some((cause, remedy.to_owned()))
-}
-
-fn for_skip(skip: Skip) -> &'static str {
-    match skip {
-        Skip::Ignored => "removing the annotation",
-        Skip::NotOurs => "applying it on a member, or judging the hub alone, with no members",
-        Skip::NoStatus => "a status in the kind's schema",
+pub(super) fn for_object(obstacle: &Obstacle) -> &'static str {
+    match obstacle {
+        Obstacle::Skipped(Skip::Ignored) => "removing the annotation",
+        Obstacle::Skipped(_) => {
+            "applying it on a member, or judging the hub alone, with no members"
+        }
+        Obstacle::HubDiffers { .. } => {
+            "applying the file on the hub, or selecting the object by its name"
+        }
+        Obstacle::HubTerminating => "the deletion ending (see its finalizers), and a new object",
+        Obstacle::InNoManifests => {
+            "adding it to a member's manifests, or leaving it out of the selection"
+        }
+        Obstacle::NoCopy => "applying the object on a member",
+        Obstacle::NoVoter => "an answer from any member",
     }
 }
 
 pub(super) fn for_member(
-    observed: &Observed<'_>,
-    member: &Member<'_>,
-    outcome: &MemberVerdict,
+    kind: &Kind,
+    member: &Member,
     reports: &[ControllerStatus],
 ) -> Option<String> {
-    if outcome.verdict != Verdict::Unknown || outcome.excused {
+    if member.verdict() != Verdict::Unknown || member.excused {
         return None;
     }
-    let reach = || {
-        let mut by_member = observed.object.members.iter();
-        let held: &MemberCopies = by_member.find(|held| *held.member == *member.name)?;
-        Some(&held.reach)
+    let remedy = match &member.not_current {
+        None | Some(NotCurrent::ScriptFailed(_)) => {
+            &for_undecided(&member.judgement.reason, reports)
+        }
+        Some(NotCurrent::NotListed) => {
+            "naming the cluster among the members, or no longer expecting a copy there"
+        }
+        Some(NotCurrent::MembersUnread) => {
+            "the right to list the members, or an answer from where they are listed"
+        }
+        Some(NotCurrent::Unreachable(_)) => "an answer from the cluster, or --allow-unreachable",
+        Some(NotCurrent::NotServed) => "installing the CRD there, and then the object",
+        Some(NotCurrent::NoCopy) => "applying the object there, or --expect present",
+        Some(NotCurrent::OutOfSync(_)) => &format!(
+            "applying the {}'s spec there; if it is meant to differ, --member-manifests or ignoreSpec in a rule",
+            member.desired.source()
+        ),
+        Some(NotCurrent::Terminating) => "the deletion ending (see its finalizers), and a new copy",
+        Some(_) if let Some((seen, generation)) = member.copies.iter().find_map(lag) => {
+            &format!("its controller observing generation {generation}; it last saw {seen}")
+        }
+        Some(_) => match kind.shape() {
+            Shape::Route => {
+                "a controller's report; check that the parent exists and that its controller runs"
+            }
+            Shape::Policy => {
+                "a controller's report; check that the target exists and that its controller runs"
+            }
+            Shape::Gateway => {
+                "a controller's report; check that the class exists and that its controller runs"
+            }
+            Shape::Plain => "a controller's report; check that one runs",
+        },
     };
-    Some(match outcome.state {
-        State::Unreachable if reach().is_none() => {
-            "naming the cluster among the members, or no longer expecting a copy there".into()
-        }
-        State::Unreachable => "an answer from the cluster, or --allow-unreachable".into(),
-        State::Missing if reach() == Some(&Reach::NotServed) => {
-            "installing the CRD there, and then the object".into()
-        }
-        State::Missing => "applying the object there, or --expect present".into(),
-        State::OutOfSync => {
-            format!(
-                "applying the {}'s spec there; if it is meant to differ, --member-manifests or ignoreSpec in a rule",
-                observed.object.original_for(member.name).0.original()
-            )
-        }
-        State::Pending
-            if member
-                .statuses
-                .iter()
-                .any(|it| it.script_failure().is_some()) =>
-        {
-            for_undecided(outcome, reports)
-        }
-        State::Pending => for_pending(observed.kind().shape(), &member.statuses),
-        State::Current => for_undecided(outcome, reports),
-    })
-}
-
-fn for_pending(shape: Shape, statuses: &[CopyStatus<'_>]) -> String {
-    if statuses.iter().any(|status| status.copy.is_terminating()) {
-        return "the deletion ending (see its finalizers), and a new copy".into();
-    }
-    if let Some((seen, generation)) = statuses.iter().find_map(lag) {
-        return format!("its controller observing generation {generation}; it last saw {seen}");
-    }
-    let check = match shape {
-        Shape::Route => "the parent exists and that its controller runs",
-        Shape::Policy => "the target exists and that its controller runs",
-        Shape::Gateway => "the class exists and that its controller runs",
-        Shape::Plain => "one runs",
-    };
-    format!("a controller's report; check that {check}")
+    Some(remedy.to_owned())
 }
 
 /// The generation that a stale status is about, and the copy's own.
-fn lag(status: &CopyStatus<'_>) -> Option<(i64, i64)> {
+fn lag(status: &AssessedCopy) -> Option<(i64, i64)> {
     let generation = status.copy.generation()?;
-    let seen = (status.reports.iter())
-        .filter(|report| report.not_current.is_some())
+    let seen = (status.health.reports.iter())
+        .filter(|report| report.not_current.is_some() || status.health.not_current.is_some())
         .flat_map(|report| &report.conditions)
         .filter_map(|condition| condition.observed_generation)
         .chain(condition::generation(
@@ -116,7 +86,7 @@ fn lag(status: &CopyStatus<'_>) -> Option<(i64, i64)> {
 }
 
 /// The status is current, and does not say enough.
-fn for_undecided(outcome: &MemberVerdict, reports: &[ControllerStatus]) -> String {
+fn for_undecided(reason: &str, reports: &[ControllerStatus]) -> String {
     let awaited = |report: &ControllerStatus| {
         let mut conditions = report.conditions.iter();
         match conditions.find(|claim| claim.verdict == Verdict::Unknown) {
@@ -128,10 +98,10 @@ fn for_undecided(outcome: &MemberVerdict, reports: &[ControllerStatus]) -> Strin
     };
     match reports.iter().find_map(awaited) {
         Some(awaited) => format!("its controller reporting {awaited}"),
-        None if outcome.reason == NO_EVIDENCE => {
+        None if reason == NO_EVIDENCE => {
             "a rule (--rules) that says which condition means healthy".into()
         }
-        None if outcome.reason == "CheckFailed" => "a correction of the rule's expression".into(),
+        None if reason == "CheckFailed" => "a correction of the rule's expression".into(),
         None => "its controller finishing its work".into(),
     }
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use anstyle::Style;
 
-use super::{Claim, ControllerStatus, Item, Mark, MemberResult, Paint, View, item::words, names};
+use super::{Claim, ControllerStatus, Item, Mark, MemberResult, Paint, View, names};
 use crate::{
-    api::{Key, Timestamp, Truth, text},
+    api::{Key, Timestamp, Truth, condition::words, text},
     status::{Basis, State, Verdict},
 };
 
@@ -34,8 +34,8 @@ impl Trees {
 impl View for Trees {
     fn add(&mut self, item: &Item) -> anyhow::Result<String> {
         let has_begun = std::mem::replace(&mut self.has_begun, true);
-        let not_current = if has_begun { "\n" } else { "" };
-        Ok(format!("{not_current}{}", tree(item, self.paint)))
+        let gap = if has_begun { "\n" } else { "" };
+        Ok(format!("{gap}{}", tree(item, self.paint)))
     }
 }
 
@@ -113,11 +113,9 @@ fn judged_by(item: &Item) -> Option<String> {
 
 /// Whether nothing that the member says counts, for one and the same reason.
 fn is_void(outcome: &MemberResult) -> bool {
-    let is_voided =
-        |report: &ControllerStatus| report.not_current.as_ref() == Some(&outcome.message);
     match outcome.reports.as_slice() {
         [only] if outcome.state == State::Pending && only.position > 0 => false,
-        reports => reports.iter().all(is_voided),
+        reports => reports.iter().all(|report| report.is_cause),
     }
 }
 

@@ -52,9 +52,12 @@ pub struct Rule {
     /// Every default that a server fills into the spec, for comparing specs without the CRD.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spec_defaults: Option<BTreeMap<FieldPath, Value>>,
-    /// The spec field with the number of replicas, which members may divide among themselves.
+    /// The spec field with the number of replicas.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub replicas: Option<FieldPath>,
+    /// Whether each member runs all the replicas, which is the default, or a part of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replica_scheduling: Option<ReplicaScheduling>,
     /// The first check that holds gives a copy's verdict. If none does, its conditions give it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub health: Option<Vec<Check>>,
@@ -89,6 +92,14 @@ pub struct Rule {
     /// The value that a member which is not Current counts as having, for a field in `fields`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub while_lost: BTreeMap<FieldPath, Value>,
+}
+
+/// How an object's replicas are spread over the members, in Karmada's words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum ReplicaScheduling {
+    Duplicated,
+    Divided,
 }
 
 /// One way to tell a copy's health from its fields.
@@ -334,6 +345,7 @@ impl Rule {
             allow_extra_spec: over.allow_extra_spec.or(self.allow_extra_spec),
             spec_defaults: over.spec_defaults.or(self.spec_defaults),
             replicas: over.replicas.or(self.replicas),
+            replica_scheduling: over.replica_scheduling.or(self.replica_scheduling),
             health: over.health.or(self.health),
             single_writer: over.single_writer.or(self.single_writer),
             init_conditions: over.init_conditions.or(self.init_conditions),

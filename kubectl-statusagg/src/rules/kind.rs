@@ -25,8 +25,6 @@ pub struct Kind {
     pub script: Option<Script>,
     /// The user's Argo CD health script for this kind, or why it cannot be loaded.
     pub argo_script: Option<Result<ArgoScript, script::Error>>,
-    /// The originals are manifests, and each member is to run the whole of them.
-    pub is_from_manifests: bool,
 }
 
 /// The operations for one field and all that is below it.
@@ -61,16 +59,6 @@ impl Kind {
             fields,
             script,
             argo_script,
-            is_from_manifests: false,
-        }
-    }
-
-    /// What copies are compared with, for a message.
-    pub fn original(&self) -> &'static str {
-        if self.is_from_manifests {
-            "file"
-        } else {
-            "hub"
         }
     }
 

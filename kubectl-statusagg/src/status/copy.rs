@@ -1,11 +1,14 @@
-//! A member's copy at rest, with what was last observed of it, so that one change costs one parse.
+//! A member's copy at rest, with what was last made of it, so that one change costs one parse.
 
 use std::{
     ops::Deref,
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
-use super::{Difference, Observation, OwnVerdict};
+use super::{
+    Health, NotCurrent,
+    sync::replicas::{self, Share},
+};
 use crate::{
     api::{Key, Object, Packed},
     rules::Kind,
@@ -22,49 +25,33 @@ pub struct MemberCopy {
 struct Shared {
     text: Packed,
     replicas: OnceLock<Option<i64>>,
-    observed: Mutex<Option<Remembered>>,
+    last: Mutex<Option<(Arc<Kind>, Inputs, SyncAndHealth)>>,
 }
 
-#[derive(Debug)]
-struct Remembered {
-    inputs: Inputs,
-    observation: Arc<Observation>,
-    own_verdict: Option<Box<OwnVerdict>>,
-}
+/// How a copy differs from the desired state, if it does, and its health.
+pub(super) type SyncAndHealth = (Option<NotCurrent>, Arc<Health>);
 
-/// All that an observation depends on, beside the copy itself.
-#[derive(Debug)]
+/// All that sync and health depend on, beside the copy and its kind.
+#[derive(Debug, PartialEq)]
 pub(super) struct Inputs {
-    pub kind: Arc<Kind>,
-    /// [`Object::digest_without_status`] of the hub's object, or of the member's manifest.
-    pub hub: u64,
+    /// A digest of the desired state.
+    pub desired: u64,
+    pub is_compared: bool,
+    pub share: Share,
+    pub missing_gateways: Vec<Key>,
     /// The time, if a health script may ask for it.
     pub second: Option<i64>,
-    pub compares_specs: bool,
-    /// This depends on the other members' copies too.
-    pub replica_difference: Option<Box<Difference>>,
-    pub missing_gateways: Vec<Key>,
-}
-
-impl PartialEq for Inputs {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.kind, &other.kind)
-            && self.hub == other.hub
-            && self.second == other.second
-            && self.compares_specs == other.compares_specs
-            && self.replica_difference == other.replica_difference
-            && self.missing_gateways == other.missing_gateways
-    }
 }
 
 impl MemberCopy {
     pub fn new(text: Packed) -> Self {
+        let shared = Shared {
+            text,
+            replicas: OnceLock::new(),
+            last: Mutex::new(None),
+        };
         Self {
-            shared: Arc::new(Shared {
-                text,
-                replicas: OnceLock::new(),
-                observed: Mutex::new(None),
-            }),
+            shared: Arc::new(shared),
             parsed: OnceLock::new(),
         }
     }
@@ -78,48 +65,33 @@ impl MemberCopy {
         self.parsed.take();
     }
 
-    pub(super) fn replicas(&self, count: impl FnOnce(&Object) -> Option<i64>) -> Option<i64> {
-        *self.shared.replicas.get_or_init(|| count(self))
+    /// The number of replicas in its spec, for a kind that has any.
+    pub(super) fn replicas(&self, kind: &Kind) -> Option<i64> {
+        kind.rule.replicas.as_ref()?;
+        *self
+            .shared
+            .replicas
+            .get_or_init(|| replicas::count(kind, self))
     }
 
-    /// The last observation if it had the same `inputs`, and else a new one.
-    pub(super) fn observation(
+    /// The last result if it had the same kind and inputs, and else a new one.
+    pub(super) fn cached(
         &self,
+        kind: &Arc<Kind>,
         inputs: Inputs,
-        observe: impl FnOnce(&Inputs) -> Arc<Observation>,
-    ) -> Arc<Observation> {
-        if let Some(known) = self.remembered().as_ref().filter(|it| it.inputs == inputs) {
-            return known.observation.clone();
-        }
-        let observation = observe(&inputs);
-        *self.remembered() = Some(Remembered {
-            inputs,
-            observation: observation.clone(),
-            own_verdict: None,
-        });
-        observation
-    }
-
-    /// The verdict on its own spec, which is kept for as long as the last observation.
-    pub(super) fn own_verdict(&self, judge: impl FnOnce() -> OwnVerdict) -> OwnVerdict {
-        match self.remembered().as_mut() {
-            Some(known) => {
-                OwnVerdict::clone(known.own_verdict.get_or_insert_with(|| judge().into()))
-            }
-            None => judge(),
-        }
-    }
-
-    fn remembered(&self) -> MutexGuard<'_, Option<Remembered>> {
-        (self.shared.observed.lock()).unwrap_or_else(PoisonError::into_inner)
+        compute: impl FnOnce() -> SyncAndHealth,
+    ) -> SyncAndHealth {
+        let mut last = (self.shared.last.lock()).unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|last| !Arc::ptr_eq(&last.0, kind) || last.1 != inputs);
+        last.get_or_insert_with(|| (kind.clone(), inputs, compute()))
+            .2
+            .clone()
     }
 }
 
 impl From<Object> for MemberCopy {
     fn from(object: Object) -> Self {
-        let copy = Self::new(object.pack());
-        copy.parsed.get_or_init(|| object);
-        copy
+        Self::new(object.pack())
     }
 }
 

@@ -1,10 +1,10 @@
-//! Whether `wait` may end, given who is holding it up.
+//! Whether `wait` may end, given who blocks it.
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Holdup, Limit};
+use super::{Blocker, Limit};
 
 /// The user's choices of when to stop waiting.
 #[derive(Clone, Copy, Debug)]
@@ -27,17 +27,17 @@ impl Gate {
     /// `None` while there is reason to wait. `expected` counts the members that should hold a copy.
     pub fn decide<'a>(
         self,
-        holdups: impl Iterator<Item = &'a Holdup> + Clone,
+        blockers: impl Iterator<Item = &'a Blocker> + Clone,
         expected: usize,
     ) -> Option<Ending> {
         // Whatever is allowed, a pass needs one member's evidence, and that for every object.
-        let has_evidence = holdups.clone().all(|it| !it.is_everywhere);
+        let has_evidence = blockers.clone().all(|it| !it.is_everywhere);
         let allowed = self.allowed.of(expected).min(expected.saturating_sub(1));
-        let short: BTreeSet<&str> = holdups.clone().map(|it| it.member.as_str()).collect();
+        let short: BTreeSet<&str> = blockers.clone().map(|it| it.member.as_str()).collect();
         if has_evidence && short.len() <= allowed && !short.contains("") {
             return Some(Ending::Met);
         }
-        let failing = holdups.filter(|it| it.is_failing).map(|it| &it.member);
+        let failing = blockers.filter(|it| it.is_failing).map(|it| &it.member);
         (self.fails_fast && BTreeSet::from_iter(failing).len() > allowed).then_some(Ending::Failing)
     }
 }
@@ -46,23 +46,23 @@ impl Gate {
 mod tests {
     use super::{Ending::*, *};
 
-    /// A member with a `!` is Failing, and `-` is a holdup that is no member's.
+    /// A member with a `!` is Failing, and `-` is a blocker that is no member's.
     fn decide(allowed: &str, fails_fast: bool, members: &str) -> Option<Ending> {
-        let holdup = |word: &str| Holdup {
+        let blocker = |word: &str| Blocker {
             is_failing: word.ends_with('!'),
-            ..Holdup::new(word.trim_end_matches(['!', '-']), "why")
+            ..Blocker::new(word.trim_end_matches(['!', '-']), "why")
         };
-        let holdups: Vec<Holdup> = members.split_whitespace().map(holdup).collect();
+        let blockers: Vec<Blocker> = members.split_whitespace().map(blocker).collect();
         let allowed = allowed.parse().unwrap();
         Gate {
             allowed,
             fails_fast,
         }
-        .decide(holdups.iter(), 4)
+        .decide(blockers.iter(), 4)
     }
 
     #[test]
-    fn a_member_counts_once_however_many_objects_it_holds_up() {
+    fn a_member_counts_once_however_many_objects_it_blocks() {
         assert_eq!(decide("0", false, ""), Some(Met));
         assert_eq!(decide("0", false, "a!"), None);
         assert_eq!(decide("25%", false, "a a!"), Some(Met));

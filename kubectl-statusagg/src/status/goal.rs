@@ -1,14 +1,13 @@
-//! What `wait` waits for, and who is holding it up.
+//! What `wait` waits for, and who blocks it.
 
 use std::{collections::BTreeSet, str::FromStr};
 
 use super::{
-    Member, MemberVerdict, Observed, Section, Verdict,
-    ballot::{self, Ballot, Standing},
-    judge,
+    Assessment, Difference, Judgement, Member, MemberCondition, ObjectCopies, Reach, Settings,
+    Standing, Verdict,
 };
 use crate::{
-    api::{Condition, JsonPath, Truth},
+    api::{JsonPath, Object, Truth, condition, json},
     rules::Role,
 };
 
@@ -33,7 +32,7 @@ pub enum Goal {
 
 /// One reason why a goal is not met.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Holdup {
+pub struct Blocker {
     /// Empty where it is nobody in particular.
     pub member: String,
     pub why: String,
@@ -43,7 +42,7 @@ pub struct Holdup {
     pub is_everywhere: bool,
 }
 
-impl Holdup {
+impl Blocker {
     pub fn new(member: &str, why: impl ToString) -> Self {
         Self {
             member: member.to_owned(),
@@ -51,6 +50,52 @@ impl Holdup {
             is_failing: false,
             is_everywhere: false,
         }
+    }
+
+    /// The clusters that still have an object, and those that do not answer and so may have it.
+    pub fn of_deletion(copies: &ObjectCopies, settings: &Settings) -> Vec<Self> {
+        let stays =
+            |object: &Object, place: &str| match json::present(&object.metadata()["finalizers"]) {
+                _ if !object.is_terminating() => format!("still exists{place}"),
+                None => format!("is being deleted{place}"),
+                Some(names) => format!("is being deleted{place}, and has the finalizers {names}"),
+            };
+        let mut blockers = Vec::from_iter(
+            copies
+                .hub
+                .iter()
+                .map(|it| Self::new("", stays(it, " on the hub"))),
+        );
+        for held in &copies.members {
+            blockers.extend(
+                held.copies
+                    .iter()
+                    .map(|it| Self::new(&held.member, stays(it, ""))),
+            );
+        }
+        let members = copies
+            .members
+            .iter()
+            .map(|held| (&*held.member, &held.reach));
+        blockers.extend(Self::of_silence(members, settings));
+        blockers
+    }
+
+    /// The members that do not answer, less those that may be down.
+    pub fn of_silence<'a>(
+        members: impl ExactSizeIterator<Item = (&'a str, &'a Reach)>,
+        settings: &Settings,
+    ) -> Vec<Self> {
+        let all = members.len();
+        let mut down = Vec::from_iter(members.filter_map(|(name, reach)| match reach {
+            Reach::Unreachable(why) => Some(Self::new(name, why)),
+            Reach::Answered | Reach::NotServed => None,
+        }));
+        let count = down.len();
+        down.retain(|it| {
+            count == all || !settings.allow_unreachable.excuses(&it.member, count, all)
+        });
+        down
     }
 }
 
@@ -101,131 +146,116 @@ fn split_value(test: &str) -> (&str, Option<&str>) {
 }
 
 impl Goal {
-    /// Nothing, if the goal is met.
-    pub fn holdups(&self, observed: &Observed<'_>) -> Vec<Holdup> {
-        let judgement = judge(observed);
-        if let Some(skip) = judgement.skipped {
-            return vec![Holdup::new("", format_args!("skipped: {skip}"))];
+    /// Nothing, if the goal is met. For [`Goal::Delete`], see [`Blocker::of_deletion`].
+    pub fn blockers(&self, assessment: &Assessment) -> Vec<Blocker> {
+        // While the hub lacks the release, what the members say is about the one before.
+        if let Some(obstacle) = &assessment.obstacle {
+            return vec![Blocker::new("", obstacle)];
         }
-        let voters = || observed.members.iter().filter(|member| !member.excused);
-        if voters().next().is_none() {
-            let why = match observed.is_in_no_manifests() {
-                true => "is in no member's manifests",
-                false => "no member that answers holds a copy",
-            };
-            return vec![Holdup::new("", why)];
-        }
-        let mut holdups = match self {
-            Self::Healthy => (judgement.members.iter())
-                .filter(|member| !member.excused && member.verdict != Verdict::Healthy)
-                .map(|member| Holdup::new(&member.name, why_unhealthy(member)))
-                .collect(),
-            Self::Populated => voters()
-                .filter_map(|m| Some(Holdup::new(m.name, &m.not_current.as_ref()?.why)))
-                .collect(),
-            Self::Condition { type_, status } => condition_holdups(observed, type_, *status),
-            Self::JsonPath { path, value } => voters()
-                .filter_map(|m| Some(Holdup::new(m.name, mismatch(m, path, value.as_deref())?)))
-                .collect(),
-            Self::Delete => vec![Holdup::new("", "still exists")],
+        let each = |why: &dyn Fn(&Member) -> Option<String>| {
+            let blocker = |member: &Member| Some(Blocker::new(&member.name, why(member)?));
+            Vec::from_iter(assessment.voters().filter_map(blocker))
         };
-        let short = BTreeSet::from_iter(holdups.iter().map(|it| it.member.as_str()));
-        let is_everywhere = voters().all(|member| short.contains(member.name));
-        for holdup in &mut holdups {
-            holdup.is_everywhere = is_everywhere;
-            let found = (judgement.members).binary_search_by(|it| it.name.cmp(&holdup.member));
-            holdup.is_failing =
-                found.is_ok_and(|at| judgement.members[at].verdict == Verdict::Failing);
+        let mut blockers = match self {
+            Self::Healthy => each(&|member| why_unhealthy(assessment, member)),
+            Self::Populated => each(&|member| Some(member.not_current.as_ref()?.to_string())),
+            Self::Condition { type_, status } => condition_blockers(assessment, type_, *status)
+                .unwrap_or_else(|| {
+                    let lacks = || format!("does not report {type_}");
+                    each(&|it| {
+                        Some(
+                            it.not_current
+                                .as_ref()
+                                .map_or_else(lacks, ToString::to_string),
+                        )
+                    })
+                }),
+            Self::JsonPath { path, value } => each(&|it| mismatch(it, path, value.as_deref())),
+            Self::Delete => vec![Blocker::new("", "still exists")],
+        };
+        let short = BTreeSet::from_iter(blockers.iter().map(|it| it.member.as_str()));
+        let is_everywhere = assessment
+            .voters()
+            .all(|member| short.contains(&*member.name));
+        let members = &assessment.members;
+        for blocker in &mut blockers {
+            blocker.is_everywhere = is_everywhere;
+            let found = members.binary_search_by(|it| (*it.name).cmp(&blocker.member));
+            blocker.is_failing = found.is_ok_and(|at| members[at].verdict() == Verdict::Failing);
         }
-        holdups
+        blockers
     }
 }
 
-fn why_unhealthy(member: &MemberVerdict) -> String {
-    let mut why = format!("{}: {}", member.reason, member.message);
-    why.extend(member.difference.iter().map(|it| format!(" ({it})")));
-    why.extend(member.own_verdict.iter().map(|it| format!("; {it}")));
-    why
+fn why_unhealthy(assessment: &Assessment, member: &Member) -> Option<String> {
+    let Judgement {
+        verdict,
+        reason,
+        message,
+        ..
+    } = &*member.judgement;
+    let message = member
+        .difference()
+        .map_or(message.clone(), Difference::in_full);
+    let own = assessment.own_verdict(member).map(|it| format!("; {it}"));
+    (*verdict != Verdict::Healthy)
+        .then(|| condition::words(reason, &message) + &own.unwrap_or_default())
 }
 
-/// Why a member does not have the value. A status counts only if it is about the wanted spec.
-fn mismatch(member: &Member<'_>, path: &JsonPath, wanted: Option<&str>) -> Option<String> {
+/// Why a member does not have the value. A status counts only if it is about the desired spec.
+fn mismatch(member: &Member, path: &JsonPath, wanted: Option<&str>) -> Option<String> {
     if let Some(not_current) = &member.not_current
-        && (member.statuses.is_empty() || path.reads_status())
+        && (member.copies.is_empty() || path.reads_status())
     {
-        return Some(not_current.why.clone());
+        return Some(not_current.to_string());
     }
-    let mut copies = member.statuses.iter();
-    copies.find_map(
-        |status| match (path.values(status.copy).as_slice(), wanted) {
-            ([], _) => Some(format!("{path} is not set")),
-            (_, None) => None,
-            (values, Some(wanted)) => (values.iter().any(|value| value != wanted))
-                .then(|| format!("{path} is {}, not {wanted}", values.join(","))),
-        },
-    )
+    (member.copies.iter()).find_map(|it| match (path.values(&it.copy).as_slice(), wanted) {
+        ([], _) => Some(format!("{path} is not set")),
+        (_, None) => None,
+        (values, Some(wanted)) => (values.iter().any(|value| value != wanted))
+            .then(|| format!("{path} is {}, not {wanted}", values.join(","))),
+    })
 }
 
-/// The type has to have the value in every parent, ancestor or listener that has the type.
-fn condition_holdups(observed: &Observed<'_>, wanted: &str, status: Truth) -> Vec<Holdup> {
-    let with_type = observed.sections.iter().filter_map(|section| {
-        let types = section.types(section.place.roles(observed.kind()));
+/// The type has to have the value in every section that has the type. `None` if no section does.
+fn condition_blockers(
+    assessment: &Assessment,
+    wanted: &str,
+    status: Truth,
+) -> Option<Vec<Blocker>> {
+    let mut blockers: Option<Vec<Blocker>> = None;
+    for section in &assessment.sections {
         // As in kubectl, the case does not matter.
-        Some((
-            section,
-            types
-                .into_iter()
-                .find(|type_| type_.eq_ignore_ascii_case(wanted))?,
-        ))
-    });
-    let with_type: Vec<(&Section, &str)> = with_type.collect();
-    let voters = || observed.members.iter().filter(|member| !member.excused);
-    if with_type.is_empty() {
-        let lacks = format!("does not report {wanted}");
-        return voters()
-            .map(|m| {
-                Holdup::new(
-                    m.name,
-                    m.not_current
-                        .as_ref()
-                        .map_or(&lacks, |not_current| &not_current.why),
-                )
-            })
-            .collect();
-    }
-
-    let mut holdups = Vec::new();
-    for (section, type_) in with_type {
+        let Some(type_) = section
+            .types
+            .iter()
+            .find(|it| it.eq_ignore_ascii_case(wanted))
+        else {
+            continue;
+        };
+        let blockers = blockers.get_or_insert_default();
         // A role that is only read from the words must not let one member speak for all.
-        let role = section.place.roles(observed.kind()).named(type_);
+        let role = section.place.roles(&assessment.kind).named(type_);
         let role = role.filter(|role| *role != Role::Info);
-        let mut ballots = section.ballots(&observed.members, type_, role);
-        ballots.retain(|ballot| !ballot.excused);
-        let says = |said: Option<&Condition>| said.is_some_and(|said| said.status == status);
-        let sought = ballot::standing(role, status);
+        let mut all = MemberCondition::all(section, &assessment.members, type_, role);
+        all.retain(|it| !it.excused);
+        let has_it = |it: &MemberCondition<'_>| it.said.is_some_and(|said| said.status == status);
+        let sought = Standing::of(role, status);
         // As in the merge, bad news takes one member and good news takes them all.
         // Of a type with no role it is not known which value is the bad one.
-        if role.is_some()
-            && sought == Standing::Bad
-            && ballots.iter().any(|ballot| says(ballot.said))
-        {
+        if role.is_some() && sought == Standing::Bad && all.iter().any(has_it) {
             continue;
         }
-        let is_content = |b: &Ballot<'_>| {
-            says(b.said) || (sought, b.standing) == (Standing::Good, Standing::Good)
-        };
-        ballots.retain(|ballot| !is_content(ballot));
-        holdups.extend(ballots.iter().map(|ballot| match ballot.said {
-            Some(said) => Holdup::new(
-                ballot.member,
-                format_args!("{type_}={}: {}", said.status, ballot.words),
-            ),
-            None if ballot.words.is_empty() => {
-                Holdup::new(ballot.member, format_args!("does not report {type_}"))
-            }
-            None => Holdup::new(ballot.member, &ballot.words),
+        all.retain(|it| !has_it(it) && (sought, it.standing) != (Standing::Good, Standing::Good));
+        blockers.extend(all.iter().map(|it| {
+            let why = match it.said {
+                Some(said) => format!("{type_}={}: {}", said.status, it.words),
+                None if it.words.is_empty() => format!("does not report {type_}"),
+                None => it.words.to_string(),
+            };
+            Blocker::new(it.member, why)
         }));
+        blockers.dedup();
     }
-    holdups.dedup();
-    holdups
+    blockers
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Topology, fit};
+use super::{Related, fit};
 use crate::{
     api::{Condition, Object, Reference, Timestamp, condition, json},
     rules::{Kind, Shape},
@@ -31,7 +31,7 @@ pub enum Error {
 pub fn status(
     kind: &Kind,
     object: &Object,
-    topology: &Topology,
+    related: &Related,
     options: &Options,
     now: Timestamp,
 ) -> Result<Option<Value>, Error> {
@@ -48,16 +48,16 @@ pub fn status(
     let mut types: Vec<&String> = options.conditions.iter().collect();
     if let Some((list, field)) = kind.shape().entry_fields() {
         let entry = |(reference, spelled): (Reference, Value)| {
-            let controller = topology
-                .controller_of(&reference)
-                .unwrap_or(&options.controller_name);
+            let gateway = related.gateway_of(&reference).ok().flatten();
+            let controller = gateway.and_then(|it| related.controller_of(it).ok()?);
+            let controller = controller.unwrap_or(&options.controller_name);
             let conditions: Value = kind.entry_roles().always_shown().map(placeholder).collect();
             json!({field: spelled, "controllerName": controller, "conditions": conditions})
         };
         let references = if options.minimal {
             vec![]
         } else {
-            references(kind, object, topology)
+            references(kind, object, related)
         };
         status[list] = references.into_iter().map(entry).collect();
     } else if !options.minimal {
@@ -85,9 +85,9 @@ pub fn status(
     Ok(Some(status).filter(|status| status != object.status()))
 }
 
-fn references(kind: &Kind, object: &Object, topology: &Topology) -> Vec<(Reference, Value)> {
+fn references(kind: &Kind, object: &Object, related: &Related) -> Vec<(Reference, Value)> {
     if kind.shape() == Shape::Policy {
-        let gateways = topology.gateways_of(object).into_iter();
+        let gateways = related.gateways_of(object).into_iter();
         return gateways
             .map(|gateway| (gateway.clone(), gateway.to_json()))
             .collect();

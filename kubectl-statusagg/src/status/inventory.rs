@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 use super::{Matcher, MemberCopy};
 use crate::{
-    api::{Key, Object, Packed},
+    api::{Key, Object, ObjectId, Packed, Resource},
     rules::Kind,
 };
 
@@ -17,8 +17,8 @@ use crate::{
 #[derive(Debug)]
 pub struct Inventory {
     pub kind: Arc<Kind>,
-    /// The selected hub objects.
-    pub hub: BTreeMap<Key, Packed>,
+    /// The selected objects, each as the hub has it if there is one.
+    pub objects: BTreeMap<Key, Option<Packed>>,
     /// Hub objects outside the selection, known so that their copies are not taken for others'.
     pub unselected: BTreeSet<Key>,
     /// In the order that the user gave.
@@ -33,7 +33,7 @@ pub type Placement = BTreeMap<String, Option<i64>>;
 pub struct MemberStore {
     pub name: Arc<str>,
     pub reach: Reach,
-    /// A member that has just joined has no say until it has answered or been given up.
+    /// It has answered or been given up.
     pub is_read: bool,
     matcher: Matcher,
     copies: BTreeMap<Key, Stored>,
@@ -56,32 +56,26 @@ pub enum Reach {
     Unreachable(String),
 }
 
-/// One hub object, and what each member has of it.
+/// All that has been read of one object.
 #[derive(Clone, Debug)]
 pub struct ObjectCopies {
     pub kind: Arc<Kind>,
-    pub hub: Object,
-    pub members: Vec<MemberCopies>,
+    pub key: Key,
+    /// It was asked for by name, or by a file.
+    pub is_named: bool,
+    pub hub: Option<Object>,
+    /// From `-f` or `-k`.
+    pub manifest: Option<Object>,
+    /// From `--member-manifests`, with `None` for a member whose manifests lack the object.
+    pub own_manifests: BTreeMap<Arc<str>, Option<Object>>,
     /// Where a scheduler placed it, if one is followed.
     pub placement: Option<Placement>,
-    /// There is no hub: `hub` only names the object, and each copy answers to its own spec.
-    pub has_own_specs: bool,
-    /// What some members should run in place of the hub's spec.
-    pub manifests: Option<MemberManifests>,
-    /// For a route: by member, those of its Gateways that the hub has and the member lacks.
-    pub missing_gateways: BTreeMap<Arc<str>, Vec<Key>>,
+    pub members: Vec<MemberCopies>,
+    /// The lists of members that cannot be read.
+    pub unread_lists: Vec<String>,
 }
 
-/// One object, as the manifests of single members have it.
-#[derive(Clone, Debug)]
-pub struct MemberManifests {
-    /// The kind as manifests are compared.
-    pub kind: Arc<Kind>,
-    /// `None` for a member whose manifests lack the object, so that it is not expected there.
-    pub by_member: BTreeMap<Arc<str>, Option<Object>>,
-}
-
-/// What one member has of one hub object.
+/// What one member has of one object.
 #[derive(Clone, Debug)]
 pub struct MemberCopies {
     pub member: Arc<str>,
@@ -89,78 +83,76 @@ pub struct MemberCopies {
     pub copies: Vec<MemberCopy>,
     /// The copies were matched by owner or label, so their specs may be rewritten.
     pub claimed: bool,
+    /// For a route, those of its Gateways that this member has lost.
+    pub missing_gateways: Vec<Key>,
+}
+
+/// A copy before and after an event; `None` where there is none.
+#[derive(Debug)]
+pub struct CopyChange {
+    pub member: Arc<str>,
+    pub resource: Arc<Resource>,
+    pub before: Option<Object>,
+    pub after: Option<Object>,
+}
+
+impl MemberCopies {
+    pub fn may_hold(&self) -> bool {
+        !self.copies.is_empty() || matches!(self.reach, Reach::Unreachable(_))
+    }
+}
+
+impl ObjectCopies {
+    /// An object that no member has been asked for.
+    pub fn new(kind: Arc<Kind>, key: Key, hub: Option<Object>) -> Self {
+        Self {
+            kind,
+            key,
+            is_named: false,
+            hub,
+            manifest: None,
+            own_manifests: BTreeMap::new(),
+            placement: None,
+            members: Vec::new(),
+            unread_lists: Vec::new(),
+        }
+    }
+
+    pub fn id(&self) -> ObjectId {
+        ObjectId {
+            kind: self.kind.resource.kind.clone(),
+            key: self.key.clone(),
+        }
+    }
 }
 
 impl Inventory {
     pub fn new(kind: Arc<Kind>) -> Self {
         Self {
             kind,
-            hub: BTreeMap::new(),
+            objects: BTreeMap::new(),
             unselected: BTreeSet::new(),
             members: IndexMap::new(),
         }
     }
 
-    /// Every selected object, by namespace and name. For one pass over them all, keeping what is
-    /// observed would only cost memory.
-    pub fn objects(&self) -> impl Iterator<Item = ObjectCopies> {
-        let detached = |copy: &MemberCopy| MemberCopy::new(copy.text().clone());
-        (self.hub.values()).map(move |hub| self.copies_of(hub.unpack(), detached))
+    /// One object. If it `is_kept`, so is what is made of its copies, until they change. For one
+    /// pass over all objects, that would only cost memory.
+    pub fn object(&self, key: &Key, is_kept: bool) -> Option<ObjectCopies> {
+        let hub = self.objects.get(key)?.as_ref().map(Packed::unpack);
+        let exists = |key: &Key| self.objects.contains_key(key) || self.unselected.contains(key);
+        let members = self.members.values();
+        Some(ObjectCopies {
+            members: members
+                .map(|it| it.copies_of(key, exists, is_kept))
+                .collect(),
+            ..ObjectCopies::new(self.kind.clone(), key.clone(), hub)
+        })
     }
 
-    /// One object. What is observed of its copies is kept until they change.
-    pub fn object(&self, key: &Key) -> Option<ObjectCopies> {
-        Some(self.copies_of(self.hub.get(key)?.unpack(), MemberCopy::clone))
-    }
-
-    fn copies_of(&self, hub: Object, take: fn(&MemberCopy) -> MemberCopy) -> ObjectCopies {
-        let key = hub.key();
-        let on_hub = |key: &Key| self.hub.contains_key(key) || self.unselected.contains(key);
-        let read = self.members.values().filter(|member| member.is_read);
-        let mut members = Vec::with_capacity(self.members.len());
-        members.extend(read.map(|member| member.copies_of(&key, on_hub, take)));
-        ObjectCopies {
-            kind: self.kind.clone(),
-            hub,
-            members,
-            placement: None,
-            has_own_specs: false,
-            manifests: None,
-            missing_gateways: Default::default(),
-        }
-    }
-}
-
-impl ObjectCopies {
-    /// The member's own manifest of the object, if it has one.
-    pub fn manifest_for(&self, member: &str) -> Option<(&Arc<Kind>, &Object)> {
-        let manifests = self.manifests.as_ref()?;
-        Some((&manifests.kind, manifests.by_member.get(member)?.as_ref()?))
-    }
-
-    /// What a member's copy is compared with.
-    pub fn original_for(&self, member: &str) -> (&Arc<Kind>, &Object) {
-        self.manifest_for(member).unwrap_or((&self.kind, &self.hub))
-    }
-
-    /// An object as its own only copy, for judging one cluster's own status.
-    pub fn alone(kind: Arc<Kind>, object: Object, cluster: &str) -> Self {
-        let held = MemberCopies {
-            member: cluster.into(),
-            reach: Reach::Answered,
-            copies: vec![object.clone().into()],
-            claimed: true,
-        };
-        // Annotations that place or exclude copies say nothing of the object's own status.
-        Self {
-            kind,
-            hub: object.without_annotations(),
-            members: vec![held],
-            placement: None,
-            has_own_specs: false,
-            manifests: None,
-            missing_gateways: Default::default(),
-        }
+    /// The hub's objects.
+    pub fn on_hub(&self) -> impl Iterator<Item = Object> {
+        self.objects.values().flatten().map(Packed::unpack)
     }
 }
 
@@ -227,6 +219,10 @@ impl MemberStore {
         self.copies.keys()
     }
 
+    pub fn copies(&self) -> impl Iterator<Item = Object> {
+        self.copies.values().map(|it| it.copy.text().unpack())
+    }
+
     pub fn get(&self, key: &Key) -> Option<Object> {
         Some(self.copies.get(key)?.copy.text().unpack())
     }
@@ -240,12 +236,11 @@ impl MemberStore {
         self.claimants.get(hub).into_iter().flatten()
     }
 
-    fn copies_of(
-        &self,
-        key: &Key,
-        on_hub: impl Fn(&Key) -> bool,
-        take: fn(&MemberCopy) -> MemberCopy,
-    ) -> MemberCopies {
+    fn copies_of(&self, key: &Key, on_hub: impl Fn(&Key) -> bool, is_kept: bool) -> MemberCopies {
+        let take = |copy: &MemberCopy| match is_kept {
+            true => copy.clone(),
+            false => MemberCopy::new(copy.text().clone()),
+        };
         let mut copies = Vec::new();
         let mut claimed = false;
         if self.reach == Reach::Answered {
@@ -265,6 +260,7 @@ impl MemberStore {
             reach: self.reach.clone(),
             copies,
             claimed,
+            missing_gateways: Vec::new(),
         }
     }
 }

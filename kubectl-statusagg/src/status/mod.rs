@@ -1,66 +1,51 @@
-//! The pure core: **match → observe → merge → fit**, with no client and no clock.
+//! The pure core, with no client and no clock: **match → build → assess → merge → fit**.
 //!
-//! An [`Inventory`] matches members' copies to hub objects and hands out [`ObjectCopies`] for each.
-//! [`observe`] reads those into an [`Observed`]: who says what, in which part of the status.
-//! From that, [`merge`] makes the hub's status and [`judge`] the verdict.
+//! An [`Inventory`] matches the members' copies to objects, and hands out [`ObjectCopies`] for each.
+//! A [`FleetObject`] says which members should run what. [`assess`] turns that into the one
+//! [`Assessment`], which the commands print and from which [`merge`] makes the hub's status.
 
 mod allowance;
-mod ballot;
+mod assessment;
 pub mod clusterset;
 mod copy;
-mod copy_status;
-mod entries;
-mod explanation;
-mod fields;
 mod fit;
 mod gate;
 mod goal;
 pub mod health;
 pub mod init;
 mod inventory;
-mod judgement;
 mod matching;
-mod member;
+mod member_condition;
 mod merge;
-mod observe;
-mod own_verdict;
-mod report;
+mod object;
+pub mod related;
 pub mod reset;
 mod sections;
-mod since;
+mod state;
 pub mod sync;
 #[cfg(test)]
 mod tests;
-mod topology;
-mod verdict;
 
-pub use allowance::{Allowance, Limit};
-pub use copy::MemberCopy;
-pub use copy_status::{Observation, reports};
-pub use explanation::explain;
-pub use gate::{Ending, Gate};
-pub use goal::{Goal, Holdup};
-pub use health::{Basis, Finding, needs_no_status};
-pub use inventory::{
-    Inventory, MemberCopies, MemberManifests, MemberStore, ObjectCopies, Placement, Reach,
+pub use self::{
+    allowance::{Allowance, Limit},
+    assessment::{AssessedCopy, Assessment, Member, OwnVerdict, assess},
+    copy::MemberCopy,
+    gate::{Ending, Gate},
+    goal::{Blocker, Goal},
+    health::{Basis, ControllerReport, Health, Judgement, NO_EVIDENCE, Place},
+    inventory::{CopyChange, Inventory, MemberCopies, MemberStore, ObjectCopies, Placement, Reach},
+    matching::{Matcher, owner_of},
+    member_condition::{MemberCondition, Standing},
+    merge::{Conflict, Fallback, Merged, Skip, merge},
+    object::{FleetObject, Obstacle},
+    related::Related,
+    sections::{RequiredOf, Section, Vote},
+    state::{NotCurrent, State},
+    sync::{
+        Desired, compare,
+        difference::{Difference, FieldDifference},
+    },
 };
-pub use judgement::{Judgement, judge};
-pub use matching::{Matcher, owner_of};
-pub use member::{CopyStatus, Member};
-pub use merge::{Conflict, Fallback, Merged, Skip, merge};
-pub use observe::{Observed, observe};
-pub use own_verdict::OwnVerdict;
-pub use report::{ControllerReport, NotCurrent, Place, State};
-pub use sections::{Section, Vote};
-pub use since::since;
-pub use sync::difference::{Difference, FieldDifference};
-pub use sync::replicas::Spread;
-pub use sync::uncompared::{Uncompared, uncompared};
-pub use sync::{Desired, compare};
-pub use topology::Topology;
-pub use verdict::{MemberVerdict, NO_EVIDENCE, of_copy as verdict_of_copy};
-
-use crate::api::Timestamp;
 pub use crate::rules::Verdict;
 
 /// The controllerName of our entries, unless the user sets another.
@@ -81,8 +66,8 @@ pub struct Settings {
     pub controller_name: String,
     pub force_conflicts: bool,
     pub strategy: Strategy,
-    /// What a health script gets when it asks for the time. Nothing else calls it.
-    pub script_clock: fn() -> Timestamp,
+    /// What to call the hub in a message.
+    pub hub_name: String,
 }
 
 impl Default for Settings {
@@ -94,7 +79,7 @@ impl Default for Settings {
             controller_name: CONTROLLER_NAME.to_owned(),
             force_conflicts: false,
             strategy: Strategy::Merge,
-            script_clock: || Timestamp::UNIX_EPOCH,
+            hub_name: "hub".to_owned(),
         }
     }
 }

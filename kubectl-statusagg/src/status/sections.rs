@@ -1,239 +1,147 @@
-//! The parts of the hub's status, and who counts in each.
+//! The lists of conditions in an object's status, and who has a vote in each.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::collections::BTreeSet;
 
-use serde_json::Value;
+use super::{ControllerReport, Expect, FleetObject, Health, Member, NotCurrent, Place};
+use crate::rules::Kind;
 
-use super::{
-    ControllerReport, CopyStatus, Expect, Member, NotCurrent, ObjectCopies, Place, Settings, State,
-};
-use crate::{
-    api::{Object, Reference, condition, json},
-    rules::Shape,
-};
-
-/// One list of conditions on the hub, with the vote of each member that counts in it.
+/// One list of conditions: the top, a parent, an ancestor or a listener.
 #[derive(Debug)]
 pub struct Section {
     pub place: Place,
-    pub votes: Vec<Vote>,
+    /// Those that some member reports here, and those that the rule requires.
+    pub types: BTreeSet<String>,
+    required_of: RequiredOf,
+    silence: NotCurrent,
 }
 
-/// One member's say in one section. With several reports, the worst counts.
-#[derive(Debug)]
-pub struct Vote {
-    /// An index into `Observed::members`.
-    pub member: usize,
-    pub reports: Vec<Arc<ControllerReport>>,
+/// Which copies have to report on a section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RequiredOf {
+    None,
+    ThoseThatNameIt,
+    All,
 }
 
-/// Lays out the sections, and marks members Pending that lag in one of them.
-pub(super) fn gather(
-    object: &ObjectCopies,
-    settings: &Settings,
-    expect: Expect,
-    members: &mut [Member<'_>],
-) -> Vec<Section> {
-    let shape = object.kind.shape();
-    let mut manifests = (object.manifests.iter()).flat_map(|it| it.by_member.values().flatten());
-    let has_other_places = |it: &Object| places_in(shape, it) != places_in(shape, &object.hub);
-    if object.has_own_specs || manifests.any(has_other_places) {
-        return gather_own(shape, members);
-    }
-    let uses_defaults = shape == Shape::Route && Reference::uses_default_gateways(&object.hub);
-    let mut places = vec![Place::Top];
-    match shape {
-        Shape::Plain => {}
-        Shape::Gateway => places.extend(listeners(&object.hub)),
-        Shape::Route => {
-            places.extend(parents(object, settings, members));
-            places.extend(
-                uses_defaults
-                    .then(|| ancestors(members))
-                    .into_iter()
-                    .flatten(),
-            );
+/// What one controller on a member says in a section, or why the member says nothing there.
+#[derive(Clone, Copy, Debug)]
+pub struct Vote<'a> {
+    pub report: Option<&'a ControllerReport>,
+    /// Why the report does not count.
+    pub not_current: Option<&'a NotCurrent>,
+}
+
+impl<'a> From<&'a ControllerReport> for Vote<'a> {
+    fn from(report: &'a ControllerReport) -> Self {
+        Self {
+            report: Some(report),
+            not_current: report.not_current.as_ref(),
         }
-        Shape::Policy => places.extend(ancestors(members)),
     }
-    let mut seen = BTreeSet::new();
-    places.retain(|place| seen.insert(place.clone()));
+}
 
-    // Where each member has its own Gateways, one that is current need not report the others'.
-    let is_default =
-        |it: &Reference| uses_defaults && !Reference::parents_of(&object.hub).contains(it);
-    let is_optional = |place: &Place| {
-        matches!(place, Place::Entry(it) if shape == Shape::Policy || expect == Expect::Present || is_default(it))
-            && is_mentioned(members, place)
-    };
-    let places: Vec<(bool, Place)> = places.into_iter().map(|p| (is_optional(&p), p)).collect();
+impl<'a> From<&'a NotCurrent> for Vote<'a> {
+    fn from(not_current: &'a NotCurrent) -> Self {
+        Self {
+            report: None,
+            not_current: Some(not_current),
+        }
+    }
+}
 
-    let needs_entry =
-        shape == Shape::Policy || uses_defaults || (shape == Shape::Route && places.len() > 1);
-    for member in members
-        .iter_mut()
-        .filter(|member| member.not_current.is_none())
-    {
-        member.not_current = member
-            .statuses
+/// Lays out the sections from the health of the copies, each with whether it is in sync.
+pub(super) fn gather(object: &FleetObject, copies: &[(&Health, bool)]) -> Vec<Section> {
+    let in_sync = || {
+        copies
             .iter()
-            .find_map(|status| first_not_current(shape, needs_entry, &places, status));
-    }
-    let members = &*members;
-    places
-        .into_iter()
-        .map(|(optional, place)| Section::new(place, optional, members))
-        .collect()
-}
+            .filter(|(_, is_in_sync)| *is_in_sync)
+            .map(|(health, _)| *health)
+    };
+    // Those that a controller on some member has written of, however long ago.
+    let entries = copies.iter().flat_map(|(health, _)| health.entries());
+    let mentioned: BTreeSet<&Place> = entries
+        .filter(|it| !it.is_placeholder())
+        .map(|it| &it.place)
+        .collect();
 
-/// The parts of a status that a spec calls for.
-fn places_in(shape: Shape, object: &Object) -> Vec<Place> {
-    let mut places = vec![Place::Top];
-    match shape {
-        Shape::Gateway => places.extend(listeners(object)),
-        Shape::Route => places.extend(Reference::parents_of(object).into_iter().map(Place::Entry)),
-        Shape::Plain | Shape::Policy => {}
-    }
-    places
-}
-
-/// Where members have specs of their own, each copy has to report on the parents and listeners in
-/// its own spec, and no others.
-fn gather_own(shape: Shape, members: &mut [Member<'_>]) -> Vec<Section> {
-    let mut all: BTreeSet<Place> = ancestors(members);
-    for member in members.iter_mut() {
-        for status in &member.statuses {
-            let own = places_in(shape, status.copy);
-            let needs_entry = shape == Shape::Policy
-                || (shape == Shape::Route && Reference::uses_default_gateways(status.copy));
-            let reported = status
-                .entries()
-                .filter(|it| status.mentions(&it.place))
-                .map(|it| (true, it.place.clone()));
-            let places: Vec<_> = own
-                .iter()
-                .map(|place| (false, place.clone()))
-                .chain(reported)
-                .collect();
-            let lag = || first_not_current(shape, needs_entry, &places, status);
-            member.not_current = member.not_current.take().or_else(lag);
-            all.extend(own);
+    let named = object
+        .places
+        .iter()
+        .chain(in_sync().flat_map(|health| &health.places));
+    let has_unnamed = copies.iter().any(|(health, _)| health.has_unnamed_entries);
+    let unnamed = mentioned.iter().copied().filter(|_| has_unnamed);
+    let mut seen = BTreeSet::new();
+    let places = named.chain(unnamed).filter(|place| seen.insert(*place));
+    let places = places.filter(|it| mentioned.contains(it) || !object.served_on_hub.contains(it));
+    let section = |place: &Place| {
+        // Where each member has its own Gateways, one that is current need not report the others'.
+        let required_of = match object.expect == Expect::Present && mentioned.contains(place) {
+            true => RequiredOf::None,
+            false => RequiredOf::ThoseThatNameIt,
+        };
+        let mut section = Section::new(&object.kind, place.clone(), required_of);
+        let current = in_sync().filter(|health| health.not_current.is_none());
+        for condition in current
+            .flat_map(|it| it.reports_of(place))
+            .flat_map(|it| it.current())
+        {
+            if !section.types.contains(&condition.type_) {
+                section.types.insert(condition.type_.clone());
+            }
         }
-    }
-    all.insert(Place::Top);
-    let section = |place: Place| Section::new(place.clone(), place != Place::Top, members);
-    all.into_iter().map(section).collect()
+        section
+    };
+    places.map(section).collect()
 }
 
 impl Section {
-    /// Counts every member, or with `optional` those that report the place or are not Current.
-    pub(super) fn new(place: Place, optional: bool, members: &[Member<'_>]) -> Self {
-        let vote = |(index, member): (usize, &Member<'_>)| {
-            let mut reports = Vec::new();
-            for status in &member.statuses {
-                let before = reports.len();
-                reports.extend(status.reports_of(&place).cloned());
-                if reports.len() == before && (!optional || status.not_current.is_some()) {
-                    let not_current = status
-                        .not_current
-                        .clone()
-                        .unwrap_or_else(|| no_entry(&place));
-                    reports.push(ControllerReport::silent(&place, not_current).into());
-                }
-            }
-            if reports.is_empty() {
-                reports.push(ControllerReport::silent(&place, member.not_current.clone()?).into());
-            }
-            Some(Vote {
-                member: index,
-                reports,
-            })
-        };
-        let votes = members.iter().enumerate().filter_map(vote).collect();
-        Self { place, votes }
-    }
-}
-
-/// The first thing that keeps a copy from being Current.
-fn first_not_current(
-    shape: Shape,
-    needs_entry: bool,
-    places: &[(bool, Place)],
-    status: &CopyStatus<'_>,
-) -> Option<NotCurrent> {
-    let in_a_place = places.iter().find_map(|(optional, place)| {
-        let mut reports = status.reports_of(place).peekable();
-        if reports.peek().is_none() && !optional {
-            return Some(no_entry(place));
+    /// One on which no member has anything current to say.
+    pub fn new(kind: &Kind, place: Place, required_of: RequiredOf) -> Self {
+        Self {
+            types: place
+                .roles(kind)
+                .always_shown()
+                .map(str::to_owned)
+                .collect(),
+            silence: NotCurrent::silent_on(&place),
+            required_of,
+            place,
         }
-        reports.find_map(|report| report.not_current.clone())
-    });
-    in_a_place.or_else(|| {
-        let has_one = status
-            .entries()
-            .any(|entry| places.iter().any(|(_, p)| *p == entry.place));
-        let what = if shape == Shape::Policy {
-            "ancestor"
-        } else {
-            "parent"
+    }
+
+    /// None, for a member that is current and need not report here.
+    pub fn votes<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = Vote<'a>> {
+        let copies = member.copies.iter();
+        let mut votes = copies
+            .flat_map(|it| self.votes_of_copy(&it.health, it.out_of_sync.as_ref()))
+            .peekable();
+        let silent = member
+            .not_current
+            .as_ref()
+            .filter(|_| votes.peek().is_none());
+        votes.chain(silent.map(Vote::from))
+    }
+
+    pub(super) fn votes_of_copy<'a>(
+        &'a self,
+        health: &'a Health,
+        out_of_sync: Option<&'a NotCurrent>,
+    ) -> impl Iterator<Item = Vote<'a>> {
+        let (reports, whole) = (
+            health.reports_of(&self.place),
+            out_of_sync.or(health.not_current.as_ref()),
+        );
+        let is_required = || match self.required_of {
+            RequiredOf::ThoseThatNameIt => health.places.contains(&self.place),
+            required_of => required_of == RequiredOf::All,
         };
-        (needs_entry && !has_one).then(|| NotCurrent::pending(format!("reports no {what} yet")))
-    })
-}
-
-fn no_entry(place: &Place) -> NotCurrent {
-    NotCurrent::pending(match place {
-        Place::Top => "has no status yet".to_owned(),
-        Place::Entry(reference) => format!("has no entry for {reference}"),
-        Place::Listener(name) => format!("has no status for listener {name}"),
-    })
-}
-
-fn is_mentioned(members: &[Member<'_>], place: &Place) -> bool {
-    members
-        .iter()
-        .flat_map(|member| &member.statuses)
-        .any(|status| status.mentions(place))
-}
-
-fn listeners(gateway: &Object) -> impl Iterator<Item = Place> {
-    let listeners = json::items(&gateway.spec()["listeners"]).iter();
-    listeners.filter_map(|listener| Some(Place::Listener(listener["name"].as_str()?.to_owned())))
-}
-
-/// The hub's parentRefs, less those that are another hub controller's business.
-fn parents(object: &ObjectCopies, settings: &Settings, members: &[Member<'_>]) -> Vec<Place> {
-    let hub = &object.hub;
-    let someone_is_unreachable = members.iter().any(|m| m.state() == State::Unreachable);
-    let is_left_to_hub = |parent: &Reference| {
-        let entries = json::items(&hub.status()["parents"])
-            .iter()
-            .filter(|entry| {
-                Reference::read(&entry["parentRef"], hub.namespace()).as_ref() == Some(parent)
-                    && !condition::was_initialized(entry)
-            });
-        let (ours, theirs): (Vec<&Value>, Vec<&Value>) =
-            entries.partition(|entry| entry["controllerName"] == settings.controller_name);
-        // The unreachable member may be the one that gave us our entry.
-        let may_be_ours = someone_is_unreachable && !ours.is_empty();
-        !theirs.is_empty() && !may_be_ours && !is_mentioned(members, &Place::Entry(parent.clone()))
-    };
-    let parents = Reference::parents_of(hub).into_iter();
-    parents
-        .filter(|parent| !is_left_to_hub(parent))
-        .map(Place::Entry)
-        .collect()
-}
-
-/// Every ancestor or parent that a controller on some member has written of.
-fn ancestors(members: &[Member<'_>]) -> BTreeSet<Place> {
-    let statuses = members.iter().flat_map(|member| &member.statuses);
-    statuses
-        .flat_map(|status| {
-            status
-                .entries()
-                .filter(|entry| status.mentions(&entry.place))
-        })
-        .map(|entry| entry.place.clone())
-        .collect()
+        let silent = reports
+            .is_empty()
+            .then(|| whole.or(is_required().then_some(&self.silence)));
+        let said = reports.iter().map(move |report| Vote {
+            report: Some(report),
+            not_current: whole.or(report.not_current.as_ref()),
+        });
+        said.chain(silent.flatten().map(Vote::from))
+    }
 }

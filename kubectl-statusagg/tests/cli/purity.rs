@@ -6,8 +6,8 @@ use regex::Regex;
 
 const PURE: [&str; 5] = ["api", "rules", "status", "check", "printers"];
 
-/// One reads a clock to stop a script that runs too long, and the other reads what `check` consults.
-const EXCEPTIONS: [&str; 2] = ["script/budget.rs", "check/read"];
+/// It reads a clock, to stop a script that runs too long.
+const EXCEPTION: &str = "script/budget.rs";
 
 fn impurity() -> Regex {
     // `kube::core` has no client, so it is allowed.
@@ -19,9 +19,7 @@ fn impurity() -> Regex {
 
 /// The impure lines below a folder, tests and comments aside.
 fn impure_lines(path: &Path) -> Vec<String> {
-    if path.file_stem().is_some_and(|name| name == "tests")
-        || EXCEPTIONS.iter().any(|it| path.ends_with(it))
-    {
+    if path.file_stem().is_some_and(|name| name == "tests") || path.ends_with(EXCEPTION) {
         return Vec::new();
     }
     if path.is_dir() {

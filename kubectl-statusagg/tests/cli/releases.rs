@@ -266,8 +266,10 @@ fn wait_says_what_it_did_not_compare() {
             .run(&format!("wait cm/shop {OVERLAID} {flags}"))
             .exits(0)
     };
-    wait("--sync ignore").says("Specs were not compared in full: --sync ignore is set.");
-    wait("--rules rules.yaml").says("Specs were not compared in full: a rule ignores some fields.");
+    wait("--sync ignore")
+        .says("Specs were not compared in full: --sync ignore is set, for configmap/shop.");
+    wait("--rules rules.yaml")
+        .says("Specs were not compared in full: a rule ignores some fields, for configmap/shop.");
     assert_eq!(wait("--member-manifests wanted").stderr, "");
 }
 

@@ -91,27 +91,54 @@ fn wanting(replicas: i64) -> Value {
     object("apps/v1/Deployment", &format!("replicas: {replicas}"), "{}")
 }
 
+fn divided(replicas: i64) -> Value {
+    let mut hub = wanting(replicas);
+    hub["metadata"]["annotations"] = json!({"statusagg.io/replicas": "divided"});
+    hub
+}
+
 #[test]
 fn replicas_add_up_only_where_they_were_divided() {
-    let none = Value::Null;
-    for (wanted, copies, ready) in [
-        (5, vec![deployment(3, 3), deployment(2, 1)], 4),
-        (3, vec![deployment(3, 3), deployment(0, 0)], 3),
-        (5, vec![deployment(3, 3), none.clone()], 3),
-        (
-            3,
-            vec![deployment(3, 2), deployment(3, 1), deployment(3, 3)],
-            1,
-        ),
-        (3, vec![deployment(3, 3), none], 0),
+    let each = |ready: [i64; 3]| ready.map(|it| deployment(3, it)).to_vec();
+    for (hub, copies, ready) in [
+        (divided(5), vec![deployment(3, 3), deployment(2, 1)], 4),
+        (divided(3), vec![deployment(3, 3), deployment(0, 0)], 3),
+        (divided(5), vec![deployment(3, 3), Value::Null], 3),
+        (wanting(3), each([2, 1, 3]), 1),
+        (wanting(3), vec![deployment(3, 3), Value::Null], 0),
     ] {
-        let status = Fleet::of(&wanting(wanted), &copies).status();
+        let status = Fleet::of(&hub, &copies).status();
         assert_eq!(status["readyReplicas"], ready, "{copies:?}");
     }
 }
 
 #[test]
-fn a_copy_with_a_count_that_fits_neither_way_is_out_of_sync() {
+fn replicas_are_never_guessed_to_be_divided() {
+    let behind = "OutOfSync Unknown: spec.replicas differs from the hub";
+    let scaled_to_zero = Fleet::of(&wanting(3), &[deployment(3, 3), deployment(0, 0)]);
+    assert_eq!(scaled_to_zero.members(), ["Current Healthy", behind]);
+    let halves = [deployment(2, 2), deployment(2, 2)];
+    assert_eq!(Fleet::of(&wanting(4), &halves).members(), [behind; 2]);
+}
+
+#[test]
+fn divided_replicas_have_to_add_up() {
+    let halves = [deployment(2, 2), deployment(2, 2)];
+    assert_eq!(
+        Fleet::of(&divided(4), &halves).members(),
+        ["Current Healthy"; 2]
+    );
+    let short = "OutOfSync Unknown: the members' spec.replicas add up to 4, not 6";
+    assert_eq!(Fleet::of(&divided(6), &halves).members(), [short; 2]);
+
+    let rule = "{apiVersion: statusagg.io/v1alpha1, kind: StatusRule, metadata: {name: split},
+                 spec: {target: {group: apps, kind: Deployment}, replicaScheduling: divided}}";
+    let by_rule = Fleet::with_rules(&wanting(4), &halves, rule);
+    assert_eq!(by_rule.members(), ["Current Healthy"; 2]);
+}
+
+#[test]
+fn the_hub_counts_no_replicas_while_a_duplicate_has_another_count() {
     let fleet = Fleet::of(&wanting(3), &[deployment(3, 3), deployment(2, 2)]);
     let behind = "OutOfSync Unknown: spec.replicas differs from the hub";
     assert_eq!(fleet.members(), ["Current Healthy", behind]);

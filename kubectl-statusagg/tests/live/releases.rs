@@ -137,9 +137,7 @@ fn overlays_alone_gate_a_release_with_no_hub() {
         roll_out(&env, edge, "shop");
     }
     let gate = format!("--member-manifests {overlays} --members edge-* --no-hub");
-    look(&env, &gate)
-        .exits(0)
-        .says("Specs were not compared in full");
+    look(&env, &gate).exits(0);
 
     kubectl(
         &env,

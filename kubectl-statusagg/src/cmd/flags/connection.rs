@@ -6,7 +6,7 @@ use super::values;
 use crate::{
     client::{Cluster, ConfigError, Kubeconfig, Overrides},
     fleet::{
-        Fleet, HubConfig,
+        HubConfig,
         discovery::{self, Hub},
     },
 };
@@ -80,17 +80,13 @@ impl ConnectionArgs {
         Ok(Cluster::hub(self.hub_config()?()?, self.request_timeout))
     }
 
-    /// Connects to the hub's context, and makes it the cluster that holds a fleet's lists of members.
-    pub async fn manage(&self, fleet: &mut Fleet) -> Result<Hub, discovery::Error> {
-        let hub = self.hub().await?;
-        (fleet.management, fleet.hub_config) = (Some(hub.clone()), Some(self.hub_config()?));
-        Ok(hub)
+    /// As [`Self::cluster`], with the means to follow the kubeconfig.
+    pub fn management(&self) -> Result<(Cluster, HubConfig), ConfigError> {
+        Ok((self.cluster()?, self.hub_config()?))
     }
 
     /// The hub, with what it serves.
     pub async fn hub(&self) -> Result<Hub, discovery::Error> {
-        let cluster = self.cluster()?;
-        cluster.log_in().await?;
-        Ok(Hub::discover(cluster).await?)
+        Ok(Hub::connect(self.cluster()?).await?)
     }
 }

@@ -1,16 +1,14 @@
 //! The flags that say how copies are judged.
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 
 use super::{ConnectionArgs, MemberArgs, ObjectArgs, values};
 use crate::{
-    api::text,
     fleet::{
-        Fleet, HubSource,
+        Options, Source,
         members::{Provider, overlays},
     },
-    status::{Allowance, CONTROLLER_NAME, Expect, Settings},
-    terminal,
+    status::{Allowance, CONTROLLER_NAME, Expect},
 };
 
 /// The flags of every command that judges hub objects by their copies.
@@ -82,75 +80,52 @@ pub enum Sync {
 }
 
 impl JudgeArgs {
-    pub fn settings(&self) -> Settings {
-        Settings {
-            expect: self.expect,
-            compare_specs: self.sync == Sync::Compare,
-            allow_unreachable: self.allow_unreachable.clone().unwrap_or_default(),
-            controller_name: self.controller_name.clone(),
-            script_clock: crate::api::Timestamp::now,
-            ..Settings::default()
-        }
-    }
-
-    /// Checks every argument and reads every file, before any object is read from a cluster.
-    pub async fn open(&self, connection: &ConnectionArgs, is_watch: bool) -> anyhow::Result<Fleet> {
-        let (fleet, hub) = self.with_hub(connection).await?;
-        self.finish(fleet, hub, is_watch).await
-    }
-
-    async fn with_hub(&self, connection: &ConnectionArgs) -> anyhow::Result<(Fleet, HubSource)> {
-        let (mut fleet, hub) = self.objects.prepare(connection).await?;
-        let hub_context = match &hub {
-            HubSource::Live(hub) => Some(hub.cluster.name()),
-            _ => connection.context.as_deref(),
-        };
-        fleet.providers = self.members.providers(connection, hub_context, false)?;
-        Ok((fleet, hub))
+    /// Checks every argument and reads every file, before any cluster is contacted.
+    pub fn options(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
+        let options = self.objects.options(connection)?;
+        let hub = options.management.as_ref().map(|(hub, _)| hub.name());
+        let providers =
+            (self.members).providers(connection, hub.or(connection.context.as_deref()), false)?;
+        self.complete(Options {
+            providers,
+            ..options
+        })
     }
 
     /// The current context is contacted only if it holds a list of members.
-    async fn without_hub(&self, connection: &ConnectionArgs) -> anyhow::Result<(Fleet, HubSource)> {
+    fn without_hub(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
         self.members.require()?;
-        let mut fleet = self.objects.fleet(connection)?;
+        let mut options = self.objects.without_hub(connection)?;
         ensure!(
             self.match_ == Match::Name || self.objects.has_files(),
             "--match owner pairs copies with the objects of a hub or of -f"
         );
-        fleet.providers = self.members.providers(connection, None, true)?;
-        if fleet.providers.iter().any(Provider::needs_hub) {
-            connection.manage(&mut fleet).await?;
-        }
+        options.selection.is_by_name_only =
+            !self.objects.has_files() && self.member_manifests.is_empty();
+        "no hub".clone_into(&mut options.settings.hub_name);
+        let providers = self.members.providers(connection, None, true)?;
+        let needs_hub = providers.iter().any(Provider::needs_hub);
         let namespace = connection
             .cluster()
-            .map_or("default".to_owned(), |it| it.default_namespace().to_owned());
-        Ok((fleet, HubSource::None { namespace }))
+            .map(|it| it.default_namespace().to_owned());
+        self.complete(Options {
+            source: Source::Members,
+            management: needs_hub.then(|| connection.management()).transpose()?,
+            default_namespace: Some(namespace.unwrap_or("default".to_owned())),
+            providers,
+            ..options
+        })
     }
 
-    async fn finish(
-        &self,
-        mut fleet: Fleet,
-        hub: HubSource,
-        is_watch: bool,
-    ) -> anyhow::Result<Fleet> {
-        fleet.overlays = overlays::read(&self.member_manifests)?;
-        fleet.match_by_owner = self.match_ == Match::Owner;
-        (fleet.member_timeout, fleet.is_watch) = (self.members.member_timeout, is_watch);
-        let has_hub_and_members = matches!(hub, HubSource::Live(_)) && !self.members.is_empty();
-        let fleet = fleet.open(hub).await.inspect_err(|error| {
-            use crate::fleet::discovery::Error::{NotServed, Type};
-            if has_hub_and_members && matches!(error.downcast_ref(), Some(Type(_) | NotServed(_))) {
-                terminal::note("If only the members have this type, get, describe, wait and check take --no-hub.");
-            }
-        })?;
-        if let Some(Allowance::Named(allowed)) = &self.allow_unreachable
-            && !fleet.members.is_empty()
-            && let Some(name) = allowed.iter().find(|name| !fleet.members.contains(name))
-        {
-            let hint = text::did_you_mean(name, fleet.members.iter().map(|it| &it.name));
-            bail!("--allow-unreachable: no member is named {name:?}{hint}");
-        }
-        Ok(fleet)
+    fn complete(&self, mut options: Options) -> anyhow::Result<Options> {
+        options.own_manifests = overlays::read(&self.member_manifests)?;
+        options.member_timeout = self.members.member_timeout;
+        options.selection.by_owner = self.match_ == Match::Owner;
+        let settings = &mut options.settings;
+        (settings.expect, settings.compare_specs) = (self.expect, self.sync == Sync::Compare);
+        settings.allow_unreachable = self.allow_unreachable.clone().unwrap_or_default();
+        settings.controller_name.clone_from(&self.controller_name);
+        Ok(options)
     }
 }
 
@@ -166,22 +141,17 @@ pub struct ReadArgs {
 }
 
 impl ReadArgs {
-    /// As [`JudgeArgs::open`], for a command that gives verdicts.
-    pub async fn open(&self, connection: &ConnectionArgs, is_watch: bool) -> anyhow::Result<Fleet> {
-        let (mut fleet, hub) = self.prepare(connection).await?;
-        fleet.selection.is_for_verdicts = true;
-        self.judge.finish(fleet, hub, is_watch).await
+    /// As [`JudgeArgs::options`], for a command that gives verdicts.
+    pub fn options(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
+        let mut options = self.for_audit(connection)?;
+        options.selection.is_for_verdicts = true;
+        Ok(options)
     }
 
-    pub async fn open_for_audit(&self, connection: &ConnectionArgs) -> anyhow::Result<Fleet> {
-        let (fleet, hub) = self.prepare(connection).await?;
-        self.judge.finish(fleet, hub, false).await
-    }
-
-    async fn prepare(&self, connection: &ConnectionArgs) -> anyhow::Result<(Fleet, HubSource)> {
+    pub fn for_audit(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
         match self.no_hub {
-            true => self.judge.without_hub(connection).await,
-            false => self.judge.with_hub(connection).await,
+            true => self.judge.without_hub(connection),
+            false => self.judge.options(connection),
         }
     }
 }

@@ -9,10 +9,7 @@ use crate::{
     api::Selector,
     client::ConfigError,
     files::{self, manifests},
-    fleet::{
-        Fleet, HubSource,
-        discovery::{self, Selection},
-    },
+    fleet::{Options, Source, discovery::Selection},
 };
 
 #[derive(Clone, Debug, clap::Args)]
@@ -70,8 +67,8 @@ impl ObjectArgs {
         !self.files.is_empty() || !self.kustomizations.is_empty()
     }
 
-    /// A fleet with the selection and the rules, and nothing else yet.
-    pub fn fleet(&self, connection: &ConnectionArgs) -> anyhow::Result<Fleet> {
+    /// Reads the manifests and the rules, for a fleet that has no hub or members yet.
+    pub fn without_hub(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
         let read = || manifests::objects(&self.files, &self.kustomizations);
         let selection = Selection {
             words: self.words.clone(),
@@ -83,26 +80,26 @@ impl ObjectArgs {
             selector: self.selector.clone().unwrap_or_default(),
             ..Selection::default()
         };
-        Ok(Fleet::new(selection, files::rules::load(&self.rules)?))
+        Ok(Options {
+            selection,
+            rules: files::rules::load(&self.rules)?,
+            ..Options::default()
+        })
     }
 
-    /// Reads the rules and finds the hub, for [`Fleet::open`].
-    pub async fn prepare(&self, connection: &ConnectionArgs) -> anyhow::Result<(Fleet, HubSource)> {
-        let mut fleet = self.fleet(connection)?;
+    /// The same, with the hub or the files that stand for it.
+    pub fn options(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
+        let mut options = self.without_hub(connection)?;
         if self.local {
-            let crds = self.crds.clone();
-            return Ok((fleet, HubSource::Files { crds }));
+            options.source = Source::Files(self.crds.clone());
+            "local".clone_into(&mut options.settings.hub_name);
+            return Ok(options);
         }
-        let hub = connection.manage(&mut fleet).await.map_err(offer_files)?;
-        Ok((fleet, HubSource::Live(hub)))
-    }
-}
-
-fn offer_files(error: discovery::Error) -> discovery::Error {
-    match error {
-        discovery::Error::Kubeconfig(ConfigError::NoHub) => discovery::Error::Usage(
-            "no hub: the kubeconfig has no current context; pass --context or another --kubeconfig, --no-hub to read only the members, or --local to work on files",
-        ),
-        other => other,
+        match connection.management() {
+            Err(ConfigError::NoHub) => anyhow::bail!(
+                "no hub: the kubeconfig has no current context; pass --context or another --kubeconfig, --no-hub to read only the members, or --local to work on files"
+            ),
+            management => Ok(options.with_hub(management?)),
+        }
     }
 }

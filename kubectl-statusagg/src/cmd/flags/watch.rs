@@ -10,12 +10,10 @@ use crate::{
     api::Key,
     controller::{self, Candidate, Controller, Reporting},
     fleet::{
-        Fleet,
-        cache::{FleetCache, Timeouts},
+        Options,
+        cache::{FleetCache, Purpose, Timeouts},
     },
-    interrupt, log,
-    status::Settings,
-    terminal,
+    interrupt, log, terminal,
 };
 
 /// The flags of every command that can go on watching.
@@ -32,16 +30,20 @@ pub struct WatchArgs {
 }
 
 impl WatchArgs {
-    pub fn cache(&self, fleet: Fleet) -> anyhow::Result<FleetCache> {
+    pub async fn cache(&self, options: Options) -> anyhow::Result<FleetCache> {
         ensure!(
             self.unreachable_after >= Duration::from_secs(1),
             "--unreachable-after has to be 1s or more"
         );
         let timeouts = Timeouts {
-            first_answer: fleet.member_timeout,
+            first_answer: options.member_timeout,
             unreachable_after: self.unreachable_after,
         };
-        Ok(FleetCache::watch(fleet, timeouts)?)
+        let options = Options {
+            is_watch: true,
+            ..options
+        };
+        FleetCache::open(options, Purpose::Watch, Some(timeouts)).await
     }
 }
 
@@ -86,9 +88,9 @@ impl ServiceArgs {
     }
 
     /// Keeps the hub's status up to date until SIGTERM or Ctrl-C.
-    pub async fn run(&self, cache: FleetCache, settings: Settings) -> anyhow::Result<()> {
+    pub async fn run(&self, cache: FleetCache) -> anyhow::Result<()> {
         let stop = interrupt::first()?;
-        let hub = cache.fleet.hub.clone().context("--watch needs a hub")?;
+        let hub = cache.fleet.hub().cloned().context("--watch needs a hub")?;
         let listener = match self.listen {
             Some(address) => {
                 let listener = controller::listen(address)
@@ -124,7 +126,7 @@ impl ServiceArgs {
         // The Lease is handed back only after the last write.
         let (resign, resigned) = oneshot::channel::<()>();
         let campaign = tokio::spawn(candidate.run(async { drop(resigned.await) }));
-        let controller = Controller::new(cache, hub.cluster, settings, term, reporting);
+        let controller = Controller::new(cache, hub.cluster, term, reporting);
         let ended = controller.run(stop).await;
         drop(resign);
         campaign.await?;

@@ -10,7 +10,7 @@ use crate::{
     api::Resource,
     client::ConfigError,
     cmd::{
-        flags::{self, ConnectionArgs, JudgeArgs},
+        flags::{self, ConnectionArgs, JudgeArgs, Match},
         manifests::render::instance::Instance,
     },
     files,
@@ -88,6 +88,7 @@ impl InstanceArgs {
             objects,
             members,
             member_manifests,
+            match_,
             ..
         } = self.judge();
         ensure!(
@@ -105,6 +106,7 @@ impl InstanceArgs {
         Ok(Selection {
             words: objects.words.clone(),
             all_kinds: objects.all_kinds,
+            by_owner: *match_ == Match::Owner,
             namespace,
             all_namespaces: objects.all_namespaces,
             selector: objects.selector.clone().unwrap_or_default(),

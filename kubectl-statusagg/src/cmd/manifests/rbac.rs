@@ -1,7 +1,5 @@
 //! `manifests rbac`.
 
-use std::sync::Arc;
-
 use anyhow::{Context, ensure};
 
 use super::instance::{self, InstanceArgs};
@@ -9,7 +7,7 @@ use crate::{
     api::{Key, Resource},
     client::ConfigError,
     cmd::{
-        flags::{ConnectionArgs, JudgeArgs, Match},
+        flags::{ConnectionArgs, JudgeArgs},
         manifests::render::{rbac, rights::Rights},
     },
     files,
@@ -126,31 +124,21 @@ async fn resolve(
     selection: &Selection,
     judge: &JudgeArgs,
 ) -> anyhow::Result<(Vec<Target>, Vec<Resource>)> {
-    let (rules, by_owner) = (
-        files::rules::load(&judge.objects.rules)?,
-        judge.match_ == Match::Owner,
-    );
+    let rules = files::rules::load(&judge.objects.rules)?;
     if let Some(hub) = hub {
-        return Ok((
-            hub.targets(selection, &rules, by_owner).await?,
-            hub.served.clone(),
-        ));
+        return Ok((hub.targets(selection, &rules).await?, hub.served.clone()));
     }
     terminal::note("There is no hub, so types are taken from the built-in kinds.");
     let known: Vec<Resource> = builtin::known_kinds()
         .map(|(resource, _)| resource)
         .collect();
-    Ok((
-        built_in_targets(&known, selection, &rules, by_owner)?,
-        known,
-    ))
+    Ok((built_in_targets(&known, selection, &rules)?, known))
 }
 
 fn built_in_targets(
     known: &[Resource],
     selection: &Selection,
     rules: &Rules,
-    by_owner: bool,
 ) -> Result<Vec<Target>, discovery::Error> {
     let wanted = selection.types(known)?;
     let targets = builtin::known_kinds().filter_map(|(resource, schema)| {
@@ -180,7 +168,7 @@ fn built_in_targets(
             selector: selection.selector.clone(),
             skips_owned: false,
         };
-        Some(Target::new(Arc::new(kind), scope, rules, by_owner))
+        Some(Target::new(kind, scope, selection, rules))
     });
     Ok(targets.collect())
 }

@@ -48,7 +48,7 @@ pub async fn in_force(args: &Args, connection: &ConnectionArgs) -> anyhow::Resul
                     words: vec![word.clone()],
                     ..Selection::default()
                 };
-                for target in hub.targets(&selection, &rules, false).await? {
+                for target in hub.targets(&selection, &rules).await? {
                     documents.push(document(&target.kind)?);
                 }
             }

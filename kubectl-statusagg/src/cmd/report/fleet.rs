@@ -5,15 +5,20 @@ use std::collections::BTreeSet;
 use super::Exit;
 use crate::{
     api::ObjectId,
-    fleet::{Fleet, cache::FleetCache, discovery},
-    status::{ObjectCopies, Observed, Settings},
+    fleet::{
+        Fleet, Options,
+        cache::{FleetCache, Purpose},
+        discovery,
+    },
+    status::Assessment,
     terminal,
 };
 
 /// Reads the fleet with progress on a terminal, and names each member that could not be read.
-pub async fn snapshot(fleet: Fleet) -> Result<FleetCache, discovery::Error> {
-    let bar = terminal::progress("reading members", fleet.members.len());
-    let cache = FleetCache::snapshot(fleet, |read| bar.set_position(read as u64)).await?;
+pub async fn snapshot(options: Options) -> anyhow::Result<FleetCache> {
+    let mut cache = FleetCache::open(options, Purpose::Snapshot, None).await?;
+    let bar = terminal::progress("reading members", cache.fleet.members.len());
+    cache.complete(|read| bar.set_position(read as u64)).await?;
     drop(bar);
     require_named(&cache).await?;
     explain(&cache).await;
@@ -32,13 +37,13 @@ pub async fn require_named(cache: &FleetCache) -> Result<(), discovery::Error> {
     Err(discovery::Error::NotFound {
         kind,
         key,
-        place: cache.fleet.place_of_objects(),
+        place: cache.fleet.origin.place(),
     })
 }
 
 /// For a hub that has none of the selected objects.
 pub async fn suggest_no_hub(cache: &FleetCache) {
-    if cache.fleet.hub.is_some()
+    if cache.fleet.hub().is_some()
         && let Some(member) = cache.any_holder().await
     {
         terminal::note(format_args!(
@@ -58,7 +63,7 @@ pub async fn explain(cache: &FleetCache) {
     let FleetCache { fleet, store, .. } = cache;
     name_unreachable(cache);
     say_left_out(fleet);
-    if let Some(namespace) = fleet.empty_namespace(store.inventories()) {
+    if let Some(namespace) = cache.empty_namespace() {
         say_none_found(Some(namespace));
     } else if store.count() == 0 {
         let mut namespaces = fleet.targets.iter().map(|t| t.scope.namespace.as_str());
@@ -95,15 +100,6 @@ pub fn say_left_out(fleet: &Fleet) {
     }
 }
 
-/// What to judge: the members' copies or, where no members were asked for, the object's own status
-/// on the hub. Flags that name members and find none never fall back on the hub.
-pub fn subject(object: ObjectCopies, fleet: &Fleet) -> ObjectCopies {
-    match fleet.providers.is_empty() {
-        true => ObjectCopies::alone(object.kind, object.hub, fleet.hub_name()),
-        false => object,
-    }
-}
-
 /// The members whose silence makes a run incomplete.
 #[derive(Debug)]
 pub struct UnreachableMembers {
@@ -112,10 +108,16 @@ pub struct UnreachableMembers {
 }
 
 impl UnreachableMembers {
-    pub fn of(cache: &FleetCache, settings: &Settings) -> Self {
+    pub fn of(cache: &FleetCache) -> Self {
         let named: BTreeSet<String> = cache.store.unreachable().map(|e| e.cluster).collect();
         let (down, all) = (named.len(), cache.fleet.members.len());
-        let is_excused = |member: &String| settings.allow_unreachable.excuses(member, down, all);
+        let is_excused = |member: &String| {
+            cache
+                .fleet
+                .settings
+                .allow_unreachable
+                .excuses(member, down, all)
+        };
         Self {
             any_unexcused: !named.iter().all(is_excused),
             named,
@@ -123,18 +125,12 @@ impl UnreachableMembers {
     }
 
     /// Adds those that only this object expects, such as a name in its annotation.
-    pub fn add(&mut self, observed: &Observed<'_>) {
-        for member in observed.unreachable() {
+    pub fn add(&mut self, assessment: &Assessment) {
+        for member in assessment.unreachable() {
             self.any_unexcused |= !member.excused;
-            if let Some(not_current) = member
-                .not_current
-                .as_ref()
-                .filter(|_| self.named.insert(member.name.to_owned()))
-            {
-                terminal::warn(format_args!(
-                    "{} is expected, and {}",
-                    member.name, not_current.why
-                ));
+            if self.named.insert(member.name.to_string()) {
+                let (name, why) = (&member.name, &member.judgement.message);
+                terminal::warn(format_args!("{name} is expected, and {why}"));
             }
         }
     }

@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeMap, pin::pin};
 
-use super::{Exit, Listing, subject};
+use super::{Exit, Listing};
 use crate::{
     api::ObjectId,
-    fleet::cache::FleetCache,
+    fleet::cache::{FleetCache, Store},
     interrupt,
     printers::{self, Item, Layout, Names, Table, View},
-    status::{self, Inventory, Verdict},
+    status::Verdict,
     terminal,
 };
 
@@ -24,7 +24,7 @@ pub async fn follow(
     mut cache: FleetCache,
     listing: &Listing,
     lines: Lines,
-    layout: impl FnOnce(Vec<&Inventory>) -> Layout,
+    layout: impl FnOnce(&Store) -> Layout,
 ) -> anyhow::Result<Exit> {
     let mut stop = pin!(interrupt::first()?);
     while !cache.has_synced() {
@@ -39,15 +39,14 @@ pub async fn follow(
         super::suggest_no_hub(&cache).await;
     }
 
-    let mut table = Table::new(layout(cache.store.inventories().collect()));
+    let mut table = Table::new(layout(&cache.store));
     let mut needs_header = matches!(lines, Lines::Table);
     let mut shown: BTreeMap<ObjectId, String> = BTreeMap::new();
     loop {
         let mut items: Vec<Item> = Vec::new();
-        for (id, _) in cache.store.take_changed() {
-            if let Some(object) = cache.store.object(&id) {
-                let object = subject(object, &cache.fleet);
-                let item = listing.item_of(&status::observe(&object, &listing.settings));
+        for (id, object) in cache.store.take_changed_objects() {
+            if let Some(object) = object {
+                let item = listing.item_of(&cache.fleet.assess(&object));
                 let (line, is_wanted) = (
                     printers::json_line(&item)?,
                     !listing.only_unhealthy || item.verdict != Verdict::Healthy,
@@ -62,10 +61,10 @@ pub async fn follow(
                     table.fit(&item);
                     items.push(item);
                 }
-            } else if !cache.store.contains(&id) && shown.remove(&id).is_some() {
-                terminal::note(id.line(match cache.fleet.no_hub {
-                    true => "is gone from the members or the selection",
-                    false => "is gone from the hub or the selection",
+            } else if shown.remove(&id).is_some() {
+                terminal::note(id.line(match cache.fleet.origin.has_hub() {
+                    true => "is gone from the hub or the selection",
+                    false => "is gone from the members or the selection",
                 }));
             }
         }

@@ -1,43 +1,43 @@
 //! What `get` and `describe` share: judging one object at a time, and printing it.
 
-use super::{Exit, UnreachableMembers, subject};
+use super::{Exit, UnreachableMembers};
 use crate::{
     api::JsonPath,
     fleet::cache::FleetCache,
     printers::{Item, View},
-    status::{self, Observed, Settings, Verdict},
+    status::{Assessment, Verdict},
     terminal,
 };
 
 /// Which objects to show, and in how much detail.
 pub struct Listing {
-    pub settings: Settings,
     pub only_unhealthy: bool,
     pub show: Option<JsonPath>,
-    pub item: fn(&Observed<'_>) -> Item,
+    pub item: fn(&Assessment) -> Item,
 }
 
 impl Listing {
-    pub fn item_of(&self, observed: &Observed<'_>) -> Item {
-        let mut item = (self.item)(observed);
-        self.show.iter().for_each(|path| item.show(observed, path));
+    pub fn item_of(&self, assessment: &Assessment) -> Item {
+        let mut item = (self.item)(assessment);
+        self.show
+            .iter()
+            .for_each(|path| item.show(assessment, path));
         item
     }
 
     pub fn print(&self, cache: &FleetCache, view: &mut dyn View) -> anyhow::Result<Exit> {
-        let mut unreachable = UnreachableMembers::of(cache, &self.settings);
+        let mut unreachable = UnreachableMembers::of(cache);
         let mut exit = Exit::Done;
         let (mut shown, mut hidden) = (0, 0);
         for object in cache.store.objects() {
-            let object = subject(object, &cache.fleet);
-            let observed = status::observe(&object, &self.settings);
-            unreachable.add(&observed);
-            if let Some(error) = observed.script_failure() {
-                let (kind, key) = (&object.kind.resource.kind, object.hub.key());
+            let assessment = cache.fleet.assess(&object);
+            unreachable.add(&assessment);
+            if let Some(error) = assessment.script_failure() {
+                let (kind, key) = (&object.kind.resource.kind, &object.key);
                 terminal::error(format_args!("{kind} {key}: {error}"));
                 exit = Exit::Incomplete;
             }
-            let item = self.item_of(&observed);
+            let item = self.item_of(&assessment);
             if self.only_unhealthy && item.verdict == Verdict::Healthy {
                 hidden += 1;
             } else {

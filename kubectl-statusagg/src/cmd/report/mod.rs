@@ -1,5 +1,6 @@
 //! What the commands print of the fleet, and the exit code that follows from it.
 
+mod audit;
 mod causes;
 mod exit;
 mod fleet;
@@ -9,10 +10,11 @@ mod stored;
 pub mod wait;
 mod writes;
 
+pub use audit::audit;
 pub use causes::WithCauses;
 pub use exit::Exit;
 pub use fleet::{
-    UnreachableMembers, explain, require_named, say_left_out, snapshot, subject, suggest_no_hub,
+    UnreachableMembers, explain, require_named, say_left_out, snapshot, suggest_no_hub,
 };
 pub use listing::Listing;
 pub use stored::note_stored_merges;

@@ -4,11 +4,11 @@ use crate::{fleet::cache::FleetCache, status::reset, terminal};
 
 /// With no members an object is judged by its own status, which may have outlived its writer.
 pub fn note_stored_merges(FleetCache { fleet, store, .. }: &FleetCache) {
-    if !fleet.providers.is_empty() {
+    if fleet.has_members() {
         return;
     }
-    let mut merged = (store.objects()).filter(|it| reset::holds_a_merge(&it.kind, &it.hub));
-    let Some(first) = merged.next() else {
+    let mut merged = (store.on_hub()).filter(|(it, hub)| reset::holds_a_merge(&it.kind, hub));
+    let Some((first, _)) = merged.next() else {
         return;
     };
     let others = match merged.count() {
@@ -17,7 +17,6 @@ pub fn note_stored_merges(FleetCache { fleet, store, .. }: &FleetCache) {
     };
     terminal::note(format_args!(
         "The status of {}/{}{others} is a merge that statusagg stored, and is only as fresh as its writer; --members reads the members themselves.",
-        first.kind.resource.kind,
-        first.hub.name(),
+        first.kind.resource.kind, first.key.name,
     ));
 }

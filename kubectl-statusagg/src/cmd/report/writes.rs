@@ -1,7 +1,5 @@
 //! What `aggregate`, `init` and `reset` share: dry runs, diffs, writing side by side, and the report.
 
-use std::collections::BTreeSet;
-
 use anyhow::bail;
 use futures::{StreamExt, stream};
 use serde_json::json;
@@ -50,7 +48,7 @@ enum Format {
 
 impl WriteArgs {
     pub fn destination<'a>(&self, fleet: &'a Fleet) -> anyhow::Result<Destination<'a>> {
-        Ok(match (&fleet.hub, self.dry_run) {
+        Ok(match (fleet.hub(), self.dry_run) {
             (None, Some(DryRun::Server)) => {
                 bail!("--dry-run=server needs a hub, and --local has none")
             }
@@ -68,26 +66,17 @@ impl WriteArgs {
         FleetCache { fleet, store, .. }: &FleetCache,
         writes: impl Iterator<Item = impl Future<Output = Outcome>>,
     ) -> anyhow::Result<Exit> {
-        let keys = || {
-            store
-                .inventories()
-                .flat_map(|inventory| inventory.hub.keys())
-        };
-        let namespaces: BTreeSet<&String> = keys()
-            .map(|key| &key.namespace)
-            .filter(|n| !n.is_empty())
-            .collect();
         let mut printer = Printer {
             args: self,
             format: self
                 .output
-                .or((fleet.hub.is_none() && !self.diff).then_some(Format::Yaml)),
-            names_namespaces: namespaces.len() > 1,
+                .or((fleet.hub().is_none() && !self.diff).then_some(Format::Yaml)),
+            names_namespaces: store.namespaces().len() > 1,
             items: Vec::new(),
             exit: Exit::Done,
         };
 
-        let bar = terminal::progress("writing status", keys().count());
+        let bar = terminal::progress("writing status", store.count());
         let mut outcomes = stream::iter(writes).buffered(WRITES_IN_FLIGHT);
         while let Some(outcome) = outcomes.next().await {
             bar.inc(1);

@@ -9,7 +9,7 @@ mod pollers;
 mod reflector;
 mod store;
 
-use std::{collections::HashMap, future::ready, pin::pin, sync::Arc, time::Duration};
+use std::{collections::HashMap, future::ready, pin::pin, time::Duration};
 
 use futures::{
     StreamExt,
@@ -19,30 +19,28 @@ use tokio::{sync::mpsc, task::AbortHandle};
 
 pub use self::{
     outage::Timeouts,
-    store::{CopyChange, Store, Trigger, WatchEvent},
+    store::{Purpose, Store, Trigger, WatchEvent},
 };
 use self::{
     pollers::Polled,
     reflector::Reflector,
-    store::{Command, List, ListId, Purpose},
+    store::{Command, List, ListId, Reading},
 };
-use crate::{
-    api::Object,
-    client::Cluster,
-    fleet::{
-        Fleet,
-        discovery::{self, Hub, Scope, Target},
-        members::{Member, MemberEvent, Source, dumps::Stores},
-    },
-    terminal,
+use super::{
+    Fleet, Options,
+    discovery::{self, Hub, Scope, Target},
+    members::{Member, MemberEvent, dumps},
 };
+use crate::{client::Cluster, terminal};
+
+/// A list that was read again is watched again after this, unless the answer has ended the command.
+const RESUME_AFTER: Duration = Duration::from_millis(500);
 
 pub struct FleetCache {
     pub fleet: Fleet,
     pub store: Store,
     /// `None` where each list is read once.
     timeouts: Option<Timeouts>,
-    clients: HashMap<Arc<str>, Cluster>,
     tasks: HashMap<ListId, AbortHandle>,
     sender: mpsc::UnboundedSender<(ListId, WatchEvent)>,
     events: mpsc::UnboundedReceiver<(ListId, WatchEvent)>,
@@ -53,25 +51,45 @@ pub struct FleetCache {
 }
 
 impl FleetCache {
-    /// Reads the hub and each member once. `progress` is told how many members have been read.
-    pub async fn snapshot(
-        fleet: Fleet,
-        progress: impl Fn(usize),
-    ) -> Result<Self, discovery::Error> {
-        let mut cache = Self::start(fleet, Purpose::Snapshot, None)?;
-        cache.complete(progress).await?;
+    /// Resolves the options and starts to read. With `timeouts` it goes on following the objects,
+    /// their copies, the kinds and the members.
+    pub async fn open(
+        options: Options,
+        purpose: Purpose,
+        timeouts: Option<Timeouts>,
+    ) -> anyhow::Result<Self> {
+        let (fleet, dumps) = Fleet::open(options).await?;
+        let hub = fleet.hub().filter(|_| purpose != Purpose::Events);
+        let placements = fleet.providers.iter().find_map(|it| it.placements(hub?));
+        let pollers = timeouts.map(|it| pollers::start(&fleet, it, hub.is_some()));
+        let mut store = Store::new(
+            purpose,
+            fleet.origin.clone(),
+            fleet.manifests.clone(),
+            placements,
+        );
+        (fleet.members.iter()).for_each(|it| store.apply_member(MemberEvent::Added(it.clone())));
+        store.serve_gateways(fleet.hub().map(|hub| &*hub.served));
+        store.select(&fleet.targets)?;
+        store.load(dumps);
+        let (sender, events) = mpsc::unbounded_channel();
+        let mut cache = Self {
+            fleet,
+            store,
+            timeouts,
+            tasks: HashMap::new(),
+            sender,
+            events,
+            pollers: pollers.unwrap_or_default(),
+            was_synced: false,
+            was_announced: false,
+        };
+        cache.run_commands();
         Ok(cache)
     }
 
-    /// Takes the snapshot anew.
-    pub async fn refresh(&mut self) -> Result<(), discovery::Error> {
-        self.store.restart()?;
-        self.was_synced = false;
-        self.run_commands();
-        self.complete(drop).await
-    }
-
-    async fn complete(&mut self, progress: impl Fn(usize)) -> Result<(), discovery::Error> {
+    /// Waits until every list has been read. `progress` is told how many members have been.
+    pub async fn complete(&mut self, progress: impl Fn(usize)) -> Result<(), discovery::Error> {
         while !self.store.is_complete() {
             self.advance().await?;
             progress(self.store.members_read());
@@ -79,10 +97,27 @@ impl FleetCache {
         Ok(())
     }
 
+    /// Has the lists read again, so that the store is complete only on answers given from now on.
+    /// A watch keeps trying the clusters that are down anyway, so it leaves them out.
+    pub fn reread(&mut self) {
+        self.store.reread(self.timeouts.is_none());
+        self.run_commands();
+    }
+
+    /// The namespace of `-n`, if it was searched and has no selected object. Cluster-scoped objects
+    /// are selected whatever the namespace, and would hide a misspelt one.
+    pub fn empty_namespace(&self) -> Option<&str> {
+        let namespace = self.fleet.selection.namespace.as_deref()?;
+        let was_searched = (self.fleet.targets.iter()).any(|it| it.scope.namespace == namespace);
+        let has_one = (self.store.inventories())
+            .any(|it| it.kind.resource.namespaced && !it.objects.is_empty());
+        (was_searched && !has_one).then_some(namespace)
+    }
+
     /// A member that holds a selected object, for when the hub has none.
     pub async fn any_holder(&self) -> Option<&str> {
         let holds = async |member: &Member| {
-            let client = self.client(&member.name)?.in_turn().await.ok()?;
+            let client = self.fleet.client(&member.name)?.in_turn().await.ok()?;
             for target in &self.fleet.targets {
                 let (resource, mut found) = (&target.kind.resource, false);
                 for query in target
@@ -103,61 +138,6 @@ impl FleetCache {
         let answers = members.map(async |member| holds(member).await.map(|()| &*member.name));
         let mut holders = pin!(FuturesUnordered::from_iter(answers).filter_map(ready));
         holders.next().await
-    }
-
-    /// Follows the hub's objects, their copies, the kinds and the members.
-    pub fn watch(fleet: Fleet, timeouts: Timeouts) -> Result<Self, discovery::Error> {
-        Self::start(fleet, Purpose::Watch, Some(timeouts))
-    }
-
-    /// As [`Self::watch`], and follows the copies even while the hub has no object of their kind.
-    pub fn watch_deletion(fleet: Fleet, timeouts: Timeouts) -> Result<Self, discovery::Error> {
-        Self::start(fleet, Purpose::Deletion, Some(timeouts))
-    }
-
-    /// Follows the members and their objects, and keeps each change for [`Store::take_copy_changes`].
-    pub fn watch_members(fleet: Fleet, timeouts: Timeouts) -> Result<Self, discovery::Error> {
-        Self::start(fleet, Purpose::Events, Some(timeouts))
-    }
-
-    fn start(
-        mut fleet: Fleet,
-        purpose: Purpose,
-        timeouts: Option<Timeouts>,
-    ) -> Result<Self, discovery::Error> {
-        let hub = fleet.hub.as_ref().filter(|_| purpose != Purpose::Events);
-        let placements = fleet.providers.iter().find_map(|it| it.placements(hub?));
-        let pollers = timeouts.map(|it| pollers::start(&fleet, it.probe_interval(), hub.is_some()));
-        let (dumps, members): (_, Vec<_>) = (
-            std::mem::take(&mut fleet.dumps),
-            fleet.members.iter().cloned().collect(),
-        );
-        let (sender, events) = mpsc::unbounded_channel();
-        let mut store = Store::new(purpose, placements);
-        store.is_union = fleet.is_union();
-        store.overlays = std::mem::take(&mut fleet.overlays);
-        let mut cache = Self {
-            clients: std::mem::take(&mut fleet.clients),
-            fleet,
-            store,
-            timeouts,
-            tasks: HashMap::new(),
-            sender,
-            events,
-            pollers: pollers.unwrap_or_default(),
-            was_synced: false,
-            was_announced: false,
-        };
-        members
-            .into_iter()
-            .for_each(|member| cache.apply_member(MemberEvent::Added(member)));
-        cache
-            .store
-            .serve_gateways(cache.fleet.hub.as_ref().and_then(Hub::gateways));
-        cache.store.select(&cache.fleet.targets)?;
-        cache.load(dumps);
-        cache.run_commands();
-        Ok(cache)
     }
 
     /// Waits until something has happened, and takes it in. It may be cancelled.
@@ -199,11 +179,6 @@ impl FleetCache {
         self.was_synced || self.store.is_synced()
     }
 
-    /// A member's client. A file and a member with no way in have none.
-    pub fn client(&self, member: &str) -> Option<&Cluster> {
-        self.clients.get(member)
-    }
-
     /// Says that the fleet has been read, for people and scripts that wait for that.
     pub fn announce(&self) {
         let (objects, members) = (self.store.count(), self.fleet.members.len());
@@ -215,11 +190,16 @@ impl FleetCache {
     fn apply_polled(&mut self, polled: Polled) {
         match polled {
             Polled::Tick => self.store.tick(),
+            Polled::MembersUnread(provider) => {
+                let name = self.fleet.providers[provider].describe();
+                self.store.set_unread(provider, Some(name));
+            }
             Polled::Members(provider, members) => {
-                let events = self.fleet.members.update(provider, members);
+                self.store.set_unread(provider, None);
+                let events = members.map(|it| self.fleet.members.update(provider, it));
                 let duplicates = self.fleet.members.new_duplicates();
                 duplicates.iter().for_each(terminal::warn);
-                for event in events {
+                for event in events.into_iter().flatten() {
                     match &event {
                         MemberEvent::Added(member) => tracing::info!("{} has joined", member.name),
                         MemberEvent::Changed(member) => {
@@ -248,37 +228,40 @@ impl FleetCache {
             .cloned()
             .collect();
         targets.extend(kept);
-        self.store.serve_gateways(hub.gateways());
+        self.store.serve_gateways(Some(&hub.served));
         let added = self.store.select(&targets)?;
-        (self.fleet.hub, self.fleet.targets) = (Some(hub), targets);
-        added
-            .iter()
-            .for_each(|kind| tracing::info!("the hub now serves {kind}"));
+        let Fleet {
+            management,
+            members,
+            selection,
+            rules,
+            ..
+        } = &mut self.fleet;
+        management.iter_mut().for_each(|it| it.0 = hub.clone());
         if !added.is_empty() {
-            let dumps = self.fleet.read_dumps(added.into_iter())?;
-            self.load(dumps);
+            added
+                .iter()
+                .for_each(|kind| tracing::info!("the hub now serves {kind}"));
+            self.store
+                .load(dumps::read(members, added.into_iter(), selection, rules)?);
         }
+        self.fleet.targets = targets;
         Ok(())
     }
 
-    fn load(&mut self, dumps: Vec<Stores>) {
-        for (kind, store) in dumps.into_iter().flatten() {
-            self.store.load(&kind, store);
-        }
-    }
-
     fn apply_member(&mut self, event: MemberEvent) {
-        match &event {
+        let (name, config) = match &event {
             MemberEvent::Added(member) | MemberEvent::Changed(member) => {
-                if let Source::Live(config) = &member.source {
-                    let new = || Cluster::member(config.clone(), self.fleet.member_timeout);
-                    let client = self.clients.entry(member.name.clone()).or_insert_with(new);
-                    client.reconfigure(config.clone());
-                } else {
-                    self.clients.remove(&member.name);
-                }
+                (&member.name, member.config())
             }
-            MemberEvent::Removed(name) => drop(self.clients.remove(name)),
+            MemberEvent::Removed(name) => (name, None),
+        };
+        if let Some(config) = config {
+            let new = || Cluster::member(config.clone(), self.fleet.member_timeout);
+            let client = self.fleet.clients.entry(name.clone()).or_insert_with(new);
+            client.reconfigure(config.clone());
+        } else {
+            self.fleet.clients.remove(name);
         }
         self.store.apply_member(event);
     }
@@ -286,17 +269,7 @@ impl FleetCache {
     fn run_commands(&mut self) {
         for command in self.store.take_commands() {
             match command {
-                Command::Start(id, list) => self.start_list(id, list, None),
-                Command::LookUp(id, list, keys) => {
-                    self.start_list(
-                        id,
-                        list,
-                        Some(Scope {
-                            keys,
-                            ..Scope::default()
-                        }),
-                    );
-                }
+                Command::Read(id, list, reading) => self.read(id, list, reading),
                 Command::Stop(id) => self.tasks.remove(&id).iter().for_each(AbortHandle::abort),
                 Command::Warn(warning) => terminal::warn(warning),
                 // A one-shot command names the lost members at its end, in their order.
@@ -305,38 +278,37 @@ impl FleetCache {
                     terminal::warn(format_args!("{} is unreachable: {error}", error.cluster));
                 }
                 Command::ReportBack(member) => {
-                    let name = member.as_deref().unwrap_or(self.fleet.hub_name());
+                    let name = member.as_deref().unwrap_or(&self.fleet.settings.hub_name);
                     terminal::note(format_args!("{name} answers again"));
                 }
             }
         }
     }
 
-    /// With a `look_up`, only those objects are read, and once.
-    fn start_list(&mut self, id: ListId, list: List, look_up: Option<Scope>) {
-        let sender = self.sender.clone();
-        let sink = move |event| drop(sender.send((id, event)));
-        let cluster = match list.subject.member() {
-            Some(member) => self.clients.get(member),
-            None if self.fleet.hub.is_none() => return sink(self.list_files(&list)),
-            None => self.fleet.hub_cluster(),
+    fn read(
+        &mut self,
+        id: ListId,
+        List {
+            subject,
+            resource,
+            query,
+        }: List,
+        reading: Reading,
+    ) {
+        let cluster = match subject.member() {
+            Some(member) => self.fleet.clients.get(member),
+            None => self.fleet.hub().map(|hub| &hub.cluster),
         };
         // The member has left again, and a command to stop the list follows.
         let Some(cluster) = cluster.cloned() else {
             return;
         };
-        let is_hub = list.subject.member().is_none();
-        let timeouts = self.timeouts.map(|timeouts| Timeouts {
-            first_answer: if is_hub {
-                cluster.timeout()
-            } else {
-                timeouts.first_answer
-            },
-            ..timeouts
-        });
-        let List {
-            resource, query, ..
-        } = list;
+        let (is_hub, mut timeouts) = (subject.member().is_none(), self.timeouts);
+        if let Some(timeouts) = timeouts.as_mut().filter(|_| is_hub) {
+            timeouts.first_answer = cluster.timeout();
+        }
+        let sender = self.sender.clone();
+        let sink = move |event| drop(sender.send((id, event)));
         let reflector = Reflector {
             cluster,
             resource,
@@ -344,27 +316,26 @@ impl FleetCache {
             is_hub,
             sink,
         };
-        let task = match (look_up, timeouts) {
-            (Some(scope), _) => {
+        let task = match (reading, timeouts) {
+            (Reading::Only(keys), _) => {
                 let patience = timeouts.map_or(Duration::ZERO, |it| it.unreachable_after);
-                tokio::spawn(reflector.look_up(scope, patience))
+                tokio::spawn(reflector.look_up(
+                    Scope {
+                        keys,
+                        ..Scope::default()
+                    },
+                    patience,
+                ))
             }
-            (None, Some(timeouts)) => tokio::spawn(reflector.run(timeouts)),
-            (None, None) => tokio::spawn(reflector.list_once()),
+            (_, None) => tokio::spawn(async move { reflector.list_once().await }),
+            (Reading::First, Some(timeouts)) => tokio::spawn(reflector.run(timeouts)),
+            (Reading::Again, Some(timeouts)) => tokio::spawn(async move {
+                reflector.list_once().await;
+                tokio::time::sleep(RESUME_AFTER).await;
+                reflector.run(timeouts).await;
+            }),
         };
-        self.tasks.insert(id, task.abort_handle());
-    }
-
-    /// With `--local`, the files answer in place of a hub.
-    fn list_files(
-        &self,
-        List {
-            resource, query, ..
-        }: &List,
-    ) -> WatchEvent {
-        let is_listed = |it: &&Object| it.group_kind() == resource.kind && query.covers(&it.key());
-        let objects = self.fleet.local_objects.iter().filter(is_listed);
-        WatchEvent::Listed(objects.map(Object::pack).collect())
+        (self.tasks.insert(id, task.abort_handle()).iter()).for_each(AbortHandle::abort);
     }
 }
 

@@ -7,8 +7,9 @@ use futures::{
     StreamExt,
     stream::{self, LocalBoxStream, SelectAll},
 };
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
+use super::Timeouts;
 use crate::{
     api::text,
     fleet::{
@@ -25,30 +26,42 @@ const KUBECONFIG_INTERVAL: Duration = Duration::from_secs(1);
 pub enum Polled {
     /// Once in every probe interval.
     Tick,
-    /// The list of the provider with this index.
-    Members(usize, Vec<Member>),
+    /// The list of the provider with this index; `None` if it is as it was before it failed.
+    Members(usize, Option<Vec<Member>>),
+    /// It has failed for as long as a member may be silent.
+    MembersUnread(usize),
     Kinds(Hub, Vec<Target>),
 }
 
 type Poller = LocalBoxStream<'static, Polled>;
 
-pub fn start(fleet: &Fleet, interval: Duration, follows_kinds: bool) -> SelectAll<Poller> {
-    let mut pollers = SelectAll::new();
+pub fn start(fleet: &Fleet, timeouts: Timeouts, has_hub: bool) -> SelectAll<Poller> {
+    let (mut pollers, interval) = (SelectAll::new(), timeouts.probe_interval());
     pollers.push(every(interval, "", async || Ok(Some(Polled::Tick))));
-    let latest_hub = Rc::new(RefCell::new(fleet.management.clone()));
+    let latest_hub = Rc::new(RefCell::new(fleet.management.clone().map(|(hub, _)| hub)));
 
     for (index, mut provider) in fleet.providers.iter().cloned().enumerate() {
-        let hub = latest_hub.clone();
+        let (hub, mut failing_since) = (latest_hub.clone(), None);
         pollers.extend(provider.poll_interval(interval).map(|interval| {
             every(interval, "the members", async move || {
-                let hub = hub.borrow().clone();
-                let members = provider.list(hub.as_ref()).await?;
-                Ok(members.map(|members| Polled::Members(index, members)))
+                let (hub, asked) = (hub.borrow().clone(), Instant::now());
+                let error = match provider.list(hub.as_ref()).await {
+                    Ok(members) => {
+                        let is_news = failing_since.take().is_some() || members.is_some();
+                        return Ok(is_news.then(|| Polled::Members(index, members)));
+                    }
+                    // Nothing is judged or written while the hub is away.
+                    Err(error) if has_hub && is_outage(&error) => return Err(error),
+                    Err(error) => error,
+                };
+                match failing_since.get_or_insert(asked).elapsed() >= timeouts.unreachable_after {
+                    true => Ok(Some(Polled::MembersUnread(index))),
+                    false => Err(error),
+                }
             })
         }));
     }
-    let management = fleet.management.as_ref().map(|it| it.cluster.clone());
-    if let Some((hub, config)) = management.zip(fleet.hub_config.clone()) {
+    if let Some((Hub { cluster: hub, .. }, config)) = fleet.management.clone() {
         pollers.push(every(
             KUBECONFIG_INTERVAL,
             "the hub's address and login",
@@ -60,12 +73,11 @@ pub fn start(fleet: &Fleet, interval: Duration, follows_kinds: bool) -> SelectAl
     }
     // The files of -f are read once: they may have been standard input.
     if let Some(hub) = fleet
-        .hub
-        .clone()
-        .filter(|_| follows_kinds && fleet.selection.manifests.is_none())
+        .hub()
+        .filter(|_| has_hub && fleet.selection.manifests.is_none())
     {
         let (selection, rules) = (fleet.selection.clone(), fleet.rules.clone());
-        let mut poller = DiscoveryPoller::new(hub, selection, rules, fleet.match_by_owner);
+        let mut poller = DiscoveryPoller::new(hub.clone(), selection, rules);
         pollers.push(every(interval, "the kinds", async move || {
             let found = poller.poll().await?;
             Ok(found.map(|(hub, targets)| {

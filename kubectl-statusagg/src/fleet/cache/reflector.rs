@@ -39,7 +39,7 @@ struct Listing {
 
 impl<S: Fn(WatchEvent)> Reflector<S> {
     /// Lists once, with no second try.
-    pub async fn list_once(self) {
+    pub async fn list_once(&self) {
         let listed = async { self.list(&self.in_turn().await?, &self.query).await };
         (self.sink)(match listed.await {
             Ok(Some(listing)) => WatchEvent::Listed(listing.objects),

@@ -1,6 +1,6 @@
 //! A live hub: from a selection to kinds and scopes.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, time::Duration};
 
 use futures::{StreamExt, stream};
 
@@ -19,6 +19,12 @@ pub struct Hub {
 }
 
 impl Hub {
+    /// Logs in first, so that a credential plugin's time does not count against a request.
+    pub async fn connect(cluster: Cluster) -> Result<Self, client::Error> {
+        cluster.log_in().await?;
+        Self::discover(cluster).await
+    }
+
     pub async fn discover(cluster: Cluster) -> Result<Self, client::Error> {
         Ok(Self {
             served: cluster.resources().await?,
@@ -36,7 +42,6 @@ impl Hub {
         &self,
         selection: &Selection,
         rules: &Rules,
-        by_owner: bool,
     ) -> Result<Vec<Target>, Error> {
         let namespace = self.cluster.default_namespace();
         let scopes = match (&selection.manifests, selection.words.is_empty()) {
@@ -50,11 +55,7 @@ impl Hub {
                 ));
             }
         };
-        let mut targets = self.targets_of(scopes, selection, rules).await?;
-        targets
-            .iter_mut()
-            .for_each(|target| target.matcher.by_owner = by_owner);
-        Ok(targets)
+        self.targets_of(scopes, selection, rules).await
     }
 
     /// Gives each kind its schema and rule, and drops those that turn out not to be selected.
@@ -86,7 +87,7 @@ impl Hub {
             };
             if selection.admits(resource, &schema, rules) {
                 let kind = rules.kind(resource.clone(), schema);
-                targets.push(Target::new(Arc::new(kind), scope, rules, false));
+                targets.push(Target::new(kind, scope, selection, rules));
             }
         }
         Ok(targets)

@@ -1,14 +1,10 @@
 //! `--local`: files in place of a hub, and what has to be inferred for lack of its discovery.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{
-    Error, Scope, Selection, Target,
-    selection::{self, Wanted},
-};
+use indexmap::IndexMap;
+
+use super::{Error, Scope, Selection, Target, selection::Wanted};
 use crate::{
     api::{GroupKind, Key, KindSchema, Object, Reference, Resource, Schema, json, resource},
     files::manifests::Crd,
@@ -31,11 +27,14 @@ impl LocalHub {
         &mut self,
         selection: &Selection,
         rules: &Rules,
-        by_owner: bool,
         evidence: Evidence<'_>,
     ) -> Result<Vec<Target>, Error> {
         let mut kinds: Vec<(Resource, KindSchema)> = Vec::new();
-        for (kind, objects) in selection::by_kind(std::mem::take(&mut self.objects)) {
+        let mut by_kind: IndexMap<GroupKind, Vec<Object>> = IndexMap::new();
+        for object in self.objects.drain(..) {
+            by_kind.entry(object.group_kind()).or_default().push(object);
+        }
+        for (kind, objects) in by_kind {
             let copies = evidence(&kind);
             let (resource, schema) = self.describe(&kind, &objects, &copies);
             let placed =
@@ -72,10 +71,10 @@ impl LocalHub {
             {
                 let scope = self.scope(&resource, names.map(|wanted| &wanted.names), selection)?;
                 targets.push(Target::new(
-                    Arc::new(rules.kind(resource, schema)),
+                    rules.kind(resource, schema),
                     scope,
+                    selection,
                     rules,
-                    by_owner,
                 ));
             }
         }
@@ -168,9 +167,7 @@ fn inferred(
         || copy_keys().any(|key| !key.namespace.is_empty())
         // With nothing to tell by, a namespace is harmless: it is left out where there is none.
         || (copy_keys().next().is_none() && objects.iter().all(|o| o.generation().is_none()));
-    let samples = copies
-        .iter()
-        .flat_map(|store| store.keys().filter_map(|key| store.get(key)));
+    let samples = copies.iter().flat_map(|store| store.copies());
     let mut statuses = objects
         .iter()
         .cloned()

@@ -34,7 +34,7 @@ impl Served {
 
     /// Asks members until every type that `selection` or `objects` names is known. The default
     /// selection names none, and any member may have a policy of its own, so then all are asked.
-    pub async fn ask(&mut self, members: &[Cluster], selection: &Selection, objects: &[Object]) {
+    pub async fn ask(&mut self, members: &[&Cluster], selection: &Selection, objects: &[Object]) {
         let is_enough = |known: &[Resource]| {
             let is_known = |object: &Object| known.iter().any(|it| it.kind == object.group_kind());
             !selection.names_no_kind()

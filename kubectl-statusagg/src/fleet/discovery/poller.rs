@@ -18,18 +18,16 @@ pub struct DiscoveryPoller {
     hub: Hub,
     selection: Selection,
     rules: Rc<Rules>,
-    match_by_owner: bool,
     schemas_read: Instant,
     schemas_good_for: Duration,
 }
 
 impl DiscoveryPoller {
-    pub fn new(hub: Hub, selection: Selection, rules: Rc<Rules>, match_by_owner: bool) -> Self {
+    pub fn new(hub: Hub, selection: Selection, rules: Rc<Rules>) -> Self {
         Self {
             hub,
             selection,
             rules,
-            match_by_owner,
             schemas_read: Instant::now(),
             schemas_good_for: SCHEMA_AGE,
         }
@@ -42,9 +40,7 @@ impl DiscoveryPoller {
         if serves_the_same && self.schemas_read.elapsed() < self.schemas_good_for {
             return Ok(None);
         }
-        let targets = hub
-            .targets(&self.selection, &self.rules, self.match_by_owner)
-            .await?;
+        let targets = hub.targets(&self.selection, &self.rules).await?;
         self.schemas_read = Instant::now();
         self.schemas_good_for = match serves_the_same {
             true => SCHEMA_AGE.min(self.schemas_good_for * 4),

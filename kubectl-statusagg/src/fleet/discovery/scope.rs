@@ -29,7 +29,12 @@ impl Scope {
     }
 
     pub fn selects(&self, object: &Object) -> bool {
-        self.covers(&object.key())
+        self.selects_as(&object.key(), object)
+    }
+
+    /// For a copy, which may stand for an object of another name.
+    pub fn selects_as(&self, key: &Key, object: &Object) -> bool {
+        self.covers(key)
             && self.selector.matches(object.labels())
             && !(self.skips_owned && object.is_controlled())
     }

@@ -1,7 +1,7 @@
 //! Which objects the user asked for, in kubectl's terms.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     path::{Path, PathBuf},
 };
 
@@ -11,6 +11,7 @@ use super::{Error, Scope};
 use crate::{
     api::{GroupKind, Key, KindSchema, Object, Resource, Schema, Selector, resource},
     rules::Rules,
+    status::Matcher,
 };
 
 /// The arguments that select objects.
@@ -31,6 +32,10 @@ pub struct Selection {
     pub namespace: Option<String>,
     pub all_namespaces: bool,
     pub selector: Selector,
+    /// Copies are paired with objects by their `owned-by` annotation.
+    pub by_owner: bool,
+    /// With no hub and no manifests, a copy has no object to name, and goes by its own name.
+    pub is_by_name_only: bool,
 }
 
 /// A type that was asked for, and the names that were given for it. None means all.
@@ -69,6 +74,14 @@ impl Selection {
         // A namespace has no Nodes or CRDs, and only a label ties them to an app.
         (resource.has_status_subresource || is_custom)
             && (resource.namespaced || !self.selector.selects_all())
+    }
+
+    pub fn matcher(&self, kind: &GroupKind, rules: &Rules) -> Matcher {
+        let by_labels = rules.label_match(kind).filter(|_| !self.is_by_name_only);
+        Matcher {
+            by_owner: self.by_owner,
+            by_labels: by_labels.cloned(),
+        }
     }
 
     pub fn take_manifests(&mut self) -> Vec<Object> {
@@ -147,10 +160,10 @@ impl Selection {
         let mut scopes: IndexMap<GroupKind, (&Resource, Scope)> = IndexMap::new();
         for object in objects {
             let kind = object.group_kind();
-            let resource = served
-                .iter()
-                .find(|it| it.kind == kind)
-                .ok_or(Error::NotServed(kind.clone()))?;
+            // The same object has other fields in another version, so it is read in the file's.
+            let versions = served.iter().filter(|it| it.kind == kind);
+            let resource = versions.min_by_key(|it| it.api_version() != object.api_version());
+            let resource = resource.ok_or(Error::NotServed(kind.clone()))?;
             match (object.namespace(), &self.namespace) {
                 (own, _) if own.is_empty() || !resource.namespaced => {
                     *object = object
@@ -288,18 +301,4 @@ impl Selection {
 fn looks_like_a_file(word: &str) -> bool {
     let has_extension = [".yaml", ".yml", ".json"].iter().any(|e| word.ends_with(e));
     has_extension && Path::new(word).is_file()
-}
-
-/// Objects by kind, with the kinds in the order in which they first appear.
-pub fn by_kind(objects: Vec<Object>) -> Vec<(GroupKind, Vec<Object>)> {
-    let mut places: BTreeMap<GroupKind, usize> = BTreeMap::new();
-    let mut groups: Vec<(GroupKind, Vec<Object>)> = Vec::new();
-    for object in objects {
-        let place = *places.entry(object.group_kind()).or_insert(groups.len());
-        if place == groups.len() {
-            groups.push((object.group_kind(), Vec::new()));
-        }
-        groups[place].1.push(object);
-    }
-    groups
 }

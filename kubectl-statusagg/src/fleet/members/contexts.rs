@@ -74,6 +74,14 @@ impl ContextPatterns {
         if let Some(hub) = hub
             .filter(|hub| self.last.is_none() && contexts.has(hub) && pattern::covers(&terms, hub))
         {
+            // The current context may be a member that the user happens to be looking at.
+            if terms.iter().any(|it| {
+                it.trim() != "*"
+                    && !it.contains('!')
+                    && pattern::covers(std::slice::from_ref(it), hub)
+            }) {
+                return Err(pattern::Error::MatchesHub(hub.to_owned()).into());
+            }
             terminal::warn(format_args!(
                 "--members leaves out {hub}, which is the hub; with --no-hub, get, describe, wait and \
                  check count it as a member, and '!{hub}' silences this"

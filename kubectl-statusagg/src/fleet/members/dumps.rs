@@ -7,11 +7,12 @@ use std::{
     thread,
 };
 
-use super::{Member, Source, name_and_path};
+use super::{Member, MemberSet, Source, entries_of, name_and_path, name_of};
 use crate::{
     api::{GroupKind, Object},
     files::{self, Document, manifests},
-    fleet::discovery::Error,
+    fleet::discovery::{Error, Selection},
+    rules::Rules,
     status::{Matcher, MemberStore},
 };
 
@@ -34,33 +35,44 @@ impl Dump {
 /// One member's objects, by kind.
 pub type Stores = BTreeMap<GroupKind, MemberStore>;
 
-/// The members that `[NAME=]PATH` stands for. A folder with no name gives one for each file.
-pub fn named(argument: &str) -> Result<Vec<Dump>, Error> {
-    if let (Some(name), path) = name_and_path(argument) {
-        return Ok(vec![Dump {
-            name: name.to_owned(),
-            path: path.into(),
-        }]);
+/// The members that `[NAME=]PATH` stands for. A folder with no name gives one for each of its files
+/// and folders.
+pub fn named(argument: &str) -> Result<Vec<Dump>, super::Error> {
+    let dump = |name: String, path: &Path| Dump {
+        name,
+        path: path.into(),
+    };
+    let folder = match name_and_path(argument) {
+        (Some(name), path) => return Ok(vec![dump(name.into(), path)]),
+        (None, path) if argument == "-" => return Ok(vec![dump("stdin".into(), path)]),
+        (None, path) if !path.is_dir() => return Ok(vec![dump(name_of(path), path)]),
+        (None, folder) => folder,
+    };
+    // A member that is left out in silence may be the one that fails.
+    let of_entry = |path: PathBuf| match path.is_dir() || files::has_known_extension(&path) {
+        true => Ok(dump(name_of(&path), &path)),
+        false => Err(super::Error::NotADump(path)),
+    };
+    let entries = entries_of(folder)?;
+    if entries.is_empty() {
+        files::files(folder)?;
     }
-    let dumps = files::files(Path::new(argument))?.into_iter().map(|path| {
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        Dump {
-            name: if stem == "-" {
-                "stdin".to_owned()
-            } else {
-                stem.into_owned()
-            },
-            path,
-        }
-    });
-    Ok(dumps.collect())
+    entries.into_iter().map(of_entry).collect()
 }
 
-/// Reads the dumps side by side, keeping the kinds that `matchers` names.
+/// Reads the objects of some kinds from the members that are files, side by side.
 pub fn read(
-    dumps: &[&Dump],
-    matchers: &BTreeMap<GroupKind, Matcher>,
+    members: &MemberSet,
+    kinds: impl Iterator<Item = GroupKind>,
+    selection: &Selection,
+    rules: &Rules,
 ) -> Result<Vec<Stores>, Error> {
+    let matchers =
+        &BTreeMap::from_iter(kinds.map(|it| (it.clone(), selection.matcher(&it, rules))));
+    let dumps = Vec::from_iter(members.iter().filter_map(|member| match &member.source {
+        Source::File(dump) => Some(dump),
+        Source::Live(_) | Source::Agent => None,
+    }));
     let readers = thread::available_parallelism()
         .map_or(1, NonZero::get)
         .min(MOST_READERS);

@@ -19,6 +19,11 @@ pub enum Error {
         "two members are named {0:?}; give one of them another name, as NAME=PATH or NAME=CONTEXT"
     )]
     SameName(String),
+    #[error(
+        "{} would not be read: a member's file has to end in .yaml, .yml or .json; rename it, or move it out of the folder",
+        .0.display()
+    )]
+    NotADump(PathBuf),
     #[error("{0} lists no member")]
     NoMembers(String),
 }

@@ -11,7 +11,12 @@ pub mod overlays;
 mod provider;
 mod set;
 
-use std::{collections::BTreeSet, path::Path, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 pub use contexts::ContextPatterns;
 pub use error::Error;
@@ -97,6 +102,10 @@ impl Member {
         }
     }
 
+    pub fn address(&self) -> Option<(http::Uri, Option<&str>)> {
+        self.config()?.address()
+    }
+
     /// Whether it may hold objects in this namespace, which is empty for cluster-scoped ones.
     pub fn covers(&self, namespace: &str) -> bool {
         self.namespaces.as_ref().is_none_or(|only| match namespace {
@@ -136,6 +145,28 @@ impl Member {
             }),
         }
     }
+}
+
+/// What a folder holds, sorted and less what is hidden.
+fn entries_of(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let entries = fs::read_dir(folder).and_then(|all| all.map(|it| Ok(it?.path())).collect());
+    let mut entries: Vec<PathBuf> = entries.map_err(|source| Error::Unreadable {
+        path: folder.into(),
+        source,
+    })?;
+    entries.retain(|it| !(it.file_name().unwrap_or_default().as_encoded_bytes()).starts_with(b"."));
+    entries.sort();
+    Ok(entries)
+}
+
+/// The member that a file or a folder is named after. A name may have dots, so a folder keeps all.
+fn name_of(path: &Path) -> String {
+    let name = if path.is_dir() {
+        path.file_name()
+    } else {
+        path.file_stem()
+    };
+    name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// The parts of `[NAME=]PATH`. A path that exists is never split.

@@ -1,23 +1,23 @@
 //! Reading `--member-manifests [NAME=]PATH`.
 
-use std::{fs, path::Path};
+use std::{collections::BTreeMap, path::Path, sync::Arc};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
-use super::name_and_path;
+use super::{entries_of, name_and_path, name_of};
 use crate::{
     api::Object,
     files::{kustomize::is_kustomization, manifests},
-    fleet::discovery::Overlays,
+    fleet::manifests::ManifestSet,
 };
 
 /// A file or a kustomization with no NAME is for the member that it is named after. Any other
 /// folder has one of those for each member.
-pub fn read(arguments: &[String]) -> anyhow::Result<Overlays> {
-    let mut overlays = Overlays::default();
+pub fn read(arguments: &[String]) -> anyhow::Result<BTreeMap<Arc<str>, ManifestSet>> {
+    let mut overlays = BTreeMap::<_, ManifestSet>::new();
     let mut add = |name: Option<&str>, path: &Path| -> anyhow::Result<()> {
         let name = name.map_or_else(|| name_of(path), str::to_owned);
-        let set = overlays.by_member.entry(name.into()).or_default();
+        let set = overlays.entry(name.into()).or_default();
         set.extend(objects(path)?);
         Ok(())
     };
@@ -27,10 +27,8 @@ pub fn read(arguments: &[String]) -> anyhow::Result<Overlays> {
             add(name, path)?;
             continue;
         }
-        let entries = fs::read_dir(path).and_then(|all| all.map(|it| Ok(it?.path())).collect());
-        let mut entries: Vec<_> = entries.with_context(|| format!("cannot read {argument}"))?;
-        entries.retain(|entry| holds_manifests(entry));
-        entries.sort();
+        let mut entries = entries_of(path)?;
+        entries.retain(|entry| entry.is_dir() || crate::files::has_known_extension(entry));
         ensure!(
             !entries.is_empty(),
             "{argument} has no file or folder for any member"
@@ -46,21 +44,4 @@ fn objects(path: &Path) -> anyhow::Result<Vec<Object>> {
         true => manifests::objects(&[], &paths)?,
         false => manifests::objects(&paths, &[])?,
     })
-}
-
-/// A member's name may have dots, so a folder keeps its whole name.
-fn name_of(path: &Path) -> String {
-    let name = if path.is_dir() {
-        path.file_name()
-    } else {
-        path.file_stem()
-    };
-    name.unwrap_or_default().to_string_lossy().into_owned()
-}
-
-fn holds_manifests(path: &Path) -> bool {
-    let is_hidden = path
-        .file_name()
-        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    !is_hidden && (path.is_dir() || crate::files::has_known_extension(path))
 }

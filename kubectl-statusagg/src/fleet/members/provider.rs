@@ -69,7 +69,7 @@ impl Provider {
         }
     }
 
-    fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         match self {
             Self::Contexts(_) => "--members".to_owned(),
             Self::Kubeconfigs(files) => files.path.display().to_string(),

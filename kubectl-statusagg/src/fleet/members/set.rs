@@ -51,7 +51,7 @@ impl MemberSet {
         let name = format!("{}@{}", listed.name, listed.provider);
         let config = listed
             .config()
-            .filter(|_| !is_named && address(first) != address(listed))?;
+            .filter(|_| !is_named && first.address() != listed.address())?;
         (!self.contains(&name)).then(|| Member {
             name: name.as_str().into(),
             source: Source::Live(config.clone().named(&name)),
@@ -71,7 +71,7 @@ impl MemberSet {
     pub fn duplicates(&self) -> Vec<String> {
         let mut names: IndexMap<_, Vec<String>> = IndexMap::new();
         for member in self.lists.values().flatten() {
-            if let Some(address) = address(member) {
+            if let Some(address) = member.address() {
                 names
                     .entry(address)
                     .or_default()
@@ -105,10 +105,6 @@ impl MemberSet {
     pub fn len(&self) -> usize {
         self.members.len()
     }
-}
-
-fn address(member: &Member) -> Option<(http::Uri, Option<&str>)> {
-    member.config()?.address()
 }
 
 #[cfg(test)]

@@ -1,255 +1,119 @@
-//! A copy's health beyond its conditions: by a script, by a rule's checks, or by its fields.
+//! The health of one copy: what its status says, and how much of that is about its present spec.
 
 pub mod causes;
+mod entries;
+mod finding;
 pub mod freshness;
+mod judgement;
+mod report;
+mod since;
 
-use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::Verdict;
+pub use self::{
+    finding::{Basis, Finding, HEALTHY_CONDITION, needs_no_status},
+    judgement::{Judgement, NO_EVIDENCE, judge},
+    report::{ControllerReport, Place, reports},
+    since::since,
+};
+use super::{NotCurrent, fit, merge::merged_apart};
 use crate::{
-    api::{Condition, FieldPath, Object, Timestamp, Truth, json},
-    rules::{
-        Check, Kind, Shape,
-        conventions::fields,
-        script::{self, ArgoScript, Script},
-    },
+    api::{Key, Object, Timestamp, json},
+    rules::Kind,
 };
 
-/// Notes in a merged condition that reads worse than the members are, as a finished Pod's `Ready`.
-pub(super) const ALL_HEALTHY: &str = "every member is healthy by its rule";
-pub(super) const NONE_FAILING: &str = "no member is failing by its rule";
-
-/// A check that holds, or the cause for which it cannot be evaluated.
-type Reached<'a> = (&'a Check, Result<(), String>);
-
-/// What a verdict rests on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Basis {
-    Rule,
-    Script,
-    Convention,
-}
-
-/// What a script, a check or a field says of one copy.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Finding {
-    pub verdict: Verdict,
-    pub reason: String,
-    pub message: String,
-    pub basis: Basis,
-    /// The script's answer, the check's expression or the field, quoted.
-    pub sign: String,
-    /// Why the script gave no answer.
-    pub failure: Option<script::Error>,
-}
-
-/// What a script or a check decides of one copy. It takes the place of all other signs.
-pub(super) struct Decision {
+/// All that the verdict and the merge need of one copy, so that neither parses it again.
+#[derive(Debug, PartialEq)]
+pub struct Health {
+    /// Why none of the status counts.
+    pub not_current: Option<NotCurrent>,
+    /// The places that the spec calls for.
+    pub places: Vec<Place>,
+    /// It has to report on some parent or ancestor that the spec does not name.
+    pub has_unnamed_entries: bool,
+    /// Sorted by place.
+    pub reports: Vec<ControllerReport>,
+    /// What the rule's checks or script make of the copy. It overrules the conditions.
     pub finding: Option<Finding>,
-    /// The copy has its verdict even with no status, as a ClusterIP Service does.
-    pub needs_no_status: bool,
+    /// With no such finding, the worst sign among the fields. It counts beside the conditions.
+    pub field_sign: Option<Finding>,
+    /// The fields that the field rules merge, as the hub's schema would store them.
+    pub fields: Value,
+    pub observed_generation: Value,
 }
 
-pub(super) fn decide(kind: &Kind, copy: &Object, clock: fn() -> Timestamp) -> Decision {
-    if !kind.has_status() && !kind.has_checks() && json::is_blank(copy.status()) {
-        let sign = match kind.resource.kind.is_secret() {
-            true => "a Secret only has to be there; its content is not read",
-            false => "the kind has no status, so it only has to be there and in sync",
-        };
-        let sign = sign.to_owned();
-        return Decision {
-            finding: Some(Finding::new(Basis::Rule, Verdict::Healthy, "", "", sign)),
-            needs_no_status: true,
-        };
-    }
-    let karmada = kind.script.as_ref().filter(|script| script.judges());
-    let (finding, needs_no_status) = match (karmada, &kind.argo_script) {
-        (Some(script), _) => {
-            let finding = by_karmada_script(script, copy, clock());
-            (Some(finding), needs_no_status(kind, copy))
-        }
-        (None, Some(script)) => {
-            let finding = by_argo_script(script, copy, clock());
-            let is_decided = finding.verdict != Verdict::Unknown;
-            (Some(finding), is_decided)
-        }
-        (None, None) => {
-            let check = first_that_holds(kind, copy);
-            let is_decided = is_about_the_spec(check.as_ref());
-            (check.map(|check| by_check(kind, copy, check)), is_decided)
-        }
-    };
-    Decision {
-        finding: kind
-            .has_checks()
-            .then(|| as_on_a_hub(finding, copy))
-            .flatten(),
-        needs_no_status,
-    }
-}
-
-/// A hub's fields are made of many members', so a check may misread them. What the merge wrote of
-/// the members' verdicts goes first.
-fn as_on_a_hub(finding: Option<Finding>, object: &Object) -> Option<Finding> {
-    let mut merged = Condition::all_in(object.status());
-    merged.retain(Condition::is_merged);
-    if merged.iter().any(|c| c.message.ends_with(ALL_HEALTHY)) {
-        return Some(Finding::new(
-            Basis::Rule,
-            Verdict::Healthy,
-            "",
-            "",
-            ALL_HEALTHY.into(),
-        ));
-    }
-    let at_least = match merged.iter().find(|c| c.type_ == "Ready") {
-        Some(ready) if ready.message.ends_with(NONE_FAILING) => {
-            let (reason, sign) = (&ready.reason, NONE_FAILING.into());
-            return Some(Finding::new(
-                Basis::Rule,
-                Verdict::Unknown,
-                reason,
-                &ready.message,
-                sign,
-            ));
-        }
-        Some(ready) if ready.status == Truth::False => Verdict::Failing,
-        Some(ready) if ready.status == Truth::Unknown => Verdict::Unknown,
-        _ => Verdict::Healthy,
-    };
-    finding.filter(|finding| finding.verdict >= at_least)
-}
-
-/// Whether the spec alone makes a copy healthy, as a ClusterIP Service's does.
-pub fn needs_no_status(kind: &Kind, copy: &Object) -> bool {
-    is_about_the_spec(first_that_holds(kind, copy).as_ref())
-}
-
-fn is_about_the_spec(reached: Option<&Reached<'_>>) -> bool {
-    matches!(reached, Some((check, Ok(()))) if check.verdict == Verdict::Healthy
-        && !check.when.as_ref().is_some_and(|when| when.reads_status()))
-}
-
-impl Finding {
-    fn new(basis: Basis, verdict: Verdict, reason: &str, message: &str, sign: String) -> Self {
-        let is_healthy = verdict == Verdict::Healthy;
+impl Health {
+    /// Reads the status of `copy` as a report on the spec of `spec`, which is the copy itself or an
+    /// object that it is in sync with. `missing_gateways` are those that its cluster lacks.
+    pub fn new(
+        kind: &Kind,
+        copy: &Object,
+        spec: &Object,
+        missing_gateways: &[Key],
+        now: Timestamp,
+    ) -> Self {
+        let (finding, needs_no_status) = finding::decide(kind, copy, now);
+        let failure = finding.as_ref().and_then(|it| it.failure.clone());
+        let mut reports = reports(kind, spec, copy);
+        entries::void_orphans(missing_gateways, &mut reports);
+        reports.sort_by(|a, b| a.place.cmp(&b.place));
         Self {
-            verdict,
-            reason: if is_healthy { "" } else { reason }.to_owned(),
-            message: if is_healthy { "" } else { message }.to_owned(),
-            basis,
-            sign,
-            failure: None,
+            not_current: lag(kind, copy, needs_no_status)
+                .or(failure.map(|error| NotCurrent::ScriptFailed(error.into()))),
+            places: Place::all_in(kind.shape(), spec),
+            has_unnamed_entries: entries::has_unnamed(kind.shape(), spec),
+            reports,
+            field_sign: match finding {
+                Some(_) => None,
+                None => finding::by_fields(kind, copy),
+            },
+            finding,
+            fields: fields_of(kind, copy.status()),
+            observed_generation: copy.status()["observedGeneration"].clone(),
         }
     }
 
-    fn of_failed_script(error: script::Error) -> Self {
-        let (why, verdict) = (error.to_string(), Verdict::Unknown);
-        Self {
-            failure: Some(error),
-            ..Self::new(Basis::Script, verdict, "ScriptFailed", &why, why.clone())
-        }
+    /// Whether all that the status says is about the present spec.
+    pub fn is_current(&self) -> bool {
+        self.not_current.is_none() && self.reports.iter().all(|it| it.not_current.is_none())
+    }
+
+    /// What a check or a script decides, so that the conditions have no say.
+    pub fn overruling(&self) -> Option<&Finding> {
+        self.finding.as_ref().filter(|_| self.is_current())
+    }
+
+    pub fn reports_of(&self, place: &Place) -> &[ControllerReport] {
+        let rest = &self.reports[self.reports.partition_point(|it| it.place < *place)..];
+        &rest[..rest.partition_point(|it| it.place == *place)]
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &ControllerReport> {
+        self.reports.iter().filter(|report| report.is_entry())
     }
 }
 
-fn by_karmada_script(script: &Script, copy: &Object, now: Timestamp) -> Finding {
-    let answer = script.healthy(&copy.to_json(), now);
-    answer.map_or_else(Finding::of_failed_script, |is_healthy| {
-        let says = format!("the health script says {is_healthy}");
-        let verdict = match is_healthy {
-            true => Verdict::Healthy,
-            false => Verdict::Failing,
-        };
-        Finding::new(Basis::Script, verdict, "Unhealthy", &says, says.clone())
-    })
-}
-
-fn by_argo_script(
-    script: &Result<ArgoScript, script::Error>,
-    copy: &Object,
-    now: Timestamp,
-) -> Finding {
-    let script = script.as_ref().map_err(Clone::clone);
-    let answer = script.and_then(|script| script.health(&copy.to_json(), now));
-    answer.map_or_else(Finding::of_failed_script, |health| {
-        let verdict = match health.status {
-            "Healthy" => Verdict::Healthy,
-            "Degraded" => Verdict::Failing,
-            _ => Verdict::Unknown,
-        };
-        let says = format!("the health script says {}", health.status);
-        let message = Some(health.message.trim()).filter(|message| !message.is_empty());
-        let message = message.unwrap_or(&says);
-        Finding::new(Basis::Script, verdict, health.status, message, says.clone())
-    })
-}
-
-/// The worst sign among the fields, where the conventions apply.
-pub(super) fn by_fields(kind: &Kind, copy: &Object) -> Option<Finding> {
-    if !kind.uses_conventions() || kind.shape() != Shape::Plain {
-        return None;
-    }
-    let sign = fields::worst_sign(kind, copy)?;
-    let message = match json::text(&copy.status()["message"]).trim() {
-        "" => sign.quote.clone(),
-        own_words => format!("{}: {own_words}", sign.quote),
-    };
-    let (basis, verdict) = (Basis::Convention, sign.meaning.verdict());
-    Some(Finding::new(
-        basis,
-        verdict,
-        sign.reason,
-        &message,
-        sign.quote,
-    ))
-}
-
-/// The first check that holds, or that cannot be evaluated: a later one may rely on it.
-fn first_that_holds<'a>(kind: &'a Kind, copy: &Object) -> Option<Reached<'a>> {
-    kind.rule.health.iter().flatten().find_map(|check| {
-        match check.when.as_ref().map(|when| when.holds(kind, copy)) {
-            None | Some(Ok(true)) => Some((check, Ok(()))),
-            Some(Ok(false)) => None,
-            Some(Err(cause)) => Some((check, Err(cause))),
-        }
-    })
-}
-
-fn by_check(kind: &Kind, copy: &Object, (check, outcome): Reached<'_>) -> Finding {
-    let test = check.when.as_ref().map(|when| when.quoted());
-    let sign = test.clone().unwrap_or("no other check holds".to_owned());
-    if let Err(cause) = outcome {
-        let message = format!("a health check failed: {cause}");
-        return Finding::new(Basis::Rule, Verdict::Unknown, "CheckFailed", &message, sign);
-    }
-    let mut message = String::new();
-    for (text, field) in check.message_parts() {
-        message.push_str(text);
-        if let Some(path) = field.and_then(|field| field.parse().ok()) {
-            message.push_str(&spelled(kind, copy, &path));
-        }
-    }
-    let reason = check.reason.as_deref().unwrap_or("HealthCheck");
-    let message = match message.trim().trim_end_matches(':') {
-        "" if check.reason.is_none() => test.as_deref().unwrap_or(reason),
-        "" => reason,
-        message => message,
-    };
-    Finding::new(Basis::Rule, check.verdict, reason, message, sign)
-}
-
-/// A field as it reads in a message. One that is absent is 0 if it is a counter, else nothing.
-fn spelled(kind: &Kind, copy: &Object, path: &FieldPath) -> String {
-    match kind.values_at(copy, path).first() {
-        Some(Value::String(text)) => text.clone(),
-        Some(value) => value.to_string(),
-        None if is_counter(kind, path) => "0".to_owned(),
-        None => String::new(),
+/// Why the whole status is not about the copy's present spec.
+fn lag(kind: &Kind, copy: &Object, needs_no_status: bool) -> Option<NotCurrent> {
+    let status = copy.status();
+    if copy.is_terminating() {
+        Some(NotCurrent::Terminating)
+    } else if json::is_blank(status) || (kind.schema.omits_zeros && json::is_zero(status)) {
+        (!needs_no_status).then_some(NotCurrent::NoStatus)
+    } else if !status.is_object() {
+        Some(NotCurrent::Malformed)
+    } else {
+        freshness::stale_generation(kind, copy).map(|_| NotCurrent::Stale)
     }
 }
 
-fn is_counter(kind: &Kind, path: &FieldPath) -> bool {
-    (kind.rule.fields.get(path)).is_some_and(|operation| operation.adds_up())
+fn fields_of(kind: &Kind, status: &Value) -> Value {
+    let apart = merged_apart(kind);
+    let fields = status.as_object().into_iter().flatten();
+    let fields = fields.filter(|(name, _)| *name == "listeners" || !apart.contains(&name.as_str()));
+    let fitted = fields.filter_map(|(name, value)| {
+        let schema = kind.status_schema().field(name)?;
+        Some((name.clone(), fit::fit(schema, value)?))
+    });
+    fitted.collect::<Map<_, _>>().into()
 }

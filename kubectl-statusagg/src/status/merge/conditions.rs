@@ -7,26 +7,26 @@ use crate::{
     api::{Condition, Schema, Truth, json},
     rules::{Meaning, Role, Roles, Shape, conventions},
     status::{
-        MemberVerdict, NO_EVIDENCE, Place, Section, Verdict, ballot::Ballot, fit, health,
-        verdict::member_verdicts,
+        Member, MemberCondition, NO_EVIDENCE, Place, Section, Verdict, fit,
+        health::HEALTHY_CONDITION,
     },
 };
 
 impl Merge<'_> {
     /// Our conditions for a section, most important first. `on_hub` holds those now there.
     pub(super) fn conditions(&self, section: &Section, on_hub: &Value) -> Vec<Condition> {
-        let roles = section.place.roles(self.kind());
-        let mut conditions: Vec<Condition> = (section.types(roles).into_iter())
+        let roles = section.place.roles(self.kind);
+        let mut conditions: Vec<Condition> = (section.types.iter())
             .map(|type_| self.tallied(section, type_, roles.of(type_)))
             .collect();
-        if section.place == Place::Top && self.kind().shape().entry_fields().is_none() {
+        if section.place == Place::Top && self.kind.shape().entry_fields().is_none() {
             self.show_every_member(section, on_hub, &mut conditions);
         }
-        if self.kind().shape() != Shape::Plain {
-            apply_gateway_api_rules(self.kind().shape(), roles, &mut conditions);
+        if self.kind.shape() != Shape::Plain {
+            apply_gateway_api_rules(self.kind.shape(), roles, &mut conditions);
         }
         for condition in &mut conditions {
-            condition.observed_generation = self.hub().generation();
+            condition.observed_generation = self.hub.generation();
         }
         let meanings = roles.meanings(&conditions);
         let mut ranked: Vec<_> = conditions.into_iter().zip(meanings).collect();
@@ -36,17 +36,17 @@ impl Merge<'_> {
 
     /// `Ready`, made of the members' verdicts, for as long as one of them is not healthy.
     pub(super) fn unhealthy_members(&self) -> Option<Condition> {
-        ready_of(&member_verdicts(self.observed))
+        ready_of(&self.assessment.members)
     }
 
     /// kstatus reads no status as healthy, so a member that is not needs a condition to show in:
     /// a required one that the members report, else one that we wrote before, else `Ready`.
     fn show_every_member(&self, top: &Section, on_hub: &Value, shown: &mut Vec<Condition>) {
-        let roles = self.kind().top_roles();
+        let roles = self.kind.top_roles();
         let is_required = |type_: &str| roles.of(type_) == Some(Role::Required);
         let (is_lost, by_verdict) = (
-            self.observed.has_lost_member(),
-            self.kind().defines_health(),
+            self.assessment.has_lost_member(),
+            self.kind.defines_health(),
         );
         // No Current member has such a type, so only the lost ones have a say in it.
         let of_lost = |type_: &str| self.tallied(top, type_, Some(Role::Optional));
@@ -65,32 +65,43 @@ impl Merge<'_> {
         if !by_verdict && is_lost && !has_a_place {
             shown.push(of_lost("Ready"));
         }
-        if !by_verdict && self.kind().shape() != Shape::Plain {
+        if !by_verdict && self.kind.shape() != Shape::Plain {
             return;
         }
 
         // A check or a field may show what the member's own conditions say nothing of.
-        let mut verdicts = member_verdicts(self.observed);
+        let mut members = &self.assessment.members[..];
         let has_evidence = roles.meanings(shown).contains(&Meaning::Evidence);
-        // Of a kind that never tells its health, the hub claims none, and needs no denial.
-        let is_silent = |it: &MemberVerdict| it.reason == NO_EVIDENCE && !has_evidence;
-        if verdicts.iter().all(|it| it.excused || is_silent(it)) && !by_verdict {
-            verdicts.clear();
+        // If no member reports health for this kind, add no Ready=Unknown to the hub.
+        let is_silent = |it: &Member| it.judgement.reason == NO_EVIDENCE && !has_evidence;
+        if self.assessment.voters().all(is_silent) && !by_verdict {
+            members = &[];
         }
-        let worst = verdicts
+        let worst = members
             .iter()
             .filter(|it| !it.excused)
-            .map(|it| it.verdict)
+            .map(Member::verdict)
             .max();
         let is_hidden = worst > Some(roles.verdict(shown));
         if (is_hidden || (by_verdict && !has_a_place))
-            && let Some(ready) = ready_of(&verdicts)
+            && let Some(ready) = ready_of(members)
         {
             shown.retain(|condition| condition.type_ != "Ready");
             shown.push(ready);
         }
-        if self.kind().has_checks() && self.kind().shape() == Shape::Plain {
-            note_what_checks_overrule(roles, worst, shown);
+        // A check may overrule the conditions, and a reader of the hub has to learn that.
+        let is_not_ready = |it: &Condition| it.type_ == "Ready" && it.status == Truth::False;
+        let reads_worse = match worst {
+            Some(Verdict::Healthy) => roles.verdict(shown) > Verdict::Healthy,
+            Some(Verdict::Unknown) => shown.iter().any(is_not_ready),
+            _ => false,
+        };
+        if reads_worse && self.kind.has_checks() && self.kind.shape() == Shape::Plain {
+            let mut healthy = of_verdicts(HEALTHY_CONDITION, members);
+            if healthy.status == Truth::True {
+                healthy.reason = "Healthy".to_owned();
+            }
+            shown.push(healthy);
         }
     }
 
@@ -98,7 +109,7 @@ impl Merge<'_> {
         tally(
             type_,
             role,
-            &section.ballots(&self.observed.members, type_, role),
+            &MemberCondition::all(section, &self.assessment.members, type_, role),
         )
     }
 
@@ -113,8 +124,8 @@ impl Merge<'_> {
         is_theirs: impl Fn(&Value) -> bool,
     ) -> Vec<Value> {
         let previous = json::items(&on_hub["conditions"]);
-        let force = self.observed.settings.force_conflicts;
-        let read_as = &self.kind().rule.read_as;
+        let force = self.settings.force_conflicts;
+        let read_as = &self.kind.rule.read_as;
         let stays = |old: &Value, ours: &[Condition]| {
             let type_ = json::text(&old["type"]);
             let meant = read_as.get(type_).map_or(type_, |meant| &meant.type_);
@@ -180,23 +191,13 @@ impl Merge<'_> {
     }
 }
 
-/// Says so where a condition reads worse than the members' `worst` verdict.
-fn note_what_checks_overrule(roles: Roles<'_>, worst: Option<Verdict>, shown: &mut [Condition]) {
-    let meanings = roles.meanings(shown);
-    for (condition, meaning) in shown.iter_mut().zip(meanings) {
-        let is_not_ready = condition.type_ == "Ready" && condition.status == Truth::False;
-        let note = match worst {
-            Some(Verdict::Healthy) if meaning >= Meaning::Doubt => health::ALL_HEALTHY,
-            Some(Verdict::Unknown) if is_not_ready => health::NONE_FAILING,
-            _ => continue,
-        };
-        message::annotate(&mut condition.message, note);
-    }
+fn of_verdicts(type_: &str, members: &[Member]) -> Condition {
+    let verdicts = Vec::from_iter(members.iter().map(MemberCondition::of_verdict));
+    tally(type_, Some(Role::Required), &verdicts)
 }
 
-fn ready_of(verdicts: &[MemberVerdict]) -> Option<Condition> {
-    let ballots: Vec<Ballot<'_>> = verdicts.iter().map(Ballot::of_verdict).collect();
-    let mut ready = tally("Ready", Some(Role::Required), &ballots);
+fn ready_of(members: &[Member]) -> Option<Condition> {
+    let mut ready = of_verdicts("Ready", members);
     // Under a reason such as Pending, a failure would read as work in progress.
     if ready.status == Truth::False
         && conventions::conditions::meaning(&ready, &[]) != Meaning::Failure

@@ -11,7 +11,7 @@ use super::{Conflict, Merge, message};
 use crate::{
     api::{Condition, Reference, Schema, json},
     rules::Shape,
-    status::{Place, Section, Topology, fit},
+    status::{Place, Related, RequiredOf, Section, fit},
 };
 
 /// One entry of ours, before it takes its place.
@@ -24,25 +24,21 @@ struct Entry {
 
 impl Merge<'_> {
     /// The hub's list of entries, named `list`, whose references are in `field`.
-    pub(super) fn entries(
-        &mut self,
-        (list, field): (&str, &str),
-        topology: &Topology,
-    ) -> Vec<Value> {
+    pub(super) fn entries(&mut self, (list, field): (&str, &str), related: &Related) -> Vec<Value> {
         let schema = self
-            .kind()
+            .kind
             .status_schema()
             .field(list)
             .unwrap_or(Schema::anything());
-        let previous = json::items(&self.hub().status()[list]);
-        let namespace = self.hub().namespace();
+        let previous = json::items(&self.hub.status()[list]);
+        let namespace = self.hub.namespace();
         let reference_of = |entry: &Value| Reference::read(&entry[field], namespace);
         let (ours, theirs): (Vec<&Value>, Vec<&Value>) =
             previous.iter().partition(|entry| self.is_our_entry(entry));
 
-        let held = self.held_ancestors(ours.into_iter().filter_map(reference_of), topology);
+        let held = self.held_ancestors(ours.into_iter().filter_map(reference_of), related);
         let reported = self
-            .observed
+            .assessment
             .sections
             .iter()
             .map(|section| (section, false));
@@ -81,26 +77,22 @@ impl Merge<'_> {
     fn held_ancestors(
         &self,
         on_hub: impl Iterator<Item = Reference>,
-        topology: &Topology,
+        related: &Related,
     ) -> Vec<Section> {
-        let is_policy = self.kind().shape() == Shape::Policy;
-        let has_unnamed = is_policy || Reference::uses_default_gateways(self.hub());
-        if !has_unnamed || !self.observed.has_lost_member() {
+        let is_policy = self.kind.shape() == Shape::Policy;
+        let has_unnamed = is_policy || Reference::uses_default_gateways(self.hub);
+        if !has_unnamed || !self.assessment.has_lost_member() {
             return Vec::new();
         }
         let mut held: Vec<Reference> = on_hub.collect();
-        let sections = &self.observed.sections;
+        let sections = &self.assessment.sections;
         if is_policy
             && held.is_empty()
             && sections.iter().all(|section| section.place == Place::Top)
         {
-            let hub = self.hub();
+            let hub = self.hub;
             let itself = vec![Reference::to(hub.group_kind(), hub.key())];
-            let choices = [
-                topology.gateways_of(hub),
-                Reference::targets_of(hub),
-                itself,
-            ];
+            let choices = [related.gateways_of(hub), Reference::targets_of(hub), itself];
             held = choices
                 .into_iter()
                 .find(|choice| !choice.is_empty())
@@ -111,7 +103,7 @@ impl Merge<'_> {
         let reported: BTreeSet<&Place> = sections.iter().map(|section| &section.place).collect();
         (held.into_iter().map(Place::Entry))
             .filter(|place| !reported.contains(place))
-            .map(|place| Section::new(place, true, &self.observed.members))
+            .map(|place| Section::new(self.kind, place, RequiredOf::None))
             .collect()
     }
 
@@ -120,7 +112,7 @@ impl Merge<'_> {
         if entries.len() <= room {
             return;
         }
-        let roles = self.kind().entry_roles();
+        let roles = self.kind.entry_roles();
         entries.sort_by_cached_key(|entry| {
             let verdict = roles.verdict(&entry.conditions);
             (Reverse(verdict), entry.is_held, entry.reference.clone())
@@ -158,7 +150,7 @@ impl Merge<'_> {
         });
         let list = schema.conditions().unwrap_or(Schema::anything());
         let conditions = self.place_conditions(field, list, previous, entry.conditions, |_| false);
-        let controller = self.observed.settings.controller_name.as_str();
+        let controller = self.settings.controller_name.as_str();
         Value::from_iter([
             (field, spelled),
             ("controllerName", controller.into()),
@@ -168,9 +160,9 @@ impl Merge<'_> {
 
     fn as_in_spec(&self, parent: &Reference) -> Option<Value> {
         let is_it = |spelled: &&Value| {
-            Reference::read(spelled, self.hub().namespace()).as_ref() == Some(parent)
+            Reference::read(spelled, self.hub.namespace()).as_ref() == Some(parent)
         };
-        json::items(&self.hub().spec()["parentRefs"])
+        json::items(&self.hub.spec()["parentRefs"])
             .iter()
             .find(is_it)
             .cloned()

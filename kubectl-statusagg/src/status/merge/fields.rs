@@ -7,9 +7,21 @@ use serde_json::Value;
 use super::{Merge, operations};
 use crate::{
     api::{Schema, json},
-    rules::{FieldRules, Meaning, Operation, Shape, conventions},
-    status::fit::{self, Cut},
+    rules::{FieldRules, Kind, Meaning, Operation, Shape, conventions},
+    status::{
+        fit::{self, Cut},
+        sync::replicas,
+    },
 };
+
+/// The top-level fields that the field rules do not apply to.
+pub fn merged_apart(kind: &Kind) -> Vec<&'static str> {
+    let mut names = vec!["observedGeneration"];
+    names.extend(kind.status_schema().conditions().map(|_| "conditions"));
+    names.extend(kind.shape().entry_fields().map(|(list, _)| list));
+    names.extend((kind.shape() == Shape::Gateway).then_some("listeners"));
+    names
+}
 
 /// What we would do with a field, if it were ours. Where there is none, ours goes and theirs stays.
 #[derive(Clone, Debug)]
@@ -158,9 +170,9 @@ impl Merge<'_> {
         field: &Sources<'_>,
         required: bool,
     ) -> Option<DesiredValue> {
-        let is_lost = self.observed.has_lost_member();
+        let is_lost = self.assessment.has_lost_member();
         // With no condition to say so, a lost member shows by what is missing.
-        let shows_loss = is_lost && !self.kind().has_conditions() && !required;
+        let shows_loss = is_lost && !self.kind.has_conditions() && !required;
         let mut values = field.current.clone();
         values.extend(
             field
@@ -220,7 +232,7 @@ impl Merge<'_> {
     /// What the least healthy member's value means, if this is a phase or another field that tells
     /// of health. Such a field comes from that member.
     fn least_healthy_sign(&self, name: &str, field: &Sources<'_>) -> Option<Meaning> {
-        let kind = self.kind();
+        let kind = self.kind;
         if kind.shape() != Shape::Plain {
             return None;
         }
@@ -248,12 +260,12 @@ impl Merge<'_> {
     /// kstatus and Flux read a count above the spec's as in progress for ever, so duplicates are
     /// not added up.
     fn replicas(&self, counts: &[Option<&Value>]) -> Option<Value> {
-        let operation = if self.observed.counters_add_up() {
+        let operation = if replicas::add_up(self.assessment, self.hub) {
             Operation::Sum
         } else {
             Operation::LeastHealthy
         };
-        let count = operations::apply(&operation, counts, self.observed.has_lost_member());
+        let count = operations::apply(&operation, counts, self.assessment.has_lost_member());
         Some(count.unwrap_or_else(|| 0.into()))
     }
 
@@ -261,10 +273,15 @@ impl Merge<'_> {
     /// what the hub remembers, and at least one.
     fn desired(&self, field: &Sources<'_>) -> Option<Value> {
         let sum = operations::apply(&Operation::Sum, &field.current, false);
-        if !self.observed.has_lost_member() {
+        if !self.assessment.has_lost_member() {
             return sum.filter(|_| field.present().next().is_some());
         }
-        let lost = self.observed.members.iter().filter(|m| m.is_lost()).count();
+        let lost = self
+            .assessment
+            .members
+            .iter()
+            .filter(|m| m.is_lost())
+            .count();
         let at_least = sum?.as_i64()?.saturating_add(lost.try_into().ok()?);
         Some(
             at_least
@@ -275,7 +292,7 @@ impl Merge<'_> {
 
     /// DNS is published from these, so a lagging copy counts and an unreachable one is remembered.
     fn addresses(&self, field: &Sources<'_>) -> Option<Value> {
-        let remembered = match self.observed.unreachable().next() {
+        let remembered = match self.assessment.unreachable().next() {
             Some(_) => json::items(field.on_hub),
             None => &[],
         };

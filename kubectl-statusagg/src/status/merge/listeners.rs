@@ -5,15 +5,14 @@ use serde_json::{Map, Value};
 use super::{Merge, fields::Sources, ownership::Owners};
 use crate::{
     api::{Schema, json},
-    status::{Place, Section},
+    status::{Member, Place, Section},
 };
 
 impl Merge<'_> {
     /// The hub's `status.listeners`, and the part of it that is ours to claim.
     pub(super) fn listeners(&mut self, owners: &Owners<'_>) -> (Vec<Value>, Vec<Value>) {
         let owners = owners.field("listeners");
-        let observed = self.observed;
-        let mut wanted: Vec<(&str, &Section)> = (observed.sections.iter())
+        let mut wanted: Vec<(&str, &Section)> = (self.assessment.sections.iter())
             .filter_map(|section| match &section.place {
                 Place::Listener(name) => Some((name.as_str(), section)),
                 _ => None,
@@ -21,7 +20,7 @@ impl Merge<'_> {
             .collect();
 
         let (mut listeners, mut ours) = (Vec::new(), Vec::new());
-        for old in json::items(&self.hub().status()["listeners"]) {
+        for old in json::items(&self.hub.status()["listeners"]) {
             let owners = owners.item(old);
             if let Some(at) = wanted.iter().position(|(name, _)| old["name"] == *name) {
                 let (name, section) = wanted.remove(at);
@@ -57,29 +56,23 @@ impl Merge<'_> {
     ) -> Value {
         let schema = self.listeners_schema().item();
         let path = format!("status.listeners[{name}]");
-        let statuses = self.statuses;
-        let is_current = |member: usize| {
-            let vote = section.votes.iter().find(|vote| vote.member == member);
-            vote.is_some_and(|vote| {
-                vote.reports
-                    .iter()
-                    .all(|report| report.not_current.is_none())
-            })
+        let is_current = |member: &Member| {
+            let mut votes = section.votes(member).peekable();
+            votes.peek().is_some() && votes.all(|vote| vote.not_current.is_none())
         };
-        let current = statuses
+        let current = self
+            .statuses
             .iter()
-            .filter(|status| is_current(status.member))
-            .map(|status| {
-                json::items(&status.observed.fields["listeners"])
-                    .iter()
-                    .find(|listener| listener["name"] == name)
-            });
+            .filter(|(member, _)| is_current(member));
+        let current = current.map(|(_, health)| {
+            (json::items(&health.fields["listeners"]).iter()).find(|it| it["name"] == name)
+        });
         let sources = Sources {
             current: current.collect(),
             every_copy: Vec::new(),
             on_hub: old,
             schema,
-            rules: self.kind().fields.field("listeners").item(),
+            rules: self.kind.fields.field("listeners").item(),
         };
         let desired = self.merge_fields(&sources, &["name", "conditions"], true);
         let mut listener: Map<String, Value> = self.reconcile_fields(
@@ -103,7 +96,7 @@ impl Merge<'_> {
 
 impl<'a> Merge<'a> {
     fn listeners_schema(&self) -> &'a Schema {
-        self.kind()
+        self.kind
             .status_schema()
             .field("listeners")
             .unwrap_or(Schema::anything())

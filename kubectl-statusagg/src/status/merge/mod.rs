@@ -13,93 +13,94 @@ mod scripted;
 mod tally;
 pub(super) mod validation;
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, ops::Deref};
 
 use serde_json::Value;
 
-pub use self::outcome::{Conflict, Fallback, Merged, Skip};
+pub use self::{
+    fields::merged_apart,
+    outcome::{Conflict, Fallback, Merged, Skip},
+};
 use self::{
     fields::{DesiredValue, Sources},
     ownership::Owners,
 };
-use super::{Observation, Observed, Strategy, Topology, fields::merged_apart, fit, verdict};
+use super::{Assessment, Health, Member, Obstacle, Related, Settings, Strategy, fit};
 use crate::{
     api::{Condition, Object, Timestamp, json},
     rules::{Kind, Operation, Shape},
 };
 
-/// Merges what the members say into the hub's status. `topology` is read only for a policy that no
-/// member has reported on.
-pub fn merge(observed: &Observed<'_>, topology: &Topology, now: Timestamp) -> Result<Merged, Skip> {
-    if let Some(skip) = skip(observed) {
-        return Err(skip);
+/// Merges what the members say into the status of `hub`. It judges nothing. `related` is read only
+/// for a policy that no member has reported on.
+pub fn merge(
+    assessment: &Assessment,
+    hub: &Object,
+    settings: &Settings,
+    related: &Related,
+    now: Timestamp,
+) -> Result<Merged, Skip> {
+    let kind = &*assessment.kind;
+    match assessment.obstacle {
+        Some(Obstacle::Skipped(skip)) => return Err(skip),
+        _ if !kind.has_status() => return Err(Skip::NoStatus),
+        _ => {}
     }
-    let script = (observed.kind().script.as_ref()).filter(|script| script.aggregates());
-    let mut merged = match (observed.settings.strategy, script) {
-        (Strategy::First, _) => first_members(observed),
+    let script = kind.script.as_ref().filter(|script| script.aggregates());
+    let mut merged = match (settings.strategy, script) {
+        (Strategy::First, _) => first_members(assessment),
         (Strategy::Merge, Some(script)) => {
-            scripted::status(script, observed, now).map_or_else(Merged::failed, Merged::to)
+            scripted::status(script, assessment, hub, now).map_or_else(Merged::failed, Merged::to)
         }
-        (Strategy::Merge, None) => {
-            Merge::new(observed, &member_statuses(observed), now).run(topology)
+        (Strategy::Merge, None) => Merge {
+            on_hub: HubStatus {
+                kind,
+                hub,
+                settings,
+            },
+            assessment,
+            statuses: &member_statuses(assessment),
+            now,
+            conflicts: Vec::new(),
+            cuts: Vec::new(),
+            shares_a_field: false,
         }
+        .run(related),
     };
-    let omits_zeros = observed.kind().schema.omits_zeros;
-    let old = observed.hub().status();
+    let old = hub.status();
     merged.status.take_if(|new| {
-        json::same(new, old, omits_zeros) || (json::is_blank(new) && json::is_blank(old))
+        json::same(new, old, kind.schema.omits_zeros)
+            || (json::is_blank(new) && json::is_blank(old))
     });
-    merged.health_failure = observed.script_failure().cloned();
+    merged.health_failure = assessment.script_failure().cloned();
     Ok(merged)
 }
 
-pub(super) fn skip(observed: &Observed<'_>) -> Option<Skip> {
-    let is_held = observed
-        .members
+fn first_members(assessment: &Assessment) -> Merged {
+    let mut members = Vec::from_iter(&assessment.members);
+    members.sort_by_key(|member| member.position);
+    let mut statuses = members
         .iter()
-        .any(|member| !member.statuses.is_empty());
-    Skip::of(observed.kind(), observed.hub()).or_else(|| {
-        let merge = Merge::new(observed, &[], Timestamp::UNIX_EPOCH);
-        (!is_held && merge.is_someone_elses()).then_some(Skip::NotOurs)
-    })
-}
-
-fn first_members(observed: &Observed<'_>) -> Merged {
-    let copies = observed.object.members.iter().flat_map(|held| &held.copies);
-    let status = copies
-        .map(|copy| copy.status())
-        .find(|status| !json::is_blank(status));
+        .flat_map(|it| &it.copies)
+        .map(|it| it.copy.status());
+    let status = statuses.find(|status| !json::is_blank(status));
     Merged {
         manager: super::COPY_MANAGER,
         ..Merged::to(status.cloned())
     }
 }
 
-/// One copy's status, with the index of its member.
-struct MemberStatus<'a> {
-    member: usize,
-    observed: &'a Observation,
-}
-
-/// Least healthy member first.
-fn member_statuses<'a>(observed: &'a Observed<'_>) -> Vec<MemberStatus<'a>> {
-    let kind = observed.kind();
-    let mut statuses = Vec::with_capacity(observed.members.len());
-    for (member, held) in observed.members.iter().enumerate() {
-        statuses.extend((held.statuses.iter()).map(|status| MemberStatus {
-            member,
-            observed: status,
-        }));
-    }
-    if statuses
-        .iter()
-        .any(|it| !json::is_blank(&it.observed.fields))
-    {
-        let verdicts = verdict::member_verdicts(observed);
-        statuses.sort_by_cached_key(|MemberStatus { member, observed }| {
-            // A copy's own verdict tells the copies on one member apart.
-            let verdicts = (verdicts[*member].verdict, verdict::of_copy(observed));
-            (Reverse(verdicts), replica_counts(kind, &observed.fields))
+/// The least healthy copy of each member that has one, least healthy member first.
+fn member_statuses(assessment: &Assessment) -> Vec<(&Member, &Health)> {
+    let members = assessment.members.iter();
+    let mut statuses =
+        Vec::from_iter(members.filter_map(|it| Some((it, &*it.copies.first()?.health))));
+    if statuses.iter().any(|(_, it)| !json::is_blank(&it.fields)) {
+        statuses.sort_by_cached_key(|(member, health)| {
+            (
+                Reverse(member.verdict()),
+                replica_counts(&assessment.kind, &health.fields),
+            )
         });
     }
     statuses
@@ -113,10 +114,18 @@ fn replica_counts(kind: &Kind, status: &Value) -> Vec<i64> {
         .collect()
 }
 
+/// The status that the hub has now, and who we are to it.
+pub(super) struct HubStatus<'a> {
+    pub kind: &'a Kind,
+    pub hub: &'a Object,
+    pub settings: &'a Settings,
+}
+
 /// One merge under way. Each file beside this one adds the steps for one part of the status.
 struct Merge<'a> {
-    observed: &'a Observed<'a>,
-    statuses: &'a [MemberStatus<'a>],
+    on_hub: HubStatus<'a>,
+    assessment: &'a Assessment,
+    statuses: &'a [(&'a Member, &'a Health)],
     now: Timestamp,
     conflicts: Vec<Conflict>,
     cuts: Vec<fit::Cut>,
@@ -124,29 +133,18 @@ struct Merge<'a> {
     shares_a_field: bool,
 }
 
+impl<'a> Deref for Merge<'a> {
+    type Target = HubStatus<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.on_hub
+    }
+}
+
 impl<'a> Merge<'a> {
-    fn new(observed: &'a Observed<'a>, statuses: &'a [MemberStatus<'a>], now: Timestamp) -> Self {
-        Self {
-            observed,
-            statuses,
-            now,
-            conflicts: vec![],
-            cuts: vec![],
-            shares_a_field: false,
-        }
-    }
-
-    fn kind(&self) -> &'a Kind {
-        self.observed.kind()
-    }
-
-    fn hub(&self) -> &'a Object {
-        self.observed.hub()
-    }
-
-    fn run(mut self, topology: &Topology) -> Merged {
-        let (kind, old) = (self.kind(), self.hub().status());
-        let owners = Owners::of_status(self.hub());
+    fn run(mut self, related: &Related) -> Merged {
+        let (kind, old) = (self.kind, self.hub.status());
+        let owners = Owners::of_status(self.hub);
         let mut apart = merged_apart(kind);
 
         let mut desired = self.merge_fields(&self.sources(), &apart, true);
@@ -155,7 +153,7 @@ impl<'a> Merge<'a> {
                 .map(|wanted| ("observedGeneration".into(), wanted)),
         );
         let mut conditions = self.top_conditions();
-        validation::apply_server_invariants(self.hub(), &mut desired, &mut conditions, self.now);
+        validation::apply_server_invariants(self.hub, &mut desired, &mut conditions, self.now);
 
         apart.retain(|name| *name != "observedGeneration");
         let mut status = self.reconcile_fields(
@@ -169,7 +167,7 @@ impl<'a> Merge<'a> {
         let mut claim = fields::values(&desired);
 
         if let Some(fields) = kind.shape().entry_fields() {
-            status.insert(fields.0.to_owned(), self.entries(fields, topology).into());
+            status.insert(fields.0.to_owned(), self.entries(fields, related).into());
         }
         if kind.shape() == Shape::Gateway {
             let (listeners, ours) = self.listeners(&owners);
@@ -186,7 +184,7 @@ impl<'a> Merge<'a> {
                 .map(|list| ("conditions".to_owned(), list)),
         );
 
-        let must_claim = self.shares_a_field && self.observed.settings.force_conflicts;
+        let must_claim = self.shares_a_field && self.settings.force_conflicts;
         let merged = Merged {
             conflicts: std::mem::take(&mut self.conflicts),
             claim: must_claim.then(|| claim.into()),
@@ -196,40 +194,35 @@ impl<'a> Merge<'a> {
     }
 
     fn sources(&self) -> Sources<'a> {
-        let is_current =
-            |status: &&MemberStatus<'_>| self.observed.members[status.member].not_current.is_none();
-        let mut current: Vec<&MemberStatus<'_>> = self.statuses.iter().filter(is_current).collect();
-        // Several copies on one member give one vote.
-        let mut has_voted = vec![false; self.observed.members.len()];
-        current.retain(|status| !std::mem::replace(&mut has_voted[status.member], true));
+        let current = self
+            .statuses
+            .iter()
+            .filter(|(it, _)| it.not_current.is_none());
         Sources {
-            current: current
-                .into_iter()
-                .map(|it| Some(&it.observed.fields))
+            current: current.map(|(_, health)| Some(&health.fields)).collect(),
+            every_copy: self
+                .assessment
+                .copies()
+                .map(|it| &it.health.fields)
                 .collect(),
-            every_copy: self.statuses.iter().map(|it| &it.observed.fields).collect(),
-            on_hub: self.hub().status(),
-            schema: self.kind().status_schema(),
-            rules: &self.kind().fields,
+            on_hub: self.hub.status(),
+            schema: self.kind.status_schema(),
+            rules: &self.kind.fields,
         }
     }
 
     /// It moves to the hub's generation only when every member is Current.
     fn observed_generation(&self) -> Option<DesiredValue> {
-        let schema = self.kind().status_schema();
+        let schema = self.kind.status_schema();
         let field = schema.field("observedGeneration")?;
-        let statuses = self
-            .observed
-            .members
-            .iter()
-            .flat_map(|member| &member.statuses);
-        let mut said = statuses.filter_map(|r| json::present(&r.observed_generation));
+        let copies = self.assessment.copies();
+        let mut said = copies.filter_map(|it| json::present(&it.health.observed_generation));
         let value = match (
-            self.observed.has_lost_member(),
+            self.assessment.has_lost_member(),
             said.next(),
-            self.hub().generation(),
+            self.hub.generation(),
         ) {
-            (true, ..) => json::present(&self.hub().status()["observedGeneration"]).cloned(),
+            (true, ..) => json::present(&self.hub.status()["observedGeneration"]).cloned(),
             (false, Some(Value::String(_)), Some(generation)) => {
                 Some(generation.to_string().into())
             }
@@ -245,8 +238,8 @@ impl<'a> Merge<'a> {
     }
 
     fn top_conditions(&self) -> Vec<Condition> {
-        let top = self.observed.sections.first();
-        let mut ours = top.map_or_else(Vec::new, |top| self.conditions(top, self.hub().status()));
+        let top = self.assessment.sections.first();
+        let mut ours = top.map_or_else(Vec::new, |top| self.conditions(top, self.hub.status()));
         if let Some(first) = ours.first_mut() {
             for fit::Cut { list, left_out } in &self.cuts {
                 message::annotate(
@@ -259,7 +252,7 @@ impl<'a> Merge<'a> {
     }
 
     fn place_top_conditions(&mut self, ours: Vec<Condition>, owners: &Owners<'_>) -> Option<Value> {
-        let (schema, old) = (self.kind().status_schema(), self.hub().status());
+        let (schema, old) = (self.kind.status_schema(), self.hub.status());
         let list = schema.conditions()?;
         let foreign = self.foreign_conditions(old, owners);
         let conditions = self.place_conditions("status", list, old, ours, |c| foreign.contains(&c));

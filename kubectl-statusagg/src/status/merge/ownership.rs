@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde_json::{Map, Value};
 
 use super::{
-    Conflict, Merge,
+    Conflict, HubStatus, Merge,
     fields::{DesiredValue, DesiredValues},
 };
 use crate::{
@@ -203,17 +203,17 @@ pub fn is_our_condition(condition: &Condition) -> bool {
     condition.is_merged() || condition.is_placeholder()
 }
 
-impl Merge<'_> {
+impl HubStatus<'_> {
     pub(super) fn is_our_entry(&self, entry: &Value) -> bool {
-        entry["controllerName"] == self.observed.settings.controller_name
+        entry["controllerName"] == self.settings.controller_name
             || condition::was_initialized(entry)
-            || (self.kind().shape().entry_fields())
-                .is_some_and(|(list, _)| Owners::of_status(self.hub()).field(list).is_a_copy())
+            || (self.kind.shape().entry_fields())
+                .is_some_and(|(list, _)| Owners::of_status(self.hub).field(list).is_a_copy())
     }
 
     /// `owners` are those of the map that holds the list of conditions.
     pub(super) fn is_foreign_condition(&self, condition: &Value, owners: &Owners<'_>) -> bool {
-        let list = self.kind().status_schema().conditions();
+        let list = self.kind.status_schema().conditions();
         if list.is_some_and(|list| list.item().field("message").is_none()) {
             // There is no message to leave our mark in.
             return owners.field("conditions").item(condition).other().is_some();
@@ -233,7 +233,9 @@ impl Merge<'_> {
             .filter(|condition| self.is_foreign_condition(condition, owners))
             .collect()
     }
+}
 
+impl Merge<'_> {
     /// A map on the hub with the desired values in it. Fields in `except` are left to the caller.
     pub(super) fn reconcile_fields(
         &mut self,
@@ -258,7 +260,7 @@ impl Merge<'_> {
             let is_unknown = wanted.is_none()
                 && owners.nodes.is_empty()
                 && !old.is_object()
-                && conventions::fields::meaning(self.kind(), name, old).is_none();
+                && conventions::fields::meaning(self.kind, name, old).is_none();
             let value = match is_unknown {
                 true => json::present(old).cloned(),
                 false => self.reconcile(&path, field, old, wanted, &owners),
@@ -332,13 +334,13 @@ impl Merge<'_> {
         let Some(manager) = owners.other() else {
             return new;
         };
-        let omits_zeros = self.kind().schema.omits_zeros;
+        let omits_zeros = self.kind.schema.omits_zeros;
         if wanted.is_none() {
             Some(old.clone())
         } else if json::same(old, new.as_ref().unwrap_or(&Value::Null), omits_zeros) {
             self.shares_a_field = true;
             Some(old.clone())
-        } else if self.observed.settings.force_conflicts {
+        } else if self.settings.force_conflicts {
             self.shares_a_field = true;
             new
         } else {

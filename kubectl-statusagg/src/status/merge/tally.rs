@@ -1,4 +1,4 @@
-//! One condition from the members' ballots on its type.
+//! One condition from the members' conditions of its type.
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
@@ -6,49 +6,51 @@ use super::message;
 use crate::{
     api::{Condition, Truth, condition},
     rules::{Meaning, Role},
-    status::{
-        Observed, Place, Section, State, Verdict,
-        ballot::{Ballot, Standing},
-    },
+    status::{Assessment, MemberCondition, Place, RequiredOf, Section, Standing, State, Verdict},
 };
 
-impl Observed<'_> {
+impl Assessment {
     /// What the members together say of one type in one place, whatever the hub holds there.
     pub fn tally(&self, place: &Place, type_: &str) -> Condition {
-        let role = place.roles(self.kind()).of(type_);
-        let of =
-            |section: &Section| tally(type_, role, &section.ballots(&self.members, type_, role));
-        match self.sections.iter().find(|section| section.place == *place) {
-            Some(section) => of(section),
-            None => of(&Section::new(place.clone(), false, &self.members)),
-        }
+        let role = place.roles(&self.kind).of(type_);
+        let other = Section::new(&self.kind, place.clone(), RequiredOf::All);
+        let section = self
+            .sections
+            .iter()
+            .find(|it| it.place == *place)
+            .unwrap_or(&other);
+        tally(
+            type_,
+            role,
+            &MemberCondition::all(section, &self.members, type_, role),
+        )
     }
 }
 
-/// Merges one type by its role. `ballots` are sorted by member.
-pub fn tally(type_: &str, role: Option<Role>, ballots: &[Ballot<'_>]) -> Condition {
-    let voters: Vec<&Ballot<'_>> = ballots.iter().filter(|ballot| !ballot.excused).collect();
-    let worst = voters.iter().map(|ballot| ballot.standing).max();
-    let standing = |wanted: Standing| among(&voters, |ballot| ballot.standing == wanted);
-    let with_a_say = among(&voters, |ballot| ballot.said.is_some());
-    let in_use = among(&with_a_say, |ballot| ballot.meaning != Meaning::Unused);
+/// Merges one type by its role. `members` are sorted by member.
+pub fn tally(type_: &str, role: Option<Role>, members: &[MemberCondition<'_>]) -> Condition {
+    let voters: Vec<&MemberCondition<'_>> = members.iter().filter(|it| !it.excused).collect();
+    let worst = voters.iter().map(|it| it.standing).max();
+    let standing = |wanted: Standing| among(&voters, |it| it.standing == wanted);
+    let with_a_say = among(&voters, |it| it.said.is_some());
+    let in_use = among(&with_a_say, |it| it.meaning != Meaning::Unused);
     let with_a_say = if in_use.is_empty() {
         with_a_say
     } else {
         in_use
     };
-    let said: BTreeSet<Truth> = with_a_say.iter().filter_map(|b| status_of(b)).collect();
-    let has_failure = with_a_say.iter().any(|b| b.meaning == Meaning::Failure);
+    let said: BTreeSet<Truth> = with_a_say.iter().filter_map(|it| status_of(it)).collect();
+    let has_failure = with_a_say.iter().any(|it| it.meaning == Meaning::Failure);
 
     let (status, deciders) = match (role.map(Role::is_negative), worst) {
-        (None, _) if said.len() > 1 && !has_failure => return disagreement(type_, ballots),
+        (None, _) if said.len() > 1 && !has_failure => return disagreement(type_, members),
         (None, _) => worst_news(&with_a_say),
         (Some(_), Some(Standing::Bad)) => worst_news(&standing(Standing::Bad)),
         // Progressing is True on every member, in the way that says that it is done.
         (Some(true), _) if said.iter().eq([&Truth::True]) => (Truth::True, with_a_say),
         (Some(true), _) => (
             Truth::False,
-            among(&with_a_say, |b| status_of(b) != Some(Truth::True)),
+            among(&with_a_say, |it| status_of(it) != Some(Truth::True)),
         ),
         (Some(false), Some(Standing::Good)) => worst_news(&standing(Standing::Good)),
         (Some(false), Some(Standing::Abstains)) => worst_news(&with_a_say),
@@ -61,7 +63,7 @@ pub fn tally(type_: &str, role: Option<Role>, ballots: &[Ballot<'_>]) -> Conditi
         _ => status,
     };
 
-    let nobody = if ballots.is_empty() {
+    let nobody = if members.is_empty() {
         State::Missing
     } else {
         State::Unreachable
@@ -70,40 +72,41 @@ pub fn tally(type_: &str, role: Option<Role>, ballots: &[Ballot<'_>]) -> Conditi
         true => nobody.reason(),
         false => "Unspecified",
     });
-    let mut merged = Condition::new(type_, status, reason, &describe(ballots, |_| None));
+    let mut merged = Condition::new(type_, status, reason, &describe(members, |_| None));
     merged.extra = deciders
         .iter()
-        .find_map(|b| b.said)
+        .find_map(|it| it.said)
         .map(|c| c.extra.clone())
         .unwrap_or_default();
     merged
 }
 
-type Ballots<'b, 'a> = Vec<&'b Ballot<'a>>;
+type Among<'b, 'a> = Vec<&'b MemberCondition<'a>>;
 
-fn among<'b, 'a>(all: &[&'b Ballot<'a>], keep: impl Fn(&Ballot<'a>) -> bool) -> Ballots<'b, 'a> {
-    all.iter().copied().filter(|ballot| keep(ballot)).collect()
+fn among<'b, 'a>(
+    all: &[&'b MemberCondition<'a>],
+    keep: impl Fn(&MemberCondition<'a>) -> bool,
+) -> Among<'b, 'a> {
+    all.iter().copied().filter(|it| keep(it)).collect()
 }
 
-fn status_of(ballot: &Ballot<'_>) -> Option<Truth> {
-    Some(ballot.said?.status)
+fn status_of(it: &MemberCondition<'_>) -> Option<Truth> {
+    Some(it.said?.status)
 }
 
-/// The status of the first ballot with the worst meaning, and the ballots that say the same. A
+/// The status of the first member with the worst meaning, and the members that say the same. A
 /// reason that most members give must not make one member's failure read as progress.
-fn worst_news<'b, 'a>(ballots: &[&'b Ballot<'a>]) -> (Truth, Ballots<'b, 'a>) {
-    let news =
-        |ballot: &Ballot<'_>| -> (Verdict, _) { (ballot.meaning.verdict(), status_of(ballot)) };
-    let worst =
-        (ballots.iter().map(|ballot| news(ballot))).min_by_key(|(verdict, _)| Reverse(*verdict));
+fn worst_news<'b, 'a>(members: &[&'b MemberCondition<'a>]) -> (Truth, Among<'b, 'a>) {
+    let news = |it: &MemberCondition<'_>| -> (Verdict, _) { (it.meaning.verdict(), status_of(it)) };
+    let worst = (members.iter().map(|it| news(it))).min_by_key(|(verdict, _)| Reverse(*verdict));
     let status = worst.and_then(|(_, status)| status);
-    let deciders = among(ballots, |ballot| Some(news(ballot)) == worst);
+    let deciders = among(members, |it| Some(news(it)) == worst);
     (status.unwrap_or(Truth::Unknown), deciders)
 }
 
 /// Members disagree on a type whose polarity is not known, so neither side is the failing one.
-fn disagreement(type_: &str, ballots: &[Ballot<'_>]) -> Condition {
-    let message = describe(ballots, status_of);
+fn disagreement(type_: &str, members: &[MemberCondition<'_>]) -> Condition {
+    let message = describe(members, status_of);
     Condition::new(
         type_,
         Truth::Unknown,
@@ -113,18 +116,15 @@ fn disagreement(type_: &str, ballots: &[Ballot<'_>]) -> Condition {
 }
 
 /// Ties go to the first member by name.
-fn commonest_reason<'a>(deciders: &[&Ballot<'a>]) -> Option<&'a str> {
+fn commonest_reason<'a>(deciders: &[&MemberCondition<'a>]) -> Option<&'a str> {
     let mut counts: Vec<(&str, usize)> = Vec::new();
-    for ballot in deciders
+    for it in deciders
         .iter()
-        .filter(|ballot| condition::is_valid_reason(ballot.reason))
+        .filter(|it| condition::is_valid_reason(it.reason))
     {
-        match counts
-            .iter_mut()
-            .find(|(reason, _)| *reason == ballot.reason)
-        {
+        match counts.iter_mut().find(|(reason, _)| *reason == it.reason) {
             Some((_, count)) => *count += 1,
-            None => counts.push((ballot.reason, 1)),
+            None => counts.push((it.reason, 1)),
         }
     }
     counts
@@ -134,29 +134,33 @@ fn commonest_reason<'a>(deciders: &[&Ballot<'a>]) -> Option<&'a str> {
 }
 
 /// Counts the members with the good value and names the others, and all that have a `side`.
-fn describe(ballots: &[Ballot<'_>], side: impl Fn(&Ballot<'_>) -> Option<Truth>) -> String {
-    let is_good = |b: &Ballot<'_>| b.standing == Standing::Good && b.meaning < Meaning::Doubt;
-    let mut others: Vec<&Ballot<'_>> = ballots
+fn describe(
+    members: &[MemberCondition<'_>],
+    side: impl Fn(&MemberCondition<'_>) -> Option<Truth>,
+) -> String {
+    let is_good =
+        |it: &MemberCondition<'_>| it.standing == Standing::Good && it.meaning < Meaning::Doubt;
+    let mut others: Vec<&MemberCondition<'_>> = members
         .iter()
-        .filter(|b| !is_good(b) && b.standing > Standing::Abstains || side(b).is_some())
+        .filter(|it| !is_good(it) && it.standing > Standing::Abstains || side(it).is_some())
         .collect();
-    others.sort_by_key(|ballot| {
+    others.sort_by_key(|it| {
         (
-            Reverse((ballot.standing, ballot.meaning == Meaning::Failure)),
-            ballot.excused,
+            Reverse((it.standing, it.meaning == Meaning::Failure)),
+            it.excused,
         )
     });
-    let words = others.into_iter().map(|ballot| {
-        let words = match side(ballot) {
-            Some(status) => format!("{status} ({})", ballot.words),
-            None if ballot.excused => format!("{} (allowed)", ballot.words),
-            None => ballot.words.to_string(),
+    let words = others.into_iter().map(|it| {
+        let words = match side(it) {
+            Some(status) => format!("{status} ({})", it.words),
+            None if it.excused => format!("{} (allowed)", it.words),
+            None => it.words.to_string(),
         };
-        (ballot.member, words)
+        (it.member, words)
     });
-    let good = ballots.iter().filter(|ballot| is_good(ballot)).count();
-    let mut message = message::compose(good, ballots.len(), words);
-    if ballots.is_empty() {
+    let good = members.iter().filter(|it| is_good(it)).count();
+    let mut message = message::compose(good, members.len(), words);
+    if members.is_empty() {
         message::annotate(&mut message, "no member holds a copy");
     }
     message

@@ -60,18 +60,19 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn of(kind: &Kind) -> Self {
-        let is_from_file = kind.schema.spec.is_none();
+    pub fn of(kind: &Kind, desired: &super::Desired) -> Self {
+        let is_manifest = matches!(desired, super::Desired::Manifest(_));
+        let is_built_in = kind.resource.kind.is_built_in();
+        let is_from_file = kind.schema.spec.is_none() || (is_manifest && is_built_in);
         // Kubernetes' own kinds have more defaults than a rule could list.
         let rule_has_all_defaults = kind.rule.spec_defaults.is_some() && !kind.schema.omits_zeros;
         let has_no_defaults = kind.resource.kind.is("", "ConfigMap");
         Self {
             allows_extra: (kind.rule.allow_extra_spec)
                 .unwrap_or(is_from_file && !rule_has_all_defaults && !has_no_defaults),
-            allows_dropped_zeros: is_from_file && kind.schema.omits_zeros,
-            knows_pod_defaults: kind.is_from_manifests
-                && kind.rule.allow_extra_spec.is_none()
-                && is_from_file,
+            allows_dropped_zeros: is_from_file
+                && (kind.schema.omits_zeros || (is_manifest && is_built_in)),
+            knows_pod_defaults: is_manifest && kind.rule.allow_extra_spec.is_none() && is_from_file,
             has_optional_selectors: kind.resource.kind.is("networking.k8s.io", "NetworkPolicy"),
             undefaulted: match kind.rule.allow_extra_spec {
                 None if kind.resource.kind.is("", "Service") => &NO_SERVICE_DEFAULTS,

@@ -33,6 +33,12 @@ impl Difference {
         }
     }
 
+    /// With the values, for any reader but the hub's status.
+    pub fn in_full(&self) -> String {
+        let values = self.field.as_ref().map(|it| format!(" ({it})"));
+        self.why.clone() + &values.unwrap_or_default()
+    }
+
     /// `original` is what the copy was compared with, such as "hub".
     pub fn at(path: &str, expected: &Value, actual: &Value, original: &str) -> Self {
         let skipped = match (expected.as_str(), actual.as_str()) {

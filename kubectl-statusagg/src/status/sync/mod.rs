@@ -5,7 +5,6 @@ mod desired;
 pub mod difference;
 mod pod_defaults;
 pub mod replicas;
-pub mod uncompared;
 
 use std::collections::BTreeMap;
 
@@ -36,6 +35,16 @@ pub fn stamp(copy: &Object) -> Option<i64> {
     copy.annotation(KARMADA_STAMP)?.parse().ok()
 }
 
+/// How a copy differs from the desired state, of whose replicas it should run its `share`.
+pub fn difference(
+    kind: &Kind,
+    desired: &Desired,
+    share: replicas::Share,
+    copy: &Object,
+) -> Option<Difference> {
+    compare(kind, desired, copy).or_else(|| replicas::difference(kind, desired, share, copy))
+}
+
 /// How a copy differs from its original, if it does. Replicas are `replicas::difference`'s.
 pub fn compare(kind: &Kind, desired: &Desired, copy: &Object) -> Option<Difference> {
     let original = desired.object()?;
@@ -58,7 +67,7 @@ pub fn compare(kind: &Kind, desired: &Desired, copy: &Object) -> Option<Differen
         }
     }
     forget_later_restart(&mut ours, &mut theirs);
-    let (path, expected, actual) = Comparison::of(kind).first_mismatch(&ours, &theirs)?;
+    let (path, expected, actual) = Comparison::of(kind, desired).first_mismatch(&ours, &theirs)?;
     let path = path.trim_start_matches('.');
     Some(Difference::at(path, expected, actual, desired.source()))
 }

@@ -133,7 +133,9 @@ fn the_sign_is_named() {
         ),
     ] {
         assert_eq!(
-            database().members(&[says]).judge().members[0].message,
+            database().members(&[says]).assess().members[0]
+                .judgement
+                .message,
             message
         );
     }

@@ -44,7 +44,7 @@ fn described(project: &str, fleet: &Fleet) -> String {
 fn every_fixture_gets_its_verdict_on_the_member_and_on_the_hub() {
     let mut wrong = Vec::new();
     for (project, fleet, verdict) in fixtures() {
-        let member = fleet.judge().members.remove(0);
+        let member = fleet.assess().members.remove(0).judgement;
         let on_hub = fleet.clone().aggregated().verdict_on_the_hub();
         if [member.verdict, on_hub] != [verdict; 2] || member.reason == "CheckFailed" {
             let case = described(project, &fleet);

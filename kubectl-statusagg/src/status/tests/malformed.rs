@@ -73,7 +73,7 @@ proptest! {
             fleet = fleet.member("lost", DOWN);
         }
 
-        prop_assert_eq!(fleet.judge().members.len(), fleet.members.len());
+        prop_assert_eq!(fleet.assess().members.len(), fleet.members.len());
         if let Ok(merged) = fleet.merge() {
             prop_assert!(merged.status.as_ref().is_none_or(Value::is_object));
             let fallback = merged.conditions_only(&crate::api::Object::new(fleet.hub.clone()));

@@ -43,8 +43,12 @@ fn an_objects_verdict_is_the_worst_of_its_members() {
             Healthy,
         ),
     ] {
-        let judged = database().members(&members).judge();
-        let verdicts: Vec<_> = judged.members.iter().map(|member| member.verdict).collect();
+        let judged = database().members(&members).assess();
+        let verdicts: Vec<_> = judged
+            .members
+            .iter()
+            .map(|member| member.verdict())
+            .collect();
         assert_eq!(
             (&verdicts[..], judged.verdict),
             (&each[..], verdict),
@@ -57,10 +61,14 @@ fn an_objects_verdict_is_the_worst_of_its_members() {
 fn a_failing_member_is_given_with_its_own_words() {
     let judged = database()
         .members(&["Ready=False NoDisk the volume is gone"])
-        .judge();
+        .assess();
     let member = &judged.members[0];
     assert_eq!(
-        [&member.name, &member.reason, &member.message],
+        [
+            &*member.name,
+            &member.judgement.reason,
+            &member.judgement.message
+        ],
         ["a", "NoDisk", "the volume is gone"]
     );
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use kubectl_statusagg::{
     api::{KindSchema, Object, Resource, Schema, Timestamp},
-    check::{self, Level, Related},
+    check::{self, Level},
     rules::{Kind, Rules, builtin},
     status::{
-        self, Allowance, CONTROLLER_NAME, Expect, Limit, MemberCopies, ObjectCopies, Reach,
-        Settings, Topology,
+        self, Allowance, CONTROLLER_NAME, Expect, FleetObject, Limit, MemberCopies, ObjectCopies,
+        Reach, Related, Settings,
     },
 };
 use proptest::{
@@ -175,6 +175,7 @@ fn copies_on(hub: &Object, index: usize, member: Member) -> MemberCopies {
         reach,
         copies,
         claimed: false,
+        missing_gateways: Vec::new(),
     }
 }
 
@@ -188,9 +189,8 @@ proptest! {
         allowed in 0..2usize,
     ) {
         let settings = Settings { expect, allow_unreachable: Allowance::UpTo(Limit::Count(allowed)), ..Settings::default() };
-        let (dump, mut related, mut topology) = (hub(), Related::default(), Topology::default());
+        let (dump, mut related) = (hub(), Related::default());
         for object in dump.0.as_object().unwrap().values().cloned().map(Object::new) {
-            topology.insert(&object);
             related.insert(object);
         }
         let mut hub = Object::new(dump.get(label)).with_status(Value::Null);
@@ -198,17 +198,18 @@ proptest! {
 
         for members in merges {
             let members = members.into_iter().enumerate().map(|(index, member)| copies_on(&hub, index, member)).collect();
-            let mut case = ObjectCopies { kind: kind.clone(), hub: hub.clone(), members, placement: None, has_own_specs: false, manifests: None, missing_gateways: Default::default() };
-            let merged = status::merge(&status::observe(&case, &settings), &topology, Timestamp::UNIX_EPOCH).unwrap();
+            let mut case = ObjectCopies { members, ..ObjectCopies::new(kind.clone(), hub.key(), Some(hub.clone())) };
+            let assess = |case: &ObjectCopies| status::assess(FleetObject::new(case, &settings), Timestamp::UNIX_EPOCH);
+            let merged = status::merge(&assess(&case), &hub, &settings, &related, Timestamp::UNIX_EPOCH).unwrap();
             if let Some(status) = merged.status {
                 hub = hub.with_status(status);
             }
-            case.hub = hub.clone();
-            let observed = status::observe(&case, &settings);
+            case.hub = Some(hub.clone());
+            let assessment = assess(&case);
             let mut result = check::audit(&kind, &hub, &related, CONTROLLER_NAME);
-            check::compare(&observed, &mut result);
+            check::compare(&assessment, &hub, CONTROLLER_NAME, &mut result);
 
-            let is_excused = |rule: &str| observed.has_lost_member() && ["status-placeholder", "status-stale"].contains(&rule);
+            let is_excused = |rule: &str| assessment.has_lost_member() && ["status-placeholder", "status-stale"].contains(&rule);
             result.findings.retain(|finding| finding.rule.level == Level::Error && !is_excused(finding.rule.name));
             prop_assert!(result.findings.is_empty(), "{:#?} in {}", result.findings, hub.status());
         }

@@ -10,13 +10,12 @@ use std::{
 use futures::{StreamExt, future::join_all, stream};
 
 use self::reader::Reader;
-use super::subject;
 use crate::{
     api::{Key, ObjectId},
     client::Cluster,
     fleet::cache::FleetCache,
     printers::{Item, View},
-    status::{self, MemberCopy, Settings, Verdict, health::causes::Causes},
+    status::{MemberCopy, Verdict, health::causes::Causes},
     terminal,
 };
 
@@ -42,8 +41,8 @@ struct Unhealthy<'a> {
 
 impl WithCauses {
     /// Asks the members side by side, and gives each one timeout for all its answers.
-    pub async fn read(view: Box<dyn View>, cache: &FleetCache, settings: &Settings) -> Self {
-        let mut copies = unhealthy_copies(cache, settings);
+    pub async fn read(view: Box<dyn View>, cache: &FleetCache) -> Self {
+        let mut copies = unhealthy_copies(cache);
         copies.sort_by_key(|it| Reverse(it.verdict));
         let left_out = copies.split_off(MOST_COPIES.min(copies.len()));
 
@@ -90,34 +89,19 @@ impl View for WithCauses {
 }
 
 /// Those that can be asked about: a member that is a file has no pods or events to give.
-fn unhealthy_copies<'a>(cache: &'a FleetCache, settings: &Settings) -> Vec<Unhealthy<'a>> {
-    let cluster_of = |member: &str| match cache.fleet.providers.is_empty() {
-        true => cache.fleet.hub_cluster(),
-        false => cache.client(member),
-    };
+fn unhealthy_copies(FleetCache { fleet, store, .. }: &FleetCache) -> Vec<Unhealthy<'_>> {
     let mut copies = Vec::new();
-    for object in cache.store.objects().filter(|_| cache.fleet.is_live()) {
-        let object = subject(object, &cache.fleet);
-        let observed = status::observe(&object, settings);
-        for (judged, member) in status::judge(&observed)
-            .members
-            .iter()
-            .zip(&observed.members)
-        {
-            let verdict = (judged.own_verdict.as_ref()).map_or(judged.verdict, |own| own.verdict);
-            let worst =
-                (member.statuses.iter()).max_by_key(|status| status::verdict_of_copy(status));
-            if let Some((status, cluster)) = worst.zip(cluster_of(member.name))
-                && verdict != Verdict::Healthy
+    for object in store.objects().filter(|_| fleet.is_live()) {
+        for member in fleet.assess(&object).members {
+            if let Some((worst, cluster)) = member.copies.first().zip(fleet.client(&member.name))
+                && worst.judgement.verdict != Verdict::Healthy
             {
+                let (copy, verdict) = (worst.copy.clone(), worst.judgement.verdict);
                 copies.push(Unhealthy {
-                    id: ObjectId {
-                        kind: object.kind.resource.kind.clone(),
-                        key: object.hub.key(),
-                    },
-                    member: member.name.to_owned(),
+                    id: object.id(),
+                    member: member.name.to_string(),
                     cluster,
-                    copy: status.copy.clone(),
+                    copy,
                     verdict,
                 });
             }

@@ -1,143 +1,199 @@
 //! `wait`: what is still waited for, kept current as the fleet changes.
 
-mod caveats;
-mod deletion;
 mod summary;
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use self::deletion::Deletion;
-pub use self::summary::Unmet;
-use super::subject;
-use crate::{
-    api::ObjectId,
-    fleet::{
-        Fleet,
-        cache::{FleetCache, Timeouts},
-        discovery,
-    },
-    status::{self, Goal, Holdup, Observed, Settings},
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
 };
+
+pub use self::summary::result;
+use crate::{
+    api::{Object, ObjectId},
+    fleet::{Fleet, cache::FleetCache},
+    status::{Blocker, Goal, ObjectCopies},
+};
+
+/// A blocker, with the object that it is about if there is one.
+pub type Unmet = (Option<ObjectId>, Blocker);
 
 pub struct Waiting {
     pub cache: FleetCache,
     goal: Goal,
-    settings: Settings,
-    deletion: Option<Deletion>,
-    /// For each selected object; `None` while a member has yet to be heard on it.
-    holdups: BTreeMap<ObjectId, Option<Vec<Holdup>>>,
+    objects: BTreeMap<ObjectId, Awaited>,
     /// The members that have been expected to hold some object.
-    expected: BTreeSet<String>,
+    expected: BTreeSet<Arc<str>>,
+    /// In the wrong namespace, everything looks deleted.
+    has_found_any: bool,
+}
+
+/// One selected object. What has once been waited for does not meet the goal by going away.
+#[derive(Default)]
+struct Awaited {
+    blockers: Vec<Blocker>,
+    /// The members that have yet to meet the goal, each with whether it has had a copy.
+    members: BTreeMap<Arc<str>, bool>,
+    /// A controller may replace it with another, or it was being deleted from the start.
+    may_go: bool,
+}
+
+impl Awaited {
+    fn new(copies: &ObjectCopies) -> Self {
+        let mut held = copies.members.iter().flat_map(|it| &it.copies).peekable();
+        let is_going = match &copies.hub {
+            Some(hub) => Object::is_terminating(hub),
+            None => held.peek().is_some() && held.all(|copy| copy.is_terminating()),
+        };
+        Self {
+            may_go: is_going || copies.is_transient(),
+            ..Self::default()
+        }
+    }
+
+    fn update(
+        &mut self,
+        goal: &Goal,
+        copies: &ObjectCopies,
+        fleet: &Fleet,
+        expected: &mut BTreeSet<Arc<str>>,
+    ) {
+        let assessment = fleet.assess(copies);
+        self.blockers = goal.blockers(&assessment);
+        let short = BTreeSet::from_iter(self.blockers.iter().map(|it| it.member.as_str()));
+        for member in assessment
+            .members
+            .iter()
+            .filter(|it| fleet.members.contains(&it.name))
+        {
+            expected.insert(member.name.clone());
+            if short.contains(&*member.name) {
+                *self.members.entry(member.name.clone()).or_default() |= !member.copies.is_empty();
+            } else if assessment.obstacle.is_none() {
+                self.members.remove(&member.name);
+            }
+        }
+        for (name, had_copy) in &self.members {
+            let why = match assessment.members.binary_search_by(|it| it.name.cmp(name)) {
+                Err(_) if !fleet.members.contains(name) => "is no longer among the members",
+                Err(_) if *had_copy && !self.may_go && !copies.is_placed() => {
+                    "no longer has a copy"
+                }
+                _ => continue,
+            };
+            (self.blockers).push(Blocker::new(
+                name,
+                format_args!("{why}, and had not met the goal"),
+            ));
+        }
+    }
 }
 
 impl Waiting {
-    pub fn start(
-        mut fleet: Fleet,
-        timeouts: Timeouts,
-        goal: Goal,
-        settings: Settings,
-    ) -> Result<Self, discovery::Error> {
-        let deletion = (goal == Goal::Delete).then(|| Deletion::prepare(&mut fleet));
-        let cache = match deletion {
-            Some(_) => FleetCache::watch_deletion(fleet, timeouts)?,
-            None => FleetCache::watch(fleet, timeouts)?,
-        };
-        Ok(Self {
+    pub fn new(cache: FleetCache, goal: Goal) -> Self {
+        Self {
             cache,
             goal,
-            settings,
-            deletion,
-            holdups: BTreeMap::new(),
+            objects: BTreeMap::new(),
             expected: BTreeSet::new(),
-        })
+            has_found_any: false,
+        }
     }
 
     /// Judges the objects that have changed since the last call.
     pub fn update(&mut self) {
-        let changed = self.cache.store.take_changed();
-        if let Some(deletion) = &mut self.deletion {
-            let holdups = deletion.holdups(&self.cache, &self.settings).into_iter();
-            self.holdups = holdups.map(|(id, holdups)| (id, Some(holdups))).collect();
-            return;
-        }
-        for (id, _) in changed {
-            self.holdups.remove(&id);
-            if self.cache.store.contains(&id) {
-                let judged = self.observe(&id, |observed| {
-                    let names = observed.members.iter().map(|member| member.name);
-                    let new = names.filter(|name| !self.expected.contains(*name));
-                    (
-                        self.goal.holdups(observed),
-                        Vec::from_iter(new.map(str::to_owned)),
-                    )
-                });
-                let (holdups, new) = judged.unzip();
-                self.expected.extend(new.into_iter().flatten());
-                self.holdups.insert(id, holdups);
+        let FleetCache { fleet, store, .. } = &mut self.cache;
+        for (id, copies) in store.take_changed_objects() {
+            match (copies, self.objects.get_mut(&id)) {
+                (Some(copies), _) if self.goal == Goal::Delete => {
+                    self.has_found_any |= copies.hub.is_some()
+                        || copies.members.iter().any(|it| !it.copies.is_empty());
+                    self.objects.entry(id).or_default().blockers =
+                        Blocker::of_deletion(&copies, &fleet.settings);
+                }
+                (Some(copies), _) => {
+                    let object = self
+                        .objects
+                        .entry(id)
+                        .or_insert_with(|| Awaited::new(&copies));
+                    object.update(&self.goal, &copies, fleet, &mut self.expected);
+                }
+                (None, Some(object)) if !object.may_go && !object.blockers.is_empty() => {
+                    object.blockers = vec![Blocker::new("", "is gone, and had not met the goal")];
+                }
+                (None, _) => drop(self.objects.remove(&id)),
             }
         }
     }
 
-    fn observe<T>(&self, id: &ObjectId, read: impl FnOnce(&Observed<'_>) -> T) -> Option<T> {
-        let object = subject(self.cache.store.object(id)?, &self.cache.fleet);
-        Some(read(&status::observe(&object, &self.settings)))
-    }
-
-    /// Whether every cluster has been heard on every object, or given up.
-    pub fn is_known(&self) -> bool {
-        self.cache.store.is_complete() && self.holdups.values().all(Option::is_some)
-    }
-
     /// How many members the goal is asked of.
     pub fn expected(&self) -> usize {
-        let members = self.cache.fleet.members.iter();
-        let is_expected = |name: &str| self.deletion.is_some() || self.expected.contains(name);
-        members.filter(|member| is_expected(&member.name)).count()
+        match self.goal {
+            Goal::Delete => self.cache.fleet.members.len(),
+            _ => self.expected.len(),
+        }
     }
 
     /// How many objects have met the goal on every member, and how many there are.
     pub fn progress(&self) -> (usize, usize) {
-        let known = self.holdups.values().flatten();
-        (known.filter(|it| it.is_empty()).count(), self.holdups.len())
+        let done = self.objects.values().filter(|it| it.blockers.is_empty());
+        (done.count(), self.objects.len())
     }
 
     /// Each thing that is being waited for.
     pub fn unmet(&self) -> Vec<Unmet> {
         let FleetCache { fleet, store, .. } = &self.cache;
-        let general = |why: &str| Unmet::new(None, Holdup::new("", why));
-        let of_object = |id: &ObjectId, why: &str| Unmet::new(Some(id), Holdup::new("", why));
+        let general = |why: &str| (None, Blocker::new("", why));
         if store.hub_error().is_some() {
             return vec![general("the hub to answer")];
         }
         if !store.is_complete() {
-            return vec![general("the hub and the members to be read")];
+            let unheard = store
+                .unheard()
+                .map(|name| general(&format!("{name} to answer")));
+            return match Vec::from_iter(unheard) {
+                none if none.is_empty() => vec![general("the hub and the members to be read")],
+                members => members,
+            };
         }
-        let mut unmet = Vec::new();
-        for (id, holdups) in &self.holdups {
-            match holdups {
-                Some(all) => unmet.extend(all.iter().map(|it| Unmet::new(Some(id), it.clone()))),
-                None => unmet.push(of_object(id, "its copies to be read")),
-            }
+        let mut unmet = Vec::from_iter(
+            store
+                .unread_lists()
+                .map(|it| general(&format!("{it} to be read"))),
+        );
+        for (id, object) in &self.objects {
+            unmet.extend(
+                object
+                    .blockers
+                    .iter()
+                    .map(|it| (Some(id.clone()), it.clone())),
+            );
         }
-        if self.deletion.is_some() {
+        if self.goal == Goal::Delete {
             // With no object in sight, a silent member may still have one.
-            let inventories = store.inventories().filter(|_| unmet.is_empty());
-            let silent = inventories.map(|it| deletion::unreachable(it, &self.settings));
+            let silent = store.inventories().filter(|_| unmet.is_empty()).map(|it| {
+                Blocker::of_silence(
+                    it.members.values().map(|it| (&*it.name, &it.reach)),
+                    &fleet.settings,
+                )
+            });
             let silent = silent.max_by_key(Vec::len).unwrap_or_default();
-            unmet.extend(silent.into_iter().map(|holdup| Unmet::new(None, holdup)));
+            unmet.extend(silent.into_iter().map(|blocker| (None, blocker)));
             return unmet;
         }
-        let not_found = format!("not found {}", fleet.place_of_objects());
-        unmet.extend(store.not_found().map(|id| of_object(&id, &not_found)));
-        if let Some(namespace) = fleet.empty_namespace(store.inventories()) {
+        let not_found = Blocker::new("", format_args!("not found {}", fleet.origin.place()));
+        let never_seen = store
+            .not_found()
+            .filter(|id| !self.objects.contains_key(id));
+        unmet.extend(never_seen.map(|id| (Some(id), not_found.clone())));
+        if let Some(namespace) = self.cache.empty_namespace() {
             unmet.push(general(&format!(
                 "any object in namespace {namespace}: none is selected"
             )));
-        } else if unmet.is_empty() && self.holdups.is_empty() {
+        } else if unmet.is_empty() && self.objects.is_empty() {
             unmet.push(general("any object: none is selected"));
         }
         // Only the first lines are shown, and a failure is what the reader is looking for.
-        unmet.sort_by_key(|it| (!it.holdup.is_failing, !it.holdup.member.is_empty()));
+        unmet.sort_by_key(|(_, it)| (!it.is_failing, !it.member.is_empty()));
         unmet
     }
 }

@@ -1,52 +1,24 @@
 //! What `wait` prints when it ends.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::Waiting;
+use super::{Unmet, Waiting};
 use crate::{
-    api::ObjectId,
+    api::{ObjectId, text},
     cmd::report,
     printers::Item,
-    status::{Ending, Goal, Holdup},
+    status::{Blocker, Ending, Goal},
     terminal,
 };
 
 /// More than this many lines would push the first ones off the screen.
 const MOST_LINES: usize = 20;
 
-/// A holdup, with the object that it is about if there is one.
-pub struct Unmet {
-    object: Option<ObjectId>,
-    pub holdup: Holdup,
-}
-
-impl Unmet {
-    pub(super) fn new(object: Option<&ObjectId>, holdup: Holdup) -> Self {
-        Self {
-            object: object.cloned(),
-            holdup,
-        }
-    }
-
-    fn to_json(&self) -> Value {
-        let ObjectId { kind, key } = self.object.clone().unwrap_or_default();
-        json!({
-            "group": kind.group,
-            "kind": kind.kind,
-            "namespace": key.namespace,
-            "name": key.name,
-            "member": self.holdup.member,
-            "message": self.holdup.why,
-        })
-    }
-}
-
 impl Waiting {
     /// `deployment.apps/web on edge-2: RollingOut: 1 of 2 replicas are updated`.
-    pub fn line(&self, Unmet { object, holdup }: &Unmet) -> String {
-        let Holdup { member, why, .. } = holdup;
+    pub fn line(&self, (object, Blocker { member, why, .. }): &Unmet) -> String {
         match (object.as_ref().map(|id| self.name(id)), member.as_str()) {
             (None, "") => why.clone(),
             (None, member) => format!("{member}: {why}"),
@@ -55,27 +27,25 @@ impl Waiting {
         }
     }
 
-    pub(super) fn name(&self, ObjectId { kind, key }: &ObjectId) -> String {
-        if self.cache.fleet.selection.all_namespaces && !key.namespace.is_empty() {
-            format!("{kind}/{} (namespace {})", key.name, key.namespace)
-        } else {
-            format!("{kind}/{}", key.name)
+    fn name(&self, ObjectId { kind, key }: &ObjectId) -> String {
+        match self.cache.fleet.selection.all_namespaces && !key.namespace.is_empty() {
+            true => format!("{kind}/{} (namespace {})", key.name, key.namespace),
+            false => format!("{kind}/{}", key.name),
         }
     }
 
-    /// Says on stderr what the result does not cover, and who fell short.
-    pub async fn explain(&self, ending: Ending, unmet: &[Unmet]) {
+    /// Says on stderr what the user left out, and who fell short.
+    pub fn explain(&self, ending: Ending, unmet: &[Unmet]) {
         report::say_left_out(&self.cache.fleet);
         report::note_stored_merges(&self.cache);
-        self.say_caveats();
-        let is_empty = self.is_known() && self.cache.store.count() == 0;
-        if is_empty && self.goal != Goal::Delete {
-            report::suggest_no_hub(&self.cache).await;
+        match self.goal {
+            Goal::Delete => self.say_if_none_was_found(),
+            _ => self.say_switched_off(),
         }
         match ending {
             Ending::Met if unmet.is_empty() => return,
             Ending::Met => {
-                let members = BTreeSet::from_iter(unmet.iter().map(|it| it.holdup.member.as_str()));
+                let members = BTreeSet::from_iter(unmet.iter().map(|(_, it)| it.member.as_str()));
                 let members = Vec::from_iter(members).join(", ");
                 terminal::warn(format_args!(
                     "--allow-unhealthy lets this pass without {members}:"
@@ -99,20 +69,90 @@ impl Waiting {
         }
     }
 
+    fn say_if_none_was_found(&self) {
+        let named = self.objects.keys().map(|id| &id.key.namespace);
+        let scoped = self
+            .cache
+            .fleet
+            .targets
+            .iter()
+            .map(|it| &it.scope.namespace);
+        let place =
+            (named.chain(scoped).find(|it| !it.is_empty())).map(|it| format!(" in namespace {it}"));
+        if !self.has_found_any {
+            let place = place.unwrap_or_default();
+            terminal::note(format_args!(
+                "None of the objects was found{place}, even when the wait began."
+            ));
+        }
+    }
+
+    /// Names the objects whose comparison the user has switched off, in whole or in part.
+    fn say_switched_off(&self) {
+        let (fleet, store) = (&self.cache.fleet, &self.cache.store);
+        let mut ways: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for id in self.objects.keys() {
+            let is_claimed =
+                || (store.object(id).iter().flat_map(|it| &it.members)).any(|it| it.claimed);
+            let way = match store.target(&id.kind) {
+                _ if !fleet.settings.compare_specs => "--sync ignore is set",
+                Some(it) if it.matcher.is_indirect() && is_claimed() => {
+                    "copies are matched by owner or label"
+                }
+                _ if fleet.rules.ignores_fields(&id.kind) => "a rule ignores some fields",
+                _ => continue,
+            };
+            ways.entry(way).or_default().push(self.name(id));
+        }
+        for (way, names) in ways {
+            let names = text::shorten(&names.join(", "), 1024).into_owned();
+            terminal::note(format_args!(
+                "Specs were not compared in full: {way}, for {names}."
+            ));
+        }
+        let with_manifests = store
+            .manifests
+            .members()
+            .filter(|_| !self.expected.is_empty());
+        for member in with_manifests.filter(|it| !self.expected.contains(*it)) {
+            terminal::warn(format_args!(
+                "{member} was not judged, because its manifests have none of the selected objects"
+            ));
+        }
+    }
+
     /// A line for each object, as `kubectl wait` prints it.
     pub fn print_met(&self) {
-        for id in self.holdups.keys() {
+        for id in self.objects.keys() {
             terminal::print_line(format_args!("{} condition met", self.name(id)));
         }
     }
 
     /// The result, with the items of `get -o json`.
     pub fn to_json(&self, ending: Ending, unmet: &[Unmet]) -> Value {
-        let ids = self.holdups.keys().filter(|_| self.goal != Goal::Delete);
-        json!({
-            "result": ending,
-            "unmet": Vec::from_iter(unmet.iter().map(Unmet::to_json)),
-            "items": Vec::from_iter(ids.filter_map(|id| self.observe(id, Item::of))),
-        })
+        let ids = self.objects.keys().filter(|_| self.goal != Goal::Delete);
+        let objects = ids.filter_map(|id| self.cache.store.object(id));
+        result(
+            ending,
+            unmet,
+            objects
+                .map(|it| Item::of(&self.cache.fleet.assess(&it)))
+                .collect(),
+        )
     }
+}
+
+pub fn result(ending: Ending, unmet: &[Unmet], items: Vec<Item>) -> Value {
+    let unmet = unmet.iter().map(|(object, blocker)| {
+        let ObjectId { kind, key } = object.clone().unwrap_or_default();
+        json!({
+            "group": kind.group,
+            "kind": kind.kind,
+            "namespace": key.namespace,
+            "name": key.name,
+            "member": blocker.member,
+            "message": blocker.why,
+        })
+    });
+    json!({"result": ending, "unmet": Vec::from_iter(unmet), "items": items})
 }

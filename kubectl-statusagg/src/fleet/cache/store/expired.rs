@@ -37,7 +37,7 @@ impl ExpiredCopies {
             return false;
         };
         let owner = matcher.claim(&job).unwrap_or_else(|| key.clone());
-        let is_kept = inventory.hub.contains_key(&owner) && is_due_to_expire(&job);
+        let is_kept = inventory.objects.contains_key(&owner) && is_due_to_expire(&job);
         if is_kept {
             let copy = (store.name.clone(), key.clone());
             let kept = self.0.entry(owner).or_default();

@@ -1,20 +1,20 @@
 //! Which Gateways exist, on the hub and on each member.
 //!
 //! A controller forgets a route whose Gateway is deleted, and may leave it Accepted. So where the
-//! hub has a route's Gateway, the members are asked for theirs. What cannot be read proves nothing,
-//! and makes no cluster unreachable.
+//! hub has a route's Gateway, the members are asked for theirs. With no hub, they are held to the
+//! Gateways that any of them has had. What cannot be read proves nothing, and is no outage.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
 };
 
-use super::{Command, List, ListId, Store, Subject, WatchEvent};
+use super::{Command, List, ListId, Purpose, Store, Subject, WatchEvent};
 use crate::{
-    api::{GroupKind, Key, Object, Packed, Reference, Resource},
+    api::{GATEWAY_API, GroupKind, Key, Object, Packed, Reference, Resource},
     client::Query,
     fleet::members::Source,
-    rules::Shape,
+    rules::{Shape, builtin},
     status::ObjectCopies,
 };
 
@@ -25,10 +25,12 @@ type ClusterName = Option<Arc<str>>;
 #[derive(Default)]
 pub(super) struct Gateways {
     resource: Option<Arc<Resource>>,
-    followed_on_hub: BTreeSet<String>,
+    followed: BTreeSet<String>,
     followed_on_members: BTreeSet<String>,
     /// For each cluster and each namespace that it has listed.
     known: BTreeMap<ClusterName, BTreeMap<String, BTreeSet<Key>>>,
+    /// With no live hub, those in the files and those that a member has had.
+    seen: Option<BTreeSet<Key>>,
     has_warned: bool,
 }
 
@@ -40,30 +42,39 @@ impl Gateways {
         Some(keys.contains(gateway))
     }
 
-    /// Tells a route which of its parents the hub has and a member lacks.
+    /// Tells each member of a route which of its parents should exist there, and do not.
     pub fn mark_missing(&self, route: &mut ObjectCopies) {
         if self.followed_on_members.is_empty() || route.kind.shape() != Shape::Route {
             return;
         }
-        let parents = gateways_of(&route.hub).filter(|it| self.exists(&None, it) == Some(true));
-        for parent in parents {
-            // A copy that is matched by owner or label may name its parents in another way.
-            for held in route.members.iter().filter(|held| !held.claimed) {
-                if self.exists(&Some(held.member.clone()), &parent) == Some(false) {
-                    let missing = route.missing_gateways.entry(held.member.clone());
-                    missing.or_default().push(parent.clone());
-                }
-            }
+        let on_hub = route
+            .hub
+            .as_ref()
+            .map(|hub| Vec::from_iter(gateways_of(hub)));
+        let should_exist = |gateway: &Key| match &self.seen {
+            Some(seen) => seen.contains(gateway),
+            None => self.exists(&None, gateway) == Some(true),
+        };
+        // A copy that is matched by owner or label may name its parents in another way.
+        for held in route.members.iter_mut().filter(|held| !held.claimed) {
+            let cluster = Some(held.member.clone());
+            let is_lost = |it: &Key| should_exist(it) && self.exists(&cluster, it) == Some(false);
+            held.missing_gateways = match (&on_hub, &self.seen) {
+                (Some(parents), _) => parents.iter().filter(|it| is_lost(it)).cloned().collect(),
+                // Nearly always none is lost, and then no copy has to be parsed.
+                (None, Some(seen)) if seen.iter().any(is_lost) => held
+                    .copies
+                    .iter()
+                    .flat_map(|it| gateways_of(it))
+                    .filter(is_lost)
+                    .collect(),
+                (None, _) => continue,
+            };
         }
     }
 
-    /// Forgets one cluster's Gateways. With the hub's, all has to be followed anew.
-    pub fn forget(&mut self, cluster: &ClusterName) {
-        self.known.remove(cluster);
-        if cluster.is_none() {
-            self.followed_on_hub.clear();
-            self.followed_on_members.clear();
-        }
+    pub fn forget(&mut self, member: &Arc<str>) {
+        self.known.remove(&Some(member.clone()));
     }
 }
 
@@ -73,17 +84,34 @@ fn gateways_of(route: &Object) -> impl Iterator<Item = Key> + use<> {
 }
 
 impl Store {
-    /// Says how the hub serves Gateways, if it does.
-    pub fn serve_gateways(&mut self, resource: Option<&Resource>) {
-        self.gateways.resource = resource.cloned().map(Arc::new);
+    /// Learns how Gateways are served from the hub's resources, or with `None` that it is not live.
+    pub fn serve_gateways(&mut self, served: Option<&[Resource]>) {
+        let is_it = |kind: &GroupKind| kind.is(GATEWAY_API, "Gateway");
+        let resource = match served {
+            Some(served) => served.iter().find(|it| is_it(&it.kind)).cloned(),
+            None => builtin::known_kinds()
+                .map(|(it, _)| it)
+                .find(|it| is_it(&it.kind)),
+        };
+        let in_files = (self.origin.objects().iter()).filter(|it| is_it(&it.group_kind()));
+        self.gateways.resource = resource.map(Arc::new);
+        self.gateways.seen = served
+            .is_none()
+            .then(|| in_files.map(Object::key).collect());
     }
 
-    /// Follows the hub's Gateways wherever the routes in an event of the hub's have a parent.
-    pub(super) fn follow_parents(&mut self, kind: &GroupKind, query: &Query, event: &WatchEvent) {
-        let is_route =
-            (self.kinds.get(kind)).is_some_and(|it| it.target.kind.shape() == Shape::Route);
+    /// Follows the Gateways wherever the routes in an event have a parent.
+    pub(super) fn follow_parents(
+        &mut self,
+        List {
+            resource, query, ..
+        }: &List,
+        event: &WatchEvent,
+    ) {
+        let is_route = (self.kinds.get(&resource.kind))
+            .is_some_and(|it| it.target.kind.shape() == Shape::Route);
         let is_needed = is_route && self.gateways.resource.is_some() && !self.members.is_empty();
-        if !is_needed || self.gateways.followed_on_hub.contains("") {
+        if !is_needed || self.purpose == Purpose::Deletion || self.gateways.followed.contains("") {
             return;
         }
         let parents: Vec<Key> = match event {
@@ -99,8 +127,22 @@ impl Store {
                 true => String::new(),
                 false => parent.namespace,
             };
-            if self.gateways.followed_on_hub.insert(namespace.clone()) {
-                self.list_gateways(None, &namespace);
+            match self.gateways.followed.insert(namespace.clone()) {
+                true if self.gateways.seen.is_some() => self.follow_on_members(&namespace),
+                true => self.list_gateways(None, &namespace),
+                false => {}
+            }
+        }
+    }
+
+    fn follow_on_members(&mut self, namespace: &str) {
+        if self
+            .gateways
+            .followed_on_members
+            .insert(namespace.to_owned())
+        {
+            for member in Vec::from_iter(self.members.keys().cloned()) {
+                self.list_gateways(Some(member), namespace);
             }
         }
     }
@@ -123,13 +165,9 @@ impl Store {
             Some(member) => self.members[member].narrow(&resource, query),
             None => vec![query],
         };
-        let start = |query| {
-            let (subject, resource) = (Subject::Gateways(cluster.clone()), resource.clone());
-            self.lists.start(List {
-                subject,
-                resource,
-                query,
-            })
+        let start = |it| {
+            self.lists
+                .start(List::new(Subject::Gateways(cluster.clone()), &resource, it))
         };
         let started: Vec<ListId> = queries.into_iter().map(start).collect();
         // A first result waits for the list. Later ones do not, or one silent member would stop them.
@@ -171,11 +209,11 @@ impl Store {
             }
         };
 
-        let has_any = listed.get(namespace).is_some_and(|all| !all.is_empty());
-        if cluster.is_none() && has_any && gateways.followed_on_members.insert(namespace.clone()) {
-            for member in Vec::from_iter(self.members.keys().cloned()) {
-                self.list_gateways(Some(member), namespace);
-            }
+        let here = listed.get(namespace).into_iter().flatten();
+        match &mut gateways.seen {
+            Some(seen) => seen.extend(here.cloned()),
+            None if cluster.is_none() && here.count() > 0 => self.follow_on_members(namespace),
+            None => {}
         }
         if is_answer {
             self.lists.record(id, &WatchEvent::NotServed);

@@ -6,13 +6,16 @@ use std::{
 };
 
 use super::{
-    CopyChange, ListId, Trigger, WatchEvent, expired::ExpiredCopies, unlabeled::UnlabeledCopies,
+    ListId, Purpose, Trigger, WatchEvent, expired::ExpiredCopies, unlabeled::UnlabeledCopies,
 };
 use crate::{
     api::{Key, Object, Packed, Resource},
     client::Query,
-    fleet::discovery::Target,
-    status::{Inventory, Reach},
+    fleet::{
+        Origin,
+        discovery::{Scope, Target},
+    },
+    status::{CopyChange, Inventory, Reach},
 };
 
 /// One kind, with what is needed beside its inventory to keep that current.
@@ -20,8 +23,12 @@ pub struct KindStore {
     pub target: Target,
     pub resource: Arc<Resource>,
     pub inventory: Inventory,
-    /// There is no hub, and the members' copies stand in for its objects.
-    pub is_union: bool,
+    /// What is selected. The target's own scope says what is listed, which may be more.
+    pub scope: Scope,
+    /// A member's selected copy is enough for its object to exist.
+    pub finds_objects: bool,
+    /// An object stays selected when it is gone, as its deletion is being waited for.
+    keeps_objects: bool,
     /// Whether the members are asked for this kind.
     pub is_followed: bool,
     /// Its objects have no result until these have been heard.
@@ -42,11 +49,19 @@ fn version(object: &Object) -> Option<u64> {
 }
 
 impl KindStore {
-    pub fn new(target: Target, is_union: bool) -> Self {
+    pub fn new(mut target: Target, purpose: Purpose, origin: &Origin) -> Self {
+        let (scope, keeps_objects) = (target.scope.clone(), purpose == Purpose::Deletion);
+        // A copy that lacks the selected labels has to go too.
+        if keeps_objects {
+            target.scope.selector = Default::default();
+        }
         Self {
             resource: Arc::new(target.kind.resource.clone()),
             inventory: Inventory::new(target.kind.clone()),
-            is_union,
+            scope,
+            finds_objects: matches!(origin, Origin::Members)
+                || (keeps_objects && matches!(origin, Origin::Hub)),
+            keeps_objects,
             is_followed: false,
             awaited: BTreeSet::new(),
             unlabeled: BTreeMap::new(),
@@ -77,7 +92,7 @@ impl KindStore {
 
     pub fn take_changed(&mut self) -> BTreeMap<Key, Trigger> {
         if std::mem::take(&mut self.has_all_changed) {
-            self.touch(self.inventory.hub.keys().cloned().collect::<Vec<Key>>());
+            self.touch(self.inventory.objects.keys().cloned().collect::<Vec<Key>>());
         }
         std::mem::take(&mut self.changed)
     }
@@ -85,13 +100,13 @@ impl KindStore {
     /// Takes in the result of our own write, so that the next one does not start from before it.
     pub fn wrote(&mut self, object: Object) {
         let key = object.key();
-        let known = self.inventory.hub.get(&key).map(Packed::unpack);
+        let known = self.on_hub(&key);
         let known = known.filter(|known| known.metadata()["uid"] == object.metadata()["uid"]);
         if let Some((known, new)) = known.as_ref().and_then(version).zip(version(&object))
             && known < new
         {
             self.written.insert(key, new);
-            self.target.insert(&mut self.inventory, object);
+            self.keep(object);
         }
     }
 
@@ -117,7 +132,11 @@ impl KindStore {
     }
 
     fn relist_hub(&mut self, query: &Query, objects: &[Packed]) {
-        let known = self.inventory.hub.keys().chain(&self.inventory.unselected);
+        let known = self
+            .inventory
+            .objects
+            .keys()
+            .chain(&self.inventory.unselected);
         let mut gone: BTreeSet<Key> = known.filter(|key| query.covers(key)).cloned().collect();
         for object in objects.iter().map(Packed::unpack) {
             gone.remove(&object.key());
@@ -131,25 +150,29 @@ impl KindStore {
 
     pub(super) fn insert_on_hub(&mut self, object: Object) {
         let key = object.key();
-        let old = self.inventory.hub.get(&key).map(Packed::unpack);
+        let old = self.on_hub(&key);
         let is_new = old.is_none() && !self.inventory.unselected.contains(&key);
         if (old.as_ref()).is_some_and(|old| old.metadata()["uid"] != object.metadata()["uid"]) {
             self.expired.forget(&mut self.inventory, &key);
         }
         let only_status = old.is_some_and(|old| {
             let same = |field: &str| old.metadata()[field] == object.metadata()[field];
-            ["uid", "generation", "annotations"].into_iter().all(same) && old.has_spec_of(&object)
+            [
+                "uid",
+                "generation",
+                "labels",
+                "annotations",
+                "deletionTimestamp",
+            ]
+            .into_iter()
+            .all(same)
+                && old.has_content_of(&object)
         });
-        self.target.insert(&mut self.inventory, object);
+        self.keep(object);
         if is_new {
-            self.touch_namesakes_of_claimants(&key);
+            self.requeue_name_matches(&key);
         }
-        for (member, unlabeled) in &mut self.unlabeled {
-            let store = self.inventory.members.get(member);
-            if self.inventory.hub.contains_key(&key) && store.is_some_and(|it| !it.holds(&key)) {
-                unlabeled.add(&key);
-            }
-        }
+        self.expect_copies(&key);
         let trigger = if only_status {
             Trigger::HubStatus
         } else {
@@ -159,8 +182,74 @@ impl KindStore {
         *known = trigger.max(*known);
     }
 
-    pub(super) fn remove_from_hub(&mut self, key: &Key) {
-        self.inventory.hub.remove(key);
+    fn on_hub(&self, key: &Key) -> Option<Object> {
+        Some(self.inventory.objects.get(key)?.as_ref()?.unpack())
+    }
+
+    /// Puts a hub object where it belongs in the inventory, in place of what was known of it.
+    fn keep(&mut self, object: Object) {
+        let (
+            key,
+            Inventory {
+                objects,
+                unselected,
+                ..
+            },
+        ) = (object.key(), &mut self.inventory);
+        if self.scope.selects(&object) || (self.keeps_objects && objects.contains_key(&key)) {
+            unselected.remove(&key);
+            objects.insert(key, Some(object.with_status_managers_only().pack()));
+        } else {
+            objects.remove(&key);
+            unselected.extend(self.target.matcher.is_indirect().then_some(key));
+        }
+    }
+
+    /// Selects an object that no hub has listed.
+    pub(super) fn add(&mut self, key: Key) {
+        if !self.inventory.objects.contains_key(&key) {
+            self.inventory.objects.insert(key.clone(), None);
+            self.expect_copies(&key);
+            self.touch([key]);
+        }
+    }
+
+    pub(super) fn add_object_of(&mut self, copy: &Object) {
+        let key = self
+            .target
+            .matcher
+            .claim(copy)
+            .unwrap_or_else(|| copy.key());
+        if self.scope.selects_as(&key, copy) {
+            self.add(key);
+        }
+    }
+
+    /// Drops an object whose last selected copy has gone. The last copies of a member that is down
+    /// count, so that their objects stay and show as Unknown.
+    pub(super) fn prune(&mut self, key: &Key) {
+        let mut copies = (self.inventory.members.values()).filter_map(|store| store.get(key));
+        let may_go =
+            self.finds_objects && !self.keeps_objects && self.inventory.objects.contains_key(key);
+        if may_go && !copies.any(|copy| self.scope.selects(&copy)) {
+            self.remove_from_hub(key);
+        }
+    }
+
+    /// Has the members whose lists do not show a selected object asked for it by name.
+    fn expect_copies(&mut self, key: &Key) {
+        for (member, unlabeled) in &mut self.unlabeled {
+            let store = self.inventory.members.get(member);
+            if self.inventory.objects.contains_key(key) && store.is_some_and(|it| !it.holds(key)) {
+                unlabeled.add(key);
+            }
+        }
+    }
+
+    fn remove_from_hub(&mut self, key: &Key) {
+        if self.inventory.objects.remove(key).is_some() && self.keeps_objects {
+            self.inventory.objects.insert(key.clone(), None);
+        }
         self.inventory.unselected.remove(key);
         self.written.remove(key);
         self.expired.forget(&mut self.inventory, key);
@@ -171,12 +260,12 @@ impl KindStore {
                 store.remove(key);
             }
         }
-        self.touch_namesakes_of_claimants(key);
+        self.requeue_name_matches(key);
         self.touch([key.clone()]);
     }
 
     /// A copy goes by its name only while the owner that it names does not exist.
-    fn touch_namesakes_of_claimants(&mut self, owner: &Key) {
+    fn requeue_name_matches(&mut self, owner: &Key) {
         if self.target.matcher.is_indirect() {
             let stores = self.inventory.members.values();
             let claimants = stores.flat_map(|store| store.claimants(owner));
@@ -243,16 +332,16 @@ impl KindStore {
             self.unlabeled.entry(member.clone()).or_default();
             gone.extend(
                 self.inventory
-                    .hub
+                    .objects
                     .keys()
                     .filter(|key| query.covers(key))
                     .cloned(),
             );
         }
-        let keeps_all = keeps_all || self.is_union || self.target.matcher.is_indirect();
+        let keeps_all = keeps_all || self.finds_objects || self.target.matcher.is_indirect();
         for copy in listed.into_iter().map(|copy| copy.unpack()) {
             let key = copy.key();
-            if keeps_all || self.inventory.hub.contains_key(&key) {
+            if keeps_all || self.inventory.objects.contains_key(&key) {
                 gone.remove(&key);
                 self.insert_copy(member, copy);
             }
@@ -266,7 +355,9 @@ impl KindStore {
             return;
         }
         self.expired.revive(&self.target.matcher, member, &copy);
-        self.add_to_union(&copy);
+        if self.finds_objects {
+            self.add_object_of(&copy);
+        }
         let was_unlabeled = self
             .unlabeled
             .get_mut(member)
@@ -278,15 +369,17 @@ impl KindStore {
     }
 
     fn keeps_expired(&mut self, member: &str, key: &Key) -> bool {
-        self.expired
-            .keep(&self.inventory, &self.target.matcher, member, key)
+        !self.keeps_objects
+            && self
+                .expired
+                .keep(&self.inventory, &self.target.matcher, member, key)
     }
 
     fn remove_copy(&mut self, member: &str, key: &Key) {
         if self.keeps_expired(member, key) {
             return;
         }
-        let is_selected = self.inventory.hub.contains_key(key);
+        let is_selected = self.inventory.objects.contains_key(key);
         if let Some(unlabeled) = self.unlabeled.get_mut(member).filter(|_| is_selected) {
             // It may only have lost its label. If it had none already, what is known of it is old.
             unlabeled.remove(key);
@@ -294,7 +387,7 @@ impl KindStore {
         } else if let Some(store) = self.inventory.members.get_mut(member) {
             let affected = store.remove(key);
             self.touch(affected);
-            self.prune_union(key);
+            self.prune(key);
         }
     }
 
@@ -317,7 +410,7 @@ impl KindStore {
                     None => store.remove(&key),
                 };
                 self.touch(affected.into_iter().chain(was_open.then(|| key.clone())));
-                self.prune_union(&key);
+                self.prune(&key);
             }
         }
     }

@@ -49,6 +49,14 @@ pub struct List {
 }
 
 impl List {
+    pub fn new(subject: Subject, resource: &Arc<Resource>, query: Query) -> Self {
+        Self {
+            subject,
+            resource: resource.clone(),
+            query,
+        }
+    }
+
     /// Whether it reads a selected kind's objects or their copies.
     pub fn is_of(&self, kind: &GroupKind) -> bool {
         self.resource.kind == *kind && !matches!(self.subject, Subject::Gateways(_))
@@ -58,15 +66,22 @@ impl List {
 /// What the store asks of the cache.
 #[derive(Debug)]
 pub enum Command {
-    Start(ListId, List),
-    /// Read these objects of a list, once.
-    LookUp(ListId, List, BTreeSet<Key>),
+    Read(ListId, List, Reading),
     Stop(ListId),
     /// A cluster has stopped answering, or there is more to say of why.
     ReportLost(client::Error),
     /// A member, or with `None` the hub, answers again.
     ReportBack(Option<Arc<str>>),
     Warn(String),
+}
+
+#[derive(Debug)]
+pub enum Reading {
+    First,
+    /// In place of the reading that is under way.
+    Again,
+    /// These objects of the list, once.
+    Only(BTreeSet<Key>),
 }
 
 #[derive(Debug)]
@@ -98,8 +113,38 @@ impl Lists {
     pub fn start(&mut self, list: List) -> ListId {
         let id = self.add(list.clone(), State::Unheard);
         self.unheard += 1;
-        self.commands.push(Command::Start(id, list));
+        self.commands.push(Command::Read(id, list, Reading::First));
         id
+    }
+
+    /// Reads every list again, or only those of the clusters that answer.
+    pub fn reread(&mut self, even_if_down: bool) {
+        let clusters = self
+            .by_cluster
+            .iter()
+            .filter(|(it, _)| even_if_down || self.error(it.as_ref()).is_none());
+        for id in Vec::from_iter(clusters.flat_map(|(_, ids)| ids).copied()) {
+            if let Some(entry) = self.entries.get_mut(&id)
+                && !matches!(entry.list.subject, Subject::Unlabeled(_))
+                && !matches!(
+                    std::mem::replace(&mut entry.state, State::Unheard),
+                    State::Unheard
+                )
+            {
+                self.unheard += 1;
+                self.commands
+                    .push(Command::Read(id, entry.list.clone(), Reading::Again));
+            }
+        }
+    }
+
+    /// The members with a list that has been neither read nor given up.
+    pub fn unheard(&self) -> impl Iterator<Item = &Arc<str>> {
+        let is_unheard = |it: &&Arc<str>| {
+            self.on(Some(it))
+                .any(|(_, it)| matches!(it.state, State::Unheard))
+        };
+        self.by_cluster.keys().flatten().filter(is_unheard)
     }
 
     /// Starts a look-up, under the same id as the member's last one for this kind.
@@ -110,7 +155,8 @@ impl Lists {
             .find(|(_, entry)| is_it(&entry.list));
         let known = known.map(|(id, _)| id);
         let id = known.unwrap_or_else(|| self.add(list.clone(), State::Listed));
-        self.commands.push(Command::LookUp(id, list, keys));
+        self.commands
+            .push(Command::Read(id, list, Reading::Only(keys)));
     }
 
     fn add(&mut self, list: List, state: State) -> ListId {

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::{List, ListId, Store, Subject, kind::KindStore, lists::Lists};
 use crate::{
-    api::GroupKind,
-    fleet::members::{Member, MemberEvent, Source},
+    fleet::members::{Member, MemberEvent, Source, dumps::Stores},
     status::{MemberStore, Reach},
 };
 
@@ -17,20 +16,20 @@ impl Store {
         member: &Member,
     ) -> Vec<ListId> {
         let store = kind.inventory.members.entry(member.name.clone());
-        store.or_insert_with(|| {
-            let mut store = MemberStore::new(&member.name, kind.target.matcher.clone());
-            store.is_read = false;
-            store
-        });
+        let store =
+            store.or_insert_with(|| MemberStore::new(&member.name, kind.target.matcher.clone()));
+        // Nothing is True of the fleet from the moment that a member is listed, until it has answered.
+        (store.is_read, store.reach) =
+            (false, Reach::Unreachable("has not answered yet".to_owned()));
+        kind.has_all_changed = true;
         match member.source {
             Source::Live(_) if kind.is_followed => {
-                let start = |query| {
-                    let subject = Subject::Copies(member.name.clone());
-                    lists.start(List {
-                        subject,
-                        resource: kind.resource.clone(),
-                        query,
-                    })
+                let start = |it| {
+                    lists.start(List::new(
+                        Subject::Copies(member.name.clone()),
+                        &kind.resource,
+                        it,
+                    ))
                 };
                 let queries = kind.target.member_queries().into_iter();
                 let queries = queries.flat_map(|query| member.narrow(&kind.resource, query));
@@ -52,20 +51,20 @@ impl Store {
         Vec::new()
     }
 
-    /// Gives a member that is a file its copies of one kind.
-    pub fn load(&mut self, name: &GroupKind, store: MemberStore) {
-        if let Some(kind) = self.kinds.get_mut(name) {
-            store
-                .keys()
-                .filter(|_| self.is_union)
-                .filter_map(|key| store.get(key))
-                .for_each(|copy| kind.add_to_union(&copy));
-            kind.inventory.members.insert(store.name.clone(), store);
-            kind.has_all_changed = true;
+    /// Gives the members that are files their copies.
+    pub fn load(&mut self, dumps: Vec<Stores>) {
+        for (name, store) in dumps.into_iter().flatten() {
+            if let Some(kind) = self.kinds.get_mut(&name) {
+                if kind.finds_objects {
+                    store.copies().for_each(|copy| kind.add_object_of(&copy));
+                }
+                kind.inventory.members.insert(store.name.clone(), store);
+                kind.has_all_changed = true;
+            }
         }
     }
 
-    /// Only this member's lists start or stop. No object waits for one that joins.
+    /// Only this member's lists start or stop.
     pub fn apply_member(&mut self, event: MemberEvent) {
         let member = match event {
             MemberEvent::Added(member) | MemberEvent::Changed(member) => member,
@@ -76,7 +75,7 @@ impl Store {
                     let left = kind.inventory.members.shift_remove(&name);
                     left.iter()
                         .flat_map(MemberStore::keys)
-                        .for_each(|key| kind.prune_union(key));
+                        .for_each(|key| kind.prune(key));
                     kind.has_all_changed = true;
                 }
                 return self.follow_kinds();
@@ -87,14 +86,16 @@ impl Store {
             if (old.agent, old.is_placed) != (member.agent, member.is_placed) {
                 self.touch_all();
             }
-            // Its lists move to another address or other credentials by themselves.
+            // Its lists take up new credentials by themselves. At a new address it may be another cluster.
             let is_same_source =
                 std::mem::discriminant(&old.source) == std::mem::discriminant(&member.source);
-            if is_same_source && old.namespaces == member.namespaces {
+            if is_same_source
+                && old.address() == member.address()
+                && old.namespaces == member.namespaces
+            {
                 return;
             }
             self.stop_member(&member.name);
-            self.touch_all();
         }
         for kind in self.kinds.values_mut() {
             Self::start_member(&mut self.lists, kind, &member);
@@ -102,9 +103,9 @@ impl Store {
         self.follow_gateways_of(&member.name);
     }
 
-    pub(super) fn stop_member(&mut self, name: &Arc<str>) {
+    fn stop_member(&mut self, name: &Arc<str>) {
         self.stop(Some(name), |_| true);
-        self.gateways.forget(&Some(name.clone()));
+        self.gateways.forget(name);
         self.kinds
             .values_mut()
             .for_each(|kind| _ = kind.unlabeled.remove(name));

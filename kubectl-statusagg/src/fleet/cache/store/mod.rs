@@ -10,22 +10,23 @@ mod query;
 mod selection;
 #[cfg(test)]
 mod tests;
-mod union;
 mod unlabeled;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 
 use indexmap::IndexMap;
 
-pub use self::lists::{Command, List, ListId, Subject};
+pub use self::lists::{Command, List, ListId, Reading, Subject};
 use self::{gateways::Gateways, kind::KindStore, lists::Lists};
 use crate::{
     api::{GroupKind, Object, ObjectId, Packed, Resource},
     client::{self, Query},
     fleet::{
-        discovery::Overlays,
+        Origin,
+        manifests::Manifests,
         members::{Member, Placements},
     },
+    status::{CopyChange, ObjectCopies},
 };
 
 /// What a list has to tell.
@@ -50,15 +51,6 @@ pub enum Trigger {
     Input,
 }
 
-/// A copy before and after an event; `None` where there is none.
-#[derive(Debug)]
-pub struct CopyChange {
-    pub member: Arc<str>,
-    pub resource: Arc<Resource>,
-    pub before: Option<Object>,
-    pub after: Option<Object>,
-}
-
 /// What the store is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -66,7 +58,7 @@ pub enum Purpose {
     Snapshot,
     /// The same, kept current.
     Watch,
-    /// As a watch, and with the copies of objects that the hub no longer has.
+    /// As a watch, but an object that has once been selected stays so when it is gone.
     Deletion,
     /// Each change on a member, whatever the hub has.
     Events,
@@ -74,9 +66,10 @@ pub enum Purpose {
 
 pub struct Store {
     purpose: Purpose,
-    /// The objects are the union of the members', and not a hub's or some files'.
-    pub is_union: bool,
-    pub overlays: Overlays,
+    origin: Rc<Origin>,
+    pub manifests: Rc<Manifests>,
+    /// By the provider's index, the lists of members that cannot be read.
+    unread_lists: BTreeMap<usize, String>,
     kinds: IndexMap<GroupKind, KindStore>,
     members: IndexMap<Arc<str>, Member>,
     lists: Lists,
@@ -88,11 +81,17 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new(purpose: Purpose, placements: Option<Placements>) -> Self {
+    pub fn new(
+        purpose: Purpose,
+        origin: Rc<Origin>,
+        manifests: Rc<Manifests>,
+        placements: Option<Placements>,
+    ) -> Self {
         Self {
             purpose,
-            is_union: false,
-            overlays: Overlays::default(),
+            origin,
+            manifests,
+            unread_lists: BTreeMap::new(),
             kinds: IndexMap::new(),
             members: IndexMap::new(),
             lists: Lists::default(),
@@ -117,7 +116,10 @@ impl Store {
         };
         match list.subject {
             Subject::Gateways(_) => return self.apply_gateways(id, &list, event),
-            Subject::Hub => self.follow_parents(&list.resource.kind, &list.query, &event),
+            Subject::Hub => self.follow_parents(&list, &event),
+            Subject::Copies(_) if !matches!(*self.origin, Origin::Hub) => {
+                self.follow_parents(&list, &event)
+            }
             _ => {}
         }
         let List {
@@ -127,7 +129,7 @@ impl Store {
         } = list;
         let has_listed = self.lists.has_listed(id);
         self.lists.record(id, &event);
-        // A lost member is something to act on. Without the hub's objects there is nothing.
+        // An unreachable member counts as synced, and shows as Unknown. An unreachable hub blocks the sync.
         let is_heard = match event {
             WatchEvent::Listed(_) | WatchEvent::NotServed => true,
             WatchEvent::Lost(_) => subject.member().is_some(),
@@ -143,7 +145,13 @@ impl Store {
                     self.copy_changes
                         .extend(kind.copy_changes(member, &query, &event));
                 }
-                kind.apply_to_member(member, &query, event, self.purpose != Purpose::Snapshot);
+                // When it is read again, the hub may have gained objects whose copies come first.
+                kind.apply_to_member(
+                    member,
+                    &query,
+                    event,
+                    self.purpose != Purpose::Snapshot || has_listed,
+                );
             }
         }
         if is_heard {
@@ -195,7 +203,21 @@ impl Store {
         }
     }
 
-    /// Repeats what no event would call for. It is due once in every probe interval.
+    /// See [`Lists::reread`].
+    pub fn reread(&mut self, even_if_down: bool) {
+        self.lists.reread(even_if_down);
+        self.look_for_unlabeled(even_if_down);
+    }
+
+    /// Says by what name a provider's list of members cannot be read, or with `None` that it can.
+    pub fn set_unread(&mut self, provider: usize, name: Option<String>) {
+        if self.unread_lists.remove(&provider) != name {
+            self.touch_all();
+        }
+        self.unread_lists.extend(name.map(|name| (provider, name)));
+    }
+
+    /// Periodic resync: looks up unlabeled copies, and reruns scripts that read the clock.
     pub fn tick(&mut self) {
         self.look_for_unlabeled(true);
         self.kinds
@@ -244,6 +266,17 @@ impl Store {
             }));
         }
         changed
+    }
+
+    /// As [`Self::take_changed`], each with its copies or, if it is gone, with `None`. One on which a
+    /// member has yet to be heard is left for later.
+    pub fn take_changed_objects(
+        &mut self,
+    ) -> impl Iterator<Item = (ObjectId, Option<ObjectCopies>)> {
+        let (changed, store) = (self.take_changed(), &*self);
+        let objects = changed.into_iter().map(|(id, _)| (store.object(&id), id));
+        let known = objects.filter(|(object, id)| object.is_some() || !store.contains(id));
+        known.map(|(object, id)| (id, object))
     }
 
     /// With [`Purpose::Events`], what has happened to copies since each list was first read.

@@ -1,8 +1,10 @@
 //! Reading the store.
 
-use super::{Store, union};
+use std::{collections::BTreeSet, sync::Arc};
+
+use super::Store;
 use crate::{
-    api::{GroupKind, ObjectId},
+    api::{GroupKind, Object, ObjectId},
     client,
     fleet::{
         discovery::Target,
@@ -24,6 +26,15 @@ impl Store {
             members.any(|(member, unlabeled)| unlabeled.has_open() && kind.answers(member))
         });
         self.is_synced() && self.lists.are_all_heard() && !is_looking
+    }
+
+    /// The members that are being waited for.
+    pub fn unheard(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.lists.unheard()
+    }
+
+    pub fn unread_lists(&self) -> impl Iterator<Item = &String> {
+        self.unread_lists.values()
     }
 
     /// Why the hub's objects are not current, if they are not.
@@ -77,9 +88,9 @@ impl Store {
         self.kinds.values().map(|kind| &kind.inventory)
     }
 
-    /// Whether the hub has this object, and it is selected.
+    /// Whether this object exists, and is selected.
     pub fn contains(&self, id: &ObjectId) -> bool {
-        (self.kinds.get(&id.kind)).is_some_and(|kind| kind.inventory.hub.contains_key(&id.key))
+        (self.kinds.get(&id.kind)).is_some_and(|kind| kind.inventory.objects.contains_key(&id.key))
     }
 
     /// The objects that were asked for by name, and that the hub does not have.
@@ -103,12 +114,13 @@ impl Store {
             .kinds
             .get(&id.kind)
             .filter(|kind| kind.is_settled(&id.key))?;
-        Some(self.placed(kind.inventory.object(&id.key)?))
+        Some(self.completed(kind.inventory.object(&id.key, true)?))
     }
 
     /// One kind's objects, for one pass over them.
     pub fn objects_of(&self, inventory: &Inventory) -> impl Iterator<Item = ObjectCopies> {
-        inventory.objects().map(|object| self.placed(object))
+        (inventory.objects.keys())
+            .filter_map(|key| Some(self.completed(inventory.object(key, false)?)))
     }
 
     /// Every object, for one pass over them.
@@ -117,30 +129,40 @@ impl Store {
             .flat_map(|inventory| self.objects_of(inventory))
     }
 
+    /// The same for the commands that write, each with the hub's object.
+    pub fn on_hub(&self) -> impl Iterator<Item = (ObjectCopies, Object)> {
+        self.objects()
+            .filter_map(|copies| copies.hub.clone().map(|hub| (copies, hub)))
+    }
+
+    /// The namespaces that have a selected object.
+    pub fn namespaces(&self) -> BTreeSet<&str> {
+        let keys = self.inventories().flat_map(|it| it.objects.keys());
+        (keys
+            .map(|key| key.namespace.as_str())
+            .filter(|it| !it.is_empty()))
+        .collect()
+    }
+
     pub fn count(&self) -> usize {
         self.inventories()
-            .map(|inventory| inventory.hub.len())
+            .map(|inventory| inventory.objects.len())
             .sum()
     }
 
-    fn placed(&self, mut object: ObjectCopies) -> ObjectCopies {
+    /// Adds what is known of an object from beyond its own kind's lists.
+    fn completed(&self, mut object: ObjectCopies) -> ObjectCopies {
+        let Target { scope, matcher, .. } = &self.kinds[&object.kind.resource.kind].target;
+        object.is_named = scope.keys.contains(&object.key);
+        object.unread_lists.extend(self.unread_lists().cloned());
         // A copy that is matched by owner or label may be in another namespace than its object.
-        let is_direct = self
-            .target(&object.kind.resource.kind)
-            .is_some_and(|it| !it.matcher.is_indirect());
-        if is_direct && self.members.values().any(|it| it.namespaces.is_some()) {
-            let namespace = object.hub.namespace();
-            object
-                .members
-                .retain(|held| self.members[&held.member].covers(namespace));
-        }
-        if self.is_union {
-            union::without_hub(&mut object);
+        if !matcher.is_indirect() && self.members.values().any(|it| it.namespaces.is_some()) {
+            (object.members).retain(|it| self.members[&it.member].covers(&object.key.namespace));
         }
         if let Some(placements) = &self.placements {
             placements.apply(&mut object, |name| self.members.get(name));
         }
-        self.overlays.apply(&mut object);
+        self.manifests.add_to(&mut object);
         self.gateways.mark_missing(&mut object);
         object
     }

@@ -1,12 +1,11 @@
 //! Which kinds the store follows, and the lists that each starts.
 
-use std::sync::Arc;
-
 use super::{List, ListId, Purpose, Store, Subject, kind::KindStore};
 use crate::{
     api::{GroupKind, ObjectId, Resource},
     client::Query,
     fleet::{
+        Origin,
         discovery::{self, Target},
         members::Source,
     },
@@ -29,10 +28,11 @@ impl Store {
                 .then(|| before.swap_remove(name));
             let mut kind = kept.flatten().unwrap_or_else(|| {
                 added.push(name.clone());
-                KindStore::new(target.clone(), self.is_union)
+                KindStore::new(target.clone(), self.purpose, &self.origin)
             });
             if kind.target.kind.schema != target.kind.schema {
-                (kind.target, kind.inventory.kind) = (target.clone(), target.kind.clone());
+                (kind.target.kind, kind.inventory.kind) =
+                    (target.kind.clone(), target.kind.clone());
                 kind.has_all_changed = true;
             }
             self.kinds.insert(name.clone(), kind);
@@ -53,7 +53,7 @@ impl Store {
         }
         let keys = kind
             .inventory
-            .hub
+            .objects
             .into_keys()
             .chain(kind.changed.into_keys());
         self.dropped.extend(keys.map(|key| ObjectId {
@@ -67,14 +67,24 @@ impl Store {
         for member in self.members.values() {
             Self::start_member(&mut self.lists, kind, member);
         }
-        let queries = kind.target.hub_queries().into_iter();
-        for query in queries.filter(|_| self.purpose != Purpose::Events && !self.is_union) {
-            let (subject, resource) = (Subject::Hub, kind.resource.clone());
-            kind.awaited.insert(self.lists.start(List {
-                subject,
-                resource,
-                query,
-            }));
+        // To see a deletion through on the members, the files only name the objects.
+        let are_on_hub = matches!(*self.origin, Origin::Files(_))
+            && (self.purpose != Purpose::Deletion || self.members.is_empty());
+        for object in (self.origin.objects().iter()).filter(|it| it.group_kind() == *name) {
+            if are_on_hub {
+                kind.insert_on_hub(object.clone());
+            } else if kind.scope.selects(object) {
+                kind.add(object.key());
+            }
+        }
+        if self.purpose == Purpose::Deletion && kind.scope.selector.selects_all() {
+            (kind.scope.keys.clone().into_iter()).for_each(|key| kind.add(key));
+        }
+        if matches!(*self.origin, Origin::Hub) && self.purpose != Purpose::Events {
+            for query in kind.target.hub_queries() {
+                let list = List::new(Subject::Hub, &kind.resource, query);
+                kind.awaited.insert(self.lists.start(list));
+            }
         }
     }
 
@@ -90,12 +100,7 @@ impl Store {
             .collect();
         self.stop(None, |list| list.subject == Subject::Placements);
         for (resource, query) in lists {
-            let (subject, resource) = (Subject::Placements, Arc::new(resource));
-            let id = self.lists.start(List {
-                subject,
-                resource,
-                query,
-            });
+            let id = (self.lists).start(List::new(Subject::Placements, &resource.into(), query));
             waiting
                 .iter()
                 .for_each(|name| _ = self.kinds[name].awaited.insert(id));
@@ -106,7 +111,7 @@ impl Store {
     /// watch follows the first kind, so that it still knows which members answer.
     pub(super) fn follow_kinds(&mut self) {
         let is_idle = |kind: &KindStore| {
-            !kind.is_followed && kind.awaited.is_empty() && kind.inventory.hub.is_empty()
+            !kind.is_followed && kind.awaited.is_empty() && kind.inventory.objects.is_empty()
         };
         let mut needs_one = self.purpose == Purpose::Watch && self.kinds.values().all(is_idle);
         for kind in self.kinds.values_mut().filter(|kind| !kind.is_followed) {
@@ -116,11 +121,11 @@ impl Store {
                     .is_some_and(|it| matches!(it.subject, Subject::Gateways(_)))
             };
             let has_objects =
-                kind.awaited.iter().all(is_for_gateways) && !kind.inventory.hub.is_empty();
+                kind.awaited.iter().all(is_for_gateways) && !kind.inventory.objects.is_empty();
             if has_objects
                 || std::mem::take(&mut needs_one)
                 || matches!(self.purpose, Purpose::Events | Purpose::Deletion)
-                || self.is_union
+                || kind.finds_objects
             {
                 kind.is_followed = true;
                 let live = self
@@ -144,28 +149,5 @@ impl Store {
                 }
             }
         }
-    }
-
-    /// Has every list read again, and keeps what came from files.
-    pub fn restart(&mut self) -> Result<(), discovery::Error> {
-        let names: Vec<Arc<str>> = self.members.keys().cloned().collect();
-        names.iter().for_each(|name| self.stop_member(name));
-        self.stop(None, |_| true);
-        self.gateways.forget(&None);
-        let targets: Vec<Target> = self
-            .kinds
-            .values()
-            .map(|kind| kind.target.clone())
-            .collect();
-        let mut before = std::mem::take(&mut self.kinds);
-        self.select(&targets)?;
-        for (name, kind) in before.drain(..) {
-            for (member, store) in kind.inventory.members {
-                if matches!(self.members[&member].source, Source::File(_)) {
-                    self.load(&name, store);
-                }
-            }
-        }
-        Ok(())
     }
 }

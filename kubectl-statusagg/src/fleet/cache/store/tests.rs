@@ -30,7 +30,12 @@ fn target(kind: &str, selector: &str) -> Target {
         selector,
         ..Scope::default()
     };
-    Target::new(Arc::new(rules.kind(resource, schema)), scope, &rules, false)
+    Target::new(
+        rules.kind(resource, schema),
+        scope,
+        &Default::default(),
+        &rules,
+    )
 }
 
 fn member(name: &str) -> Member {
@@ -56,7 +61,7 @@ fn lost(member: &str) -> WatchEvent {
 
 impl Harness {
     fn new(purpose: Purpose, selector: &str) -> Self {
-        let mut store = Store::new(purpose, None);
+        let mut store = Store::new(purpose, Origin::Hub.into(), Default::default(), None);
         for name in ["a", "b"] {
             store.apply_member(MemberEvent::Added(member(name)));
         }
@@ -86,7 +91,7 @@ impl Harness {
         };
         let commands = self.store.take_commands().into_iter();
         let words = commands.map(|command| match command {
-            Command::Start(id, list) | Command::LookUp(id, list, _) => {
+            Command::Read(id, list, _) => {
                 self.lists.insert(name(&list), id);
                 format!("list {} on {}", list.resource.plural, name(&list))
             }
@@ -182,15 +187,16 @@ fn an_outage_touches_every_object_and_is_reported_once() {
 }
 
 #[test]
-fn a_member_that_joins_is_the_only_one_listed_and_holds_up_no_change() {
+fn a_member_that_joins_is_the_only_one_listed_and_is_unknown_at_once() {
     let mut it = Harness::synced();
     it.store.apply_member(MemberEvent::Added(member("c")));
     assert_eq!(it.commands(), ["list httproutes on c"]);
+    assert_eq!(it.changed(), ["x", "y"]);
     assert_eq!(it.apply("a", WatchEvent::Deleted(route("x", 2))), ["x"]);
-    assert_eq!(it.copies("x").unwrap(), "a:0 b:1");
-    assert!(it.store.is_synced() && !it.store.is_complete());
-    assert_eq!(it.apply("c", lost("c")), ["x", "y"]);
     assert_eq!(it.copies("x").unwrap(), "a:0 b:1 c:down");
+    assert!(it.store.is_synced() && !it.store.is_complete());
+    assert_eq!(it.apply("c", listed(&["x"])), ["x", "y"]);
+    assert_eq!(it.copies("x").unwrap(), "a:0 b:1 c:1");
 }
 
 #[test]
@@ -202,7 +208,7 @@ fn a_member_that_has_left_is_not_heard_even_if_its_name_joins_again() {
     assert_eq!(it.changed(), ["x", "y"]);
     it.store.apply_member(MemberEvent::Added(member("b")));
     it.store.apply(old, listed(&["x"]));
-    assert_eq!(it.copies("x").unwrap(), "a:1");
+    assert_eq!(it.copies("x").unwrap(), "a:1 b:down");
 }
 
 #[test]
@@ -280,7 +286,8 @@ impl Harness {
     fn with_a_gateway() -> Self {
         let mut it = Self::new(Purpose::Watch, "");
         let gateways = target("Gateway", "");
-        it.store.serve_gateways(Some(&gateways.kind.resource));
+        it.store
+            .serve_gateways(Some(std::slice::from_ref(&gateways.kind.resource)));
         let route = named("x", json!({"spec": {"parentRefs": [{"name": "public"}]}}));
         for cluster in ["hub", "a", "b"] {
             it.apply(cluster, WatchEvent::Listed(vec![route.pack()]));
@@ -290,8 +297,14 @@ impl Harness {
     }
 
     fn lacking_the_gateway(&self) -> Vec<String> {
-        let missing = self.store.object(&Self::id("x")).unwrap().missing_gateways;
-        missing.keys().map(ToString::to_string).collect()
+        let members = self
+            .store
+            .object(&Self::id("x"))
+            .unwrap()
+            .members
+            .into_iter();
+        let lacking = members.filter(|it| !it.missing_gateways.is_empty());
+        lacking.map(|it| it.member.to_string()).collect()
     }
 }
 

@@ -96,16 +96,12 @@ impl Store {
                     (all || answers).then(|| unlabeled.ask(all)).flatten()
                 {
                     keys.retain(|key| self.members[member].covers(&key.namespace));
-                    let (subject, resource) =
-                        (Subject::Unlabeled(member.clone()), kind.resource.clone());
-                    self.lists.look_up(
-                        List {
-                            subject,
-                            resource,
-                            query: Query::default(),
-                        },
-                        keys,
+                    let list = List::new(
+                        Subject::Unlabeled(member.clone()),
+                        &kind.resource,
+                        Query::default(),
                     );
+                    self.lists.look_up(list, keys);
                 }
             }
         }

@@ -128,10 +128,7 @@ impl Placements {
         object: &mut ObjectCopies,
         member: impl Fn(&str) -> Option<&'a Member>,
     ) {
-        let binding = self.bindings.get(&ObjectId {
-            kind: object.kind.resource.kind.clone(),
-            key: object.hub.key(),
-        });
+        let binding = self.bindings.get(&object.id());
         let mut placement = binding.map(|it| it.placement.clone()).unwrap_or_default();
         placement.retain(|name, _| !self.is_partial || member(name).is_some());
         let reported = binding.map(|binding| binding.reported.unpack());
@@ -141,13 +138,13 @@ impl Placements {
             };
             let is_down = matches!(held.reach, Reach::Unreachable(_));
             // Karmada places nothing on a member that another flag names, so it counts if it may have a copy.
-            if !member.is_placed && (is_down || !held.copies.is_empty()) {
+            if !member.is_placed && held.may_hold() {
                 placement.entry(member.name.to_string()).or_default();
             }
             match member.agent.filter(|_| is_down) {
                 Some(Agent::Ready) => {
                     let copy = (binding.zip(reported.as_ref())).and_then(|(binding, reported)| {
-                        binding.copy(reported, &member.name, &object.hub)
+                        binding.copy(reported, &member.name, object.hub.as_ref()?)
                     });
                     held.copies = copy.into_iter().map(Into::into).collect();
                     held.reach = Reach::Answered;

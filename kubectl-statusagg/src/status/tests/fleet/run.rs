@@ -8,8 +8,8 @@ use super::{Fleet, brief, lines};
 use crate::{
     api::{Object, Timestamp},
     status::{
-        self, Inventory, Judgement, Matcher, MemberStore, Merged, Skip, State, Topology, Verdict,
-        init,
+        self, Assessment, FleetObject, Inventory, Matcher, MemberStore, Merged, ObjectCopies,
+        Related, Skip, State, Verdict, init,
     },
 };
 
@@ -23,14 +23,14 @@ impl Fleet {
         self
     }
 
-    fn object(&self) -> status::ObjectCopies {
+    pub fn object(&self) -> ObjectCopies {
         let hub = Object::new(self.hub.clone());
         let matcher = Matcher {
             by_owner: self.by_owner,
             by_labels: self.rules().label_match(&hub.group_kind()).cloned(),
         };
         let mut inventory = Inventory::new(Arc::new(self.kind()));
-        inventory.hub.insert(hub.key(), hub.pack());
+        inventory.objects.insert(hub.key(), Some(hub.pack()));
         let neighbours = self.neighbours.iter().cloned().map(Object::new);
         inventory
             .unselected
@@ -43,24 +43,23 @@ impl Fleet {
             }
             inventory.members.insert(store.name.clone(), store);
         }
-        inventory.object(&hub.key()).unwrap()
+        inventory.object(&hub.key(), true).unwrap()
     }
 
-    fn topology(&self) -> Topology {
-        let mut topology = Topology::default();
+    fn related(&self) -> Related {
+        let mut related = Related::default();
         for object in &self.neighbours {
-            topology.insert(&Object::new(object.clone()));
+            related.insert(Object::new(object.clone()));
         }
-        topology
+        related
     }
 
     pub fn merge_at(&self, now: &str) -> Result<Merged, Skip> {
-        let (case, now) = (self.object(), now.parse::<Timestamp>().unwrap());
-        status::merge(
-            &status::observe(&case, &self.settings),
-            &self.topology(),
-            now,
-        )
+        let (hub, now) = (
+            Object::new(self.hub.clone()),
+            now.parse::<Timestamp>().unwrap(),
+        );
+        status::merge(&self.assess(), &hub, &self.settings, &self.related(), now)
     }
 
     pub fn merge(&self) -> Result<Merged, Skip> {
@@ -99,27 +98,32 @@ impl Fleet {
         conflicts.iter().map(ToString::to_string).collect()
     }
 
-    pub fn judge(&self) -> Judgement {
-        status::judge(&status::observe(&self.object(), &self.settings))
+    pub fn assess(&self) -> Assessment {
+        status::assess(
+            FleetObject::new(&self.object(), &self.settings),
+            NOW.parse().unwrap(),
+        )
     }
 
     pub fn verdict(&self) -> Verdict {
-        self.judge().verdict
+        self.assess().verdict
     }
 
     /// The verdict on the hub's object by its own status, as `get` gives it with no members.
     pub fn verdict_on_the_hub(&self) -> Verdict {
-        let hub = Object::new(self.hub.clone());
-        let alone = status::ObjectCopies::alone(Arc::new(self.kind()), hub, "hub");
-        status::judge(&status::observe(&alone, &self.settings)).verdict
+        status::assess(
+            FleetObject::alone(&self.object(), &self.settings),
+            NOW.parse().unwrap(),
+        )
+        .verdict
     }
 
     /// The state of each expected member.
     pub fn states(&self) -> Vec<State> {
-        self.judge()
+        self.assess()
             .members
             .iter()
-            .map(|member| member.state)
+            .map(|member| member.state())
             .collect()
     }
 
@@ -130,6 +134,6 @@ impl Fleet {
             controller_name: self.settings.controller_name.clone(),
         };
         let (hub, now) = (Object::new(self.hub.clone()), NOW.parse().unwrap());
-        init::status(&self.kind(), &hub, &self.topology(), &options, now)
+        init::status(&self.kind(), &hub, &self.related(), &options, now)
     }
 }

@@ -10,6 +10,7 @@ use self::fleets::{GENERATION, RIVAL, Sort, any_fleet, rivals_in};
 use super::{fleet::*, schema_check::violations};
 use crate::{
     api::tests::seeded,
+    printers::Item,
     status::{Allowance, Limit, Reach, Verdict},
 };
 
@@ -69,7 +70,7 @@ proptest! {
         reordered.members.reverse();
         reordered.members.rotate_left(turn.min(fleet.members.len()));
         prop_assert_eq!(reordered.merge(), fleet.merge());
-        prop_assert_eq!(reordered.judge(), fleet.judge());
+        prop_assert_eq!(Item::detailed(&reordered.assess()), Item::detailed(&fleet.assess()));
     }
 
     #[test]

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use crate::{
     api::{Object, tests::seeded},
-    check::{self, Related, catalog::STATUS_STALE},
+    check::{self, catalog::STATUS_STALE},
     status::{
-        CONTROLLER_NAME, State, Verdict,
+        CONTROLLER_NAME, Related, State, Verdict,
         tests::{fleet::*, library::fixtures},
     },
 };

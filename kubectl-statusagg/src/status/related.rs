@@ -1,9 +1,11 @@
-//! The other objects of one cluster that some rules consult, and how much of them could be read.
+//! The other objects of one cluster that references lead to, and how much of them could be read.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::Value;
+
 use crate::{
-    api::{GATEWAY_API, GroupKind, Key, Object, Reference, json},
+    api::{GATEWAY_API, GroupKind, Key, Object, Reference, Selector, json},
     rules::{Kind, Shape},
 };
 
@@ -31,21 +33,21 @@ pub enum Coverage {
     Only(BTreeSet<String>, String),
 }
 
-pub(super) fn gateway_api(kind: &str) -> GroupKind {
+pub fn gateway_api(kind: &str) -> GroupKind {
     GroupKind::new(GATEWAY_API, kind)
 }
 
-pub(super) fn is_route(kind: &GroupKind) -> bool {
+pub fn is_route(kind: &GroupKind) -> bool {
     kind.group == GATEWAY_API && ROUTE_KINDS.contains(&kind.kind.as_str())
 }
 
 /// Whether routes attach to this kind through listeners.
-pub(super) fn has_listeners(kind: &GroupKind) -> bool {
+pub fn has_listeners(kind: &GroupKind) -> bool {
     kind.is(GATEWAY_API, "Gateway") || kind.is(GATEWAY_API, "ListenerSet")
 }
 
 impl Related {
-    /// The kinds that the rules consult for objects of `kind`.
+    /// The kinds that `check` consults for objects of `kind`.
     pub fn kinds_for(kind: &Kind) -> Vec<GroupKind> {
         let parents = ["GatewayClass", "Gateway", "ListenerSet"].map(gateway_api);
         let routes = ROUTE_KINDS.map(gateway_api);
@@ -82,7 +84,7 @@ impl Related {
     }
 
     /// Why some objects of a kind may be unknown, in one namespace or with `None` in any.
-    pub(super) fn blind_spot(&self, kind: &GroupKind, namespace: Option<&str>) -> Option<String> {
+    pub fn blind_spot(&self, kind: &GroupKind, namespace: Option<&str>) -> Option<String> {
         match self.coverage.get(kind) {
             Some(Coverage::All) => None,
             Some(Coverage::Only(read, _)) if namespace.is_some_and(|n| read.contains(n)) => None,
@@ -92,7 +94,7 @@ impl Related {
     }
 
     /// As [`Self::blind_spot`], for routes of every kind.
-    pub(super) fn unseen_routes(&self, namespace: Option<&str>) -> Option<String> {
+    pub fn unseen_routes(&self, namespace: Option<&str>) -> Option<String> {
         if self.is_dump() {
             return Some("the files may not hold every route".to_owned());
         }
@@ -100,11 +102,11 @@ impl Related {
         kinds.find_map(|kind| self.blind_spot(&kind, namespace))
     }
 
-    pub(super) fn is_dump(&self) -> bool {
+    pub fn is_dump(&self) -> bool {
         self.coverage.is_empty()
     }
 
-    pub(super) fn get(&self, kind: &GroupKind, key: &Key) -> Lookup<&Object> {
+    pub fn get(&self, kind: &GroupKind, key: &Key) -> Lookup<&Object> {
         // A hand-written dump may leave the namespace out.
         let keys = [key.clone(), Key::new("", &key.name)];
         match keys
@@ -119,7 +121,7 @@ impl Related {
     }
 
     /// The routes and policies that name an object as a parent, a backend or a target.
-    pub(super) fn referrers(
+    pub fn referrers(
         &self,
         kind: &GroupKind,
         key: &Key,
@@ -131,7 +133,7 @@ impl Related {
     }
 
     /// The Gateway that a reference names, itself or through a ListenerSet.
-    pub(super) fn gateway_of(&self, parent: &Reference) -> Lookup<&Object> {
+    pub fn gateway_of(&self, parent: &Reference) -> Lookup<&Object> {
         let Some(object) = self.get(&parent.kind, &parent.key)? else {
             return Ok(None);
         };
@@ -144,11 +146,68 @@ impl Related {
     }
 
     /// The controllerName of a Gateway's class.
-    pub(super) fn controller_of(&self, gateway: &Object) -> Lookup<&str> {
+    pub fn controller_of(&self, gateway: &Object) -> Lookup<&str> {
         let class = Key::new("", json::text(&gateway.spec()["gatewayClassName"]));
         let class = self.get(&gateway_api("GatewayClass"), &class)?;
         Ok(class.and_then(|class| class.spec()["controllerName"].as_str()))
     }
+
+    /// The kinds that following a policy's targets passes through.
+    pub fn kinds_reached_from(policy: &Object) -> impl Iterator<Item = GroupKind> {
+        let selected = json::items(&policy.spec()["targetSelectors"])
+            .iter()
+            .map(selected_kind);
+        let named = Reference::targets_of(policy).into_iter().map(|it| it.kind);
+        named.chain(selected).filter(|it| it.group == GATEWAY_API)
+    }
+
+    /// Each Gateway that a policy reaches, directly or through a targeted route, once.
+    pub fn gateways_of(&self, policy: &Object) -> Vec<Reference> {
+        let targets = Reference::targets_of(policy)
+            .into_iter()
+            .chain(self.selected_by(policy));
+        let reached = targets.flat_map(|target| match self.get(&target.kind, &target.key) {
+            Ok(Some(it)) if !target.is_gateway() => {
+                let of_listener_set = Reference::read(&it.spec()["parentRef"], it.namespace());
+                Reference::parents_of(it)
+                    .into_iter()
+                    .chain(of_listener_set)
+                    .collect()
+            }
+            _ => vec![target],
+        });
+        let reached = reached
+            .filter(Reference::is_gateway)
+            .map(|it| Reference { port: None, ..it });
+        let mut gateways: Vec<Reference> = Vec::new();
+        for gateway in BTreeSet::from_iter(reached) {
+            match gateways.last_mut() {
+                Some(last) if last.same_object(&gateway) => last.section = None,
+                _ => gateways.push(gateway),
+            }
+        }
+        gateways
+    }
+
+    /// The objects in its own namespace that Envoy Gateway's `targetSelectors` pick.
+    fn selected_by(&self, policy: &Object) -> impl Iterator<Item = Reference> {
+        (json::items(&policy.spec()["targetSelectors"]).iter()).flat_map(move |target| {
+            let (wanted, selector) = (selected_kind(target), Selector::read(target).ok());
+            self.objects
+                .iter()
+                .filter_map(move |((kind, key), object)| {
+                    let is_picked = *kind == wanted
+                        && key.namespace == policy.namespace()
+                        && selector.as_ref()?.matches(object.labels());
+                    is_picked.then(|| Reference::to(kind.clone(), key.clone()))
+                })
+        })
+    }
+}
+
+fn selected_kind(selector: &Value) -> GroupKind {
+    let group = selector["group"].as_str().unwrap_or(GATEWAY_API);
+    GroupKind::new(group, json::text(&selector["kind"]))
 }
 
 fn backends_of(route: &Object) -> impl Iterator<Item = Reference> {

@@ -2,27 +2,31 @@
 
 use serde_json::Value;
 
-use super::{Member, MemberVerdict, State, Verdict};
 use crate::{
-    api::{Condition, Timestamp, json},
-    rules::{Kind, Meaning, Role},
+    api::{Condition, Object, Timestamp, json},
+    rules::{Kind, Meaning, Role, Verdict},
+    status::{AssessedCopy, Place},
 };
 
-/// `None` where no condition decides, as for a missing copy or a rollout that only counters show.
-pub fn since(kind: &Kind, member: &Member<'_>, verdict: &MemberVerdict) -> Option<Timestamp> {
-    if verdict.state == State::OutOfSync {
-        return verdict.own_verdict.as_ref()?.since;
-    }
+/// `None` where no condition decides, as for a rollout that only counters show.
+pub fn since(kind: &Kind, copy: &AssessedCopy) -> Option<Timestamp> {
+    let AssessedCopy {
+        copy,
+        health,
+        judgement: verdict,
+        ..
+    } = copy;
     let times = |decides: &dyn Fn(&Condition, Meaning, Option<Role>) -> bool| {
         let mut times = Vec::new();
-        for status in &member.statuses {
-            for report in &status.reports {
-                let roles = report.place.roles(kind);
-                let said = report.said();
-                let deciding =
-                    said.filter(|(it, meaning)| decides(it, *meaning, roles.of(&it.type_)));
-                times.extend(deciding.flat_map(|(it, _)| times_of(kind, status.copy.status(), it)));
-            }
+        for report in health
+            .reports
+            .iter()
+            .filter(|_| health.not_current.is_none())
+        {
+            let roles = report.place.roles(kind);
+            let deciding =
+                (report.said()).filter(|(it, meaning)| decides(it, *meaning, roles.of(&it.type_)));
+            times.extend(deciding.flat_map(|(it, _)| times_of(kind, copy, it)));
         }
         times.into_iter()
     };
@@ -41,11 +45,10 @@ pub fn since(kind: &Kind, member: &Member<'_>, verdict: &MemberVerdict) -> Optio
     times(&is_quoted).min().or_else(|| times(&is_as_bad).min())
 }
 
-/// An observation keeps no times, so that members that say the same can share it. They are looked
-/// up in the status itself.
-fn times_of(kind: &Kind, status: &Value, condition: &Condition) -> Vec<Timestamp> {
-    let lists = ["parents", "ancestors", "listeners"].map(|list| json::items(&status[list]));
-    let holders = lists.into_iter().flatten().chain([status]);
+/// Health keeps no times, so that members that say the same can share it.
+fn times_of(kind: &Kind, copy: &Object, condition: &Condition) -> Vec<Timestamp> {
+    let items = Place::items_of(kind.shape(), copy).map(|(.., item)| item);
+    let holders = items.chain([copy.status()]);
     let is_it = |stored: &&Value| {
         Condition::read(stored).is_some_and(|it| match kind.rule.read_as.get(&it.type_) {
             Some(meant) => meant.type_ == condition.type_ && meant.reason == condition.reason,

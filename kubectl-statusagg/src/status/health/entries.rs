@@ -1,26 +1,36 @@
-//! Observe, for a copy's parents or ancestors: which entries count, and what each has to say.
+//! Which of a copy's parents or ancestors count, and what each has to say.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use wildmatch::WildMatch;
 
-use super::{ControllerReport, NotCurrent, Place};
+use super::{ControllerReport, Place};
 use crate::{
     api::{Condition, Key, Object, Reference, Truth},
     rules::{Kind, Role, Roles, Shape},
+    status::{NotCurrent, init},
 };
 
 /// Takes out the entries that count for nothing, and completes those that only add to another.
-pub(super) fn settle(kind: &Kind, hub: &Object, reports: &mut Vec<ControllerReport>) {
+pub(super) fn settle(kind: &Kind, spec: &Object, reports: &mut Vec<ControllerReport>) {
     for pattern in &kind.rule.ignore_controllers {
         let pattern = WildMatch::new(pattern);
-        reports.retain(|report| !(is_entry(report) && pattern.matches(&report.controller)));
+        reports.retain(|report| !(report.is_entry() && pattern.matches(&report.controller)));
     }
-    drop_leftovers(kind.shape(), hub, reports);
     match kind.shape() {
-        Shape::Policy => lend_accepted(kind.entry_roles(), reports),
-        Shape::Route => lend_summary(kind.entry_roles(), reports),
-        Shape::Plain | Shape::Gateway => {}
+        Shape::Policy => {
+            drop_leftovers(Shape::Policy, spec, reports);
+            lend_accepted(kind.entry_roles(), reports);
+        }
+        Shape::Route => {
+            drop_leftovers(Shape::Route, spec, reports);
+            lend_summary(kind.entry_roles(), reports);
+        }
+        Shape::Gateway => {
+            let places = Place::all_in(Shape::Gateway, spec);
+            reports.retain(|report| places.contains(&report.place));
+        }
+        Shape::Plain => {}
     }
 }
 
@@ -33,25 +43,22 @@ pub(super) fn void_orphans(missing_gateways: &[Key], reports: &mut [ControllerRe
             && missing_gateways.contains(&parent.key)
             && report.current().iter().any(is_accepted)
         {
-            let why = format!(
-                "has no Gateway {}, and its entry for it is left over",
-                parent.key
-            );
-            report.not_current = Some(NotCurrent::pending(why));
+            report.not_current = Some(NotCurrent::NoGateway(parent.key.clone().into()));
         }
     }
 }
 
-fn is_entry(report: &ControllerReport) -> bool {
-    matches!(report.place, Place::Entry(_))
+/// A policy names no ancestor, and a route no default Gateway.
+pub(super) fn has_unnamed(shape: Shape, spec: &Object) -> bool {
+    shape == Shape::Policy || (shape == Shape::Route && Reference::uses_default_gateways(spec))
 }
 
 /// Entries that a controller failed to clean up count for nothing.
-fn drop_leftovers(shape: Shape, hub: &Object, reports: &mut Vec<ControllerReport>) {
-    let parents: BTreeSet<Reference> = Reference::parents_of(hub).into_iter().collect();
-    // A policy names no ancestor and a route no default Gateway, so only age tells their leftovers.
-    let has_unnamed = shape == Shape::Policy || Reference::uses_default_gateways(hub);
-    let entries = || reports.iter().filter(|report| is_entry(report));
+fn drop_leftovers(shape: Shape, spec: &Object, reports: &mut Vec<ControllerReport>) {
+    let parents: BTreeSet<Reference> = Reference::parents_of(spec).into_iter().collect();
+    // Of entries that the spec does not name, only age tells the leftovers.
+    let has_unnamed = has_unnamed(shape, spec);
+    let entries = || reports.iter().filter(|report| report.is_entry());
     let with_current_entry: BTreeSet<&str> = entries()
         .filter(|entry| entry.not_current.is_none())
         .map(|entry| entry.controller.as_str())
@@ -63,7 +70,7 @@ fn drop_leftovers(shape: Shape, hub: &Object, reports: &mut Vec<ControllerReport
         let is_named = shape == Shape::Route && parents.contains(reference);
         let supersedes_it = |other: &ControllerReport| {
             matches!(&other.place, Place::Entry(real)
-                if !other.is_placeholder() && super::init::supersedes(shape, real, reference))
+                if !other.is_placeholder() && init::supersedes(shape, real, reference))
         };
         let is_superseded = || match report.is_placeholder() {
             true => entries().any(supersedes_it),
@@ -88,7 +95,7 @@ fn lend_accepted(roles: Roles<'_>, reports: &mut [ControllerReport]) {
     let is_notice = |c: &Condition| roles.named(&c.type_) == Some(Role::Notice);
     for report in reports {
         let only_notices = !report.conditions.is_empty() && report.conditions.iter().all(is_notice);
-        if only_notices && is_entry(report) {
+        if only_notices && report.is_entry() {
             report.conditions.extend(worst.clone());
         }
     }
@@ -100,7 +107,7 @@ fn lend_summary(roles: Roles<'_>, reports: &mut Vec<ControllerReport>) {
     let is_summary = |c: &Condition| roles.named(&c.type_) == Some(Role::Required);
     let is_addition = |report: &ControllerReport| {
         let conditions = &report.conditions;
-        is_entry(report) && !conditions.is_empty() && !conditions.iter().any(is_summary)
+        report.is_entry() && !conditions.is_empty() && !conditions.iter().any(is_summary)
     };
     if !reports.iter().any(is_addition) {
         return;

@@ -1,18 +1,22 @@
-//! Reading the objects that the rules consult. What cannot be read is recorded, and is no error.
+//! Reading the objects that references lead to. What cannot be read is recorded, and is no error.
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::collections::BTreeSet;
 
+use super::{Fleet, discovery::Hub, members::dumps::Dump};
 use crate::{
     api::{GroupKind, Key, Object, Resource},
-    check::{self, Coverage, Related},
+    check,
     client::{self, Cluster, Query},
     files::{self, Document},
-    fleet::members::dumps::Dump,
     rules::{Kind, Shape},
-    status::MemberStore,
+    status::{
+        Inventory, MemberStore,
+        related::{Coverage, Related, gateway_api},
+    },
+    terminal,
 };
 
-/// What has to be read to audit some objects.
+/// What has to be read.
 #[derive(Default)]
 pub struct Needs {
     kinds: BTreeSet<GroupKind>,
@@ -22,19 +26,30 @@ pub struct Needs {
 }
 
 impl Needs {
-    pub fn of<'a>(
-        objects: impl Iterator<Item = (&'a Kind, impl Iterator<Item = &'a Key>)>,
+    /// To audit some objects of a kind as well.
+    pub fn audit<'a>(&mut self, kind: &Kind, keys: impl Iterator<Item = &'a Key>) {
+        self.kinds.extend(Related::kinds_for(kind));
+        (self.crds).extend((kind.shape() == Shape::Policy).then(|| check::crd_id(kind)));
+        let namespaces = keys.map(|key| key.namespace.clone());
+        self.namespaces
+            .extend(namespaces.filter(|it| !it.is_empty()));
+    }
+
+    /// To follow the references of the hub's objects that have one of `shapes` to their Gateways.
+    pub fn gateways<'a>(
+        inventories: impl Iterator<Item = &'a Inventory>,
+        shapes: &[Shape],
     ) -> Self {
         let mut needs = Self::default();
-        for (kind, keys) in objects {
-            needs.kinds.extend(Related::kinds_for(kind));
+        for object in inventories
+            .filter(|it| shapes.contains(&it.kind.shape()))
+            .flat_map(Inventory::on_hub)
+        {
             needs
-                .crds
-                .extend((kind.shape() == Shape::Policy).then(|| check::crd_id(kind)));
-            needs.namespaces.extend(
-                keys.map(|key| key.namespace.clone())
-                    .filter(|name| !name.is_empty()),
-            );
+                .kinds
+                .extend(["Gateway", "GatewayClass"].map(gateway_api));
+            needs.kinds.extend(Related::kinds_reached_from(&object));
+            needs.namespaces.insert(object.namespace().to_owned());
         }
         needs
     }
@@ -61,19 +76,27 @@ impl Needs {
     }
 }
 
-/// The documents in `--crds` paths.
-pub fn crds_in(paths: &[PathBuf]) -> Result<Vec<Object>, files::Error> {
-    let mut crds = Vec::new();
-    for path in paths {
-        for file in files::files_recursive(path)? {
-            files::for_each(&file, |Document { value, .. }| {
-                crds.extend(
-                    (value["kind"] == "CustomResourceDefinition").then(|| Object::new(value)),
-                );
-            })?;
+impl Fleet {
+    /// For [`Needs::gateways`], on the hub or in the files that stand for it.
+    pub async fn gateways(&self, needs: &Needs) -> Related {
+        match self.hub() {
+            Some(hub) => gateways_on(hub, needs).await,
+            None => of_objects(self.origin.objects().iter().cloned(), needs),
         }
     }
-    Ok(crds)
+}
+
+/// It is only ever a refinement, so what may not be read gets a warning.
+pub async fn gateways_on(hub: &Hub, needs: &Needs) -> Related {
+    let related = of_cluster(&hub.cluster, &hub.served, needs).await;
+    for kind in &needs.kinds {
+        if let Some(why) =
+            (needs.namespaces.iter()).find_map(|it| related.blind_spot(kind, Some(it)))
+        {
+            terminal::warn(format_args!("references are followed only in part: {why}"));
+        }
+    }
+    related
 }
 
 pub fn of_objects(objects: impl Iterator<Item = Object>, needs: &Needs) -> Related {
@@ -99,7 +122,7 @@ pub fn of_dump<'a>(
             objects.push(Object::new(value))
         })?;
     } else {
-        objects.extend(stores.flat_map(|store| store.keys().filter_map(|key| store.get(key))));
+        objects.extend(stores.flat_map(MemberStore::copies));
     }
     Ok(of_objects(objects.into_iter(), needs))
 }

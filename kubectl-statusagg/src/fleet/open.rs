@@ -1,0 +1,302 @@
+//! Making a [`Fleet`]: listing the members, and resolving the selection.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::PathBuf,
+    rc::Rc,
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Context, bail, ensure};
+
+use super::{
+    Fleet, HubConfig, Origin,
+    discovery::{self, Hub, LocalHub, Selection, Served, Target},
+    manifests::{ManifestSet, Manifests},
+    members::{
+        self, MemberSet, Provider,
+        dumps::{self, Stores},
+    },
+};
+use crate::{
+    api::{GroupKind, KindSchema, Object, Resource, resource, text},
+    client::Cluster,
+    files,
+    rules::{Kind, Rules, builtin},
+    status::{Allowance, Settings},
+    terminal,
+};
+
+/// Where the flags say that the objects are.
+#[derive(Debug, Default, PartialEq)]
+pub enum Source {
+    #[default]
+    Hub,
+    /// `--local`, with the paths of `--crds`.
+    Files(Vec<PathBuf>),
+    /// `--no-hub`.
+    Members,
+    /// `events`, which has a hub and reads only the members.
+    Events,
+}
+
+/// The arguments, with every file read and no cluster contacted.
+#[derive(Default)]
+pub struct Options {
+    pub source: Source,
+    pub selection: Selection,
+    pub rules: Rules,
+    pub settings: Settings,
+    /// The hub, or with no hub the cluster that holds the lists of members, if one does.
+    pub management: Option<(Cluster, HubConfig)>,
+    /// The one that holds unless `-n` gives another. Files have none.
+    pub default_namespace: Option<String>,
+    pub providers: Vec<Provider>,
+    pub own_manifests: BTreeMap<Arc<str>, ManifestSet>,
+    pub member_timeout: Duration,
+    /// Whether to go on while a list of members is empty.
+    pub is_watch: bool,
+}
+
+impl Options {
+    #[must_use]
+    pub fn with_hub(mut self, (hub, config): (Cluster, HubConfig)) -> Self {
+        self.settings.hub_name = hub.name().to_owned();
+        self.default_namespace = Some(hub.default_namespace().to_owned());
+        self.management = Some((hub, config));
+        self
+    }
+}
+
+/// The selection, resolved.
+struct Resolved {
+    origin: Origin,
+    targets: Vec<Target>,
+    served: Vec<Resource>,
+    /// Files are read early where their objects tell what kinds there are.
+    dumps: Option<Vec<Stores>>,
+}
+
+impl Fleet {
+    /// Also returns what the members that are files hold.
+    pub(super) async fn open(mut options: Options) -> anyhow::Result<(Self, Vec<Stores>)> {
+        let management = match options.management.clone() {
+            Some((cluster, config)) => Some((Hub::connect(cluster).await?, config)),
+            None => None,
+        };
+        let hub = management.as_ref().map(|(hub, _)| hub);
+        let members = list_members(&mut options, hub).await?;
+        check_members(&options, &members)?;
+        let timeout = options.member_timeout;
+        let client = |it: &members::Member| {
+            Some((
+                it.name.clone(),
+                Cluster::member(it.config()?.clone(), timeout),
+            ))
+        };
+        let clients: HashMap<Arc<str>, Cluster> = members.iter().filter_map(client).collect();
+        let in_order = Vec::from_iter(members.iter().filter_map(|it| clients.get(&it.name)));
+
+        let manifests = Manifests::gather(&mut options, &members)?;
+        let Resolved {
+            origin,
+            targets,
+            served,
+            dumps,
+        } = resolve(&mut options, hub, &members, &in_order).await?;
+        (targets.iter()).try_for_each(|target| target.kind.check_script())?;
+        let Options {
+            selection,
+            rules,
+            settings,
+            providers,
+            ..
+        } = options;
+        let kinds = targets.iter().map(|it| it.group_kind().clone());
+        let dumps = dumps.map_or_else(|| dumps::read(&members, kinds, &selection, &rules), Ok)?;
+        let fleet = Self {
+            left_out: left_out(&selection, &targets, &served),
+            origin: origin.into(),
+            selection,
+            rules: rules.into(),
+            settings: settings.into(),
+            targets,
+            members,
+            management,
+            manifests: Rc::new(manifests),
+            providers,
+            clients,
+            member_timeout: timeout,
+        };
+        fleet.lint_rules();
+        Ok((fleet, dumps))
+    }
+
+    fn lint_rules(&self) {
+        let selected: Vec<&Kind> = self.targets.iter().map(|target| &*target.kind).collect();
+        let is_served = |kind: &GroupKind| match self.hub() {
+            Some(hub) => hub.resource(kind).is_some(),
+            None => {
+                builtin::is_known(kind)
+                    || selected.iter().any(|it| it.resource.kind == *kind)
+                    || (self.origin.objects().iter()).any(|it| it.group_kind() == *kind)
+            }
+        };
+        (self.rules.lint(&selected, is_served).iter()).for_each(terminal::warn);
+    }
+}
+
+/// With no hub there is not even a type until some member serves it, so a watch waits here.
+async fn list_members(
+    options: &mut Options,
+    hub: Option<&Hub>,
+) -> Result<MemberSet, members::Error> {
+    let mut has_said_so = false;
+    loop {
+        let mut providers = options.providers.clone();
+        let (mut members, empty) = members::list(&mut providers, hub).await?;
+        match empty {
+            Some(error) if !options.is_watch => return Err(error),
+            Some(error) if !has_said_so => terminal::note(format_args!("{error} yet")),
+            _ => {}
+        }
+        if options.source != Source::Members || !members.is_empty() {
+            members.new_duplicates().iter().for_each(terminal::warn);
+            options.providers = providers;
+            return Ok(members);
+        }
+        has_said_so = true;
+        tokio::time::sleep(Duration::from_secs(2)).await;
+    }
+}
+
+fn check_members(options: &Options, members: &MemberSet) -> anyhow::Result<()> {
+    if let Allowance::Named(allowed) = &options.settings.allow_unreachable
+        && let Some(name) = allowed
+            .iter()
+            .find(|name| !members.is_empty() && !members.contains(name))
+    {
+        let hint = text::did_you_mean(name, members.iter().map(|it| &it.name));
+        bail!("--allow-unreachable: no member is named {name:?}{hint}");
+    }
+    match members.iter().find(|it| it.config().is_none()) {
+        Some(it) if options.source == Source::Events => {
+            bail!(
+                "{} cannot be watched: it is a file, or a cluster with no proxy",
+                it.name
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
+async fn resolve(
+    options: &mut Options,
+    hub: Option<&Hub>,
+    members: &MemberSet,
+    clients: &[&Cluster],
+) -> anyhow::Result<Resolved> {
+    let Options {
+        source,
+        selection,
+        rules,
+        providers,
+        default_namespace,
+        ..
+    } = options;
+    let (hub, namespace) = (
+        hub.context("no hub"),
+        default_namespace.as_deref().unwrap_or("default"),
+    );
+    let mut served = Served::default();
+    let (origin, targets, dumps) = match source {
+        Source::Files(crds) => {
+            let objects = selection.take_manifests();
+            let dumps = dumps::read(
+                members,
+                objects.iter().map(Object::group_kind),
+                selection,
+                rules,
+            )?;
+            let mut local = LocalHub {
+                objects,
+                crds: files::manifests::crds(crds)?,
+            };
+            let evidence = |kind: &GroupKind| dumps.iter().filter_map(|it| it.get(kind)).collect();
+            let targets = local.targets(selection, rules, &evidence)?;
+            (Origin::Files(local.objects), targets, Some(dumps))
+        }
+        Source::Members => {
+            ensure!(
+                !clients.is_empty(),
+                "--no-hub resolves types on the members, so one of them has to be a cluster; for files alone, use --local"
+            );
+            let mut objects = selection.take_manifests();
+            served.ask(clients, selection, &objects).await;
+            let targets = served
+                .targets(selection, &mut objects, namespace, rules)
+                .await;
+            // A type that only such a member has cannot be known.
+            for error in
+                (served.failures.iter()).filter(|_| targets.is_err() || selection.names_no_kind())
+            {
+                terminal::warn(format_args!(
+                    "types are resolved without {}: {error}",
+                    error.cluster
+                ));
+            }
+            let origin = (selection.manifests.as_ref())
+                .map_or(Origin::Members, |_| Origin::Manifests(objects));
+            (origin, targets?, None)
+        }
+        // A type that is named needs no schema, and may exist only on the members.
+        Source::Events if !selection.is_default() => {
+            served.add(hub?.clone());
+            served.ask(clients, selection, &[]).await;
+            let scopes = selection.scopes(&served.resources, namespace)?.into_iter();
+            let targets = scopes.map(|(resource, scope)| {
+                let kind = rules.kind(resource.clone(), KindSchema::default());
+                Target::new(kind, scope, selection, rules)
+            });
+            (Origin::Hub, targets.collect(), None)
+        }
+        Source::Hub | Source::Events => {
+            let hub = hub?;
+            served.add(hub.clone());
+            // A controller names what it makes, so a member has no copy by that name.
+            selection.skips_owned = selection.all_kinds && !providers.is_empty();
+            let targets = hub.targets(selection, rules).await.inspect_err(|error| {
+                use discovery::Error::{NotServed, Type};
+                if !providers.is_empty() && matches!(error, Type(_) | NotServed(_)) {
+                    terminal::note("If only the members have this type, get, describe, wait and check take --no-hub.");
+                }
+            });
+            (Origin::Hub, targets?, None)
+        }
+    };
+    Ok(Resolved {
+        origin,
+        targets,
+        served: served.resources,
+        dumps,
+    })
+}
+
+/// Workloads go first, and then custom kinds, as those are what a user is likely to miss.
+fn left_out(selection: &Selection, targets: &[Target], served: &[Resource]) -> Vec<String> {
+    let is_selected = |it: &Resource| targets.iter().any(|t| *t.group_kind() == it.kind);
+    let mut others: Vec<&Resource> = resource::preferred(served)
+        .filter(|it| {
+            selection.is_default() && it.namespaced && it.has_status_subresource && !is_selected(it)
+        })
+        .collect();
+    others.sort_by_key(|it| {
+        let is_workload = it.kind.group == "apps" && it.kind.kind != "ReplicaSet";
+        (!is_workload, it.kind.is_built_in(), &it.plural)
+    });
+    others
+        .iter()
+        .map(|it| resource::shortest_plural(it, served))
+        .collect()
+}
