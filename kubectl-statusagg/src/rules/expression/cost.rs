@@ -13,13 +13,13 @@ use cel::{
         value::{CowVal, Val},
     },
 };
+use regex::RegexBuilder;
 
 /// A unit is one value, or eight bytes of text.
 pub const LIMIT: usize = 1_000_000;
 
-/// No expression can name these, since no name may hold an `@`.
+/// No expression can name this, since no name may hold an `@`.
 pub const CHARGE: &str = "@charge";
-pub const CHARGE_PATTERN: &str = "@chargePattern";
 
 /// `matches` compiles its pattern on every call.
 const PATTERN_COST: usize = 2_000;
@@ -36,21 +36,33 @@ pub fn bounded<T>(evaluate: impl FnOnce() -> T) -> Option<T> {
     (SPENT.get() <= LIMIT).then_some(result)
 }
 
-/// Returns its one argument, at the cost of that value's size.
-pub fn charge<'b, 'v>(mut values: Vec<CowVal<'b, 'v>>) -> Result<CowVal<'b, 'v>, ExecutionError> {
-    let within_limit = |value: &CowVal<'b, 'v>| {
-        SPENT.get() <= LIMIT && SPENT.replace(SPENT.get() + size(value.as_ref())) <= LIMIT
-    };
-    let value = values.pop().filter(within_limit);
-    value.ok_or_else(|| ExecutionError::function_error(CHARGE, "the cost limit is passed"))
+/// Adds to the cost, before the work is done.
+pub fn spend(units: usize) -> Result<(), ExecutionError> {
+    SPENT.set(SPENT.get().saturating_add(units));
+    let within_limit = (SPENT.get() <= LIMIT).then_some(());
+    within_limit.ok_or_else(|| ExecutionError::function_error(CHARGE, "the cost limit is passed"))
 }
 
-/// As [`charge`], for a regular expression.
-pub fn charge_pattern<'b, 'v>(
-    values: Vec<CowVal<'b, 'v>>,
-) -> Result<CowVal<'b, 'v>, ExecutionError> {
-    SPENT.set(SPENT.get() + PATTERN_COST);
-    charge(values)
+/// Returns its one argument, at the cost of that value's size.
+pub fn charge<'b, 'v>(mut values: Vec<CowVal<'b, 'v>>) -> Result<CowVal<'b, 'v>, ExecutionError> {
+    spend(0)?;
+    let value = values.swap_remove(0);
+    spend(size(value.as_ref())).map(|()| value)
+}
+
+/// A search takes time in proportion to the compiled pattern's size times the text's length.
+/// The crate does not tell that size, so the pattern is given more and more room until it fits.
+pub fn matches(text: &str, pattern: &str) -> Result<bool, ExecutionError> {
+    spend(PATTERN_COST)?;
+    let mut pages = 1;
+    loop {
+        spend(pages * (64 + pattern.len()))?;
+        match RegexBuilder::new(pattern).size_limit(pages << 12).build() {
+            Ok(regex) => return spend(pages * text.len()).map(|()| regex.is_match(text)),
+            Err(regex::Error::CompiledTooBig(_)) => pages *= 2,
+            Err(error) => return Err(ExecutionError::function_error("matches", error)),
+        }
+    }
 }
 
 fn size<'v>(value: &(dyn Val + 'v)) -> usize {

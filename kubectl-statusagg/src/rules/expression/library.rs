@@ -10,6 +10,9 @@ use crate::api::{Quantity, json};
 /// One call of these can build a text of any size before its cost is counted.
 const WITHHELD: [&str; 3] = ["format", "join", "replace"];
 
+/// What a call of `matches` is compiled to, since the crate's own has no bound.
+pub const MATCHES: &str = "@matches";
+
 const OURS: [&str; 3] = ["quantity", "_isSet", "_order"];
 
 static STANDARD: LazyLock<Arc<Env>> =
@@ -22,8 +25,6 @@ fn standard() -> Result<Env, DeclarationError> {
     let mut all = Env::stdlib();
     all.add_extension(cel::extensions::strings)?;
     all.add_overload(cost::CHARGE, cost::CHARGE, vec![DYN_TYPE], cost::charge)?;
-    let name = cost::CHARGE_PATTERN;
-    all.add_overload(name, name, vec![DYN_TYPE], cost::charge_pattern)?;
     Ok(all)
 }
 
@@ -31,6 +32,9 @@ fn with_ours() -> Result<Context<'static, 'static>, DeclarationError> {
     let [quantity_name, is_set, order] = OURS;
     let mut root = Context::with_env(STANDARD.clone());
     root.add_function(quantity_name, quantity)?;
+    root.add_function(MATCHES, |text: Arc<String>, pattern: Arc<String>| {
+        cost::matches(&text, &pattern)
+    })?;
     root.add_function(is_set, |of: cel::Value| {
         !json::is_zero(&value::to_json(&of))
     })?;

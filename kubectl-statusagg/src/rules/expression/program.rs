@@ -143,7 +143,7 @@ impl Pass<'_> {
                 }
                 self.paths.push(path);
             }
-            wrap(node, cost::CHARGE);
+            charged(node);
             return Ok(());
         }
         let depth = depth + 1;
@@ -165,15 +165,16 @@ impl Pass<'_> {
                 (operands.chain(&mut call.args)).try_for_each(|arg| self.visit(arg, depth))?;
                 if !is_operator(&call.func_name) {
                     self.check_function(&call.func_name)?;
-                    if let ("matches", Some(pattern)) = (&*call.func_name, call.args.last_mut()) {
-                        wrap(pattern, cost::CHARGE_PATTERN);
+                    if call.func_name == "matches" {
+                        call.func_name = library::MATCHES.to_owned();
+                        (call.args).splice(..0, call.target.take().map(|text| *text));
                     }
-                    wrap(node, cost::CHARGE);
+                    charged(node);
                 }
             }
             Expr::Comprehension(each) => {
                 self.visit(&mut each.iter_range, depth)?;
-                wrap(&mut each.iter_range, cost::CHARGE);
+                charged(&mut each.iter_range);
                 self.locals.push(each.iter_var.clone());
                 self.visit(&mut each.loop_step, depth)?;
                 self.locals.pop();
@@ -255,10 +256,10 @@ fn is_operator(function: &str) -> bool {
     !function.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
-fn wrap(node: &mut IdedExpr, function: &str) {
+fn charged(node: &mut IdedExpr) {
     let inner = std::mem::take(node);
     node.expr = Expr::Call(CallExpr {
-        func_name: function.to_owned(),
+        func_name: cost::CHARGE.to_owned(),
         target: None,
         args: vec![inner],
     });

@@ -16,6 +16,7 @@ fn holds(text: &str) -> Result<bool, String> {
         "status": {
             "ready": 2, "phase": "Up", "version": "1.2", "gone": null,
             "pods": [{"state": "Up"}, {"state": "Down"}],
+            "long": "a".repeat(100_000),
             "many": Vec::from_iter(0..2000),
             "conditions": [{"type": "Ready", "status": "True"}],
         },
@@ -140,10 +141,15 @@ fn neither_loops_nor_growth_pass_the_cost_limit() {
         "status.many.exists(a, status.many.exists(b, status.many.exists(c, false))) || true",
         "status.many.all(a, a in status.many)",
         "status.many.all(a, 'x'.matches('x'))",
+        "status.long.matches('(a{1,900}){1,90}b')",
+        "status.long.matches('(a{1,90}){1,9}b')",
+        "status.many.all(a, !matches('x', '(a{1,900}){1,9}b'))",
         &doubling,
     ] {
         let cause = "it costs more than the limit of 1000000";
         assert_eq!(holds(text), Err(cause.to_owned()), "{text}");
     }
     assert_eq!(holds("status.many.all(a, a >= 0)"), Ok(true));
+    assert_eq!(holds("status.long.matches('^(a|b.*c)+$')"), Ok(true));
+    assert_eq!(holds(r"matches(status.phase, '^\\w+$')"), Ok(true));
 }
