@@ -14,9 +14,9 @@ use super::Object;
 /// The parser recurses, so a path is kept short.
 const LONGEST: usize = 512;
 
-/// A quoted string or a number, which stay as they are, or a `.name` in kubectl's spelling.
+/// A quoted string, a number, `[]`, or a `.name` in kubectl's spelling.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"'[^']*'|"[^"]*"|[=<>]\s*-?[\d.]+|(\.\.?)((?:\\\.|[\w/-])+)"#)
+    Regex::new(r#"'[^']*'|"[^"]*"|\[\]|[=<>]\s*-?[\d.]+|(\.\.?)((?:\\\.|[\w/-])+)"#)
         .expect("the pattern is valid")
 });
 
@@ -51,7 +51,8 @@ impl FromStr for JsonPath {
                 let descent = if &found[1] == ".." { ".." } else { "" };
                 format!("{descent}['{}']", name.as_str().replace('\\', ""))
             }
-            None => found[0].to_owned(),
+            None if &found[0] == "[]" => "[0]".to_owned(),
+            None => found[0].replace(r"\.", "."),
         });
         // kubectl's templates also have `range`, which would read as a field of that name.
         let is_one_path = text.len() <= LONGEST && !text.starts_with(".range ");
@@ -106,6 +107,8 @@ mod tests {
             ("$.status.phase", "Running"),
             (r"{.metadata.labels.app\.example\.com/tier}", "web"),
             (".metadata.labels['app.example.com/tier']", "web"),
+            (r"{.metadata.labels['app\.example\.com/tier']}", "web"),
+            ("{.spec.containers[].image}", "a:1.2"),
             (".metadata.labels.my-team", "pay"),
             ("{.spec.containers[*].image}", "a:1.2 b:2"),
             ("{..image}", "a:1.2 b:2"),

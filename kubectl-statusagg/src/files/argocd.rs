@@ -12,7 +12,7 @@ use super::{Cause, Document, Error, Origin, origin, search, text};
 use crate::{
     api::json,
     rules::{
-        ArgoSource,
+        ArgoSource, glob,
         script::{self, ArgoScript},
     },
 };
@@ -85,6 +85,7 @@ pub(super) fn in_config_map(document: &Document) -> Result<Vec<Script>, Error> {
     let block = block(json::text(&data[BLOCK_KEY]))
         .map_err(|problem| refuse(BLOCK_KEY, format!("in {BLOCK_KEY}: {problem}")))?;
     for (key, entry) in block.iter().filter(|(_, entry)| !entry[FILE].is_null()) {
+        glob(key).ok_or_else(|| refuse(key, format!("the key {key:?} is a malformed glob")))?;
         scripts.push(script(key.clone(), key, &entry[FILE])?);
     }
     for (name, source) in data.as_object().into_iter().flatten() {

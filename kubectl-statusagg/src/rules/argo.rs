@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use wildmatch::WildMatch;
+use regex::Regex;
 
 use crate::{
     api::GroupKind,
@@ -30,8 +30,33 @@ pub(super) fn source_for<'a>(all: &'a [ArgoSource], kind: &GroupKind) -> Option<
         "" => kind.kind.clone(),
         group => format!("{group}/{}", kind.kind),
     };
-    let matching = all
-        .iter()
-        .filter(|it| WildMatch::new(&it.key).matches(&key));
+    let matches = |pattern: &str| match pattern.contains(['*', '?', '[', '{', '\\']) {
+        true => glob(pattern).is_some_and(|glob| glob.is_match(&key)),
+        false => pattern == key,
+    };
+    let matching = all.iter().filter(|it| matches(&it.key));
     matching.max_by_key(|it| (it.is_override, it.key == key))
+}
+
+/// A key as Argo CD's glob, which has `*`, `?`, `[a-c]`, `[!a]` and `{A,B}`. `None` if it is malformed.
+pub fn glob(key: &str) -> Option<Regex> {
+    let (mut regex, mut braces, mut in_class) = (String::new(), 0, false);
+    let mut letters = key.chars().peekable();
+    while let Some(letter) = letters.next() {
+        regex += &match letter {
+            '\\' => regex::escape(&letters.next()?.to_string()),
+            '-' | ']' if in_class => letter.into(),
+            _ if in_class => regex::escape(&letter.to_string()),
+            '[' => letters.next_if_eq(&'!').map_or("[", |_| "[^").into(),
+            '*' => ".*".into(),
+            '?' => ".".into(),
+            '{' => "(".into(),
+            '}' => ")".into(),
+            ',' if braces > 0 => "|".into(),
+            _ => regex::escape(&letter.to_string()),
+        };
+        in_class = letter == '[' || (in_class && letter != ']');
+        braces += i32::from(letter == '{') - i32::from(letter == '}');
+    }
+    Regex::new(&format!("^{regex}$")).ok()
 }

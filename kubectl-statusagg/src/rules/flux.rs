@@ -1,20 +1,22 @@
-//! A Flux Kustomization's `spec.healthCheckExprs`, as rules.
+//! The `spec.healthCheckExprs` of a Flux Kustomization or HelmRelease, as rules.
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Check, Error, Expression, Rule, Target, Verdict, explain};
 
-pub const GROUP: &str = "kustomize.toolkit.fluxcd.io";
+/// Flux's other objects, which often share a file with these two, have no checks.
+pub const GROUPS: &str = ".toolkit.fluxcd.io/";
 
 #[derive(Deserialize)]
-struct Kustomization {
+struct Document {
     spec: Spec,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Spec {
+    #[serde(default)]
     health_check_exprs: Vec<HealthCheck>,
 }
 
@@ -31,9 +33,8 @@ struct HealthCheck {
 
 /// A rule for each check.
 pub(super) fn rules(document: &Value) -> Result<Vec<Rule>, Error> {
-    let kustomization: Kustomization =
-        serde_path_to_error::deserialize(document).map_err(explain)?;
-    let checks = kustomization.spec.health_check_exprs.into_iter();
+    let document: Document = serde_path_to_error::deserialize(document).map_err(explain)?;
+    let checks = document.spec.health_check_exprs.into_iter();
     checks.enumerate().map(rule).collect()
 }
 

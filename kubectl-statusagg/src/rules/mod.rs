@@ -15,7 +15,7 @@ mod validate;
 
 use std::collections::BTreeMap;
 
-pub use argo::ArgoSource;
+pub use argo::{ArgoSource, glob};
 pub use conventions::Meaning;
 pub use document::*;
 pub use expression::Expression;
@@ -90,12 +90,12 @@ impl Rules {
             self.scripts.push(Script::parse(document)?);
             return Ok(());
         }
-        if kind == "Kustomization" && version.starts_with(flux::GROUP) {
+        if version.contains(flux::GROUPS) {
             return (flux::rules(document)?.iter()).try_for_each(|rule| self.add_rule(rule));
         }
         if (version, kind) != (API_VERSION, KIND) {
             let problem = format!(
-                "expected a {KIND} of {API_VERSION}, a {}, Argo CD's ConfigMap or Flux's Kustomization, found {kind} of {version}",
+                "expected a {KIND} of {API_VERSION}, a {}, Argo CD's ConfigMap or Flux's Kustomization or HelmRelease, found {kind} of {version}",
                 script::KIND
             );
             return Err(Error::new("kind", problem));

@@ -208,6 +208,48 @@ fn flux_tries_in_progress_then_failed_then_current() {
 }
 
 #[test]
+fn a_helm_releases_checks_run_beside_flux_objects_that_have_none() {
+    let release = kustomization("    current: sets.contains(status.zones, ['a', 'b'])")
+        .replace(
+            "kustomize.toolkit.fluxcd.io/v1",
+            "helm.toolkit.fluxcd.io/v2",
+        )
+        .replace("Kustomization", "HelmRelease");
+    let plain = "apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: infra}
+spec: {path: ./infra}";
+    let file = format!("{plain}\n---\n{release}");
+    let folder = fleet(&["zones: [b, c, a]", "zones: [a]"], &[("f.yaml", &file)]);
+    assert_eq!(
+        verdicts(&folder, "f.yaml"),
+        [
+            "Healthy by rule",
+            "Unknown by rule: Flux's `current` expression does not hold"
+        ]
+    );
+}
+
+#[test]
+fn an_argo_cd_key_is_a_glob() {
+    for (key, applies) in [
+        ("example.com/{Cache,Database}", true),
+        ("{example,other}.com/[CD]ata?ase", true),
+        ("example.com/[!A-C]*", true),
+        ("example.com/{Cache,Data}", false),
+        ("example.com/[!D]*", false),
+    ] {
+        let folder = fleet(&["says: Degraded"], &[("cm.yaml", &in_block(key, ECHO))]);
+        let found = verdicts(&folder, "cm.yaml");
+        assert_eq!(found[0].starts_with("Failing by script"), applies, "{key}");
+    }
+    let folder = fleet(&["says: Degraded"], &[("cm.yaml", &in_block("a/{B", ECHO))]);
+    describe(&folder, "cm.yaml")
+        .exits(2)
+        .says(r#"the key "a/{B" is a malformed glob"#);
+}
+
+#[test]
 fn the_checks_that_we_print_load_too() {
     let head = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: routes}\n";
     let (argo, flux) = (run("manifests argocd").stdout, run("manifests flux").stdout);

@@ -7,13 +7,18 @@ use cel::{Context, DeclarationError, Env, ExecutionError, common::types::DYN_TYP
 use super::{cost, shorthand, value};
 use crate::api::{Quantity, json};
 
+type List = Arc<Vec<cel::Value>>;
+
 /// One call of these can build a text of any size before its cost is counted.
 const WITHHELD: [&str; 3] = ["format", "join", "replace"];
 
 /// What a call of `matches` is compiled to, since the crate's own has no bound.
 pub const MATCHES: &str = "@matches";
 
-const OURS: [&str; 3] = ["quantity", "_isSet", "_order"];
+#[rustfmt::skip]
+const OURS: [&str; 6] = [
+    "quantity", "sets.contains", "sets.equivalent", "sets.intersects", "_isSet", "_order",
+];
 
 static STANDARD: LazyLock<Arc<Env>> =
     LazyLock::new(|| Arc::new(standard().expect("no function is declared twice")));
@@ -29,17 +34,26 @@ fn standard() -> Result<Env, DeclarationError> {
 }
 
 fn with_ours() -> Result<Context<'static, 'static>, DeclarationError> {
-    let [quantity_name, is_set, order] = OURS;
     let mut root = Context::with_env(STANDARD.clone());
-    root.add_function(quantity_name, quantity)?;
+    root.add_function("quantity", quantity)?;
     root.add_function(MATCHES, |text: Arc<String>, pattern: Arc<String>| {
         cost::matches(&text, &pattern)
     })?;
-    root.add_function(is_set, |of: cel::Value| {
+    root.add_function("_isSet", |of: cel::Value| {
         !json::is_zero(&value::to_json(&of))
     })?;
-    root.add_function(order, |left: cel::Value, right: cel::Value| {
+    root.add_function("_order", |left: cel::Value, right: cel::Value| {
         shorthand::order(&value::to_json(&left), &value::to_json(&right))
+    })?;
+    root.add_function("sets.contains", |all: List, some: List| {
+        shared(&some, &all).map(|count| count == some.len())
+    })?;
+    root.add_function("sets.intersects", |left: List, right: List| {
+        shared(&left, &right).map(|count| count > 0)
+    })?;
+    root.add_function("sets.equivalent", |left: List, right: List| {
+        let is_within = |some: &List, all| shared(some, all).map(|count| count == some.len());
+        Ok::<_, ExecutionError>(is_within(&left, &right)? && is_within(&right, &left)?)
     })?;
     Ok(root)
 }
@@ -56,6 +70,12 @@ pub fn has_function(name: &str) -> bool {
         probe.add_function(name, || true).is_err()
     };
     OURS.contains(&name) || (!WITHHELD.contains(&name) && is_standard())
+}
+
+/// How many items of `some` are in `all`.
+fn shared(some: &List, all: &List) -> Result<usize, ExecutionError> {
+    cost::spend(some.len() * all.len())?;
+    Ok(some.iter().filter(|item| all.contains(item)).count())
 }
 
 /// `quantity("1Ki")` is 1024.0.

@@ -17,9 +17,9 @@ const MAX_DEPTH: usize = 48;
 
 /// Names that are neither variables nor mistakes: types, and the namespaces of functions.
 #[rustfmt::skip]
-const BUILT_IN_NAMES: [&str; 12] = [
-    "bool", "bytes", "double", "int", "list", "map", "null_type", "optional", "string", "strings",
-    "type", "uint",
+const BUILT_IN_NAMES: [&str; 13] = [
+    "bool", "bytes", "double", "int", "list", "map", "null_type", "optional", "sets", "string",
+    "strings", "type", "uint",
 ];
 
 pub struct Program {
@@ -211,7 +211,7 @@ impl Pass<'_> {
     }
 
     fn check_function(&self, name: &str) -> Result<(), CompileError> {
-        let mut spellings = ["", "optional.", "strings."].into_iter();
+        let mut spellings = ["", "optional.", "sets.", "strings."].into_iter();
         match spellings.any(|space| library::has_function(&format!("{space}{name}"))) {
             true => Ok(()),
             false => Err(self.error_at(name, format!("there is no function {name}"))),

@@ -76,6 +76,11 @@ fn cel_reads_the_object() {
         ("quantity(spec.size) > quantity('2000Mi')", true),
         ("status.version.matches('^1[.]')", true),
         ("status.version.split('.')[1] == '2'", true),
+        ("sets.contains(['Up', 'Down'], spec.modes)", true),
+        ("sets.contains(spec.modes, ['Up', 'Down'])", false),
+        ("sets.intersects(spec.modes, ['Up', 'Down'])", true),
+        ("sets.equivalent(spec.modes, ['Up', 'Down'])", false),
+        ("sets.equivalent(spec.modes, ['Up', 'Up'])", true),
         ("type(status.ready) == int", true),
         ("optional.of(1).hasValue()", true),
     ] {
@@ -144,6 +149,7 @@ fn neither_loops_nor_growth_pass_the_cost_limit() {
         "status.long.matches('(a{1,900}){1,90}b')",
         "status.long.matches('(a{1,90}){1,9}b')",
         "status.many.all(a, !matches('x', '(a{1,900}){1,9}b'))",
+        "sets.contains(status.many, status.many)",
         &doubling,
     ] {
         let cause = "it costs more than the limit of 1000000";
