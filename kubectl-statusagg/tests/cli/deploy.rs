@@ -302,7 +302,7 @@ fn rights_to_pods_and_events_are_printed_only_for_the_flag_that_needs_them() {
     assert_eq!(extra("httproutes --describe"), ["shop: list events"]);
     assert_eq!(
         extra("httproutes,gatewayclasses --record-events"),
-        ["default: create events", "shop: create events"]
+        ["default: create,patch events", "shop: create,patch events"]
     );
     run("manifests deploy -A --members edge-* --record-events --max-object-series 50")
         .prints("--record-events")

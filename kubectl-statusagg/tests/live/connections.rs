@@ -131,6 +131,22 @@ fn more_watches_than_a_connection_has_streams_are_no_outage() {
     let watch = Background::watching(
         &mut env.command(&format!("{get} --watch --unreachable-after 15s -v 6")),
     );
+    // On one connection, only two could ever be open.
+    let open = || {
+        let metrics = env.client("edge-1").get_text("/metrics").unwrap();
+        let has = |line: &str, all: &[&str]| all.iter().all(|it| line.contains(it));
+        let is_open = |plural: &str| {
+            let labels = [
+                "apiserver_longrunning_requests{",
+                r#"scope="namespace""#,
+                plural,
+                "} 1",
+            ];
+            metrics.lines().any(|line| has(line, &labels))
+        };
+        ["httproutes", "serviceaccounts", "endpoints", "limitranges"].map(is_open)
+    };
+    eventually(open, [true; 4]);
     let watches = || {
         let log = watch.stderr();
         log.lines()
