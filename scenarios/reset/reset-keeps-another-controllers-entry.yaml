@@ -24,7 +24,6 @@ spec:
         - parentRef: {name: public}
           conditions: [{type: Accepted, status: "True"}, {type: ResolvedRefs, status: "True"}]
   - run: {args: [aggregate, httproute, --members, "edge-*"]}
-  - run: {args: [get, httproute], stderr: {$contains: is a merge that statusagg stored}}
   - name: dry
     run: {args: [reset, httproute, --diff], exitCode: 1, stdout: {$matches: "(?m)^-.*2/2 clusters"}}
   - run: {args: [reset, httproute, --dry-run=server]}

@@ -90,7 +90,6 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     drop(bar);
 
     report::explain(&cache).await;
-    report::note_stored_merges(&cache);
     print(&report, args.output)?;
     if !report.passes() {
         return Ok(Exit::Failed);

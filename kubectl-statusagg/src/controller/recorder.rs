@@ -95,7 +95,7 @@ fn stored_verdict(kind: &Arc<Kind>, object: &Object) -> Option<Verdict> {
     reset::holds_a_merge(kind, object).then(|| {
         let copies = ObjectCopies::new(kind.clone(), object.key(), Some(object.clone()));
         status::assess(
-            FleetObject::alone(&copies, &Settings::default()),
+            FleetObject::alone(&copies, &Settings::default(), None),
             Timestamp::now(),
         )
         .verdict

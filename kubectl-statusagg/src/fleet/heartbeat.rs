@@ -1,15 +1,30 @@
 //! What `aggregate --watch` records in its Lease, so that a reader of the hub can tell a merge that
 //! is kept up to date from one whose writer has gone.
 
-use std::collections::BTreeSet;
+use std::{cell::Cell, collections::BTreeSet, rc::Rc};
 
+use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::discovery::Target;
-use crate::api::{GroupKind, Object, ObjectId, Resource, Selector, Timestamp};
+use crate::{
+    api::{GroupKind, Object, ObjectId, Resource, Selector, Timestamp},
+    client::{Cluster, Query},
+    rules::Kind,
+    status::{NotCurrent, reset},
+};
 
 /// The label of our Leases, and the annotation that holds the [`Heartbeat`].
 pub const KEY: &str = "statusagg.io/heartbeat";
+
+/// Where `manifests` puts the Lease by default.
+pub const NAMESPACE: &str = "statusagg";
+
+/// Seconds for which a heartbeat counts, as a Node's does. Another process takes over within them.
+const GRACE: i64 = 40;
+
+/// Seconds for which a merge needs no heartbeat: a minute, less the time that a watch takes to notice.
+const FRESH: i64 = 55;
 
 /// With more objects that cannot be written than this, the heartbeat vouches for none.
 const MOST_EXCEPTIONS: usize = 500;
@@ -69,7 +84,7 @@ impl Heartbeat {
     }
 
     /// Whether its writer keeps this object's status up to date.
-    pub fn covers(&self, object: &Object) -> bool {
+    fn covers(&self, object: &Object) -> bool {
         let (kind, key) = (object.group_kind().to_string(), object.key().to_string());
         let selects = |it: &Selection| {
             it.kind == kind
@@ -79,6 +94,72 @@ impl Heartbeat {
                 && !(it.skips_owned && object.is_controlled())
         };
         self.selections.iter().any(selects) && !self.except.contains(&format!("{kind}/{key}"))
+    }
+}
+
+/// The heartbeats on a cluster that is read with no members.
+#[derive(Clone)]
+pub struct Heartbeats {
+    hub: Cluster,
+    /// Where to look without the right to list Leases everywhere.
+    namespaces: BTreeSet<String>,
+    /// `None` until some Leases could be listed.
+    all: Option<Vec<Heartbeat>>,
+    /// Most clusters hold no merge, and then a watch need not read the Leases again.
+    pub(super) are_needed: Rc<Cell<bool>>,
+}
+
+impl Heartbeats {
+    pub(super) async fn open(hub: &Cluster, namespace: Option<&str>) -> Self {
+        let namespaces = [NAMESPACE, hub.default_namespace()]
+            .into_iter()
+            .chain(namespace);
+        let mut heartbeats = Self {
+            hub: hub.clone(),
+            namespaces: namespaces.map(str::to_owned).collect(),
+            all: None,
+            are_needed: Rc::default(),
+        };
+        heartbeats.read().await;
+        heartbeats
+    }
+
+    /// After an error the last ones stay, until they are too old to count.
+    pub(super) async fn read(&mut self) {
+        let list = async |namespace: &str| {
+            let selector = Selector::default().and((KEY, "true"));
+            let query = Query {
+                selector,
+                ..Query::in_namespace(namespace)
+            };
+            self.hub.list_whole(&leases(), &query).await
+        };
+        let lists = match list("").await {
+            Err(error) if error.is_forbidden() => {
+                join_all(self.namespaces.iter().map(|it| list(it))).await
+            }
+            everywhere => vec![everywhere],
+        };
+        if lists.iter().any(Result::is_ok) {
+            let leases = lists.iter().flatten().flat_map(|(leases, _)| leases);
+            self.all = Some(leases.filter_map(Heartbeat::in_lease).collect());
+        }
+    }
+
+    /// Why an object's status is no evidence, if it is a merge that cannot be relied on.
+    pub(super) fn doubt(&self, kind: &Kind, object: &Object) -> Option<NotCurrent> {
+        reset::holds_a_merge(kind, object).then(|| self.are_needed.set(true))?;
+        let age = |time: Timestamp| self.hub.now().as_second() - time.as_second();
+        let is_kept =
+            (self.all.iter().flatten()).any(|it| age(it.time) < GRACE && it.covers(object));
+        Some(NotCurrent::StoredMerge(match &self.all {
+            _ if !kind.has_conditions() => "in which this kind cannot show a silent member",
+            _ if is_kept || reset::last_write(object).is_some_and(|it| age(it) < FRESH) => {
+                return None;
+            }
+            Some(_) => "that no running aggregate --watch keeps up to date",
+            None => "whose writer's Lease cannot be listed (see manifests rbac --for readers)",
+        }))
     }
 }
 

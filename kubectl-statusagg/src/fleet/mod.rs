@@ -76,6 +76,8 @@ pub struct Fleet {
     providers: Vec<Provider>,
     clients: HashMap<Arc<str>, Cluster>,
     member_timeout: Duration,
+    /// Where a live cluster is judged by its own status.
+    heartbeats: Option<heartbeat::Heartbeats>,
 }
 
 impl Fleet {
@@ -107,7 +109,11 @@ impl Fleet {
     pub fn assess(&self, copies: &ObjectCopies) -> Assessment {
         let object = match self.has_members() {
             true => FleetObject::new(copies, &self.settings),
-            false => FleetObject::alone(copies, &self.settings),
+            false => {
+                let stored = self.heartbeats.as_ref().zip(copies.hub.as_ref());
+                let doubt = stored.and_then(|(all, object)| all.doubt(&copies.kind, object));
+                FleetObject::alone(copies, &self.settings, doubt)
+            }
         };
         status::assess(object, Timestamp::now())
     }

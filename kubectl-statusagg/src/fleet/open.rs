@@ -115,7 +115,7 @@ impl Fleet {
         } = options;
         let kinds = targets.iter().map(|it| it.group_kind().clone());
         let dumps = dumps.map_or_else(|| dumps::read(&members, kinds, &selection, &rules), Ok)?;
-        let fleet = Self {
+        let mut fleet = Self {
             left_out: left_out(&selection, &targets, &served),
             origin: origin.into(),
             selection,
@@ -128,7 +128,14 @@ impl Fleet {
             providers,
             clients,
             member_timeout: timeout,
+            heartbeats: None,
         };
+        let is_judged_alone = fleet.selection.is_for_verdicts && !fleet.has_members();
+        if let Some(hub) = fleet.hub().filter(|_| is_judged_alone) {
+            let namespace = fleet.selection.namespace.as_deref();
+            fleet.heartbeats =
+                Some(super::heartbeat::Heartbeats::open(&hub.cluster, namespace).await);
+        }
         fleet.lint_rules();
         Ok((fleet, dumps))
     }

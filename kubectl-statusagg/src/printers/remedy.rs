@@ -44,6 +44,7 @@ pub(super) fn for_member(
             "the right to list the members, or an answer from where they are listed"
         }
         Some(NotCurrent::Unreachable(_)) => "an answer from the cluster, or --allow-unreachable",
+        Some(NotCurrent::StoredMerge(_)) => "naming the members, as with --members",
         Some(NotCurrent::NotServed) => "installing the CRD there, and then the object",
         Some(NotCurrent::NoCopy) => "applying the object there, or --expect present",
         Some(NotCurrent::OutOfSync(_)) => &format!(

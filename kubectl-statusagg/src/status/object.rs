@@ -151,15 +151,17 @@ impl FleetObject {
     }
 
     /// With no members, the one cluster is judged by its own status, and held to the manifest.
-    pub fn alone(copies: &ObjectCopies, settings: &Settings) -> Self {
+    /// A status that is in `doubt` is not read.
+    pub fn alone(copies: &ObjectCopies, settings: &Settings, doubt: Option<NotCurrent>) -> Self {
         let desired = copies
             .manifest
             .clone()
             .map_or(Desired::None, Desired::Manifest);
-        let absence = copies.hub.is_none().then_some(NotCurrent::NoCopy);
+        let absence = doubt.or(copies.hub.is_none().then_some(NotCurrent::NoCopy));
+        let own = copies.hub.clone().filter(|_| absence.is_none());
         let member = MemberInput {
             is_compared: settings.compare_specs,
-            copies: Vec::from_iter(copies.hub.clone().map(MemberCopy::from)),
+            copies: Vec::from_iter(own.map(|it| it.slimmed().into())),
             ..MemberInput::new(&settings.hub_name.as_str().into(), desired.into(), absence)
         };
         Self {

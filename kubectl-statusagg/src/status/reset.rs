@@ -9,10 +9,13 @@ use serde_json::{Map, Value};
 
 use super::{
     CONTROLLER_NAME, clusterset, fit,
-    merge::{ownership::Owners, validation},
+    merge::{
+        ownership::{Owners, is_us},
+        validation,
+    },
 };
 use crate::{
-    api::{Condition, GroupKind, Object, Schema, condition::PLACEHOLDER_MESSAGE, json},
+    api::{Condition, GroupKind, Object, Schema, Timestamp, condition::PLACEHOLDER_MESSAGE, json},
     rules::{Kind, Shape},
 };
 
@@ -99,6 +102,13 @@ pub fn holds_a_merge(kind: &Kind, object: &Object) -> bool {
                 !is_shared(kind, name) && !json::is_zero(value) && new[name] != *value
             })
         })
+}
+
+/// When we last changed the status, by the server's clock.
+pub fn last_write(object: &Object) -> Option<Timestamp> {
+    let ours = (object.managed_fields().iter()).filter(|it| is_us(json::text(&it["manager"])));
+    ours.filter_map(|it| it["time"].as_str()?.parse().ok())
+        .max()
 }
 
 struct Removal<'a> {

@@ -42,6 +42,8 @@ pub enum NotCurrent {
     Malformed,
     #[error("its status is about an older spec")]
     Stale,
+    #[error("its status is a stored merge {0}; --members reads the members themselves")]
+    StoredMerge(&'static str),
     #[error("no controller has looked at it yet")]
     Placeholder,
     #[error("{0}")]
@@ -78,6 +80,7 @@ impl NotCurrent {
     pub fn reason(&self) -> &'static str {
         match self {
             Self::ScriptFailed(_) => "ScriptFailed",
+            Self::StoredMerge(_) => "StoredMerge",
             _ => self.state().reason(),
         }
     }

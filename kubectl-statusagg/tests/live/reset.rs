@@ -1,4 +1,4 @@
-//! `reset` on custom resources, and the note on a stored merge. `workloads` has Kubernetes' own kinds.
+//! `reset` on custom resources. `workloads` has Kubernetes' own kinds.
 
 use serde_json::{Value, json};
 
@@ -153,27 +153,6 @@ fn a_status_that_a_controller_wrote_gets_no_write() {
     let ran = env.run("reset httproutes --context edge-1").exits(0);
     assert_eq!(ran.prints("rates unchanged").stderr, "");
     assert_eq!(route.get().unwrap(), before);
-}
-
-#[test]
-fn with_no_members_each_reader_says_that_a_status_is_a_stored_merge() {
-    let env = TestEnv::new();
-    env.healthy_routes(&["rates", "reviews"]);
-    let note = "The status of httproute.gateway.networking.k8s.io/rates and 1 more is a merge that statusagg stored";
-    let say_it = |flags: &str| {
-        ["get", "describe", "wait --timeout 0", "check"].map(|command| {
-            let ran = env.run(&format!("{command} httproutes {flags}"));
-            ran.stderr.matches(note).count()
-        })
-    };
-    env.run("init httproutes").exits(0);
-    assert_eq!(say_it(""), [0; 4]);
-    env.run("aggregate httproutes --members edge-*").exits(0);
-    assert_eq!(say_it(""), [1; 4]);
-    assert_eq!(say_it("--members edge-*"), [0; 4]);
-    assert_eq!(say_it("--context edge-1"), [0; 4]);
-    env.run("reset httproutes").exits(0);
-    assert_eq!(say_it(""), [0; 4]);
 }
 
 #[test]

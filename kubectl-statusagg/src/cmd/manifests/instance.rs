@@ -31,7 +31,7 @@ pub struct InstanceArgs {
     name: Option<String>,
 
     /// The namespace that it runs in; -n is that of the objects
-    #[arg(long, value_name = "NAME", default_value = "statusagg", value_parser = dns_label)]
+    #[arg(long, value_name = "NAME", default_value = crate::fleet::heartbeat::NAMESPACE, value_parser = dns_label)]
     install_namespace: String,
 
     #[command(flatten)]

@@ -32,7 +32,7 @@ Examples:
   # Roles in place of ClusterRoles
   kubectl statusagg manifests rbac httproutes,grpcroutes -n shop")]
 pub struct Args {
-    /// Print one side's rights [default: both]
+    /// Print one side's rights [default: hub and members]
     #[arg(long = "for", value_enum, value_name = "SIDE")]
     side: Option<Side>,
 
@@ -52,6 +52,8 @@ pub struct Args {
 enum Side {
     Hub,
     Members,
+    /// Let every user list the Lease, as get, describe and wait do with no members
+    Readers,
 }
 
 pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<String> {
@@ -68,6 +70,12 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
         "the hub serves none of the default kinds: install their CRDs, or name a type"
     );
 
+    if args.side == Some(Side::Readers) {
+        return instance::stream(
+            "For the hub. The subjects may be narrowed.",
+            &rbac::readers(&instance),
+        );
+    }
     let mut text = String::new();
     if args.side != Some(Side::Members) {
         let mut rights = Rights::on_hub(&targets, &served, &instance);

@@ -33,7 +33,6 @@ pub async fn follow(
         }
     }
 
-    super::note_stored_merges(&cache);
     cache.announce();
     if cache.store.count() == 0 {
         super::suggest_no_hub(&cache).await;

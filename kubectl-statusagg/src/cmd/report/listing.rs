@@ -46,7 +46,6 @@ impl Listing {
             }
         }
         terminal::print(&view.finish()?);
-        super::note_stored_merges(cache);
         if shown == 0 && hidden > 0 {
             terminal::note(format_args!("Every object is healthy ({hidden} judged)."));
         }

@@ -6,7 +6,6 @@ mod exit;
 mod fleet;
 pub mod follow;
 mod listing;
-mod stored;
 pub mod wait;
 mod writes;
 
@@ -17,5 +16,4 @@ pub use fleet::{
     UnreachableMembers, explain, require_named, say_left_out, snapshot, suggest_no_hub,
 };
 pub use listing::Listing;
-pub use stored::note_stored_merges;
 pub use writes::WriteArgs;

@@ -210,6 +210,10 @@ impl FleetCache {
                     self.apply_member(event);
                 }
             }
+            Polled::Heartbeats(heartbeats) => {
+                self.fleet.heartbeats = Some(heartbeats);
+                self.store.touch_all();
+            }
             Polled::Kinds(hub, targets) => {
                 if let Err(error) = self.select(hub, targets) {
                     terminal::warn(format_args!("cannot follow the hub's kinds: {error}"));

@@ -15,6 +15,7 @@ use crate::{
     fleet::{
         Fleet,
         discovery::{self, DiscoveryPoller, Hub, Target},
+        heartbeat::Heartbeats,
         members::{self, Member},
     },
     terminal,
@@ -22,6 +23,8 @@ use crate::{
 
 /// Telling whether a file has changed costs next to nothing.
 const KUBECONFIG_INTERVAL: Duration = Duration::from_secs(1);
+
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(3);
 
 pub enum Polled {
     /// Once in every probe interval.
@@ -31,6 +34,7 @@ pub enum Polled {
     /// It has failed for as long as a member may be silent.
     MembersUnread(usize),
     Kinds(Hub, Vec<Target>),
+    Heartbeats(Heartbeats),
 }
 
 type Poller = LocalBoxStream<'static, Polled>;
@@ -70,6 +74,15 @@ pub fn start(fleet: &Fleet, timeouts: Timeouts, has_hub: bool) -> SelectAll<Poll
                 Ok(None)
             },
         ));
+    }
+    if let Some(mut heartbeats) = fleet.heartbeats.clone() {
+        pollers.push(every(HEARTBEAT_INTERVAL, "", async move || {
+            if !heartbeats.are_needed.get() {
+                return Ok(None);
+            }
+            heartbeats.read().await;
+            Ok(Some(Polled::Heartbeats(heartbeats.clone())))
+        }));
     }
     // The files of -f are read once: they may have been standard input.
     if let Some(hub) = fleet

@@ -139,7 +139,7 @@ impl<'a> Owners<'a> {
     }
 }
 
-fn is_us(manager: &str) -> bool {
+pub fn is_us(manager: &str) -> bool {
     [FIELD_MANAGER, COPY_MANAGER].contains(&manager)
 }
 

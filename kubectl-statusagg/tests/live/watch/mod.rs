@@ -4,6 +4,7 @@ mod alerts;
 mod changes;
 mod credentials;
 mod faults;
+mod heartbeat;
 mod membership;
 mod outages;
 pub mod service;

@@ -8,7 +8,7 @@ use super::{
     instance::Instance,
     rights::{Right, Rights},
 };
-use crate::fleet::members::Request;
+use crate::fleet::{heartbeat, members::Request};
 
 const GROUP: &str = "rbac.authorization.k8s.io";
 const API_VERSION: &str = "rbac.authorization.k8s.io/v1";
@@ -36,6 +36,20 @@ pub fn member(instance: &Instance, rights: &Rights) -> Vec<Value> {
     });
     let roles = roles(instance, "member", rights, &[subject(instance, READER)]);
     [vec![account], roles].concat()
+}
+
+/// Readers know of one namespace to look in. For any other they have to list them all.
+pub fn readers(instance: &Instance) -> Vec<Value> {
+    let namespace = Some(instance.namespace.clone()).filter(|it| it == heartbeat::NAMESPACE);
+    let mut rights = Rights::default();
+    rights.allow([(
+        "list",
+        "coordination.k8s.io",
+        "leases",
+        namespace.unwrap_or_default(),
+    )]);
+    let users = json!({"apiGroup": GROUP, "kind": "Group", "name": "system:authenticated"});
+    roles(instance, "readers", &rights, &[users])
 }
 
 /// A proxy on the hub acts on a member as the hub's account.

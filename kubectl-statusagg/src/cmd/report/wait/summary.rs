@@ -37,7 +37,6 @@ impl Waiting {
     /// Says on stderr what the user left out, and who fell short.
     pub fn explain(&self, ending: Ending, unmet: &[Unmet]) {
         report::say_left_out(&self.cache.fleet);
-        report::note_stored_merges(&self.cache);
         match self.goal {
             Goal::Delete => self.say_if_none_was_found(),
             _ => self.say_switched_off(),

@@ -112,7 +112,7 @@ impl Fleet {
     /// The verdict on the hub's object by its own status, as `get` gives it with no members.
     pub fn verdict_on_the_hub(&self) -> Verdict {
         status::assess(
-            FleetObject::alone(&self.object(), &self.settings),
+            FleetObject::alone(&self.object(), &self.settings, None),
             NOW.parse().unwrap(),
         )
         .verdict
