@@ -10,6 +10,7 @@ use super::{
     Desired, Difference, Expect, MemberCopies, MemberCopy, NotCurrent, ObjectCopies, Place, Reach,
     Settings, Skip, State,
     merge::HubStatus,
+    reset,
     sync::{
         self,
         replicas::{self, Share},
@@ -99,6 +100,7 @@ impl FleetObject {
             (None, Some(listed)) => listed.contains(&*held.member).then(|| shared.clone()),
             (None, None) => (is_everywhere || held.may_hold()).then(|| shared.clone()),
         };
+        let without_our_merge = without_our_merge(copies, settings);
         let expected = copies
             .members
             .iter()
@@ -107,7 +109,7 @@ impl FleetObject {
                 Some(MemberInput {
                     position,
                     is_compared: settings.compare_specs && !held.claimed,
-                    copies: held.copies.clone(),
+                    copies: held.copies.iter().map(&without_our_merge).collect(),
                     missing_gateways: held.missing_gateways.clone(),
                     ..MemberInput::new(&held.member, desired_on(held)?, absence(held))
                 })
@@ -233,6 +235,30 @@ fn listed_members(copies: &ObjectCopies) -> Option<BTreeSet<&str>> {
 fn is_local(copies: &ObjectCopies) -> bool {
     copies.written().is_none()
         && (copies.kind.resource.kind.is("", "Node") || copies.is_transient())
+}
+
+/// Where the hub is listed as a member too, under whatever name or address, its copy is the hub's
+/// object. Only what others wrote in that status is an input.
+fn without_our_merge(
+    copies: &ObjectCopies,
+    settings: &Settings,
+) -> impl Fn(&MemberCopy) -> MemberCopy {
+    let uid = |object: &Object| object.metadata()["uid"].as_str().map(str::to_owned);
+    let hub = copies
+        .hub
+        .as_ref()
+        .and_then(|hub| Some((hub, format!(r#""uid":"{}""#, uid(hub)?))));
+    move |copy| {
+        // Most copies are ruled out by their text, and so need no parsing.
+        let same = hub
+            .as_ref()
+            .filter(|(hub, text)| copy.text().head().contains(text) && uid(copy) == uid(hub));
+        let recorded = same.map(|(hub, _)| Object::clone(hub).with_status(copy.status().clone()));
+        match recorded.and_then(|it| reset::status(&copies.kind, &it, &settings.controller_name)) {
+            Some(theirs) => Object::clone(copy).with_status(theirs).into(),
+            None => copy.clone(),
+        }
+    }
 }
 
 fn absence(held: &MemberCopies) -> Option<NotCurrent> {

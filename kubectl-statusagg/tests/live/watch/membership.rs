@@ -2,13 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::HEALTHY;
+use super::{HEALTHY, PATIENT};
 use crate::{
     background::Background,
     clusterset::{OtherCrd, Set},
+    common::Ran,
     front_end::{FrontEnd, Reply},
     kubeconfig::KubeconfigOverride,
-    test_env::{TestEnv, eventually},
+    relay::Relay,
+    test_env::{EVERYWHERE, TestEnv, eventually},
 };
 
 fn watch(env: &TestEnv, kubeconfig: &KubeconfigOverride, more: &str) -> Background {
@@ -105,6 +107,57 @@ fn a_member_is_read_at_its_new_address_and_the_last_one_to_leave_takes_the_true_
     list(&set, json!([]));
     let message = env.hub_shows("rates", "Unknown MissingOnCluster");
     assert_eq!(message, "0/0 clusters; no member holds a copy");
+}
+
+#[test]
+fn the_hub_as_its_own_member_counts_by_what_others_wrote_there() {
+    let env = TestEnv::new();
+    env.healthy_routes(&["rates"]);
+    env.report("hub", "rates", "Accepted");
+    let (mut kubeconfig, relay) = (
+        KubeconfigOverride::new(&env),
+        Relay::to(env.cluster("hub").url()),
+    );
+    let mut access = env.cluster("hub").access();
+    access.cluster["server"] = relay.url("https").into();
+    kubeconfig.add("edge-0", access);
+    let watch = Background::watching(&mut kubeconfig.command(&env, PATIENT));
+    assert_eq!(env.hub_shows("rates", HEALTHY), "3/3 clusters");
+
+    env.report("edge-2", "rates", "NotAllowed");
+    assert_eq!(
+        env.hub_shows("rates", "False NotAllowed"),
+        "2/3 clusters; edge-2: NotAllowed"
+    );
+    env.report("edge-2", "rates", "Accepted");
+    assert_eq!(env.hub_shows("rates", HEALTHY), "3/3 clusters");
+    env.report("hub", "rates", "NoParent");
+    assert_eq!(
+        env.hub_shows("rates", "False NoParent"),
+        "2/3 clusters; edge-0: NoParent"
+    );
+    assert_eq!(watch.stop().exits(0).stdout.lines().count(), 4);
+}
+
+#[test]
+fn the_hub_as_its_own_member_does_not_add_our_counters_to_themselves() {
+    let env = TestEnv::new();
+    let pods = "{selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: a, image: a}]}}}";
+    env.apply(
+        &EVERYWHERE,
+        &format!(
+            "{{apiVersion: apps/v1, kind: DaemonSet, metadata: {{name: agent}}, spec: {pods}}}"
+        ),
+    );
+    let ready = "{observedGeneration: 1, currentNumberScheduled: 2, desiredNumberScheduled: 2, numberMisscheduled: 0, numberReady: 2}";
+    env.set_status("edge-1", "daemonsets/agent", ready);
+    let mut kubeconfig = KubeconfigOverride::new(&env);
+    kubeconfig.add("self", env.cluster("hub").access());
+    for _ in 0..3 {
+        Ran::of(&mut kubeconfig.command(&env, "aggregate daemonsets --members edge-1,self"))
+            .exits(0);
+        assert_eq!(env.status("daemonsets/agent")["numberReady"], 2);
+    }
 }
 
 #[test]
