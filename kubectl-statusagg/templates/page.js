@@ -298,6 +298,7 @@ function sinceLine(object, members) {
 }
 
 function differenceLine({ path, expected, actual }) {
+  if (expected === undefined) return element("p", "", `${path}: the values are not shown`);
   return element("p", "", `${path}: expected ${expected ?? "<none>"}, found ${actual ?? "<none>"}`);
 }
 

@@ -29,7 +29,7 @@ impl GroupKind {
         !self.group.contains('.') || (self.group.ends_with(".k8s.io") && self.group != GATEWAY_API)
     }
 
-    /// Of a Secret only the metadata is read, so that its data can reach no output.
+    /// A Secret's data becomes digests as it is read, so that it can reach no output.
     pub fn is_secret(&self) -> bool {
         self.is("", "Secret")
     }

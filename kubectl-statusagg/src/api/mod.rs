@@ -14,6 +14,7 @@ pub mod record;
 pub mod reference;
 pub mod resource;
 pub mod schema;
+mod secret;
 pub mod selector;
 #[cfg(test)]
 pub mod tests;

@@ -13,6 +13,7 @@ use super::{
     lazy::Lazy,
     path::{self, Step},
     record::{History, LAST_APPLIED, Manager, Record},
+    secret,
 };
 
 /// A Kubernetes object. A part that is missing reads as null, and one that cannot be parsed as its text.
@@ -32,6 +33,8 @@ struct Parts {
     status: Lazy,
     /// Set when `managed_fields` is cut down.
     history: History,
+    /// What stands for the content of a Secret.
+    digests: Lazy,
 }
 
 impl Object {
@@ -47,6 +50,7 @@ impl Object {
             status: take(Some(&mut head), "status"),
             head,
             history: History::default(),
+            digests: Lazy::default(),
         }))
     }
 
@@ -206,7 +210,7 @@ impl Object {
             let fields = holder.as_object().into_iter().flatten();
             (fields.filter(|(name, _)| *name != except)).for_each(|field| field.hash(&mut hasher));
         }
-        self.0.spec.text().hash(&mut hasher);
+        (self.0.spec.text(), self.0.digests.text()).hash(&mut hasher);
         hasher.finish()
     }
 
@@ -255,9 +259,12 @@ impl Object {
     }
 
     /// A Secret with only its metadata, and of its annotations only those that we read.
-    /// kubectl, kapp and OpenShift keep the Secret's data in others.
+    /// kubectl, kapp and OpenShift keep the Secret's data in others. The rest becomes [`Self::digests`].
     #[must_use]
     pub fn without_secret_data(self) -> Self {
+        if !self.digests().is_null() {
+            return self;
+        }
         let mut metadata = self.metadata().clone();
         if let Some(annotations) = metadata
             .get_mut("annotations")
@@ -271,7 +278,17 @@ impl Object {
             ];
             annotations.retain(|name, _| read.iter().any(|prefix| name.starts_with(prefix)));
         }
-        Self::new(serde_json::json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}))
+        let mut bare = Self::new(
+            serde_json::json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}),
+        );
+        bare.parts_mut().history = History::new(&self.0.managed_fields.text(), None);
+        bare.parts_mut().digests = secret::digests(&self).into();
+        bare
+    }
+
+    /// For the comparison alone: no path, script or output reaches them. Null but for a Secret.
+    pub(crate) fn digests(&self) -> &Value {
+        self.0.digests.tree()
     }
 
     /// A hub object, with the managers that have no part in its status only in [`Self::record`].
@@ -316,9 +333,16 @@ impl Object {
             spec,
             status,
             history,
+            digests,
         } = &*self.0;
         let head = serde_json::to_string(head).unwrap_or_default().into();
-        let texts = [head, managed_fields.text(), spec.text(), status.text()];
+        let texts = [
+            head,
+            managed_fields.text(),
+            spec.text(),
+            status.text(),
+            digests.text(),
+        ];
         Packed(texts.join(&SEPARATOR.to_string()).into(), history.clone())
     }
 }
@@ -350,6 +374,7 @@ impl Packed {
             managed_fields: Lazy::from_text(next()),
             spec: Lazy::from_text(next()),
             status: Lazy::from_text(next()),
+            digests: Lazy::from_text(next()),
             history: self.1.clone(),
         }))
     }
@@ -391,6 +416,7 @@ impl From<Served> for Object {
             spec,
             status,
             history: History::default(),
+            digests: Lazy::default(),
         }))
     }
 }

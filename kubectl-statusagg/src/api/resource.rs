@@ -12,6 +12,8 @@ pub struct Resource {
     pub categories: Vec<String>,
     pub namespaced: bool,
     pub has_status_subresource: bool,
+    /// The cache asks for no more than the metadata.
+    pub only_metadata: bool,
 }
 
 /// The usual ways in which a word that is nothing like a type gets taken for one.

@@ -16,6 +16,8 @@ use super::GroupKind;
 pub struct KindSchema {
     /// `None` where the spec, and so its defaults, are not known.
     pub spec: Option<Schema>,
+    /// The top-level fields beside the spec and the status.
+    pub others: BTreeMap<String, Box<Schema>>,
     /// `None` where the kind has no status.
     pub status: Option<Schema>,
     /// Built-in kinds pass through Go structs, which leave zero values out.
@@ -49,6 +51,12 @@ pub struct Schema {
     preserves_unknown_fields: bool,
     #[serde(rename = "x-kubernetes-embedded-resource")]
     is_embedded_resource: bool,
+    #[serde(rename = "x-kubernetes-int-or-string")]
+    pub is_int_or_string: bool,
+    #[serde(rename = "x-kubernetes-list-type")]
+    list_type: Option<String>,
+    #[serde(rename = "x-kubernetes-list-map-keys")]
+    list_map_keys: Vec<String>,
     #[serde(rename = "x-kubernetes-map-type")]
     map_type: Option<String>,
     #[serde(rename = "x-kubernetes-group-version-kind")]
@@ -125,6 +133,11 @@ impl Schema {
         self.map_type.as_deref() == Some("atomic")
     }
 
+    /// The fields that tell a list's items apart, if their order does not. A set has none.
+    pub fn list_keys(&self) -> Option<&[String]> {
+        matches!(self.list_type.as_deref(), Some("map" | "set")).then_some(&self.list_map_keys)
+    }
+
     /// The schema of `conditions`, if that is a list of typed conditions.
     pub fn conditions(&self) -> Option<&Self> {
         self.field("conditions").filter(|list| {
@@ -175,6 +188,9 @@ impl Schema {
         KindSchema {
             spec: Some(self.field("spec").cloned().unwrap_or_default()),
             status: self.field("status").cloned(),
+            others: (self.properties.into_iter())
+                .filter(|(name, _)| name != "spec" && name != "status")
+                .collect(),
             omits_zeros: false,
         }
     }
@@ -209,6 +225,7 @@ impl OpenApi {
                 spec: Some(Schema::default()),
                 status: Some(self.resolve(status, &mut Vec::new())),
                 omits_zeros: true,
+                ..KindSchema::default()
             }),
         }
     }

@@ -34,6 +34,15 @@ impl Selector {
         self
     }
 
+    /// The labels that it looks at.
+    pub fn labels(&self) -> impl Iterator<Item = String> {
+        use Expression::*;
+        (self.0.clone().into_iter()).map(|it| match it {
+            In(label, _) | NotIn(label, _) | Equal(label, _) | NotEqual(label, _) => label,
+            Exists(label) | DoesNotExist(label) => label,
+        })
+    }
+
     pub fn selects_all(&self) -> bool {
         self.0.selects_all()
     }

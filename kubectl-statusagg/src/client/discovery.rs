@@ -67,6 +67,7 @@ impl Cluster {
                 categories: resource.categories.clone().unwrap_or_default(),
                 namespaced: resource.namespaced,
                 has_status_subresource: has_status(&resource.name),
+                only_metadata: false,
             })
             .collect())
     }
@@ -122,6 +123,7 @@ fn aggregated(list: APIGroupDiscoveryList) -> impl Iterator<Item = Resource> {
                     short_names: resource.short_names,
                     categories: resource.categories,
                     namespaced: resource.scope.as_deref() == Some("Namespaced"),
+                    only_metadata: false,
                 })
             })
         })

@@ -106,6 +106,12 @@ impl Error {
     pub fn stable_words(&self) -> &'static str {
         match self.outage() {
             Outage::NoAnswer => "does not answer",
+            // A user who may read all else often may not read these.
+            Outage::AccessRefused
+                if self.is_forbidden() && self.action.split(' ').nth(1) == Some("secrets") =>
+            {
+                "refuses access: comparing Secrets needs the rights to list and watch secrets"
+            }
             Outage::AccessRefused => "refuses access",
             Outage::NotReady => "is not ready",
             Outage::NoCredentials => "has no usable credentials",

@@ -238,21 +238,29 @@ impl Cluster {
         self.attempt(|| query.action("list", resource), call).await
     }
 
-    /// As [`Self::list`], in another API version if this one is not served, which it then returns.
-    /// `None` if the kind is not served at all.
+    /// As [`Self::list`], but with digests of Secrets, and in another API version if this one is not
+    /// served, which it then returns. `None` if the kind is not served at all.
     pub async fn list_any_version(
         &self,
         resource: &Resource,
         query: &Query,
         mut sink: impl FnMut(Object),
     ) -> Result<Option<(Resource, String)>, Error> {
+        let (is_secret, only_metadata) = (resource.kind.is_secret(), resource.only_metadata);
+        let mut sink = |it: Object| {
+            sink(if is_secret {
+                it.without_secret_data()
+            } else {
+                it
+            })
+        };
         // Members nearly always serve the hub's version, so discovery waits until one does not.
-        match self.list(resource, query, &mut sink).await {
+        match self.pages(resource, query, only_metadata, &mut sink).await {
             Err(error) if error.is_not_found() => {
                 let Some(served) = self.resource(&resource.kind).await? else {
                     return Ok(None);
                 };
-                let version = self.list(&served, query, sink).await?;
+                let version = self.pages(&served, query, only_metadata, sink).await?;
                 Ok(Some((served, version)))
             }
             listed => Ok(Some((resource.clone(), listed?))),

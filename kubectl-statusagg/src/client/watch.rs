@@ -32,7 +32,7 @@ impl Event {
 
 impl Cluster {
     /// The changes after `version`, until the server ends the watch after `span`.
-    /// Of Secrets it asks only for the metadata.
+    /// A Secret comes with digests in place of its data.
     pub async fn watch<'a>(
         &'a self,
         resource: &'a Resource,
@@ -49,7 +49,7 @@ impl Cluster {
         };
         let requests = requests(resource, &query.namespace);
         let is_secret = resource.kind.is_secret();
-        let request = match is_secret {
+        let request = match resource.only_metadata {
             true => requests.watch_metadata(&params, version),
             false => requests.watch(&params, version),
         };

@@ -13,7 +13,7 @@ use crate::{
     rules::builtin,
 };
 
-/// The objects in some `-f` paths and `-k` folders, with only the metadata of Secrets. An object
+/// The objects in some `-f` paths and `-k` folders, with only digests of Secrets. An object
 /// that is there twice has to be the same.
 pub fn objects(paths: &[PathBuf], kustomizations: &[PathBuf]) -> Result<Vec<Object>, Error> {
     let read = paths.iter().map(|path| {
@@ -116,6 +116,7 @@ fn crd(spec: &Value) -> Result<Crd, serde_json::Error> {
             has_status_subresource: versions
                 .iter()
                 .any(|v| !v["subresources"]["status"].is_null()),
+            only_metadata: false,
         },
         versions: schemas.collect::<Result<_, _>>()?,
     })

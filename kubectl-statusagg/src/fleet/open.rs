@@ -263,7 +263,9 @@ async fn resolve(
             served.ask(clients, selection, &[]).await;
             let scopes = selection.scopes(&served.resources, namespace)?.into_iter();
             let targets = scopes.map(|(resource, scope)| {
-                let kind = rules.kind(resource.clone(), KindSchema::default());
+                let mut resource = resource.clone();
+                resource.only_metadata = resource.kind.is_secret();
+                let kind = rules.kind(resource, KindSchema::default());
                 Target::new(kind, scope, selection, rules)
             });
             (Origin::Hub, targets.collect(), None)

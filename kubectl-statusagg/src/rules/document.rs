@@ -37,7 +37,7 @@ pub struct Rule {
     /// Pairs copies with hub objects by their labels.
     #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
     pub match_: Option<LabelMatch>,
-    /// Fields of the spec, or of a ConfigMap's data, in which a copy may differ from the hub.
+    /// Fields, labels and annotations in which a copy may differ from the desired state.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignore_spec: Vec<FieldPath>,
     /// Items of spec lists that are no difference: those whose fields match these `*` patterns.
@@ -49,7 +49,7 @@ pub struct Rule {
     /// A spec field that only the copy has is no difference.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub allow_extra_spec: Option<bool>,
-    /// Every default that a server fills into the spec, for comparing specs without the CRD.
+    /// Defaults that a server, a webhook or a controller fills in, beyond those of the CRD's schema.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spec_defaults: Option<BTreeMap<FieldPath, Value>>,
     /// The spec field with the number of replicas.

@@ -25,6 +25,8 @@ pub struct Kind {
     pub script: Option<Script>,
     /// The user's Argo CD health script for this kind, or why it cannot be loaded.
     pub argo_script: Option<Result<ArgoScript, script::Error>>,
+    /// `--show-values`: a difference gives values that could be secret too.
+    pub shows_values: bool,
 }
 
 /// The operations for one field and all that is below it.
@@ -59,6 +61,7 @@ impl Kind {
             fields,
             script,
             argo_script,
+            shows_values: false,
         }
     }
 

@@ -3,6 +3,7 @@
 mod argo;
 pub mod builtin;
 pub mod conventions;
+pub mod defaults;
 mod document;
 mod expression;
 mod flux;
@@ -36,6 +37,8 @@ pub struct Rules {
     added: BTreeMap<GroupKind, Rule>,
     scripts: Vec<Script>,
     argo_scripts: Vec<ArgoSource>,
+    /// See [`Kind::shows_values`].
+    pub shows_values: bool,
 }
 
 /// Why a document is not a usable rule.
@@ -193,7 +196,10 @@ impl Rules {
         let argo_script = argo::source_for(&self.argo_scripts, &resource.kind)
             .filter(|_| !has_own_check)
             .map(|source| (source.load)());
-        Kind::new(resource, schema, rule, script, argo_script)
+        Kind {
+            shows_values: self.shows_values,
+            ..Kind::new(resource, schema, rule, script, argo_script)
+        }
     }
 
     /// The scripts for the hub's version of a kind, or else for any. A later one overrides.
@@ -300,8 +306,8 @@ mod tests {
             ),
             (
                 "ignoreSpec",
-                json!(["replicas"]),
-                "replicas does not name a field under spec",
+                json!(["metadata.labels.example.com/zone"]),
+                r#"or one such as metadata.labels["example.com/zone"]"#,
             ),
             (
                 "fields",

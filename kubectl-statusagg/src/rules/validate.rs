@@ -3,9 +3,6 @@
 use super::{Check, Error, Operation, Rule, Shape, expression};
 use crate::api::{FieldPath, condition, path::Step};
 
-/// What a ConfigMap and a ServiceAccount have in place of a spec.
-const CONTENT: [&str; 3] = ["binaryData", "data", "imagePullSecrets"];
-
 pub(super) fn validate(rule: &Rule) -> Result<(), Error> {
     let outside = |path: &FieldPath, root: &str| match path.below(root) {
         Some([Step::Field(_), ..]) => Ok(()),
@@ -14,15 +11,17 @@ pub(super) fn validate(rule: &Rule) -> Result<(), Error> {
             format!("{path} does not name a field under {root}"),
         )),
     };
-    let is_content = |path: &&FieldPath| CONTENT.iter().any(|root| path.below(root).is_some());
-    let spec_paths = (rule.ignore_spec.iter())
+    (rule.replicas.iter()).try_for_each(|path| outside(path, "spec"))?;
+    let mut compared = (rule.ignore_spec.iter())
         .chain(rule.ignore_items.keys())
         .chain(&rule.defaulted_by_members)
-        .chain(&rule.replicas)
         .chain(rule.spec_defaults.iter().flat_map(|d| d.keys()));
-    spec_paths
-        .filter(|path| !is_content(path))
-        .try_for_each(|path| outside(path, "spec"))?;
+    if let Some(path) = compared.find(|path| !is_compared(path)) {
+        let problem = format!(
+            r#"{path} is not compared; name a field such as spec.zone, or one such as metadata.labels["example.com/zone"]"#
+        );
+        return Err(Error::new(path, problem));
+    }
     rule.health.iter().flatten().try_for_each(validate_check)?;
     if let Some(path) = (rule.while_lost.keys()).find(|path| !rule.fields.contains_key(path)) {
         let problem = format!("{path} is under whileLost, and needs an operation under fields");
@@ -32,6 +31,16 @@ pub(super) fn validate(rule: &Rule) -> Result<(), Error> {
         outside(path, "status")?;
         validate_field(rule, path)
     })
+}
+
+fn is_compared(path: &FieldPath) -> bool {
+    match (path.below("metadata"), path.steps()) {
+        (Some([Step::Field(name)] | [Step::Field(name), Step::Field(_)]), _) => {
+            ["labels", "annotations", "creationTimestamp"].contains(&name.as_str())
+        }
+        (None, [Step::Field(top), ..]) => top != "status" && !top.contains('/'),
+        _ => false,
+    }
 }
 
 fn validate_check(check: &Check) -> Result<(), Error> {

@@ -70,8 +70,8 @@ fn a_kind_with_no_status_differs_in_what_was_written_and_not_in_what_a_cluster_a
             "data: {a: x}",
             "data.b",
         ),
-        ("v1/ConfigMap", "", "binaryData: {a: eA==}", "binaryData"),
-        ("v1/Secret", "data: {a: eA==}", "data: {a: eg==}", ""),
+        ("v1/ConfigMap", "", "binaryData: {a: eA==}", "binaryData.a"),
+        ("v1/Secret", "data: {a: eA==}", "data: {a: eg==}", "data.a"),
         (
             ACCOUNT,
             "",
@@ -204,9 +204,7 @@ fn since_is_when_the_first_condition_turned_bad_or_the_last_turned_good() {
 
     let behind = format!("spec: {{size: 1}}, {}", status("False", "False"));
     let found = member("example.com/v1/Queue", "spec: {size: 2}", &behind);
-    let expected = yaml(
-        "[Unknown, Failing, '2026-01-01T00:00:00Z', {path: spec.size, expected: '2', actual: '1'}]",
-    );
+    let expected = yaml("[Unknown, Failing, '2026-01-01T00:00:00Z', {path: spec.size}]");
     assert_eq!(
         json!([
             found["verdict"],

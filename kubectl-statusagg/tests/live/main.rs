@@ -28,6 +28,7 @@ mod releases;
 mod reset;
 mod rights;
 mod scorecard;
+mod sync;
 mod test_env;
 mod wait;
 mod watch;

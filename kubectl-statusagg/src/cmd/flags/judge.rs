@@ -138,6 +138,10 @@ pub struct ReadArgs {
     /// Read only the members: the objects are all that they have, or those of -f, -k and --member-manifests
     #[arg(long, conflicts_with = "local", help_heading = "Members")]
     no_hub: bool,
+
+    /// Show the values of any field that differs, though they could be secret; never those of a Secret
+    #[arg(long, help_heading = "Members")]
+    show_values: bool,
 }
 
 impl ReadArgs {
@@ -145,6 +149,7 @@ impl ReadArgs {
     pub fn options(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
         let mut options = self.for_audit(connection)?;
         options.selection.is_for_verdicts = true;
+        options.rules.shows_values = self.show_values;
         Ok(options)
     }
 

@@ -57,7 +57,9 @@ enum Side {
 }
 
 pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<String> {
-    let selection = args.instance.selection(connection)?;
+    let mut selection = args.instance.selection(connection)?;
+    // `get` and `wait` use the members' account too, and compare the Secrets that are selected.
+    selection.is_for_verdicts = args.side == Some(Side::Members);
     let judge = args.instance.judge();
     let hub = match connection.hub().await {
         Err(discovery::Error::Kubeconfig(ConfigError::NoHub)) => None,

@@ -1,6 +1,8 @@
 # cert-manager.
 rules:
 - target: {group: cert-manager.io, kind: Certificate}
+  # Its controller drops this when it writes the object.
+  specDefaults: {spec.isCA: false}
   conditions: {Ready: required}
   conventions: true
   health:

@@ -9,6 +9,24 @@ rules:
     reason: NotReady
     message: "{conditions.Ready.message}"
 
+# Its webhook fills these in inside atomic lists, where managedFields cannot tell them from the applier's.
+- target: {group: serving.knative.dev, kind: Service}
+  defaultedByMembers: ["spec.template.spec.containers[].name", "spec.template.spec.containers[].volumeMounts[].readOnly"]
+  specDefaults:
+    spec.template.spec.containerConcurrency: 0
+    spec.template.spec.containers[].readinessProbe: {tcpSocket: {}}
+    spec.template.spec.containers[].readinessProbe.failureThreshold: 3
+    spec.template.spec.containers[].readinessProbe.httpGet.port: 0
+    spec.template.spec.containers[].readinessProbe.successThreshold: 1
+    spec.template.spec.containers[].readinessProbe.tcpSocket: {}
+    spec.template.spec.containers[].readinessProbe.tcpSocket.port: 0
+    spec.template.spec.containers[].readinessProbe.timeoutSeconds: 1
+    spec.template.spec.containers[].resources: {}
+    spec.template.spec.enableServiceLinks: false
+    spec.template.spec.timeoutSeconds: 300
+    spec.traffic: [{percent: 100}]
+    spec.traffic[].latestRevision: true
+
 fixtures:
 - apiVersion: operator.knative.dev/v1beta1
   kind: KnativeServing

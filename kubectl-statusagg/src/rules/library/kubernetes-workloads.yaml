@@ -94,11 +94,7 @@ rules:
 - target: {group: apps, kind: StatefulSet}
   singleWriter: true
   replicas: spec.replicas
-  specDefaults:
-    spec.replicas: 1
-    # Servers of different versions differ on whether they fill these in.
-    spec.persistentVolumeClaimRetentionPolicy: {whenDeleted: Retain, whenScaled: Retain}
-    spec.updateStrategy.rollingUpdate.maxUnavailable: 1
+  specDefaults: {spec.replicas: 1}
   ignoreSpec: ["spec.volumeClaimTemplates[].status"]
   health:
     - *notReady
@@ -171,7 +167,6 @@ rules:
     - spec.template.metadata.labels["batch.kubernetes.io/job-name"]
     # Set on the hub alone, it keeps the hub's Job controller away.
     - spec.managedBy
-  defaultedByMembers: [spec.podReplacementPolicy]
   conditions: {Complete: goal, SuccessCriteriaMet: goal, Failed: fault, FailureTarget: fault, Suspended: notice}
   health:
     - when: conditions.?Failed.status.orValue('') == 'True'
@@ -322,14 +317,8 @@ rules:
 - target: {kind: Service}
   singleWriter: true
   ignoreSpec:
-    - spec.clusterIP
-    - spec.clusterIPs
-    - spec.ipFamilies
-    - spec.healthCheckNodePort
-    - spec.ports[].nodePort
     # Argo Rollouts points the Service at the pods of one revision.
     - spec.selector.rollouts-pod-template-hash
-  defaultedByMembers: [spec.loadBalancerClass]
   conditions: {LoadBalancerPortsError: fault}
   health:
     - when: spec.?type.orValue('') != 'LoadBalancer'
@@ -352,15 +341,12 @@ rules:
 
 - target: {group: networking.k8s.io, kind: Ingress}
   singleWriter: true
-  defaultedByMembers: [spec.ingressClassName]
   health: [*portError]
   fields:
     status.loadBalancer.ingress: addresses
 
 - target: {kind: PersistentVolumeClaim}
   singleWriter: true
-  # Each cluster binds its own volume, of its own default class.
-  ignoreSpec: [spec.volumeName, spec.storageClassName]
   conditions:
     Resizing: progress
     FileSystemResizePending: progress

@@ -21,18 +21,8 @@ rules:
     reason: Installing
     message: is not served yet
 
-# A rule that only the copy has lets traffic in, so it must not pass for a default.
-- target: {group: networking.k8s.io, kind: NetworkPolicy}
-  allowExtraSpec: false
-  defaultedByMembers: [spec.policyTypes]
-  specDefaults:
-    spec.podSelector: {}
-    spec.ingress[].ports[].protocol: TCP
-    spec.egress[].ports[].protocol: TCP
-
-# OpenShift and some registries' operators give every ServiceAccount a pull secret.
+# OpenShift gives every ServiceAccount a pull secret.
 - target: {kind: ServiceAccount}
-  defaultedByMembers: [imagePullSecrets]
   ignoreItems:
     imagePullSecrets: {name: "*-dockercfg-*"}
 

@@ -45,10 +45,7 @@ pub struct Finding {
 /// even with no status, as for a ClusterIP Service.
 pub(super) fn decide(kind: &Kind, copy: &Object, now: Timestamp) -> (Option<Finding>, bool) {
     if !kind.has_status() && !kind.has_checks() && json::is_blank(copy.status()) {
-        let sign = match kind.resource.kind.is_secret() {
-            true => "a Secret only has to be there; its content is not read",
-            false => "the kind has no status, so it only has to be there and in sync",
-        };
+        let sign = "the kind has no status, so it only has to be there and in sync";
         let finding = Finding::new(Basis::Rule, Verdict::Healthy, "", "", sign.to_owned());
         return (Some(finding), true);
     }

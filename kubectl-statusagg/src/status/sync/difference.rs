@@ -17,12 +17,25 @@ pub struct Difference {
     pub field: Option<FieldDifference>,
 }
 
-/// The first field that differs. A value is `None` where the field is not set.
+/// The first field that differs.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct FieldDifference {
     pub path: String,
-    pub expected: Option<String>,
-    pub actual: Option<String>,
+    #[serde(flatten)]
+    pub values: Values,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(untagged)]
+pub enum Values {
+    /// A value is `None` where the field is not set.
+    Shown {
+        expected: Option<String>,
+        actual: Option<String>,
+    },
+    /// They could be secret.
+    Hidden,
+    Secret,
 }
 
 impl Difference {
@@ -39,8 +52,21 @@ impl Difference {
         self.why.clone() + &values.unwrap_or_default()
     }
 
-    /// `original` is what the copy was compared with, such as "hub".
-    pub fn at(path: &str, expected: &Value, actual: &Value, original: &str) -> Self {
+    /// With both values, which have to be harmless. `source` is what the copy was compared with.
+    pub fn at(path: &str, expected: &Value, actual: &Value, source: &str) -> Self {
+        Self::in_field(path.to_owned(), Values::of(expected, actual), source)
+    }
+
+    pub(super) fn in_field(path: String, values: Values, source: &str) -> Self {
+        Self {
+            why: format!("{path} differs from the {source}"),
+            field: Some(FieldDifference { path, values }),
+        }
+    }
+}
+
+impl Values {
+    pub(super) fn of(expected: &Value, actual: &Value) -> Self {
         let skipped = match (expected.as_str(), actual.as_str()) {
             (Some(a), Some(b)) if a.len().max(b.len()) > LONGEST_VALUE => common_lines(a, b),
             _ => 0,
@@ -55,13 +81,9 @@ impl Difference {
             };
             Some(text::shorten(&text, LONGEST_VALUE).into_owned())
         };
-        Self {
-            why: format!("{path} differs from the {original}"),
-            field: Some(FieldDifference {
-                path: path.to_owned(),
-                expected: excerpt(expected),
-                actual: excerpt(actual),
-            }),
+        Self::Shown {
+            expected: excerpt(expected),
+            actual: excerpt(actual),
         }
     }
 }
@@ -74,7 +96,12 @@ fn common_lines(a: &str, b: &str) -> usize {
 
 impl fmt::Display for FieldDifference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [expected, actual] = [&self.expected, &self.actual].map(|it| match it.as_deref() {
+        let shown = match &self.values {
+            Values::Shown { expected, actual } => [expected, actual],
+            Values::Hidden => return f.write_str("--show-values shows the values"),
+            Values::Secret => return f.write_str("a Secret's values are never shown"),
+        };
+        let [expected, actual] = shown.map(|it| match it.as_deref() {
             None => "<none>",
             Some("") => r#""""#,
             Some(text) => text.trim_end_matches('\n'),

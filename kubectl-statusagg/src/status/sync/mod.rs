@@ -1,23 +1,25 @@
-//! Whether a copy has the spec of its original: the hub's object, or a manifest.
+//! Whether a copy is what was asked for: the hub's object, or a manifest.
 
+mod authors;
 mod comparison;
+mod derived;
 mod desired;
 pub mod difference;
-mod pod_defaults;
+mod location;
 pub mod replicas;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use wildmatch::WildMatch;
 
+use self::comparison::Comparison;
 pub use self::desired::Desired;
-use super::{Difference, sync::comparison::Comparison};
+use super::Difference;
 use crate::{
-    api::{
-        FieldPath, Object, Timestamp, json,
-        path::{self, Step},
-    },
+    api::{FieldPath, Object, Selector, Timestamp, json, path},
     rules::Kind,
 };
 
@@ -27,8 +29,17 @@ const KARMADA_STAMP: &str = "resourcetemplate.karmada.io/generation";
 /// And the uid of the hub's object, which tells one that was made again under the same name.
 const KARMADA_UID: &str = "resourcetemplate.karmada.io/uid";
 
-/// Where `kubectl rollout restart` writes the time, as a JSON pointer.
-const RESTARTED_AT: &str = "/spec/template/metadata/annotations/kubectl.kubernetes.io~1restartedAt";
+/// Where `kubectl rollout restart` writes the time.
+const RESTARTED_AT: [&str; 5] = [
+    "spec",
+    "template",
+    "metadata",
+    "annotations",
+    "kubectl.kubernetes.io/restartedAt",
+];
+
+/// How many seconds before the hub a member may get a Job, as when Argo CD syncs each on its own.
+const HEAD_START: i64 = 300;
 
 /// The generation of the hub's spec that Karmada made a copy from.
 pub fn stamp(copy: &Object) -> Option<i64> {
@@ -45,110 +56,133 @@ pub fn difference(
     compare(kind, desired, copy).or_else(|| replicas::difference(kind, desired, share, copy))
 }
 
-/// How a copy differs from its original, if it does. Replicas are `replicas::difference`'s.
+/// How a copy differs from the desired state, if it does. Replicas are `replicas::difference`'s.
 pub fn compare(kind: &Kind, desired: &Desired, copy: &Object) -> Option<Difference> {
-    let original = desired.object()?;
-    let uids = (copy.annotation(KARMADA_UID)).zip(original.metadata()["uid"].as_str());
+    let object = desired.object()?;
+    let uids = (copy.annotation(KARMADA_UID)).zip(object.metadata()["uid"].as_str());
     if uids.is_some_and(|(copied, present)| copied != present) {
         let why = "was made from an earlier object of this name on the hub";
         return Some(Difference::new(why));
     }
-    if let Some((stamp, generation)) = stamp(copy).zip(original.generation()) {
+    if let Some((stamp, generation)) = stamp(copy).zip(object.generation()) {
         let why = || format!("has generation {stamp} of the hub's spec, not {generation}");
         return (stamp != generation).then(|| Difference::new(why()));
     }
-    if kind.has_status() && original.has_spec_of(copy) {
+    if matches!(desired, Desired::Hub(_)) && is_earlier_run(kind, object, copy) == Some(true) {
+        return Some(Difference::new(
+            "is a run from before the hub's Job was created",
+        ));
+    }
+    // Specs that are equal as text are never parsed.
+    let with_spec = !object.has_spec_of(copy);
+    let (mut wanted, mut found) = (content(object, with_spec), content(copy, with_spec));
+    if wanted == found {
         return None;
     }
-    let (mut ours, mut theirs) = (comparable(kind, original), comparable(kind, copy));
+    derived::level(
+        &kind.resource.kind,
+        desired,
+        copy,
+        [&mut wanted, &mut found],
+    );
+    forget_ignored(kind, object, &mut wanted);
+    forget_ignored(kind, copy, &mut found);
     for path in &kind.rule.defaulted_by_members {
-        if kind.values_at(original, path).is_empty() {
-            remove(&mut theirs, path.steps());
+        if kind.values_at(object, path).is_empty() {
+            remove(&mut found, path);
         }
     }
-    forget_later_restart(&mut ours, &mut theirs);
-    let (path, expected, actual) = Comparison::of(kind, desired).first_mismatch(&ours, &theirs)?;
-    let path = path.trim_start_matches('.');
-    Some(Difference::at(path, expected, actual, desired.source()))
+    // A restart on the member is no difference. One that is asked for has to arrive.
+    let restarted_at = FieldPath::of_fields(&RESTARTED_AT);
+    let restart = |it: &Object| time(it.values_at(&restarted_at).first()?);
+    if with_spec && restart(copy) > restart(object) {
+        remove(&mut wanted, &restarted_at);
+        remove(&mut found, &restarted_at);
+    }
+    Comparison::new(kind, desired, copy)?.first_difference(&wanted, &found)
 }
 
-/// The spec with defaults filled in and what is ignored taken out. For a kind with no status, the
-/// other top-level fields too, such as `data`.
-fn comparable(kind: &Kind, object: &Object) -> Value {
-    let mut spec = json::present(object.spec()).map_or_else(|| json!({}), Value::clone);
-    if let Some(schema) = &kind.schema.spec {
-        schema.apply_defaults(&mut spec);
+fn time(value: &Value) -> Option<Timestamp> {
+    value.as_str()?.parse().ok()
+}
+
+/// A Job is run again by making it anew, with the same spec, so only the times tell the runs apart.
+fn is_earlier_run(kind: &Kind, hub: &Object, copy: &Object) -> Option<bool> {
+    let created = FieldPath::of_fields(&["metadata", "creationTimestamp"]);
+    if !kind.resource.kind.is("batch", "Job") || kind.rule.ignore_spec.contains(&created) {
+        return None;
     }
-    let mut whole = match kind.has_status() {
-        true => json!({}),
-        false => content(kind, object),
+    let [asked, made] = [hub, copy].map(|it| time(&it.metadata()["creationTimestamp"]));
+    let head_start = asked?.duration_since(made?).as_secs();
+    let had_ended = json::items(&copy.status()["conditions"]).iter().any(|it| {
+        let is_end =
+            ["Complete", "Failed"].contains(&json::text(&it["type"])) && it["status"] == "True";
+        is_end && time(&it["lastTransitionTime"]) <= asked
+    });
+    Some(head_start > HEAD_START || (head_start > 0 && had_ended))
+}
+
+/// The labels, the annotations and every top-level field but the status.
+fn content(object: &Object, with_spec: bool) -> Value {
+    let (annotations, mut fields): (_, Map<_, _>) = match json::present(object.digests()) {
+        Some(it) => (
+            &it["annotations"],
+            it["fields"].as_object().cloned().unwrap_or_default(),
+        ),
+        None => {
+            let fields = object
+                .other_fields()
+                .map(|(name, it)| (name.clone(), it.clone()));
+            (&object.metadata()["annotations"], fields.collect())
+        }
     };
-    whole["spec"] = spec;
-    // Paths sort parents first, so a default can be filled into a default.
-    for (path, default) in kind.rule.spec_defaults.iter().flatten() {
-        edit(&mut whole, path.steps(), |field| {
-            if field.is_null() {
-                field.clone_from(default);
-            }
-        });
-    }
+    let metadata = json!({"labels": object.labels(), "annotations": annotations});
+    fields.insert("metadata".into(), metadata);
+    fields.extend(with_spec.then(|| ("spec".into(), object.spec().clone())));
+    fields.into()
+}
+
+/// Takes out what the rule ignores, and what each cluster fills in for itself in some objects only.
+fn forget_ignored(kind: &Kind, object: &Object, content: &mut Value) {
+    let resource = &kind.resource.kind;
+    let own: &[&str] = match resource.kind.as_str() {
+        _ if !resource.is_built_in() => &[],
+        "ConfigMap" if object.name() == "kube-root-ca.crt" => &["data"],
+        "Secret" if content["type"] == "kubernetes.io/service-account-token" => &["data"],
+        "ClusterRole" if !content["aggregationRule"].is_null() => &["rules"],
+        _ => &[],
+    };
+    let own = FieldPath::of_fields(own);
     let ignored = kind.rule.ignore_spec.iter().chain(&kind.rule.replicas);
-    (ignored.map(FieldPath::steps)).for_each(|steps| remove(&mut whole, steps));
+    ignored.chain([&own]).for_each(|path| remove(content, path));
+    // The labels by which a rule finds the copies are the delivery tool's.
+    for label in (kind.rule.match_.iter().flat_map(|it| &it.selector)).flat_map(Selector::labels) {
+        remove(
+            content,
+            &FieldPath::of_fields(&["metadata", "labels", &label]),
+        );
+    }
     for (path, patterns) in &kind.rule.ignore_items {
-        edit(&mut whole, path.steps(), |list| {
+        edit(content, path, |list| {
             if let Value::Array(items) = list {
                 items.retain(|item| !matches(patterns, item));
+                if items.is_empty() {
+                    *list = Value::Null;
+                }
             }
         });
     }
-    whole
 }
 
-/// The top-level fields beside the spec, less those that each cluster fills in for itself.
-fn content(kind: &Kind, object: &Object) -> Value {
-    let fields = object.other_fields();
-    let mut content: Value = fields.map(|(name, it)| (name, it.clone())).collect();
-    let resource = &kind.resource.kind;
-    let own = match resource.kind.as_str() {
-        _ if !resource.is_built_in() => None,
-        "ConfigMap" if object.name() == "kube-root-ca.crt" => Some("data"),
-        "ServiceAccount" => Some("secrets"),
-        "ClusterRole" if !content["aggregationRule"].is_null() => Some("rules"),
-        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => {
-            Some("webhooks[].clientConfig.caBundle")
-        }
-        _ => None,
-    };
-    if let Some(path) = own.and_then(|path| path.parse::<FieldPath>().ok()) {
-        remove(&mut content, path.steps());
-    }
-    content
-}
-
-/// A restart on the member is no difference. One that the original asks for has to arrive.
-fn forget_later_restart(ours: &mut Value, theirs: &mut Value) {
-    let time = |spec: &Value| {
-        spec.pointer(RESTARTED_AT)?
-            .as_str()?
-            .parse::<Timestamp>()
-            .ok()
-    };
-    if time(theirs) > time(ours) {
-        for spec in [ours, theirs] {
-            spec.pointer_mut(RESTARTED_AT).map(Value::take);
-        }
-    }
-}
-
-/// Calls `change` on the field wherever it is or could be. A field that ends up null is absent.
-fn edit(object: &mut Value, steps: &[Step], change: impl Fn(&mut Value)) {
-    path::for_each_holder(object, steps, &mut |map, name| {
-        change(map.entry(name).or_insert(Value::Null));
+fn edit(content: &mut Value, path: &FieldPath, change: impl Fn(&mut Value)) {
+    path::for_each_holder(content, path.steps(), &mut |map, name| {
+        map.get_mut(name).map(&change);
     });
 }
 
-fn remove(object: &mut Value, steps: &[Step]) {
-    edit(object, steps, |field| *field = Value::Null);
+/// The null that stays tells that the map around it may be there for this field alone.
+fn remove(content: &mut Value, path: &FieldPath) {
+    edit(content, path, |field| *field = Value::Null);
 }
 
 fn matches(patterns: &BTreeMap<String, String>, item: &Value) -> bool {

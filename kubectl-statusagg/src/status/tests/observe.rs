@@ -190,7 +190,7 @@ fn specs_are_compared_less_defaults_and_what_the_rule_allows() {
             "{size: 2}",
             Current,
         ),
-        (database(), "{zone: a}", Current),
+        (database(), "{zone: a}", OutOfSync),
         (installation(), "{variant: Calico}", Current),
     ] {
         let fleet = fleet
