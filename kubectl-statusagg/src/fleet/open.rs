@@ -23,7 +23,7 @@ use crate::{
     api::{GroupKind, KindSchema, Object, Resource, resource, text},
     client::Cluster,
     files,
-    rules::{Kind, Rules, builtin},
+    rules::{self, Kind, Rules, builtin},
     status::{Allowance, Settings},
     terminal,
 };
@@ -136,11 +136,11 @@ impl Fleet {
             fleet.heartbeats =
                 Some(super::heartbeat::Heartbeats::open(&hub.cluster, namespace).await);
         }
-        fleet.lint_rules();
+        fleet.lint_rules()?;
         Ok((fleet, dumps))
     }
 
-    fn lint_rules(&self) {
+    fn lint_rules(&self) -> Result<(), rules::Error> {
         let selected: Vec<&Kind> = self.targets.iter().map(|target| &*target.kind).collect();
         let is_served = |kind: &GroupKind| match self.hub() {
             Some(hub) => hub.resource(kind).is_some(),
@@ -150,7 +150,8 @@ impl Fleet {
                     || (self.origin.objects().iter()).any(|it| it.group_kind() == *kind)
             }
         };
-        (self.rules.lint(&selected, is_served).iter()).for_each(terminal::warn);
+        (self.rules.lint(&selected, is_served)?.iter()).for_each(terminal::warn);
+        Ok(())
     }
 }
 

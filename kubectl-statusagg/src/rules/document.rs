@@ -68,6 +68,13 @@ pub struct Rule {
     /// False for a kind whose observedGeneration is not about its own `metadata.generation`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compare_generations: Option<bool>,
+    /// CEL that holds while the status is about an older spec, for a kind that dates it in its own way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub stale: Option<Expression>,
+    /// True for a kind that is Healthy unless its status, which it need not have, says otherwise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub optional_status: Option<bool>,
     /// Parents and ancestors whose controllerName matches one of these `*` patterns do not count.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignore_controllers: Vec<String>,
@@ -339,6 +346,9 @@ impl Rule {
             target: over.target,
             // New checks mean the same whether or not the kind has a built-in rule.
             conventions: (over.conventions).or(self.conventions.filter(|_| over.health.is_none())),
+            optional_status: (over.optional_status)
+                .or(self.optional_status.filter(|_| over.health.is_none())),
+            stale: over.stale.or(self.stale),
             compare_generations: over.compare_generations.or(self.compare_generations),
             shape: over.shape.or(self.shape),
             match_: over.match_.or(self.match_),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Operation, Role, Roles, Rule, Shape};
+use super::{Check, Expression, Operation, Role, Roles, Rule, Shape, Verdict, conventions};
 use crate::{
     api::{
         FieldPath, KindSchema, Object, Resource, Schema, json,
@@ -107,6 +107,45 @@ impl Kind {
         self.rule.conventions.unwrap_or(self.rule.health.is_none())
     }
 
+    /// Whether a copy with no status is Healthy: the rule says so, or the status has no fields.
+    pub fn status_is_optional(&self) -> bool {
+        let schema = self.status_schema();
+        let is_empty = schema.properties.is_empty() && conventions::fields::says_nothing(schema);
+        (self.rule.optional_status).unwrap_or(is_empty && !self.has_checks())
+    }
+
+    /// The first check that holds, or that cannot be evaluated: a later one may rely on it.
+    pub fn deciding_check(&self, copy: &Object) -> Option<(&Check, Result<(), String>)> {
+        let checks = self.rule.health.as_deref()?;
+        let reached = checks.iter().find_map(|check| {
+            match check.when.as_ref().map(|when| when.holds(self, copy)) {
+                None | Some(Ok(true)) => Some((check, Ok(()))),
+                Some(Ok(false)) => None,
+                Some(Err(cause)) => Some((check, Err(cause))),
+            }
+        });
+        // Absent fields read as zero, which must not be all that makes a copy Healthy.
+        let relied_on = match &reached {
+            Some((check, Ok(()))) if check.verdict == Verdict::Healthy => match &check.when {
+                None => checks,
+                Some(when) if when.is_shorthand() => std::slice::from_ref(*check),
+                Some(_) => &[],
+            },
+            None if !self.uses_conventions() => checks,
+            _ => &[],
+        };
+        let mut absent = None;
+        for check in relied_on {
+            for path in check.when.iter().flat_map(Expression::status_paths) {
+                if check.when.as_ref().is_some_and(Expression::tests_presence) || has(copy, path) {
+                    return reached;
+                }
+                absent.get_or_insert_with(|| (check, Err(format!("there is no field {path}"))));
+            }
+        }
+        absent.or(reached)
+    }
+
     /// Refuses a kind whose script does not compile. A script is loaded only once its kind is selected.
     pub fn check_script(&self) -> Result<(), script::Error> {
         match &self.argo_script {
@@ -176,6 +215,15 @@ impl Kind {
             is_gateway_api: self.shape() != Shape::Plain,
             by_convention: self.uses_conventions(),
         }
+    }
+}
+
+/// Controllers leave out the conditions that do not apply, so any condition stands for all.
+fn has(copy: &Object, path: &FieldPath) -> bool {
+    match path.below("conditions") {
+        _ if path.steps().len() == 1 => true,
+        Some(_) => !json::is_zero(&copy.status()["conditions"]),
+        None => !copy.values_at(path).is_empty(),
     }
 }
 

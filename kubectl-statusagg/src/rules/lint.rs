@@ -1,53 +1,54 @@
-//! Parts of the user's rules that are valid, and still do nothing because of a mistake.
+//! Parts of the user's rules that are valid, and still cannot work on the selected kinds.
 
-use std::collections::BTreeSet;
-
-use super::{Kind, Operation, Rule, Rules, expression::Expression};
+use super::{Error, Kind, Operation, Rule, Rules, expression::Expression};
 use crate::api::{FieldPath, GroupKind, Schema, path::Step, text};
 
 impl Rules {
-    /// A warning for each, given the kinds that were selected. One file may hold the rules of many
-    /// fleets, so a rule for another kind is a mistake only if it nearly names one that has no rule.
-    pub fn lint(&self, selected: &[&Kind], is_served: impl Fn(&GroupKind) -> bool) -> Vec<String> {
+    /// A warning for each part that does nothing. One file may hold the rules of many fleets, so a
+    /// rule for another kind is a mistake only if it nearly names one that has no rule.
+    ///
+    /// # Errors
+    /// If a check reads a field that the kind cannot have, since its verdicts would be wrong.
+    pub fn lint(
+        &self,
+        selected: &[&Kind],
+        is_served: impl Fn(&GroupKind) -> bool,
+    ) -> Result<Vec<String>, Error> {
         let mut warnings = Vec::new();
         for kind in selected {
             let name = &kind.resource.kind;
-            match self.added.get(name) {
-                Some(rule) => warnings.extend(schema_warnings(rule, kind)),
-                None => {
-                    let is_meant = |target: &&GroupKind| {
-                        !target.group.contains('*')
-                            && !target.kind.contains('*')
-                            && !is_served(target)
-                            && text::is_near(&target.kind, &name.kind)
-                    };
-                    warnings.extend(self.added.keys().filter(is_meant).map(|target| {
-                        format!("the rule for {target} is not used; did you mean {name}?")
-                    }));
-                }
+            let Some(rule) = self.added.get(name) else {
+                let meant = self.added.iter().filter(|(target, rule)| {
+                    !rule.target.has_wildcard()
+                        && !is_served(target)
+                        && text::is_near(&target.kind, &name.kind)
+                });
+                warnings.extend(meant.map(|(target, _)| {
+                    format!("the rule for {target} is not used; did you mean {name}?")
+                }));
+                continue;
+            };
+            check_paths(rule, kind)?;
+            for (path, operation) in &rule.fields {
+                let why = field_warning(kind, path, operation);
+                let say = |why| format!("the rule for {name} does nothing for {path}: {why}");
+                warnings.extend(why.map(say));
             }
         }
-        warnings
+        Ok(warnings)
     }
 }
 
-fn schema_warnings(rule: &Rule, kind: &Kind) -> impl Iterator<Item = String> {
-    let name = &kind.resource.kind;
-    let merged = rule.fields.iter().filter_map(move |(path, operation)| {
-        let why = field_warning(kind, path, operation)?;
-        Some(format!(
-            "the rule for {name} does nothing for {path}: {why}"
-        ))
-    });
-    let checks = rule.health.iter().flatten();
-    let read = checks.flat_map(|check| &check.when).flat_map(|when| {
-        let unguarded = (when.paths().iter()).filter(|path| !is_guarded(kind, when, path));
-        unguarded.filter_map(move |path| {
-            let why = schema_at(kind, path).err()?;
-            Some(format!("the rule for {name} cannot read {path}: {why}"))
-        })
-    });
-    merged.chain(BTreeSet::from_iter(read))
+fn check_paths(rule: &Rule, kind: &Kind) -> Result<(), Error> {
+    let checks = rule.health.iter().flatten().flat_map(|check| &check.when);
+    for when in checks.chain(&rule.stale) {
+        for path in (when.paths().iter()).filter(|path| !is_guarded(kind, when, path)) {
+            let name = &kind.resource.kind;
+            let refuse = |why| format!("the rule for {name} cannot read {path}: {why}");
+            schema_at(kind, path).map_err(|why| Error::new(path, refuse(why)))?;
+        }
+    }
+    Ok(())
 }
 
 /// One rule serves several versions of a CRD by testing with `has` for a field that some of them lack.

@@ -78,7 +78,7 @@ fn a_rule_that_does_nothing_because_of_a_slip_is_named() {
 }
 
 #[test]
-fn a_health_check_on_a_field_that_the_schema_lacks_is_named() {
+fn a_health_check_on_a_field_that_the_schema_lacks_is_refused() {
     let crd = crd_with_properties(
         "Queue",
         "spec: {type: object, properties: {
@@ -90,18 +90,18 @@ fn a_health_check_on_a_field_that_the_schema_lacks_is_named() {
           conditions: {type: array, items: {type: object, properties: {
             type: {type: string}, status: {type: string}}}}}}",
     );
-    let warnings = |when: &str| {
+    let run = |when: &str| {
         let rule = rule(&format!(
             "{{target: {{group: example.com, kind: Queue}}, health: [{{when: {when:?}, verdict: Failing}}]}}"
         ));
         let files = [("q.yaml", QUEUE), ("crd.yaml", &crd), ("rule.yaml", &rule)];
         let line = "get --local -f q.yaml --crds crd.yaml --rules rule.yaml";
-        Folder::with(&files).run(line).exits(0).stderr
+        Folder::with(&files).run(line)
     };
     let phase = r#"status.phse: the schema has no "phse"; did you mean "phase"?"#;
     let size = r#"spec.sizee: the schema has no "sizee"; did you mean "size"?"#;
     let status = r#"conditions.Ready.staus: the schema has no "staus"; did you mean "status"?"#;
-    for (when, warning) in [
+    for (when, error) in [
         ("status.phse == Down", phase),
         ("status.?phse.orValue('') == 'Down'", phase),
         ("has(self.status.phse) && status.phse == 'Down'", phase),
@@ -126,8 +126,8 @@ fn a_health_check_on_a_field_that_the_schema_lacks_is_named() {
         ),
     ] {
         assert_eq!(
-            warnings(when),
-            format!("warning: the rule for queue.example.com cannot read {warning}\n")
+            run(when).exits(2).stderr,
+            format!("error: the rule for queue.example.com cannot read {error}\n")
         );
     }
     for when in [
@@ -138,7 +138,7 @@ fn a_health_check_on_a_field_that_the_schema_lacks_is_named() {
         "status.phase.size() == 0 || !has(self.status)",
         "status.conditions.exists(status, status.type == 'Full')",
     ] {
-        assert_eq!(warnings(when), "", "{when}");
+        assert_eq!(run(when).exits(0).stderr, "", "{when}");
     }
 }
 

@@ -13,6 +13,7 @@ mod completion;
 mod connections;
 mod deletions;
 mod events;
+mod every_kind;
 mod fixtures;
 mod front_end;
 mod inventories;

@@ -91,6 +91,12 @@ pub fn meaning(condition: &Condition, all: &[Condition]) -> Meaning {
         (P::Good, Truth::False, tone) if tone != Tone::Progress && !is_mild && !is_outweighed() => {
             Failure
         }
+        // `Running=True Successful`: the type alone would say only that work is under way.
+        (P::Harmless, Truth::True, Tone::Good)
+            if name.says(Class::Running) && Phrase::new(&condition.reason).says(Class::Good) =>
+        {
+            Evidence
+        }
         (P::Step, Truth::True, _) | (P::Harmless, ..) => Neutral,
         (P::Good | P::Goal | P::Step, ..) => Doubt,
 
@@ -114,8 +120,9 @@ fn polarity(name: &Phrase) -> Polarity {
         return Polarity::Fault;
     }
     let Some(&Term { class, is_negated }) = name.terms.last() else {
-        let is_activity = name.words.last().is_some_and(|word| word.ends_with("ing"));
-        return match is_activity {
+        // An activity or an ability, such as `Scanning` or `Consolidatable`.
+        let is_either = |word: &String| word.ends_with("ing") || word.ends_with("able");
+        return match name.words.last().is_some_and(is_either) {
             true => Polarity::Harmless,
             false => Polarity::Unknown,
         };

@@ -7,7 +7,7 @@ use super::{
     words::{Class, Phrase},
 };
 use crate::{
-    api::{Condition, FieldPath, Object, json, text},
+    api::{Condition, FieldPath, Object, Schema, json, text},
     rules::Kind,
 };
 
@@ -26,11 +26,42 @@ pub struct Sign {
 
 /// The worst sign in a copy's fields, and among equals the first: a bare `phase` before the others.
 pub fn worst_sign(kind: &Kind, copy: &Object) -> Option<Sign> {
-    let mut signs = Vec::new();
-    read_map(kind, "status", copy.status(), &mut signs);
+    let mut signs = read_map(kind, "status", copy.status());
+    signs.extend(parts(kind, copy));
     signs.extend(counters(kind, copy));
     signs.extend(unequal_pairs(copy));
-    signs.into_iter().rev().max_by_key(|sign| sign.meaning)
+    if kind.status_is_optional() || says_nothing(kind.status_schema()) {
+        let quote = "the kind reports no health, so it only has to be there and in sync";
+        signs.push(Sign::new(Meaning::Evidence, quote.to_owned()));
+    }
+    worst(signs)
+}
+
+fn worst(signs: Vec<Sign>) -> Option<Sign> {
+    let signs = signs.into_iter().filter(|it| it.meaning > Meaning::Neutral);
+    signs.rev().max_by_key(|sign| sign.meaning)
+}
+
+/// Whether a status has room only for a generation, and for texts whose names say nothing of health.
+pub fn says_nothing(schema: &Schema) -> bool {
+    let is_plain = |name: &str, field: &Schema| {
+        let (names, name) = (&VOCABULARY.fields, Phrase::new(name));
+        name.words.last().is_some_and(|word| word == "generation")
+            || (name.terms.iter().all(|term| term.class == Class::Step)
+                && !name.ends_with_one_of(&names.state)
+                && !name.ends_with_one_of(&names.error)
+                && says_nothing(field))
+    };
+    let mut fields = schema.properties.iter();
+    match schema.type_.as_deref() {
+        Some("string") => schema.allowed.is_empty(),
+        Some("array") => says_nothing(schema.item()),
+        Some("object") => {
+            schema.field("").is_none()
+                && fields.all(|(name, field)| name != "conditions" && is_plain(name, field))
+        }
+        _ => false,
+    }
 }
 
 /// What one field means by its name and value. `None` if it is not a field that tells of health.
@@ -41,7 +72,7 @@ pub fn meaning(kind: &Kind, name: &str, value: &Value) -> Option<Meaning> {
     }
     if name.says(Class::Failure) && name.ends_with_one_of(&names.error) && !value.is_number() {
         return Some(match name.words[0] == "last" {
-            _ if json::is_zero(value) => Meaning::Neutral,
+            _ if json::is_zero(value) || is_none(json::text(value)) => Meaning::Neutral,
             true => Meaning::Doubt,
             false => Meaning::Failure,
         });
@@ -56,48 +87,93 @@ pub fn meaning(kind: &Kind, name: &str, value: &Value) -> Option<Meaning> {
     }
 }
 
-fn read_map(kind: &Kind, path: &str, map: &Value, signs: &mut Vec<Sign>) {
-    let names = &VOCABULARY.fields;
+/// `none`, `<nil>` or `no errors`.
+fn is_none(error: &str) -> bool {
+    let words = Phrase::new(error).words.join(" ");
+    VOCABULARY.fields.no_error.contains(&words)
+}
+
+fn read_map(kind: &Kind, path: &str, map: &Value) -> Vec<Sign> {
     let mut fields: Vec<_> = map.as_object().into_iter().flatten().collect();
-    fields.sort_by_key(|(name, _)| !names.state.contains(name));
-    for (name, value) in fields {
-        let meaning = meaning(kind, name, value);
-        if let Some(meaning) = meaning.filter(|meaning| *meaning > Meaning::Neutral) {
-            let value = json::present(&value["message"]).unwrap_or(value);
-            let quote = format!("{path}.{name} is {}", spelled(value));
-            signs.push(Sign::new(meaning, quote));
-        }
-        if path == "status" && (value.is_object() || value.is_array()) && is_about_a_part(name) {
-            read_part(kind, &format!("status.{name}"), value, signs);
-        }
-    }
+    fields.sort_by_key(|(name, _)| !VOCABULARY.fields.state.contains(name));
+    let signs = fields.into_iter().filter_map(|(name, value)| {
+        let meaning = meaning(kind, name, value)?;
+        let value = spelled(json::present(&value["message"]).unwrap_or(value));
+        Some(Sign::new(meaning, format!("{path}.{name} is {value}")))
+    });
+    signs.collect()
 }
 
-/// `jobStatus`, `applicationState` or `shardStatuses`.
-fn is_about_a_part(name: &str) -> bool {
-    let (names, name) = (&VOCABULARY.fields, Phrase::new(name.trim_end_matches("es")));
-    name.ends_with_one_of(&names.state) && !name.starts_with_one_of(&names.ignored)
+/// The signs in the maps and lists one level below `status`. Such a part speaks for the whole only
+/// where the status has no conditions or state of its own. Otherwise it can only raise a doubt.
+fn parts(kind: &Kind, copy: &Object) -> Vec<Sign> {
+    let names = &VOCABULARY.fields;
+    let fields = || copy.status().as_object().into_iter().flatten();
+    let mut own = (fields().map(|(name, _)| name)).chain(kind.status_schema().properties.keys());
+    let has_own = own.any(|name| name == "conditions" || names.state.contains(name));
+    let mut signs = Vec::new();
+    for (name, part) in fields().filter(|(_, part)| part.is_object() || part.is_array()) {
+        let (path, words) = (format!("status.{name}"), Phrase::new(name));
+        if words.starts_with_one_of(&names.ignored) || words.ends_with_one_of(&names.records) {
+            continue;
+        }
+        // `jobStatus`, `applicationState` or `shardStatuses`.
+        let is_state = Phrase::new(name.trim_end_matches("es")).ends_with_one_of(&names.state);
+        let of_item = |(index, item): (usize, &Value)| {
+            let path = format!("{path}[{index}]");
+            let mut signs = nested_conditions(copy, &path, item);
+            signs.extend(
+                is_state
+                    .then(|| read_map(kind, &path, item))
+                    .into_iter()
+                    .flatten(),
+            );
+            worst(signs)
+        };
+        let items = Vec::from_iter(json::items(part).iter().enumerate().map(of_item));
+        let has_silent_item = items.contains(&None);
+        let mut found = nested_conditions(copy, &path, part);
+        found.extend(items.into_iter().flatten());
+        if is_state {
+            signs.extend(read_map(kind, &path, part));
+        } else {
+            found.extend(names.state.iter().filter_map(|field| {
+                let meaning = meaning(kind, &format!("part {field}"), &part[field])?;
+                let quote = format!("{path}.{field} is {}", spelled(&part[field]));
+                Some(Sign::new(meaning, quote))
+            }));
+        }
+        signs.extend(worst(found).and_then(|sign| match sign.meaning {
+            Meaning::Evidence if has_own || has_silent_item => None,
+            Meaning::Failure if has_own => Some(Sign::new(Meaning::Doubt, sign.quote)),
+            _ => Some(sign),
+        }));
+    }
+    signs
 }
 
-/// One item of a list, or a condition of a part, is neither evidence nor a failure of the whole.
-fn read_part(kind: &Kind, path: &str, part: &Value, signs: &mut Vec<Sign>) {
-    read_map(kind, path, part, signs);
-    let mut lesser = Vec::new();
-    for (index, item) in json::items(part).iter().enumerate() {
-        read_map(kind, &format!("{path}[{index}]"), item, &mut lesser);
-    }
-    let all = Condition::all_in(part);
-    lesser.extend(all.iter().map(|c| {
-        let quote = format!("{path} has {}={}", c.type_, c.status);
-        Sign::new(conditions::meaning(c, &all), quote)
-    }));
-    let bad = lesser.into_iter().find(|it| it.meaning >= Meaning::Doubt);
-    signs.extend(bad.map(|sign| Sign::new(Meaning::Doubt, sign.quote)));
+fn nested_conditions(copy: &Object, path: &str, holder: &Value) -> Vec<Sign> {
+    let all = Condition::all_in(holder);
+    let signs = all.iter().map(|c| {
+        // Another generation may be an old one of this object, or the present one of a child.
+        let meaning = match conditions::meaning(c, &all) {
+            Meaning::Evidence if c.is_stale(copy.generation()) => Meaning::Neutral,
+            Meaning::Failure if c.is_stale(copy.generation()) => Meaning::Doubt,
+            meaning => meaning,
+        };
+        let words = text::shorten(c.words(), LONGEST_VALUE);
+        let quote = format!("{path} has {}={}: {words}", c.type_, c.status);
+        Sign::new(meaning, quote.trim_end_matches([':', ' ']).to_owned())
+    });
+    signs.collect()
 }
 
 fn of_flag(name: &Phrase, flag: bool) -> Option<Meaning> {
     let last = name.terms.last().filter(|term| !term.is_negated)?;
-    let is_whole = name.words.len() == 1 || name.words[0] == "ready";
+    let is_whole = match &name.words[..] {
+        [first, _] if first == "is" || first == "all" => true,
+        words => words.len() == 1 || words[0] == "ready",
+    };
     Some(match (last.class, flag) {
         (Class::Good | Class::Goal, true) if is_whole => Meaning::Evidence,
         (Class::Good, false) if is_whole && name.ends_with_one_of(&VOCABULARY.fields.decisive) => {
@@ -150,6 +226,7 @@ fn of_state(kind: &Kind, name: &Phrase, text: &str) -> Option<Meaning> {
         } else if [Class::Good, Class::Goal, Class::Running]
             .into_iter()
             .any(|class| state.says(class))
+            || (is_whole && VOCABULARY.fields.settled.contains(&state.words.join(" ")))
         {
             Meaning::Evidence
         } else {
@@ -209,7 +286,6 @@ fn counters(kind: &Kind, copy: &Object) -> Vec<Sign> {
         let quote = format!("status.{name} is {}", status[name]);
         signs.push(Sign::new(Meaning::Doubt, quote));
     }
-    signs.retain(|sign| sign.meaning > Meaning::Neutral);
     signs
 }
 

@@ -1,7 +1,6 @@
 //! How a status is read where no rule speaks: by the words that controllers commonly use.
 //!
-//! Each condition and each field is a sign with a [`Meaning`] of its own. A copy has the worst of
-//! them, so that more bad news can never improve its verdict.
+//! Each condition and each field is a sign with a [`Meaning`] of its own. A copy has the worst.
 
 pub mod conditions;
 pub mod fields;
@@ -54,11 +53,14 @@ struct Vocabulary {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct FieldNames {
     state: Vec<String>,
     ignored: Vec<String>,
+    records: Vec<String>,
+    settled: Vec<String>,
     error: Vec<String>,
+    no_error: Vec<String>,
     decisive: Vec<String>,
     wanted: Vec<FieldPath>,
     ready: Vec<String>,

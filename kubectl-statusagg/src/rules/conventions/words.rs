@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::VOCABULARY;
 
 /// No entry of the vocabulary has more words.
-const LONGEST_ENTRY: usize = 3;
+const LONGEST_ENTRY: usize = 4;
 /// A state may be followed by a sentence, whose words are not about health.
 const MOST_WORDS: usize = 12;
 

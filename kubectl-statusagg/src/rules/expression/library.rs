@@ -16,8 +16,8 @@ const WITHHELD: [&str; 3] = ["format", "join", "replace"];
 pub const MATCHES: &str = "@matches";
 
 #[rustfmt::skip]
-const OURS: [&str; 6] = [
-    "quantity", "sets.contains", "sets.equivalent", "sets.intersects", "_isSet", "_order",
+const OURS: [&str; 7] = [
+    "quantity", "same", "sets.contains", "sets.equivalent", "sets.intersects", "_isSet", "_order",
 ];
 
 static STANDARD: LazyLock<Arc<Env>> =
@@ -36,6 +36,9 @@ fn standard() -> Result<Env, DeclarationError> {
 fn with_ours() -> Result<Context<'static, 'static>, DeclarationError> {
     let mut root = Context::with_env(STANDARD.clone());
     root.add_function("quantity", quantity)?;
+    root.add_function("same", |left: cel::Value, right: cel::Value| {
+        json::same(&value::to_json(&left), &value::to_json(&right), true)
+    })?;
     root.add_function(MATCHES, |text: Arc<String>, pattern: Arc<String>| {
         cost::matches(&text, &pattern)
     })?;

@@ -134,11 +134,9 @@ impl Expression {
 
     /// The fields that it names. CEL's are followed up to the first index or loop.
     pub fn paths(&self) -> &[FieldPath] {
-        let Compiled { program, paths, .. } = &*self.0;
-        if paths.is_empty() {
-            &program.paths
-        } else {
-            paths
+        match self.is_shorthand() {
+            true => &self.0.paths,
+            false => &self.0.program.paths,
         }
     }
 
@@ -147,12 +145,24 @@ impl Expression {
         &self.0.program.tested
     }
 
+    pub fn is_shorthand(&self) -> bool {
+        !self.0.paths.is_empty()
+    }
+
+    /// Whether it asks if a field is there, so that an absent one is an answer too.
+    pub fn tests_presence(&self) -> bool {
+        !self.tested().is_empty() || self.0.program.calls_is_set
+    }
+
+    /// The fields of the status that it names.
+    pub fn status_paths(&self) -> impl Iterator<Item = &FieldPath> {
+        let paths = self.paths().iter();
+        paths.filter(|path| path.below("status").or(path.below("conditions")).is_some())
+    }
+
     /// Whether the answer depends on what a controller has written.
     pub fn reads_status(&self) -> bool {
-        let Compiled { program, paths, .. } = &*self.0;
-        ["status", "conditions", "self"]
-            .iter()
-            .any(|root| program.reads(root) || paths.iter().any(|p| p.below(root).is_some()))
+        self.0.program.reads("self") || self.status_paths().next().is_some()
     }
 }
 

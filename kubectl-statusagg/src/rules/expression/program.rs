@@ -29,6 +29,7 @@ pub struct Program {
     pub paths: Vec<FieldPath>,
     /// Those of them that it tests with `has`.
     pub tested: Vec<FieldPath>,
+    pub calls_is_set: bool,
 }
 
 /// How much of a variable an expression reads.
@@ -80,6 +81,7 @@ impl Program {
             variables: pass.variables,
             paths: pass.paths,
             tested: pass.tested,
+            calls_is_set: source.contains("_isSet("),
         })
     }
 

@@ -34,6 +34,8 @@ fixtures:
   - {verdict: Unknown, status: {phase: Paused, conditions: [Available=True, Healthy=False RolloutHealthy, Paused=True RolloutPaused]}}
   - {verdict: Unknown, status: {phase: Progressing, conditions: [Available=False, Progressing=True ReplicaSetUpdated]}}
   - {verdict: Failing, status: {conditions: [Available=True, Progressing=False RolloutAborted]}}
+  - {verdict: Failing, status: {phase: Degraded, conditions: [Available=True, InvalidSpec=True InvalidSpec]}}
+  - {verdict: Unknown, metadata: {generation: 2}, status: {<<: *done, observedGeneration: "1"}}
   - verdict: Unknown
     metadata: {annotations: {rollout.argoproj.io/workload-generation: "4"}}
     spec: {workloadRef: {name: shop}}

@@ -1,20 +1,28 @@
 # Cluster API.
 rules:
-- target: {group: cluster.x-k8s.io, kind: Cluster}
+- target: {group: "*cluster.x-k8s.io", kind: "*"}
   conventions: true
-  health: &provisioning
-  # In v1beta2, conditions have no severity, and are False from the start.
+  health:
+  # In v1beta2, conditions have no severity, and are False while something is made, scaled or upgraded.
+  # The probes of a cluster fail until its control plane is up.
   - when: >-
-      status.?phase.orValue('') in ['Pending', 'Provisioning'] && !has(status.failureMessage) &&
-      !status.?conditions.orValue([]).exists(c,
-      c.?severity.orValue('') == 'Error' || c.?reason.orValue('').matches('Error|Failed'))
+      (status.?phase.orValue('').matches('^(Pending|Provisioning|Scaling|Updating)') ||
+      (kind == 'Machine' && status.?phase.orValue('') == 'Provisioned' && has(conditions.NodeHealthy)) ||
+      status.?conditions.orValue([]).exists(c, c.?status.orValue('') == 'True' ?
+      c.?type.orValue('') in ['RollingOut', 'ScalingUp', 'ScalingDown', 'Remediating', 'Updating'] :
+      c.?reason.orValue('') in ['NotInitialized', 'NotProvisioned', 'NotUpToDate', 'ClusterCreating', 'ClusterUpgrading'] ||
+      c.?reason.orValue('').endsWith('UpgradePending'))) &&
+      !has(status.failureMessage) && status.?phase.orValue('') != 'Failed' &&
+      !status.?conditions.orValue([]).exists(c, c.?severity.orValue('') == 'Error' ||
+      (!(c.?reason.orValue('') in ['ProbeFailed', 'InspectionFailed']) &&
+      ['Error', 'Failed'].exists(word, c.?reason.orValue('').contains(word))))
     verdict: Unknown
-    reason: Provisioning
-    message: "is {status.phase}"
+    reason: Progressing
+    message: "is being made or changed: {conditions.Available.message}"
 
-- target: {group: cluster.x-k8s.io, kind: Machine}
-  conventions: true
-  health: *provisioning
+# A template has at most a capacity in its status.
+- target: {group: "*cluster.x-k8s.io", kind: "*Template"}
+  optionalStatus: true
 
 - target: {group: cluster.x-k8s.io, kind: MachineHealthCheck}
   conditions: {RemediationAllowed: required}
@@ -35,9 +43,20 @@ fixtures:
   - {verdict: Unknown, status: {phase: Provisioned, conditions: [Available=True, RollingOut=True RollingOut]}}
   - {verdict: Unknown, status: {phase: Provisioned, conditions: [Available=True, ScalingUp=True]}}
   - {verdict: Unknown, status: {phase: Provisioning, conditions: [Available=False NotAvailable]}}
+  - {verdict: Unknown, status: {phase: Provisioning, conditions: [Available=False NotAvailable, RemoteConnectionProbe=False ProbeFailed]}}
+  - {verdict: Unknown, status: {phase: Provisioned, conditions: [Available=False NotAvailable, ControlPlaneInitialized=False NotInitialized]}}
+  - {verdict: Unknown, status: {phase: Provisioned, conditions: [Available=True, RollingOut=True RollingOut, WorkerMachinesUpToDate=False NotUpToDate]}}
+  - {verdict: Unknown, status: {phase: Provisioned, conditions: [Available=True, TopologyReconciled=False ClusterUpgrading]}}
+  - {verdict: Unknown, status: {phase: Provisioned, conditions: [Ready=True], v1beta2: {conditions: [Available=False NotAvailable]}}}
+  - {verdict: Failing, status: {phase: Provisioned, conditions: [RollingOut=True RollingOut, TopologyReconciled=False ReconcileFailed]}}
   - {verdict: Failing, status: {phase: Provisioning, conditions: [Available=False InternalError]}}
   - {verdict: Failing, status: {phase: Provisioned, conditions: [Available=False NotAvailable]}}
 - {apiVersion: cluster.x-k8s.io/v1beta2, kind: Machine, cases: *clusters}
+- apiVersion: cluster.x-k8s.io/v1beta2
+  kind: Machine
+  cases:
+  - {verdict: Unknown, status: {phase: Provisioned, conditions: [Ready=False NotReady, NodeHealthy=False NodeDoesNotExist]}}
+  - {verdict: Failing, status: {phase: Running, conditions: [Ready=False NotReady, NodeHealthy=False NodeNotHealthy]}}
 - apiVersion: cluster.x-k8s.io/v1beta1
   kind: MachineDeployment
   cases:
@@ -49,3 +68,10 @@ fixtures:
   - {verdict: Healthy, status: {currentHealthy: 2, expectedMachines: 2, conditions: [RemediationAllowed=True]}}
   - {verdict: Unknown, status: {currentHealthy: 1, expectedMachines: 2, conditions: [RemediationAllowed=True]}}
   - {verdict: Failing, status: {expectedMachines: 2, conditions: [RemediationAllowed=False TooManyUnhealthy]}}
+- apiVersion: controlplane.cluster.x-k8s.io/v1beta2
+  kind: KubeadmControlPlane
+  cases:
+  - {verdict: Healthy, status: {conditions: [Available=True, Initialized=True, MachinesUpToDate=True, ScalingUp=False NotScalingUp]}}
+  - {verdict: Unknown, status: {conditions: [Available=False NotAvailable, Initialized=False NotInitialized, ScalingUp=True ScalingUp]}}
+  - {verdict: Failing, status: {conditions: [Available=False NotAvailable, Initialized=True, ScalingUp=False NotScalingUp]}}
+- {apiVersion: infrastructure.cluster.x-k8s.io/v1beta2, kind: AWSMachineTemplate, cases: [{verdict: Healthy}]}

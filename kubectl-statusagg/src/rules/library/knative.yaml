@@ -38,6 +38,7 @@ fixtures:
   kind: Service
   cases:
   - {verdict: Healthy, status: {conditions: [ConfigurationsReady=True, RoutesReady=True, Ready=True]}}
+  - {verdict: Unknown, status: {latestCreatedRevisionName: b, latestReadyRevisionName: a, conditions: [Ready=True]}}
   - {verdict: Unknown, status: {conditions: [ConfigurationsReady=Unknown, Ready=Unknown RevisionMissing]}}
   - {verdict: Failing, status: {conditions: [ConfigurationsReady=False RevisionFailed, Ready=False RevisionFailed]}}
 - apiVersion: serving.knative.dev/v1

@@ -26,6 +26,36 @@ rules:
   ignoreItems:
     imagePullSecrets: {name: "*-dockercfg-*"}
 
+# These have nothing to report while all is well. A claim is allocated only when a pod uses it.
+- target: {kind: ResourceQuota}
+  optionalStatus: true
+- target: {group: resource.k8s.io, kind: ResourceClaim}
+  optionalStatus: true
+- target: {group: flowcontrol.apiserver.k8s.io, kind: "*"}
+  optionalStatus: true
+  # A FlowSchema whose priority level does not exist is ignored.
+  conditions: {Dangling: fault}
+
+# The API server enforces a policy whether or not the controller manager has checked its types.
+- target: {group: admissionregistration.k8s.io, kind: ValidatingAdmissionPolicy}
+  optionalStatus: true
+
+- target: {group: certificates.k8s.io, kind: CertificateSigningRequest}
+  conventions: true
+  health:
+  - {when: has(status.certificate), verdict: Healthy}
+
+- target: {group: storage.k8s.io, kind: VolumeAttachment}
+  conventions: true
+  health:
+  - {when: "status.?attached.orValue(false) && !has(status.detachError)", verdict: Healthy}
+
+- target: {kind: ReplicationController}
+  conventions: true
+  health:
+  - when: spec.?replicas.orValue(1) == 0 && status.?replicas.orValue(0) == 0 && has(status.observedGeneration)
+    verdict: Healthy
+
 fixtures:
 - {apiVersion: networking.k8s.io/v1, kind: NetworkPolicy, cases: [{verdict: Healthy}]}
 - {apiVersion: v1, kind: ServiceAccount, cases: [{verdict: Healthy}]}
@@ -61,3 +91,36 @@ fixtures:
   - {verdict: Unknown, status: {readyToUse: false}}
   - {verdict: Failing, status: {readyToUse: false, error: {message: the driver refused}}}
 - {apiVersion: snapshot.storage.k8s.io/v1, kind: VolumeSnapshotContent, cases: *snapshots}
+- apiVersion: v1
+  kind: ResourceQuota
+  cases: [{verdict: Healthy}, {verdict: Healthy, status: {hard: {pods: "10"}, used: {pods: "10"}}}]
+- apiVersion: resource.k8s.io/v1
+  kind: ResourceClaim
+  cases:
+  - {verdict: Healthy}
+  - {verdict: Failing, status: {devices: [{device: gpu-0, conditions: [Ready=False]}]}}
+- apiVersion: flowcontrol.apiserver.k8s.io/v1
+  kind: FlowSchema
+  cases:
+  - {verdict: Healthy, status: {conditions: [Dangling=False Found]}}
+  - {verdict: Failing, status: {conditions: [Dangling=True NotFound]}}
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  cases: [{verdict: Healthy}, {verdict: Healthy, status: {observedGeneration: 1, typeChecking: {}}}]
+- apiVersion: certificates.k8s.io/v1
+  kind: CertificateSigningRequest
+  cases:
+  - {verdict: Healthy, status: {certificate: LS0t, conditions: [Approved=True]}}
+  - {verdict: Unknown, status: {conditions: [Approved=True]}}
+  - {verdict: Failing, status: {conditions: [Denied=True]}}
+- apiVersion: storage.k8s.io/v1
+  kind: VolumeAttachment
+  cases:
+  - {verdict: Healthy, status: {attached: true}}
+  - {verdict: Failing, status: {attached: false, attachError: {message: no such disk}}}
+- apiVersion: v1
+  kind: ReplicationController
+  cases:
+  - {verdict: Healthy, spec: {replicas: 2}, status: {replicas: 2, readyReplicas: 2, availableReplicas: 2}}
+  - {verdict: Healthy, metadata: {generation: 1}, spec: {replicas: 0}, status: {replicas: 0, observedGeneration: 1}}
+  - {verdict: Unknown, spec: {replicas: 2}, status: {replicas: 2, readyReplicas: 1}}

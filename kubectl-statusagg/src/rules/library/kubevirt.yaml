@@ -2,6 +2,12 @@
 rules:
 - target: {group: kubevirt.io, kind: VirtualMachine}
   conditions: {RestartRequired: progress, ManualRecoveryRequired: fault}
+  # Its observedGeneration is the one that the machine was started with, and neither moves while it is stopped.
+  compareGenerations: false
+  stale: >-
+    status.?printableStatus.orValue('') == 'Running' && has(metadata.generation) &&
+    status.?desiredGeneration.orValue(metadata.generation) != metadata.generation
+  fields: {status.desiredGeneration: drop}
   conventions: true
   health:
   # Ready is False whenever the machine does not run, also where that is what was asked for.
@@ -15,6 +21,12 @@ rules:
     verdict: Unknown
     reason: NotRunning
     message: "is {status.printableStatus}"
+  - when: >-
+      status.?printableStatus.orValue('') == 'Running' && !has(conditions.Failure) && has(status.desiredGeneration) &&
+      status.?observedGeneration.orValue(0) != status.desiredGeneration
+    verdict: Unknown
+    reason: RestartRequired
+    message: runs an older spec
 
 - target: {group: kubevirt.io, kind: VirtualMachineInstance}
   conventions: true
@@ -47,6 +59,11 @@ fixtures:
   cases:
   - {verdict: Healthy, spec: {runStrategy: Always}, status: {printableStatus: Running, ready: true, conditions: [Ready=True, LiveMigratable=False DisksNotLiveMigratable]}}
   - {verdict: Healthy, spec: {runStrategy: Halted}, status: &stopped {printableStatus: Stopped, conditions: [Ready=False VMINotExists]}}
+  - {verdict: Healthy, metadata: &third {generation: 3}, spec: {runStrategy: Halted}, status: {<<: *stopped, observedGeneration: 2, desiredGeneration: 2}}
+  - {verdict: Healthy, metadata: *third, status: &running {printableStatus: Running, observedGeneration: 3, desiredGeneration: 3, conditions: [Ready=True]}}
+  - {verdict: Unknown, metadata: *third, status: {<<: *running, observedGeneration: 2}}
+  - {verdict: Unknown, metadata: *third, status: {<<: *running, observedGeneration: 2, desiredGeneration: 2}}
+  - {verdict: Failing, metadata: *third, status: {printableStatus: ErrorPvcNotFound, observedGeneration: 2, desiredGeneration: 2, conditions: [Ready=False]}}
   - {verdict: Unknown, spec: {runStrategy: Always}, status: *stopped}
   - {verdict: Unknown, status: {printableStatus: Running, conditions: [Ready=True, RestartRequired=True]}}
   - {verdict: Failing, status: {printableStatus: ErrorUnschedulable, conditions: [Ready=False GuestNotRunning]}}

@@ -13,6 +13,10 @@ rules:
       (spec.?mode.orValue('') == 'daemonset' || has(spec.autoscaler) || int(counts[0]) >= spec.?replicas.orValue(1)))
     verdict: Healthy
 
+# It is configuration, which a webhook reads.
+- target: {group: opentelemetry.io, kind: Instrumentation}
+  optionalStatus: true
+
 fixtures:
 - apiVersion: opentelemetry.io/v1beta1
   kind: OpenTelemetryCollector
@@ -21,3 +25,4 @@ fixtures:
   - {verdict: Healthy, spec: {replicas: 2}, status: {scale: {statusReplicas: 2/2}}}
   - {verdict: Unknown, spec: {replicas: 2}, status: {scale: {statusReplicas: 1/2}}}
   - {verdict: Unknown, spec: {replicas: 2}, status: {scale: {statusReplicas: 0/0}}}
+- {apiVersion: opentelemetry.io/v1alpha1, kind: Instrumentation, cases: [{verdict: Healthy}]}

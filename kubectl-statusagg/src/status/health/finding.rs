@@ -61,8 +61,8 @@ pub(super) fn decide(kind: &Kind, copy: &Object, now: Timestamp) -> (Option<Find
             (Some(finding), is_decided)
         }
         (None, None) => {
-            let check = first_that_holds(kind, copy);
-            let is_decided = is_about_the_spec(check.as_ref());
+            let check = kind.deciding_check(copy);
+            let is_decided = holds_without_status(kind, check.as_ref());
             (check.map(|check| by_check(kind, copy, check)), is_decided)
         }
     };
@@ -99,11 +99,12 @@ fn as_on_a_hub(finding: Option<Finding>, object: &Object) -> Option<Finding> {
 
 /// Whether the spec alone makes a copy healthy, as a ClusterIP Service's does.
 pub fn needs_no_status(kind: &Kind, copy: &Object) -> bool {
-    is_about_the_spec(first_that_holds(kind, copy).as_ref())
+    holds_without_status(kind, kind.deciding_check(copy).as_ref())
 }
 
-fn is_about_the_spec(reached: Option<&Reached<'_>>) -> bool {
-    matches!(reached, Some((check, Ok(()))) if check.verdict == Verdict::Healthy
+fn holds_without_status(kind: &Kind, reached: Option<&Reached<'_>>) -> bool {
+    kind.status_is_optional()
+        || matches!(reached, Some((check, Ok(()))) if check.verdict == Verdict::Healthy
         && !check.when.as_ref().is_some_and(|when| when.reads_status()))
 }
 
@@ -199,17 +200,6 @@ pub(super) fn by_fields(kind: &Kind, copy: &Object) -> Option<Finding> {
         &message,
         sign.quote,
     ))
-}
-
-/// The first check that holds, or that cannot be evaluated: a later one may rely on it.
-fn first_that_holds<'a>(kind: &'a Kind, copy: &Object) -> Option<Reached<'a>> {
-    kind.rule.health.iter().flatten().find_map(|check| {
-        match check.when.as_ref().map(|when| when.holds(kind, copy)) {
-            None | Some(Ok(true)) => Some((check, Ok(()))),
-            Some(Ok(false)) => None,
-            Some(Err(cause)) => Some((check, Err(cause))),
-        }
-    })
 }
 
 fn by_check(kind: &Kind, copy: &Object, (check, outcome): Reached<'_>) -> Finding {

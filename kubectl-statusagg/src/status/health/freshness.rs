@@ -5,7 +5,7 @@
 
 use crate::{
     api::{Condition, Object, Truth, condition},
-    rules::{Kind, Meaning, Role, Roles},
+    rules::{Kind, Meaning, Role, Roles, Shape, Verdict},
 };
 
 /// The generation that a status is held against, if the kind's status is dated by its own.
@@ -13,10 +13,29 @@ pub fn generation(kind: &Kind, object: &Object) -> Option<i64> {
     (object.generation()).filter(|_| kind.rule.compare_generations != Some(false))
 }
 
+/// Whether the whole status is about an older spec, by its generation or by the rule's `stale`.
+pub fn is_stale(kind: &Kind, object: &Object) -> bool {
+    let mut by_rule = kind.rule.stale.iter();
+    stale_generation(kind, object).is_some()
+        || by_rule.any(|it| it.holds(kind, object) != Ok(false))
+}
+
 /// `status.observedGeneration`, if it is not the object's generation.
 pub fn stale_generation(kind: &Kind, object: &Object) -> Option<i64> {
     let generation = generation(kind, object)?;
-    condition::generation(&object.status()["observedGeneration"]).filter(|seen| *seen != generation)
+    let seen = condition::generation(&object.status()["observedGeneration"]);
+    seen.filter(|seen| *seen != generation && !fails_now(kind, object))
+}
+
+/// Whether a condition reports a failure of the present spec. That outranks all that is older: some
+/// controllers move the status's generation, and their other conditions, only when they succeed.
+pub fn fails_now(kind: &Kind, object: &Object) -> bool {
+    let generation = generation(kind, object).filter(|_| kind.shape() == Shape::Plain);
+    generation.is_some() && {
+        let mut current = Condition::all_in(object.status());
+        current.retain(|c| c.observed_generation == generation);
+        kind.top_roles().verdict(&current) == Verdict::Failing
+    }
 }
 
 /// The first condition that makes a list stale.

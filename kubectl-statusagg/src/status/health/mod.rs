@@ -103,7 +103,7 @@ fn lag(kind: &Kind, copy: &Object, needs_no_status: bool) -> Option<NotCurrent> 
     } else if !status.is_object() {
         Some(NotCurrent::Malformed)
     } else {
-        freshness::stale_generation(kind, copy).map(|_| NotCurrent::Stale)
+        freshness::is_stale(kind, copy).then_some(NotCurrent::Stale)
     }
 }
 

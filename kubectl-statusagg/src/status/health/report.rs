@@ -92,6 +92,9 @@ impl ControllerReport {
             }
         }
         let (roles, generation) = (place.roles(kind), freshness::generation(kind, copy));
+        if conditions.iter().any(|it| it.is_stale(generation)) && freshness::fails_now(kind, copy) {
+            conditions.retain(|it| !it.is_stale(generation));
+        }
         let is_placeholder =
             !conditions.is_empty() && conditions.iter().all(Condition::is_placeholder);
         Self {

@@ -109,6 +109,126 @@ fn words_flags_and_counters_are_signs() {
 }
 
 #[test]
+fn what_waiting_may_mend_is_no_failure() {
+    assert_verdicts(&[
+        ("Ready=False StatefulSetNotReady", Unknown),
+        ("Available=False MinimumReplicasUnavailable", Unknown),
+        ("Ready=False RestoreNotComplete", Unknown),
+        ("Synced=False ReconcilePaused", Unknown),
+        ("Ready=False DatabaseNotReachable", Failing),
+        ("{phase: ReadyToStart}", Unknown),
+        ("{phase: ReadyToPromote}", Unknown),
+        ("{phase: ReadyToUse}", Healthy),
+    ]);
+}
+
+#[test]
+fn health_is_recognised_in_other_words() {
+    assert_verdicts(&[
+        ("Running=True Running", Unknown),
+        ("Running=True Successful", Healthy),
+        ("Ready=True, Resizable=False", Healthy),
+        ("{state: Exists}", Healthy),
+        ("{state: AlreadyExists}", Unknown),
+        ("{tlsStatus: Enabled}", Unknown),
+        ("{result: Success}", Healthy),
+        ("{isReady: true}", Healthy),
+        ("{ready: 1}", Healthy),
+        ("{phase: Running, ready: 0}", Unknown),
+        ("{error: none}", Unknown),
+        ("{phase: Running, error: <nil>}", Healthy),
+        (
+            "{phase: Running, error: none of the disks is left}",
+            Failing,
+        ),
+    ]);
+}
+
+#[test]
+fn a_part_speaks_for_a_status_that_has_no_state_of_its_own() {
+    assert_verdicts(&[
+        ("{lastOperation: {state: Succeeded}}", Healthy),
+        ("{run: {result: Failed}}", Failing),
+        ("{run: {phase: Pending}}", Unknown),
+        ("{phase: Frobnicated, run: {result: Passed}}", Unknown),
+        ("{phase: Running, run: {result: Failed}}", Unknown),
+        ("{phase: Running, backup: {phase: Disabled}}", Healthy),
+        ("{phase: Running, previousRun: {result: Failed}}", Healthy),
+        ("{zones: [{conditions: [Ready=True]}]}", Healthy),
+        ("{zones: [{conditions: [Ready=True@7]}]}", Unknown),
+        ("{zones: [{conditions: [Ready=True]}, {name: b}]}", Unknown),
+        (
+            "{zones: [{conditions: [Ready=True]}, {conditions: [Ready=False]}]}",
+            Failing,
+        ),
+        (
+            "{conditions: [Ready=True], v2: {conditions: [Available=False]}}",
+            Unknown,
+        ),
+        (
+            "{phase: Running, history: [{conditions: [Ready=False]}]}",
+            Healthy,
+        ),
+    ]);
+}
+
+#[test]
+fn a_status_whose_schema_says_nothing_of_health_only_has_to_be_current() {
+    for (fields, says, verdict) in [
+        ("", "null", Healthy),
+        ("url: {type: string}", "null", Unknown),
+        ("url: {type: string}", "{url: a}", Healthy),
+        ("observedGeneration: {}", "{observedGeneration: 1}", Healthy),
+        ("observedGeneration: {}", "{observedGeneration: 7}", Unknown),
+        (
+            "url: {type: string}, phase: {type: string}",
+            "{url: a}",
+            Unknown,
+        ),
+        (
+            "url: {type: string}, message: {type: string}",
+            "{url: a}",
+            Unknown,
+        ),
+        (
+            "url: {type: string}, pods: {type: integer}",
+            "{url: a}",
+            Unknown,
+        ),
+        ("url: {type: string}, more: {}", "{url: a}", Unknown),
+    ] {
+        let schema = format!("{{type: object, properties: {{{fields}}}}}");
+        let fleet = database().status_schema(&schema).members(&[says]);
+        assert_eq!(fleet.verdict(), verdict, "{fields}: {says}");
+    }
+}
+
+#[test]
+fn checks_call_nothing_healthy_on_fields_that_are_not_there() {
+    for (checks, verdict) in [
+        ("{when: status.phse == Failed, verdict: Failing}", Unknown),
+        (
+            "{when: status.phse == Failed, verdict: Failing}, {verdict: Healthy}",
+            Unknown,
+        ),
+        (
+            "{when: 'status.phse != \"Failed\"', verdict: Healthy}",
+            Unknown,
+        ),
+        (
+            "{when: \"status.phse != 'Failed'\", verdict: Healthy}",
+            Unknown,
+        ),
+        ("{when: status.size == 0, verdict: Failing}", Healthy),
+        ("{when: status.error, verdict: Failing}", Healthy),
+        ("{when: has(status.error), verdict: Failing}", Healthy),
+    ] {
+        let fleet = database().rule(&format!("health: [{checks}]"));
+        assert_eq!(fleet.members(&["{size: 1}"]).verdict(), verdict, "{checks}");
+    }
+}
+
+#[test]
 fn a_counter_that_the_schema_has_and_the_status_omits_is_zero() {
     let fleet = database().members(&["{phase: Running, replicas: 3}"]);
     assert_eq!(fleet.verdict(), Healthy);

@@ -172,6 +172,11 @@ fn bad_news_never_improves_the_verdict_on_a_fixture_of_the_library() {
         {
             let mut worse = fleet.clone();
             worse.members[0].copies[0]["status"] = with_news(status.clone(), news);
+            // In Cluster API, a rollout explains conditions that are False, so waiting may help.
+            let before = match (project, news.contains("RollingOut")) {
+                ("cluster-api", true) => before.min(Verdict::Unknown),
+                _ => before,
+            };
             assert!(worse.verdict() >= before, "{project}: {status} with {news}");
         }
     }
