@@ -1,5 +1,5 @@
 # From the repository's root:
-#   docker build -f kubectl-statusagg/Dockerfile -t localhost/kubectl-statusagg:v0.1.0 .
+#   docker build -f kubectl-statusagg/Dockerfile -t localhost/kubectl-statusagg:v0.2.0 .
 ARG BUILDER=rust:1.95-bookworm
 
 FROM ${BUILDER} AS build

@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 
 use serde_json::Value;
 
+use super::Timestamp;
+
 /// The items of a list; none for anything else.
 pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
@@ -12,6 +14,11 @@ pub fn items(value: &Value) -> &[Value] {
 /// The text of a string; empty for anything else.
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+/// The time in a string. A CRD's default condition is dated 1970, which is none.
+pub fn time(value: &Value) -> Option<Timestamp> {
+    (value.as_str()?.parse().ok()).filter(|time| *time > Timestamp::UNIX_EPOCH)
 }
 
 /// The value, unless it is null. Kubernetes does not tell null from absent.

@@ -1,6 +1,6 @@
 //! Reading objects.
 
-use kube::api::{GetParams, ListParams};
+use kube::api::{GetParams, ListParams, LogParams};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -8,6 +8,7 @@ use super::{Cause, Cluster, Error, request, requests};
 use crate::api::{Key, Object, Resource, Selector};
 
 const PAGE_SIZE: u32 = 500;
+const LONGEST_LOG: i64 = 64 * 1024;
 
 /// What one list or watch asks the server for. The default is everything.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,6 +17,8 @@ pub struct Query {
     pub namespace: String,
     pub name: Option<String>,
     pub selector: Selector,
+    /// A field selector, where there is no name.
+    pub fields: Option<&'static str>,
 }
 
 impl Query {
@@ -40,6 +43,7 @@ impl Query {
         self.name
             .as_ref()
             .map(|name| format!("metadata.name={name}"))
+            .or(self.fields.map(str::to_owned))
     }
 
     /// `list httproutes.gateway.networking.k8s.io in namespace shop`.
@@ -191,23 +195,27 @@ impl Cluster {
         Ok(found)
     }
 
-    /// The first page of a list under a field selector, and whether there is more.
-    pub async fn first_page(
+    /// The last lines of a container's log, or of that of its `previous` run.
+    pub async fn log(
         &self,
-        resource: &Resource,
-        query: &Query,
-        field_selector: Option<String>,
-    ) -> Result<(Vec<Object>, bool), Error> {
-        let params = ListParams {
-            label_selector: query.label_selector(),
-            field_selector,
-            limit: Some(PAGE_SIZE),
-            ..ListParams::default()
+        pod: &Key,
+        container: &str,
+        previous: bool,
+        lines: u16,
+    ) -> Result<String, Error> {
+        let params = LogParams {
+            container: Some(container.to_owned()),
+            previous,
+            tail_lines: Some(lines.into()),
+            limit_bytes: Some(LONGEST_LOG),
+            ..LogParams::default()
         };
-        let mut objects = Vec::new();
-        let keep = |object: Object| objects.push(object.slimmed());
-        let page = self.page(resource, query, &params, false, keep).await?;
-        Ok((objects, page.next.is_some_and(|token| !token.is_empty())))
+        let request =
+            requests(&Resource::core("Pod", "pods"), &pod.namespace).logs(&pod.name, &params);
+        let body = self
+            .attempt(|| format!("get the log of {pod}"), self.body(request))
+            .await?;
+        Ok(String::from_utf8_lossy(&body).into_owned())
     }
 
     async fn page(

@@ -62,7 +62,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         (args.strategy, args.force_conflicts);
     let cache = match args.watching.watch {
         true => args.watching.cache(options).await?,
-        false => report::snapshot(options).await?,
+        false => report::snapshot_with_causes(options).await?,
     };
     if args.strategy == Strategy::First {
         terminal::warn(

@@ -89,6 +89,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     };
     drop(bar);
 
+    cache.report_exclusions()?;
     report::explain(&cache).await;
     print(&report, args.output)?;
     if !report.passes() {

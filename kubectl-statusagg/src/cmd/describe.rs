@@ -4,8 +4,9 @@ use super::Exit;
 use crate::{
     cmd::{
         flags::{ConnectionArgs, ReadArgs},
-        report::{self, Listing, WithCauses},
+        report::{self, Listing},
     },
+    fleet::Options,
     printers::{Document, Item, Syntax, Trees, View},
     terminal,
 };
@@ -43,9 +44,13 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let cache = report::snapshot(args.read.options(connection)?).await?;
-    let view: Box<dyn View> = match args.output {
-        Format::Tree => Box::new(Trees::new(terminal::paint())),
+    let options = Options {
+        reads_all_causes: true,
+        ..args.read.options(connection)?
+    };
+    let cache = report::snapshot_with_causes(options).await?;
+    let mut view: Box<dyn View> = match args.output {
+        Format::Tree => Box::new(Trees::new(terminal::paint(), connection.verbosity > 0)),
         Format::Json => Box::new(Document::new(Syntax::Json)),
         Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
     };
@@ -54,6 +59,5 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         show: None,
         item: Item::detailed,
     };
-    let mut view = WithCauses::read(view, &cache).await;
-    listing.print(&cache, &mut view)
+    listing.print(&cache, view.as_mut())
 }

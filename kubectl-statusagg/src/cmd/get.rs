@@ -98,7 +98,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         let cache = args.watching.cache(options).await?;
         return follow::follow(cache, &listing, lines, |store| args.layout(store)).await;
     }
-    let cache = report::snapshot(options).await?;
+    let cache = report::snapshot_with_causes(options).await?;
     let layout = args.layout(&cache.store);
     let mut view: Box<dyn View> = match format {
         Format::Table | Format::Wide => Box::new(Table::new(layout)),

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use anyhow::ensure;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::Exit;
@@ -38,13 +39,21 @@ Examples:
   # A nested condition, on one cluster
   kubectl statusagg wait httproute/rates --for condition=Accepted")]
 pub struct Args {
-    /// healthy, populated, delete, condition=TYPE[=VALUE] or jsonpath=PATH[=VALUE]
+    /// healthy, populated, delete, condition=TYPE[=VALUE] or jsonpath=PATH[=VALUE]; repeat it to wait for several
     #[arg(long = "for", value_name = "GOAL", default_value = "healthy")]
-    goal: Goal,
+    goals: Vec<Goal>,
 
     /// How long to wait; 0 looks once
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = flags::duration)]
     timeout: Duration,
+
+    /// Pass only once the goal has held for this long
+    #[arg(long, value_name = "DURATION", default_value = "0s", value_parser = flags::duration)]
+    stable_for: Duration,
+
+    /// On failure, print the end of the failing containers' logs, which may hold secrets [default: 20]
+    #[arg(long, value_name = "LINES", num_args = 0..=1, require_equals = true, default_missing_value = "20", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    logs: Option<u16>,
 
     /// Give up as soon as a member is Failing
     #[arg(long)]
@@ -69,13 +78,23 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let options = args.read.options(connection)?;
+    let is_deletion = args.goals.contains(&Goal::Delete);
+    ensure!(
+        !is_deletion || args.goals.len() == 1,
+        "--for delete cannot be combined with another goal"
+    );
+    ensure!(
+        args.stable_for.is_zero() || args.stable_for < args.timeout,
+        "--stable-for has to be shorter than --timeout"
+    );
+    let mut options = args.read.options(connection)?;
+    options.waits_for_crds = !args.timeout.is_zero() && !is_deletion;
     // One look takes as long as it does for `get`.
     let timeouts = (!args.timeout.is_zero()).then_some(Timeouts {
         first_answer: options.member_timeout.min(args.timeout),
         unreachable_after: options.member_timeout.max(Duration::from_secs(1)),
     });
-    let purpose = if args.goal == Goal::Delete {
+    let purpose = if is_deletion {
         Purpose::Deletion
     } else {
         Purpose::Watch
@@ -87,7 +106,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         None => Ok(opening.await),
     };
     let Ok(cache) = cache else {
-        let why = "the clusters to say what they serve";
+        let why = "the clusters to answer, and to serve the selected kinds";
         terminal::error(format_args!("timed out, waiting for {why}"));
         if args.output == Format::Json {
             let unmet = [(None, Blocker::new("", why))];
@@ -95,17 +114,19 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         }
         return Ok(Exit::Failed);
     };
-    let mut waiting = Waiting::new(cache?, args.goal.clone());
+    let mut waiting = Waiting::new(cache?, args.goals.clone());
     if timeouts.is_none() {
+        waiting.cache.complete(drop).await?;
+        waiting.update();
         waiting.cache.complete(drop).await?;
     }
     let (ending, unmet) = args.wait(&mut waiting, start).await?;
 
     let store = &waiting.cache.store;
-    if store.is_complete() && store.count() == 0 && args.goal != Goal::Delete {
+    if store.is_complete() && store.count() == 0 && !is_deletion {
         let _ = timeout(LAST_READING, report::suggest_no_hub(&waiting.cache)).await;
     }
-    waiting.explain(ending, &unmet);
+    waiting.explain(ending, &unmet, args.logs).await;
     match args.output {
         Format::Json => terminal::print_json(&waiting.to_json(ending, &unmet))?,
         Format::Text if ending == Ending::Met => waiting.print_met(),
@@ -131,10 +152,26 @@ impl Args {
         let bar = terminal::progress("waiting", 0);
         // Whether all that is known was read just now. A watch may have been failing for a while.
         let mut is_fresh = true;
+        let (mut met_since, mut was_complete) = (None, false);
         loop {
             waiting.update();
-            let (unmet, is_complete) = (waiting.unmet(), waiting.cache.store.is_complete());
-            match gate.decide(unmet.iter().map(|(_, blocker)| blocker), waiting.expected()) {
+            let (mut unmet, is_complete) = (waiting.unmet(), waiting.cache.store.is_complete());
+            if is_complete && !std::mem::replace(&mut was_complete, true) {
+                waiting.cache.report_exclusions()?;
+            }
+            let mut ending = gate.decide(unmet.iter().map(|(_, it)| it), waiting.expected());
+            let is_met = ending == Some(Ending::Met) && waiting.cache.fleet.is_live();
+            met_since.take_if(|_| is_complete && !is_met);
+            let stable_at =
+                is_met.then(|| *met_since.get_or_insert_with(Instant::now) + self.stable_for);
+            if stable_at > Some(Instant::now()) {
+                let why = format!(
+                    "the goal to hold for {}",
+                    humantime::format_duration(self.stable_for)
+                );
+                (ending, unmet) = (None, vec![(None, Blocker::new("", why))]);
+            }
+            match ending {
                 Some(Ending::Met) if !std::mem::replace(&mut is_fresh, true) => {
                     waiting.cache.reread();
                     continue;
@@ -166,7 +203,12 @@ impl Args {
                     ));
                 }
             }
-            if let Ok(advanced) = timeout_at(limit.min(next_line), waiting.cache.advance()).await {
+            if let Ok(advanced) = timeout_at(
+                limit.min(stable_at.unwrap_or(next_line)).min(next_line),
+                waiting.cache.advance(),
+            )
+            .await
+            {
                 advanced?;
             }
         }

@@ -108,6 +108,12 @@ impl Job {
                 true => (tokio::task::spawn_blocking(merge).await)
                     .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic())),
             };
+            // A status without the cause would be written again in a moment, and after each restart.
+            let merged = if assessed.lacks_causes() {
+                merged.map(|_| Merged::to(None))
+            } else {
+                merged
+            };
             (assessment, self.script_slot) = (Some(assessed), None);
             // After a conflict it may turn out to have moved to another instance's share.
             was_leader = leads(self.term.as_ref()) && self.selector.matches(fresh.labels());

@@ -120,6 +120,7 @@ impl Controller {
             if self.cache.has_just_synced() {
                 // Whoever reads the announcement must find `/readyz` in step with it.
                 self.sample();
+                self.cache.report_exclusions()?;
                 self.cache.announce();
             }
             let now = Instant::now();
@@ -243,6 +244,13 @@ impl Controller {
             was_leader,
         }: Done,
     ) {
+        if assessment
+            .as_ref()
+            .is_some_and(|it| self.cache.store.follow(it))
+        {
+            self.queue.finish(&id, Ending::Quiet, Instant::now());
+            return;
+        }
         let has = |is_it: fn(&Problem) -> bool| outcome.problems.iter().any(is_it);
         let ending = match outcome.change {
             // What was refused may be taken later, so conditions that were written alone count too.

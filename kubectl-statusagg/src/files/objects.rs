@@ -24,6 +24,15 @@ pub(super) fn flatten(tree: Tree, emit: &mut dyn FnMut(Value, usize)) -> Result<
         Value::Array(items) => (items, None),
         Value::Object(list) if is_list(&list) => open_list(list).map_err(|cause| cause.at(line))?,
         Value::Object(mut object) => {
+            // A hook's manifest may leave its name to the server, and then goes by the prefix.
+            if let Some(Value::Object(metadata)) = object.get_mut("metadata")
+                && metadata
+                    .get("annotations")
+                    .is_some_and(|it| it["argocd.argoproj.io/hook"].is_string())
+                && let Some(prefix) = metadata.get("generateName").cloned()
+            {
+                metadata.entry("name").or_insert(prefix);
+            }
             check_identity(&object)
                 .and_then(|()| restore(&mut object))
                 .map_err(|cause| cause.at(line))?;

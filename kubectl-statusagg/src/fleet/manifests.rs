@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::{Options, Source, members::MemberSet};
 use crate::{
     api::{GroupKind, Key, Object, text},
-    status::ObjectCopies,
+    status::{ObjectCopies, hook::Presence},
     terminal,
 };
 
@@ -103,10 +103,15 @@ impl Manifests {
             // With --local the files may be the hub itself, and what is in them is there.
             let is_released = selection.is_for_verdicts || !matches!(source, Source::Files(_));
             if is_released && selection.words.is_empty() {
-                for hook in objects.extract_if(.., |object| is_absent_helm_hook(object)) {
+                // Only a verdict can allow for a hook that may be absent.
+                let is_left_out = |it: &mut Object| match Presence::of(it) {
+                    Presence::Maybe => !selection.is_for_verdicts,
+                    presence => presence == Presence::Never,
+                };
+                for hook in objects.extract_if(.., is_left_out) {
                     let (kind, name) = (hook.group_kind(), hook.name());
                     terminal::note(format_args!(
-                        "Left out {kind}/{name}, a Helm hook that an installed release does not have."
+                        "Left out {kind}/{name}, a hook that an installed release need not have."
                     ));
                 }
             }
@@ -164,12 +169,4 @@ impl Manifests {
             own => own == key.namespace,
         })
     }
-}
-
-/// `helm template` prints every hook. An install creates only some, and deletes some of those again.
-fn is_absent_helm_hook(object: &Object) -> bool {
-    let runs_on_install = |hooks: &str| hooks.contains("install") || hooks.contains("upgrade");
-    let policy = object.annotation("helm.sh/hook-delete-policy");
-    let is_deleted = policy.is_some_and(|policy| policy.contains("hook-succeeded"));
-    (object.annotation("helm.sh/hook")).is_some_and(|hooks| is_deleted || !runs_on_install(hooks))
 }

@@ -69,6 +69,8 @@ pub struct Fleet {
     pub targets: Vec<Target>,
     /// The kinds with a status that the default selection leaves out, by their plurals.
     pub left_out: Vec<String>,
+    /// What `--exclude` has left out before any object was read.
+    pub excluded: discovery::LeftOut,
     pub members: MemberSet,
     /// The cluster that holds the lists of members. Where there is a live hub, it is that.
     management: Option<(Hub, HubConfig)>,

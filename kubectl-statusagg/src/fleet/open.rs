@@ -12,11 +12,11 @@ use anyhow::{Context, bail, ensure};
 
 use super::{
     Fleet, HubConfig, Origin,
-    discovery::{self, Hub, LocalHub, Selection, Served, Target},
+    discovery::{self, Hub, LeftOut, LocalHub, Selection, Served, Target},
     manifests::{ManifestSet, Manifests},
     members::{
         self, MemberSet, Provider,
-        dumps::{self, Stores},
+        dumps::{self, Contents},
     },
 };
 use crate::{
@@ -57,6 +57,10 @@ pub struct Options {
     pub member_timeout: Duration,
     /// Whether to go on while a list of members is empty.
     pub is_watch: bool,
+    /// Whether to go on while no cluster serves a kind whose CRD is among the manifests.
+    pub waits_for_crds: bool,
+    /// Whether to read all that may explain a verdict, and not only what bears on it.
+    pub reads_all_causes: bool,
 }
 
 impl Options {
@@ -75,13 +79,13 @@ struct Resolved {
     targets: Vec<Target>,
     served: Vec<Resource>,
     /// Files are read early where their objects tell what kinds there are.
-    dumps: Option<Vec<Stores>>,
+    dumps: Option<Vec<Contents>>,
 }
 
 impl Fleet {
     /// Also returns what the members that are files hold.
-    pub(super) async fn open(mut options: Options) -> anyhow::Result<(Self, Vec<Stores>)> {
-        let management = match options.management.clone() {
+    pub(super) async fn open(mut options: Options) -> anyhow::Result<(Self, Vec<Contents>)> {
+        let mut management = match options.management.clone() {
             Some((cluster, config)) => Some((Hub::connect(cluster).await?, config)),
             None => None,
         };
@@ -99,12 +103,40 @@ impl Fleet {
         let in_order = Vec::from_iter(members.iter().filter_map(|it| clients.get(&it.name)));
 
         let manifests = Manifests::gather(&mut options, &members)?;
+        let mut excluded = LeftOut::new();
+        if let Selection {
+            manifests: Some(objects),
+            exclusions,
+            ..
+        } = &mut options.selection
+        {
+            let served = hub.map_or(&[][..], |hub| &hub.served);
+            (exclusions.iter())
+                .for_each(|it| it.apply_to_manifests(objects, served, &mut excluded));
+        }
         let Resolved {
             origin,
-            targets,
+            mut targets,
             served,
             dumps,
-        } = resolve(&mut options, hub, &members, &in_order).await?;
+        } = loop {
+            let (selection, hub) = (
+                options.selection.clone(),
+                management.as_mut().map(|it| &mut it.0),
+            );
+            match resolve(&mut options, hub.as_deref(), &members, &in_order).await {
+                Err(error) if options.waits_for_crds && is_brought(&error, &selection) => {
+                    options.selection = selection;
+                    tokio::time::sleep(Duration::from_secs(1)).await;
+                    if let Some(hub) = hub {
+                        *hub = Hub::discover(hub.cluster.clone()).await?;
+                    }
+                }
+                resolved => break resolved?,
+            }
+        };
+        (options.selection.exclusions.iter())
+            .for_each(|it| it.apply_to_targets(&mut targets, &mut excluded));
         (targets.iter()).try_for_each(|target| target.kind.check_script())?;
         let Options {
             selection,
@@ -113,8 +145,10 @@ impl Fleet {
             providers,
             ..
         } = options;
-        let kinds = targets.iter().map(|it| it.group_kind().clone());
-        let dumps = dumps.map_or_else(|| dumps::read(&members, kinds, &selection, &rules), Ok)?;
+        let kinds = targets
+            .iter()
+            .map(|it| (it.group_kind().clone(), it.matcher.clone()));
+        let dumps = dumps.map_or_else(|| dumps::read(&members, kinds.collect()), Ok)?;
         let mut fleet = Self {
             left_out: left_out(&selection, &targets, &served),
             origin: origin.into(),
@@ -122,6 +156,7 @@ impl Fleet {
             rules: rules.into(),
             settings: settings.into(),
             targets,
+            excluded,
             members,
             management,
             manifests: Rc::new(manifests),
@@ -179,6 +214,16 @@ async fn list_members(
     }
 }
 
+/// Whether the error is of a kind that is not served yet, and whose CRD is in the manifests.
+fn is_brought(error: &anyhow::Error, selection: &Selection) -> bool {
+    use discovery::Error::{NoMemberServes, NotServed};
+    let Some(NotServed(kind) | NoMemberServes(kind)) = error.downcast_ref() else {
+        return false;
+    };
+    let mut specs = selection.manifests.iter().flatten().map(Object::spec);
+    specs.any(|crd| crd["group"] == kind.group && crd["names"]["kind"] == kind.kind)
+}
+
 fn check_members(options: &Options, members: &MemberSet) -> anyhow::Result<()> {
     if let Allowance::Named(allowed) = &options.settings.allow_unreachable
         && let Some(name) = allowed
@@ -211,6 +256,7 @@ async fn resolve(
         rules,
         providers,
         default_namespace,
+        waits_for_crds,
         ..
     } = options;
     let (hub, namespace) = (
@@ -221,17 +267,19 @@ async fn resolve(
     let (origin, targets, dumps) = match source {
         Source::Files(crds) => {
             let objects = selection.take_manifests();
+            let kinds = objects.iter().map(Object::group_kind);
             let dumps = dumps::read(
                 members,
-                objects.iter().map(Object::group_kind),
-                selection,
-                rules,
+                kinds
+                    .map(|it| (it.clone(), selection.matcher(&it, rules)))
+                    .collect(),
             )?;
             let mut local = LocalHub {
                 objects,
                 crds: files::manifests::crds(crds)?,
             };
-            let evidence = |kind: &GroupKind| dumps.iter().filter_map(|it| it.get(kind)).collect();
+            let evidence =
+                |kind: &GroupKind| dumps.iter().filter_map(|it| it.stores.get(kind)).collect();
             let targets = local.targets(selection, rules, &evidence)?;
             (Origin::Files(local.objects), targets, Some(dumps))
         }
@@ -278,7 +326,7 @@ async fn resolve(
             selection.skips_owned = selection.all_kinds && !providers.is_empty();
             let targets = hub.targets(selection, rules).await.inspect_err(|error| {
                 use discovery::Error::{NotServed, Type};
-                if !providers.is_empty() && matches!(error, Type(_) | NotServed(_)) {
+                if !providers.is_empty() && matches!(error, Type(_) | NotServed(_)) && !*waits_for_crds {
                     terminal::note("If only the members have this type, get, describe, wait and check take --no-hub.");
                 }
             });

@@ -96,12 +96,14 @@ pub enum Mark {
 impl Item {
     /// The verdicts, each with its first reason.
     pub fn of(assessment: &Assessment) -> Self {
-        Self::build(assessment, |member| MemberResult::of(assessment, member))
+        Self::build(assessment, false, |member| {
+            MemberResult::of(assessment, member)
+        })
     }
 
     /// The same, with all that each controller says and what would settle each Unknown.
     pub fn detailed(assessment: &Assessment) -> Self {
-        Self::build(assessment, |member| {
+        Self::build(assessment, true, |member| {
             let (basis, sign) = member.judgement.evidence.clone().unzip();
             let reports = controller_status::of_member(assessment, member);
             let settled_by = remedy::for_member(&assessment.kind, member, &reports);
@@ -115,7 +117,11 @@ impl Item {
         })
     }
 
-    fn build(assessment: &Assessment, outcome: impl Fn(&status::Member) -> MemberResult) -> Self {
+    fn build(
+        assessment: &Assessment,
+        has_causes: bool,
+        outcome: impl Fn(&status::Member) -> MemberResult,
+    ) -> Self {
         let Assessment {
             kind,
             key,
@@ -127,7 +133,9 @@ impl Item {
             outcome: outcome(member),
             since: (member.copies.first()).and_then(|it| status::health::since(kind, it)),
             value: None,
-            causes: Default::default(),
+            causes: (member.copies.first().filter(|_| has_causes))
+                .and_then(|it| it.causes().cloned())
+                .unwrap_or_default(),
         };
         let mut members = Vec::from_iter(assessment.members.iter().map(member));
         members.sort_by(|a, b| names::order(&a.name, &b.name));

@@ -9,7 +9,7 @@ mod document;
 pub mod events;
 mod item;
 mod matrix;
-mod names;
+pub mod names;
 mod page;
 mod paint;
 mod remedy;
@@ -23,7 +23,7 @@ pub use item::{Item, Mark, Member, MemberResult};
 pub use matrix::Matrix;
 pub use page::Page;
 pub use table::{Layout, Table};
-pub use tree::{Trees, tree};
+pub use tree::Trees;
 
 /// One output format, for a list of items.
 pub trait View {

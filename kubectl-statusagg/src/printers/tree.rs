@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anstyle::Style;
 
-use super::{Claim, ControllerStatus, Item, Mark, MemberResult, Paint, View, names};
+use super::{Claim, ControllerStatus, Item, Mark, Member, MemberResult, Paint, View, names};
 use crate::{
     api::{Key, Timestamp, Truth, condition::words, text},
     status::{Basis, State, Verdict},
@@ -19,13 +19,16 @@ const LONGEST_MESSAGE: usize = 2048;
 #[derive(Debug)]
 pub struct Trees {
     paint: Paint,
+    /// Whether to quote the expression of the check that decides.
+    is_verbose: bool,
     has_begun: bool,
 }
 
 impl Trees {
-    pub fn new(paint: Paint) -> Self {
+    pub fn new(paint: Paint, is_verbose: bool) -> Self {
         Self {
             paint,
+            is_verbose,
             has_begun: false,
         }
     }
@@ -35,12 +38,12 @@ impl View for Trees {
     fn add(&mut self, item: &Item) -> anyhow::Result<String> {
         let has_begun = std::mem::replace(&mut self.has_begun, true);
         let gap = if has_begun { "\n" } else { "" };
-        Ok(format!("{gap}{}", tree(item, self.paint)))
+        Ok(format!("{gap}{}", tree(item, self.paint, self.is_verbose)))
     }
 }
 
 /// Draws a detailed item.
-pub fn tree(item: &Item, paint: Paint) -> String {
+fn tree(item: &Item, paint: Paint, is_verbose: bool) -> String {
     let mut places: BTreeMap<(usize, &str), Vec<(&str, Opinion)>> = BTreeMap::new();
     let mut wholes: Vec<(&str, Opinion)> = Vec::new();
     for member in &item.members {
@@ -88,8 +91,9 @@ pub fn tree(item: &Item, paint: Paint) -> String {
             item.score()
         ),
         notes: (item.message.iter().cloned())
+            .chain(cause(item))
             .chain(item.settled_by.as_deref().map(settled_by))
-            .chain(judged_by(item))
+            .chain(judged_by(item, is_verbose))
             .collect(),
         children,
     };
@@ -98,8 +102,18 @@ pub fn tree(item: &Item, paint: Paint) -> String {
     drawing
 }
 
+/// What the worst members say.
+fn cause(item: &Item) -> Option<String> {
+    let worst = item.complaints(false).into_iter().next()?;
+    Some(format!(
+        "{}: {}",
+        names::list(&worst.members, MOST_NAMES),
+        worst.says.1
+    ))
+}
+
 /// The basis and the sign of the first member that has the object's verdict by its status.
-fn judged_by(item: &Item) -> Option<String> {
+fn judged_by(item: &Item, is_verbose: bool) -> Option<String> {
     let outcomes = item.members.iter().map(|member| &member.outcome);
     let mut deciding = outcomes.filter(|outcome| outcome.verdict == item.verdict);
     let (basis, sign) = deciding.find_map(|it| it.basis.zip(it.sign.as_ref()))?;
@@ -107,8 +121,12 @@ fn judged_by(item: &Item) -> Option<String> {
         Basis::Rule => "rule",
         Basis::Script => "script",
         Basis::Convention => "convention",
+        Basis::Pod => "its pods",
     };
-    Some(format!("by {basis}: {sign}"))
+    Some(match is_verbose {
+        true => format!("by {basis}: {sign}"),
+        false => format!("by {basis}"),
+    })
 }
 
 /// Whether nothing that the member says counts, for one and the same reason.
@@ -285,24 +303,44 @@ fn since(item: &Item, members: &[&str], mark: Mark) -> Option<String> {
     })
 }
 
-/// A node for each member on which a pod or an event says more, worst first.
+/// A node for each cause that pods or Events give, with the members that share it, worst first.
 fn causes(item: &Item) -> Vec<Node> {
-    let mut members: Vec<_> = (item.members.iter())
-        .filter(|it| it.causes.worst_pod.is_some() || !it.causes.events.is_empty())
-        .collect();
-    members.sort_by_key(|member| std::cmp::Reverse(member.outcome.mark()));
-    let untold = members.split_off(MOST_OPINIONS.min(members.len()));
+    let of_member = |name: &str| item.members.iter().find(|it| it.name == name);
+    let says = item.members.iter().filter_map(
+        |Member {
+             name,
+             outcome,
+             causes,
+             ..
+         }| {
+            let pod = causes
+                .worst_pod
+                .as_ref()
+                .map(|it| (&it.sign.reason, &it.sign.cause));
+            let events = causes.events.iter().filter(|_| pod.is_none());
+            let events = Vec::from_iter(events.map(|it| (&it.reason, &it.message)));
+            (pod.is_some() || !events.is_empty())
+                .then_some((name.as_str(), (outcome.mark(), pod, events)))
+        },
+    );
+    let mut groups = names::group(says, |(mark, ..)| *mark);
+    let untold = groups.split_off(MOST_OPINIONS.min(groups.len()));
     let node = |members: &[&str], notes| Node {
         label: text::printable(&format!("why on {}", names::list(members, MOST_NAMES))),
         notes,
         children: Vec::new(),
     };
-    let told = members.iter().map(|member| {
-        let pod = member.causes.worst_pod.iter().map(ToString::to_string);
-        let events = member.causes.events.iter().map(ToString::to_string);
-        node(&[&member.name], pod.chain(events).collect())
+    // The first member's pod and Events stand for the others'.
+    let told = groups.iter().filter_map(|group| {
+        let causes = &of_member(group.members[0])?.causes;
+        let pod = causes.worst_pod.iter().map(ToString::to_string);
+        Some(node(
+            &group.members,
+            pod.chain(causes.events.iter().map(ToString::to_string))
+                .collect(),
+        ))
     });
-    let untold: Vec<&str> = untold.iter().map(|member| member.name.as_str()).collect();
+    let untold = Vec::from_iter(untold.into_iter().flat_map(|group| group.members));
     let rest = (!untold.is_empty()).then(|| node(&untold, vec!["-o yaml shows it".to_owned()]));
     told.chain(rest).collect()
 }

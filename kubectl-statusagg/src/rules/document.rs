@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use super::Expression;
+use super::{Expression, Fault};
 use crate::api::{FieldPath, GroupKind, Selector, Truth};
 
 pub const API_VERSION: &str = "statusagg.io/v1alpha1";
@@ -124,6 +124,12 @@ pub struct Check {
     /// Words for people, in which `{status.ready}` stands for that field's value.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// A Failing verdict is Unknown until the copy has been unchanged for this fault's grace period.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grace: Option<Fault>,
+    /// The time of what the check is about. It does not hold if the spec was written since.
+    #[serde(rename = "asOf", skip_serializing_if = "Option::is_none")]
+    pub as_of: Option<FieldPath>,
 }
 
 /// The health of a copy or of an object, best first.

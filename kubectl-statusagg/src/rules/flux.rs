@@ -63,6 +63,8 @@ fn rule((index, check): (usize, HealthCheck)) -> Result<Rule, Error> {
             verdict,
             reason: Some(reason.to_owned()),
             message: Some(format!("Flux's `{field}` expression holds")),
+            grace: None,
+            as_of: None,
         });
     }
     health.push(Check {
@@ -70,6 +72,8 @@ fn rule((index, check): (usize, HealthCheck)) -> Result<Rule, Error> {
         verdict: Verdict::Unknown,
         reason: Some("InProgress".to_owned()),
         message: Some("Flux's `current` expression does not hold".to_owned()),
+        grace: None,
+        as_of: None,
     });
     let group = check.api_version.rsplit_once('/').map(|(group, _)| group);
     Ok(Rule {

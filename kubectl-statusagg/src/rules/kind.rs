@@ -117,13 +117,20 @@ impl Kind {
     /// The first check that holds, or that cannot be evaluated: a later one may rely on it.
     pub fn deciding_check(&self, copy: &Object) -> Option<(&Check, Result<(), String>)> {
         let checks = self.rule.health.as_deref()?;
-        let reached = checks.iter().find_map(|check| {
-            match check.when.as_ref().map(|when| when.holds(self, copy)) {
-                None | Some(Ok(true)) => Some((check, Ok(()))),
-                Some(Ok(false)) => None,
-                Some(Err(cause)) => Some((check, Err(cause))),
-            }
-        });
+        let is_outdated = |check: &Check| {
+            let about = check.as_of.iter().flat_map(|it| self.values_at(copy, it));
+            (about.filter_map(|it| json::time(&it))).any(|at| copy.last_writes().0 > Some(at))
+        };
+        let reached = checks
+            .iter()
+            .filter(|it| !is_outdated(it))
+            .find_map(
+                |check| match check.when.as_ref().map(|when| when.holds(self, copy)) {
+                    None | Some(Ok(true)) => Some((check, Ok(()))),
+                    Some(Ok(false)) => None,
+                    Some(Err(cause)) => Some((check, Err(cause))),
+                },
+            );
         // Absent fields read as zero, which must not be all that makes a copy Healthy.
         let relied_on = match &reached {
             Some((check, Ok(()))) if check.verdict == Verdict::Healthy => match &check.when {

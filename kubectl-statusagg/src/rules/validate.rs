@@ -1,6 +1,6 @@
 //! Refusing a rule that is well formed and still cannot work.
 
-use super::{Check, Error, Operation, Rule, Shape, expression};
+use super::{Check, Error, Operation, Rule, Shape, Verdict, expression};
 use crate::api::{FieldPath, condition, path::Step};
 
 pub(super) fn validate(rule: &Rule) -> Result<(), Error> {
@@ -47,6 +47,10 @@ fn validate_check(check: &Check) -> Result<(), Error> {
     if let Some(reason) = (check.reason.as_ref()).filter(|r| !condition::is_valid_reason(r)) {
         let problem = format!("the reason {reason:?} is not one word such as NotReady");
         return Err(Error::new(reason, problem));
+    }
+    if check.grace.is_some() && check.verdict != Verdict::Failing {
+        let problem = "grace is the time before a check is Failing, so it needs that verdict";
+        return Err(Error::new("grace", problem.to_owned()));
     }
     for field in check.message_parts().filter_map(|(_, field)| field) {
         if expression::path(field).is_none() {

@@ -8,13 +8,16 @@ use super::{
     Desired, Difference, FleetObject, Health, Judgement, MemberCopy, NotCurrent, Obstacle,
     RequiredOf, Section, State, Verdict,
     copy::{Inputs, SyncAndHealth},
-    health,
+    health::{
+        self,
+        causes::{Beside, Causes},
+    },
     object::MemberInput,
     sections, sync,
 };
 use crate::{
     api::{Key, ObjectId, Timestamp, condition},
-    rules::{Kind, script},
+    rules::{Grace, Kind, script},
 };
 
 /// Each expected member's state, sync and health, and the object's verdict.
@@ -79,6 +82,8 @@ pub fn assess(object: FleetObject, now: Timestamp) -> Assessment {
         key,
         obstacle,
         is_divided,
+        is_optional,
+        grace,
         ..
     } = object;
     let mut previous: Option<(Arc<Health>, bool, Arc<Judgement>)> = None;
@@ -89,19 +94,16 @@ pub fn assess(object: FleetObject, now: Timestamp) -> Assessment {
             let judgement = judge_copy(&kind, &health, is_in_sync, &sections);
             (health.clone(), is_in_sync, judgement.into())
         });
-        AssessedCopy {
-            copy,
-            out_of_sync,
-            health,
-            judgement: judgement.clone(),
-        }
+        AssessedCopy::new(copy, out_of_sync, health, judgement, &grace, now)
     };
     let mut read = read.into_iter();
     let members = object.members.into_iter().map(|mut input| {
         let copies = std::mem::take(&mut input.copies).into_iter();
         Member::new(input, copies.zip(&mut read).map(&mut judge).collect())
     });
-    let members: Vec<Member> = members.collect();
+    let counts =
+        |it: &Member| !is_optional || !matches!(it.state(), State::Missing | State::OutOfSync);
+    let members: Vec<Member> = members.filter(counts).collect();
 
     let voters = members.iter().filter(|member| !member.excused);
     let at_best = obstacle
@@ -132,6 +134,7 @@ fn sync_and_health(
             .iter()
             .flat_map(|it| it.copies.iter().map(move |copy| (it, copy)))
         {
+            let now = copy.context.saved_at.unwrap_or(now);
             let inputs = Inputs {
                 desired: digest,
                 is_compared: member.is_compared,
@@ -139,7 +142,7 @@ fn sync_and_health(
                 missing_gateways: member.missing_gateways.clone(),
                 second: kind.is_timed().then(|| now.as_second()),
             };
-            read.push(copy.cached(kind, inputs, || {
+            read.push(copy.cached(kind, inputs, now, || {
                 let compare = || sync::difference(kind, desired, member.share, copy);
                 let difference = member.is_compared.then(compare).flatten();
                 let spec = desired
@@ -226,6 +229,13 @@ impl Assessment {
         })
     }
 
+    /// Whether pods that bear on the verdict have yet to be read.
+    pub fn lacks_causes(&self) -> bool {
+        let mut worst = self.members.iter().filter_map(|it| it.copies.first());
+        !Beside::of(&self.kind, false).is_empty()
+            && worst.any(|it| it.causes().is_none() && it.judgement.verdict != Verdict::Healthy)
+    }
+
     /// Frees the parsed copies, for an assessment that is kept.
     pub fn shrink(&mut self) {
         let copies = self
@@ -294,6 +304,37 @@ impl Member {
 }
 
 impl AssessedCopy {
+    /// `judgement` is by the status alone, and is shared by the copies that say the same.
+    fn new(
+        mut copy: MemberCopy,
+        out_of_sync: Option<NotCurrent>,
+        health: Arc<Health>,
+        judgement: &Arc<Judgement>,
+        grace: &Grace,
+        now: Timestamp,
+    ) -> Self {
+        let mut judgement = judgement.clone();
+        if judgement.verdict == Verdict::Healthy {
+            copy.context.causes = None;
+        } else if judgement.fault.is_some() || copy.context.causes.is_some() {
+            let (causes, now) = (
+                copy.context.causes.as_deref(),
+                copy.context.saved_at.unwrap_or(now),
+            );
+            judgement = judgement.weigh(&copy, causes, grace, now).into();
+        }
+        Self {
+            copy,
+            out_of_sync,
+            health,
+            judgement,
+        }
+    }
+
+    pub fn causes(&self) -> Option<&Causes> {
+        self.copy.context.causes.as_deref()
+    }
+
     pub fn not_current(&self) -> Option<&NotCurrent> {
         self.out_of_sync
             .as_ref()

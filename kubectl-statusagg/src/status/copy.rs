@@ -7,10 +7,11 @@ use std::{
 
 use super::{
     Health, NotCurrent,
+    health::causes::Causes,
     sync::replicas::{self, Share},
 };
 use crate::{
-    api::{Key, Object, Packed},
+    api::{Key, Object, Packed, Timestamp},
     rules::Kind,
 };
 
@@ -19,6 +20,16 @@ use crate::{
 pub struct MemberCopy {
     shared: Arc<Shared>,
     parsed: OnceLock<Object>,
+    pub context: Context,
+}
+
+/// What bears on a copy's verdict beside the copy itself.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    /// `None` until they have been asked for and read.
+    pub causes: Option<Arc<Causes>>,
+    /// A copy from a file is judged at the time when that was saved.
+    pub saved_at: Option<Timestamp>,
 }
 
 #[derive(Debug)]
@@ -53,7 +64,13 @@ impl MemberCopy {
         Self {
             shared: Arc::new(shared),
             parsed: OnceLock::new(),
+            context: Context::default(),
         }
+    }
+
+    #[must_use]
+    pub fn within(self, context: Context) -> Self {
+        Self { context, ..self }
     }
 
     pub fn text(&self) -> &Packed {
@@ -79,10 +96,15 @@ impl MemberCopy {
         &self,
         kind: &Arc<Kind>,
         inputs: Inputs,
+        now: Timestamp,
         compute: impl FnOnce() -> SyncAndHealth,
     ) -> SyncAndHealth {
         let mut last = (self.shared.last.lock()).unwrap_or_else(PoisonError::into_inner);
-        last.take_if(|last| !Arc::ptr_eq(&last.0, kind) || last.1 != inputs);
+        last.take_if(|last| {
+            !Arc::ptr_eq(&last.0, kind)
+                || last.1 != inputs
+                || last.2.1.changes_at.is_some_and(|at| at <= now)
+        });
         last.get_or_insert_with(|| (kind.clone(), inputs, compute()))
             .2
             .clone()
@@ -100,6 +122,7 @@ impl Clone for MemberCopy {
         Self {
             shared: self.shared.clone(),
             parsed: OnceLock::new(),
+            context: self.context.clone(),
         }
     }
 }

@@ -4,11 +4,11 @@ use std::{collections::BTreeSet, str::FromStr};
 
 use super::{
     Assessment, Difference, Judgement, Member, MemberCondition, ObjectCopies, Reach, Settings,
-    Standing, Verdict,
+    Standing, Verdict, health::causes::Trouble,
 };
 use crate::{
     api::{JsonPath, Object, Truth, condition, json},
-    rules::Role,
+    rules::{Fault, Role},
 };
 
 /// A state to wait for.
@@ -36,8 +36,11 @@ pub struct Blocker {
     /// Empty where it is nobody in particular.
     pub member: String,
     pub why: String,
-    /// The member's verdict is Failing, so more time is unlikely to help.
+    /// The member's verdict is Failing, so waiting will not help.
     pub is_failing: bool,
+    pub fault: Option<Fault>,
+    /// The pod that the member's verdict rests on, with its namespace.
+    pub pod: Option<(String, Trouble)>,
     /// No member has met the goal for this object.
     pub is_everywhere: bool,
 }
@@ -48,6 +51,8 @@ impl Blocker {
             member: member.to_owned(),
             why: why.to_string(),
             is_failing: false,
+            fault: None,
+            pod: None,
             is_everywhere: false,
         }
     }
@@ -181,7 +186,17 @@ impl Goal {
         for blocker in &mut blockers {
             blocker.is_everywhere = is_everywhere;
             let found = members.binary_search_by(|it| (*it.name).cmp(&blocker.member));
-            blocker.is_failing = found.is_ok_and(|at| members[at].verdict() == Verdict::Failing);
+            if let Some(member) = found.ok().map(|at| &members[at]) {
+                (blocker.is_failing, blocker.fault) =
+                    (member.verdict() == Verdict::Failing, member.judgement.fault);
+                let worst = member.copies.first().filter(|it| it.out_of_sync.is_none());
+                blocker.pod = worst.and_then(|it| {
+                    Some((
+                        it.copy.namespace().to_owned(),
+                        it.causes()?.worst_pod.clone()?,
+                    ))
+                });
+            }
         }
         blockers
     }

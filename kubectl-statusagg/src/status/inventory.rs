@@ -7,7 +7,7 @@ use std::{
 
 use indexmap::IndexMap;
 
-use super::{Matcher, MemberCopy};
+use super::{Context, Matcher, MemberCopy};
 use crate::{
     api::{Key, Object, ObjectId, Packed, Resource},
     rules::Kind,
@@ -63,7 +63,11 @@ pub struct ObjectCopies {
     pub key: Key,
     /// It was asked for by name, or by a file.
     pub is_named: bool,
+    /// It is a hook, which may rightly be absent or be left from an earlier release.
+    pub is_optional: bool,
     pub hub: Option<Object>,
+    /// For judging the hub's object by its own status.
+    pub hub_context: Context,
     /// From `-f` or `-k`.
     pub manifest: Option<Object>,
     /// From `--member-manifests`, with `None` for a member whose manifests lack the object.
@@ -109,6 +113,8 @@ impl ObjectCopies {
             kind,
             key,
             is_named: false,
+            is_optional: false,
+            hub_context: Context::default(),
             hub,
             manifest: None,
             own_manifests: BTreeMap::new(),

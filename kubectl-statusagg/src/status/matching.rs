@@ -1,5 +1,7 @@
 //! Match: which hub object a member's object says it is a copy of.
 
+use std::collections::BTreeSet;
+
 use crate::{
     api::{Key, Object},
     rules::LabelMatch,
@@ -12,6 +14,8 @@ const OWNER_ANNOTATIONS: [&str; 2] = ["operator.kyma-project.io/owned-by", "stat
 pub struct Matcher {
     pub by_owner: bool,
     pub by_labels: Option<LabelMatch>,
+    /// The manifests that have a `generateName` and no name, and so go by that.
+    pub generate_names: BTreeSet<String>,
 }
 
 impl Matcher {
@@ -31,6 +35,10 @@ impl Matcher {
 
     /// The hub object that a copy names by its annotation or its labels.
     pub fn claim(&self, copy: &Object) -> Option<Key> {
+        let prefix = copy.metadata()["generateName"].as_str();
+        if let Some(prefix) = prefix.filter(|it| self.generate_names.contains(*it)) {
+            return Some(Key::new(copy.namespace(), prefix));
+        }
         let by_owner = self.by_owner.then(|| owner_of(copy)).flatten();
         by_owner.or_else(|| {
             let rule = self.by_labels.as_ref()?;

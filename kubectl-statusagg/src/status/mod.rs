@@ -12,6 +12,7 @@ mod fit;
 mod gate;
 mod goal;
 pub mod health;
+pub mod hook;
 pub mod init;
 mod inventory;
 mod matching;
@@ -29,7 +30,7 @@ mod tests;
 pub use self::{
     allowance::{Allowance, Limit},
     assessment::{AssessedCopy, Assessment, Member, OwnVerdict, assess},
-    copy::MemberCopy,
+    copy::{Context, MemberCopy},
     gate::{Ending, Gate},
     goal::{Blocker, Goal},
     health::{Basis, ControllerReport, Health, Judgement, NO_EVIDENCE, Place},
@@ -46,6 +47,7 @@ pub use self::{
         difference::{Difference, FieldDifference},
     },
 };
+use crate::rules::Grace;
 pub use crate::rules::Verdict;
 
 /// The controllerName of our entries, unless the user sets another.
@@ -68,6 +70,7 @@ pub struct Settings {
     pub strategy: Strategy,
     /// What to call the hub in a message.
     pub hub_name: String,
+    pub grace: Grace,
 }
 
 impl Default for Settings {
@@ -80,6 +83,7 @@ impl Default for Settings {
             force_conflicts: false,
             strategy: Strategy::Merge,
             hub_name: "hub".to_owned(),
+            grace: Grace::default(),
         }
     }
 }

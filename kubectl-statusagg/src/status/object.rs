@@ -17,8 +17,8 @@ use super::{
     },
 };
 use crate::{
-    api::{Key, Object, condition},
-    rules::{Kind, Shape},
+    api::{Key, Object, condition, json},
+    rules::{Grace, Kind, Shape},
 };
 
 /// Names the members that should hold a copy, whatever the command line says.
@@ -37,6 +37,9 @@ pub struct FleetObject {
     /// Parents that a controller on the hub serves, so that no member has to.
     pub served_on_hub: Vec<Place>,
     pub is_divided: bool,
+    /// It counts only where there is a copy that is in sync.
+    pub is_optional: bool,
+    pub grace: Grace,
     pub obstacle: Option<Obstacle>,
 }
 
@@ -84,6 +87,8 @@ impl FleetObject {
             ..
         } = copies;
         let shared = Arc::new(match (hub, manifest) {
+            // A hub keeps the hooks of earlier releases too.
+            (_, Some(manifest)) if copies.is_optional => Desired::Manifest(manifest.clone()),
             (Some(hub), _) => Desired::Hub(hub.clone()),
             (None, Some(manifest)) => Desired::Manifest(manifest.clone()),
             (None, None) => Desired::None,
@@ -108,8 +113,11 @@ impl FleetObject {
             .filter_map(|(position, held)| {
                 Some(MemberInput {
                     position,
-                    is_compared: settings.compare_specs && !held.claimed,
-                    copies: held.copies.iter().map(&without_our_merge).collect(),
+                    is_compared: settings.compare_specs && (!held.claimed || copies.is_optional),
+                    copies: latest_if_hook(copies, held)
+                        .iter()
+                        .map(&without_our_merge)
+                        .collect(),
                     missing_gateways: held.missing_gateways.clone(),
                     ..MemberInput::new(&held.member, desired_on(held)?, absence(held))
                 })
@@ -147,6 +155,8 @@ impl FleetObject {
             places: [Place::Top].into_iter().chain(places).collect(),
             served_on_hub: served_on_hub(copies, settings, &members),
             is_divided,
+            is_optional: copies.is_optional,
+            grace: settings.grace.clone(),
             obstacle: obstacle(copies, settings, &members),
             members,
         }
@@ -163,7 +173,9 @@ impl FleetObject {
         let own = copies.hub.clone().filter(|_| absence.is_none());
         let member = MemberInput {
             is_compared: settings.compare_specs,
-            copies: Vec::from_iter(own.map(|it| it.slimmed().into())),
+            copies: Vec::from_iter(
+                own.map(|it| MemberCopy::from(it).within(copies.hub_context.clone())),
+            ),
             ..MemberInput::new(&settings.hub_name.as_str().into(), desired.into(), absence)
         };
         Self {
@@ -174,6 +186,8 @@ impl FleetObject {
             places: vec![Place::Top],
             served_on_hub: Vec::new(),
             is_divided: false,
+            is_optional: copies.is_optional,
+            grace: settings.grace.clone(),
             obstacle: None,
         }
     }
@@ -261,6 +275,15 @@ fn without_our_merge(
     }
 }
 
+/// Each release makes one more copy of a hook with `generateName`.
+fn latest_if_hook(object: &ObjectCopies, held: &MemberCopies) -> Vec<MemberCopy> {
+    let created = |it: &&MemberCopy| json::time(&it.metadata()["creationTimestamp"]);
+    match object.is_optional {
+        true => Vec::from_iter(held.copies.iter().max_by_key(created).cloned()),
+        false => held.copies.clone(),
+    }
+}
+
 fn absence(held: &MemberCopies) -> Option<NotCurrent> {
     match &held.reach {
         Reach::Unreachable(why) => Some(NotCurrent::Unreachable(why.clone())),
@@ -311,6 +334,9 @@ fn obstacle(
     let kind = &*copies.kind;
     if copies.written().and_then(|it| Skip::of(kind, it)) == Some(Skip::Ignored) {
         return Some(Obstacle::Skipped(Skip::Ignored));
+    }
+    if copies.is_optional {
+        return None;
     }
     if let Some(hub) = &copies.hub {
         let is_held = members.iter().any(|member| !member.copies.is_empty());

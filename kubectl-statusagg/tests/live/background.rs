@@ -9,7 +9,10 @@ use serde_json::Value;
 use statusagg_conformance::process::Process;
 use tempfile::TempDir;
 
-use crate::{common::Ran, test_env::eventually};
+use crate::{
+    common::Ran,
+    test_env::{PATIENCE, eventually, eventually_within},
+};
 
 /// It is killed when this is dropped.
 pub struct Background {
@@ -82,8 +85,13 @@ impl Background {
 
     /// Waits until it ends by itself.
     #[track_caller]
-    pub fn finish(mut self) -> Ran {
-        eventually(|| self.is_running(), false);
+    pub fn finish(self) -> Ran {
+        self.finish_within(PATIENCE)
+    }
+
+    #[track_caller]
+    pub fn finish_within(mut self, seconds: u64) -> Ran {
+        eventually_within(seconds, || self.is_running(), false);
         let status = self.process.exit_status().unwrap().unwrap();
         Ran {
             code: status.code().expect("the plugin was killed"),

@@ -20,7 +20,7 @@ const UNAVAILABLE: &str = "{replicas: 1, updatedReplicas: 1, unavailableReplicas
 
 const CRASH_LOOP: &str = "{phase: Running, containerStatuses: [{name: app, image: shop, imageID: a, ready: false, restartCount: 7,
   state: {waiting: {reason: CrashLoopBackOff, message: back-off 5m0s}},
-  lastState: {terminated: {reason: OOMKilled, exitCode: 137}}}]}";
+  lastState: {terminated: {reason: OOMKilled, exitCode: 137, finishedAt: '2026-01-01T00:00:00Z'}}}]}";
 
 fn deploy(env: &TestEnv, clusters: &[&str], tag: &str) {
     let manifest = format!(
@@ -41,9 +41,27 @@ fn report(env: &TestEnv, edge: &str, status: &str) {
 }
 
 fn crashing_pod(env: &TestEnv, edge: &str) {
-    let pod = "{apiVersion: v1, kind: Pod, spec: {containers: [{name: app, image: shop}]}, metadata: {name: shop-5d8f-x, labels: {app: shop},
-      ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: shop-5d8f, uid: a, controller: true}]}}";
-    env.apply(&[edge], pod);
+    let revision = json!({"deployment.kubernetes.io/revision": "1"});
+    let deployment = env.object(edge, "deployment/shop");
+    let mut owner = deployment
+        .patch(&json!({"metadata": {"annotations": revision}}))
+        .unwrap();
+    let (spec, pod) = (
+        owner["spec"].clone(),
+        owner["spec"]["template"]["spec"].clone(),
+    );
+    let set = json!({"selector": spec["selector"], "template": spec["template"]});
+    for (version, kind, name, spec) in [
+        ("apps/v1", "ReplicaSet", "shop-5d8f", set),
+        ("v1", "Pod", "shop-5d8f-x", pod),
+    ] {
+        let (it, uid) = (&owner["metadata"]["name"], &owner["metadata"]["uid"]);
+        let owners = json!([{"apiVersion": "apps/v1", "kind": owner["kind"], "name": it, "uid": uid, "controller": true}]);
+        let metadata = json!({"name": name, "annotations": revision, "ownerReferences": owners});
+        let object =
+            json!({"apiVersion": version, "kind": kind, "metadata": metadata, "spec": spec});
+        owner = env.client(edge).apply(&env.namespace, &object).unwrap();
+    }
     env.set_status(edge, "pod/shop-5d8f-x", CRASH_LOOP);
 }
 
@@ -64,8 +82,8 @@ fn in_the_middle_of_a_wave_a_crash_loop_on_the_old_version_shows_everywhere() {
     deploy(&env, &EVERYWHERE, "v1");
     deploy(&env, &["hub", "edge-1"], "v2");
     for edge in EDGES {
-        report(&env, edge, AVAILABLE);
         crashing_pod(&env, edge);
+        report(&env, edge, AVAILABLE);
     }
     let run = |command: &str| {
         env.run(&format!("{command} deployment/shop --members edge-*"))
@@ -97,11 +115,11 @@ fn in_the_middle_of_a_wave_a_crash_loop_on_the_old_version_shows_everywhere() {
         ["Normal", "Pulled", "present"],
     );
 
-    run("get").prints("edge-2: Failing on its own spec: MinimumReplicasUnavailable");
-    run("get -o html").prints(r#""ownVerdict":"Failing","ownReason":"MinimumReplicasUnavailable""#);
+    run("get").prints("edge-2: Failing on its own spec: OOMKilled");
+    run("get -o html").prints(r#""ownVerdict":"Failing","ownReason":"OOMKilled""#);
     let tree = run("describe").stdout;
     let why = "└─ why on edge-2
-     pod/shop-5d8f-x: CrashLoopBackOff: container app last ended with OOMKilled, exit code 137, restart count 7: back-off 5m0s
+     pod/shop-5d8f-x: OOMKilled: container app exits with code 137, restart count 7
      Warning BackOff on pod/shop-5d8f-x (12 times, last 2026-01-01T00:00:00Z): restarting
 ";
     assert!(
@@ -110,7 +128,7 @@ fn in_the_middle_of_a_wave_a_crash_loop_on_the_old_version_shows_everywhere() {
     );
     let members = run("describe -o json").json()["items"][0]["members"].take();
     assert_eq!(members[0].get("worstPod"), None);
-    assert_eq!(members[1]["worstPod"]["reason"], "CrashLoopBackOff");
+    assert_eq!(members[1]["worstPod"]["reason"], "OOMKilled");
     assert_eq!(
         members[1]["events"],
         json!([{"object": "pod/shop-5d8f-x", "reason": "BackOff", "message": "restarting", "count": 12, "lastSeen": "2026-01-01T00:00:00Z"}])
@@ -160,53 +178,27 @@ fn lacking_the_right_to_pods_and_events_is_said_and_is_no_failure() {
     let (env, namespace) = (&rbac.env, &rbac.env.namespace);
     deploy(env, &EVERYWHERE, "v1");
     report(env, "edge-1", AVAILABLE);
-    report(env, "edge-2", UNAVAILABLE);
     crashing_pod(env, "edge-2");
+    report(env, "edge-2", UNAVAILABLE);
     let describe = || {
         let contexts = EVERYWHERE.map(|cluster| rbac.access(cluster));
         Ran::of(&mut rbac.plugin(&contexts, "describe deployments --members edge-* -o json"))
             .exits(0)
     };
 
-    rbac.grant("deployments");
-    let ran = describe();
-    let unread = ["pods", "events"].map(|plural| format!(
-        "no right to list {plural} in namespace {namespace} on edge-2, so a cause may be missing; `manifests rbac --describe` prints it"
-    ));
-    assert_eq!(
-        ran.stderr,
-        format!("warning: {}\nwarning: {}\n", unread[1], unread[0])
-    );
-    let member = &ran.json()["items"][0]["members"][1];
-    assert_eq!(
-        (&member["verdict"], &member["unread"]),
-        (&json!("Failing"), &json!(unread))
-    );
+    let grants = rbac.grant("deployments");
+    assert_eq!(describe().prints("OOMKilled").stderr, "");
 
-    rbac.grant("deployments --describe");
-    assert_eq!(describe().prints("CrashLoopBackOff").stderr, "");
-}
-
-#[test]
-fn causes_are_read_for_a_hundred_copies_and_failures_come_first() {
-    let env = TestEnv::new();
-    for number in 0..50 {
-        env.apply(
-            &EVERYWHERE,
-            &crate::fixtures::route(&format!("pending-{number}")),
+    let on_pods = grants
+        .iter()
+        .find(|it| it.cluster == "edge-2" && it.words() == "list pods.");
+    on_pods.unwrap().without(&rbac, || {
+        let ran = describe();
+        let unread = format!(
+            "no right to list pods in namespace {namespace} on edge-2, so a cause may be missing; `manifests rbac` prints it"
         );
-    }
-    env.healthy_routes(&["rates"]);
-    env.report("edge-2", "rates", "NotAllowed");
-    record(
-        &env,
-        "edge-2",
-        "httproute/rates",
-        ["Warning", "Rejected", "no"],
-    );
-    let ran = env
-        .run("describe httproutes --members edge-* -o json")
-        .exits(0);
-    let ran = ran.says("read for 100 copies at most").prints("Rejected");
-    assert_eq!(ran.stdout.matches(r#""unread""#).count(), 1);
+        assert_eq!(ran.stderr, format!("warning: {unread}\n"));
+        let member = &ran.json()["items"][0]["members"][1];
+        assert_eq!((&member["reason"], &member["unread"]), (&json!("MinimumReplicasUnavailable"), &json!([unread])));
+    });
 }

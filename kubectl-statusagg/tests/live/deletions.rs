@@ -41,6 +41,8 @@ fn a_route_whose_gateway_was_deleted_on_a_member_is_not_healthy_there() {
     );
     let get = env.run("get httproutes --members edge-*").exits(0);
     get.prints("Unknown   1/2       edge-2: Pending: has no Gateway ");
+    env.run("get httproutes --members edge-* --no-hub")
+        .prints("edge-2: Pending: has no Gateway ");
     check().exits(1).prints("parent-missing");
 
     env.apply(&["edge-2"], GATEWAY);

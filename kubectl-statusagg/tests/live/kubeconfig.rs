@@ -47,6 +47,12 @@ impl KubeconfigOverride {
         self.save();
     }
 
+    pub fn rename(&mut self, context: &str, new: &str) {
+        let context = self.contexts.iter_mut().find(|(name, _)| name == context);
+        new.clone_into(&mut context.unwrap().0);
+        self.save();
+    }
+
     pub fn remove(&mut self, context: &str) {
         self.contexts.retain(|(name, _)| name != context);
         self.save();

@@ -52,15 +52,11 @@ fn the_current_context_counts_as_any_other_member() {
         .prints("edge-2")
         .prints("NotAllowed");
 
-    let left_out = run(&rbac, "wait httproute/rates")
-        .exits(0)
-        .says("edge-2")
-        .says("--no-hub");
-    let excluded = run(&rbac, "wait httproute/rates --members !edge-2").exits(0);
-    assert!(
-        !excluded.stderr.contains("--no-hub"),
-        "{left_out:?} {excluded:?}"
-    );
+    run(&rbac, "wait httproute/rates")
+        .exits(2)
+        .says("--no-hub")
+        .says("'!edge-2'");
+    run(&rbac, "wait httproute/rates --members !edge-2").exits(0);
 }
 
 #[test]

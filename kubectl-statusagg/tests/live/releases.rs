@@ -43,7 +43,7 @@ fn look(env: &TestEnv, arguments: &str) -> Ran {
     Ran::of(command.envs(std::env::var_os("PATH").map(|path| ("PATH", path))))
 }
 
-fn roll_out(env: &TestEnv, edge: &str, deployment: &str) {
+pub fn roll_out(env: &TestEnv, edge: &str, deployment: &str) {
     let status = |it: &serde_json::Value| {
         let (count, generation) = (&it["spec"]["replicas"], &it["metadata"]["generation"]);
         json!({
@@ -113,9 +113,9 @@ fn a_stock_chart_passes_when_it_is_live_and_fails_naming_the_edge_with_an_old_co
     for cluster in ["hub", "edge-1"] {
         env.object(cluster, "configmap/shop").patch(&old).unwrap();
     }
-    let lagging = look(&env, &gates[0]).exits(0);
-    assert_eq!(lagging.stderr.matches("warning").count(), 1);
-    lagging.says("configmap/shop on the hub: data.currency differs from the file");
+    look(&env, &gates[0])
+        .exits(1)
+        .says("configmap/shop: the hub hub lacks the release: data.currency differs");
 
     // kubectl has put the whole Secret into an annotation.
     for whose in ["", "--members edge-*"] {

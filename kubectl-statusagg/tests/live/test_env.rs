@@ -1,6 +1,7 @@
 //! A namespace for each live test, and the helpers that work in it.
 
 use std::{
+    fmt::Debug,
     process::Command,
     sync::atomic::{AtomicUsize, Ordering},
     time::{Duration, Instant},
@@ -153,14 +154,22 @@ impl TestEnv {
     }
 }
 
-/// Polls until `actual` gives `expected`. The deadline allows for a very busy machine.
+/// A deadline in seconds that allows for a very busy machine.
+pub const PATIENCE: u64 = 90;
+
+/// Polls until `actual` gives `expected`.
 #[track_caller]
-pub fn eventually<T, U>(mut actual: impl FnMut() -> T, expected: U)
-where
-    T: PartialEq<U> + std::fmt::Debug,
-    U: std::fmt::Debug,
-{
-    let deadline = Instant::now() + Duration::from_secs(90);
+pub fn eventually<T: PartialEq<U> + Debug, U: Debug>(actual: impl FnMut() -> T, expected: U) {
+    eventually_within(PATIENCE, actual, expected);
+}
+
+#[track_caller]
+pub fn eventually_within<T: PartialEq<U> + Debug, U: Debug>(
+    seconds: u64,
+    mut actual: impl FnMut() -> T,
+    expected: U,
+) {
+    let deadline = Instant::now() + Duration::from_secs(seconds);
     while Instant::now() < deadline {
         if actual() == expected {
             return;

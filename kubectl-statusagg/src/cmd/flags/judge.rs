@@ -8,6 +8,7 @@ use crate::{
         Options, Source,
         members::{Provider, overlays},
     },
+    rules::Grace,
     status::{Allowance, CONTROLLER_NAME, Expect},
 };
 
@@ -57,6 +58,10 @@ pub struct JudgeArgs {
     /// Members that may be down without voting: up to N of them, up to P percent, or these
     #[arg(long, value_name = "N|P%|NAMES", help_heading = "Members")]
     pub allow_unreachable: Option<Allowance>,
+
+    /// How long a fault may last before it is Failing: pull, crash, config, node, ready, metrics, budget, address, or all
+    #[arg(long, value_name = "[FAULT=]DURATION", help_heading = "Members")]
+    pub grace: Option<Grace>,
 
     /// The controllerName of our entries on the hub; entries already under it are adopted
     #[arg(long, value_name = "NAME", default_value = CONTROLLER_NAME, value_parser = values::controller_name, help_heading = "Objects")]
@@ -124,6 +129,7 @@ impl JudgeArgs {
         let settings = &mut options.settings;
         (settings.expect, settings.compare_specs) = (self.expect, self.sync == Sync::Compare);
         settings.allow_unreachable = self.allow_unreachable.clone().unwrap_or_default();
+        settings.grace = self.grace.clone().unwrap_or_default();
         settings.controller_name.clone_from(&self.controller_name);
         Ok(options)
     }

@@ -9,7 +9,10 @@ use crate::{
     api::Selector,
     client::ConfigError,
     files::{self, manifests},
-    fleet::{Options, Source, discovery::Selection},
+    fleet::{
+        Options, Source,
+        discovery::{Exclusion, Selection},
+    },
 };
 
 #[derive(Clone, Debug, clap::Args)]
@@ -49,6 +52,10 @@ pub struct ObjectArgs {
     #[arg(short = 'l', long, value_name = "SELECTOR")]
     pub selector: Option<Selector>,
 
+    /// Leave these objects out
+    #[arg(long, value_name = "TYPE[/NAME]", value_delimiter = ',')]
+    pub exclude: Vec<Exclusion>,
+
     /// Take the objects of -f or -k as the hub, and contact none
     #[arg(long, requires = "manifests")]
     pub local: bool,
@@ -75,6 +82,7 @@ impl ObjectArgs {
             files: [&self.files[..], &self.kustomizations].concat(),
             manifests: self.has_files().then(read).transpose()?,
             all_kinds: self.all_kinds,
+            exclusions: self.exclude.clone(),
             namespace: connection.namespace.clone(),
             all_namespaces: self.all_namespaces,
             selector: self.selector.clone().unwrap_or_default(),

@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, requires = "karmada")]
     karmada_groups: bool,
 
-    /// Also let the members' account list pods and events, from which `describe` gives causes
+    /// Also let the members' account list the Events of every kind, which `describe` shows
     #[arg(long)]
     describe: bool,
 
@@ -65,7 +65,9 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
         Err(discovery::Error::Kubeconfig(ConfigError::NoHub)) => None,
         hub => Some(hub?),
     };
-    let (targets, served) = resolve(hub.as_ref(), &selection, judge).await?;
+    let (mut targets, served) = resolve(hub.as_ref(), &selection, judge).await?;
+    (judge.objects.exclude.iter())
+        .for_each(|it| it.apply_to_targets(&mut targets, &mut Default::default()));
     let instance = args.instance.instance(&selection, &served);
     ensure!(
         !targets.is_empty(),
@@ -120,9 +122,7 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
             rbac::member
         };
         let mut rights = Rights::on_members(&targets);
-        if args.describe {
-            rights.read_causes(&targets);
-        }
+        rights.read_causes(&targets, args.describe);
         text += &instance::stream("For each member.", &objects(&instance, &rights))?;
     }
     Ok(text)
@@ -176,7 +176,7 @@ fn built_in_targets(
             namespace,
             keys,
             selector: selection.selector.clone(),
-            skips_owned: false,
+            ..Scope::default()
         };
         Some(Target::new(kind, scope, selection, rules))
     });

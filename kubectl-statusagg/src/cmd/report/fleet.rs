@@ -20,8 +20,16 @@ pub async fn snapshot(options: Options) -> anyhow::Result<FleetCache> {
     let bar = terminal::progress("reading members", cache.fleet.members.len());
     cache.complete(|read| bar.set_position(read as u64)).await?;
     drop(bar);
+    cache.report_exclusions()?;
     require_named(&cache).await?;
     explain(&cache).await;
+    Ok(cache)
+}
+
+/// The same for the commands that judge, with the pods of the workloads that are not healthy.
+pub async fn snapshot_with_causes(options: Options) -> anyhow::Result<FleetCache> {
+    let mut cache = snapshot(options).await?;
+    cache.read_causes().await?;
     Ok(cache)
 }
 

@@ -33,6 +33,7 @@ pub async fn follow(
         }
     }
 
+    cache.report_exclusions()?;
     cache.announce();
     if cache.store.count() == 0 {
         super::suggest_no_hub(&cache).await;
@@ -43,9 +44,12 @@ pub async fn follow(
     let mut shown: BTreeMap<ObjectId, String> = BTreeMap::new();
     loop {
         let mut items: Vec<Item> = Vec::new();
-        for (id, object) in cache.store.take_changed_objects() {
-            if let Some(object) = object {
-                let item = listing.item_of(&cache.fleet.assess(&object));
+        let mut changes = Vec::new();
+        cache.for_each_change(|_, id, object| {
+            changes.push((id, object.map(|(_, it)| listing.item_of(it))))
+        });
+        for (id, item) in changes {
+            if let Some(item) = item {
                 let (line, is_wanted) = (
                     printers::json_line(&item)?,
                     !listing.only_unhealthy || item.verdict != Verdict::Healthy,

@@ -1,7 +1,6 @@
 //! What the commands print of the fleet, and the exit code that follows from it.
 
 mod audit;
-mod causes;
 mod exit;
 mod fleet;
 pub mod follow;
@@ -10,10 +9,10 @@ pub mod wait;
 mod writes;
 
 pub use audit::audit;
-pub use causes::WithCauses;
 pub use exit::Exit;
 pub use fleet::{
-    UnreachableMembers, explain, require_named, say_left_out, snapshot, suggest_no_hub,
+    UnreachableMembers, explain, require_named, say_left_out, snapshot, snapshot_with_causes,
+    suggest_no_hub,
 };
 pub use listing::Listing;
 pub use writes::WriteArgs;

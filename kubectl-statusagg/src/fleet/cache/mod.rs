@@ -28,10 +28,15 @@ use self::{
 };
 use super::{
     Fleet, Options,
-    discovery::{self, Hub, Scope, Target},
+    discovery::{self, Exclusion, Hub, Scope, Target},
     members::{Member, MemberEvent, dumps},
 };
-use crate::{client::Cluster, terminal};
+use crate::{
+    api::{ObjectId, Timestamp},
+    client::Cluster,
+    status::{Assessment, ObjectCopies},
+    terminal,
+};
 
 /// A list that was read again is watched again after this, unless the answer has ended the command.
 const RESUME_AFTER: Duration = Duration::from_millis(500);
@@ -58,6 +63,7 @@ impl FleetCache {
         purpose: Purpose,
         timeouts: Option<Timeouts>,
     ) -> anyhow::Result<Self> {
+        let reads_all_causes = options.reads_all_causes;
         let (fleet, dumps) = Fleet::open(options).await?;
         let hub = fleet.hub().filter(|_| purpose != Purpose::Events);
         let placements = fleet.providers.iter().find_map(|it| it.placements(hub?));
@@ -71,6 +77,7 @@ impl FleetCache {
         (fleet.members.iter()).for_each(|it| store.apply_member(MemberEvent::Added(it.clone())));
         store.serve_gateways(fleet.hub().map(|hub| &*hub.served));
         store.select(&fleet.targets)?;
+        store.prepare_causes(fleet.has_members(), reads_all_causes);
         store.load(dumps);
         let (sender, events) = mpsc::unbounded_channel();
         let mut cache = Self {
@@ -94,6 +101,55 @@ impl FleetCache {
             self.advance().await?;
             progress(self.store.members_read());
         }
+        Ok(())
+    }
+
+    /// After [`Self::complete`], reads the pods and Events beside the copies that are not healthy.
+    pub async fn read_causes(&mut self) -> Result<(), discovery::Error> {
+        for (id, _) in self.store.take_changed() {
+            if let Some(copies) = self
+                .store
+                .has_causes(&id.kind)
+                .then(|| self.store.object(&id))
+                .flatten()
+            {
+                self.store.follow(&self.fleet.assess(&copies));
+            }
+        }
+        self.complete(drop).await
+    }
+
+    /// Assesses each object that may have a new result, and hands over `None` for one that is gone.
+    /// One on which a member or a pod has yet to be heard is left for a later call.
+    pub fn for_each_change(
+        &mut self,
+        mut visit: impl FnMut(&Fleet, ObjectId, Option<(&ObjectCopies, &Assessment)>),
+    ) {
+        while let changed @ [_, ..] = &self.store.take_changed()[..] {
+            for (id, _) in changed {
+                if let Some(copies) = self.store.object(id) {
+                    let assessment = self.fleet.assess(&copies);
+                    if !self.store.follow(&assessment) {
+                        visit(&self.fleet, id.clone(), Some((&copies, &assessment)));
+                    }
+                } else if !self.store.contains(id) {
+                    visit(&self.fleet, id.clone(), None);
+                }
+            }
+        }
+    }
+
+    /// Says what `--exclude` has left out, once the fleet has been read.
+    pub fn report_exclusions(&self) -> Result<(), discovery::Error> {
+        let left_out = self
+            .store
+            .excluded()
+            .chain(&self.fleet.excluded)
+            .cloned()
+            .collect();
+        let is_empty = self.store.count() == 0 && self.store.not_found().next().is_none();
+        let note = Exclusion::report(&self.fleet.selection.exclusions, &left_out, is_empty)?;
+        note.iter().for_each(terminal::note);
         Ok(())
     }
 
@@ -142,7 +198,15 @@ impl FleetCache {
 
     /// Waits until something has happened, and takes it in. It may be cancelled.
     pub async fn advance(&mut self) -> Result<(), discovery::Error> {
+        self.run_commands();
+        let due = self.store.next_due().filter(|_| self.timeouts.is_some());
+        let pause = due.map(|at| {
+            at.duration_since(Timestamp::now())
+                .try_into()
+                .unwrap_or_default()
+        });
         tokio::select! {
+            () = async { tokio::time::sleep(pause.unwrap_or_default()).await }, if pause.is_some() => self.store.pass_time(Timestamp::now()),
             Some((list, event)) = self.events.recv() => self.store.apply(list, event),
             Some(polled) = self.pollers.next() => self.apply_polled(polled),
         }
@@ -234,22 +298,14 @@ impl FleetCache {
         targets.extend(kept);
         self.store.serve_gateways(Some(&hub.served));
         let added = self.store.select(&targets)?;
-        let Fleet {
-            management,
-            members,
-            selection,
-            rules,
-            ..
-        } = &mut self.fleet;
-        management.iter_mut().for_each(|it| it.0 = hub.clone());
-        if !added.is_empty() {
-            added
-                .iter()
-                .for_each(|kind| tracing::info!("the hub now serves {kind}"));
-            self.store
-                .load(dumps::read(members, added.into_iter(), selection, rules)?);
-        }
+        (self.fleet.management.iter_mut()).for_each(|it| it.0 = hub.clone());
         self.fleet.targets = targets;
+        if !added.is_empty() {
+            (added.iter()).for_each(|kind| tracing::info!("the hub now serves {kind}"));
+            let new = (self.fleet.targets.iter()).filter(|it| added.contains(it.group_kind()));
+            let matchers = new.map(|it| (it.group_kind().clone(), it.matcher.clone()));
+            (self.store).load(dumps::read(&self.fleet.members, matchers.collect())?);
+        }
         Ok(())
     }
 

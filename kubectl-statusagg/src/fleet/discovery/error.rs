@@ -45,6 +45,8 @@ pub enum Error {
         found: String,
         right: &'static str,
     },
+    #[error("--exclude {0} matches none of the selected objects")]
+    ExcludesNothing(super::Exclusion),
     #[error("the hub does not serve {0}; install its CRD there")]
     NotServed(GroupKind),
     #[error("the cluster's OpenAPI v3 has no schema for {0}")]

@@ -99,6 +99,12 @@ impl LocalHub {
             .of_kind(&resource.kind)
             .filter(|o| scope.selects(o))
             .collect();
+        for object in candidates
+            .iter()
+            .filter(|_| selection.is_for_verdicts && names.is_none())
+        {
+            scope.add_if_optional(object);
+        }
         for name in names.into_iter().flatten() {
             let before = scope.keys.len();
             scope.keys.extend(

@@ -1,6 +1,7 @@
 //! What the hub serves, and which of its kinds and objects the user has selected.
 
 mod error;
+mod exclusion;
 mod hub;
 mod local;
 mod members;
@@ -10,6 +11,7 @@ mod selection;
 mod target;
 
 pub use error::Error;
+pub use exclusion::{Exclusion, LeftOut};
 pub use hub::Hub;
 pub use local::LocalHub;
 pub use members::Served;

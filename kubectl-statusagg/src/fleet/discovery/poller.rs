@@ -40,7 +40,10 @@ impl DiscoveryPoller {
         if serves_the_same && self.schemas_read.elapsed() < self.schemas_good_for {
             return Ok(None);
         }
-        let targets = hub.targets(&self.selection, &self.rules).await?;
+        let mut targets = hub.targets(&self.selection, &self.rules).await?;
+        for exclusion in &self.selection.exclusions {
+            exclusion.apply_to_targets(&mut targets, &mut Default::default());
+        }
         self.schemas_read = Instant::now();
         self.schemas_good_for = match serves_the_same {
             true => SCHEMA_AGE.min(self.schemas_good_for * 4),

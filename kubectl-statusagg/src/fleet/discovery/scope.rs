@@ -1,10 +1,12 @@
 //! The selected objects of one kind, and the lists that hold them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::Exclusion;
 use crate::{
     api::{Key, Object, Selector},
     client::Query,
+    status::hook::Presence,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -16,12 +18,25 @@ pub struct Scope {
     pub selector: Selector,
     /// Objects that a controller made are left to their owner.
     pub skips_owned: bool,
+    /// Those of `keys` that are hooks and may rightly be absent, each with whether it is a
+    /// `generateName`.
+    pub optional: BTreeMap<Key, bool>,
+    /// By name.
+    pub excluded: BTreeMap<String, Exclusion>,
 }
 
 /// Up to this many named objects are asked for one by one, and more by namespace.
 const FEW: usize = 8;
 
 impl Scope {
+    /// Notes a manifest that is a hook which a cluster may lack.
+    pub fn add_if_optional(&mut self, manifest: &Object) {
+        if Presence::of(manifest) == Presence::Maybe {
+            let is_prefix = manifest.metadata()["generateName"] == manifest.name();
+            self.optional.insert(manifest.key(), is_prefix);
+        }
+    }
+
     /// Whether an object of this name is selected, if it has the right labels.
     pub fn covers(&self, key: &Key) -> bool {
         (self.namespace.is_empty() || self.namespace == key.namespace)
@@ -35,6 +50,7 @@ impl Scope {
     /// For a copy, which may stand for an object of another name.
     pub fn selects_as(&self, key: &Key, object: &Object) -> bool {
         self.covers(key)
+            && !self.excluded.contains_key(&key.name)
             && self.selector.matches(object.labels())
             && !(self.skips_owned && object.is_controlled())
     }
@@ -45,10 +61,11 @@ impl Scope {
             namespace: namespace.to_owned(),
             name: name.cloned(),
             selector: self.selector.clone(),
+            fields: None,
         };
         match self.keys.len() {
             0 => vec![query(&self.namespace, None)],
-            1..=FEW => self
+            1..=FEW if !self.optional.values().any(|is_prefix| *is_prefix) => self
                 .keys
                 .iter()
                 .map(|key| query(&key.namespace, Some(&key.name)))

@@ -7,7 +7,7 @@ use std::{
 
 use indexmap::IndexMap;
 
-use super::{Error, Scope};
+use super::{Error, Exclusion, Scope};
 use crate::{
     api::{GroupKind, Key, KindSchema, Object, Resource, Schema, Selector, resource},
     rules::Rules,
@@ -36,6 +36,7 @@ pub struct Selection {
     pub by_owner: bool,
     /// With no hub and no manifests, a copy has no object to name, and goes by its own name.
     pub is_by_name_only: bool,
+    pub exclusions: Vec<Exclusion>,
 }
 
 /// A type that was asked for, and the names that were given for it. None means all.
@@ -81,6 +82,7 @@ impl Selection {
         Matcher {
             by_owner: self.by_owner,
             by_labels: by_labels.cloned(),
+            generate_names: BTreeSet::new(),
         }
     }
 
@@ -144,6 +146,7 @@ impl Selection {
                     keys,
                     selector: self.selector.clone(),
                     skips_owned: self.skips_owned,
+                    ..Scope::default()
                 },
             )
         };
@@ -178,21 +181,13 @@ impl Selection {
                 }
                 _ => {}
             }
-            let all = || {
-                (
-                    resource,
-                    Scope {
-                        selector: self.selector.clone(),
-                        ..Scope::default()
-                    },
-                )
+            let all = Scope {
+                selector: self.selector.clone(),
+                ..Scope::default()
             };
-            scopes
-                .entry(kind)
-                .or_insert_with(all)
-                .1
-                .keys
-                .insert(object.key());
+            let (_, scope) = scopes.entry(kind).or_insert((resource, all));
+            scope.keys.insert(object.key());
+            scope.add_if_optional(object);
         }
         Ok(scopes.into_values().collect())
     }

@@ -20,7 +20,9 @@ pub struct Target {
 
 impl Target {
     pub fn new(kind: Kind, scope: Scope, selection: &Selection, rules: &Rules) -> Self {
-        let matcher = selection.matcher(&kind.resource.kind, rules);
+        let mut matcher = selection.matcher(&kind.resource.kind, rules);
+        let prefixes = scope.optional.iter().filter(|(_, is_prefix)| **is_prefix);
+        matcher.generate_names = prefixes.map(|(key, _)| key.name.clone()).collect();
         Self {
             kind: Arc::new(kind),
             scope,

@@ -4,16 +4,18 @@ use std::{
     collections::BTreeMap,
     num::NonZero,
     path::{Path, PathBuf},
+    sync::Arc,
     thread,
 };
 
+use serde_json::Value;
+
 use super::{Member, MemberSet, Source, entries_of, name_and_path, name_of};
 use crate::{
-    api::{GroupKind, Object},
+    api::{GroupKind, Object, Packed, Timestamp, json},
     files::{self, Document, manifests},
-    fleet::discovery::{Error, Selection},
-    rules::Rules,
-    status::{Matcher, MemberStore},
+    fleet::discovery::Error,
+    status::{Matcher, MemberStore, health::causes::Beside},
 };
 
 /// Each reader holds one parsed file, so this bounds memory as well.
@@ -32,8 +34,47 @@ impl Dump {
     }
 }
 
-/// One member's objects, by kind.
-pub type Stores = BTreeMap<GroupKind, MemberStore>;
+/// What was read of one member.
+pub struct Contents {
+    pub member: Arc<str>,
+    /// Its objects of the selected kinds.
+    pub stores: BTreeMap<GroupKind, MemberStore>,
+    /// Its pods, ReplicaSets, Jobs and Events.
+    pub beside: Vec<Packed>,
+    pub saved_at: Option<Timestamp>,
+}
+
+/// The latest time at which something happened to an object. A file was saved no earlier.
+pub fn newest_time(object: &Object) -> Option<Timestamp> {
+    // Other times, such as a certificate's end, may be in the future.
+    const PAST: [&str; 9] = [
+        "creationTimestamp",
+        "finishedAt",
+        "lastHeartbeatTime",
+        "lastProbeTime",
+        "lastScheduleTime",
+        "lastTransitionTime",
+        "lastUpdateTime",
+        "startTime",
+        "startedAt",
+    ];
+    fn newest<'a>(name: &str, value: &'a Value) -> Option<&'a str> {
+        match value {
+            Value::Object(fields) => fields
+                .iter()
+                .filter_map(|(name, it)| newest(name, it))
+                .max(),
+            Value::Array(items) => items.iter().filter_map(|it| newest(name, it)).max(),
+            _ => value.as_str().filter(|_| PAST.contains(&name)),
+        }
+    }
+    let within = [object.metadata(), object.status()].map(|it| newest("", it)?.parse().ok());
+    let (spec, status) = object.last_writes();
+    (within
+        .into_iter()
+        .chain([spec, status, json::time(object.field("lastTimestamp"))]))
+    .max()?
+}
 
 /// The members that `[NAME=]PATH` stands for. A folder with no name gives one for each of its files
 /// and folders.
@@ -63,12 +104,9 @@ pub fn named(argument: &str) -> Result<Vec<Dump>, super::Error> {
 /// Reads the objects of some kinds from the members that are files, side by side.
 pub fn read(
     members: &MemberSet,
-    kinds: impl Iterator<Item = GroupKind>,
-    selection: &Selection,
-    rules: &Rules,
-) -> Result<Vec<Stores>, Error> {
-    let matchers =
-        &BTreeMap::from_iter(kinds.map(|it| (it.clone(), selection.matcher(&it, rules))));
+    matchers: BTreeMap<GroupKind, Matcher>,
+) -> Result<Vec<Contents>, Error> {
+    let matchers = &matchers;
     let dumps = Vec::from_iter(members.iter().filter_map(|member| match &member.source {
         Source::File(dump) => Some(dump),
         Source::Live(_) | Source::Agent => None,
@@ -76,7 +114,7 @@ pub fn read(
     let readers = thread::available_parallelism()
         .map_or(1, NonZero::get)
         .min(MOST_READERS);
-    let read_all = |dumps: &[&Dump]| -> Result<Vec<Stores>, Error> {
+    let read_all = |dumps: &[&Dump]| -> Result<Vec<Contents>, Error> {
         dumps.iter().map(|dump| read_one(dump, matchers)).collect()
     };
     thread::scope(|scope| {
@@ -96,12 +134,12 @@ pub fn read(
     })
 }
 
-fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Stores, Error> {
+fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Contents, Error> {
     let empty = |(kind, matcher): (&GroupKind, &Matcher)| {
         (kind.clone(), MemberStore::new(&dump.name, matcher.clone()))
     };
-    let mut stores: Stores = matchers.iter().map(empty).collect();
-    let mut fault = None;
+    let mut stores = BTreeMap::from_iter(matchers.iter().map(empty));
+    let (mut fault, mut beside, mut saved_at) = (None, Vec::new(), None);
     files::for_each(&dump.path, |document| {
         if let Err(error) = document.check_namespace() {
             fault.get_or_insert(error.into());
@@ -112,6 +150,8 @@ fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Stor
         if kind.is_secret() {
             copy = copy.without_secret_data();
         }
+        saved_at = saved_at.max(newest_time(&copy));
+        beside.extend(Beside::holding(&copy).map(|_| copy.pack()));
         if let Some(store) = stores.get_mut(&kind) {
             // Two clusters' dumps in one file: the second would hide the first's failure.
             let was_there = store.holds(&key);
@@ -122,5 +162,14 @@ fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Stor
             fault.get_or_insert(error);
         }
     })?;
-    fault.map_or(Ok(stores), Err)
+    let member = dump.name.as_str().into();
+    fault.map_or(
+        Ok(Contents {
+            member,
+            stores,
+            beside,
+            saved_at,
+        }),
+        Err,
+    )
 }

@@ -1,5 +1,5 @@
 # Kubernetes' workloads.
-# What the API server asks beyond their schemas is in engine/merge/validation.rs.
+# What the API server asks beyond their schemas is in status/merge/validation.rs.
 rules:
 - target: {group: apps, kind: Deployment}
   singleWriter: true
@@ -25,6 +25,7 @@ rules:
       message: &available "{status.availableReplicas} of {spec.replicas} replicas are available"
     - when: conditions.?Available.status.orValue('') == 'False'
       verdict: Failing
+      grace: ready
       reason: MinimumReplicasUnavailable
       message: *available
     - when: status.?updatedReplicas.orValue(0) < spec.?replicas.orValue(1)
@@ -205,6 +206,7 @@ rules:
     - when: >-
         !spec.?suspend.orValue(false) && size(status.?active.orValue([])) == 0 &&
         status.?lastSuccessfulTime.orValue('') < status.?lastScheduleTime.orValue('')
+      asOf: status.lastScheduleTime
       verdict: Failing
       reason: LastRunFailed
       message: "the run of {status.lastScheduleTime} did not succeed"
@@ -249,24 +251,6 @@ rules:
       verdict: Failing
       reason: PodFailed
       message: "has failed: {status.message}"
-    - when: >-
-        status.?containerStatuses.orValue([]).exists(c, c.?state.?waiting.?reason.orValue('') in [
-        'CrashLoopBackOff', 'ImagePullBackOff', 'ErrImagePull', 'InvalidImageName',
-        'CreateContainerConfigError', 'CreateContainerError'])
-      verdict: Failing
-      reason: ContainerFailing
-      message: "a container cannot run: {status.containerStatuses[].state.waiting.reason}"
-    - when: >-
-        status.?initContainerStatuses.orValue([]).exists(c, c.?state.?waiting.?reason.orValue('') in [
-        'CrashLoopBackOff', 'ImagePullBackOff', 'ErrImagePull', 'InvalidImageName',
-        'CreateContainerConfigError', 'CreateContainerError'])
-      verdict: Failing
-      reason: ContainerFailing
-      message: "an init container cannot run: {status.initContainerStatuses[].state.waiting.reason}"
-    - when: conditions.?PodScheduled.reason.orValue('') == 'Unschedulable'
-      verdict: Failing
-      reason: Unschedulable
-      message: "{conditions.PodScheduled.message}"
     # Before 1.33, a resize is in `status.resize`.
     - when: conditions.?PodResizePending.reason.orValue(status.?resize.orValue('')) == 'Infeasible'
       verdict: Failing
@@ -281,6 +265,7 @@ rules:
       message: has not yet been resized
     - when: conditions.?Ready.status.orValue('') == 'True'
       verdict: Healthy
+    # What is wrong with its containers is read as for a workload's pods.
     - verdict: Unknown
       reason: NotReady
       message: "is {status.phase} and not ready"
@@ -333,15 +318,15 @@ rules:
     - when: >-
         size(status.?loadBalancer.?ingress.orValue([])) == 0 &&
         conditions.?LoadBalancerPortsError.status.orValue('') != 'True'
-      verdict: Unknown
-      reason: NoAddress
-      message: has no address yet
+      <<: &noAddress {verdict: Failing, grace: address, reason: NoAddress, message: has no address}
   fields:
     status.loadBalancer.ingress: addresses
 
 - target: {group: networking.k8s.io, kind: Ingress}
   singleWriter: true
-  health: [*portError]
+  health:
+    - *portError
+    - {when: "size(status.?loadBalancer.?ingress.orValue([])) == 0", <<: *noAddress}
   fields:
     status.loadBalancer.ingress: addresses
 
@@ -416,8 +401,12 @@ rules:
       verdict: Failing
       reason: SyncFailed
       message: "{conditions.DisruptionAllowed.message}"
+    # A workload that is scaled to zero has no pod to protect.
+    - when: status.?expectedPods.orValue(1) == 0
+      verdict: Healthy
     - when: status.?currentHealthy.orValue(0) < status.?desiredHealthy.orValue(0)
       verdict: Failing
+      grace: budget
       reason: InsufficientPods
       message: "{status.currentHealthy} pods are healthy, and {status.desiredHealthy} should be"
     # A budget that is met and allows no disruption is doing its job.
@@ -439,11 +428,22 @@ rules:
         conditions.?ScalingActive.reason.orValue('') == 'ScalingDisabled' &&
         conditions.?AbleToScale.status.orValue('') == 'True'
       verdict: Healthy
+    - when: conditions.?AbleToScale.status.orValue('') == 'False'
+      verdict: Failing
+      grace: metrics
+      reason: CannotScale
+      message: "{conditions.AbleToScale.reason}: {conditions.AbleToScale.message}"
+    - when: conditions.?ScalingActive.status.orValue('') == 'False'
+      verdict: Failing
+      grace: metrics
+      reason: NoMetrics
+      message: "{conditions.ScalingActive.reason}: {conditions.ScalingActive.message}"
     # In autoscaling/v1, the conditions are JSON in an annotation.
     - when: >-
         metadata.?annotations[?'autoscaling.alpha.kubernetes.io/conditions'].orValue('').split('}').exists(c,
         c.matches('"(AbleToScale|ScalingActive)"') && c.contains('"False"') && !c.contains('"ScalingDisabled"'))
       verdict: Failing
+      grace: metrics
       reason: CannotScale
       message: cannot scale or has no metrics, as its annotation of conditions says
     - when: >-
@@ -512,7 +512,7 @@ fixtures:
   - {verdict: Unknown, status: {phase: Running, conditions: [Ready=True, PodResizePending=True Deferred]}}
   - {verdict: Unknown, status: {phase: Running, resize: InProgress, conditions: [Ready=True]}}
   - {verdict: Failing, status: {phase: Running, conditions: [Ready=True, PodResizePending=True Infeasible]}}
-  - {verdict: Failing, status: {phase: Running, containerStatuses: [{name: a, state: {waiting: {reason: CrashLoopBackOff}}}]}}
+  - {verdict: Failing, status: {phase: Running, conditions: [Ready=False], containerStatuses: [{name: a, state: {waiting: {reason: CrashLoopBackOff}}}]}}
 - apiVersion: v1
   kind: Service
   cases:
@@ -541,7 +541,9 @@ fixtures:
   kind: PodDisruptionBudget
   cases:
   - {verdict: Healthy, status: {currentHealthy: 2, desiredHealthy: 2, conditions: [DisruptionAllowed=False InsufficientPods]}}
-  - {verdict: Failing, status: {currentHealthy: 1, desiredHealthy: 2}}
+  - {verdict: Healthy, status: {observedGeneration: 1, expectedPods: 0, currentHealthy: 0, desiredHealthy: 1}}
+  - {verdict: Unknown, metadata: &new {creationTimestamp: "2026-05-31T23:59:00Z"}, status: &short {currentHealthy: 1, desiredHealthy: 2}}
+  - {verdict: Failing, metadata: &old {creationTimestamp: "2026-01-01T00:00:00Z"}, status: *short}
 - apiVersion: autoscaling/v1
   kind: HorizontalPodAutoscaler
   cases:
@@ -549,6 +551,8 @@ fixtures:
   - verdict: Healthy
     metadata: {annotations: {autoscaling.alpha.kubernetes.io/conditions: '[{"type":"AbleToScale","status":"True"},{"type":"ScalingLimited","status":"False"}]'}}
     status: {currentReplicas: 2}
+  - {verdict: Unknown, metadata: *new, status: &noMetrics {conditions: [AbleToScale=True, ScalingActive=False FailedGetResourceMetric]}}
+  - {verdict: Failing, status: *noMetrics}
   - verdict: Failing
-    metadata: {annotations: {autoscaling.alpha.kubernetes.io/conditions: '[{"type":"AbleToScale","status":"True"},{"type":"ScalingActive","status":"False","reason":"FailedGetResourceMetric"}]'}}
+    metadata: {<<: *old, annotations: {autoscaling.alpha.kubernetes.io/conditions: '[{"type":"AbleToScale","status":"True"},{"type":"ScalingActive","status":"False","reason":"FailedGetResourceMetric"}]'}}
     status: {currentReplicas: 2}

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::{
     api::{Condition, FieldPath, Object, Timestamp, Truth, json},
     rules::{
-        Check, Kind, Shape, Verdict,
+        Check, Fault, Kind, Shape, Verdict,
         conventions::fields,
         script::{self, ArgoScript, Script},
     },
@@ -26,6 +26,7 @@ pub enum Basis {
     Rule,
     Script,
     Convention,
+    Pod,
 }
 
 /// What a script, a check or a field says of one copy.
@@ -39,6 +40,8 @@ pub struct Finding {
     pub sign: String,
     /// Why the script gave no answer.
     pub failure: Option<script::Error>,
+    /// It turns from Unknown to Failing when this fault's grace period is over.
+    pub fault: Option<Fault>,
 }
 
 /// What a script or a check decides of one copy, in place of all other signs, and whether that holds
@@ -138,6 +141,7 @@ impl Finding {
             basis,
             sign,
             failure: None,
+            fault: None,
         }
     }
 
@@ -222,7 +226,12 @@ fn by_check(kind: &Kind, copy: &Object, (check, outcome): Reached<'_>) -> Findin
         "" => reason,
         message => message,
     };
-    Finding::new(Basis::Rule, check.verdict, reason, message, sign)
+    let fault = check.grace;
+    let verdict = fault.map_or(check.verdict, |_| Verdict::Unknown);
+    Finding {
+        fault,
+        ..Finding::new(Basis::Rule, verdict, reason, message, sign)
+    }
 }
 
 /// A field as it reads in a message. One that is absent is 0 if it is a counter, else nothing.

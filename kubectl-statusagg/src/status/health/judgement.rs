@@ -4,8 +4,8 @@ use std::{collections::BTreeSet, fmt};
 
 use super::{Basis, Finding, Health, Place};
 use crate::{
-    api::Condition,
-    rules::{Kind, Meaning, Role, Roles, Shape, Verdict},
+    api::{Condition, Timestamp},
+    rules::{Fault, Kind, Meaning, Role, Roles, Shape, Verdict},
     status::{MemberCondition, NotCurrent, Section, Vote},
 };
 
@@ -21,6 +21,10 @@ pub struct Judgement {
     pub message: String,
     /// The condition, field, expression or script's answer that decides, if the status does.
     pub evidence: Option<(Basis, String)>,
+    /// What is wrong, if it may mend itself.
+    pub fault: Option<Fault>,
+    /// When the fault's grace period ends.
+    pub changes_at: Option<Timestamp>,
 }
 
 impl fmt::Display for Verdict {
@@ -33,9 +37,15 @@ impl fmt::Display for Verdict {
 pub fn judge(kind: &Kind, health: &Health, sections: &[&Section]) -> Judgement {
     let mut judgement = Judgement::of_state(first_not_current(kind, health, sections));
     if let Some(not_current) = &health.not_current {
-        let failed = (health.finding.as_ref())
-            .filter(|_| matches!(not_current, NotCurrent::ScriptFailed(_)));
-        judgement.evidence = failed.map(Finding::evidence);
+        match (not_current, &health.finding) {
+            (NotCurrent::ScriptFailed(_), Some(it)) => judgement.evidence = Some(it.evidence()),
+            // A load balancer has no status until it has an address, and that is the better word.
+            (NotCurrent::NoStatus, Some(it)) if it.fault == Some(Fault::Address) => {
+                judgement.verdict = Verdict::Healthy;
+                judgement.worsen(it);
+            }
+            _ => {}
+        }
         return judgement;
     }
 
@@ -143,6 +153,8 @@ impl Judgement {
             reason,
             message,
             evidence: None,
+            fault: None,
+            changes_at: None,
         }
     }
 
@@ -150,6 +162,7 @@ impl Judgement {
         if finding.verdict > self.verdict {
             (self.verdict, self.evidence) = (finding.verdict, Some(finding.evidence()));
             (self.reason, self.message) = (finding.reason.clone(), finding.message.clone());
+            self.fault = finding.fault;
         }
     }
 

@@ -40,6 +40,8 @@ pub struct Health {
     /// The fields that the field rules merge, as the hub's schema would store them.
     pub fields: Value,
     pub observed_generation: Value,
+    /// When the passing of time alone changes any of this.
+    pub changes_at: Option<Timestamp>,
 }
 
 impl Health {
@@ -70,6 +72,7 @@ impl Health {
             finding,
             fields: fields_of(kind, copy.status()),
             observed_generation: copy.status()["observedGeneration"].clone(),
+            changes_at: None,
         }
     }
 

@@ -56,11 +56,8 @@ fn times_of(kind: &Kind, copy: &Object, condition: &Condition) -> Vec<Timestamp>
         })
     };
     let stored = holders.flat_map(|holder| json::items(&holder["conditions"]));
-    let times = stored
+    (stored
         .filter(is_it)
-        .map(|it| json::text(&it["lastTransitionTime"]));
-    // A CRD's default condition is dated 1970.
-    (times.filter_map(|time| time.parse().ok()))
-        .filter(|time| *time > Timestamp::UNIX_EPOCH)
-        .collect()
+        .filter_map(|it| json::time(&it["lastTransitionTime"])))
+    .collect()
 }

@@ -7,7 +7,7 @@ use crate::{
     api::{Condition, Schema, Truth, json},
     rules::{Meaning, Role, Roles, Shape, conventions},
     status::{
-        Member, MemberCondition, NO_EVIDENCE, Place, Section, Verdict, fit,
+        Basis, Member, MemberCondition, NO_EVIDENCE, Place, Section, Verdict, fit,
         health::HEALTHY_CONDITION,
     },
 };
@@ -83,7 +83,13 @@ impl Merge<'_> {
             .map(Member::verdict)
             .max();
         let is_hidden = worst > Some(roles.verdict(shown));
-        if (is_hidden || (by_verdict && !has_a_place))
+        // The members' own conditions know nothing of their pods, or of how long a fault has lasted.
+        let is_weighed = |it: &Member| {
+            it.judgement.fault.is_some() || matches!(it.judgement.evidence, Some((Basis::Pod, _)))
+        };
+        let tells_more = members.iter().any(is_weighed)
+            && (worst == Some(Verdict::Failing) || shown.iter().all(|it| it.type_ != "Ready"));
+        if (is_hidden || tells_more || (by_verdict && !has_a_place))
             && let Some(ready) = ready_of(members)
         {
             shown.retain(|condition| condition.type_ != "Ready");

@@ -209,7 +209,7 @@ fn only_values_that_cannot_be_secret_are_shown_unless_the_user_asks() {
             rules.shows_values = asked;
             let difference = compared(&rules, &Desired::Hub(ours.clone()), &theirs).unwrap();
             assert!(!difference.why.contains("1234"));
-            let all = format!("{difference} {}", json!(difference.field));
+            let all = format!("{} {}", difference.in_full(), json!(difference.field));
             all.replace("[0]", "")
                 .contains(|it: char| it.is_ascii_digit())
         });

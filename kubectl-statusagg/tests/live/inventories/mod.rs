@@ -4,7 +4,7 @@ mod entries;
 mod shapes;
 mod untrusted;
 
-use self::shapes::{Inventory, Source};
+pub use self::shapes::{Inventory, Source};
 use crate::{background::Background, common::Ran, rights::RbacEnv, test_env::eventually};
 
 /// The hub has only the printed rights, and so have the members until `west` gets another account.

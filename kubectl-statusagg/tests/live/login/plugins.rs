@@ -59,7 +59,7 @@ fn a_plugin_runs_once_for_each_configuration_and_is_told_that_there_is_no_termin
     });
     user.kubectl("").exits(0);
     assert_eq!(runs(), std::slice::from_ref(&request));
-    user.plugin("--members m-* --member-timeout 1m")
+    user.plugin("--members m-*,!m-0 --member-timeout 1m")
         .exits(0)
         .prints("/10");
     assert_eq!(runs(), [request.clone(), request]);
@@ -72,7 +72,7 @@ fn a_plugin_that_hangs_is_killed_with_its_children_at_the_timeout_and_on_sigterm
     contexts(&user, &script, &script);
     for (timeout, is_stopped) in [("3s", false), ("10m", true)] {
         user.file("child", "");
-        let arguments = format!("members --members m-* --member-timeout {timeout}");
+        let arguments = format!("members --members m-*,!m-0 --member-timeout {timeout}");
         let mut running = Background::start(&mut user.command(plugin(), &arguments));
         let child = || fs::read_to_string(user.path("child")).unwrap();
         eventually(|| child().ends_with('\n'), true);

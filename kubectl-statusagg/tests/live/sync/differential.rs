@@ -46,7 +46,7 @@ fn the_defaults_are_the_servers() {
                 continue;
             };
             count += 1;
-            wrong.extend(differs(&edited, &other).map(|it| format!("{edit}: {it}")));
+            wrong.extend(differs(&edited, &other).map(|it| format!("{edit}: {}", it.in_full())));
             let is_change = substance(&stored) != substance(&other);
             let found = [differs(&manifest, &other), differs(&edited, &stored)];
             if found.iter().any(|it| it.is_some() != is_change) {

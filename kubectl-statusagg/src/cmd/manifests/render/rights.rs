@@ -6,13 +6,14 @@ use std::collections::BTreeSet;
 
 use super::instance::Instance;
 use crate::{
-    api::{GATEWAY_API, Key, Resource},
+    api::{GATEWAY_API, Key, Resource, resource::usual_plural},
     client::Query,
     fleet::{
         discovery::Target,
         members::{Request, clusterset::ClusterSet},
     },
     rules::Shape,
+    status::health::causes::Beside,
 };
 
 /// One verb on one resource.
@@ -69,17 +70,22 @@ impl Rights {
         rights
     }
 
-    /// Adds what `describe` reads beside the copies that are not healthy.
-    pub fn read_causes(&mut self, targets: &[Target]) {
+    /// Adds what is read beside the copies that are not healthy: for verdicts, or `all` for `describe`.
+    /// A pod's spec may hold secrets in its environment, so no other kind gets the right.
+    pub fn read_causes(&mut self, targets: &[Target], all: bool) {
         for target in targets {
-            for query in target.member_queries() {
-                self.add(&["list"], "", "events", &events_of(target, &query));
-                if may_have_pods(target) {
+            let verbs: &[_] = if Beside::of(&target.kind, false).is_empty() {
+                &["list"]
+            } else {
+                &["list", "watch"]
+            };
+            for (group, kind, _) in Beside::of(&target.kind, all).iter().map(|it| it.list()) {
+                for query in target.member_queries() {
                     self.add(
-                        &["list"],
-                        "",
-                        "pods",
-                        &Query::in_namespace(&query.namespace),
+                        verbs,
+                        group,
+                        &usual_plural(kind),
+                        &events_of(target, &query),
                     );
                 }
             }
@@ -196,14 +202,6 @@ fn events_of(target: &Target, query: &Query) -> Query {
         true => Query::in_namespace(&query.namespace),
         false => Query::in_namespace(Key::default().event_namespace()),
     }
-}
-
-/// A pod's spec may hold secrets in its environment, so the right is not given without need.
-fn may_have_pods(target: &Target) -> bool {
-    let spec = target.kind.schema.spec.as_ref();
-    let has = |field| spec.is_some_and(|spec| spec.properties.contains_key(field));
-    ["apps", "batch"].contains(&target.group_kind().group.as_str())
-        || (has("template") && has("selector"))
 }
 
 fn named(namespace: &str, name: &str) -> Query {

@@ -1,5 +1,6 @@
 //! `wait`: what is still waited for, kept current as the fleet changes.
 
+mod patience;
 mod summary;
 
 use std::{
@@ -7,11 +8,12 @@ use std::{
     sync::Arc,
 };
 
+use self::patience::Patience;
 pub use self::summary::result;
 use crate::{
-    api::{Object, ObjectId},
+    api::{Object, ObjectId, Timestamp},
     fleet::{Fleet, cache::FleetCache},
-    status::{Blocker, Goal, ObjectCopies},
+    status::{Assessment, Blocker, Goal, ObjectCopies, Verdict},
 };
 
 /// A blocker, with the object that it is about if there is one.
@@ -19,7 +21,8 @@ pub type Unmet = (Option<ObjectId>, Blocker);
 
 pub struct Waiting {
     pub cache: FleetCache,
-    goal: Goal,
+    goals: Vec<Goal>,
+    patience: Patience,
     objects: BTreeMap<ObjectId, Awaited>,
     /// The members that have been expected to hold some object.
     expected: BTreeSet<Arc<str>>,
@@ -31,7 +34,7 @@ pub struct Waiting {
 #[derive(Default)]
 struct Awaited {
     blockers: Vec<Blocker>,
-    /// The members that have yet to meet the goal, each with whether it has had a copy.
+    /// The members that have yet to meet the goal, each with whether it has to show a copy again.
     members: BTreeMap<Arc<str>, bool>,
     /// A controller may replace it with another, or it was being deleted from the start.
     may_go: bool,
@@ -52,13 +55,16 @@ impl Awaited {
 
     fn update(
         &mut self,
-        goal: &Goal,
-        copies: &ObjectCopies,
+        goals: &[Goal],
+        (copies, assessment): (&ObjectCopies, &Assessment),
         fleet: &Fleet,
         expected: &mut BTreeSet<Arc<str>>,
     ) {
-        let assessment = fleet.assess(copies);
-        self.blockers = goal.blockers(&assessment);
+        self.blockers.clear();
+        for blocker in goals.iter().flat_map(|goal| goal.blockers(assessment)) {
+            self.blockers
+                .extend((goals.len() == 1 || !self.blockers.contains(&blocker)).then_some(blocker));
+        }
         let short = BTreeSet::from_iter(self.blockers.iter().map(|it| it.member.as_str()));
         for member in assessment
             .members
@@ -67,7 +73,10 @@ impl Awaited {
         {
             expected.insert(member.name.clone());
             if short.contains(&*member.name) {
-                *self.members.entry(member.name.clone()).or_default() |= !member.copies.is_empty();
+                // A hook is deleted once it has succeeded, but also once it has failed.
+                let may_go = copies.is_optional && member.verdict() != Verdict::Failing;
+                *self.members.entry(member.name.clone()).or_default() |=
+                    !member.copies.is_empty() && !may_go;
             } else if assessment.obstacle.is_none() {
                 self.members.remove(&member.name);
             }
@@ -89,10 +98,11 @@ impl Awaited {
 }
 
 impl Waiting {
-    pub fn new(cache: FleetCache, goal: Goal) -> Self {
+    pub fn new(cache: FleetCache, goals: Vec<Goal>) -> Self {
         Self {
             cache,
-            goal,
+            goals,
+            patience: Patience::new(Timestamp::now()),
             objects: BTreeMap::new(),
             expected: BTreeSet::new(),
             has_found_any: false,
@@ -101,35 +111,39 @@ impl Waiting {
 
     /// Judges the objects that have changed since the last call.
     pub fn update(&mut self) {
-        let FleetCache { fleet, store, .. } = &mut self.cache;
-        for (id, copies) in store.take_changed_objects() {
-            match (copies, self.objects.get_mut(&id)) {
-                (Some(copies), _) if self.goal == Goal::Delete => {
+        let is_deletion = self.is_deletion();
+        self.cache.for_each_change(
+            |fleet, id, object| match (object, self.objects.get_mut(&id)) {
+                (Some((copies, _)), _) if is_deletion => {
                     self.has_found_any |= copies.hub.is_some()
                         || copies.members.iter().any(|it| !it.copies.is_empty());
                     self.objects.entry(id).or_default().blockers =
-                        Blocker::of_deletion(&copies, &fleet.settings);
+                        Blocker::of_deletion(copies, &fleet.settings);
                 }
-                (Some(copies), _) => {
+                (Some(new), _) => {
                     let object = self
                         .objects
                         .entry(id)
-                        .or_insert_with(|| Awaited::new(&copies));
-                    object.update(&self.goal, &copies, fleet, &mut self.expected);
+                        .or_insert_with(|| Awaited::new(new.0));
+                    object.update(&self.goals, new, fleet, &mut self.expected);
                 }
                 (None, Some(object)) if !object.may_go && !object.blockers.is_empty() => {
                     object.blockers = vec![Blocker::new("", "is gone, and had not met the goal")];
                 }
                 (None, _) => drop(self.objects.remove(&id)),
-            }
-        }
+            },
+        );
+    }
+
+    pub fn is_deletion(&self) -> bool {
+        self.goals == [Goal::Delete]
     }
 
     /// How many members the goal is asked of.
     pub fn expected(&self) -> usize {
-        match self.goal {
-            Goal::Delete => self.cache.fleet.members.len(),
-            _ => self.expected.len(),
+        match self.is_deletion() {
+            true => self.cache.fleet.members.len(),
+            false => self.expected.len(),
         }
     }
 
@@ -140,7 +154,7 @@ impl Waiting {
     }
 
     /// Each thing that is being waited for.
-    pub fn unmet(&self) -> Vec<Unmet> {
+    pub fn unmet(&mut self) -> Vec<Unmet> {
         let FleetCache { fleet, store, .. } = &self.cache;
         let general = |why: &str| (None, Blocker::new("", why));
         if store.hub_error().is_some() {
@@ -168,7 +182,7 @@ impl Waiting {
                     .map(|it| (Some(id.clone()), it.clone())),
             );
         }
-        if self.goal == Goal::Delete {
+        if self.is_deletion() {
             // With no object in sight, a silent member may still have one.
             let silent = store.inventories().filter(|_| unmet.is_empty()).map(|it| {
                 Blocker::of_silence(
@@ -191,6 +205,10 @@ impl Waiting {
             )));
         } else if unmet.is_empty() && self.objects.is_empty() {
             unmet.push(general("any object: none is selected"));
+        }
+        if fleet.is_live() && self.objects.len() > 1 {
+            self.patience
+                .hold_off(&mut unmet, &fleet.settings.grace, Timestamp::now());
         }
         // Only the first lines are shown, and a failure is what the reader is looking for.
         unmet.sort_by_key(|(_, it)| (!it.is_failing, !it.member.is_empty()));

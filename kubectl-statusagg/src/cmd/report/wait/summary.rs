@@ -2,16 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::{Unmet, Waiting};
 use crate::{
-    api::{ObjectId, text},
+    api::{Key, ObjectId, text},
     cmd::report,
-    printers::Item,
-    status::{Blocker, Ending, Goal},
+    printers::{Item, names},
+    rules::Fault,
+    status::{Blocker, Ending, health::causes::Trouble},
     terminal,
 };
+
+/// Of the causes, this many get their container's log.
+const MOST_LOGS: usize = 5;
 
 /// More than this many lines would push the first ones off the screen.
 const MOST_LINES: usize = 20;
@@ -35,11 +40,11 @@ impl Waiting {
     }
 
     /// Says on stderr what the user left out, and who fell short.
-    pub fn explain(&self, ending: Ending, unmet: &[Unmet]) {
+    pub async fn explain(&self, ending: Ending, unmet: &[Unmet], log_lines: Option<u16>) {
         report::say_left_out(&self.cache.fleet);
-        match self.goal {
-            Goal::Delete => self.say_if_none_was_found(),
-            _ => self.say_switched_off(),
+        match self.is_deletion() {
+            true => self.say_if_none_was_found(),
+            false => self.say_switched_off(),
         }
         match ending {
             Ending::Met if unmet.is_empty() => return,
@@ -60,11 +65,57 @@ impl Waiting {
                 terminal::error("files do not change, so there is no use in waiting for:")
             }
         }
-        for unmet in unmet.iter().take(MOST_LINES) {
-            terminal::note(format_args!("  {}", self.line(unmet)));
+        let mut causes: IndexMap<_, Vec<&Blocker>> = IndexMap::new();
+        for (object, blocker) in unmet {
+            causes
+                .entry((object, &blocker.why))
+                .or_default()
+                .push(blocker);
         }
-        if unmet.len() > MOST_LINES {
-            terminal::note(format_args!("  and {} more", unmet.len() - MOST_LINES));
+        for (index, ((object, _), blockers)) in causes.iter().enumerate().take(MOST_LINES) {
+            let mut members = Vec::from_iter(blockers.iter().map(|it| it.member.as_str()));
+            members.sort_by(|a, b| names::order(a, b));
+            let shared = Blocker::new(&names::list(&members, 8), &blockers[0].why);
+            terminal::note(format_args!(
+                "  {}",
+                self.line(&((*object).clone(), shared))
+            ));
+            if let Some(lines) = log_lines.filter(|_| index < MOST_LOGS) {
+                self.print_log(blockers[0], lines).await;
+            }
+        }
+        if causes.len() > MOST_LINES {
+            terminal::note(format_args!("  and {} more", causes.len() - MOST_LINES));
+        }
+    }
+
+    /// A container that never started has none.
+    async fn print_log(&self, Blocker { member, pod, .. }: &Blocker, lines: u16) {
+        let has_run = |(_, it): &&(_, Trouble)| {
+            matches!(it.sign.fault, Some(Fault::Crash)) || it.sign.reason == "ProbeFailed"
+        };
+        let Some(((namespace, pod), cluster)) = pod
+            .as_ref()
+            .filter(has_run)
+            .zip(self.cache.fleet.client(member))
+        else {
+            return;
+        };
+        let (key, container) = (Key::new(namespace, &pod.name), &pod.sign.container);
+        match cluster
+            .log(&key, container, pod.sign.is_restarting, lines)
+            .await
+        {
+            Ok(log) => {
+                terminal::note(format_args!(
+                    "    the log of {container} in pod/{} on {member} ends:",
+                    pod.name
+                ));
+                (log.lines()).for_each(|line| {
+                    terminal::note(format_args!("    | {}", text::shorten(line, 1024)))
+                });
+            }
+            Err(error) => terminal::warn(error),
         }
     }
 
@@ -129,7 +180,7 @@ impl Waiting {
 
     /// The result, with the items of `get -o json`.
     pub fn to_json(&self, ending: Ending, unmet: &[Unmet]) -> Value {
-        let ids = self.objects.keys().filter(|_| self.goal != Goal::Delete);
+        let ids = self.objects.keys().filter(|_| !self.is_deletion());
         let objects = ids.filter_map(|id| self.cache.store.object(id));
         result(
             ending,

@@ -13,7 +13,7 @@ use crate::{
     client::Query,
     fleet::{
         Origin,
-        discovery::{Scope, Target},
+        discovery::{LeftOut, Scope, Target},
     },
     status::{CopyChange, Inventory, Reach},
 };
@@ -29,6 +29,7 @@ pub struct KindStore {
     pub finds_objects: bool,
     /// An object stays selected when it is gone, as its deletion is being waited for.
     keeps_objects: bool,
+    pub excluded: LeftOut,
     /// Whether the members are asked for this kind.
     pub is_followed: bool,
     /// Its objects have no result until these have been heard.
@@ -62,6 +63,7 @@ impl KindStore {
             finds_objects: matches!(origin, Origin::Members)
                 || (keeps_objects && matches!(origin, Origin::Hub)),
             keeps_objects,
+            excluded: LeftOut::new(),
             is_followed: false,
             awaited: BTreeSet::new(),
             unlabeled: BTreeMap::new(),
@@ -188,6 +190,7 @@ impl KindStore {
 
     /// Puts a hub object where it belongs in the inventory, in place of what was known of it.
     fn keep(&mut self, object: Object) {
+        self.note_if_excluded(object.name());
         let (
             key,
             Inventory {
@@ -214,7 +217,13 @@ impl KindStore {
         }
     }
 
+    pub(super) fn note_if_excluded(&mut self, name: &str) {
+        let by = self.scope.excluded.get(name).cloned();
+        (self.excluded).extend(by.map(|by| (by, format!("{}/{name}", self.resource.kind))));
+    }
+
     pub(super) fn add_object_of(&mut self, copy: &Object) {
+        self.note_if_excluded(copy.name());
         let key = self
             .target
             .matcher
@@ -247,7 +256,9 @@ impl KindStore {
     }
 
     fn remove_from_hub(&mut self, key: &Key) {
-        if self.inventory.objects.remove(key).is_some() && self.keeps_objects {
+        if self.inventory.objects.remove(key).is_some()
+            && (self.keeps_objects || self.scope.optional.contains_key(key))
+        {
             self.inventory.objects.insert(key.clone(), None);
         }
         self.inventory.unselected.remove(key);
@@ -338,7 +349,10 @@ impl KindStore {
                     .cloned(),
             );
         }
-        let keeps_all = keeps_all || self.finds_objects || self.target.matcher.is_indirect();
+        let keeps_all = keeps_all
+            || self.finds_objects
+            || self.target.matcher.is_indirect()
+            || !self.scope.optional.is_empty();
         for copy in listed.into_iter().map(|copy| copy.unpack()) {
             let key = copy.key();
             if keeps_all || self.inventory.objects.contains_key(&key) {

@@ -9,7 +9,7 @@ use super::WatchEvent;
 use crate::{
     api::{GroupKind, Key, Resource},
     client::{self, Query},
-    status::Reach,
+    status::{Reach, health::causes::Beside},
 };
 
 /// No number is used twice, so an event from a list that was closed is known as such.
@@ -28,6 +28,8 @@ pub enum Subject {
     Unlabeled(Arc<str>),
     /// The Gateways that routes may name, on a member or with `None` on the hub.
     Gateways(Option<Arc<str>>),
+    /// What is beside the copies that are not healthy, on a member or on the one cluster.
+    Causes(Option<Arc<str>>, Beside),
 }
 
 impl Subject {
@@ -36,7 +38,7 @@ impl Subject {
         match self {
             Self::Hub | Self::Placements => None,
             Self::Copies(member) | Self::Unlabeled(member) => Some(member),
-            Self::Gateways(cluster) => cluster.as_ref(),
+            Self::Gateways(cluster) | Self::Causes(cluster, _) => cluster.as_ref(),
         }
     }
 }
@@ -59,7 +61,8 @@ impl List {
 
     /// Whether it reads a selected kind's objects or their copies.
     pub fn is_of(&self, kind: &GroupKind) -> bool {
-        self.resource.kind == *kind && !matches!(self.subject, Subject::Gateways(_))
+        self.resource.kind == *kind
+            && !matches!(self.subject, Subject::Gateways(_) | Subject::Causes(..))
     }
 }
 

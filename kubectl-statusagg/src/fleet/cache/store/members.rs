@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::{List, ListId, Store, Subject, kind::KindStore, lists::Lists};
 use crate::{
-    fleet::members::{Member, MemberEvent, Source, dumps::Stores},
+    api::Packed,
+    fleet::members::{Member, MemberEvent, Source, dumps::Contents},
     status::{MemberStore, Reach},
 };
 
@@ -52,8 +53,13 @@ impl Store {
     }
 
     /// Gives the members that are files their copies.
-    pub fn load(&mut self, dumps: Vec<Stores>) {
-        for (name, store) in dumps.into_iter().flatten() {
+    pub fn load(&mut self, dumps: Vec<Contents>) {
+        for dump in &dumps {
+            let objects = dump.beside.iter().map(Packed::unpack);
+            self.followed
+                .load(Some(dump.member.clone()), objects, dump.saved_at);
+        }
+        for (name, store) in dumps.into_iter().flat_map(|it| it.stores) {
             if let Some(kind) = self.kinds.get_mut(&name) {
                 if kind.finds_objects {
                     store.copies().for_each(|copy| kind.add_object_of(&copy));
@@ -104,6 +110,7 @@ impl Store {
     }
 
     fn stop_member(&mut self, name: &Arc<str>) {
+        self.stop_causes(Some(name));
         self.stop(Some(name), |_| true);
         self.gateways.forget(name);
         self.kinds

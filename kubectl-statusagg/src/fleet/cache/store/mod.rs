@@ -1,6 +1,7 @@
 //! What is known of the fleet. It is pure: events go in, and out come the objects that may have a
 //! new result, and commands that say which lists to read.
 
+mod causes;
 mod expired;
 mod gateways;
 mod kind;
@@ -17,7 +18,7 @@ use std::{collections::BTreeMap, rc::Rc, sync::Arc};
 use indexmap::IndexMap;
 
 pub use self::lists::{Command, List, ListId, Reading, Subject};
-use self::{gateways::Gateways, kind::KindStore, lists::Lists};
+use self::{causes::Followed, gateways::Gateways, kind::KindStore, lists::Lists};
 use crate::{
     api::{GroupKind, Object, ObjectId, Packed, Resource},
     client::{self, Query},
@@ -26,7 +27,7 @@ use crate::{
         manifests::Manifests,
         members::{Member, Placements},
     },
-    status::{CopyChange, ObjectCopies},
+    status::CopyChange,
 };
 
 /// What a list has to tell.
@@ -75,6 +76,7 @@ pub struct Store {
     lists: Lists,
     placements: Option<Placements>,
     gateways: Gateways,
+    followed: Followed,
     /// Objects of kinds that are no longer selected.
     dropped: Vec<ObjectId>,
     copy_changes: Vec<CopyChange>,
@@ -97,6 +99,7 @@ impl Store {
             lists: Lists::default(),
             placements,
             gateways: Gateways::default(),
+            followed: Followed::default(),
             dropped: Vec::new(),
             copy_changes: Vec::new(),
         }
@@ -116,6 +119,7 @@ impl Store {
         };
         match list.subject {
             Subject::Gateways(_) => return self.apply_gateways(id, &list, event),
+            Subject::Causes(_, beside) => return self.apply_causes(id, &list, beside, event),
             Subject::Hub => self.follow_parents(&list, &event),
             Subject::Copies(_) if !matches!(*self.origin, Origin::Hub) => {
                 self.follow_parents(&list, &event)
@@ -137,7 +141,7 @@ impl Store {
         };
         match (&subject, self.kinds.get_mut(&resource.kind)) {
             (Subject::Placements, _) => self.apply_placements(&resource, &query, event),
-            (_, None) | (Subject::Gateways(_), _) => {}
+            (_, None) | (Subject::Gateways(_) | Subject::Causes(..), _) => {}
             (Subject::Hub, Some(kind)) => kind.apply_to_hub(&query, event),
             (Subject::Unlabeled(member), Some(kind)) => kind.apply_look_up(member, event),
             (Subject::Copies(member), Some(kind)) => {
@@ -220,6 +224,7 @@ impl Store {
     /// Periodic resync: looks up unlabeled copies, and reruns scripts that read the clock.
     pub fn tick(&mut self) {
         self.look_for_unlabeled(true);
+        self.stop_causes(None);
         self.kinds
             .values_mut()
             .for_each(|kind| kind.has_all_changed |= kind.target.kind.is_timed());
@@ -266,17 +271,6 @@ impl Store {
             }));
         }
         changed
-    }
-
-    /// As [`Self::take_changed`], each with its copies or, if it is gone, with `None`. One on which a
-    /// member has yet to be heard is left for later.
-    pub fn take_changed_objects(
-        &mut self,
-    ) -> impl Iterator<Item = (ObjectId, Option<ObjectCopies>)> {
-        let (changed, store) = (self.take_changed(), &*self);
-        let objects = changed.into_iter().map(|(id, _)| (store.object(&id), id));
-        let known = objects.filter(|(object, id)| object.is_some() || !store.contains(id));
-        known.map(|(object, id)| (id, object))
     }
 
     /// With [`Purpose::Events`], what has happened to copies since each list was first read.

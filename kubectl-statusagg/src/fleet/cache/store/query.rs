@@ -7,7 +7,7 @@ use crate::{
     api::{GroupKind, Object, ObjectId},
     client,
     fleet::{
-        discovery::Target,
+        discovery::{Exclusion, Target},
         members::{Member, Source},
     },
     status::{Inventory, ObjectCopies},
@@ -31,6 +31,11 @@ impl Store {
     /// The members that are being waited for.
     pub fn unheard(&self) -> impl Iterator<Item = &Arc<str>> {
         self.lists.unheard()
+    }
+
+    /// The objects that have been passed over by their names.
+    pub fn excluded(&self) -> impl Iterator<Item = &(Exclusion, String)> {
+        self.kinds.values().flat_map(|kind| &kind.excluded)
     }
 
     pub fn unread_lists(&self) -> impl Iterator<Item = &String> {
@@ -104,7 +109,13 @@ impl Store {
                 key: key.clone(),
             })
         });
-        named.filter(|id| !self.contains(id))
+        named.filter(|id| {
+            !self.contains(id)
+                && !self.kinds[&id.kind]
+                    .scope
+                    .excluded
+                    .contains_key(&id.key.name)
+        })
     }
 
     /// An object with its copies, unless it is gone or a member has yet to be heard on it. In that
@@ -119,8 +130,13 @@ impl Store {
 
     /// One kind's objects, for one pass over them.
     pub fn objects_of(&self, inventory: &Inventory) -> impl Iterator<Item = ObjectCopies> {
-        (inventory.objects.keys())
-            .filter_map(|key| Some(self.completed(inventory.object(key, false)?)))
+        (inventory.objects.keys()).filter_map(|key| {
+            Some(
+                self.completed(
+                    inventory.object(key, self.has_causes(&inventory.kind.resource.kind))?,
+                ),
+            )
+        })
     }
 
     /// Every object, for one pass over them.
@@ -153,6 +169,7 @@ impl Store {
     /// Adds what is known of an object from beyond its own kind's lists.
     fn completed(&self, mut object: ObjectCopies) -> ObjectCopies {
         let Target { scope, matcher, .. } = &self.kinds[&object.kind.resource.kind].target;
+        object.is_optional = scope.optional.contains_key(&object.key);
         object.is_named = scope.keys.contains(&object.key);
         object.unread_lists.extend(self.unread_lists().cloned());
         // A copy that is matched by owner or label may be in another namespace than its object.
@@ -164,6 +181,7 @@ impl Store {
         }
         self.manifests.add_to(&mut object);
         self.gateways.mark_missing(&mut object);
+        self.add_causes(&mut object);
         object
     }
 }

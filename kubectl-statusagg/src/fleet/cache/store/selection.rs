@@ -77,6 +77,9 @@ impl Store {
                 kind.add(object.key());
             }
         }
+        if kind.scope.selector.selects_all() {
+            (kind.scope.optional.clone().into_keys()).for_each(|key| kind.add(key));
+        }
         if self.purpose == Purpose::Deletion && kind.scope.selector.selects_all() {
             (kind.scope.keys.clone().into_iter()).for_each(|key| kind.add(key));
         }

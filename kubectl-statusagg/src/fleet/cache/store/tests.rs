@@ -87,6 +87,7 @@ impl Harness {
             Subject::Copies(member) => member.to_string(),
             Subject::Unlabeled(member) => format!("{member} by name"),
             Subject::Gateways(member) => format!("{} gateways", member.as_deref().unwrap_or("hub")),
+            Subject::Causes(member, beside) => format!("{} {beside:?}", member.as_deref().unwrap()),
             Subject::Hub | Subject::Placements => "hub".to_owned(),
         };
         let commands = self.store.take_commands().into_iter();

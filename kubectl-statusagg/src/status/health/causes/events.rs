@@ -1,13 +1,11 @@
-//! The latest Warning events about an object.
+//! One Event, as far as it tells of a cause.
 
-use std::{cmp::Reverse, collections::BTreeSet, fmt};
+use std::fmt;
 
 use serde::Serialize;
 
 use super::LONGEST_MESSAGE;
 use crate::api::{Object, Timestamp, json, text};
-
-const MOST_WARNINGS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -19,46 +17,34 @@ pub struct Warning {
     pub count: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_seen: Option<Timestamp>,
+    #[serde(skip)]
+    pub(super) first_seen: Option<Timestamp>,
+    /// An earlier object of the same name leaves its Events behind.
+    #[serde(skip)]
+    pub(super) uid: String,
 }
 
-/// The newest of the Warning `events` that name `object`, each text once.
-pub fn latest_warnings(object: &Object, events: &[Object]) -> Vec<Warning> {
-    // An earlier object of the same name leaves its events behind.
-    let is_about_it = |event: &&Object| {
-        json::present(&event.field("involvedObject")["uid"])
-            .is_none_or(|uid| *uid == object.metadata()["uid"])
-    };
-    let about = format!(
-        "{}/{}",
-        object.group_kind().kind.to_lowercase(),
-        object.name()
-    );
-    let events = events.iter().filter(is_about_it);
-    let mut warnings: Vec<Warning> = events.map(|event| read(&about, event)).collect();
-    warnings.sort_by_key(|warning| Reverse(warning.last_seen));
-    let mut seen = BTreeSet::new();
-    warnings.retain(|it| seen.insert((it.reason.clone(), it.message.clone())));
-    warnings.truncate(MOST_WARNINGS);
-    warnings
-}
-
-/// A repeated event has a `series` if it was made through events.k8s.io, and else a `count`.
-fn read(about: &str, event: &Object) -> Warning {
-    let series = event.field("series");
-    let times = [
-        &series["lastObservedTime"],
-        event.field("lastTimestamp"),
-        event.field("eventTime"),
-        &event.metadata()["creationTimestamp"],
-    ];
-    let words = |name| text::shorten(json::text(event.field(name)).trim(), LONGEST_MESSAGE).into();
-    let count = series["count"].as_i64().or(event.field("count").as_i64());
-    Warning {
-        object: about.to_owned(),
-        reason: words("reason"),
-        message: words("message"),
-        count: count.unwrap_or(1),
-        last_seen: times.iter().find_map(|time| time.as_str()?.parse().ok()),
+impl Warning {
+    /// A repeated Event has a `series` if it was made through events.k8s.io, and else a `count`.
+    pub(super) fn read(event: &Object) -> Self {
+        let (series, about) = (event.field("series"), event.field("involvedObject"));
+        let first = [
+            event.field("firstTimestamp"),
+            event.field("eventTime"),
+            &event.metadata()["creationTimestamp"],
+        ];
+        let last = [&series["lastObservedTime"], event.field("lastTimestamp")];
+        let words =
+            |name| text::shorten(json::text(event.field(name)).trim(), LONGEST_MESSAGE).into();
+        Self {
+            object: super::surroundings::name_of(about),
+            reason: words("reason"),
+            message: words("message"),
+            count: (series["count"].as_i64().or(event.field("count").as_i64())).unwrap_or(1),
+            last_seen: last.into_iter().chain(first).find_map(json::time),
+            first_seen: first.into_iter().find_map(json::time),
+            uid: json::text(&about["uid"]).to_owned(),
+        }
     }
 }
 

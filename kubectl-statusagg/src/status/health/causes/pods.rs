@@ -1,175 +1,269 @@
-//! Which pods are a workload's, and what is wrong with the worst of them.
+//! What is wrong with a pod, and since when.
 
 use std::fmt;
 
+use k8s_openapi::jiff::SignedDuration;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::LONGEST_MESSAGE;
-use crate::api::{Condition, Object, Selector, Truth, json, text};
+use super::{LONGEST_MESSAGE, Warning};
+use crate::{
+    api::{Timestamp, json, text},
+    rules::Fault,
+};
 
-/// The Job controller puts it on every pod.
-const JOB_LABEL: &str = "job-name";
+/// The kubelet forgets a container's crashes once it has run for this long.
+const STABLE_RUN: SignedDuration = SignedDuration::from_mins(10);
 
+/// The worst of a workload's pods.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct PodTrouble {
+pub struct Trouble {
     pub name: String,
-    /// Such as `ImagePullBackOff`.
-    pub reason: String,
-    pub message: String,
+    #[serde(flatten)]
+    pub sign: Sign,
     /// How many of the workload's pods have this reason, and how many it has.
     pub pods_with_reason: usize,
     pub pods: usize,
+    /// It is of the present revision, and says more than that it is starting.
+    #[serde(skip)]
+    pub decides: bool,
+}
+
+/// What one pod's status says is wrong.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Sign {
+    /// Such as `ImagePullBackOff`.
+    pub reason: String,
+    pub message: String,
+    /// The message without what changes from pod to pod and from try to try.
+    #[serde(skip)]
+    pub cause: String,
+    #[serde(skip)]
+    pub container: String,
+    #[serde(skip)]
+    pub fault: Option<Fault>,
+    #[serde(skip)]
+    pub since: Option<Timestamp>,
+    #[serde(skip)]
+    pub last_crash: Option<Timestamp>,
+    /// The log that tells of the crash is the previous run's.
+    #[serde(skip)]
+    pub is_restarting: bool,
+    #[serde(skip)]
+    pub(super) severity: Severity,
 }
 
 /// Least telling first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Severity {
-    Starting,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Severity {
     /// An evicted pod stays long after it has been replaced.
     Evicted,
-    NotReady,
+    #[default]
+    Starting,
+    Warned,
     Unschedulable,
-    Exited,
+    Crashing,
     CannotStart,
 }
 
-struct Sign<'a> {
-    severity: Severity,
-    reason: &'a str,
-    message: String,
-}
-
-/// The labels of a workload's pods; `None` for an object that makes none.
-pub fn pod_selector(workload: &Object) -> Option<Selector> {
-    if workload.group_kind().is("batch", "CronJob") {
-        return JOB_LABEL.parse().ok();
-    }
-    json::present(&workload.spec()["template"])?;
-    let selector = Selector::read(&workload.spec()["selector"]).ok();
-    selector.filter(|selector| !selector.selects_all())
-}
-
-/// The worst of those `pods` that are the workload's, and of equals the newest. A Pod is its own workload.
-pub fn worst_pod<'a>(workload: &Object, pods: &'a [Object]) -> Option<(&'a Object, PodTrouble)> {
-    let is_counted =
-        |pod: &&Object| *pod == workload || (belongs(pod, workload) && !pod.is_terminating());
-    let pods: Vec<&Object> = pods.iter().filter(is_counted).collect();
-    let signs: Vec<(&Object, Sign<'_>)> = (pods.iter().copied())
-        .filter_map(|pod| Some((pod, sign(pod.status())?)))
-        .collect();
-    let (pod, worst) = signs.iter().max_by_key(|(pod, sign)| {
-        (
-            sign.severity,
-            json::text(&pod.metadata()["creationTimestamp"]),
-        )
-    })?;
-    let trouble = PodTrouble {
-        name: pod.name().to_owned(),
-        reason: text::shorten(worst.reason, LONGEST_MESSAGE).into(),
-        message: text::shorten(&worst.message, LONGEST_MESSAGE).into(),
-        pods_with_reason: (signs.iter().filter(|(_, it)| it.reason == worst.reason)).count(),
-        pods: pods.len(),
-    };
-    Some((*pod, trouble))
-}
-
-/// Selectors may overlap, as a canary's does. A Deployment's ReplicaSets and a CronJob's Jobs have
-/// its name and one more word, and a pod with no controller is adopted by whoever selects it.
-fn belongs(pod: &Object, workload: &Object) -> bool {
-    let mut owners = json::items(&pod.metadata()["ownerReferences"]).iter();
-    let Some(owner) = owners.find(|owner| owner["controller"] == true) else {
-        return !workload.group_kind().is("batch", "CronJob");
-    };
-    let name = json::text(&owner["name"]);
-    match owner["kind"] == workload.group_kind().kind {
-        true => name == workload.name(),
-        false => (name.rsplit_once('-')).is_some_and(|(stem, _)| stem == workload.name()),
-    }
-}
-
-/// The worst that a pod's status says; `None` if it is ready or has succeeded.
-fn sign(status: &Value) -> Option<Sign<'_>> {
-    let conditions = Condition::all_in(status);
-    let is_ready = (conditions.iter()).any(|it| it.type_ == "Ready" && it.status == Truth::True);
-    if is_ready || status["phase"] == "Succeeded" {
-        return None;
-    }
-    if let Some(reason) = status["reason"].as_str() {
-        return Some(Sign::new(Severity::Evicted, reason, status));
-    }
-    let unscheduled = (json::items(&status["conditions"]).iter())
-        .find(|it| it["type"] == "PodScheduled" && it["status"] == "False")
-        .map(|it| Sign::new(Severity::Unschedulable, reason_or(it, "Unschedulable"), it));
-    let containers = ["containerStatuses", "initContainerStatuses"].into_iter();
-    let containers = containers.flat_map(|list| json::items(&status[list]));
-    let worst =
-        (containers.filter_map(container_sign).chain(unscheduled)).max_by_key(|it| it.severity);
-    Some(worst.unwrap_or_else(|| match json::text(&status["phase"]) {
-        "Running" => Sign::new(Severity::NotReady, "NotReady", status),
-        "Failed" => Sign::new(Severity::Exited, "Failed", status),
-        _ => Sign::new(Severity::Starting, "Pending", status),
-    }))
-}
-
-fn container_sign(container: &Value) -> Option<Sign<'_>> {
-    let (waiting, ended) = (
-        &container["state"]["waiting"],
-        &container["state"]["terminated"],
-    );
-    let mut sign = match reason_or(waiting, "Waiting") {
-        _ if container["ready"] == true || ended["exitCode"] == 0 => return None,
-        _ if ended.is_object() => Sign::new(Severity::Exited, reason_or(ended, "Error"), ended),
-        _ if waiting.is_null() => Sign::new(Severity::NotReady, "NotReady", waiting),
-        reason @ ("ContainerCreating" | "PodInitializing" | "Waiting") => {
-            Sign::new(Severity::Starting, reason, waiting)
-        }
-        reason => Sign::new(Severity::CannotStart, reason, waiting),
-    };
-
-    let mut words = format!("container {}", json::text(&container["name"]));
-    let last = &container["lastState"]["terminated"];
-    if let Some(code) = ended["exitCode"].as_i64() {
-        words += &format!(" ended with exit code {code}");
-    } else if let Some(code) = last["exitCode"].as_i64() {
-        words += &format!(
-            " last ended with {}, exit code {code}",
-            reason_or(last, "Error")
-        );
-    }
-    if let Some(restarts @ 1..) = container["restartCount"].as_i64() {
-        words += &format!(", restart count {restarts}");
-    }
-    sign.message = match sign.message.as_str() {
-        "" => words,
-        message => format!("{words}: {message}"),
-    };
-    Some(sign)
-}
-
-fn reason_or<'a>(holder: &'a Value, otherwise: &'a str) -> &'a str {
-    holder["reason"].as_str().unwrap_or(otherwise)
-}
-
-impl<'a> Sign<'a> {
-    fn new(severity: Severity, reason: &'a str, holder: &Value) -> Self {
+impl Sign {
+    fn new(severity: Severity, reason: &str, cause: &str) -> Self {
+        let [reason, cause] =
+            [reason, cause].map(|it| text::shorten(it.trim(), LONGEST_MESSAGE).into_owned());
         Self {
-            severity,
             reason,
-            message: json::text(&holder["message"]).trim().to_owned(),
+            message: cause.clone(),
+            cause,
+            severity,
+            ..Self::default()
         }
+    }
+
+    fn timed(self, fault: Fault, since: Option<Timestamp>) -> Self {
+        Self {
+            fault: Some(fault),
+            since,
+            ..self
+        }
+    }
+
+    /// The worst that a pod's status says; `None` if it is ready or has succeeded.
+    pub(super) fn of_pod(status: &Value) -> Option<Self> {
+        let condition = |type_: &str| {
+            let mut all = json::items(&status["conditions"]).iter();
+            all.find(|it| it["type"] == type_).unwrap_or(&Value::Null)
+        };
+        let changed = |type_: &str| json::time(&condition(type_)["lastTransitionTime"]);
+        if condition("Ready")["status"] == "True" || status["phase"] == "Succeeded" {
+            return None;
+        }
+        if let Some(reason) = status["reason"].as_str() {
+            return Some(Self::new(
+                Severity::Evicted,
+                reason,
+                json::text(&status["message"]),
+            ));
+        }
+        let scheduled = condition("PodScheduled");
+        if scheduled["reason"] == "Unschedulable" {
+            let sign = Self::new(
+                Severity::Unschedulable,
+                "Unschedulable",
+                json::text(&scheduled["message"]),
+            );
+            return Some(sign.timed(Fault::Node, changed("PodScheduled")));
+        }
+        let started = [
+            changed("Initialized"),
+            changed("Ready"),
+            json::time(&status["startTime"]),
+        ];
+        let containers = ["containerStatuses", "initContainerStatuses"].into_iter();
+        let containers = containers.flat_map(|list| json::items(&status[list]));
+        let signs =
+            containers.filter_map(|it| Self::of_container(it, started.into_iter().flatten().max()));
+        Some(signs.max_by_key(|it| it.severity).unwrap_or_else(|| {
+            let reason = if status["phase"] == "Running" {
+                "NotReady"
+            } else {
+                json::text(&status["phase"])
+            };
+            Self::new(Severity::Starting, reason, json::text(&status["message"]))
+        }))
+    }
+
+    fn of_container(container: &Value, since: Option<Timestamp>) -> Option<Self> {
+        let (name, state) = (json::text(&container["name"]), &container["state"]);
+        if container["ready"] == true {
+            return None;
+        }
+        let restarts = container["restartCount"].as_i64().unwrap_or_default();
+        let run =
+            json::present(&state["terminated"]).unwrap_or(&container["lastState"]["terminated"]);
+        let (began, ended) = (
+            json::time(&run["startedAt"]),
+            json::time(&run["finishedAt"]),
+        );
+        let length = began
+            .zip(ended)
+            .map_or(SignedDuration::ZERO, |(began, ended)| {
+                ended.duration_since(began)
+            });
+        let keeps_crashing = restarts >= 3 && length < STABLE_RUN && run["exitCode"] != 0;
+        let in_words = |severity, reason| {
+            let words = format!(
+                "container {name}: {}",
+                json::text(&state["waiting"]["message"])
+            );
+            Self {
+                since,
+                ..Self::new(severity, reason, words.trim_end_matches([':', ' ']))
+            }
+        };
+        let sign = match state["waiting"]["reason"].as_str() {
+            // The kubelet goes back and forth between the first two.
+            Some("ErrImagePull" | "ImagePullBackOff") => {
+                in_words(Severity::CannotStart, "ImagePullBackOff").timed(Fault::Pull, since)
+            }
+            Some(it @ ("InvalidImageName" | "ErrImageNeverPull" | "ImageInspectError")) => {
+                in_words(Severity::CannotStart, it).timed(Fault::Pull, since)
+            }
+            Some(it @ ("ContainerCreating" | "PodInitializing")) => {
+                in_words(Severity::Starting, it)
+            }
+            Some(it) if it != "CrashLoopBackOff" => {
+                in_words(Severity::CannotStart, it).timed(Fault::Config, since)
+            }
+            None if state["terminated"]["exitCode"] == 0 => return None,
+            None if state["terminated"].is_null() && !keeps_crashing => {
+                in_words(Severity::Starting, "NotReady")
+            }
+            _ => {
+                let reason = match json::text(&run["reason"]) {
+                    "" | "Error" | "Completed" => "CrashLoopBackOff",
+                    reason => reason,
+                };
+                // A termination message may be the end of the log, which can hold secrets.
+                let code = run["exitCode"]
+                    .as_i64()
+                    .map(|code| format!(" with code {code}"));
+                let cause = format!("container {name} exits{}", code.unwrap_or_default());
+                let first =
+                    ended.and_then(|it| it.checked_sub(crashing_for(restarts, length)).ok());
+                Self {
+                    message: format!("{cause}, restart count {restarts}"),
+                    last_crash: ended,
+                    is_restarting: state["terminated"].is_null(),
+                    ..Self::new(Severity::Crashing, reason, &cause)
+                        .timed(Fault::Crash, first.or(since))
+                }
+            }
+        };
+        Some(Self {
+            container: name.to_owned(),
+            ..sign
+        })
+    }
+
+    /// Adds what only the pod's Events tell: why it does not start, and when a pull first failed.
+    pub(super) fn with_events(self, events: &[&Warning]) -> Self {
+        let of = |reason: &'static str| events.iter().filter(move |it| it.reason == reason);
+        if self.fault == Some(Fault::Pull)
+            && let Some(fullest) = of("Failed").max_by_key(|it| it.message.len())
+        {
+            let cause = format!("container {}: {}", self.container, fullest.message);
+            return Self {
+                cause,
+                since: self.since.max(fullest.first_seen),
+                ..self
+            };
+        }
+        let waits_for_probe = self.reason == "NotReady";
+        let mut telling = events
+            .iter()
+            .filter(|it| (it.reason == "Unhealthy") == waits_for_probe);
+        // The scheduler's warnings are over once a pod has containers.
+        let telling =
+            telling.find(|it| it.reason != "FailedScheduling" && it.last_seen >= self.since);
+        let Some(event) = telling.filter(|_| self.severity == Severity::Starting) else {
+            return self;
+        };
+        // Nothing but the message tells a missing Secret from a disk that is slow to attach.
+        let lacks_config = ["secret \"", "configmap \"", "non-existent"]
+            .iter()
+            .any(|it| event.message.contains(it));
+        let (reason, fault) = match &*event.reason {
+            "Unhealthy" => ("ProbeFailed", Fault::Ready),
+            "FailedMount" if lacks_config => ("FailedMount", Fault::Config),
+            reason => (reason, Fault::Ready),
+        };
+        let sign = Self::new(Severity::Warned, reason, &event.message)
+            .timed(fault, self.since.max(event.first_seen));
+        Self {
+            container: self.container,
+            ..sign
+        }
+    }
+}
+
+/// From the first crash to the last, by the kubelet's back-off: none, and then 10 s, doubling.
+fn crashing_for(restarts: i64, run: SignedDuration) -> SignedDuration {
+    let back_offs = (1..restarts.min(8)).map(|failures| (5_i64 << failures).min(300));
+    match run < STABLE_RUN {
+        true => SignedDuration::from_secs(back_offs.sum::<i64>() + run.as_secs() * restarts.min(8)),
+        false => SignedDuration::ZERO,
     }
 }
 
 /// `pod/shop-0: ImagePullBackOff (2 of 3 pods): container app: Back-off pulling image`.
-impl fmt::Display for PodTrouble {
+impl fmt::Display for Trouble {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "pod/{}: {}", self.name, self.reason)?;
+        write!(f, "pod/{}: {}", self.name, self.sign.reason)?;
         if self.pods > 1 {
             write!(f, " ({} of {} pods)", self.pods_with_reason, self.pods)?;
         }
-        match self.message.as_str() {
+        match self.sign.message.as_str() {
             "" => Ok(()),
             message => write!(f, ": {message}"),
         }

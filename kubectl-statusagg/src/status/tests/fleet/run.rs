@@ -9,7 +9,7 @@ use crate::{
     api::{Object, Timestamp},
     status::{
         self, Assessment, FleetObject, Inventory, Matcher, MemberStore, Merged, ObjectCopies,
-        Related, Skip, State, Verdict, init,
+        Related, Skip, State, Verdict, health::causes::Surroundings, init,
     },
 };
 
@@ -28,6 +28,7 @@ impl Fleet {
         let matcher = Matcher {
             by_owner: self.by_owner,
             by_labels: self.rules().label_match(&hub.group_kind()).cloned(),
+            ..Matcher::default()
         };
         let mut inventory = Inventory::new(Arc::new(self.kind()));
         inventory.objects.insert(hub.key(), Some(hub.pack()));
@@ -43,7 +44,11 @@ impl Fleet {
             }
             inventory.members.insert(store.name.clone(), store);
         }
-        inventory.object(&hub.key(), true).unwrap()
+        let mut object = inventory.object(&hub.key(), true).unwrap();
+        for copy in object.members.iter_mut().flat_map(|it| &mut it.copies) {
+            copy.context.causes = Some(Surroundings::default().causes_of(copy).into());
+        }
+        object
     }
 
     fn related(&self) -> Related {

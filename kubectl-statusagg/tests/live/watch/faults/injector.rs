@@ -2,6 +2,7 @@
 //! etcd of its own, and two candidates for the Lease.
 
 use std::{
+    fs,
     process::Command,
     thread::sleep,
     time::{Duration, Instant},
@@ -36,12 +37,15 @@ enum Fault {
     KillStore,
     Rebuild,
     JoinAndLeave,
+    Rename,
+    LoseInventory,
+    SilenceWatches,
     RefuseWrites,
     RestartHub,
     KillLeader,
 }
 
-const FAULTS: [Fault; 11] = {
+const FAULTS: [Fault; 14] = {
     use Fault::*;
     [
         Freeze,
@@ -52,6 +56,9 @@ const FAULTS: [Fault; 11] = {
         KillStore,
         Rebuild,
         JoinAndLeave,
+        Rename,
+        LoseInventory,
+        SilenceWatches,
         RefuseWrites,
         RestartHub,
         KillLeader,
@@ -181,6 +188,44 @@ impl<'a> Injector<'a> {
                 eventually(|| self.calm_route_is_true(), true);
                 self.kubeconfig.remove("edge-5");
             }
+            Fault::Rename => {
+                self.reject_on_own_store("edge-4 failed and was renamed", |kubeconfig| {
+                    kubeconfig.rename("edge-4", "edge-7")
+                });
+                self.kubeconfig.rename("edge-7", "edge-4");
+            }
+            Fault::LoseInventory => {
+                let file = self.kubeconfig.file("kubeconfig");
+                let whole = fs::read(&file).unwrap();
+                fs::write(&file, "contexts: [").unwrap();
+                self.endure("the kubeconfig became unreadable", Duration::ZERO);
+                fs::write(&file, whole).unwrap();
+            }
+            Fault::SilenceWatches => {
+                let apart = Reply::from(self.env.cluster(APART));
+                let silent = FrontEnd::with(move |path, _| {
+                    if path.contains("watch=true") {
+                        *path = path
+                            .replace("/namespaces/", "/namespaces/not-")
+                            .replace("Bookmarks=true", "Bookmarks=false");
+                    }
+                    apart.clone()
+                });
+                self.kubeconfig
+                    .change("edge-4", |access| *access = silent.access(""));
+                let watches = || {
+                    silent
+                        .paths()
+                        .iter()
+                        .filter(|it| it.contains("httproutes") && it.contains("watch=true"))
+                        .count()
+                };
+                eventually(|| watches() >= 2 && self.calm_route_is_true(), true);
+                self.reject_on_own_store("edge-4 failed behind silent watches", |_| {});
+                self.kubeconfig.change("edge-4", |access| {
+                    *access = self.env.cluster(APART).access()
+                });
+            }
             Fault::RefuseWrites => {
                 self.refuse_writes();
                 // The retries back off, each for as long as all before it.
@@ -197,6 +242,20 @@ impl<'a> Injector<'a> {
                 self.black_out(from, ELECTION);
             }
         }
+    }
+
+    /// Has edge-4 reject every route, for longer than a True may stand.
+    fn reject_on_own_store(&mut self, what: &str, meanwhile: impl FnOnce(&mut KubeconfigOverride)) {
+        let env = self.env;
+        let report = |reason| {
+            ROUTES
+                .iter()
+                .for_each(|route| env.report(APART, route, reason))
+        };
+        report("NotAllowed");
+        meanwhile(&mut self.kubeconfig);
+        self.endure(what, LONG);
+        report("Accepted");
     }
 
     /// Until the leader has been refused.
