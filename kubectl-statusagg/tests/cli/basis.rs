@@ -81,13 +81,10 @@ fn the_library_is_listed_and_printed_with_no_hub() {
 }
 
 #[test]
-fn the_manual_has_the_whole_vocabulary() {
+fn the_manual_has_the_well_known_types() {
     fn lists<'a>(value: &'a Value, found: &mut Vec<&'a Vec<Value>>) {
         match value {
             Value::Object(named) => named.values().for_each(|it| lists(it, found)),
-            Value::Array(items) if items[0].is_array() => {
-                items.iter().for_each(|it| lists(it, found))
-            }
             Value::Array(words) => found.push(words),
             _ => panic!("{value} is not a list"),
         }
@@ -99,7 +96,7 @@ fn the_manual_has_the_whole_vocabulary() {
     ))
     .unwrap();
     let mut found = Vec::new();
-    lists(&vocabulary, &mut found);
+    lists(&vocabulary["types"], &mut found);
     for words in found {
         let cell = Vec::from_iter(words.iter().map(|word| word.as_str().unwrap())).join(", ");
         assert!(

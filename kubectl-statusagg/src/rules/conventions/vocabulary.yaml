@@ -1,5 +1,5 @@
 # The words by which a status is read where no rule speaks. docs/reference/conventions.md explains each
-# list, and a test keeps that page equal to this file. Letter case and spaces do not matter.
+# list, and a test keeps its table of types equal to `types`. Letter case and spaces do not matter.
 
 # Whole condition types that have a role on every kind, also one whose rule has `health`.
 types:
