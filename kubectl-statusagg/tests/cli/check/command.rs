@@ -169,15 +169,14 @@ fn text_from_a_cluster_stays_text() {
 fn the_manual_lists_the_rules_that_the_code_has() {
     let rows = catalog::ALL.iter().map(|rule| {
         format!(
-            "| `{}` | {} | {} | {} |\n",
+            "| `{}` | {} | {} |\n",
             rule.name,
             rule.level.name(),
-            rule.finds,
-            rule.fix
+            rule.finds
         )
     });
     let table = format!(
-        "\n| Rule | Level | Finds | Fix |\n|---|---|---|---|\n{}\n",
+        "\n| Rule | Level | Finds |\n|---|---|---|\n{}\n",
         rows.collect::<String>()
     );
     let manual = include_str!("../../../../docs/reference/check.md");
