@@ -74,7 +74,7 @@ async fn run(
         Command::Scorecard(args) => scorecard::run(args, &connection).await,
         Command::Manifests(args) => manifests::run(args, &connection).await,
         Command::Completion(args) => Ok(completion::run(&args)),
-        Command::Complete(request) => Ok(completion::answer(Cli::command(), &request).await),
+        Command::Complete(request) => Ok(completion::answer(Cli::command(), &request)),
         Command::Wait(args) => wait::run(args, &connection).await,
         Command::Members(args) => members::run(args, &connection).await,
         Command::Events(args) => events::run(args, &connection).await,

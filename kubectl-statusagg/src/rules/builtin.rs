@@ -88,6 +88,11 @@ pub fn known_kinds() -> impl Iterator<Item = (Resource, KindSchema)> {
     })
 }
 
+/// As [`known_kinds`], without the schemas.
+pub fn known_resources() -> Vec<Resource> {
+    known_kinds().map(|(resource, _)| resource).collect()
+}
+
 /// The Gateway API's PolicyStatus.
 pub fn policy_status() -> Schema {
     KNOWN.policy.clone()

@@ -45,6 +45,9 @@ fn commands_flags_and_values_come_from_the_command_line_itself() {
         ("aggregate -Af ", ":0"),
         ("aggregate --member-file ", ":0"),
         ("aggregate -l ", ":4"),
+        ("aggregate --member-file=a", ":0"),
+        ("aggregate --dry-run=s", "server :4"),
+        ("aggregate --dry-run se", "securitypolicies services :4"),
         (
             "aggregate -l app=web gateways,htt",
             "gateways,httproutes :4",

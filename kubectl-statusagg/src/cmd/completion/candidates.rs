@@ -1,146 +1,104 @@
-//! Completing a command line, in the protocol that kubectl speaks with its plugins.
-//!
-//! [`Line`] works out what is being typed, and `lookup` asks the kubeconfig or the hub.
+//! What a flag or an argument may be given: fixed words, and names from the kubeconfig and the hub.
+//! Someone is waiting at a prompt, so a failure is no name.
 
-use std::fmt;
+use std::{collections::BTreeSet, time::Duration};
 
-use clap::{Arg, Command, ValueHint};
+use clap::{ArgMatches, FromArgMatches};
 
-use super::{
-    line::{Line, Slot},
-    lookup::Lookup,
+use crate::{
+    api::resource, check::catalog, client::Query, cmd::flags::ConnectionArgs, fleet::discovery::Hub,
+    rules::builtin,
 };
-use crate::{api::text, check::catalog};
 
-/// What the shell should offer.
-#[derive(Debug)]
-pub enum Answer {
-    /// Each with its description, which may be empty.
-    Words(Vec<(String, String)>),
-    Files,
+const TIMEOUT: Duration = Duration::from_secs(2);
+const GOALS: [&str; 4] = ["healthy", "populated", "condition=Accepted", "condition=Ready"];
+
+/// What the finished words of the line say.
+pub struct Line {
+    /// `None` if its flags are not valid.
+    connection: Option<ConnectionArgs>,
+    is_local: bool,
+    objects: Vec<String>,
 }
 
-/// Completes the last of `words`, which are those after the plugin's name.
-pub async fn complete(mut root: Command, words: &[String]) -> Answer {
-    root.build();
-    let line = Line::read(&root, words);
-    let lookup = Lookup::new(&line.connection_flags(), line.has("local"));
-    let mut candidates = match line.slot {
-        Slot::Flag => flags(line.command),
-        Slot::Value(arg) if is_path(arg) => return Answer::Files,
-        Slot::Value(arg) => values(arg, &line, &lookup).await,
-        Slot::Command => {
-            let commands = line
-                .command
-                .get_subcommands()
-                .filter(|command| !command.is_hide_set());
-            commands
-                .map(|command| described(command.get_name(), command.get_about()))
-                .collect()
+impl Line {
+    pub fn new(matches: &ArgMatches) -> Self {
+        let objects = matches.try_get_many("words").ok().flatten();
+        Self {
+            connection: ConnectionArgs::from_arg_matches(matches).ok(),
+            is_local: matches!(matches.try_get_one("local"), Ok(Some(true))),
+            objects: objects.into_iter().flatten().cloned().collect(),
         }
-    };
-    // Names come from clusters, and a line break in one would pass for the next candidate.
-    candidates
-        .retain(|(word, _)| word.starts_with(line.partial) && !word.contains(text::is_unprintable));
-    Answer::Words(candidates)
-}
-
-fn flags(command: &Command) -> Vec<(String, String)> {
-    let shown = command.get_arguments().filter(|arg| !arg.is_hide_set());
-    let spellings = shown.flat_map(|arg| {
-        let long = arg.get_long().map(|long| format!("--{long}"));
-        let short = arg.get_short().map(|short| format!("-{short}"));
-        long.into_iter()
-            .chain(short)
-            .map(|flag| described(&flag, arg.get_help()))
-    });
-    spellings.collect()
-}
-
-fn is_path(arg: &Arg) -> bool {
-    let names = arg.get_value_names().unwrap_or_default();
-    arg.get_value_hint() == ValueHint::AnyPath || names.iter().any(|name| name.ends_with("PATH"))
-}
-
-async fn values(arg: &Arg, line: &Line<'_>, lookup: &Lookup) -> Vec<(String, String)> {
-    let choices = arg.get_possible_values();
-    if !choices.is_empty() {
-        let shown = choices.iter().filter(|choice| !choice.is_hide_set());
-        return shown
-            .map(|choice| described(choice.get_name(), choice.get_help()))
-            .collect();
     }
-    let words = match arg.get_long() {
-        Some("context") => lookup.contexts(),
-        Some("members" | "allow-unreachable") => next_in_list(line.partial, lookup.contexts()),
-        Some(
-            "namespace" | "install-namespace" | "argocd" | "cluster-api" | "cluster-profiles"
-            | "member-secrets",
-        ) => lookup.names("namespaces").await,
-        Some("for") => [
-            "healthy",
-            "populated",
-            "condition=Accepted",
-            "condition=Ready",
-        ]
-        .map(String::from)
-        .into(),
-        Some("ignore") => {
-            let rules = catalog::ALL.iter().map(|rule| rule.name.to_owned());
-            next_in_list(line.partial, rules.collect())
+
+    /// The values of the flag `long`, or with `None` of an argument, of which `typed` is the start.
+    pub async fn candidates(&self, long: Option<&str>, typed: &str) -> Vec<String> {
+        match long {
+            Some("context") => self.contexts(),
+            Some("members" | "allow-unreachable") => next_in_list(typed, self.contexts()),
+            Some(
+                "namespace" | "install-namespace" | "argocd" | "cluster-api" | "cluster-profiles"
+                | "member-secrets",
+            ) => self.names("namespaces").await,
+            Some("for") => GOALS.map(String::from).into(),
+            Some("ignore") => next_in_list(typed, catalog::ALL.iter().map(|it| it.name.into())),
+            Some(_) => Vec::new(),
+            None => self.objects(typed).await,
         }
-        Some(_) => Vec::new(),
-        None => objects(line, lookup).await,
-    };
-    words
-        .into_iter()
-        .map(|word| (word, String::new()))
-        .collect()
+    }
+
+    /// `TYPE[,TYPE] [NAME...]` or `TYPE/NAME...`, less those that are on the line already.
+    async fn objects(&self, typed: &str) -> Vec<String> {
+        let mut words = match (typed.split_once('/'), self.objects.first()) {
+            (Some((type_, _)), _) => {
+                let names = self.names(type_).await.into_iter();
+                names.map(|name| format!("{type_}/{name}")).collect()
+            }
+            (None, Some(type_)) if !type_.contains('/') => self.names(type_).await,
+            (None, _) => next_in_list(typed, self.types().await),
+        };
+        words.retain(|word| !self.objects.contains(word));
+        words
+    }
+
+    fn contexts(&self) -> Vec<String> {
+        let names = |it: &ConnectionArgs| Some(it.kubeconfig().contexts().ok()?.names());
+        self.connection.as_ref().and_then(names).unwrap_or_default()
+    }
+
+    /// The types that have a status: the hub's, or else the built-in ones.
+    async fn types(&self) -> BTreeSet<String> {
+        let hub = in_time(self.hub()).await;
+        let served = hub.map_or_else(builtin::known_resources, |hub| hub.served);
+        let types = served.iter().filter(|it| it.has_status_subresource);
+        (types.map(|it| resource::shortest_plural(it, &served))).collect()
+    }
+
+    async fn names(&self, type_: &str) -> Vec<String> {
+        let list = async {
+            let Hub { cluster, served } = self.hub().await?;
+            let resource = *resource::resolve(type_, &served).ok()?.first()?;
+            let namespace = self.connection.as_ref()?.namespace.as_deref();
+            let query = Query::in_namespace(namespace.unwrap_or(cluster.default_namespace()));
+            cluster.names(resource, &query).await.ok()
+        };
+        in_time(list).await.unwrap_or_default()
+    }
+
+    async fn hub(&self) -> Option<Hub> {
+        let connection = self.connection.as_ref().filter(|_| !self.is_local)?;
+        connection.hub().await.ok()
+    }
 }
 
-/// `TYPE[,TYPE] [NAME...]` or `TYPE/NAME...`, less those that are on the line already.
-async fn objects(line: &Line<'_>, lookup: &Lookup) -> Vec<String> {
-    let mut words = match (line.partial.split_once('/'), line.positionals.first()) {
-        (Some((type_, _)), _) => lookup
-            .names(type_)
-            .await
-            .iter()
-            .map(|name| format!("{type_}/{name}"))
-            .collect(),
-        (None, Some(type_)) if !type_.contains('/') => lookup.names(type_).await,
-        (None, _) => next_in_list(line.partial, lookup.types().await),
-    };
-    words.retain(|word| !line.positionals.contains(&word.as_str()));
-    words
+async fn in_time<T>(lookup: impl Future<Output = Option<T>>) -> Option<T> {
+    tokio::time::timeout(TIMEOUT, lookup).await.ok()?
 }
 
 /// The ways to finish the last item of a list such as `a,!b`.
-fn next_in_list(partial: &str, items: Vec<String>) -> Vec<String> {
-    let done = partial.trim_end_matches(|c| c != ',' && c != '!');
-    let unused = items
-        .into_iter()
-        .filter(|item| done.split(',').all(|used| used != item));
+fn next_in_list(typed: &str, items: impl IntoIterator<Item = String>) -> Vec<String> {
+    let done = typed.trim_end_matches(|c| c != ',' && c != '!');
+    let is_unused = |item: &String| done.split(',').all(|used| used != item);
+    let unused = items.into_iter().filter(is_unused);
     unused.map(|item| format!("{done}{item}")).collect()
-}
-
-fn described(word: &str, help: Option<impl ToString>) -> (String, String) {
-    let help = help.map(|help| help.to_string()).unwrap_or_default();
-    (
-        word.to_owned(),
-        help.lines().next().unwrap_or_default().to_owned(),
-    )
-}
-
-/// A candidate a line, and then a directive: 4 keeps the shell from offering files.
-impl fmt::Display for Answer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::Words(words) = self else {
-            return writeln!(f, ":0");
-        };
-        for (word, description) in words {
-            let tab = if description.is_empty() { "" } else { "\t" };
-            writeln!(f, "{word}{tab}{description}")?;
-        }
-        writeln!(f, ":4")
-    }
 }
