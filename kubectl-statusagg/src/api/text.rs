@@ -23,6 +23,23 @@ fn distance(name: &str, known: &str) -> usize {
     strsim::damerau_levenshtein(&name.to_lowercase(), &known.to_lowercase())
 }
 
+/// Whether it has only ASCII letters, digits and `punctuation`.
+pub fn is_word(text: &str, punctuation: &str) -> bool {
+    (text.chars()).all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+}
+
+/// Lower-case letters, digits and inner hyphens, of any length.
+pub fn is_dns_label(text: &str) -> bool {
+    !text.is_empty() && is_word(text, "-") && text.trim_matches('-').to_lowercase() == text
+}
+
+/// A CRC-32 in hexadecimal, which is the same in every release.
+pub fn checksum(text: &str) -> String {
+    let mut checksum = flate2::Crc::new();
+    checksum.update(text.as_bytes());
+    format!("{:08x}", checksum.sum())
+}
+
 /// At most `bytes` of `text`, cut on a character boundary and marked where it is cut.
 pub fn shorten(text: &str, bytes: usize) -> Cow<'_, str> {
     const MARK: &str = "...";

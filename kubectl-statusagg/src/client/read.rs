@@ -29,6 +29,14 @@ impl Query {
         }
     }
 
+    /// For one object.
+    pub fn of(key: &Key) -> Self {
+        Self {
+            name: Some(key.name.clone()),
+            ..Self::in_namespace(&key.namespace)
+        }
+    }
+
     /// Whether an object with this key could be among the answers.
     pub fn covers(&self, key: &Key) -> bool {
         (self.namespace.is_empty() || self.namespace == key.namespace)
@@ -81,10 +89,7 @@ impl Probe {
     /// starts from nothing has to deliver that object at once.
     pub fn witness(&self, version: &str) -> Option<Query> {
         let (key, _) = self.first.as_ref().filter(|_| self.version != version)?;
-        Some(Query {
-            name: Some(key.name.clone()),
-            ..Query::in_namespace(&key.namespace)
-        })
+        Some(Query::of(key))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    iter,
     time::{Duration, Instant},
 };
 
@@ -10,11 +11,12 @@ use serde_json::{Value, json};
 
 use super::Exit;
 use crate::{
-    api::{Object, Timestamp, json, text},
+    api::{Object, Timestamp, json},
     client::{self, Cluster, WriteMode},
     cmd::flags::{ConnectionArgs, MemberArgs},
     controller, files,
     fleet::members::{self, Member, MemberSet, Provider, Source, clusterset::ClusterSet},
+    printers,
     status::clusterset::{self, Answer},
     terminal,
 };
@@ -70,11 +72,10 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         trouble: probe.as_ref().err().map(client::Error::stable_words),
     });
     let answers: Vec<Answer<'_>> = answers.collect();
-    let mut exit = if probes.iter().all(Result::is_ok) {
-        Exit::Done
-    } else {
-        Exit::Incomplete
-    };
+    let mut exit = Exit::Done;
+    if probes.iter().any(Result::is_err) {
+        exit = Exit::Incomplete;
+    }
 
     let set = args.members.clusterset(connection.namespace.as_deref())?;
     if let Some((hub, key)) = hub.as_ref().zip(set.as_ref()).filter(|_| args.write) {
@@ -195,26 +196,13 @@ fn print_table(members: &MemberSet, probes: &[Probe]) {
             &labels,
             &message,
         ]
-        .map(text::printable)
+        .map(String::from)
     };
     let header = [
         "NAME", "READY", "VERSION", "LATENCY", "SOURCE", "LABELS", "MESSAGE",
-    ]
-    .map(String::from);
-    let rows: Vec<[String; 7]> = [header]
-        .into_iter()
-        .chain(members.iter().zip(probes).map(row))
-        .collect();
-    let widths: [usize; 7] = std::array::from_fn(|at| {
-        rows.iter()
-            .map(|row| row[at].chars().count())
-            .fold(0, usize::max)
-    });
-    for row in rows {
-        let cells = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell:width$}"));
-        terminal::print_line(cells.collect::<Vec<_>>().join("   ").trim_end());
-    }
+    ];
+    let rows = members.iter().zip(probes).map(row);
+    terminal::print(&printers::plain_table(
+        iter::once(header.map(String::from)).chain(rows),
+    ));
 }

@@ -22,7 +22,7 @@ pub use document::{Document, Syntax, json_line};
 pub use item::{Item, Mark, Member, MemberResult};
 pub use matrix::Matrix;
 pub use page::Page;
-pub use table::{Layout, Table};
+pub use table::{Layout, Table, plain_table};
 pub use tree::Trees;
 
 /// One output format, for a list of items.

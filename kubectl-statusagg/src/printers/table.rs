@@ -141,6 +141,14 @@ impl Layout {
     }
 }
 
+/// Rows of text, with their columns aligned.
+pub fn plain_table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows = Vec::from_iter(rows.into_iter().map(|row| row.map(|it| Cell::new(&it))));
+    let mut columns = Columns::default();
+    rows.iter().for_each(|row| columns.fit(row));
+    (rows.iter().map(|row| columns.line(row, Paint::Plain))).collect()
+}
+
 /// How much of the members' reasons a row has room for.
 pub(super) struct Room {
     reasons: usize,

@@ -6,12 +6,17 @@ use std::{collections::BTreeSet, time::Duration};
 use clap::{ArgMatches, FromArgMatches};
 
 use crate::{
-    api::resource, check::catalog, client::Query, cmd::flags::ConnectionArgs, fleet::discovery::Hub,
-    rules::builtin,
+    api::resource, check::catalog, client::Query, cmd::flags::ConnectionArgs,
+    fleet::discovery::Hub, rules::builtin,
 };
 
 const TIMEOUT: Duration = Duration::from_secs(2);
-const GOALS: [&str; 4] = ["healthy", "populated", "condition=Accepted", "condition=Ready"];
+const GOALS: [&str; 4] = [
+    "healthy",
+    "populated",
+    "condition=Accepted",
+    "condition=Ready",
+];
 
 /// What the finished words of the line say.
 pub struct Line {

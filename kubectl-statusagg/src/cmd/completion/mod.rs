@@ -109,7 +109,8 @@ fn complete(grammar: Command, done: &[String], typed: &str) -> Vec<CompletionCan
 fn with_completers(command: Command, line: &Arc<Line>) -> Command {
     let add = |arg: Arg| {
         let names = arg.get_value_names().unwrap_or_default();
-        if arg.get_value_hint() == ValueHint::AnyPath || names.iter().any(|it| it.ends_with("PATH")) {
+        if arg.get_value_hint() == ValueHint::AnyPath || names.iter().any(|it| it.ends_with("PATH"))
+        {
             return arg.add(ArgValueCompleter::new(|_: &OsStr| vec![FILES.into()]));
         } else if !arg.get_possible_values().is_empty() {
             return arg;

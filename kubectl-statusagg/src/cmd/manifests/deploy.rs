@@ -1,17 +1,25 @@
 //! `manifests deploy`.
 
-use anyhow::ensure;
+use std::collections::BTreeMap;
 
-use super::instance::{self, InstanceArgs};
+use anyhow::ensure;
+use askama::Template;
+use serde_json::{Value, json};
+
+use super::instance::{Instance, InstanceArgs};
 use crate::{
+    api::text,
     client::ConfigError,
-    cmd::{flags::ConnectionArgs, manifests::render::deploy::Deployment},
+    cmd::flags::ConnectionArgs,
     files,
     fleet::{discovery, members::inventory::AccessProviders},
     rules::builtin,
     terminal,
 };
 
+/// The pod's own cluster. With no name for it, a current context in the members' kubeconfig, which
+/// most have, would make that member the hub and have it written to.
+const OWN_CONTEXT: &str = "statusagg-hub";
 /// No image is published, so the default is one that no registry on the internet can answer for.
 const LOCAL_IMAGE: &str = concat!("localhost/kubectl-statusagg:v", env!("CARGO_PKG_VERSION"));
 
@@ -45,6 +53,21 @@ pub struct Args {
     instance: InstanceArgs,
 }
 
+/// The ConfigMap and the Deployment.
+#[derive(Template)]
+#[template(path = "deploy.yaml", escape = "none")]
+struct Deployment<'a> {
+    args: &'a Args,
+    instance: Instance,
+    /// The user's own arguments to `aggregate`.
+    arguments: Vec<String>,
+    /// The ConfigMap's data.
+    files: BTreeMap<&'static str, String>,
+    checksum: String,
+    /// The Secret that has a kubeconfig for each member.
+    kubeconfigs: Option<String>,
+}
+
 pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<String> {
     let selection = args.instance.selection(connection)?;
     let judge = args.instance.judge();
@@ -53,14 +76,8 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
         !judge.members.karmada || args.hub_context.is_some(),
         "no pod runs on Karmada's API server: put a context for it in the Secret, and name it with --hub-context"
     );
-    let rules = files::rules::documents(&judge.objects.rules)?;
-    let members = &judge.members;
+    let (files, members) = (config_files(&args)?, &judge.members);
     members.inventories(connection, false)?;
-    let providers = members
-        .clusterprofile_provider_file
-        .as_deref()
-        .map(AccessProviders::read)
-        .transpose()?;
     let kubeconfigs = (!members.member_kubeconfig.is_empty())
         .then(|| format!("{}-kubeconfigs", args.members_secret));
     if let Some(secret) = &kubeconfigs {
@@ -76,9 +93,7 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
     }
 
     // `manifests rbac` resolves the types in the same way, so the two agree on the name.
-    let mut served: Vec<_> = builtin::known_kinds()
-        .map(|(resource, _)| resource)
-        .collect();
+    let mut served = builtin::known_resources();
     if args.instance.is_named_after_types() {
         match connection.hub().await {
             Ok(hub) => served = hub.served,
@@ -90,19 +105,48 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
     }
 
     let deployment = Deployment {
+        args: &args,
         instance: args.instance.instance(&selection, &served),
-        image: args.image.unwrap_or_else(|| LOCAL_IMAGE.to_owned()),
-        replicas: args.replicas,
         arguments: args.instance.arguments(&selection),
-        rules,
-        access_providers: providers.map(|(_, content)| content),
+        checksum: text::checksum(&String::from_iter(files.values().cloned())),
+        files,
         kubeconfigs,
-        secret: args.members_secret,
-        needs_secret: !judge.members.members.is_empty() || args.hub_context.is_some(),
-        hub_context: args.hub_context,
     };
-    instance::stream(
-        "Its rights come from `manifests rbac`, with the same selection.",
-        &deployment.objects(),
+    Ok(deployment.render()?)
+}
+
+fn config_files(args: &Args) -> anyhow::Result<BTreeMap<&'static str, String>> {
+    let (judge, mut files) = (args.instance.judge(), BTreeMap::new());
+    if args.hub_context.is_none() {
+        let account = "/var/run/secrets/kubernetes.io/serviceaccount";
+        let cluster = json!({"server": "https://kubernetes.default.svc", "certificate-authority": format!("{account}/ca.crt")});
+        let kubeconfig = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": OWN_CONTEXT, "cluster": cluster}],
+            "users": [{"name": OWN_CONTEXT, "user": {"tokenFile": format!("{account}/token")}}],
+            "contexts": [{"name": OWN_CONTEXT, "context": {"cluster": OWN_CONTEXT, "user": OWN_CONTEXT}}],
+        });
+        files.insert("kubeconfig", kubeconfig.to_string());
+    }
+    for rule in files::rules::documents(&judge.objects.rules)? {
+        *files.entry("rules.json").or_default() += &format!("{rule}\n");
+    }
+    if let Some(path) = &judge.members.clusterprofile_provider_file {
+        files.insert("providers.json", AccessProviders::read(path)?.1.to_string());
+    }
+    Ok(files)
+}
+
+/// Any text as a YAML string.
+fn quoted(words: impl AsRef<str>) -> String {
+    text::escape(
+        &Value::from(words.as_ref()).to_string(),
+        text::is_unprintable,
     )
+}
+
+/// The kubelet expands `$(NAME)`, and reads `$$` as `$`.
+fn argument(word: impl AsRef<str>) -> String {
+    quoted(word.as_ref().replace('$', "$$"))
 }

@@ -4,16 +4,12 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use clap::{ArgMatches, Command, FromArgMatches, parser::ValueSource};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
-    api::Resource,
+    api::{Resource, text},
     client::ConfigError,
-    cmd::{
-        flags::{self, ConnectionArgs, JudgeArgs, Match},
-        manifests::render::instance::Instance,
-    },
-    files,
+    cmd::flags::{self, ConnectionArgs, JudgeArgs, Match},
     fleet::discovery::Selection,
 };
 
@@ -22,6 +18,18 @@ const FILE_FLAGS: [&str; 3] = [
     "--clusterprofile-provider-file=",
     "--member-kubeconfig=",
 ];
+
+/// One Deployment, with its own service account and Lease of the same name.
+pub struct Instance {
+    pub name: String,
+    pub namespace: String,
+}
+
+impl Instance {
+    pub fn labels(&self) -> Value {
+        json!({"app.kubernetes.io/name": "statusagg", "app.kubernetes.io/instance": self.name})
+    }
+}
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Instance")]
@@ -144,23 +152,9 @@ impl InstanceArgs {
     }
 }
 
-/// Objects as a YAML stream, under a comment.
-pub fn stream(comment: &str, objects: &[Value]) -> anyhow::Result<String> {
-    let mut text = format!("# {comment}\n");
-    for object in objects {
-        text += "---\n";
-        text += &files::to_yaml(object)?;
-    }
-    Ok(text)
-}
-
-fn dns_label(text: &str) -> Result<String, &'static str> {
-    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    let is_label = (1..=63).contains(&text.len())
-        && text.trim_matches('-') == text
-        && text.chars().all(is_allowed);
-    is_label
-        .then(|| text.to_owned())
+fn dns_label(name: &str) -> Result<String, &'static str> {
+    (text::is_dns_label(name) && name.len() <= 63)
+        .then(|| name.to_owned())
         .ok_or("expected up to 63 lower-case letters, digits and inner hyphens")
 }
 

@@ -1,19 +1,16 @@
 //! `manifests`: print configuration for the tools around statusagg.
 
 mod deploy;
+mod health;
 mod instance;
 mod rbac;
-pub mod render;
+mod rights;
 mod rules;
 
-use super::Exit;
-use crate::{
-    cmd::{
-        flags::ConnectionArgs,
-        manifests::render::{argocd, flux, health},
-    },
-    terminal,
-};
+use askama::Template;
+
+use super::{Exit, flags::ConnectionArgs};
+use crate::terminal;
 
 /// Print configuration for the tools around statusagg
 #[derive(Debug, clap::Args)]
@@ -40,14 +37,14 @@ enum Manifest {
 Examples:
   kubectl statusagg manifests argocd > health.yaml
   kubectl -n argocd patch configmap argocd-cm --type merge --patch-file health.yaml")]
-    Argocd(HealthArgs),
+    Argocd(health::Args),
 
     /// Flux health checks for routes and policies, as a patch for a Kustomization
     #[command(after_help = "\
 Examples:
   kubectl statusagg manifests flux --policy kuadrant.io/v1/AuthPolicy > health.yaml
   kubectl -n flux-system patch kustomization routes --type merge --patch-file health.yaml")]
-    Flux(HealthArgs),
+    Flux(health::Args),
 
     /// The rule in force for a type, ready to edit and pass to --rules; or the list of built-in rules
     #[command(after_help = "\
@@ -63,29 +60,12 @@ Examples:
     RulesSchema,
 }
 
-#[derive(Debug, clap::Args)]
-struct HealthArgs {
-    /// One more kind whose status has `ancestors`
-    #[arg(
-        long = "policy",
-        value_name = "GROUP/VERSION/KIND",
-        value_delimiter = ','
-    )]
-    policies: Vec<health::Kind>,
-}
-
-impl HealthArgs {
-    fn kinds(&self) -> health::Kinds {
-        health::Kinds::with_policies(&self.policies)
-    }
-}
-
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     terminal::print(&match args.manifest {
         Manifest::Deploy(args) => deploy::text(*args, connection).await?,
         Manifest::Rbac(args) => rbac::text(*args, connection).await?,
-        Manifest::Argocd(args) => argocd::patch(&args.kinds()),
-        Manifest::Flux(args) => flux::patch(&args.kinds()),
+        Manifest::Argocd(args) => health::ArgoCd(args.into()).render()?,
+        Manifest::Flux(args) => health::Flux(args.into()).render()?,
         Manifest::Rules(args) => rules::in_force(&args, connection).await?,
         Manifest::RulesSchema => rules::schema()?,
     });

@@ -1,24 +1,28 @@
 //! `manifests rbac`.
 
 use anyhow::{Context, ensure};
+use serde_json::{Value, json};
 
-use super::instance::{self, InstanceArgs};
+use super::{
+    instance::{Instance, InstanceArgs},
+    rights::{RBAC, Rights},
+};
 use crate::{
     api::{Key, Resource},
     client::ConfigError,
-    cmd::{
-        flags::{ConnectionArgs, JudgeArgs},
-        manifests::render::{rbac, rights::Rights},
-    },
+    cmd::flags::{ConnectionArgs, JudgeArgs},
     files,
     fleet::{
         discovery::{self, Hub, Scope, Selection, Target},
+        heartbeat,
         members::{Karmada, clusterset::ClusterSet},
     },
     rules::{Rules, builtin},
     terminal,
 };
 
+/// Instances share one account on a member, so that one kubeconfig serves them all.
+const READER: &str = "statusagg-reader";
 const KARMADA_GROUPS: &str = "Karmada's proxy refuses a service account unless the binding names its groups too, \
     which lets every service account of the hub use the proxy under its own name; --karmada-groups adds them";
 
@@ -75,11 +79,13 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
     );
 
     if args.side == Some(Side::Readers) {
-        return instance::stream(
-            "For the hub. The subjects may be narrowed.",
-            &rbac::readers(&instance),
-        );
+        return readers(&instance);
     }
+    let Instance { name, namespace } = &instance;
+    let subject =
+        |name: &str| json!({"kind": "ServiceAccount", "name": name, "namespace": namespace});
+    let account =
+        |metadata| json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata});
     let mut text = String::new();
     if args.side != Some(Side::Members) {
         let mut rights = Rights::on_hub(&targets, &served, &instance);
@@ -104,26 +110,66 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
         let mut proxy = Vec::new();
         if judge.members.karmada {
             rights.allow(Karmada::requests(&targets));
-            proxy = rbac::proxy(&instance, Karmada::PROXY, args.karmada_groups);
-            if !args.karmada_groups {
-                terminal::warn(KARMADA_GROUPS);
-            }
+            proxy = proxy_role(&instance, subject(name), args.karmada_groups);
         }
-        let comment = format!(
-            "For the hub, with --lease {}/{}.",
-            instance.namespace, instance.name
-        );
-        text += &instance::stream(&comment, &[rbac::hub(&instance, &rights), proxy].concat())?;
+        let account =
+            account(json!({"name": name, "namespace": namespace, "labels": instance.labels()}));
+        let objects = [
+            vec![account],
+            rights.roles(&instance, "hub", &[subject(name)]),
+            proxy,
+        ];
+        let comment = format!("For the hub, with --lease {namespace}/{name}.");
+        text += &stream(&comment, &objects.concat())?;
     }
     if args.side != Some(Side::Hub) {
-        let objects = if judge.members.karmada {
-            rbac::proxied_member
-        } else {
-            rbac::member
-        };
         let mut rights = Rights::on_members(&targets);
         rights.read_causes(&targets, args.describe);
-        text += &instance::stream("For each member.", &objects(&instance, &rights))?;
+        let (reader, mut objects) = match judge.members.karmada {
+            // The proxy acts on a member as the hub's account.
+            true => (name.as_str(), Vec::new()),
+            false => (
+                READER,
+                vec![account(json!({"name": READER, "namespace": namespace}))],
+            ),
+        };
+        objects.extend(rights.roles(&instance, "member", &[subject(reader)]));
+        text += &stream("For each member.", &objects)?;
+    }
+    Ok(text)
+}
+
+/// Readers know of one namespace to look in. For any other they have to list them all.
+fn readers(instance: &Instance) -> anyhow::Result<String> {
+    let namespace = Some(instance.namespace.clone()).filter(|it| it == heartbeat::NAMESPACE);
+    let (namespace, mut rights) = (namespace.unwrap_or_default(), Rights::default());
+    rights.allow([("list", "coordination.k8s.io", "leases", namespace)]);
+    let roles = rights.roles(instance, "readers", &[group("system:authenticated")]);
+    stream("For the hub. The subjects may be narrowed.", &roles)
+}
+
+/// A role of its own, so that granting it to the account's groups grants them nothing else.
+fn proxy_role(instance: &Instance, account: Value, with_groups: bool) -> Vec<Value> {
+    let (mut subjects, mut rights) = (vec![account], Rights::default());
+    if with_groups {
+        let in_namespace = format!("system:serviceaccounts:{}", instance.namespace);
+        subjects.extend(["system:serviceaccounts", &in_namespace].map(group));
+    } else {
+        terminal::warn(KARMADA_GROUPS);
+    }
+    rights.allow([Karmada::PROXY]);
+    rights.roles(instance, "proxy", &subjects)
+}
+
+fn group(name: &str) -> Value {
+    json!({"apiGroup": RBAC, "kind": "Group", "name": name})
+}
+
+/// Objects as a YAML stream, under a comment.
+fn stream(comment: &str, objects: &[Value]) -> anyhow::Result<String> {
+    let mut text = format!("# {comment}\n");
+    for object in objects {
+        text += &format!("---\n{}", files::to_yaml(object)?);
     }
     Ok(text)
 }
@@ -139,9 +185,7 @@ async fn resolve(
         return Ok((hub.targets(selection, &rules).await?, hub.served.clone()));
     }
     terminal::note("There is no hub, so types are taken from the built-in kinds.");
-    let known: Vec<Resource> = builtin::known_kinds()
-        .map(|(resource, _)| resource)
-        .collect();
+    let known = builtin::known_resources();
     Ok((built_in_targets(&known, selection, &rules)?, known))
 }
 

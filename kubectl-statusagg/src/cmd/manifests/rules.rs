@@ -9,6 +9,7 @@ use crate::{
     cmd::flags::ConnectionArgs,
     files,
     fleet::discovery::Selection,
+    printers,
     rules::{Kind, Rules, StatusRule, builtin, library},
     terminal,
 };
@@ -65,7 +66,7 @@ pub fn schema() -> anyhow::Result<String> {
 }
 
 fn built_in(word: &str, rules: &Rules) -> Option<Kind> {
-    let known: Vec<Resource> = builtin::known_kinds().map(|(known, _)| known).collect();
+    let known = builtin::known_resources();
     let named = *resource::resolve(word, &known).ok()?.first()?;
     let (resource, schema) = builtin::known_kinds().find(|(known, _)| known == named)?;
     Some(rules.kind(resource, schema))
@@ -99,12 +100,7 @@ fn listing() -> String {
             }
         }
     }
-    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
-    let [first, second, third] = [0, 1, 2].map(width);
-    let line = |[project, kind, group, by]: &[String; 4]| {
-        format!("{project:first$}   {kind:second$}   {group:third$}   {by}\n")
-    };
-    rows.iter().map(line).collect()
+    printers::plain_table(rows)
 }
 
 fn document(kind: &Kind) -> anyhow::Result<String> {

@@ -1,3 +1,5 @@
+local positive = { {{- checks.positive -}} }
+local faults = { {{- checks.faults -}} }
 local status = obj.status or {}
 local failures, waits = {}, {}
 

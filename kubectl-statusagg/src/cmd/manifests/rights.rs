@@ -1,8 +1,11 @@
-//! The requests that `aggregate --watch --leader-elect` makes, as RBAC sees them.
+//! The requests that `aggregate --watch --leader-elect` makes, as RBAC sees them, and the
+//! roles that allow them.
 //!
 //! They are derived from the same queries that the command sends, so the two cannot drift apart.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
 
 use super::instance::Instance;
 use crate::{
@@ -16,16 +19,18 @@ use crate::{
     status::health::causes::Beside,
 };
 
+pub const RBAC: &str = "rbac.authorization.k8s.io";
+
 /// One verb on one resource.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Right {
+struct Right {
     /// Empty for the whole cluster.
-    pub namespace: String,
-    pub group: String,
-    pub resource: String,
-    pub verb: &'static str,
+    namespace: String,
+    group: String,
+    resource: String,
+    verb: &'static str,
     /// `None` for objects of any name.
-    pub name: Option<String>,
+    name: Option<String>,
 }
 
 /// What one identity needs on one cluster.
@@ -51,10 +56,8 @@ impl Rights {
             }
         }
         let mut lease = |verbs, query| rights.add(verbs, "coordination.k8s.io", "leases", &query);
-        lease(
-            &["get", "update"],
-            named(&instance.namespace, &instance.name),
-        );
+        let key = Key::new(&instance.namespace, &instance.name);
+        lease(&["get", "update"], Query::of(&key));
         // RBAC cannot limit a creation by name.
         lease(&["create"], Query::in_namespace(&instance.namespace));
         rights
@@ -81,12 +84,8 @@ impl Rights {
             };
             for (group, kind, _) in Beside::of(&target.kind, all).iter().map(|it| it.list()) {
                 for query in target.member_queries() {
-                    self.add(
-                        verbs,
-                        group,
-                        &usual_plural(kind),
-                        &events_of(target, &query),
-                    );
+                    let beside = events_of(target, &query);
+                    self.add(verbs, group, &usual_plural(kind), &beside);
                 }
             }
         }
@@ -96,32 +95,18 @@ impl Rights {
     pub fn record_events(&mut self, targets: &[Target]) {
         for target in targets {
             for query in written(target) {
-                self.add(
-                    &["create", "patch"],
-                    "",
-                    "events",
-                    &events_of(target, &query),
-                );
+                let events = events_of(target, &query);
+                self.add(&["create", "patch"], "", "events", &events);
             }
         }
     }
 
     /// Adds a ClusterSet, and the Secrets that its members are reached with.
     pub fn read_clusterset(&mut self, set: &ClusterSet) {
-        let itself = named(set.object.namespace(), set.object.name());
-        self.add(
-            &["get"],
-            &set.resource.kind.group,
-            &set.resource.plural,
-            &itself,
-        );
+        let Resource { kind, plural, .. } = &set.resource;
+        self.add(&["get"], &kind.group, plural, &Query::of(&set.object.key()));
         for secret in set.secrets() {
-            self.add(
-                &["get"],
-                "",
-                "secrets",
-                &named(&secret.namespace, &secret.name),
-            );
+            self.add(&["get"], "", "secrets", &Query::of(&secret));
         }
     }
 
@@ -132,8 +117,32 @@ impl Rights {
         }
     }
 
+    /// A role and its binding for the cluster and for each namespace, where there is a right.
+    pub fn roles(&self, instance: &Instance, suffix: &str, subjects: &[Value]) -> Vec<Value> {
+        let (name, version) = (format!("{}-{suffix}", instance.name), format!("{RBAC}/v1"));
+        let mut objects = Vec::new();
+        for (namespace, rights) in gather(self.least().map(|it| (it.namespace.as_str(), it))) {
+            let mut metadata = json!({"name": name, "labels": instance.labels()});
+            let kind = if namespace.is_empty() {
+                "ClusterRole"
+            } else {
+                metadata["namespace"] = namespace.into();
+                "Role"
+            };
+            objects.push(json!({"apiVersion": version, "kind": kind, "metadata": metadata, "rules": rules(&rights)}));
+            objects.push(json!({
+                "apiVersion": version,
+                "kind": format!("{kind}Binding"),
+                "metadata": metadata,
+                "roleRef": {"apiGroup": RBAC, "kind": kind, "name": name},
+                "subjects": subjects,
+            }));
+        }
+        objects
+    }
+
     /// Every right that no wider one makes needless, in order.
-    pub fn least(&self) -> impl Iterator<Item = &Right> {
+    fn least(&self) -> impl Iterator<Item = &Right> {
         let is_needless = |right: &Right| {
             self.0
                 .iter()
@@ -188,11 +197,7 @@ fn written(target: &Target) -> Vec<Query> {
     let scope = &target.scope;
     match scope.keys.is_empty() {
         true => vec![Query::in_namespace(&scope.namespace)],
-        false => scope
-            .keys
-            .iter()
-            .map(|key| named(&key.namespace, &key.name))
-            .collect(),
+        false => scope.keys.iter().map(Query::of).collect(),
     }
 }
 
@@ -204,9 +209,37 @@ fn events_of(target: &Target, query: &Query) -> Query {
     }
 }
 
-fn named(namespace: &str, name: &str) -> Query {
-    Query {
-        name: Some(name.to_owned()),
-        ..Query::in_namespace(namespace)
+/// Rights that differ only in name, then only in verb, then only in resource, become one rule.
+fn rules(rights: &BTreeSet<&Right>) -> Vec<Value> {
+    let names = gather(
+        rights
+            .iter()
+            .map(|r| ((&r.group, &r.resource, r.verb), &r.name)),
+    );
+    let verbs = gather(
+        names
+            .iter()
+            .map(|((group, resource, verb), names)| ((group, names, resource), verb)),
+    );
+    let resources = gather(
+        verbs
+            .iter()
+            .map(|((group, names, resource), verbs)| ((group, verbs, names), resource)),
+    );
+    let rules = resources.iter().map(|((group, verbs, names), resources)| {
+        let mut rule = json!({"apiGroups": [group], "resources": resources, "verbs": verbs});
+        if names.iter().all(|name| name.is_some()) {
+            rule["resourceNames"] = json!(names);
+        }
+        rule
+    });
+    rules.collect()
+}
+
+fn gather<K: Ord, V: Ord>(pairs: impl Iterator<Item = (K, V)>) -> BTreeMap<K, BTreeSet<V>> {
+    let mut gathered = BTreeMap::<K, BTreeSet<V>>::new();
+    for (key, value) in pairs {
+        gathered.entry(key).or_default().insert(value);
     }
+    gathered
 }
