@@ -110,6 +110,11 @@ impl Schema {
         }
     }
 
+    /// As [`Self::field`], where a field that the schema lacks may hold anything.
+    pub fn field_or_any(&self, name: &str) -> &Self {
+        self.field(name).unwrap_or(Self::anything())
+    }
+
     /// The schema of a list's items.
     pub fn item(&self) -> &Self {
         self.items.as_deref().unwrap_or(Self::anything())

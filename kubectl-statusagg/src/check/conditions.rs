@@ -30,10 +30,6 @@ enum Form {
     Own,
 }
 
-pub fn is_tigera_status(kind: &Kind) -> bool {
-    kind.resource.kind.is("operator.tigera.io", "TigeraStatus")
-}
-
 pub fn well_formed(subject: &Subject<'_>, result: &mut AuditResult) {
     let kind = subject.kind;
     let item = match (kind.shape(), kind.status_schema().conditions()) {
@@ -41,17 +37,16 @@ pub fn well_formed(subject: &Subject<'_>, result: &mut AuditResult) {
         (Shape::Plain, Some(list)) => list.item(),
         _ => Schema::anything(),
     };
-    let form =
-        if kind.shape() != Shape::Plain || STANDARD_ONLY.iter().all(|name| item.requires(name)) {
-            Form::Standard
-        } else if !item.properties.is_empty()
-            || kind.resource.kind.is_built_in()
-            || is_tigera_status(kind)
-        {
-            Form::Own
-        } else {
-            Form::Undeclared
-        };
+    let name = &kind.resource.kind;
+    let is_standard = STANDARD_ONLY.iter().all(|name| item.requires(name));
+    let has_go_type = name.is_built_in() || name.is("operator.tigera.io", "TigeraStatus");
+    let form = if kind.shape() != Shape::Plain || is_standard {
+        Form::Standard
+    } else if has_go_type || !item.properties.is_empty() {
+        Form::Own
+    } else {
+        Form::Undeclared
+    };
     for part in &subject.parts {
         list(subject, part, form, item, result);
     }
@@ -65,22 +60,15 @@ fn list(
     result: &mut AuditResult,
 ) {
     let mut find = |also, path: String, message: String| {
-        result.find_both(
-            CONDITION_INVALID,
-            subject.if_gateway_api(also),
-            path,
-            message,
-        );
+        let cited = CONDITION_INVALID.and(subject.if_gateway_api(also));
+        result.find(cited, path, message);
     };
     let items = match &part.json["conditions"] {
         Value::Null => return,
         Value::Array(items) => items,
         other => {
-            return find(
-                GW_1,
-                part.conditions_path(),
-                format!("conditions is {other}, and has to be a list"),
-            );
+            let message = format!("conditions is {other}, and has to be a list");
+            return find(GW_1, part.conditions_path(), message);
         }
     };
     // Some kinds keep a history of phases under this name.
@@ -94,91 +82,58 @@ fn list(
     for (index, item) in items.iter().enumerate() {
         let path = format!("{}.conditions[{index}]", part.path);
         if !item.is_object() {
-            find(
-                GW_1,
-                path,
-                format!("the condition is {item}, and has to be a map"),
-            );
+            let message = format!("the condition is {item}, and has to be a map");
+            find(GW_1, path, message);
             continue;
         }
         if let Some(type_) = item["type"].as_str().filter(|type_| !seen.insert(*type_)) {
-            find(
-                GW_10,
-                path.clone(),
-                format!("{type_} is there twice{}", part.about()),
-            );
+            let message = format!("{type_} is there twice{}", part.about());
+            find(GW_10, path.clone(), message);
         }
         for (field, limit) in broken_limits(item, form, schema) {
             let is_empty_status = field == "status" && item[field] == "";
+            let rule = if is_empty_status { GW_29 } else { GW_1 };
             let message = match &item[field] {
                 Value::Null => format!("{field} is missing"),
                 Value::String(text) if text.len() > 200 => format!("{field} has to be {limit}"),
                 value => format!("{field} is {value}, and has to be {limit}"),
             };
-            find(
-                if is_empty_status { GW_29 } else { GW_1 },
-                format!("{path}.{field}"),
-                message,
-            );
+            find(rule, format!("{path}.{field}"), message);
         }
     }
 }
 
 /// Each field of a condition that is not what it has to be, with what that is.
-fn broken_limits(
-    item: &Value,
-    form: Form,
-    schema: &Schema,
-) -> impl Iterator<Item = (&'static str, &'static str)> {
+fn broken_limits(item: &Value, form: Form, schema: &Schema) -> Vec<(&'static str, &'static str)> {
     let is_text = |field: &str, fits: fn(&str) -> bool| item[field].as_str().is_some_and(fits);
     let is_free = |field: &str| match form {
         Form::Standard => false,
         Form::Undeclared => json::is_zero(&item[field]),
         Form::Own => true,
     };
-    let own_statuses = schema
-        .field("status")
-        .map_or(&[][..], |status| &status.allowed);
-    let generation = &item["observedGeneration"];
-    let limits = [
-        (
-            "type",
-            is_text("type", condition::is_valid_type)
-                || (form == Form::Own && is_text("type", |t| !t.is_empty())),
-            "a name such as Ready or example.com/Synced, of at most 316 characters",
-        ),
-        (
-            "status",
-            is_text("status", |s| ["True", "False", "Unknown"].contains(&s))
-                || own_statuses.contains(&item["status"]),
-            r#""True", "False" or "Unknown""#,
-        ),
-        (
-            "reason",
-            is_free("reason") || is_text("reason", condition::is_valid_reason),
-            "one CamelCase word of at most 1024 characters",
-        ),
-        (
-            "message",
-            is_free("message") || is_text("message", |m| m.chars().count() <= LONGEST_MESSAGE),
-            "text of at most 32768 characters",
-        ),
-        (
-            "lastTransitionTime",
-            is_free("lastTransitionTime")
-                || is_text("lastTransitionTime", |t| t.parse::<Timestamp>().is_ok()),
-            "an RFC 3339 time",
-        ),
-        (
-            "observedGeneration",
-            is_free("observedGeneration")
-                || generation.is_null()
-                || generation.as_i64().is_some_and(|n| n >= 0),
-            "a whole number, 0 or more",
-        ),
-    ];
-    limits
-        .into_iter()
-        .filter(|(_, holds, _)| !holds)
-        .map(|(field, _, limit)| (field, limit))
+    let mut broken = Vec::new();
+    let is_own_type = form == Form::Own && is_text("type", |it| !it.is_empty());
+    if !is_own_type && !is_text("type", condition::is_valid_type) {
+        let limit = "a name such as Ready or example.com/Synced, of at most 316 characters";
+        broken.push(("type", limit));
+    }
+    let own_statuses = &schema.field_or_any("status").allowed;
+    let is_truth = is_text("status", |it| ["True", "False", "Unknown"].contains(&it));
+    if !is_truth && !own_statuses.contains(&item["status"]) {
+        broken.push(("status", r#""True", "False" or "Unknown""#));
+    }
+    if !is_free("reason") && !is_text("reason", condition::is_valid_reason) {
+        broken.push(("reason", "one CamelCase word of at most 1024 characters"));
+    }
+    if !is_free("message") && !is_text("message", |it| it.chars().count() <= LONGEST_MESSAGE) {
+        broken.push(("message", "text of at most 32768 characters"));
+    }
+    let (time, generation) = ("lastTransitionTime", "observedGeneration");
+    if !is_free(time) && !is_text(time, |it| it.parse::<Timestamp>().is_ok()) {
+        broken.push((time, "an RFC 3339 time"));
+    }
+    if !is_free(generation) && !item[generation].is_null() && item[generation].as_i64() < Some(0) {
+        broken.push((generation, "a whole number, 0 or more"));
+    }
+    broken
 }

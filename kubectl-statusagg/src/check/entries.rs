@@ -17,34 +17,23 @@ pub fn writers(subject: &Subject<'_>, result: &mut AuditResult) {
     for (reference, entry) in subject.entries() {
         let (writer, path) = (entry.controller(), format!("{}.controllerName", entry.path));
         if !seen.insert((reference, writer)) {
-            result.find(
-                GW_2,
-                &entry.path,
-                format!("{writer} has a second entry for {reference}"),
-            );
+            let message = format!("{writer} has a second entry for {reference}");
+            result.find(GW_2, &entry.path, message);
         }
         if writer.is_empty() {
-            result.find(
-                GW_3,
-                path,
-                format!("the entry for {reference} names no controller"),
-            );
+            let message = format!("the entry for {reference} names no controller");
+            result.find(GW_3, path, message);
         } else if !entry.is_ours
             && !entry.is_placeholder()
             && has_listeners(&reference.kind)
             && subject.obsolete(entry).is_none()
         {
-            match controller_of(subject.related, reference) {
-                Ok(Some(owner)) if owner != writer => {
-                    result.find(
-                        GW_4,
-                        path,
-                        format!("{writer} reports on {reference}, whose class belongs to {owner}"),
-                    );
-                }
-                // With the Gateway or its class gone, nothing says whose entry it was.
-                Ok(_) => {}
-                Err(why) => result.cannot_check(GW_4, why),
+            // With the Gateway or its class gone, nothing says whose entry it was.
+            let owner = result.known(GW_4, controller_of(subject.related, reference));
+            if let Some(owner) = owner.flatten().filter(|owner| *owner != writer) {
+                let message =
+                    format!("{writer} reports on {reference}, whose class belongs to {owner}");
+                result.find(GW_4, path, message);
             }
         }
     }
@@ -68,17 +57,16 @@ pub fn leftovers(subject: &Subject<'_>, result: &mut AuditResult) {
 /// `parent-missing`.
 pub fn orphans(subject: &Subject<'_>, result: &mut AuditResult) {
     for (parent, entry) in subject.entries() {
-        let claims_effect = subject.is_first_hand(entry) && entry.says("Accepted", Truth::True);
-        if claims_effect && has_listeners(&parent.kind) && subject.obsolete(entry).is_none() {
-            match subject.related.get(&parent.kind, &parent.key) {
-                Ok(Some(_)) => {}
-                Ok(None) => {
-                    let message =
-                        format!("the route is Accepted by {parent}, which does not exist");
-                    result.find(PARENT_MISSING, &entry.path, message);
-                }
-                Err(why) => result.cannot_check(PARENT_MISSING, why),
-            }
+        if subject.is_accepted(entry)
+            && has_listeners(&parent.kind)
+            && subject.obsolete(entry).is_none()
+            && let Some(None) = result.known(
+                PARENT_MISSING,
+                subject.related.get(&parent.kind, &parent.key),
+            )
+        {
+            let message = format!("the route is Accepted by {parent}, which does not exist");
+            result.find(PARENT_MISSING, &entry.path, message);
         }
     }
 }
@@ -88,20 +76,12 @@ pub fn parents(subject: &Subject<'_>, result: &mut AuditResult) {
     if subject.is_full() {
         return;
     }
-    let parents: BTreeSet<Reference> = Reference::parents_of(subject.object).into_iter().collect();
-    for parent in parents {
-        if subject.entries().any(|(reference, _)| *reference == parent) {
-            continue;
-        }
-        match resolves(subject, &parent) {
-            Ok(true) => result.find_both(
-                STATUS_MISSING,
-                Some(GW_5),
-                "status.parents",
-                format!("{parent} exists, and has no entry"),
-            ),
-            Ok(false) => {}
-            Err(why) => result.cannot_check_both(STATUS_MISSING, Some(GW_5), why),
+    let cited = STATUS_MISSING.and(GW_5);
+    for parent in BTreeSet::from_iter(Reference::parents_of(subject.object)) {
+        let has_entry = subject.entries().any(|(reference, _)| *reference == parent);
+        if !has_entry && result.known(cited, resolves(subject, &parent)) == Some(true) {
+            let message = format!("{parent} exists, and has no entry");
+            result.find(cited, "status.parents", message);
         }
     }
 }
@@ -121,8 +101,8 @@ fn resolves(subject: &Subject<'_>, parent: &Reference) -> Result<bool, String> {
     // A controller does not watch the kinds of route that it does not support.
     let holder = related.get(&parent.kind, &parent.key)?.unwrap_or(gateway);
     let reported = json::items(&holder.status()["listeners"]);
-    let may_support = |listener| {
-        let kinds = listeners::kinds(listener, "/supportedKinds");
+    let may_support = |listener: &serde_json::Value| {
+        let kinds = listeners::kinds(&listener["supportedKinds"]);
         kinds.is_empty() || kinds.contains(&subject.kind.resource.kind)
     };
     let is_supported = reported.is_empty() || reported.iter().any(may_support);

@@ -24,11 +24,8 @@ pub fn has_status(subject: &Subject<'_>, result: &mut AuditResult) -> bool {
     }
     if !status.is_object() {
         let rule = subject.if_gateway_api(GW_1).unwrap_or(CONDITION_INVALID);
-        result.find(
-            rule,
-            "status",
-            format!("status is {status}, and has to be a map"),
-        );
+        let message = format!("status is {status}, and has to be a map");
+        result.find(rule, "status", message);
     }
     status.is_object()
 }
@@ -44,11 +41,8 @@ fn may_be_empty(subject: &Subject<'_>) -> bool {
 pub fn placeholders(subject: &Subject<'_>, result: &mut AuditResult) {
     let object = subject.object;
     if subject.kind.schema.omits_zeros && json::is_zero(object.status()) && !may_be_empty(subject) {
-        result.find(
-            STATUS_PLACEHOLDER,
-            "status",
-            "status has only the zero values of a new object",
-        );
+        let message = "status has only the zero values of a new object";
+        result.find(STATUS_PLACEHOLDER, "status", message);
     }
     for part in subject.parts.iter().filter(|part| part.is_placeholder()) {
         if subject.obsolete(part).is_none() {
@@ -73,18 +67,13 @@ pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
     let is_dated = observed.is_some()
         || conditions
             .any(|c| c.observed_generation.is_some() || (gw_11.is_some() && !c.is_placeholder()));
+    let cited = STATUS_STALE.and(gw_11);
     let generation = match object.generation() {
         _ if !is_dated => return,
-        None => {
-            return result.cannot_check_both(
-                STATUS_STALE,
-                gw_11,
-                "the object has no metadata.generation",
-            );
-        }
+        None => return result.cannot_check(cited, "the object has no metadata.generation"),
         // Deletion raises the generation, and controllers do not report on it.
         _ if object.is_terminating() => {
-            return result.cannot_check_both(STATUS_STALE, gw_11, "the object is being deleted");
+            return result.cannot_check(cited, "the object is being deleted");
         }
         Some(generation) => generation,
     };
@@ -98,11 +87,8 @@ pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
     // A leftover beside the entries that replace it is only untidy, which is GW-7's business.
     let is_leftover = |part: &Part<'_>| subject.obsolete(part).is_some();
     let has_replacement = subject.entries().any(|(_, part)| !is_leftover(part));
-    for part in subject
-        .parts
-        .iter()
-        .filter(|part| !(has_replacement && is_leftover(part)))
-    {
+    for part in (subject.parts.iter()).filter(|part| !(has_replacement && is_leftover(part))) {
+        let about = part.about();
         let (all, generation_now) = (&part.conditions[..], Some(generation));
         let roles = part.place.roles(subject.kind);
         // `status-stale` is what keeps a copy Pending in `get`. GW-11 asks it of every condition.
@@ -117,37 +103,26 @@ pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
         let any = (all.iter()).find(|c| {
             c.is_stale(generation_now) && !freshness::is_fallback(c, all, generation_now)
         });
-        if let Some(Condition {
-            type_,
-            observed_generation: Some(seen),
-            ..
-        }) = deciding.or(any)
+        if let Some(stale) = deciding.or(any)
+            && let Some(seen) = stale.observed_generation
         {
+            let type_ = &stale.type_;
             let message = format!(
-                "{type_}{} is about generation {seen}, and the object is at {generation}",
-                part.about()
+                "{type_}{about} is about generation {seen}, and the object is at {generation}"
             );
             let path = part.path_of(type_) + ".observedGeneration";
             match (deciding, gw_11) {
-                (Some(_), _) => result.find_both(STATUS_STALE, gw_11, path, message),
+                (Some(_), _) => result.find(cited, path, message),
                 (None, Some(rule)) => result.find(rule, path, message),
                 (None, None) => {}
             }
         }
 
         let is_undated = |c: &&Condition| c.observed_generation.is_none() && !c.is_placeholder();
-        let undated: Vec<&str> = part
-            .conditions
-            .iter()
-            .filter(is_undated)
-            .map(|c| c.type_.as_str())
-            .collect();
+        let undated = Vec::from_iter(all.iter().filter(is_undated).map(|c| c.type_.as_str()));
         if let (Some(rule), Some(first)) = (gw_11, undated.first()) {
-            let message = format!(
-                "there is no observedGeneration on {}{}",
-                undated.join(", "),
-                part.about()
-            );
+            let types = undated.join(", ");
+            let message = format!("there is no observedGeneration on {types}{about}");
             result.find(rule, part.path_of(first) + ".observedGeneration", message);
         }
     }

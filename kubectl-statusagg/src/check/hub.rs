@@ -33,21 +33,15 @@ pub fn compare(assessment: &Assessment, hub: &Object, our_name: &str, result: &m
 /// For an object that is in the manifests, and on no member.
 pub fn absent() -> AuditResult {
     let mut result = AuditResult::default();
-    result.find(
-        STATUS_MISSING,
-        "status",
-        "no member that answers has the object",
-    );
+    let message = "no member that answers has the object";
+    result.find(STATUS_MISSING, "status", message);
     result
 }
 
 /// Whether a part is about the members, and not the work of a controller on the hub itself.
 fn speaks_for_members(assessment: &Assessment, hub: &Object, part: &Part<'_>) -> bool {
     let is_held = assessment.copies().next().is_some();
-    let is_a_section = assessment
-        .sections
-        .iter()
-        .any(|section| section.place == part.place);
+    let is_a_section = assessment.section(&part.place).is_some();
     match &part.place {
         Place::Top => part.is_ours || is_held,
         Place::Listener(_) => is_a_section && (part.is_ours || is_held),
@@ -59,12 +53,9 @@ fn speaks_for_members(assessment: &Assessment, hub: &Object, part: &Part<'_>) ->
             false
         }
         Place::Entry(_) => {
-            let mut reported = assessment
-                .copies()
-                .flat_map(|status| status.health.entries())
-                .peekable();
-            let is_copied = reported.peek().is_none()
-                || reported.any(|report| report.controller == part.controller());
+            let reported = || assessment.copies().flat_map(|copy| copy.health.entries());
+            let is_copied =
+                reported().count() == 0 || reported().any(|it| it.controller == part.controller());
             part.is_ours || (is_held && (is_a_section || is_copied))
         }
     }
@@ -97,10 +88,8 @@ fn contradict(
         return;
     }
     // A type that no member knows is the hub's own, unless it vouches for one that is lost.
-    let mut said = assessment
-        .copies()
-        .flat_map(|reading| &reading.health.reports)
-        .flat_map(|report| &report.conditions);
+    let reports = assessment.copies().flat_map(|copy| &copy.health.reports);
+    let mut said = reports.flat_map(|report| &report.conditions);
     let is_members_type = claim.is_merged()
         || said.any(|condition| condition.type_ == *type_)
         || (role == Some(Role::Required)

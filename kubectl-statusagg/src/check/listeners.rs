@@ -7,19 +7,18 @@ use super::{
     catalog::{GW_13, GW_27, GW_28},
     subject::{Part, Subject, parents_of},
 };
-use crate::status::related::{has_listeners, is_route};
 use crate::{
     api::{GATEWAY_API, GroupKind, Object, Reference, Truth, json},
     rules::Shape,
-    status::{CONTROLLER_NAME, Place},
+    status::{
+        CONTROLLER_NAME, Place,
+        related::{self, has_listeners, is_route},
+    },
 };
 
 /// GW-13, GW-27 and GW-28, for each listener in the spec.
 pub fn attachment(subject: &Subject<'_>, result: &mut AuditResult) {
-    let is_accepted = subject
-        .parts
-        .first()
-        .is_some_and(|top| top.says("Accepted", Truth::True) && subject.is_first_hand(top));
+    let is_accepted = subject.is_accepted(&subject.parts[0]);
     for spec in json::items(&subject.object.spec()["listeners"]) {
         let name = json::text(&spec["name"]);
         let place = Place::Listener(name.to_owned());
@@ -30,7 +29,7 @@ pub fn attachment(subject: &Subject<'_>, result: &mut AuditResult) {
                 format!("listener {name} has no status"),
             ),
             Some(listener)
-                if subject.is_first_hand(listener)
+                if listener.is_first_hand(subject.object)
                     && has_listeners(&subject.kind.resource.kind) =>
             {
                 supported_kinds(spec, listener, result);
@@ -41,25 +40,15 @@ pub fn attachment(subject: &Subject<'_>, result: &mut AuditResult) {
     }
 }
 
-/// The list of RouteGroupKinds at a JSON pointer.
-pub fn kinds(listener: &Value, pointer: &str) -> Vec<GroupKind> {
-    let items = listener
-        .pointer(pointer)
-        .map_or(&[][..], json::items)
-        .iter();
-    items
-        .filter_map(|item| {
-            Some(GroupKind::new(
-                item["group"].as_str().unwrap_or(GATEWAY_API),
-                item["kind"].as_str()?,
-            ))
-        })
-        .collect()
+/// A list of RouteGroupKinds.
+pub fn kinds(list: &Value) -> Vec<GroupKind> {
+    let named = json::items(list).iter().filter(|it| it["kind"].is_string());
+    named.map(related::kind_in).collect()
 }
 
 fn supported_kinds(spec: &Value, listener: &Part<'_>, result: &mut AuditResult) {
     let protocol = json::text(&spec["protocol"]);
-    let supported = kinds(listener.json, "/supportedKinds");
+    let supported = kinds(&listener.json["supportedKinds"]);
     for kind in supported.iter().filter(|kind| !can_carry(protocol, kind)) {
         let message = format!(
             "{} is listed{}, whose protocol is {protocol}",
@@ -68,12 +57,11 @@ fn supported_kinds(spec: &Value, listener: &Part<'_>, result: &mut AuditResult) 
         );
         result.find(GW_28, format!("{}.supportedKinds", listener.path), message);
     }
-    let refused = kinds(spec, "/allowedRoutes/kinds")
-        .into_iter()
-        .find(|kind| !supported.contains(kind));
-    if let Some(kind) = refused.filter(|_| {
-        listener.says("ResolvedRefs", Truth::True) && !listener.says("Accepted", Truth::False)
-    }) {
+    let asked = kinds(&spec["allowedRoutes"]["kinds"]);
+    if let Some(kind) = asked.iter().find(|kind| !supported.contains(kind))
+        && listener.says("ResolvedRefs", Truth::True)
+        && !listener.says("Accepted", Truth::False)
+    {
         let message = format!(
             "{} is asked for and not supported{}, and ResolvedRefs is True",
             kind.kind,
@@ -120,19 +108,12 @@ fn attached_routes(
         .filter_map(|route| attachment_of(route, gateway, spec))
         .collect();
     let at_least = |least| attachments.iter().filter(|a| **a >= least).count() as u64;
-    let (certain, possible) = (
-        at_least(Attachment::Certain),
-        at_least(Attachment::Possible),
-    );
-
-    let is_local = matches!(
-        json::text(&spec["allowedRoutes"]["namespaces"]["from"]),
-        "" | "Same"
-    );
-    let unseen = match kinds(listener.json, "/supportedKinds")
-        .iter()
-        .find(|kind| !is_route(kind))
-    {
+    let certain = at_least(Attachment::Certain);
+    let possible = at_least(Attachment::Possible);
+    let from = json::text(&spec["allowedRoutes"]["namespaces"]["from"]);
+    let is_local = matches!(from, "" | "Same");
+    let supported = kinds(&listener.json["supportedKinds"]);
+    let unseen = match supported.iter().find(|kind| !is_route(kind)) {
         Some(kind) => Some(format!("routes of kind {} are not read", kind.kind)),
         None => related.unseen_routes(is_local.then_some(gateway.namespace())),
     };
@@ -163,35 +144,21 @@ fn attachment_of(route: &Object, gateway: &Object, listener: &Value) -> Option<A
     let asks = |parent: &Reference| {
         parent.kind == gateway.group_kind()
             && parent.key == gateway.key()
-            && parent
-                .section
-                .as_ref()
-                .is_none_or(|name| listener["name"] == *name)
+            && (parent.section.as_ref()).is_none_or(|name| listener["name"] == *name)
             && parent.port.is_none_or(|port| listener["port"] == port)
     };
     let entries = Part::all_of(Shape::Route, route, CONTROLLER_NAME);
-    let parents = parents_of(route, &entries);
     let of_parent = |parent: &Reference| {
-        let entry = entries.iter().find(|entry| {
-            entry.reference() == Some(parent)
-                && !entry.is_ours
-                && !entry.is_placeholder()
-                && !entry.is_stale(route)
-        });
-        match entry
-            .and_then(|entry| entry.condition("Accepted"))
-            .map(|accepted| accepted.status)
-        {
-            Some(Truth::True) if parent.section.is_some() || is_only_listener => {
-                Attachment::Certain
-            }
+        let entry = entries
+            .iter()
+            .find(|it| it.reference() == Some(parent) && it.is_first_hand(route));
+        let is_named = parent.section.is_some() || is_only_listener;
+        match entry.and_then(|it| Some(it.condition("Accepted")?.status)) {
+            Some(Truth::True) if is_named => Attachment::Certain,
             Some(Truth::False) => Attachment::Rejected,
             _ => Attachment::Possible,
         }
     };
-    parents
-        .iter()
-        .filter(|parent| asks(parent))
-        .map(of_parent)
-        .max()
+    let parents = parents_of(route, &entries);
+    parents.iter().filter(|it| asks(it)).map(of_parent).max()
 }

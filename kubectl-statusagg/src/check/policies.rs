@@ -22,12 +22,8 @@ const MOST_BACKEND_TLS_TARGETS: usize = 16;
 pub fn targets(subject: &Subject<'_>, result: &mut AuditResult) {
     let (kind, spec) = (&subject.kind.resource.kind, subject.object.spec());
     let listed = json::items(&spec["targetRefs"]).iter().enumerate();
-    let targets: Vec<(String, &Value)> = listed
-        .map(|(index, target)| (format!("spec.targetRefs[{index}]"), target))
-        .chain(
-            json::present(&spec["targetRef"]).map(|target| ("spec.targetRef".to_owned(), target)),
-        )
-        .collect();
+    let mut targets = Vec::from_iter(listed.map(|(at, it)| (format!("spec.targetRefs[{at}]"), it)));
+    targets.extend(json::present(&spec["targetRef"]).map(|it| ("spec.targetRef".to_owned(), it)));
     if targets.is_empty() && json::items(&spec["targetSelectors"]).is_empty() {
         result.find(GW_21, "spec.targetRefs", "the policy has no target");
     }
@@ -42,15 +38,10 @@ pub fn targets(subject: &Subject<'_>, result: &mut AuditResult) {
     for (path, target) in targets {
         for field in ["group", "kind", "name"] {
             // The core group is the empty one.
-            if target[field]
-                .as_str()
-                .is_none_or(|text| text.is_empty() && field != "group")
-            {
-                result.find(
-                    GW_21,
-                    format!("{path}.{field}"),
-                    format!("the target has no {field}"),
-                );
+            let text = target[field].as_str();
+            if text.is_none_or(|text| text.is_empty() && field != "group") {
+                let message = format!("the target has no {field}");
+                result.find(GW_21, format!("{path}.{field}"), message);
             }
         }
         if has_local_targets && !target["namespace"].is_null() {
@@ -72,27 +63,16 @@ pub fn entries(subject: &Subject<'_>, result: &mut AuditResult) {
             && !ancestor.kind.is(GATEWAY_API, "GatewayClass")
             && !is_stand_in
         {
-            result.find(
-                GW_20,
-                format!("{}.ancestorRef", entry.path),
-                format!("the ancestor is {ancestor}"),
-            );
+            let message = format!("the ancestor is {ancestor}");
+            result.find(GW_20, format!("{}.ancestorRef", entry.path), message);
         }
     }
-    let accepted = subject
-        .parts
-        .iter()
-        .find(|part| subject.is_first_hand(part) && part.says("Accepted", Truth::True));
-    if let (Some(entry), Some(target)) = (accepted, only_target(subject.object)) {
-        match lacks_section(subject.related, &target) {
-            Ok(true) => result.find(
-                GW_21,
-                entry.path_of("Accepted"),
-                format!("Accepted is True, and {target} does not exist"),
-            ),
-            Ok(false) => {}
-            Err(why) => result.cannot_check(GW_21, why),
-        }
+    if let Some(entry) = subject.parts.iter().find(|part| subject.is_accepted(part))
+        && let Some(target) = only_target(subject.object)
+        && result.known(GW_21, lacks_section(subject.related, &target)) == Some(true)
+    {
+        let message = format!("Accepted is True, and {target} does not exist");
+        result.find(GW_21, entry.path_of("Accepted"), message);
     }
 }
 
@@ -113,11 +93,8 @@ fn lacks_section(related: &Related, target: &Reference) -> Result<bool, String> 
         kind if is_route(kind) => "rules",
         kind => return Err(format!("the sections of a {} are not read", kind.kind)),
     };
-    let lacks = |object: &Object| {
-        json::items(&object.spec()[list])
-            .iter()
-            .all(|item| item["name"] != *section)
-    };
+    let is_named = |item: &serde_json::Value| item["name"] == *section;
+    let lacks = |it: &Object| !json::items(&it.spec()[list]).iter().any(is_named);
     Ok(related.get(&target.kind, &target.key)?.is_some_and(lacks))
 }
 
@@ -133,21 +110,15 @@ pub fn precedence(subject: &Subject<'_>, result: &mut AuditResult) {
         .filter(|other| Reference::targets_of(other).contains(&target))
         .collect();
 
-    for (ancestor, entry) in subject
-        .entries()
-        .filter(|(_, entry)| subject.is_first_hand(entry))
-    {
+    for (ancestor, entry) in subject.entries() {
         let has_lost = entry
             .condition("Accepted")
             .is_some_and(|c| c.status == Truth::False && c.reason == "Conflicted");
         let has_won = entry.says("Accepted", Truth::True) && is_exclusive(kind);
-        if !has_lost && !has_won {
+        if !entry.is_first_hand(policy) || !(has_lost || has_won) {
             continue;
         }
-        let winners = rivals
-            .iter()
-            .copied()
-            .filter(|rival| is_accepted(rival, ancestor));
+        let winners = rivals.iter().filter(|rival| is_accepted(rival, ancestor));
         let Some(winner) = winners.min_by_key(|rival| seniority(rival)) else {
             match related.blind_spot(kind, Some(policy.namespace())) {
                 Some(why) if !related.is_dump() => result.cannot_check(GW_22, why),
@@ -180,22 +151,14 @@ fn is_exclusive(kind: &GroupKind) -> bool {
 }
 
 fn is_accepted(policy: &Object, ancestor: &Reference) -> bool {
-    Part::all_of(Shape::Policy, policy, CONTROLLER_NAME)
-        .iter()
-        .any(|entry| {
-            entry.reference() == Some(ancestor)
-                && !entry.is_ours
-                && !entry.is_stale(policy)
-                && entry.says("Accepted", Truth::True)
-        })
+    let entries = Part::all_of(Shape::Policy, policy, CONTROLLER_NAME);
+    let mut own = entries.iter().filter(|it| it.is_first_hand(policy));
+    own.any(|it| it.reference() == Some(ancestor) && it.says("Accepted", Truth::True))
 }
 
 /// The lesser prevails.
 fn seniority(policy: &Object) -> Option<(Timestamp, String)> {
-    let created = policy.metadata()["creationTimestamp"]
-        .as_str()?
-        .parse()
-        .ok()?;
+    let created = json::time(&policy.metadata()["creationTimestamp"])?;
     Some((created, policy.key().to_string()))
 }
 
@@ -209,23 +172,15 @@ pub fn crd_id(kind: &Kind) -> (GroupKind, Key) {
 pub fn audit_crd(kind: &Kind, related: &Related) -> AuditResult {
     let mut result = AuditResult::default();
     let (crds, key) = crd_id(kind);
-    match related.get(&crds, &key) {
-        Ok(Some(crd)) => {
-            let label = json::text(&crd.labels()[POLICY_LABEL]);
-            if !["Direct", "Inherited"]
-                .iter()
-                .any(|value| value.eq_ignore_ascii_case(label))
-            {
-                let message = match label {
-                    "" => format!("there is no label {POLICY_LABEL}"),
-                    _ => format!("the label {POLICY_LABEL} is {label:?}"),
-                };
-                result.find(GW_31, "metadata.labels", message);
-            }
-        }
-        // The kind is served by an aggregated API.
-        Ok(None) => {}
-        Err(why) => result.cannot_check(GW_31, why),
+    // A kind that an aggregated API serves has no CRD.
+    if let Some(Some(crd)) = result.known(GW_31, related.get(&crds, &key)) {
+        let label = json::text(&crd.labels()[POLICY_LABEL]);
+        let message = match label.to_ascii_lowercase().as_str() {
+            "direct" | "inherited" => return result,
+            "" => format!("there is no label {POLICY_LABEL}"),
+            _ => format!("the label {POLICY_LABEL} is {label:?}"),
+        };
+        result.find(GW_31, "metadata.labels", message);
     }
     result
 }

@@ -24,8 +24,8 @@ struct Way<'a> {
 }
 
 /// The ways that could be followed, and why there may be more.
-#[derive(Default)]
 struct Reach<'a> {
+    related: &'a Related,
     ways: Vec<Way<'a>>,
     /// Something on the way could not be read.
     unread: Option<String>,
@@ -34,10 +34,8 @@ struct Reach<'a> {
 }
 
 pub fn ancestors(subject: &Subject<'_>, result: &mut AuditResult) {
-    let is_ours_or_old = |entry: &Part<'_>| !subject.is_first_hand(entry);
-    if subject.entries().next().is_some()
-        && subject.entries().all(|(_, entry)| is_ours_or_old(entry))
-    {
+    let entries = || subject.entries().map(|(_, entry)| entry);
+    if entries().count() > 0 && !entries().any(|it| it.is_first_hand(subject.object)) {
         return;
     }
     let reach = Reach::of(subject.object, subject.related);
@@ -49,53 +47,39 @@ pub fn ancestors(subject: &Subject<'_>, result: &mut AuditResult) {
     }
     for (ancestor, entry) in subject.entries() {
         // A rejection may well be about a target that leads nowhere.
-        let claims_effect = subject.is_first_hand(entry) && entry.says("Accepted", Truth::True);
-        if !claims_effect
-            || !has_listeners(&ancestor.kind)
-            || reach.ways.iter().any(|way| way.passes(ancestor))
-        {
+        let is_reached = reach.ways.iter().any(|way| way.passes(ancestor));
+        if is_reached || !subject.is_accepted(entry) || !has_listeners(&ancestor.kind) {
             continue;
         }
         if reach.has_backend {
-            result.cannot_check(
-                GW_19,
-                "no route explains an ancestor, and a backend's other users are not read",
-            );
+            let why = "no route explains an ancestor, and a backend's other users are not read";
+            result.cannot_check(GW_19, why);
         } else {
-            result.find(
-                GW_19,
-                &entry.path,
-                format!("no target of the policy leads to {ancestor}"),
-            );
+            let message = format!("no target of the policy leads to {ancestor}");
+            result.find(GW_19, &entry.path, message);
         }
     }
 }
 
 fn missing(subject: &Subject<'_>, reach: &Reach<'_>, result: &mut AuditResult) {
-    let writers: BTreeSet<&str> = subject
-        .entries()
-        .map(|(_, entry)| entry.controller())
-        .collect();
+    let writers = BTreeSet::from_iter(subject.entries().map(|(_, it)| it.controller()));
     let mut unreported = BTreeSet::new();
     for way in reach.ways.iter().filter(|way| way.is_certain) {
         if subject.entries().any(|(ancestor, _)| way.passes(ancestor)) {
             continue;
         }
-        match subject.related.controller_of(way.gateway) {
-            // Another implementation's Gateway need not know this kind of policy.
-            Ok(Some(owner)) if writers.is_empty() || writers.contains(owner) => {
-                unreported.insert(way.gateway.key());
-            }
-            Ok(_) => {}
-            Err(why) => result.cannot_check(GW_19, why),
+        let owner = result.known(GW_19, subject.related.controller_of(way.gateway));
+        // Another implementation's Gateway need not know this kind of policy.
+        if owner
+            .flatten()
+            .is_some_and(|it| writers.is_empty() || writers.contains(it))
+        {
+            unreported.insert(way.gateway.key());
         }
     }
     for gateway in unreported {
-        result.find(
-            GW_19,
-            "status.ancestors",
-            format!("the policy reaches Gateway {gateway}, which has no entry"),
-        );
+        let message = format!("the policy reaches Gateway {gateway}, which has no entry");
+        result.find(GW_19, "status.ancestors", message);
     }
 }
 
@@ -111,22 +95,26 @@ fn reference_to(object: &Object) -> Reference {
 
 impl<'a> Reach<'a> {
     fn of(policy: &Object, related: &'a Related) -> Self {
-        let mut reach = Self::default();
-        if !json::items(&policy.spec()["targetSelectors"]).is_empty() {
-            reach.unread = Some("targetSelectors are not followed".to_owned());
-        }
+        let has_selectors = !json::items(&policy.spec()["targetSelectors"]).is_empty();
+        let mut reach = Self {
+            related,
+            ways: Vec::new(),
+            unread: has_selectors.then(|| "targetSelectors are not followed".to_owned()),
+            has_backend: false,
+        };
         for target in Reference::targets_of(policy) {
-            reach.follow(&target, related);
+            reach.follow(&target);
         }
         reach
     }
 
-    fn follow(&mut self, target: &Reference, related: &'a Related) {
+    fn follow(&mut self, target: &Reference) {
+        let related = self.related;
         if has_listeners(&target.kind) {
-            self.ascend(Vec::new(), target, true, related);
+            self.ascend(Vec::new(), target, true);
         } else if is_route(&target.kind) {
             match related.get(&target.kind, &target.key) {
-                Ok(Some(route)) => self.through_route(target, route, true, related),
+                Ok(Some(route)) => self.through_route(target, route, true),
                 Ok(None) => {}
                 Err(why) => self.unread = Some(why),
             }
@@ -137,47 +125,28 @@ impl<'a> Reach<'a> {
                 // The route may use another port, and only HTTPRoutes have to honour the policy.
                 let is_certain =
                     target.section.is_none() && route.group_kind().is(GATEWAY_API, "HTTPRoute");
-                self.through_route(target, route, is_certain, related);
+                self.through_route(target, route, is_certain);
             }
-            if !related.is_dump() {
-                self.unread = self
-                    .unread
-                    .take()
-                    .or(related.unseen_routes(Some(&target.key.namespace)));
+            if !related.is_dump() && self.unread.is_none() {
+                self.unread = related.unseen_routes(Some(&target.key.namespace));
             }
         }
     }
 
-    fn through_route(
-        &mut self,
-        target: &Reference,
-        route: &Object,
-        is_certain: bool,
-        related: &'a Related,
-    ) {
+    fn through_route(&mut self, target: &Reference, route: &Object, is_certain: bool) {
         let entries = Part::all_of(Shape::Route, route, CONTROLLER_NAME);
         let parents = parents_of(route, &entries);
         for parent in parents.iter().filter(|parent| has_listeners(&parent.kind)) {
             let is_attached = entries.iter().any(|entry| {
                 entry.reference() == Some(parent) && entry.says("Accepted", Truth::True)
             });
-            self.ascend(
-                vec![target.clone(), reference_to(route)],
-                parent,
-                is_certain && is_attached,
-                related,
-            );
+            let steps = vec![target.clone(), reference_to(route)];
+            self.ascend(steps, parent, is_certain && is_attached);
         }
     }
 
-    fn ascend(
-        &mut self,
-        mut steps: Vec<Reference>,
-        parent: &Reference,
-        is_certain: bool,
-        related: &'a Related,
-    ) {
-        match related.gateway_of(parent) {
+    fn ascend(&mut self, mut steps: Vec<Reference>, parent: &Reference, is_certain: bool) {
+        match self.related.gateway_of(parent) {
             Ok(Some(gateway)) => {
                 steps.extend([parent.clone(), reference_to(gateway)]);
                 self.ways.push(Way {

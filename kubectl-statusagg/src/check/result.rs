@@ -1,89 +1,99 @@
 //! What the rules make of one object.
 
-use super::Rule;
+use super::{Rule, catalog::GW_1};
 use crate::api::text;
 
 /// Messages quote the object, whose fields may be of any length.
 const LONGEST_MESSAGE: usize = 1200;
 
-/// One fault.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
+/// The rule that a result is reported under.
+#[derive(Clone, Copy, Debug)]
+pub struct Citation {
     pub rule: &'static Rule,
-    /// The Gateway API rule that forbids the same fault, where `rule` is a wider one.
+    /// The Gateway API rule that forbids the same fault, where `rule` is a wider one. One fault is
+    /// one finding, however many rules it breaks.
     pub also: Option<&'static Rule>,
+}
+
+/// One fault.
+#[derive(Debug)]
+pub struct Finding {
+    pub cited: Citation,
     pub path: String,
     pub message: String,
 }
 
-/// A rule that could neither pass nor fail.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Unchecked {
-    pub rule: &'static Rule,
-    pub also: Option<&'static Rule>,
-    /// It names no object, so that equal causes can be told once.
-    pub why: String,
+impl Rule {
+    pub(super) fn and(&'static self, also: impl Into<Option<&'static Rule>>) -> Citation {
+        let also = also.into();
+        Citation { rule: self, also }
+    }
+}
+
+impl From<&'static Rule> for Citation {
+    fn from(rule: &'static Rule) -> Self {
+        rule.and(None)
+    }
+}
+
+impl Citation {
+    /// The narrower rule has the more exact advice, and GW-1 is the widest of all.
+    pub fn fix(self) -> &'static str {
+        self.also.filter(|it| *it != GW_1).unwrap_or(self.rule).fix
+    }
+
+    /// `status-stale (GW-11)`.
+    pub fn names(self) -> String {
+        match self.also {
+            Some(also) => format!("{} ({})", self.rule.name, also.name),
+            None => self.rule.name.to_owned(),
+        }
+    }
 }
 
 /// The findings on one object, and the rules that could not be applied to it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub struct AuditResult {
     pub findings: Vec<Finding>,
-    pub unchecked: Vec<Unchecked>,
+    /// Each with a cause that names no object, so that equal causes can be told once.
+    pub unchecked: Vec<(Citation, String)>,
 }
 
 impl AuditResult {
     pub(super) fn find(
         &mut self,
-        rule: &'static Rule,
-        path: impl Into<String>,
-        message: impl AsRef<str>,
-    ) {
-        self.find_both(rule, None, path, message);
-    }
-
-    /// One fault is one finding, however many rules it breaks.
-    pub(super) fn find_both(
-        &mut self,
-        rule: &'static Rule,
-        also: Option<&'static Rule>,
+        cited: impl Into<Citation>,
         path: impl Into<String>,
         message: impl AsRef<str>,
     ) {
         self.findings.push(Finding {
-            rule,
-            also,
+            cited: cited.into(),
             path: path.into(),
             message: text::shorten(message.as_ref(), LONGEST_MESSAGE).into_owned(),
         });
     }
 
-    pub(super) fn cannot_check(&mut self, rule: &'static Rule, why: impl Into<String>) {
-        self.cannot_check_both(rule, None, why);
+    /// The first cause for each rule is kept.
+    pub(super) fn cannot_check(&mut self, cited: impl Into<Citation>, why: impl Into<String>) {
+        let cited = cited.into();
+        if self.unchecked.iter().all(|(it, _)| it.rule != cited.rule) {
+            self.unchecked.push((cited, why.into()));
+        }
     }
 
-    /// The first cause for each rule is kept.
-    pub(super) fn cannot_check_both(
+    /// What a lookup has found. One that could not be made leaves the rule unchecked.
+    pub(super) fn known<T>(
         &mut self,
-        rule: &'static Rule,
-        also: Option<&'static Rule>,
-        why: impl Into<String>,
-    ) {
-        if self.unchecked.iter().all(|known| known.rule != rule) {
-            self.unchecked.push(Unchecked {
-                rule,
-                also,
-                why: why.into(),
-            });
-        }
+        cited: impl Into<Citation>,
+        lookup: Result<T, String>,
+    ) -> Option<T> {
+        lookup.map_err(|why| self.cannot_check(cited, why)).ok()
     }
 
     /// Drops what `ignored` rules say, under either name.
     pub fn silence(&mut self, ignored: &[&Rule]) {
-        let is_heard = |rule, also| !ignored.iter().any(|i| *i == rule || Some(*i) == also);
-        self.findings
-            .retain(|finding| is_heard(finding.rule, finding.also));
-        self.unchecked
-            .retain(|unchecked| is_heard(unchecked.rule, unchecked.also));
+        let is_heard = |it: Citation| !ignored.iter().any(|i| *i == it.rule || Some(*i) == it.also);
+        self.findings.retain(|finding| is_heard(finding.cited));
+        self.unchecked.retain(|(cited, _)| is_heard(*cited));
     }
 }

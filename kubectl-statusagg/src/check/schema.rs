@@ -26,22 +26,6 @@ struct Schemas {
 
 static SCHEMAS: LazyLock<Schemas> = LazyLock::new(|| builtin::parse(include_str!("schemas.yaml")));
 
-/// Every pattern in [`SCHEMAS`], compiled.
-static PATTERNS: LazyLock<BTreeMap<&str, Regex>> = LazyLock::new(|| {
-    let mut patterns = BTreeMap::new();
-    let mut pending = vec![&SCHEMAS.route, &SCHEMAS.policy, &SCHEMAS.gateway];
-    while let Some(schema) = pending.pop() {
-        if let Some(pattern) = schema.pattern.as_deref() {
-            patterns
-                .entry(pattern)
-                .or_insert_with(|| Regex::new(pattern).expect("built-in patterns are valid"));
-        }
-        pending.extend(schema.properties.values().map(Box::as_ref));
-        pending.extend(is_list(schema).then(|| schema.item()));
-    }
-    patterns
-});
-
 fn is_list(schema: &Schema) -> bool {
     schema.type_.as_deref() == Some("array")
 }
@@ -54,13 +38,8 @@ pub fn fits(subject: &Subject<'_>, result: &mut AuditResult) {
         Shape::Gateway => &SCHEMAS.gateway,
         Shape::Plain => return,
     };
-    validate(
-        status,
-        standard,
-        subject.kind.status_schema(),
-        "status",
-        result,
-    );
+    let own = subject.kind.status_schema();
+    validate(status, standard, own, "status", result);
 
     let mut names = BTreeSet::new();
     for part in &subject.parts {
@@ -71,12 +50,10 @@ pub fn fits(subject: &Subject<'_>, result: &mut AuditResult) {
         }
     }
     for (index, address) in json::items(&status["addresses"]).iter().enumerate() {
-        let is_ip = address["type"]
-            .as_str()
-            .is_none_or(|type_| type_ == "IPAddress");
-        if let Some(value) = address["value"]
-            .as_str()
-            .filter(|v| is_ip && v.parse::<IpAddr>().is_err())
+        let is_ip = matches!(address["type"].as_str(), None | Some("IPAddress"));
+        if let Some(value) = address["value"].as_str()
+            && is_ip
+            && value.parse::<IpAddr>().is_err()
         {
             let message = format!("{value:?} is not an IP address, and its type says that it is");
             result.find(GW_1, format!("status.addresses[{index}].value"), message);
@@ -86,11 +63,7 @@ pub fn fits(subject: &Subject<'_>, result: &mut AuditResult) {
 
 /// `own` is the kind's schema for the same value. Its CRD may give a list another cap.
 fn validate(value: &Value, standard: &Schema, own: &Schema, path: &str, result: &mut AuditResult) {
-    let cap = if is_list(own) {
-        own.max_items
-    } else {
-        standard.max_items
-    };
+    let cap = if is_list(own) { own } else { standard }.max_items;
     if let Some(problem) = problem(value, standard, cap) {
         result.find(GW_1, path, problem);
     }
@@ -99,13 +72,7 @@ fn validate(value: &Value, standard: &Schema, own: &Schema, path: &str, result: 
             for (name, field) in &standard.properties {
                 let path = format!("{path}.{name}");
                 match json::present(&value[name]) {
-                    Some(value) => validate(
-                        value,
-                        field,
-                        own.field(name).unwrap_or(Schema::anything()),
-                        &path,
-                        result,
-                    ),
+                    Some(value) => validate(value, field, own.field_or_any(name), &path, result),
                     None if standard.requires(name) => {
                         result.find(GW_1, path, format!("{name} is required"))
                     }
@@ -115,13 +82,8 @@ fn validate(value: &Value, standard: &Schema, own: &Schema, path: &str, result: 
         }
         Value::Array(items) if is_list(standard) => {
             for (index, item) in items.iter().enumerate() {
-                validate(
-                    item,
-                    standard.item(),
-                    own.item(),
-                    &format!("{path}[{index}]"),
-                    result,
-                );
+                let path = format!("{path}[{index}]");
+                validate(item, standard.item(), own.item(), &path, result);
             }
         }
         _ => {}
@@ -148,16 +110,12 @@ fn problem(value: &Value, schema: &Schema, cap: Option<usize>) -> Option<String>
     };
     match value {
         Value::Array(items) => size(items.len(), schema.min_items, cap, "items"),
-        Value::String(text) => size(
-            text.chars().count(),
-            schema.min_length,
-            schema.max_length,
-            "characters",
-        )
-        .or_else(|| {
-            let pattern = PATTERNS.get(schema.pattern.as_deref()?)?;
-            (!pattern.is_match(text)).then(|| format!("{value} does not match {pattern}"))
-        }),
+        Value::String(text) => {
+            let (length, pattern) = (text.chars().count(), schema.pattern.as_ref());
+            let mismatch = pattern.filter(|_| !schema.matches_pattern(text));
+            size(length, schema.min_length, schema.max_length, "characters")
+                .or(mismatch.map(|pattern| format!("{value} does not match {pattern}")))
+        }
         Value::Number(number) => {
             let (least, most) = schema.minimum.zip(schema.maximum)?;
             (!(least..=most).contains(&number.as_f64()?))

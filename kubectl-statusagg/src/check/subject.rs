@@ -28,16 +28,6 @@ pub struct Part<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(kind: &'a Kind, object: &'a Object, related: &'a Related, our_name: &str) -> Self {
-        let parts = Part::all_of(kind.shape(), object, our_name);
-        Self {
-            kind,
-            object,
-            related,
-            parts,
-        }
-    }
-
     /// `rule`, on the kinds that the Gateway API's rules cover.
     pub fn if_gateway_api(&self, rule: &'static Rule) -> Option<&'static Rule> {
         (self.kind.shape() != Shape::Plain).then_some(rule)
@@ -50,9 +40,9 @@ impl<'a> Subject<'a> {
             .filter_map(|part| Some((part.reference()?, part)))
     }
 
-    /// Whether a controller on this cluster wrote the part, about the present spec.
-    pub fn is_first_hand(&self, part: &Part<'_>) -> bool {
-        !part.is_ours && !part.is_placeholder() && !part.is_stale(self.object)
+    /// Whether a controller on this cluster has accepted the present spec there.
+    pub fn is_accepted(&self, part: &Part<'_>) -> bool {
+        part.is_first_hand(self.object) && part.says("Accepted", Truth::True)
     }
 
     /// Whether the schema leaves no room for another entry.
@@ -93,10 +83,7 @@ pub fn parents_of(route: &Object, parts: &[Part<'_>]) -> Vec<Reference> {
 /// Whether the schema leaves no room for another parent or ancestor.
 pub fn is_full(kind: &Kind, object: &Object) -> bool {
     kind.shape().entry_fields().is_some_and(|(list, _)| {
-        let cap = kind
-            .status_schema()
-            .field(list)
-            .and_then(|list| list.max_items);
+        let cap = kind.status_schema().field_or_any(list).max_items;
         cap.is_some_and(|cap| json::items(&object.status()[list]).len() >= cap)
     })
 }
@@ -104,7 +91,6 @@ pub fn is_full(kind: &Kind, object: &Object) -> bool {
 impl<'a> Part<'a> {
     /// The top level comes first. An item that does not say what it is about is left to GW-1.
     pub fn all_of(shape: Shape, object: &'a Object, our_name: &str) -> Vec<Self> {
-        let status = object.status();
         let part = |place, path, json: &'a Value| {
             let conditions = Condition::all_in(json);
             let is_ours =
@@ -117,13 +103,16 @@ impl<'a> Part<'a> {
                 is_ours,
             }
         };
-        let items = Place::items_of(shape, object);
-        let items = items
-            .map(|(place, list, index, it)| part(place, format!("status.{list}[{index}]"), it));
-        [part(Place::Top, "status".to_owned(), status)]
-            .into_iter()
-            .chain(items)
-            .collect()
+        let mut parts = vec![part(Place::Top, "status".to_owned(), object.status())];
+        for (place, list, index, item) in Place::items_of(shape, object) {
+            parts.push(part(place, format!("status.{list}[{index}]"), item));
+        }
+        parts
+    }
+
+    /// Whether a controller on this cluster wrote it, about the present spec of `object`.
+    pub fn is_first_hand(&self, object: &Object) -> bool {
+        !self.is_ours && !self.is_placeholder() && !self.is_stale(object)
     }
 
     pub fn reference(&self) -> Option<&Reference> {
@@ -138,14 +127,11 @@ impl<'a> Part<'a> {
     }
 
     pub fn condition(&self, type_: &str) -> Option<&Condition> {
-        self.conditions
-            .iter()
-            .find(|condition| condition.type_ == type_)
+        self.conditions.iter().find(|it| it.type_ == type_)
     }
 
     pub fn says(&self, type_: &str, status: Truth) -> bool {
-        self.condition(type_)
-            .is_some_and(|condition| condition.status == status)
+        self.condition(type_).is_some_and(|it| it.status == status)
     }
 
     pub fn conditions_path(&self) -> String {
@@ -172,12 +158,8 @@ impl<'a> Part<'a> {
 
     /// Whether all that it dates is about another spec of `object`.
     pub fn is_stale(&self, object: &Object) -> bool {
-        let mut dated = self
-            .conditions
-            .iter()
-            .filter(|c| c.observed_generation.is_some())
-            .peekable();
-        dated.peek().is_some() && dated.all(|condition| condition.is_stale(object.generation()))
+        let dated = || (self.conditions.iter()).filter(|it| it.observed_generation.is_some());
+        dated().count() > 0 && dated().all(|it| it.is_stale(object.generation()))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which condition types the Gateway API wants in each place, and in which company.
 
 use super::{
-    AuditResult,
+    AuditResult, Citation,
     catalog::{GW_13, GW_14, GW_15, GW_16, GW_23, GW_24, GW_25, GW_26},
     subject::{Part, Subject},
 };
@@ -14,40 +14,26 @@ use crate::{
 /// Types that merge as notices, and have no bad value.
 const INFORMATIONAL: [&str; 2] = ["Aggregated", "Merged"];
 
-/// The types that the Gateway API defines for one place.
-struct Vocabulary {
-    summary: &'static [&'static str],
-    others: &'static [&'static str],
-}
-
-impl Vocabulary {
-    fn of(subject: &Subject<'_>, place: &Place) -> Option<Self> {
-        let (summary, others): (&[&str], &[&str]) = match (subject.kind.shape(), place) {
-            (Shape::Route, Place::Entry(_)) => {
-                (&["Accepted", "ResolvedRefs"], &["PartiallyInvalid"])
-            }
-            (Shape::Policy, Place::Entry(_)) => (&["Accepted"], &["Programmed", "ResolvedRefs"]),
-            (Shape::Gateway, Place::Listener(_)) => (
-                &["Accepted", "Programmed", "ResolvedRefs"],
-                &["Conflicted", "Detached", "OverlappingTLSConfig"],
-            ),
-            (Shape::Gateway, _) if is_class(subject) => (&["Accepted"], &["SupportedVersion"]),
-            (Shape::Gateway, _) => (
-                &["Accepted", "Programmed"],
-                &[
-                    "InsecureFrontendValidationMode",
-                    "ResolvedRefs",
-                    "Scheduled",
-                ],
-            ),
-            _ => return None,
-        };
-        Some(Self { summary, others })
-    }
-
-    fn has(&self, type_: &str) -> bool {
-        self.summary.contains(&type_) || self.others.contains(&type_)
-    }
+/// The types that the Gateway API defines for one place: the summary ones, and the others.
+fn vocabulary(subject: &Subject<'_>, place: &Place) -> Option<[&'static [&'static str]; 2]> {
+    Some(match (subject.kind.shape(), place) {
+        (Shape::Route, Place::Entry(_)) => [&["Accepted", "ResolvedRefs"], &["PartiallyInvalid"]],
+        (Shape::Policy, Place::Entry(_)) => [&["Accepted"], &["Programmed", "ResolvedRefs"]],
+        (Shape::Gateway, Place::Listener(_)) => [
+            &["Accepted", "Programmed", "ResolvedRefs"],
+            &["Conflicted", "Detached", "OverlappingTLSConfig"],
+        ],
+        (Shape::Gateway, _) if is_class(subject) => [&["Accepted"], &["SupportedVersion"]],
+        (Shape::Gateway, _) => [
+            &["Accepted", "Programmed"],
+            &[
+                "InsecureFrontendValidationMode",
+                "ResolvedRefs",
+                "Scheduled",
+            ],
+        ],
+        _ => return None,
+    })
 }
 
 fn is_class(subject: &Subject<'_>) -> bool {
@@ -57,26 +43,22 @@ fn is_class(subject: &Subject<'_>) -> bool {
 /// GW-13 to GW-16, GW-23 and GW-24.
 pub fn types(subject: &Subject<'_>, result: &mut AuditResult) {
     for part in subject.parts.iter().filter(|part| !part.is_placeholder()) {
-        let Some(vocabulary) = Vocabulary::of(subject, &part.place) else {
+        let Some([summary, others]) = vocabulary(subject, &part.place) else {
             continue;
         };
-        for type_ in vocabulary
-            .summary
-            .iter()
-            .filter(|type_| part.condition(type_).is_none())
-        {
-            result.find(
-                GW_13,
-                part.conditions_path(),
-                format!("there is no {type_}{}", part.about()),
-            );
+        for type_ in summary.iter().filter(|it| part.condition(it).is_none()) {
+            let message = format!("there is no {type_}{}", part.about());
+            result.find(GW_13, part.conditions_path(), message);
         }
         for condition in &part.conditions {
-            company(subject, part, condition, result);
             let type_ = condition.type_.as_str();
+            if let Some((cited, field, message)) = misplaced(subject, part, condition) {
+                result.find(cited, part.path_of(type_) + field, message);
+            }
             // The merge adds it to an Unknown route, for Argo CD's sake.
             let is_exempt = part.is_ours && type_ == "Programmed";
-            if !vocabulary.has(type_) && !type_.contains('/') && !is_exempt {
+            let is_defined = summary.contains(&type_) || others.contains(&type_);
+            if !is_defined && !type_.contains('/') && !is_exempt {
                 let message = match type_ {
                     "Ready" => "the type Ready is reserved".to_owned(),
                     _ => {
@@ -89,68 +71,41 @@ pub fn types(subject: &Subject<'_>, result: &mut AuditResult) {
     }
 }
 
-/// Whether a condition should be there at all, given its value and its neighbours.
-fn company(
+/// Why a condition should not be there, given its value and its neighbours, and the field at fault.
+fn misplaced(
     subject: &Subject<'_>,
     part: &Part<'_>,
     condition: &Condition,
-    result: &mut AuditResult,
-) {
-    let Condition {
-        type_,
-        status,
-        message,
-        ..
-    } = condition;
-    let (path, about, shape) = (part.path_of(type_), part.about(), subject.kind.shape());
-    let is_negative = part
-        .place
-        .roles(subject.kind)
-        .named(type_)
-        .is_some_and(Role::is_negative)
-        && !INFORMATIONAL.contains(&type_.as_str());
-    match type_.as_str() {
-        "PartiallyInvalid" if *status != Truth::True => {
-            result.find_both(
-                GW_15,
-                Some(GW_14),
-                path,
-                format!("PartiallyInvalid is {status}{about}"),
-            );
+) -> Option<(Citation, &'static str, String)> {
+    let (type_, status) = (condition.type_.as_str(), condition.status);
+    let (about, shape) = (part.about(), subject.kind.shape());
+    let role = part.place.roles(subject.kind).named(type_);
+    let is_negative = role.is_some_and(Role::is_negative) && !INFORMATIONAL.contains(&type_);
+    let starts = |words| condition.message.starts_with(words);
+    let (cited, message) = match type_ {
+        "PartiallyInvalid" if status != Truth::True => {
+            (GW_15.and(GW_14), format!("{type_} is {status}{about}"))
         }
-        "PartiallyInvalid" if !part.says("Accepted", Truth::True) => {
-            result.find(
-                GW_15,
-                path,
-                format!("PartiallyInvalid is True{about}, and Accepted is not"),
-            );
+        "PartiallyInvalid" if !part.says("Accepted", Truth::True) => (
+            GW_15.into(),
+            format!("{type_} is True{about}, and Accepted is not"),
+        ),
+        "PartiallyInvalid" if !part.is_ours && !starts("Dropped Rule") && !starts("Fall Back") => {
+            let message = format!("the message of {type_}{about} is {:?}", condition.message);
+            return Some((GW_16.into(), ".message", message));
         }
-        "PartiallyInvalid"
-            if !part.is_ours
-                && !["Dropped Rule", "Fall Back"]
-                    .iter()
-                    .any(|start| message.starts_with(start)) =>
-        {
-            result.find(
-                GW_16,
-                path + ".message",
-                format!("the message of PartiallyInvalid{about} is {message:?}"),
-            );
-        }
-        "Programmed" if shape == Shape::Policy && part.says("Accepted", Truth::False) => {
-            result.find(
-                GW_23,
-                path,
-                format!("Programmed is there{about}, and Accepted is False"),
-            );
-        }
+        "Programmed" if shape == Shape::Policy && part.says("Accepted", Truth::False) => (
+            GW_23.into(),
+            format!("{type_} is there{about}, and Accepted is False"),
+        ),
         // The listeners' own documentation still shows it.
-        "Conflicted" if shape == Shape::Gateway && *status == Truth::False => {}
-        _ if is_negative && *status != Truth::True => {
-            result.find(GW_14, path, format!("{type_} is {status}{about}"));
+        "Conflicted" if shape == Shape::Gateway && status == Truth::False => return None,
+        _ if is_negative && status != Truth::True => {
+            (GW_14.into(), format!("{type_} is {status}{about}"))
         }
-        _ => {}
-    }
+        _ => return None,
+    };
+    Some((cited, "", message))
 }
 
 /// GW-25 and GW-26.
@@ -159,21 +114,13 @@ pub fn class(subject: &Subject<'_>, result: &mut AuditResult) {
         return;
     };
     let features = json::items(&top.json["supportedFeatures"]).iter();
-    let names: Vec<&str> = features
-        .filter_map(|feature| feature["name"].as_str())
-        .collect();
+    let names = Vec::from_iter(features.filter_map(|feature| feature["name"].as_str()));
     if let Some([first, second]) = names.windows(2).find(|pair| pair[0] >= pair[1]) {
-        result.find(
-            GW_25,
-            "status.supportedFeatures",
-            format!("{second} follows {first}"),
-        );
+        let message = format!("{second} follows {first}");
+        result.find(GW_25, "status.supportedFeatures", message);
     }
     if top.says("Accepted", Truth::True) && top.condition("SupportedVersion").is_none() {
-        result.find(
-            GW_26,
-            top.conditions_path(),
-            "the class is accepted, and has no SupportedVersion",
-        );
+        let message = "the class is accepted, and has no SupportedVersion";
+        result.find(GW_26, top.conditions_path(), message);
     }
 }

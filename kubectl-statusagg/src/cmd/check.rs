@@ -1,8 +1,7 @@
 //! `check`: audit status against the rules.
 
-use std::{io, time::Duration};
+use std::time::Duration;
 
-use anstream::{AutoStream, ColorChoice};
 use tokio::time::Instant;
 
 use super::Exit;
@@ -104,9 +103,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
 fn print(report: &Report, format: Format) -> anyhow::Result<()> {
     match format {
         Format::Text => {
-            terminal::print(
-                &report.to_text(AutoStream::choice(&io::stdout()) != ColorChoice::Never),
-            );
+            terminal::print(&report.to_text(terminal::paint()));
             return Ok(());
         }
         Format::Json => terminal::print_json(&report.to_json())?,

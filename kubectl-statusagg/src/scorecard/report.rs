@@ -106,9 +106,7 @@ pub fn render(tests: &[Test], format: Format) -> std::io::Result<String> {
         Format::Xunit => {
             let mut report = Report::new("scorecard");
             report.add_test_suites(tests.iter().map(Test::to_suite));
-            let xml = report.to_string().map_err(std::io::Error::other)?;
-            // XML has no way to write these two, not even as references.
-            Ok(xml.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
+            report.to_string().map_err(std::io::Error::other)
         }
     }
 }

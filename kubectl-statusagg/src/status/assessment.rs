@@ -5,7 +5,7 @@ use std::{cmp::Reverse, fmt, sync::Arc};
 use serde::Serialize;
 
 use super::{
-    Desired, Difference, FleetObject, Health, Judgement, MemberCopy, NotCurrent, Obstacle,
+    Desired, Difference, FleetObject, Health, Judgement, MemberCopy, NotCurrent, Obstacle, Place,
     RequiredOf, Section, State, Verdict,
     copy::{Inputs, SyncAndHealth},
     health::{
@@ -174,6 +174,10 @@ impl Assessment {
             kind: self.kind.resource.kind.clone(),
             key: self.key.clone(),
         }
+    }
+
+    pub fn section(&self, place: &Place) -> Option<&Section> {
+        self.sections.iter().find(|it| it.place == *place)
     }
 
     /// The members that are not excused.

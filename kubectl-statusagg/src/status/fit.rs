@@ -159,7 +159,7 @@ pub fn smallest(schema: &Schema) -> Result<Value, String> {
         _ if !schema.allowed.is_empty() => Err(String::new()),
         None | Some("object") => {
             let required = schema.required.iter().map(|name| {
-                let field = smallest(schema.field(name).unwrap_or(Schema::anything()));
+                let field = smallest(schema.field_or_any(name));
                 Ok((
                     name.clone(),
                     field.map_err(|below| format!(".{name}{below}"))?,

@@ -156,7 +156,7 @@ impl Related {
     pub fn kinds_reached_from(policy: &Object) -> impl Iterator<Item = GroupKind> {
         let selected = json::items(&policy.spec()["targetSelectors"])
             .iter()
-            .map(selected_kind);
+            .map(kind_in);
         let named = Reference::targets_of(policy).into_iter().map(|it| it.kind);
         named.chain(selected).filter(|it| it.group == GATEWAY_API)
     }
@@ -192,7 +192,7 @@ impl Related {
     /// The objects in its own namespace that Envoy Gateway's `targetSelectors` pick.
     fn selected_by(&self, policy: &Object) -> impl Iterator<Item = Reference> {
         (json::items(&policy.spec()["targetSelectors"]).iter()).flat_map(move |target| {
-            let (wanted, selector) = (selected_kind(target), Selector::read(target).ok());
+            let (wanted, selector) = (kind_in(target), Selector::read(target).ok());
             self.objects
                 .iter()
                 .filter_map(move |((kind, key), object)| {
@@ -205,9 +205,10 @@ impl Related {
     }
 }
 
-fn selected_kind(selector: &Value) -> GroupKind {
-    let group = selector["group"].as_str().unwrap_or(GATEWAY_API);
-    GroupKind::new(group, json::text(&selector["kind"]))
+/// The `group` and `kind` of a selector or a RouteGroupKind.
+pub fn kind_in(value: &Value) -> GroupKind {
+    let group = value["group"].as_str().unwrap_or(GATEWAY_API);
+    GroupKind::new(group, json::text(&value["kind"]))
 }
 
 fn backends_of(route: &Object) -> impl Iterator<Item = Reference> {

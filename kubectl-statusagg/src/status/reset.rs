@@ -136,7 +136,7 @@ impl<'a> Removal<'a> {
         let mut rest = Map::new();
         for (name, value) in old.as_object()? {
             let (path, owners) = (format!("status.{name}"), owners.field(name));
-            let field = schema.field(name).unwrap_or(Schema::anything());
+            let field = schema.field_or_any(name);
             let value = match name.as_str() {
                 _ if is_shared(kind, name) && owners.is_a_copy() && !owners.lists_items() => None,
                 "conditions" if is_shared(kind, name) => self.conditions(value, &owners, true),
@@ -272,7 +272,7 @@ impl<'a> Removal<'a> {
         kept: &[String],
     ) -> Map<String, Value> {
         let rest = fields(old).filter_map(|(name, value)| {
-            let field = schema.field(name).unwrap_or(Schema::anything());
+            let field = schema.field_or_any(name);
             let value = match kept.contains(name) {
                 true => value.clone(),
                 false => {
@@ -294,7 +294,7 @@ impl<'a> Removal<'a> {
     ) -> Value {
         for (name, value) in fields(old).filter(|(name, _)| schema.requires(name)) {
             rest.entry(name).or_insert_with(|| {
-                let field = schema.field(name).unwrap_or(Schema::anything());
+                let field = schema.field_or_any(name);
                 fit::smallest(field).unwrap_or_else(|_| {
                     self.required.push(format!("{path}.{name}"));
                     value.clone()

@@ -2,24 +2,22 @@
 
 use serde_json::{Value, json};
 
-use super::{Identity, Level, Report, Rule};
+use super::{Citation, Identity, Level, Report};
 
 impl Report {
     pub fn to_json(&self) -> Value {
         let findings = self.findings().map(|(identity, finding)| {
-            let mut item = item(identity, finding.rule, finding.also);
-            item["level"] = json!(finding.rule.level);
+            let mut item = item(identity, finding.cited);
+            item["level"] = json!(finding.cited.rule.level);
             item["path"] = json!(finding.path);
             item["message"] = json!(finding.message);
-            item["fix"] = json!(finding.fix());
+            item["fix"] = json!(finding.cited.fix());
             item
         });
-        let not_checked = self.results.iter().flat_map(|(identity, result)| {
-            result.unchecked.iter().map(move |unchecked| {
-                let mut item = item(identity, unchecked.rule, unchecked.also);
-                item["reason"] = json!(unchecked.why);
-                item
-            })
+        let not_checked = self.unchecked().map(|(identity, cited, why)| {
+            let mut item = item(identity, cited);
+            item["reason"] = json!(why);
+            item
         });
         let unreachable = self
             .unreachable
@@ -38,7 +36,7 @@ impl Report {
     }
 }
 
-fn item(identity: &Identity, rule: &Rule, also: Option<&Rule>) -> Value {
+fn item(identity: &Identity, Citation { rule, also }: Citation) -> Value {
     let mut item = json!({
         "rule": rule.name,
         "cluster": identity.cluster,

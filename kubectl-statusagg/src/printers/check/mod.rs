@@ -4,9 +4,11 @@ mod json;
 mod junit;
 mod text;
 
+use std::collections::BTreeSet;
+
 use crate::{
     api::{GroupKind, Key, Object},
-    check::{AuditResult, Finding, Level, Rule, catalog::GW_1},
+    check::{AuditResult, Citation, Finding, Level, Rule},
 };
 
 /// Which object an result is about.
@@ -34,9 +36,10 @@ impl Identity {
 }
 
 /// Every result of one run, in the order of the clusters and their objects.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Report {
     ignored: Vec<&'static Rule>,
+    /// A warning fails the run.
     strict: bool,
     results: Vec<(Identity, AuditResult)>,
     objects: usize,
@@ -45,14 +48,11 @@ pub struct Report {
 }
 
 impl Report {
-    /// With `strict`, a warning fails the run.
     pub fn new(ignored: &[&'static Rule], strict: bool) -> Self {
         Self {
             ignored: ignored.to_vec(),
             strict,
-            results: Vec::new(),
-            objects: 0,
-            unreachable: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -82,64 +82,37 @@ impl Report {
         if self.objects == 0 {
             return "Nothing to check.".to_owned();
         }
-        let mut summary = format!(
-            "Checked {}: {}, {}",
-            counted(self.objects, "object"),
+        let mut counts = vec![
             counted(self.count(Level::Error), "error"),
             counted(self.count(Level::Warning), "warning"),
-        );
-        let unchecked = self
-            .results
-            .iter()
-            .flat_map(|(_, result)| &result.unchecked);
-        let rules: std::collections::BTreeSet<&str> = unchecked.map(|u| u.rule.name).collect();
+        ];
+        let rules = BTreeSet::from_iter(self.unchecked().map(|(_, cited, _)| cited.rule.name));
         if !rules.is_empty() {
-            summary += &format!(", {} not checked in full", counted(rules.len(), "rule"));
+            counts.push(counted(rules.len(), "rule") + " not checked in full");
         }
         if !self.unreachable.is_empty() {
-            summary += &format!(
-                ", {} unreachable",
-                counted(self.unreachable.len(), "member")
-            );
+            counts.push(counted(self.unreachable.len(), "member") + " unreachable");
         }
-        summary + "."
+        let objects = counted(self.objects, "object");
+        format!("Checked {objects}: {}.", counts.join(", "))
     }
 
     fn fails(&self, finding: &Finding) -> bool {
-        self.strict || finding.rule.level == Level::Error
+        self.strict || finding.cited.rule.level == Level::Error
     }
 
     fn findings(&self) -> impl Iterator<Item = (&Identity, &Finding)> {
-        self.results.iter().flat_map(|(identity, result)| {
-            result
-                .findings
-                .iter()
-                .map(move |finding| (identity, finding))
-        })
+        (self.results.iter()).flat_map(|(of, all)| all.findings.iter().map(move |it| (of, it)))
+    }
+
+    fn unchecked(&self) -> impl Iterator<Item = (&Identity, Citation, &str)> {
+        (self.results.iter())
+            .flat_map(|(of, all)| all.unchecked.iter().map(move |it| (of, it.0, &*it.1)))
     }
 
     fn count(&self, level: Level) -> usize {
-        self.findings()
-            .filter(|(_, finding)| finding.rule.level == level)
-            .count()
-    }
-}
-
-impl Finding {
-    /// The narrower rule has the more exact advice, and GW-1 is the widest of all.
-    fn fix(&self) -> &'static str {
-        self.also
-            .filter(|also| *also != GW_1)
-            .unwrap_or(self.rule)
-            .fix
-    }
-}
-
-/// `status-stale (GW-11)`.
-fn names(rule: &Rule, also: Option<&Rule>) -> String {
-    match also {
-        Some(also) => format!("{} ({})", rule.name, also.name),
-        None => rule.name.to_owned(),
+        let levels = self.findings().map(|(_, it)| it.cited.rule.level);
+        levels.filter(|it| *it == level).count()
     }
 }
 

@@ -17,7 +17,7 @@ impl Merge<'_> {
     pub(super) fn conditions(&self, section: &Section, on_hub: &Value) -> Vec<Condition> {
         let roles = section.place.roles(self.kind);
         let mut conditions: Vec<Condition> = (section.types.iter())
-            .map(|type_| self.tallied(section, type_, roles.of(type_)))
+            .map(|type_| self.assessment.tally_as(section, type_, roles.of(type_)))
             .collect();
         if section.place == Place::Top && self.kind.shape().entry_fields().is_none() {
             self.show_every_member(section, on_hub, &mut conditions);
@@ -49,7 +49,7 @@ impl Merge<'_> {
             self.kind.defines_health(),
         );
         // No Current member has such a type, so only the lost ones have a say in it.
-        let of_lost = |type_: &str| self.tallied(top, type_, Some(Role::Optional));
+        let of_lost = |type_: &str| self.assessment.tally_as(top, type_, Some(Role::Optional));
 
         for old in Condition::all_in(on_hub).iter().filter(|_| is_lost) {
             let is_kept = is_required(&old.type_)
@@ -111,14 +111,6 @@ impl Merge<'_> {
         }
     }
 
-    fn tallied(&self, section: &Section, type_: &str, role: Option<Role>) -> Condition {
-        tally(
-            type_,
-            role,
-            &MemberCondition::all(section, &self.assessment.members, type_, role),
-        )
-    }
-
     /// The hub's list with `ours` in it: items keep their places, and new ones are appended sorted.
     /// `is_theirs` tells which of the items now there belong to another writer.
     pub(super) fn place_conditions(
@@ -147,7 +139,7 @@ impl Merge<'_> {
         };
 
         // One type that the hub refuses would keep every other condition from being written.
-        let types = schema.item().field("type").unwrap_or(Schema::anything());
+        let types = schema.item().field_or_any("type");
         ours.retain(|new| {
             fit::fit(types, &new.type_.as_str().into()).is_some_and(|t| t == new.type_)
         });

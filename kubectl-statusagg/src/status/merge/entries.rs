@@ -25,11 +25,7 @@ struct Entry {
 impl Merge<'_> {
     /// The hub's list of entries, named `list`, whose references are in `field`.
     pub(super) fn entries(&mut self, (list, field): (&str, &str), related: &Related) -> Vec<Value> {
-        let schema = self
-            .kind
-            .status_schema()
-            .field(list)
-            .unwrap_or(Schema::anything());
+        let schema = self.kind.status_schema().field_or_any(list);
         let previous = json::items(&self.hub.status()[list]);
         let namespace = self.hub.namespace();
         let reference_of = |entry: &Value| Reference::read(&entry[field], namespace);

@@ -96,9 +96,6 @@ impl Merge<'_> {
 
 impl<'a> Merge<'a> {
     fn listeners_schema(&self) -> &'a Schema {
-        self.kind
-            .status_schema()
-            .field("listeners")
-            .unwrap_or(Schema::anything())
+        self.kind.status_schema().field_or_any("listeners")
     }
 }

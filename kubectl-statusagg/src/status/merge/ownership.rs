@@ -253,7 +253,7 @@ impl Merge<'_> {
         let mut fields = Map::new();
         for name in names.filter(|name| !except.contains(&name.as_str())) {
             let path = format!("{path}.{name}");
-            let field = schema.field(name).unwrap_or(Schema::anything());
+            let field = schema.field_or_any(name);
             let (old, wanted, owners) = (&old[name], desired.get(name), owners.field(name));
             // A field that no member has stays if it is not known whose it is. One that tells of
             // health does not, since it would be read as the health of the members.

@@ -14,16 +14,13 @@ impl Assessment {
     pub fn tally(&self, place: &Place, type_: &str) -> Condition {
         let role = place.roles(&self.kind).of(type_);
         let other = Section::new(&self.kind, place.clone(), RequiredOf::All);
-        let section = self
-            .sections
-            .iter()
-            .find(|it| it.place == *place)
-            .unwrap_or(&other);
-        tally(
-            type_,
-            role,
-            &MemberCondition::all(section, &self.members, type_, role),
-        )
+        let section = self.section(place).unwrap_or(&other);
+        self.tally_as(section, type_, role)
+    }
+
+    pub(super) fn tally_as(&self, section: &Section, type_: &str, role: Option<Role>) -> Condition {
+        let members = MemberCondition::all(section, &self.members, type_, role);
+        tally(type_, role, &members)
     }
 }
 
