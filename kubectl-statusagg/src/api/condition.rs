@@ -73,25 +73,20 @@ impl Condition {
 
     /// Reads one item; `None` if it has no type.
     pub fn read(value: &Value) -> Option<Self> {
-        let type_ = value["type"].as_str().filter(|type_| !type_.is_empty())?;
+        let type_ = json::given(&value["type"])?;
         let status = match json::text(&value["status"]) {
             "True" => Truth::True,
             "False" => Truth::False,
             _ => Truth::Unknown, // GW-29
         };
-        let extra = value.as_object()?.iter();
+        let extra = json::fields(value).filter(|it| !Self::STANDARD_FIELDS.contains(&&**it.0));
         Some(Self {
+            type_: type_.to_owned(),
+            status,
+            reason: json::text(&value["reason"]).to_owned(),
+            message: text::masked(json::text(&value["message"])).into(),
             observed_generation: generation(&value["observedGeneration"]),
-            extra: extra
-                .filter(|(name, _)| !Self::STANDARD_FIELDS.contains(&name.as_str()))
-                .map(|(name, value)| (name.clone(), value.clone()))
-                .collect(),
-            ..Self::new(
-                type_,
-                status,
-                json::text(&value["reason"]),
-                &text::masked(json::text(&value["message"])),
-            )
+            extra: extra.map(|(name, it)| (name.clone(), it.clone())).collect(),
         })
     }
 
@@ -141,12 +136,9 @@ impl Condition {
     /// The condition as it is stored. `lastTransitionTime` moves only when the status flips.
     pub fn to_json(&self, previous: &Value, now: Timestamp) -> Value {
         let status = self.status.to_string();
-        let since = json::present(&previous["lastTransitionTime"])
-            .filter(|_| previous["status"] == status)
-            .map_or_else(
-                || now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into(),
-                Value::clone,
-            );
+        let since =
+            json::present(&previous["lastTransitionTime"]).filter(|_| previous["status"] == status);
+        let since = since.cloned().unwrap_or_else(|| format!("{now:.0}").into());
         let mut stored = json!({
             "type": self.type_,
             "status": status,
@@ -191,24 +183,12 @@ pub fn is_valid_reason(reason: &str) -> bool {
     reason.len() <= 1024
         && reason.starts_with(|c: char| c.is_ascii_alphabetic())
         && !reason.ends_with([',', ':'])
-        && reason
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "_,:".contains(c))
+        && text::is_word(reason, "_,:")
 }
 
 /// Whether `metav1.Condition` allows this type: a name, with or without a domain before it.
 pub fn is_valid_type(type_: &str) -> bool {
-    let is_word = |word: &str, inner: &str| {
-        word.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && word.ends_with(|c: char| c.is_ascii_alphanumeric())
-            && word
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || inner.contains(c))
-    };
-    let (domain, name) = type_
-        .split_once('/')
-        .map_or((None, type_), |(d, name)| (Some(d), name));
-    let is_domain =
-        |d: &str| d == d.to_lowercase() && d.split('.').all(|label| is_word(label, "-"));
-    type_.len() <= 316 && domain.is_none_or(is_domain) && is_word(name, "-_.")
+    let (domain, name) = type_.split_once('/').unwrap_or(("any", type_));
+    let is_name = text::is_word(name, "-_.") && name.trim_matches(['-', '_', '.']) == name;
+    type_.len() <= 316 && domain.split('.').all(text::is_dns_label) && is_name && !name.is_empty()
 }

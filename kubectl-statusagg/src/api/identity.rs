@@ -20,6 +20,11 @@ impl GroupKind {
         }
     }
 
+    /// The kind of an object that has this `apiVersion`.
+    pub fn of(api_version: &str, kind: &str) -> Self {
+        Self::new(api_version.rsplit_once('/').unwrap_or_default().0, kind)
+    }
+
     pub fn is(&self, group: &str, kind: &str) -> bool {
         self.group == group && self.kind == kind
     }

@@ -16,6 +16,26 @@ pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
+/// The text of a string that is not empty.
+pub fn given(value: &Value) -> Option<&str> {
+    value.as_str().filter(|text| !text.is_empty())
+}
+
+/// A string as it is, and anything else as JSON.
+pub fn spelled(value: &Value) -> String {
+    (value.as_str()).map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// The fields of a map; none for anything else.
+pub fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> + Clone {
+    value.as_object().into_iter().flatten()
+}
+
+/// The first item of a list that has this value in a field.
+pub fn find<'a>(list: &'a Value, field: &str, wanted: &str) -> Option<&'a Value> {
+    items(list).iter().find(|item| item[field] == wanted)
+}
+
 /// The time in a string. A CRD's default condition is dated 1970, which is none.
 pub fn time(value: &Value) -> Option<Timestamp> {
     (value.as_str()?.parse().ok()).filter(|time| *time > Timestamp::UNIX_EPOCH)

@@ -7,9 +7,8 @@ use jsonpath_rust::{
     query::js_path_process,
 };
 use regex::{Captures, Regex};
-use serde_json::Value;
 
-use super::Object;
+use super::{Object, json};
 
 /// The parser recurses, so a path is kept short.
 const LONGEST: usize = 512;
@@ -74,12 +73,8 @@ impl JsonPath {
     pub fn values(&self, object: &Object) -> Vec<String> {
         let whole = object.to_json();
         let found = js_path_process(&self.query, &whole).unwrap_or_default();
-        let texts = found.into_iter().filter_map(|found| match found.val {
-            Value::Null => None,
-            Value::String(text) => Some(text.clone()),
-            other => Some(other.to_string()),
-        });
-        texts.collect()
+        let values = found.into_iter().filter_map(|it| json::present(it.val));
+        values.map(json::spelled).collect()
     }
 
     /// Whether it may lead into the status.

@@ -2,6 +2,7 @@
 
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
+    num::NonZero,
     sync::Arc,
 };
 
@@ -24,7 +25,7 @@ pub struct Object(Arc<Parts>);
 
 /// The bulk of an object is parsed only when it is read, and most of it never is: a copy's spec is
 /// compared as text, and the echo of a write is dropped for its version alone.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Parts {
     /// All but the three below.
     head: Value,
@@ -49,8 +50,7 @@ impl Object {
             spec: take(Some(&mut head), "spec"),
             status: take(Some(&mut head), "status"),
             head,
-            history: History::default(),
-            digests: Lazy::default(),
+            ..Parts::default()
         }))
     }
 
@@ -62,11 +62,8 @@ impl Object {
             }
         };
         let (parts, mut whole) = (&self.0, self.0.head.clone());
-        put(
-            whole.get_mut("metadata"),
-            "managedFields",
-            &parts.managed_fields,
-        );
+        let metadata = whole.get_mut("metadata");
+        put(metadata, "managedFields", &parts.managed_fields);
         put(Some(&mut whole), "spec", &parts.spec);
         put(Some(&mut whole), "status", &parts.status);
         whole
@@ -86,11 +83,7 @@ impl Object {
     }
 
     pub fn group_kind(&self) -> GroupKind {
-        let group = self
-            .api_version()
-            .rsplit_once('/')
-            .map_or("", |(group, _)| group);
-        GroupKind::new(group, json::text(&self.0.head["kind"]))
+        GroupKind::of(self.api_version(), json::text(&self.0.head["kind"]))
     }
 
     /// All but [`Self::managed_fields`].
@@ -105,7 +98,7 @@ impl Object {
 
     /// The top-level fields other than the type, metadata, spec and status.
     pub fn other_fields(&self) -> impl Iterator<Item = (&String, &Value)> {
-        let fields = self.0.head.as_object().into_iter().flatten();
+        let fields = json::fields(&self.0.head);
         fields.filter(|(name, _)| !["apiVersion", "kind", "metadata"].contains(&name.as_str()))
     }
 
@@ -148,11 +141,7 @@ impl Object {
 
     /// When the spec and when the status was last written, by managedFields.
     pub fn last_writes(&self) -> (Option<Timestamp>, Option<Timestamp>) {
-        let time = |second: u32| {
-            Timestamp::from_second(second.into())
-                .ok()
-                .filter(|_| second > 0)
-        };
+        let time = |second: u32| Timestamp::from_second(NonZero::new(second)?.get().into()).ok();
         self.history().written.map(time).into()
     }
 
@@ -207,7 +196,7 @@ impl Object {
             (&self.0.head, "metadata"),
             (self.metadata(), "resourceVersion"),
         ] {
-            let fields = holder.as_object().into_iter().flatten();
+            let fields = json::fields(holder);
             (fields.filter(|(name, _)| *name != except)).for_each(|field| field.hash(&mut hasher));
         }
         (self.0.spec.text(), self.0.digests.text()).hash(&mut hasher);
@@ -266,10 +255,7 @@ impl Object {
             return self;
         }
         let mut metadata = self.metadata().clone();
-        if let Some(annotations) = metadata
-            .get_mut("annotations")
-            .and_then(Value::as_object_mut)
-        {
+        if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
             let read = [
                 "statusagg.io/",
                 "helm.sh/",
@@ -309,10 +295,9 @@ impl Object {
     #[must_use]
     pub fn slimmed(mut self) -> Self {
         self.parts_mut().history = self.history();
-        let annotations = self
-            .metadata_mut()
-            .and_then(|all| all.get_mut("annotations"));
-        if let Some(annotations) = annotations.and_then(Value::as_object_mut) {
+        if let Some(metadata) = self.metadata_mut()
+            && let Some(Value::Object(annotations)) = metadata.get_mut("annotations")
+        {
             annotations.remove(LAST_APPLIED);
         }
         self.without_managed_fields()
@@ -327,23 +312,17 @@ impl Object {
     }
 
     pub fn pack(&self) -> Packed {
-        let Parts {
-            head,
-            managed_fields,
-            spec,
-            status,
-            history,
-            digests,
-        } = &*self.0;
-        let head = serde_json::to_string(head).unwrap_or_default().into();
-        let texts = [
-            head,
-            managed_fields.text(),
-            spec.text(),
-            status.text(),
-            digests.text(),
-        ];
-        Packed(texts.join(&SEPARATOR.to_string()).into(), history.clone())
+        let parts = &*self.0;
+        let head = serde_json::to_string(&parts.head).unwrap_or_default();
+        let lazy = [
+            &parts.managed_fields,
+            &parts.spec,
+            &parts.status,
+            &parts.digests,
+        ]
+        .map(Lazy::text);
+        let texts = [&head, &*lazy[0], &lazy[1], &lazy[2], &lazy[3]];
+        Packed(texts.join(SEPARATOR).into(), parts.history.clone())
     }
 }
 
@@ -354,7 +333,7 @@ impl Serialize for Object {
 }
 
 /// No JSON text holds it.
-const SEPARATOR: char = '\0';
+const SEPARATOR: &str = "\0";
 
 /// An object at rest, as the text of its parts: a fourteenth of the size of the parsed tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -403,20 +382,14 @@ struct ServedMetadata {
 
 impl From<Served> for Object {
     fn from(served: Served) -> Self {
-        let Served {
-            metadata,
-            spec,
-            status,
-            rest: mut head,
-        } = served;
-        head.insert("metadata".to_owned(), metadata.rest.into());
+        let mut head = served.rest;
+        head.insert("metadata".to_owned(), served.metadata.rest.into());
         Self(Arc::new(Parts {
             head: head.into(),
-            managed_fields: metadata.managed_fields,
-            spec,
-            status,
-            history: History::default(),
-            digests: Lazy::default(),
+            managed_fields: served.metadata.managed_fields,
+            spec: served.spec,
+            status: served.status,
+            ..Parts::default()
         }))
     }
 }

@@ -2,8 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 /// One step down into a value.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,8 +14,7 @@ pub enum Step {
 }
 
 /// A path from the root of an object.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, SerializeDisplay, DeserializeFromStr)]
 pub struct FieldPath(Vec<Step>);
 
 #[derive(Debug, thiserror::Error)]
@@ -123,31 +122,14 @@ impl FromStr for FieldPath {
 
 impl fmt::Display for FieldPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, step)| match step {
-                Step::Items => f.write_str("[]"),
-                Step::Field(name) if name.is_empty() || !name.chars().all(is_plain) => {
-                    write!(f, "[\"{name}\"]")
-                }
-                Step::Field(name) if index == 0 => f.write_str(name),
-                Step::Field(name) => write!(f, ".{name}"),
-            })
-    }
-}
-
-impl TryFrom<String> for FieldPath {
-    type Error = Error;
-
-    fn try_from(text: String) -> Result<Self, Error> {
-        text.parse()
-    }
-}
-
-impl From<FieldPath> for String {
-    fn from(path: FieldPath) -> Self {
-        path.to_string()
+        (self.0.iter().enumerate()).try_for_each(|(index, step)| match step {
+            Step::Items => f.write_str("[]"),
+            Step::Field(name) if name.is_empty() || !name.chars().all(is_plain) => {
+                write!(f, "[\"{name}\"]")
+            }
+            Step::Field(name) if index == 0 => f.write_str(name),
+            Step::Field(name) => write!(f, ".{name}"),
+        })
     }
 }
 

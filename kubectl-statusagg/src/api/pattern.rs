@@ -1,7 +1,8 @@
 //! Picks kubeconfig contexts by names and wildcards: `a,edge-*,!edge-7`.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use wildmatch::WildMatch;
 
 use super::text;
@@ -33,44 +34,32 @@ pub fn pick(
     hub: Option<&str>,
 ) -> Result<Vec<String>, Error> {
     let mut picked: Vec<&String> = Vec::new();
-    let mut excluded: Vec<&String> = Vec::new();
-    let mut candidates: Vec<&String> = contexts
-        .iter()
-        .filter(|context| Some(context.as_str()) != hub)
-        .collect();
+    let mut candidates = Vec::from_iter(contexts.iter().filter(|it| Some(it.as_str()) != hub));
     candidates.sort();
 
     for term in terms.iter().map(|term| term.trim()) {
-        let (pattern, list) = match term.strip_prefix('!') {
-            Some(pattern) if Some(pattern) == hub => continue,
-            Some(pattern) => (pattern, &mut excluded),
-            None => (term, &mut picked),
-        };
+        let (pattern, is_exclusion) = term
+            .strip_prefix('!')
+            .map_or((term, false), |it| (it, true));
         let wildcard = WildMatch::new(pattern);
-        let before = list.len();
-        list.extend(
-            candidates
-                .iter()
-                .filter(|context| wildcard.matches(context)),
-        );
-        if list.len() == before {
+        let mut matching = candidates
+            .iter()
+            .filter(|it| wildcard.matches(it))
+            .peekable();
+        if matching.peek().is_none() && !(is_exclusion && Some(pattern) == hub) {
             return Err(unmatched(pattern, &candidates, hub));
         }
+        picked.extend(matching.filter(|_| !is_exclusion));
     }
-
-    let mut skipped: HashSet<&String> = excluded.into_iter().collect();
     let picked = if picked.is_empty() {
         candidates
     } else {
         picked
     };
-    let members: Vec<String> = (picked.into_iter().filter(|context| skipped.insert(context)))
-        .cloned()
-        .collect();
-    if members.is_empty() {
-        Err(Error::NoneLeft)
-    } else {
-        Ok(members)
+    let members = IndexSet::<_>::from_iter(picked.into_iter().filter(|it| covers(terms, it)));
+    match members.is_empty() {
+        true => Err(Error::NoneLeft),
+        false => Ok(members.into_iter().cloned().collect()),
     }
 }
 

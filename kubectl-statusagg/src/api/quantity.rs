@@ -1,9 +1,10 @@
 //! Kubernetes resource quantities, with exact sums and the API server's canonical text.
 
-use std::fmt;
-use std::str::FromStr;
+use std::{fmt, str::FromStr};
 
 use serde_json::Value;
+
+use super::json;
 
 /// The smallest unit is 10^-9.
 const NANO_DIGITS: i32 = 9;
@@ -38,10 +39,7 @@ pub enum Error {
 impl Quantity {
     /// Whether two values are spellings of one quantity, as `0.5` and `"500m"` are.
     pub fn same(left: &Value, right: &Value) -> bool {
-        let nanos = |value: &Value| match value {
-            Value::String(text) => Some(Self::parse(text)?.nanos),
-            other => Some(Self::parse(&other.to_string())?.nanos),
-        };
+        let nanos = |value| Some(Self::parse(&json::spelled(value))?.nanos);
         nanos(left).is_some_and(|left| Some(left) == nanos(right))
     }
 
@@ -59,11 +57,7 @@ impl Quantity {
     }
 
     pub fn larger(self, other: Self) -> Self {
-        if other.nanos > self.nanos {
-            other
-        } else {
-            self
-        }
+        std::cmp::max_by_key(other, self, |it| it.nanos)
     }
 
     pub fn written_in(self, notation: Notation) -> Self {
@@ -85,13 +79,7 @@ impl Quantity {
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         let digits: u128 = format!("{whole}{fraction}").parse().ok()?;
 
-        let power_in = |suffixes: &[&str]| {
-            suffixes
-                .iter()
-                .zip(0..)
-                .find(|(known, _)| **known == suffix)
-                .map(|(_, power)| power)
-        };
+        let power_in = |all: &[&str]| Some(all.iter().position(|it| *it == suffix)? as i32);
         let (notation, factor, exponent): (_, u128, i32) = if let Some(power) = power_in(&DECIMAL) {
             (Notation::Decimal, 1, 3 * power - NANO_DIGITS)
         } else if let Some(power) = power_in(&BINARY) {

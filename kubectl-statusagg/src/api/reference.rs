@@ -18,7 +18,7 @@ pub struct Reference {
 impl Reference {
     /// Reads a reference held by an object in `namespace`; `None` if it has no name.
     pub fn read(value: &Value, namespace: &str) -> Option<Self> {
-        let named = |field: &str| value[field].as_str().filter(|text| !text.is_empty());
+        let named = |field: &str| json::given(&value[field]);
         let group = match value["group"].as_str().unwrap_or(GATEWAY_API) {
             // Linkerd's name for the core group.
             "core" => "",

@@ -5,12 +5,15 @@ use std::{collections::BTreeSet, fmt, str::FromStr};
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::{Expression, SelectorExt};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
+use serde_with::SerializeDisplay;
+
+use super::{json, text};
 
 /// Requirements that all have to hold.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "Value", into = "String")]
+#[derive(Clone, Debug, Default, PartialEq, Eq, SerializeDisplay, Deserialize)]
+#[serde(try_from = "Value")]
 pub struct Selector(kube::core::Selector);
 
 #[derive(Debug, thiserror::Error)]
@@ -49,18 +52,15 @@ impl Selector {
 
     /// Whether a `metadata.labels` map is selected.
     pub fn matches(&self, labels: &Value) -> bool {
-        let labels = labels.as_object().into_iter().flatten();
+        let labels = json::fields(labels);
         let labels = labels.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.into())));
         self.selects_all() || self.0.matches(&labels.collect())
     }
 }
 
 fn is_valid(requirement: &Expression) -> bool {
-    let is_word = |text: &str, punctuation: &str| {
-        (text.chars()).all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
-    };
-    let is_key = |key: &str| !key.is_empty() && is_word(key, "-_./");
-    let is_value = |value: &String| is_word(value, "-_.");
+    let is_key = |key: &str| !key.is_empty() && text::is_word(key, "-_./");
+    let is_value = |value: &String| text::is_word(value, "-_.");
     match requirement {
         Expression::In(key, values) | Expression::NotIn(key, values) => {
             is_key(key) && !values.is_empty() && values.iter().all(is_value)
@@ -130,12 +130,6 @@ impl TryFrom<Value> for Selector {
             Value::Object(_) => Self::read(&json!({"matchLabels": value})),
             _ => Err(Error(value.to_string())),
         }
-    }
-}
-
-impl From<Selector> for String {
-    fn from(selector: Selector) -> Self {
-        selector.to_string()
     }
 }
 

@@ -57,13 +57,11 @@ pub fn leftovers(subject: &Subject<'_>, result: &mut AuditResult) {
 /// `parent-missing`.
 pub fn orphans(subject: &Subject<'_>, result: &mut AuditResult) {
     for (parent, entry) in subject.entries() {
-        if subject.is_accepted(entry)
-            && has_listeners(&parent.kind)
-            && subject.obsolete(entry).is_none()
-            && let Some(None) = result.known(
-                PARENT_MISSING,
-                subject.related.get(&parent.kind, &parent.key),
-            )
+        if !subject.is_accepted(entry) || subject.obsolete(entry).is_some() {
+            continue;
+        }
+        let lookup = subject.related.get(&parent.kind, &parent.key);
+        if has_listeners(&parent.kind) && matches!(result.known(PARENT_MISSING, lookup), Some(None))
         {
             let message = format!("the route is Accepted by {parent}, which does not exist");
             result.find(PARENT_MISSING, &entry.path, message);

@@ -4,12 +4,13 @@
 use std::{
     env, fs,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
     time::SystemTime,
 };
 
 use indexmap::IndexMap;
 use kube::config::{self, AuthInfo};
+use parking_lot::Mutex;
 
 use crate::files;
 
@@ -95,7 +96,7 @@ impl Kubeconfig {
     /// What the files hold now.
     pub fn contexts(&self) -> Result<Contexts, ConfigError> {
         let stamps: Vec<Stamp> = self.0.paths.iter().map(|path| stamp(path)).collect();
-        let mut parsed = self.0.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut parsed = self.0.parsed.lock();
         parsed.take_if(|parsed| parsed.stamps != stamps);
         let parsed = parsed.get_or_insert_with(|| Parsed {
             stamps,

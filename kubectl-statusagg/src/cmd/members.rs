@@ -178,7 +178,7 @@ fn print_table(members: &MemberSet, probes: &[Probe]) {
         let answer = answer
             .map(|(version, latency)| [version.clone(), format!("{}ms", latency.as_millis())]);
         let [version, latency] = answer.unwrap_or(["-", "-"].map(String::from));
-        let labels = member.labels.as_object().into_iter().flatten();
+        let labels = json::fields(&member.labels);
         let labels: Vec<String> = labels
             .map(|(name, value)| format!("{name}={}", json::text(value)))
             .collect();

@@ -88,7 +88,7 @@ pub(super) fn in_config_map(document: &Document) -> Result<Vec<Script>, Error> {
         glob(key).ok_or_else(|| refuse(key, format!("the key {key:?} is a malformed glob")))?;
         scripts.push(script(key.clone(), key, &entry[FILE])?);
     }
-    for (name, source) in data.as_object().into_iter().flatten() {
+    for (name, source) in json::fields(data) {
         let key = match name.strip_prefix(SPLIT_KEY) {
             None => continue,
             Some("all") => "*/*".to_owned(),

@@ -2,8 +2,10 @@
 
 use std::{
     ops::Deref,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, OnceLock},
 };
+
+use parking_lot::Mutex;
 
 use super::{
     Health, NotCurrent,
@@ -99,7 +101,7 @@ impl MemberCopy {
         now: Timestamp,
         compute: impl FnOnce() -> SyncAndHealth,
     ) -> SyncAndHealth {
-        let mut last = (self.shared.last.lock()).unwrap_or_else(PoisonError::into_inner);
+        let mut last = self.shared.last.lock();
         last.take_if(|last| {
             !Arc::ptr_eq(&last.0, kind)
                 || last.1 != inputs

@@ -15,7 +15,11 @@ use super::{
     },
 };
 use crate::{
-    api::{Condition, GroupKind, Object, Schema, Timestamp, condition::PLACEHOLDER_MESSAGE, json},
+    api::{
+        Condition, GroupKind, Object, Schema, Timestamp,
+        condition::PLACEHOLDER_MESSAGE,
+        json::{self, fields},
+    },
     rules::{Kind, Shape},
 };
 
@@ -377,8 +381,4 @@ fn lost_paths(kind: &Kind, status: &Value, wanted: &Value) -> Vec<String> {
         }
     }
     paths
-}
-
-fn fields(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    map.as_object().into_iter().flatten()
 }

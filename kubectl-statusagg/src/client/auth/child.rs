@@ -4,10 +4,10 @@ use std::{
     collections::BTreeMap,
     io,
     process::{ExitStatus, Stdio},
-    sync::{Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
+use parking_lot::Mutex;
 use tokio::process::Command;
 
 /// Each running plugin, and whether it leads a process group.
@@ -39,14 +39,14 @@ pub async fn output(
     crate::interrupt::before_default_exit(kill_plugins);
     tracing::debug!("running {}", command.as_std().get_program().display());
     let (child, id) = {
-        let mut running = running();
+        let mut running = RUNNING.lock();
         let child = command.spawn()?;
         let id = child.id().unwrap_or_default();
         running.insert(id, !interactive);
         (child, id)
     };
     let ended = tokio::time::timeout(timeout, child.wait_with_output()).await;
-    if running().remove(&id) == Some(true) && ended.is_err() {
+    if RUNNING.lock().remove(&id) == Some(true) && ended.is_err() {
         kill(id, true);
     }
     let output = ended.map_err(|_| Failure::TimedOut(timeout))??;
@@ -58,13 +58,9 @@ pub async fn output(
 
 /// Ends every credential plugin that is still running.
 pub fn kill_plugins() {
-    for (id, is_group) in std::mem::take(&mut *running()) {
+    for (id, is_group) in std::mem::take(&mut *RUNNING.lock()) {
         kill(id, is_group);
     }
-}
-
-fn running() -> MutexGuard<'static, BTreeMap<u32, bool>> {
-    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(unix)]

@@ -1,15 +1,12 @@
 //! One run of a credential plugin serves every cluster that has the same configuration.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures::{
     FutureExt,
     future::{BoxFuture, Shared},
 };
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::Credentials;
@@ -49,7 +46,7 @@ pub async fn credentials(
     obtain: impl Future<Output = Result<Credentials, String>> + Send + 'static,
 ) -> Result<Arc<Credentials>, String> {
     let run = {
-        let mut runs = RUNS.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut runs = RUNS.lock();
         let last = runs.get(&configuration).and_then(Shared::peek);
         if last.is_some_and(|run| run.is_spent(rejected)) {
             runs.remove(&configuration);

@@ -9,7 +9,7 @@ use std::{
     error::Error,
     io::{self, ErrorKind::*},
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
 };
@@ -25,6 +25,7 @@ use hyper::{
 use hyper_rustls::{FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::{client::legacy::connect::Connection as _, rt::TokioExecutor};
 use kube::config;
+use parking_lot::Mutex;
 use tower::{BoxError, ServiceExt};
 
 use super::{Cause, auth::Identity, pacer::Turn};
@@ -102,7 +103,9 @@ impl Transport {
             let connection = self.connection().await?;
             let mut response = connection.send(request).await.map_err(|error| {
                 // After a GOAWAY, the streams that the server has taken still run to their end.
-                lock(&self.connections).retain(|other| !Arc::ptr_eq(other, &connection));
+                self.connections
+                    .lock()
+                    .retain(|other| !Arc::ptr_eq(other, &connection));
                 Cause::dropped(&error)
             })?;
             self.streams.store(connection.streams(), Relaxed);
@@ -110,7 +113,7 @@ impl Transport {
             Ok(response)
         };
         let response = response.await;
-        *lock(&self.turn) = None;
+        *self.turn.lock() = None;
         response
     }
 
@@ -128,12 +131,12 @@ impl Transport {
             false => Cause::Transport(text::with_causes(&*error)),
         };
         let connection = Arc::new(self.dial().boxed().await.map_err(failure)?);
-        lock(&self.connections).push(connection.clone());
+        self.connections.lock().push(connection.clone());
         Ok(connection)
     }
 
     fn with_room(&self) -> Option<Arc<Connection>> {
-        let mut connections = lock(&self.connections);
+        let mut connections = self.connections.lock();
         connections.retain(|connection| !connection.is_closed());
         let has_room = |it: &&Arc<Connection>| Arc::strong_count(it) <= it.streams();
         connections.iter().find(has_room).cloned()
@@ -158,8 +161,8 @@ impl Transport {
             .await?;
         let driver = Arc::new(Mutex::new(driver));
         let polled = driver.clone();
-        tokio::spawn(poll_fn(move |context| lock(&polled).poll_unpin(context)));
-        let streams = move || lock(&driver).current_max_send_streams();
+        tokio::spawn(poll_fn(move |context| polled.lock().poll_unpin(context)));
+        let streams = move || driver.lock().current_max_send_streams();
         Ok(Connection::Http2(sender, Box::new(streams)))
     }
 }
@@ -212,8 +215,4 @@ fn was_cut_off(error: &(dyn Error + 'static)) -> bool {
     ]
     .contains(&error.kind())
         || error.get_ref().is_some_and(|inner| was_cut_off(inner))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,7 +2,10 @@
 
 use std::{net::SocketAddr, time::Duration};
 
-use crate::api::condition;
+use crate::api::{
+    condition,
+    text::{is_dns_label, is_word},
+};
 
 /// Long enough to mean "never", and short enough to add to a clock.
 const FOREVER: Duration = Duration::from_secs(10 * 365 * 24 * 60 * 60);
@@ -26,16 +29,10 @@ pub fn timeout(text: &str) -> Result<Duration, String> {
 
 /// A Gateway API controllerName.
 pub fn controller_name(text: &str) -> Result<String, String> {
-    let is_label = |label: &str| {
-        !label.is_empty()
-            && label.trim_matches('-') == label
-            && label
-                .chars()
-                .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-')
-    };
-    let in_path = |c: char| c.is_ascii_alphanumeric() || "/-._~%!$&'()*+,;=:".contains(c);
     let is_valid = text.split_once('/').is_some_and(|(domain, path)| {
-        domain.split('.').all(is_label) && !path.is_empty() && path.chars().all(in_path)
+        domain.split('.').all(is_dns_label)
+            && !path.is_empty()
+            && is_word(path, "/-._~%!$&'()*+,;=:")
     });
     if is_valid && text.len() <= 253 {
         Ok(text.to_owned())

@@ -49,7 +49,7 @@ impl ClusterSet {
     }
 
     fn login_of<'a>(&self, member: &'a Value) -> Option<(&'a str, Key)> {
-        let field = |name: &str| member[name].as_str().filter(|text| !text.is_empty());
+        let field = |name: &str| json::given(&member[name]);
         Some((
             field("server")?,
             Key::new(self.object.namespace(), field("secret")?),
@@ -82,7 +82,7 @@ impl ClusterSet {
                         login.unwrap_or_else(|why| ClusterConfig::unusable(name, why))
                     }
                     None => {
-                        let server = member["server"].as_str().filter(|it| !it.is_empty());
+                        let server = json::given(&member["server"]);
                         stand_in(
                             contexts.member(name),
                             &Vec::from_iter(server.map(str::to_owned)),

@@ -94,7 +94,7 @@ fn is_none(error: &str) -> bool {
 }
 
 fn read_map(kind: &Kind, path: &str, map: &Value) -> Vec<Sign> {
-    let mut fields: Vec<_> = map.as_object().into_iter().flatten().collect();
+    let mut fields: Vec<_> = json::fields(map).collect();
     fields.sort_by_key(|(name, _)| !VOCABULARY.fields.state.contains(name));
     let signs = fields.into_iter().filter_map(|(name, value)| {
         let meaning = meaning(kind, name, value)?;
@@ -108,7 +108,7 @@ fn read_map(kind: &Kind, path: &str, map: &Value) -> Vec<Sign> {
 /// where the status has no conditions or state of its own. Otherwise it can only raise a doubt.
 fn parts(kind: &Kind, copy: &Object) -> Vec<Sign> {
     let names = &VOCABULARY.fields;
-    let fields = || copy.status().as_object().into_iter().flatten();
+    let fields = || json::fields(copy.status());
     let mut own = (fields().map(|(name, _)| name)).chain(kind.status_schema().properties.keys());
     let has_own = own.any(|name| name == "conditions" || names.state.contains(name));
     let mut signs = Vec::new();

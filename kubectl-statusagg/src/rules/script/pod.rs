@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use mlua::{Error, Result};
 use serde_json::{Map, Value, json};
 
-use crate::api::quantity::{self, Notation, Quantity};
+use crate::api::{
+    json,
+    quantity::{self, Notation, Quantity},
+};
 
 const NAMESPACE_BYTES: usize = 63;
 const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
@@ -127,7 +130,7 @@ fn amounts(list: &Value) -> Result<BTreeMap<&str, Quantity>> {
             .as_str()
             .map_or_else(|| amount.to_string().parse(), str::parse)
     };
-    let entries = list.as_object().into_iter().flatten();
+    let entries = json::fields(list);
     entries
         .map(|(name, amount)| Ok((name.as_str(), parse(amount)?)))
         .collect()

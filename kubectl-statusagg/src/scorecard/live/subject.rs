@@ -7,7 +7,10 @@ use serde_json::{Value, json};
 
 use super::Live;
 use crate::{
-    api::{GroupKind, Object, Resource, json::text},
+    api::{
+        GroupKind, Object, Resource,
+        json::{self, text},
+    },
     client::{self, Cluster},
     scorecard::csv,
 };
@@ -115,7 +118,7 @@ fn fresh_copy(live: &Live, resource: &Value, served: &Resource) -> Result<Object
     metadata.name.as_ref().ok_or(Error::Unnamed)?;
     let annotations = metadata.annotations.get_or_insert_default();
     annotations.insert(RUN_ANNOTATION.to_owned(), live.run_id.clone());
-    let own = given["namespace"].as_str().filter(|it| !it.is_empty());
+    let own = json::given(&given["namespace"]);
     let namespace = live.namespace.as_deref().or(own);
     let namespace = namespace.unwrap_or(live.hub.cluster.default_namespace());
     metadata.namespace = served.namespaced.then(|| namespace.to_owned());

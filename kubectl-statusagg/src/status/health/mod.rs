@@ -112,7 +112,7 @@ fn lag(kind: &Kind, copy: &Object, needs_no_status: bool) -> Option<NotCurrent> 
 
 fn fields_of(kind: &Kind, status: &Value) -> Value {
     let apart = merged_apart(kind);
-    let fields = status.as_object().into_iter().flatten();
+    let fields = json::fields(status);
     let fields = fields.filter(|(name, _)| *name == "listeners" || !apart.contains(&name.as_str()));
     let fitted = fields.filter_map(|(name, value)| {
         let schema = kind.status_schema().field(name)?;

@@ -52,7 +52,7 @@ impl<'a> Owners<'a> {
     fn items(&self) -> ItemOwners<'a> {
         let mut items = ItemOwners::default();
         for (manager, node) in &self.nodes {
-            for (key, child) in node.as_object().into_iter().flatten() {
+            for (key, child) in json::fields(node) {
                 if let Some(id) = ItemId::parse(key) {
                     items.key_fields.insert(id.fields());
                     items.nodes.entry(id).or_default().push((*manager, child));

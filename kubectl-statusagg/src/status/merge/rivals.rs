@@ -69,7 +69,7 @@ impl<'a> HubStatus<'a> {
     /// The owners of each plain field that the hub's status has.
     fn field_owners(&self) -> impl Iterator<Item = Owners<'a>> {
         let (apart, owners) = (merged_apart(self.kind), Owners::of_status(self.hub));
-        (self.hub.status().as_object().into_iter().flatten())
+        (json::fields(self.hub.status()))
             .filter(move |(name, value)| !apart.contains(&name.as_str()) && !json::is_blank(value))
             .map(move |(name, _)| owners.field(name))
     }

@@ -141,7 +141,7 @@ fn job_times(hub: &Object, end: Option<JobEnd>, desired: &mut DesiredValues, now
             .cloned()
             .or_else(|| desired_value(desired, name))
     };
-    let now = Value::from(now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
+    let now = Value::from(format!("{now:.0}"));
     let completed =
         (end == Some(JobEnd::Complete)).then(|| once("completionTime").unwrap_or(now.clone()));
     let started = once("startTime").or_else(|| end.map(|_| completed.clone().unwrap_or(now)));

@@ -53,10 +53,8 @@ pub fn level(kind: &GroupKind, desired: &Desired, copy: &Object, sides: [&mut Va
     let of_template = |it: &Object, key: &str, value: &Value| {
         it.spec()["template"]["metadata"]["labels"][key] == *value
     };
-    let has_only_those = |it: &Object| {
-        (it.labels().as_object().into_iter().flatten())
-            .all(|(key, value)| of_template(it, key, value))
-    };
+    let has_only_those =
+        |it: &Object| (json::fields(it.labels())).all(|(key, value)| of_template(it, key, value));
     let are_labels_copied = (kind.is("batch", "Job") || kind.is("", "ReplicationController"))
         && match desired {
             Desired::Manifest(it) if json::is_blank(it.labels()) => has_only_those(copy),

@@ -210,7 +210,7 @@ proptest! {
             check::compare(&assessment, &hub, CONTROLLER_NAME, &mut result);
 
             let is_excused = |rule: &str| assessment.has_lost_member() && ["status-placeholder", "status-stale"].contains(&rule);
-            result.findings.retain(|finding| finding.rule.level == Level::Error && !is_excused(finding.rule.name));
+            result.findings.retain(|finding| finding.cited.rule.level == Level::Error && !is_excused(finding.cited.rule.name));
             prop_assert!(result.findings.is_empty(), "{:#?} in {}", result.findings, hub.status());
         }
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{Entry, untrusted};
 use crate::{
-    api::{Condition, Key, Object, Truth},
+    api::{Condition, Key, Object, Truth, json},
     client,
     fleet::{discovery::Hub, members::SECRETS_AT_ONCE},
 };
@@ -27,7 +27,7 @@ pub(super) async fn entries(
             Err(why) => (Err(why), None),
         };
         let endpoint = &cluster.spec()["controlPlaneEndpoint"];
-        let host = endpoint["host"].as_str().filter(|host| !host.is_empty());
+        let host = json::given(&endpoint["host"]);
         let endpoint = host.map(|host| format!("https://{host}:{}", endpoint["port"]));
         Ok(Entry {
             servers: server.into_iter().chain(endpoint).collect(),

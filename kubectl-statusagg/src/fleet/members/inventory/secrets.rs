@@ -1,7 +1,7 @@
 //! Secrets that each hold a kubeconfig.
 
 use super::{Entry, untrusted};
-use crate::api::Object;
+use crate::api::{Object, json};
 
 /// multicluster-runtime's.
 pub const SELECTOR: (&str, &str) = ("sigs.k8s.io/multicluster-runtime-kubeconfig", "true");
@@ -24,7 +24,7 @@ const NAME_LABELS: [&str; 4] = [
 ];
 
 pub(super) fn entry(secret: &Object, allow_exec: bool) -> Entry {
-    let label = |name: &&str| secret.labels()[*name].as_str().filter(|it| !it.is_empty());
+    let label = |name: &&str| json::given(&secret.labels()[*name]);
     let name = NAME_LABELS.iter().find_map(label).unwrap_or(secret.name());
     let (login, server) = untrusted::kubeconfig(secret, &KEYS, allow_exec);
     Entry {
