@@ -9,7 +9,7 @@ use crate::{
     api::{Selector, Timestamp},
     cmd::flags::{self, ConnectionArgs},
     files, interrupt,
-    scorecard::{self, BuiltIn, Bundle, Format, Test, live},
+    scorecard::{self, Bundle, Format, Test, TestResult, live},
     terminal,
 };
 
@@ -63,10 +63,10 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     let selector = args.selector.clone().unwrap_or_default();
     let mut tests = Vec::new();
     for spec in scorecard::configured_tests(&bundle, args.config.as_deref())? {
-        match BuiltIn::of(&spec) {
+        match scorecard::built_in(&spec) {
             _ if !spec.is_selected_by(&selector) => {}
             Some(test) => tests.push(Test {
-                result: (!args.list).then(|| test.run(&bundle)),
+                result: (!args.list).then(|| test(&bundle)),
                 spec,
             }),
             None => terminal::warn(format_args!(
@@ -75,13 +75,13 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
             )),
         }
     }
-    if args.live && args.list {
-        tests.push(Test {
-            spec: live::spec(),
-            result: None,
-        });
-    } else if args.live {
-        tests.push(run_live(&args, &bundle, connection).await?);
+    if args.live {
+        let result = match args.list {
+            true => None,
+            false => Some(run_live(&args, &bundle, connection).await?),
+        };
+        let spec = live::spec();
+        tests.push(Test { spec, result });
     }
 
     terminal::print(&scorecard::render(&tests, args.output)?);
@@ -89,10 +89,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         terminal::error("no test was selected, so nothing was checked");
         return Ok(Exit::Failed);
     }
-    let passed = tests
-        .iter()
-        .flat_map(|test| &test.result)
-        .all(|result| result.passed());
+    let passed = (tests.iter().flat_map(|test| &test.result)).all(TestResult::passed);
     Ok(if passed { Exit::Done } else { Exit::Failed })
 }
 
@@ -100,7 +97,7 @@ async fn run_live(
     args: &Args,
     bundle: &Bundle,
     connection: &ConnectionArgs,
-) -> anyhow::Result<Test> {
+) -> anyhow::Result<TestResult> {
     let mut resources: Vec<Value> = Vec::new();
     for path in &args.resources {
         files::for_each(path, |document| resources.push(document.value))?;

@@ -49,24 +49,14 @@ impl Bundle {
 
     /// The folder that an annotation such as `test.config.v1` names, if it is inside the bundle.
     pub(super) fn folder(&self, annotation: &str, default: &str) -> PathBuf {
-        let inside = |path: &&str| {
-            Path::new(path)
-                .components()
-                .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-        };
-        self.root.join(
-            self.annotation(annotation)
-                .as_str()
-                .filter(inside)
-                .unwrap_or(default),
-        )
+        let stays_inside = |it| matches!(it, Component::Normal(_) | Component::CurDir);
+        let named = self.annotation(annotation).as_str();
+        let inside = named.filter(|path| Path::new(path).components().all(stays_inside));
+        self.root.join(inside.unwrap_or(default))
     }
 
     pub(super) fn annotation(&self, name: &str) -> &Value {
-        let file = self
-            .annotations
-            .as_ref()
-            .map_or(&Value::Null, |file| &file.value);
+        let file = (self.annotations.as_ref()).map_or(&Value::Null, |file| &file.value);
         &file["annotations"][format!("{ANNOTATION_PREFIX}{name}")]
     }
 
@@ -107,14 +97,9 @@ impl Bundle {
             Ok(documents) => documents,
             Err(error) => return self.metadata_problems.push(error.to_string()),
         };
-        let with = |key: &str| {
-            documents
-                .iter()
-                .find(|file| !file.value[key].is_null())
-                .cloned()
-        };
-        self.annotations = with("annotations");
-        self.dependencies = with("dependencies");
+        let with = |key: &str| documents.iter().find(|it| !it.value[key].is_null());
+        self.annotations = with("annotations").cloned();
+        self.dependencies = with("dependencies").cloned();
         if self.annotations.is_none() {
             let file = self.root.join("metadata").join("annotations.yaml");
             self.metadata_problems
@@ -125,14 +110,11 @@ impl Bundle {
     /// OLM takes every entry of the folder for a manifest, so none is passed over here.
     fn load_manifests(&mut self) {
         let folder = self.manifests_folder();
-        let entries = fs::read_dir(&folder)
-            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut paths: Vec<PathBuf> = entries.unwrap_or_else(|error| {
-            self.manifest_problems
-                .push(format!("{}: cannot read it: {error}", folder.display()));
+        let paths = files::entries(&folder).unwrap_or_else(|error| {
+            let problem = format!("{}: cannot read it: {error}", folder.display());
+            self.manifest_problems.push(problem);
             Vec::new()
         });
-        paths.sort();
         for path in paths {
             if let Err(problem) = self.load_manifest(&path) {
                 self.manifest_problems.push(problem);
@@ -142,22 +124,14 @@ impl Bundle {
 
     fn load_manifest(&mut self, path: &Path) -> Result<(), String> {
         let problem = |what: &str| format!("{}: {what}", path.display());
-        let hidden = path
-            .file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        if hidden || !path.is_file() {
+        if files::is_hidden(path) || !path.is_file() {
             return Err(problem(
                 "OLM allows no folder or hidden file among the manifests",
             ));
         }
-        let mut objects = files::read(path)
-            .map_err(|error| error.to_string())?
-            .into_iter();
-        self.manifests.push(
-            objects
-                .next()
-                .ok_or_else(|| problem("it holds no object"))?,
-        );
+        let mut objects = files::read(path).map_err(|it| it.to_string())?.into_iter();
+        let first = objects.next().ok_or(problem("it holds no object"))?;
+        self.manifests.push(first);
         self.unseen.extend(objects);
         self.packed_bytes += packed_size(path).map_err(|error| problem(&error.to_string()))?;
         Ok(())

@@ -1,7 +1,6 @@
 //! The scorecard's `config.yaml`: which tests there are, and their labels.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -9,7 +8,7 @@ use serde_json::{Value, json};
 use super::{BUILT_IN, Bundle, Error};
 use crate::{
     api::{Selector, text::printable},
-    files::{self, Document, Origin},
+    files,
 };
 
 /// The program in the scorecard's test image.
@@ -42,13 +41,10 @@ impl TestSpec {
     /// The entry that the Operator SDK generates for the test `name`, less the image.
     pub(super) fn standard(name: &str) -> Self {
         let suite = name.split('-').next().unwrap_or(name);
+        let labels = [("suite", suite), ("test", &format!("{name}-test"))];
         Self {
             entrypoint: vec![PROGRAM.to_owned(), name.to_owned()],
-            labels: [
-                ("suite".to_owned(), suite.to_owned()),
-                ("test".to_owned(), format!("{name}-test")),
-            ]
-            .into(),
+            labels: labels.map(|(name, it)| (name.into(), it.into())).into(),
             ..Self::default()
         }
     }
@@ -72,30 +68,18 @@ pub fn configured_tests(bundle: &Bundle, file: Option<&Path>) -> Result<Vec<Test
         .folder("test.config.v1", "tests/scorecard")
         .join("config.yaml");
     let Some(file) = file.or(own.exists().then_some(own.as_path())) else {
-        return Ok(BUILT_IN
-            .iter()
-            .map(|test| TestSpec::standard(test.name))
-            .collect());
+        return Ok(BUILT_IN.map(|(name, _)| TestSpec::standard(name)).into());
     };
-    let Ok([Document { value, origin }]) = <[Document; 1]>::try_from(files::read_values(file)?)
-    else {
-        let origin = Origin {
-            file: file.display().to_string(),
-            line: None,
-        };
-        return Err(Error::Config {
-            origin,
-            problem: "expected exactly one document".to_owned(),
-        });
+    let Ok([document]) = <[_; 1]>::try_from(files::read_values(file)?) else {
+        let problem = "expected exactly one document".to_owned();
+        return Err(Error::Config(file.display().to_string(), problem));
     };
-    let Configuration { stages } =
-        serde_json::from_value(made_printable(value)).map_err(|error| Error::Config {
-            origin,
-            problem: error.to_string(),
-        })?;
+    let Configuration { stages } = serde_json::from_value(made_printable(document.value))
+        .map_err(|error| Error::Config(document.origin.to_string(), error.to_string()))?;
     Ok(stages
         .into_iter()
-        .flat_map(|stage| stage.tests.unwrap_or_default())
+        .filter_map(|it| it.tests)
+        .flatten()
         .collect())
 }
 

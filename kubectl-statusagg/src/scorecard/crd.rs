@@ -45,68 +45,43 @@ impl<'a> Crd<'a> {
                 .or(present(&shared["validation"]))
                 .map(|schema| &schema["openAPIV3Schema"]),
         };
-        match items(&spec["versions"]) {
-            [] => shared["version"]
-                .as_str()
-                .map(|name| version(name, &Value::Null))
-                .into_iter()
-                .collect(),
-            listed => listed
-                .iter()
-                .map(|item| version(text(&item["name"]), &item["schema"]))
-                .collect(),
+        let of_item = |item: &'a Value| version(text(&item["name"]), &item["schema"]);
+        match (items(&spec["versions"]), shared["version"].as_str()) {
+            ([], Some(only)) => vec![version(only, &Value::Null)],
+            (listed, _) => listed.iter().map(of_item).collect(),
         }
     }
 
     /// Why an API server would refuse it, schemas aside.
-    pub fn problems(self) -> impl Iterator<Item = String> {
-        let (crd, spec) = (&self.0.value, &self.0.value["spec"]);
-        let is_old = crd["apiVersion"] == V1BETA1;
-        let full_name = format!(
-            "{}.{}",
-            text(&spec["names"]["plural"]),
-            text(&spec["group"])
-        );
-        let versions = self.versions();
-        let distinct: BTreeSet<_> = versions.iter().map(|version| version.api.version).collect();
-        let listed = items(&spec["versions"]);
-        let stored = listed
-            .iter()
-            .filter(|version| version["storage"] == true)
-            .count();
+    pub fn problems(self) -> Vec<&'static str> {
+        let (crd, spec, mut problems) = (&self.0.value, &self.0.value["spec"], Vec::new());
+        let (group, is_old) = (text(&spec["group"]), crd["apiVersion"] == V1BETA1);
+        if !is_old && crd["apiVersion"] != V1 {
+            problems.push("apiVersion must be apiextensions.k8s.io/v1 or v1beta1");
+        }
+        if crd["metadata"]["name"] != format!("{}.{group}", text(&spec["names"]["plural"])) {
+            problems.push("metadata.name must be spec.names.plural, a dot and spec.group");
+        }
+        if !group.contains('.') {
+            problems.push("spec.group must be a domain with a dot");
+        }
+        if text(&spec["names"]["kind"]).is_empty() {
+            problems.push("spec.names.kind is missing");
+        }
         let scope = spec["scope"].as_str().or(is_old.then_some("Namespaced"));
-        let requirements = [
-            (
-                is_old || crd["apiVersion"] == V1,
-                "apiVersion must be apiextensions.k8s.io/v1 or v1beta1",
-            ),
-            (
-                crd["metadata"]["name"] == full_name,
-                "metadata.name must be spec.names.plural, a dot and spec.group",
-            ),
-            (
-                text(&spec["group"]).contains('.'),
-                "spec.group must be a domain with a dot",
-            ),
-            (
-                !text(&spec["names"]["kind"]).is_empty(),
-                "spec.names.kind is missing",
-            ),
-            (
-                matches!(scope, Some("Namespaced" | "Cluster")),
-                "spec.scope must be Namespaced or Cluster",
-            ),
-            (!versions.is_empty(), "spec.versions is missing"),
-            (
-                distinct.len() == versions.len() && !distinct.contains(""),
-                "each of spec.versions needs a name of its own",
-            ),
-            (
-                listed.is_empty() || stored == 1,
-                "exactly one of spec.versions must have storage: true",
-            ),
-        ];
-        let unmet = requirements.into_iter().filter(|(met, _)| !met);
-        unmet.map(move |(_, problem)| format!("{}: {problem}", self.0.origin.file))
+        if !matches!(scope, Some("Namespaced" | "Cluster")) {
+            problems.push("spec.scope must be Namespaced or Cluster");
+        }
+        let (versions, listed) = (self.versions(), items(&spec["versions"]));
+        let distinct = BTreeSet::from_iter(versions.iter().map(|it| it.api.version));
+        if versions.is_empty() {
+            problems.push("spec.versions is missing");
+        } else if distinct.len() < versions.len() || distinct.contains("") {
+            problems.push("each of spec.versions needs a name of its own");
+        }
+        if !listed.is_empty() && listed.iter().filter(|it| it["storage"] == true).count() != 1 {
+            problems.push("exactly one of spec.versions must have storage: true");
+        }
+        problems
     }
 }

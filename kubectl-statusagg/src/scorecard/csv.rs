@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::TestResult;
 use crate::{
-    api::json::{items, text},
+    api::json::{self, items, text},
     files::Document,
 };
 
@@ -75,47 +76,50 @@ impl<'a> Csv<'a> {
     pub fn owner_of(self, object: &Value) -> Result<&'a Value, String> {
         let api = Api::of_object(object);
         let owns = |owned: &&Value| owned["kind"] == api.kind && owned["version"] == api.version;
-        let owner = self.owned_crds().iter().find(owns);
-        owner.ok_or_else(|| {
-            self.locate(format!(
-                "no owned CRD describes {api}, the type of {}",
-                label(object)
-            ))
-        })
+        let problem = format!(
+            "no owned CRD describes {api}, the type of {}",
+            label(object)
+        );
+        (self.owned_crds().iter().find(owns)).ok_or(self.locate(problem))
+    }
+
+    /// Fails each top-level key of the object's `block`, its spec or status, that has no descriptor.
+    pub fn require_descriptors(self, object: &Value, block: &str, result: &mut TestResult) {
+        let owned = match self.owner_of(object) {
+            Ok(owned) => owned,
+            Err(problem) => return result.fail(problem),
+        };
+        let (list, crd) = (format!("{block}Descriptors"), text(&owned["name"]));
+        for (key, _) in json::fields(&object[block]) {
+            if json::find(&owned[&list], "path", key).is_none() {
+                result.fail(format!(
+                    "{block}.{key} of {} has no descriptor",
+                    label(object)
+                ));
+                result.suggest(format!("add `path: {key}` to the {list} of {crd}"));
+            }
+        }
     }
 
     /// Refuses an object that is not of an owned CRD's group, version and kind.
     pub fn require_owned(self, object: &Value) -> Result<(), String> {
         let api = Api::of_object(object);
-        let owned = self
-            .owned_crds()
-            .iter()
-            .any(|owned| Api::of_owned(owned) == api);
-        owned.then_some(()).ok_or_else(|| {
-            self.locate(format!(
-                "no owned CRD is {api}, the type of {}",
-                label(object)
-            ))
-        })
+        let is_owned = self.owned_crds().iter().any(|it| Api::of_owned(it) == api);
+        let problem = format!("no owned CRD is {api}, the type of {}", label(object));
+        is_owned.then_some(()).ok_or(self.locate(problem))
     }
 
     /// The custom resources in an annotation; none if it is absent.
     pub fn examples(self, annotation: &str) -> Result<Vec<Value>, String> {
-        let invalid = |why: &dyn fmt::Display| {
-            self.locate(format!(
-                "{annotation} is not a JSON array of objects: {why}"
-            ))
-        };
+        let not_objects = self.locate(format!("{annotation} is not a JSON array of objects"));
+        let invalid = |why: &dyn fmt::Display| format!("{not_objects}: {why}");
         let examples: Vec<Value> = match &self.annotations()[annotation] {
             Value::Null => Vec::new(),
             Value::String(json) if json.is_empty() => Vec::new(),
             Value::String(json) => serde_json::from_str(json).map_err(|error| invalid(&error))?,
             _ => return Err(invalid(&"an annotation must be a string")),
         };
-        match examples
-            .iter()
-            .position(|example| text(&example["kind"]).is_empty())
-        {
+        match examples.iter().position(|it| text(&it["kind"]).is_empty()) {
             Some(index) => Err(invalid(&format!("item {index} has no kind"))),
             None => Ok(examples),
         }
@@ -129,29 +133,6 @@ impl<'a> Csv<'a> {
 
 /// `Kind/name`.
 pub(super) fn label(object: &Value) -> String {
-    format!(
-        "{}/{}",
-        text(&object["kind"]),
-        text(&object["metadata"]["name"])
-    )
-}
-
-/// The top-level keys of a spec or status.
-pub(super) fn keys(block: &Value) -> impl Iterator<Item = &String> {
-    block
-        .as_object()
-        .into_iter()
-        .flat_map(|fields| fields.keys())
-}
-
-/// The top-level keys of `block` that are the `path` of none of `descriptors`.
-pub(super) fn undescribed<'a>(
-    block: &'a Value,
-    descriptors: &'a Value,
-) -> impl Iterator<Item = &'a String> {
-    keys(block).filter(|key| {
-        !items(descriptors)
-            .iter()
-            .any(|descriptor| descriptor["path"] == **key)
-    })
+    let name = text(&object["metadata"]["name"]);
+    format!("{}/{name}", text(&object["kind"]))
 }

@@ -8,41 +8,37 @@ use super::{
     csv::{self, Api, Csv, EXAMPLES, label},
     report::State,
 };
-use crate::api::json::{items, text};
+use crate::api::json::{self, items, text};
 
 pub(super) fn check_spec(bundle: &Bundle, result: &mut TestResult) {
-    for_each_example(bundle, result, State::Fail, |_, example, result| {
+    for_each_example(bundle, result, State::Fail, |_, example, name, result| {
         if example["spec"].is_null() {
-            result.suggest(format!("add a spec to {}", label(example)));
+            result.suggest(format!("add a spec to {name}"));
         }
     });
 }
 
 pub(super) fn crds_have_validation(bundle: &Bundle, result: &mut TestResult) {
     let versions: Vec<_> = Crd::all_in(bundle).flat_map(Crd::versions).collect();
-    for_each_example(bundle, result, State::Error, |_, example, result| {
+    for_each_example(bundle, result, State::Error, |_, example, name, result| {
         let api = Api::of_object(example);
         let defines = |other: Api| {
             other.kind.eq_ignore_ascii_case(api.kind)
                 && other.version.eq_ignore_ascii_case(api.version)
         };
         let Some(version) = versions.iter().find(|version| defines(version.api)) else {
-            return result.note(format!(
-                "Not checked: {}, as no CRD here defines {api}",
-                label(example)
-            ));
+            return result.note(format!("Not checked: {name}, as no CRD here defines {api}"));
         };
         let Some(schema) = version.schema else {
             return result.suggest(format!("add a schema to the CRD of {api}"));
         };
         for block in ["spec", "status"] {
             let known = &schema["properties"][block]["properties"];
-            for key in csv::keys(&example[block]).filter(|key| known.get(key).is_none()) {
+            for (key, _) in json::fields(&example[block]).filter(|it| known.get(it.0).is_none()) {
                 // The scorecard gives this detail as a suggestion. JUnit shows only errors.
                 result.suggest(format!("add {block}.{key} to the schema of {api}"));
                 result.fail(format!(
-                    "{} has {block}.{key}, which its CRD's schema lacks",
-                    label(example)
+                    "{name} has {block}.{key}, which its CRD's schema lacks"
                 ));
             }
         }
@@ -54,78 +50,63 @@ pub(super) fn crds_have_resources(bundle: &Bundle, result: &mut TestResult) {
     let Some(csv) = load_csv(bundle, result) else {
         return;
     };
-    for owned in csv
-        .owned_crds()
-        .iter()
-        .filter(|owned| items(&owned["resources"]).is_empty())
-    {
-        result.fail(csv.locate(format!(
-            "the owned CRD {} lists no resources",
-            text(&owned["name"])
-        )));
+    for owned in csv.owned_crds() {
+        if items(&owned["resources"]).is_empty() {
+            let crd = text(&owned["name"]);
+            result.fail(csv.locate(format!("the owned CRD {crd} lists no resources")));
+        }
     }
     result.note("Not checked: whether the operator creates the resources that are listed");
 }
 
 pub(super) fn spec_descriptors(bundle: &Bundle, result: &mut TestResult) {
-    for_each_example(bundle, result, State::Error, |csv, example, result| {
-        if !example["spec"].is_object() {
-            return result.fail(format!("{} has no spec", label(example)));
-        }
-        let owned = match csv.owner_of(example) {
-            Ok(owned) => owned,
-            Err(problem) => return result.fail(problem),
-        };
-        for key in csv::undescribed(&example["spec"], &owned["specDescriptors"]) {
-            result.fail(format!(
-                "spec.{key} of {} has no descriptor",
-                label(example)
-            ));
-            result.suggest(format!(
-                "add `path: {key}` to the specDescriptors of {}",
-                text(&owned["name"])
-            ));
-        }
-    });
+    for_each_example(
+        bundle,
+        result,
+        State::Error,
+        |csv, example, name, result| {
+            if !example["spec"].is_object() {
+                return result.fail(format!("{name} has no spec"));
+            }
+            csv.require_descriptors(example, "spec", result);
+        },
+    );
     result.note("Not checked: nested fields, and fields that no example has");
 }
 
 pub(super) fn status_descriptors(bundle: &Bundle, result: &mut TestResult) {
-    for_each_example(bundle, result, State::Error, |csv, example, result| {
-        let owned = match csv.owner_of(example) {
-            Ok(owned) => owned,
-            Err(problem) => return result.fail(problem),
-        };
-        let crd = text(&owned["name"]);
-        if csv::keys(&example["status"]).next().is_none() {
-            result.suggest(format!(
-                "add a status to {}, so that the descriptors of {crd} are tested",
-                label(example)
-            ));
-        } else if items(&owned["statusDescriptors"]).is_empty() {
-            result.fail(format!(
-                "{} has a status, but {crd} has no status descriptor",
-                label(example)
-            ));
-            result.suggest(format!("add statusDescriptors to the owned CRD {crd}"));
-        }
-    });
+    for_each_example(
+        bundle,
+        result,
+        State::Error,
+        |csv, example, name, result| {
+            let owned = match csv.owner_of(example) {
+                Ok(owned) => owned,
+                Err(problem) => return result.fail(problem),
+            };
+            let crd = text(&owned["name"]);
+            if json::fields(&example["status"]).count() == 0 {
+                result.suggest(format!(
+                    "add a status to {name}, so that the descriptors of {crd} are tested"
+                ));
+            } else if items(&owned["statusDescriptors"]).is_empty() {
+                result.fail(format!(
+                    "{name} has a status, but {crd} has no status descriptor"
+                ));
+                result.suggest(format!("add statusDescriptors to the owned CRD {crd}"));
+            }
+        },
+    );
     result.note("Not checked without --live: the descriptors' paths, and whether the operator writes status");
 }
 
 fn load_csv<'a>(bundle: &'a Bundle, result: &mut TestResult) -> Option<Csv<'a>> {
-    match bundle.csv() {
-        Ok(csv) => {
-            result.note(format!("ClusterServiceVersion: {}", csv.name()));
-            Some(csv)
-        }
-        Err(problems) => {
-            problems
-                .iter()
-                .for_each(|problem| result.record(State::Error, problem));
-            None
-        }
-    }
+    let csv = bundle
+        .csv()
+        .map_err(|all| result.record_all(State::Error, &all))
+        .ok()?;
+    result.note(format!("ClusterServiceVersion: {}", csv.name()));
+    Some(csv)
 }
 
 /// `if_unparsable` is the scorecard's verdict on broken examples, which differs between tests.
@@ -133,7 +114,7 @@ fn for_each_example(
     bundle: &Bundle,
     result: &mut TestResult,
     if_unparsable: State,
-    judge: impl Fn(Csv, &Value, &mut TestResult),
+    judge: impl Fn(Csv, &Value, &str, &mut TestResult),
 ) {
     let Some(csv) = load_csv(bundle, result) else {
         return;
@@ -144,9 +125,7 @@ fn for_each_example(
         }
         Ok(examples) => {
             result.note(format!("Examples in {EXAMPLES}: {}", examples.len()));
-            examples
-                .iter()
-                .for_each(|example| judge(csv, example, result));
+            (examples.iter()).for_each(|it| judge(csv, it, &label(it), result));
         }
         Err(problem) => result.record(if_unparsable, problem),
     }

@@ -15,11 +15,11 @@ mod validation;
 
 use std::path::PathBuf;
 
+use crate::files;
+
 pub use bundle::Bundle;
 pub use config::{TestSpec, configured_tests};
 pub use report::{Format, Test, TestResult, render};
-
-use crate::files::{self, Origin};
 
 /// Input that no test can be run on. What is wrong inside a bundle is a test's result instead.
 #[derive(Debug, thiserror::Error)]
@@ -28,60 +28,35 @@ pub enum Error {
     NotAFolder(PathBuf),
     #[error("{} is not a bundle: it has neither manifests/ nor metadata/", .0.display())]
     NotABundle(PathBuf),
-    #[error("{origin}: not a scorecard configuration: {problem}")]
-    Config { origin: Origin, problem: String },
+    #[error("{0}: not a scorecard configuration: {1}")]
+    Config(String, String),
     #[error(transparent)]
     Input(#[from] files::Error),
 }
 
-/// One of the scorecard's own tests.
-pub struct BuiltIn {
-    pub name: &'static str,
-    judge: fn(&Bundle, &mut TestResult),
-}
+type Judge = fn(&Bundle, &mut TestResult);
 
-static BUILT_IN: [BuiltIn; 6] = [
-    BuiltIn {
-        name: "basic-check-spec",
-        judge: examples::check_spec,
-    },
-    BuiltIn {
-        name: "olm-bundle-validation",
-        judge: validation::validate_bundle,
-    },
-    BuiltIn {
-        name: "olm-crds-have-validation",
-        judge: examples::crds_have_validation,
-    },
-    BuiltIn {
-        name: "olm-crds-have-resources",
-        judge: examples::crds_have_resources,
-    },
-    BuiltIn {
-        name: "olm-spec-descriptors",
-        judge: examples::spec_descriptors,
-    },
-    BuiltIn {
-        name: "olm-status-descriptors",
-        judge: examples::status_descriptors,
-    },
+const BUILT_IN: [(&str, Judge); 6] = [
+    ("basic-check-spec", examples::check_spec),
+    ("olm-bundle-validation", validation::validate_bundle),
+    ("olm-crds-have-validation", examples::crds_have_validation),
+    ("olm-crds-have-resources", examples::crds_have_resources),
+    ("olm-spec-descriptors", examples::spec_descriptors),
+    ("olm-status-descriptors", examples::status_descriptors),
 ];
 
-impl BuiltIn {
-    /// The test that a configuration's entry names; `None` for one that needs its own image.
-    pub fn of(spec: &TestSpec) -> Option<&'static Self> {
-        let [program, name] = spec.entrypoint.as_slice() else {
-            return None;
-        };
-        let is_scorecards = program.rsplit('/').next() == Some(config::PROGRAM);
-        BUILT_IN
-            .iter()
-            .find(|test| is_scorecards && test.name == name)
-    }
-
-    pub fn run(&self, bundle: &Bundle) -> TestResult {
-        let mut result = TestResult::new(self.name);
-        (self.judge)(bundle, &mut result);
+/// The scorecard's own test that a configuration's entry names; `None` for one that needs its own image.
+pub fn built_in(spec: &TestSpec) -> Option<impl Fn(&Bundle) -> TestResult + use<>> {
+    let [program, wanted] = spec.entrypoint.as_slice() else {
+        return None;
+    };
+    let is_scorecards = program.rsplit('/').next() == Some(config::PROGRAM);
+    let (name, judge) = BUILT_IN
+        .into_iter()
+        .find(|it| is_scorecards && it.0 == wanted)?;
+    Some(move |bundle: &Bundle| {
+        let mut result = TestResult::new(name);
+        judge(bundle, &mut result);
         result
-    }
+    })
 }

@@ -22,9 +22,10 @@ pub enum Format {
 }
 
 /// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum State {
+    #[default]
     Pass,
     Fail,
     /// The test could not be carried out.
@@ -32,7 +33,7 @@ pub(super) enum State {
 }
 
 /// What one test found. Text is made printable as it is added.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct TestResult {
     name: &'static str,
     state: State,
@@ -54,10 +55,7 @@ impl TestResult {
     pub(super) fn new(name: &'static str) -> Self {
         Self {
             name,
-            state: State::Pass,
-            errors: Vec::new(),
-            suggestions: Vec::new(),
-            log: String::new(),
+            ..Self::default()
         }
     }
 
@@ -68,6 +66,10 @@ impl TestResult {
     pub(super) fn record(&mut self, state: State, problem: impl AsRef<str>) {
         self.state = self.state.max(state);
         self.errors.push(printable(problem.as_ref()));
+    }
+
+    pub(super) fn record_all(&mut self, state: State, problems: &[String]) {
+        problems.iter().for_each(|it| self.record(state, it));
     }
 
     pub(super) fn fail(&mut self, problem: impl AsRef<str>) {
@@ -91,17 +93,13 @@ impl TestResult {
 pub fn render(tests: &[Test], format: Format) -> std::io::Result<String> {
     match format {
         Format::Text if tests.is_empty() => Ok("0 tests selected\n".to_owned()),
-        Format::Text => Ok(tests
-            .iter()
-            .map(Test::to_string)
-            .chain(summary(tests))
-            .collect()),
+        Format::Text => Ok(String::from_iter(
+            tests.iter().map(Test::to_string).chain(summary(tests)),
+        )),
         Format::Json => {
-            let items: Vec<Value> = tests.iter().map(Test::to_json).collect();
-            Ok(format!(
-                "{:#}\n",
-                json!({"apiVersion": API_VERSION, "kind": "TestList", "items": items})
-            ))
+            let items = Vec::from_iter(tests.iter().map(Test::to_json));
+            let list = json!({"apiVersion": API_VERSION, "kind": "TestList", "items": items});
+            Ok(format!("{list:#}\n"))
         }
         Format::Xunit => {
             let mut report = Report::new("scorecard");
@@ -113,41 +111,23 @@ pub fn render(tests: &[Test], format: Format) -> std::io::Result<String> {
 
 /// The tests that did not pass, and the counts. There is none for tests that are only listed.
 fn summary(tests: &[Test]) -> Option<String> {
-    let results: Vec<&TestResult> = tests.iter().flat_map(|test| &test.result).collect();
-    let count = |state| {
-        results
-            .iter()
-            .filter(|result| result.state == state)
-            .count()
-    };
+    let results = || tests.iter().flat_map(|test| &test.result);
     let mut text = "-".repeat(80) + "\n";
-    for result in results.iter().filter(|result| !result.passed()) {
-        let label = if result.state == State::Fail {
-            "FAIL"
-        } else {
-            "ERROR"
-        };
-        text += &format!("{label:5}  {}\n", result.name);
+    for TestResult { state, name, .. } in results().filter(|it| !it.passed()) {
+        text += &format!("{:5}  {name}\n", format!("{state:?}").to_uppercase());
     }
+    let [passed, failed, errors] = [State::Pass, State::Fail, State::Error]
+        .map(|state| results().filter(|it| it.state == state).count());
+    let advised = results().filter(|it| !it.suggestions.is_empty()).count();
     text += &format!(
-        "{} passed, {} failed, {} with errors, {} with suggestions\n",
-        count(State::Pass),
-        count(State::Fail),
-        count(State::Error),
-        results
-            .iter()
-            .filter(|result| !result.suggestions.is_empty())
-            .count(),
+        "{passed} passed, {failed} failed, {errors} with errors, {advised} with suggestions\n"
     );
-    (!results.is_empty()).then_some(text)
+    results().next().map(|_| text)
 }
 
 impl Test {
     fn to_json(&self) -> Value {
-        let status = self
-            .result
-            .as_ref()
-            .map_or_else(|| json!({}), |result| json!({"results": [result]}));
+        let status = (self.result.as_ref()).map_or(json!({}), |it| json!({"results": [it]}));
         json!({"apiVersion": API_VERSION, "kind": "Test", "spec": self.spec, "status": status})
     }
 
@@ -186,22 +166,15 @@ impl TestResult {
 
 impl fmt::Display for Test {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let TestSpec {
-            image,
-            entrypoint,
-            labels,
-            ..
-        } = &self.spec;
+        let (image, labels) = (&self.spec.image, &self.spec.labels);
         writeln!(f, "{}", "-".repeat(80))?;
         if !image.is_empty() {
             writeln!(f, "Image:      {image}")?;
         }
-        writeln!(f, "Entrypoint: [{}]", entrypoint.join(" "))?;
+        writeln!(f, "Entrypoint: [{}]", self.spec.entrypoint.join(" "))?;
         if !labels.is_empty() {
             writeln!(f, "Labels:")?;
-            labels
-                .iter()
-                .try_for_each(|(name, value)| writeln!(f, "\t{name:?}:{value:?}"))?;
+            (labels.iter()).try_for_each(|(name, value)| writeln!(f, "\t{name:?}:{value:?}"))?;
         }
         if let Some(result) = &self.result {
             writeln!(f, "Results:\n{result}")?;
@@ -221,10 +194,7 @@ impl fmt::Display for TestResult {
             ("Log", &log),
         ] {
             if !lines.is_empty() {
-                writeln!(f, "\t{title}:")?;
-                lines
-                    .iter()
-                    .try_for_each(|line| writeln!(f, "\t\t{line}"))?;
+                writeln!(f, "\t{title}:\n\t\t{}", lines.join("\n\t\t"))?;
             }
         }
         Ok(())

@@ -37,7 +37,7 @@ pub(super) fn awaited(created: &Value, object: &Value) -> Option<String> {
 /// Records whether the CSV describes a status that is populated and current.
 pub(super) fn judge(csv: Csv, object: &Value, result: &mut TestResult) {
     let (name, status) = (label(object), &object["status"]);
-    let keys: Vec<&str> = csv::keys(status).map(String::as_str).collect();
+    let keys = Vec::from_iter(json::fields(status).map(|(key, _)| key.as_str()));
     result.note(format!("{name} got a status with {}", keys.join(", ")));
     if observed_generations(status).is_empty() {
         result.note(format!(
@@ -47,38 +47,22 @@ pub(super) fn judge(csv: Csv, object: &Value, result: &mut TestResult) {
             "write observedGeneration in the status of {name}, so that a stale one shows"
         ));
     }
-    let owned = match csv.owner_of(object) {
-        Ok(owned) => owned,
-        Err(problem) => return result.fail(problem),
-    };
-    for key in csv::undescribed(status, &owned["statusDescriptors"]) {
-        result.fail(format!("status.{key} of {name} has no descriptor"));
-        result.suggest(format!(
-            "add `path: {key}` to the statusDescriptors of {}",
-            text(&owned["name"])
-        ));
-    }
+    csv.require_descriptors(object, "status", result);
 }
 
 /// Only the status's own: a nested part may repeat the generation of some other object.
 fn observed_generations(status: &Value) -> Vec<i64> {
-    let of_conditions = conditions_in(status)
-        .into_iter()
-        .filter_map(|c| c.observed_generation);
-    condition::generation(&status["observedGeneration"])
-        .into_iter()
-        .chain(of_conditions)
-        .collect()
+    let own = condition::generation(&status["observedGeneration"]);
+    let conditions = conditions_in(status).into_iter();
+    (own.into_iter()
+        .chain(conditions.filter_map(|it| it.observed_generation)))
+    .collect()
 }
 
 fn conditions_in(status: &Value) -> Vec<Condition> {
-    let entries = ["parents", "ancestors"]
-        .into_iter()
-        .flat_map(|list| json::items(&status[list]));
-    std::iter::once(status)
-        .chain(entries)
-        .flat_map(Condition::all_in)
-        .collect()
+    let [parents, ancestors] = ["parents", "ancestors"].map(|list| json::items(&status[list]));
+    let holders = [status].into_iter().chain(parents).chain(ancestors);
+    holders.flat_map(Condition::all_in).collect()
 }
 
 #[cfg(test)]

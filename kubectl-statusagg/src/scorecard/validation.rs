@@ -1,7 +1,6 @@
 //! `olm-bundle-validation`: whether OLM would take the bundle.
 
-use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use regex::Regex;
 use serde_json::Value;
@@ -10,10 +9,14 @@ use super::{
     Bundle, TestResult,
     bundle::ANNOTATION_PREFIX,
     crd::Crd,
-    csv::{self, Api, Csv, EXAMPLES},
+    csv::{Api, Csv, EXAMPLES},
     csv_types,
+    report::State,
 };
-use crate::api::json::{items, present, text};
+use crate::api::{
+    json::{self, items, present, text},
+    text::is_dns_label,
+};
 
 /// What a ConfigMap holds.
 const MAX_PACKED_BYTES: u64 = 1 << 20;
@@ -28,15 +31,12 @@ const CASE_SENSITIVE_ANNOTATIONS: [&str; 5] = [
 ];
 
 pub(super) fn validate_bundle(bundle: &Bundle, result: &mut TestResult) {
-    bundle
-        .metadata_problems
-        .iter()
-        .for_each(|problem| result.fail(problem));
+    result.record_all(State::Fail, &bundle.metadata_problems);
     annotations(bundle, result);
     dependencies(bundle, result);
     let csv = match bundle.csv() {
         Ok(csv) => csv,
-        Err(problems) => return problems.iter().for_each(|problem| result.fail(problem)),
+        Err(problems) => return result.record_all(State::Fail, &problems),
     };
     result.note(format!("ClusterServiceVersion: {}", csv.name()));
     for problem in csv_types::problems(&csv.0.value) {
@@ -58,12 +58,8 @@ fn annotations(bundle: &Bundle, result: &mut TestResult) {
     let Some(file) = &bundle.annotations else {
         return;
     };
-    let mut fail = |name, problem| {
-        result.fail(format!(
-            "{}: {ANNOTATION_PREFIX}{name} {problem}",
-            file.origin.file
-        ))
-    };
+    let prefix = format!("{}: {ANNOTATION_PREFIX}", file.origin.file);
+    let mut fail = |name, problem| result.fail(format!("{prefix}{name} {problem}"));
     for name in [
         "bundle.manifests.v1",
         "bundle.metadata.v1",
@@ -100,10 +96,8 @@ fn dependencies(bundle: &Bundle, result: &mut TestResult) {
                 continue;
             }
         };
-        for field in required
-            .iter()
-            .filter(|field| text(&dependency["value"][field]).is_empty())
-        {
+        let is_missing = |field: &&&str| text(&dependency["value"][field]).is_empty();
+        for field in required.iter().filter(is_missing) {
             result.fail(format!("{place} has no value.{field}"));
         }
     }
@@ -155,38 +149,26 @@ fn csv_fields(csv: Csv, result: &mut TestResult) {
 
 /// OLM uses the name as an object's name and as a label's value.
 fn is_csv_name(name: &str) -> bool {
-    let is_label = |label: &str| {
-        !label.is_empty()
-            && label.trim_matches('-') == label
-            && label
-                .bytes()
-                .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
-    };
-    name.len() <= 63 && name.split('.').all(is_label)
+    name.len() <= 63 && name.split('.').all(is_dns_label)
 }
 
 /// `HOST:PORT/REPOSITORY:TAG@DIGEST`, of which only the repository is required.
 fn is_image(reference: &str) -> bool {
-    static GRAMMAR: LazyLock<Result<Regex, regex::Error>> = LazyLock::new(|| {
+    static GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
         let label = "[a-zA-Z0-9]([a-zA-Z0-9-]*[a-zA-Z0-9])?";
         let host = format!(r"({label}(\.{label})*|\[[0-9a-fA-F:]+\])(:[0-9]+)?");
         let part = "[a-z0-9]+(([._]|__|-+)[a-z0-9]+)*";
         let tag = "[a-zA-Z0-9_][a-zA-Z0-9_.-]{0,127}";
         let digest = "sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128}";
-        Regex::new(&format!(
-            "^({host}/)?{part}(/{part})*(:{tag})?(@({digest}))?$"
-        ))
+        let whole = format!("^({host}/)?{part}(/{part})*(:{tag})?(@({digest}))?$");
+        Regex::new(&whole).expect("the pattern is valid")
     });
-    GRAMMAR
-        .as_ref()
-        .is_ok_and(|grammar| grammar.is_match(reference))
+    GRAMMAR.is_match(reference)
 }
 
 fn csv_annotations(csv: Csv, result: &mut TestResult) {
-    for name in csv::keys(csv.annotations()) {
-        let meant = CASE_SENSITIVE_ANNOTATIONS
-            .iter()
-            .find(|known| known.eq_ignore_ascii_case(name));
+    for (name, _) in json::fields(csv.annotations()) {
+        let meant = (CASE_SENSITIVE_ANNOTATIONS.iter()).find(|it| it.eq_ignore_ascii_case(name));
         if let Some(meant) = meant.filter(|meant| *meant != name) {
             result.fail(csv.locate(format!("the annotation {name} must be spelled {meant}")));
         }
@@ -223,12 +205,7 @@ fn examples(csv: Csv, result: &mut TestResult) {
         Err(problem) => return result.fail(problem),
     };
     let services = items(&csv.spec()["apiservicedefinitions"]["owned"]);
-    let owned: BTreeSet<Api> = csv
-        .owned_crds()
-        .iter()
-        .chain(services)
-        .map(Api::of_owned)
-        .collect();
+    let owned = BTreeSet::from_iter(csv.owned_crds().iter().chain(services).map(Api::of_owned));
     let shown: BTreeSet<Api> = examples.iter().map(Api::of_object).collect();
     for api in shown.difference(&owned) {
         result.fail(csv.locate(format!(
@@ -244,12 +221,11 @@ fn crds(bundle: &Bundle, csv: Csv, result: &mut TestResult) {
     let owned: BTreeSet<Api> = csv.owned_crds().iter().map(Api::of_owned).collect();
     let mut defined = BTreeSet::new();
     for crd in Crd::all_in(bundle) {
-        crd.problems().for_each(|problem| result.fail(problem));
         let (file, versions) = (&crd.0.origin.file, crd.versions());
-        for version in versions
-            .iter()
-            .filter(|version| !defined.insert(version.api))
-        {
+        for problem in crd.problems() {
+            result.fail(format!("{file}: {problem}"));
+        }
+        for version in versions.iter().filter(|it| !defined.insert(it.api)) {
             result.fail(format!("{file}: {} is defined a second time", version.api));
         }
         if !versions.iter().any(|version| owned.contains(&version.api)) {
@@ -268,14 +244,11 @@ fn crds(bundle: &Bundle, csv: Csv, result: &mut TestResult) {
 fn other_manifests(bundle: &Bundle, csv: Csv, result: &mut TestResult) {
     let deployments = items(&csv.spec()["install"]["spec"]["deployments"]);
     for account in bundle.of_kind("ServiceAccount") {
-        let name = &account.value["metadata"]["name"];
-        if deployments
-            .iter()
-            .any(|item| item["spec"]["template"]["spec"]["serviceAccountName"] == *name)
-        {
+        let (name, file) = (&account.value["metadata"]["name"], &account.origin.file);
+        let uses_it = |it: &Value| it["spec"]["template"]["spec"]["serviceAccountName"] == *name;
+        if deployments.iter().any(uses_it) {
             result.fail(format!(
-                "{}: OLM creates the ServiceAccount {name} itself; remove this one",
-                account.origin.file
+                "{file}: OLM creates the ServiceAccount {name} itself; remove this one"
             ));
         }
     }

@@ -42,8 +42,13 @@ pub fn spec() -> TestSpec {
 }
 
 impl Live {
+    /// Where a resource that names the namespace `own` is created.
+    fn namespace<'a>(&'a self, own: Option<&'a str>) -> &'a str {
+        (self.namespace.as_deref().or(own)).unwrap_or(self.hub.cluster.default_namespace())
+    }
+
     /// The first time that `interrupted` returns ends the wait for status, and the second the cleanup.
-    pub async fn run(&self, bundle: &Bundle, mut interrupted: impl AsyncFnMut()) -> Test {
+    pub async fn run(&self, bundle: &Bundle, mut interrupted: impl AsyncFnMut()) -> TestResult {
         let mut result = TestResult::new(NAME);
         match self.plan(bundle) {
             Ok((csv, resources)) => {
@@ -53,16 +58,11 @@ impl Live {
                     () = self.judge(csv, &subjects, &mut result) => {}
                     () = interrupted() => result.record(State::Error, "interrupted while waiting for status"),
                 }
-                self.clean_up(&subjects, &mut result, interrupted).await;
+                self.clean_up(&subjects, &mut result, interrupted()).await;
             }
-            Err(problems) => problems
-                .iter()
-                .for_each(|problem| result.record(State::Error, problem)),
+            Err(problems) => result.record_all(State::Error, &problems),
         }
-        Test {
-            spec: spec(),
-            result: Some(result),
-        }
+        result
     }
 
     fn plan<'a>(&self, bundle: &'a Bundle) -> Result<(Csv<'a>, Vec<Value>), Vec<String>> {
@@ -78,16 +78,12 @@ impl Live {
         }
         // No other kind's status says anything of the operator, so the custom resource comes last.
         let needed = self.resources.as_ref().map_or(0, |given| given.len() - 1);
-        let foreign: Vec<String> = resources
-            .iter()
-            .skip(needed)
-            .filter_map(|resource| csv.require_owned(resource).err())
-            .collect();
-        if foreign.is_empty() {
-            Ok((csv, resources))
-        } else {
-            Err(foreign)
-        }
+        let owned = resources[needed..].iter().map(|it| csv.require_owned(it));
+        let foreign = Vec::from_iter(owned.filter_map(Result::err));
+        foreign
+            .is_empty()
+            .then_some((csv, resources))
+            .ok_or(foreign)
     }
 
     async fn create(&self, resources: &[Value], result: &mut TestResult) -> Vec<Subject> {
@@ -118,13 +114,8 @@ impl Live {
             match outcome {
                 Ok(object) => status::judge(csv, &object, result),
                 Err((state, why)) => {
-                    result.record(
-                        state,
-                        format!(
-                            "after {}, {subject} {why}",
-                            humantime::format_duration(self.timeout)
-                        ),
-                    );
+                    let timeout = humantime::format_duration(self.timeout);
+                    result.record(state, format!("after {timeout}, {subject} {why}"));
                     if state == State::Fail {
                         result.suggest("check that the operator is running, watches this namespace and writes the status subresource");
                     }
@@ -159,14 +150,12 @@ impl Live {
         &self,
         subjects: &[Subject],
         result: &mut TestResult,
-        mut interrupted: impl AsyncFnMut(),
+        interrupted: impl Future,
     ) {
         // Every deletion is asked for before any is awaited, so giving up leaves only finalizers.
         let mut deleting = Vec::new();
-        for (subject, asked) in subjects
-            .iter()
-            .zip(join_all(subjects.iter().map(Subject::delete)).await)
-        {
+        let answers = join_all(subjects.iter().map(Subject::delete)).await;
+        for (subject, asked) in subjects.iter().zip(answers) {
             match asked {
                 Ok(()) => deleting.push(subject),
                 Err(error) => {
@@ -183,16 +172,14 @@ impl Live {
         };
         tokio::select! {
             _ = tokio::time::timeout(self.timeout, await_all) => {}
-            () = interrupted() => {}
+            _ = interrupted => {}
         }
         for subject in deleting {
             if matches!(subject.read().await, Ok(None)) {
                 result.note(format!("Deleted {subject}"));
             } else {
-                result.record(
-                    State::Error,
-                    format!("{subject} was deleted but is not gone yet; look at its finalizers"),
-                );
+                let problem = "was deleted but is not gone yet; look at its finalizers";
+                result.record(State::Error, format!("{subject} {problem}"));
             }
         }
     }

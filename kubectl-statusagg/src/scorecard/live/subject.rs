@@ -98,15 +98,9 @@ fn with_namespace_variable(live: &Live, resource: &Value) -> Result<Value, Error
     if live.resources.is_none() {
         return Ok(resource.clone());
     }
-    let namespace = live
-        .namespace
-        .as_deref()
-        .unwrap_or(live.hub.cluster.default_namespace());
     let text = resource.to_string();
-    let parts: Vec<String> = text
-        .split("$${")
-        .map(|part| part.replace("${namespace}", namespace))
-        .collect();
+    let fill = |part: &str| part.replace("${namespace}", live.namespace(None));
+    let parts = Vec::from_iter(text.split("$${").map(fill));
     serde_json::from_str(&parts.join("${")).map_err(Error::Malformed)
 }
 
@@ -118,9 +112,7 @@ fn fresh_copy(live: &Live, resource: &Value, served: &Resource) -> Result<Object
     metadata.name.as_ref().ok_or(Error::Unnamed)?;
     let annotations = metadata.annotations.get_or_insert_default();
     annotations.insert(RUN_ANNOTATION.to_owned(), live.run_id.clone());
-    let own = json::given(&given["namespace"]);
-    let namespace = live.namespace.as_deref().or(own);
-    let namespace = namespace.unwrap_or(live.hub.cluster.default_namespace());
+    let namespace = live.namespace(json::given(&given["namespace"]));
     metadata.namespace = served.namespaced.then(|| namespace.to_owned());
     let mut fields = resource.as_object().cloned().unwrap_or_default();
     fields.remove("status");
