@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     api::{Schema, Timestamp, condition, json},
-    rules::{Kind, Shape},
+    rules::Shape,
 };
 
 const LONGEST_MESSAGE: usize = 32_768;

@@ -8,8 +8,10 @@ use super::{
     listeners,
     subject::Subject,
 };
-use crate::api::{Reference, Truth, json};
-use crate::status::related::{Lookup, has_listeners};
+use crate::{
+    api::{Reference, json},
+    status::related::{Lookup, has_listeners},
+};
 
 /// GW-2 to GW-4.
 pub fn writers(subject: &Subject<'_>, result: &mut AuditResult) {

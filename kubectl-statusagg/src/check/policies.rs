@@ -1,17 +1,17 @@
 //! A policy's targets, its rivals, and its CRD.
 
-use serde_json::Value;
-
 use super::{
     AuditResult, Related,
     catalog::{GW_20, GW_21, GW_22, GW_31},
     subject::{Part, Subject},
 };
-use crate::status::related::{has_listeners, is_route};
 use crate::{
     api::{GATEWAY_API, GroupKind, Key, Object, Reference, Timestamp, Truth, json},
     rules::{Kind, Shape},
-    status::CONTROLLER_NAME,
+    status::{
+        CONTROLLER_NAME,
+        related::{has_listeners, is_route},
+    },
 };
 
 const ENVOY_GATEWAY: &str = "gateway.envoyproxy.io";

@@ -1,12 +1,7 @@
 //! GW-1: the status fits the Gateway API's schema.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    net::IpAddr,
-    sync::LazyLock,
-};
+use std::{collections::BTreeSet, net::IpAddr, sync::LazyLock};
 
-use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -2,13 +2,12 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
     path::{Path, PathBuf},
 };
 
 use serde_json::{Value, json};
 
-use super::{Cause, Document, Error, Origin, origin, search, text};
+use super::{Cause, Document, Error, Origin, origin, text};
 use crate::{
     api::json,
     rules::{
@@ -56,18 +55,16 @@ pub(super) fn in_folder(root: &Path) -> Vec<Script> {
     folders.into_iter().filter_map(script).collect()
 }
 
-/// A mounted ConfigMap has every file again below `..data`, so hidden folders are left out.
 fn subfolders(path: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(path).into_iter().flatten().flatten();
-    let shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let paths = shown.map(|entry| entry.path());
-    paths.filter(|path| path.is_dir()).collect()
+    let mut paths = super::entries(path).unwrap_or_default();
+    paths.retain(|path| path.is_dir() && !super::is_hidden(path));
+    paths
 }
 
 /// The scripts under both spellings. A split key comes later, so it overrides, as in Argo CD.
 pub(super) fn in_config_map(document: &Document) -> Result<Vec<Script>, Error> {
     let refuse = |word: &str, problem: String| {
-        let origin = search::line_of(&document.origin, word);
+        let origin = origin::line_of(&document.origin, word);
         Error::new(origin, Cause::Rule(problem))
     };
     let script = |key: String, word: &str, source: &Value| {
@@ -174,7 +171,7 @@ impl Script {
                 },
                 Place::Inline { origin, word, .. } => {
                     let text = line.and_then(|line| source.lines().nth(line.checked_sub(1)?));
-                    search::line_with(&search::line_of(origin, word), text.unwrap_or_default())
+                    origin::line_with(&origin::line_of(origin, word), text.unwrap_or_default())
                 }
             };
             Error::new(origin, Cause::Rule(error.to_string()))

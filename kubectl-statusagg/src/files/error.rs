@@ -1,22 +1,32 @@
-//! Why a file was refused.
+//! Why a file was refused, and the limits that it has to keep.
+
+use std::path::PathBuf;
 
 use super::Origin;
-use super::limits::{MAX_ALIAS_MIB, MAX_DEPTH, MAX_FILE_MIB, MAX_MEMORY_MIB};
+use crate::api::{GroupKind, Key};
 
-/// A file that could not be read, with the line and the cause.
+// What one file may cost. The manual states the same figures.
+pub(super) const MAX_FILE_MIB: usize = 128;
+pub(super) const MAX_DEPTH: usize = 100;
+pub(super) const MAX_MEMORY_MIB: usize = 640;
+pub(super) const MAX_ALIAS_MIB: usize = 64;
+
+/// Input that could not be read.
 #[derive(Debug, thiserror::Error)]
-#[error("{origin}: {cause}")]
-pub struct Error {
-    origin: Origin,
-    cause: Box<Cause>,
+pub enum Error {
+    #[error("{0}: {1}")]
+    Refused(Origin, Box<Cause>),
+    #[error("the kustomization {} does not build: {}", .0.display(), .1)]
+    Kustomize(PathBuf, String),
+    #[error("{} is a kustomization; name it with -k", .0.display())]
+    NeedsKustomize(PathBuf),
+    #[error("{} holds no CustomResourceDefinition", .0.display())]
+    NoCrds(PathBuf),
 }
 
 impl Error {
-    pub(super) fn new(origin: Origin, cause: Cause) -> Self {
-        Self {
-            origin,
-            cause: Box::new(cause),
-        }
+    pub fn new(origin: Origin, cause: Cause) -> Self {
+        Self::Refused(origin, Box::new(cause))
     }
 }
 
@@ -29,7 +39,7 @@ pub(super) struct Fault {
 
 // Text from the file is printed with `{:?}`, which escapes control characters.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Cause {
+pub enum Cause {
     #[error("cannot read it: {0}")]
     Unreadable(std::io::Error),
     #[error("the folder has no .yaml, .yml or .json file")]
@@ -58,11 +68,8 @@ pub(super) enum Cause {
     ErrorMessage(String),
     #[error("it is cut short: {0}")]
     CutShort(&'static str),
-    #[error("invalid {format}: {detail}")]
-    Syntax {
-        format: &'static str,
-        detail: String,
-    },
+    #[error("invalid {0}: {1}")]
+    Syntax(&'static str, String),
     #[error(
         "the key {0:?} is there twice, with different values; is a `---` missing between two objects?"
     )]
@@ -71,29 +78,34 @@ pub(super) enum Cause {
     NotAnObject(&'static str),
     #[error("the object has no {0}")]
     MissingField(&'static str),
-    #[error("{field} is read as {found}, not as a string; put it in quotes")]
-    NotAString { field: &'static str, found: String },
+    #[error("{0} is read as {1}, not as a string; put it in quotes")]
+    NotAString(&'static str, String),
     #[error(
         "in {field}, {text:?} may be day-first or month-first; write it as 2006-01-02T15:04:05Z"
     )]
     AmbiguousDate { field: String, text: String },
-    #[error("{field} {text:?} has a character that no {field} has")]
-    Misspelt { field: &'static str, text: String },
+    #[error("{0} {1:?} has a character that no {0} has")]
+    Misspelt(&'static str, String),
     #[error("{0} lacks a field, or has a value that kubectl would not accept")]
     Malformed(String),
     #[error("{0}")]
     Rule(String),
+    #[error("the CRD's schema is malformed: {0}")]
+    Crd(serde_json::Error),
+    #[error(
+        "{0} {1} appears twice, and the two differ; -f is for one cluster, and each member needs its own --member-file"
+    )]
+    Repeated(GroupKind, Key),
+    #[error("the kind {0:?} is spelt {1:?}")]
+    MisspeltKind(String, &'static str),
 }
 
 impl Cause {
     pub fn yaml(detail: impl Into<String>) -> Self {
-        Self::Syntax {
-            format: "YAML",
-            detail: detail.into(),
-        }
+        Self::Syntax("YAML", detail.into())
     }
 
-    pub fn at(self, line: usize) -> Fault {
+    pub(super) fn at(self, line: usize) -> Fault {
         Fault {
             line: Some(line),
             cause: self,

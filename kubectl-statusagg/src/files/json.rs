@@ -26,9 +26,8 @@ pub(super) fn trees(text: &str) -> Result<Vec<Tree>, Fault> {
         if let Err(error) =
             (&mut reader).deserialize(&mut serde_json::Deserializer::from_str(value))
         {
-            return Err(reader
-                .fault
-                .unwrap_or_else(|| syntax(&error).at(reader.builder.line)));
+            let fault = syntax(&error).at(reader.builder.line);
+            return Err(reader.fault.unwrap_or(fault));
         }
     }
     Ok(reader.builder.finish())
@@ -38,10 +37,7 @@ fn syntax(error: &serde_json::Error) -> Cause {
     if error.is_eof() {
         Cause::CutShort("the JSON ends before its brackets close")
     } else {
-        Cause::Syntax {
-            format: "JSON",
-            detail: error.to_string(),
-        }
+        Cause::Syntax("JSON", error.to_string())
     }
 }
 
@@ -74,10 +70,7 @@ impl Reader<'_> {
 
     /// serde_json tells no positions, but a raw value or a key without escapes is a slice of the text.
     fn move_to(&mut self, slice: &str) {
-        let offset = slice
-            .as_ptr()
-            .addr()
-            .wrapping_sub(self.unseen.as_ptr().addr());
+        let offset = (slice.as_ptr().addr()).wrapping_sub(self.unseen.as_ptr().addr());
         if let Some((passed, unseen)) = self.unseen.split_at_checked(offset) {
             self.builder.line += passed.bytes().filter(|&byte| byte == b'\n').count();
             self.unseen = unseen;

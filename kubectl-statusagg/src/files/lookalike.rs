@@ -6,10 +6,7 @@ use super::{Cause, Fault};
 pub(super) fn explain(text: &str, fault: Fault) -> Fault {
     let vague = matches!(
         fault.cause,
-        Cause::Syntax { .. }
-            | Cause::NotAnObject(_)
-            | Cause::MissingField(_)
-            | Cause::RepeatedKey(_)
+        Cause::Syntax(..) | Cause::NotAnObject(_) | Cause::MissingField(_) | Cause::RepeatedKey(_)
     );
     if !vague {
         return fault;
@@ -87,7 +84,7 @@ fn by_any_line(text: &str, fault: &Fault) -> Option<Fault> {
 
 /// Every tool ends YAML with a newline, so an error near a last line that has none is a cut.
 fn cut_short(text: &str, fault: &Fault) -> Option<Fault> {
-    let Cause::Syntax { format: "YAML", .. } = fault.cause else {
+    let Cause::Syntax("YAML", _) = fault.cause else {
         return None;
     };
     let last = text.lines().count();

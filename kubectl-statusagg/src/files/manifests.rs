@@ -1,15 +1,18 @@
-//! The user's files: manifests, rules and CRDs.
+//! The user's manifests, kustomizations and CRDs.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::kustomize;
 use crate::{
     api::{GroupKind, Object, Resource, Schema, json},
-    files::{self, Document, Origin},
-    fleet::discovery::Error,
+    files::{self, Cause, Document, Error, Origin},
     rules::builtin,
 };
 
@@ -17,14 +20,13 @@ use crate::{
 /// that is there twice has to be the same.
 pub fn objects(paths: &[PathBuf], kustomizations: &[PathBuf]) -> Result<Vec<Object>, Error> {
     let read = paths.iter().map(|path| {
-        files::read(path).map_err(|error| match kustomize::is_kustomization(path) {
+        files::read(path).map_err(|error| match is_kustomization(path) {
             true => Error::NeedsKustomize(path.clone()),
-            false => error.into(),
+            false => error,
         })
     });
-    let mut objects: Vec<Object> = Vec::new();
-    let mut places = BTreeMap::new();
-    for documents in read.chain(kustomizations.iter().map(|it| kustomize::build(it))) {
+    let mut objects = IndexMap::new();
+    for documents in read.chain(kustomizations.iter().map(|it| kustomize(it))) {
         for Document { value, origin } in documents? {
             let mut object = Object::new(value);
             let (kind, key) = (object.group_kind(), object.key());
@@ -32,28 +34,22 @@ pub fn objects(paths: &[PathBuf], kustomizations: &[PathBuf]) -> Result<Vec<Obje
             if kind.is_secret() {
                 object = object.without_secret_data();
             }
-            match objects.get(
-                *places
-                    .entry((kind.clone(), key.clone()))
-                    .or_insert(objects.len()),
-            ) {
-                None => objects.push(object),
-                Some(first) if *first == object => {}
-                Some(_) => return Err(Error::Repeated { origin, kind, key }),
+            let id = (kind.clone(), key.clone());
+            if *objects.entry(id).or_insert_with(|| object.clone()) != object {
+                return Err(Error::new(origin, Cause::Repeated(kind, key)));
             }
         }
     }
-    Ok(objects)
+    Ok(objects.into_values().collect())
 }
 
 /// `kind: HttpRoute` would pass for a kind that nobody knows, and match nothing.
 pub fn check_spelling(kind: &GroupKind, origin: &Origin) -> Result<(), Error> {
     match builtin::spelling(kind) {
-        Some(right) if right != kind.kind => Err(Error::MisspeltKind {
-            origin: origin.clone(),
-            found: kind.kind.clone(),
-            right,
-        }),
+        Some(right) if right != kind.kind => {
+            let cause = Cause::MisspeltKind(kind.kind.clone(), right);
+            Err(Error::new(origin.clone(), cause))
+        }
         _ => Ok(()),
     }
 }
@@ -83,7 +79,7 @@ pub fn crd_documents(paths: &[PathBuf]) -> Result<Vec<Document>, Error> {
 
 pub fn crds(paths: &[PathBuf]) -> Result<BTreeMap<GroupKind, Crd>, Error> {
     let read = |Document { value, origin }| {
-        let crd = crd(&value["spec"]).map_err(|source| Error::Crd { origin, source })?;
+        let crd = crd(&value["spec"]).map_err(|it| Error::new(origin, Cause::Crd(it)))?;
         Ok((crd.resource.kind.clone(), crd))
     };
     crd_documents(paths)?.into_iter().map(read).collect()
@@ -91,24 +87,17 @@ pub fn crds(paths: &[PathBuf]) -> Result<BTreeMap<GroupKind, Crd>, Error> {
 
 fn crd(spec: &Value) -> Result<Crd, serde_json::Error> {
     let names = &spec["names"];
-    let list = |name: &str| {
-        json::items(&names[name])
-            .iter()
-            .map(|n| json::text(n).to_owned())
-            .collect()
-    };
+    let list = |name: &str| Vec::deserialize(&names[name]).unwrap_or_default();
     let versions = json::items(&spec["versions"]);
     let schemas = versions.iter().map(|version| {
         let schema = Option::<Schema>::deserialize(&version["schema"]["openAPIV3Schema"])?;
-        Ok((
-            json::text(&version["name"]).to_owned(),
-            schema.unwrap_or_default(),
-        ))
+        let name = json::text(&version["name"]).to_owned();
+        Ok((name, schema.unwrap_or_default()))
     });
     Ok(Crd {
         resource: Resource {
             kind: GroupKind::new(json::text(&spec["group"]), json::text(&names["kind"])),
-            version: String::new(),
+
             plural: json::text(&names["plural"]).to_owned(),
             short_names: list("shortNames"),
             categories: list("categories"),
@@ -116,8 +105,28 @@ fn crd(spec: &Value) -> Result<Crd, serde_json::Error> {
             has_status_subresource: versions
                 .iter()
                 .any(|v| !v["subresources"]["status"].is_null()),
-            only_metadata: false,
+            ..Resource::default()
         },
         versions: schemas.collect::<Result<_, _>>()?,
     })
+}
+
+pub fn is_kustomization(folder: &Path) -> bool {
+    let names = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+    names.iter().any(|name| folder.join(name).is_file())
+}
+
+/// Runs the user's kubectl, so that the result is what `kubectl apply -k` would apply.
+fn kustomize(folder: &Path) -> Result<Vec<Document>, Error> {
+    let refuse = |cause: String| Error::Kustomize(folder.to_owned(), cause);
+    let mut command = Command::new("kubectl");
+    command.args(["kustomize", "--"]).arg(folder);
+    let output = (command.stdin(Stdio::null()).output())
+        .map_err(|error| refuse(format!("cannot run kubectl: {error}")))?;
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(refuse(said.trim().trim_start_matches("error: ").to_owned()));
+    }
+    let name = format!("the output of `kubectl kustomize {}`", folder.display());
+    files::parse(&name, &String::from_utf8_lossy(&output.stdout))
 }

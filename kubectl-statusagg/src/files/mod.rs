@@ -8,8 +8,7 @@ mod dates;
 mod error;
 mod json;
 pub mod kubeconfig;
-pub mod kustomize;
-mod limits;
+
 mod lookalike;
 pub mod manifests;
 mod objects;
@@ -17,7 +16,7 @@ mod origin;
 mod paths;
 pub mod rules;
 mod scalar;
-mod search;
+
 mod text;
 mod tree;
 mod yaml;
@@ -30,11 +29,11 @@ use std::path::Path;
 use serde_json::Value;
 
 pub use crate::api::yaml::to_yaml;
-pub use error::Error;
-use error::{Cause, Fault};
+use error::Fault;
+pub use error::{Cause, Error};
 pub use origin::Origin;
-pub use paths::{files, files_recursive, has_known_extension};
-pub use search::line_of;
+pub use paths::{entries, files, files_recursive, has_known_extension, is_hidden};
+
 use tree::Tree;
 
 /// A value from a file, and where it starts.
@@ -48,20 +47,17 @@ impl Document {
     /// Refuses a namespace that no cluster can have, since such a copy would only show as missing.
     /// This is for dumps: a manifest may hold a placeholder there.
     pub fn check_namespace(&self) -> Result<(), Error> {
-        let text = self.value["metadata"]["namespace"]
-            .as_str()
-            .unwrap_or_default();
-        if text
+        let text = crate::api::json::text(&self.value["metadata"]["namespace"]);
+        match text
             .chars()
             .all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'))
         {
-            return Ok(());
+            true => Ok(()),
+            false => {
+                let cause = Cause::Misspelt("namespace", text.chars().take(80).collect());
+                Err(Error::new(self.origin.clone(), cause))
+            }
         }
-        let cause = Cause::Misspelt {
-            field: "namespace",
-            text: text.chars().take(80).collect(),
-        };
-        Err(Error::new(self.origin.clone(), cause))
     }
 }
 
@@ -124,7 +120,7 @@ fn objects_in(name: &str, text: &str, sink: &mut dyn FnMut(Document)) -> Result<
     };
     trees(text)?
         .into_iter()
-        .try_for_each(|tree| objects::flatten(tree, &mut emit))
+        .try_for_each(|tree| objects::flatten(tree.value, tree.line, &tree.item_lines, &mut emit))
         .map_err(|fault| lookalike::explain(text, fault))
 }
 
@@ -133,8 +129,8 @@ fn trees(text: &str) -> Result<Vec<Tree>, Fault> {
         None => Err(Cause::Empty.into()),
         // YAML's flow style starts as JSON does. If it is neither, JSON is what was meant.
         Some(b'{' | b'[') => json::trees(text).or_else(|fault| match fault.cause {
-            Cause::Syntax { .. } => yaml::trees(text).map_err(|other| match other.cause {
-                Cause::Syntax { .. } => fault,
+            Cause::Syntax(..) => yaml::trees(text).map_err(|other| match other.cause {
+                Cause::Syntax(..) => fault,
                 _ => other,
             }),
             _ => Err(fault),

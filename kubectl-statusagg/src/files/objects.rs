@@ -2,26 +2,20 @@
 
 use serde_json::{Map, Value};
 
-use super::{Cause, Fault, dates, tree::Tree};
-use crate::api::{GroupKind, json};
+use super::{Cause, Fault, dates};
+use crate::api::{GroupKind, json, text::is_word};
 
 type Object = Map<String, Value>;
 
-/// The type that a typed list, such as `HTTPRouteList`, gives to items that have none.
-struct ItemType {
-    api_version: Value,
-    kind: Value,
-}
-
-/// Calls `emit` with each object in `tree` and its line.
-pub(super) fn flatten(tree: Tree, emit: &mut dyn FnMut(Value, usize)) -> Result<(), Fault> {
-    let Tree {
-        value,
-        line,
-        item_lines,
-    } = tree;
-    let (items, item_type) = match value {
-        Value::Array(items) => (items, None),
+/// Calls `emit` with each object in `value`, which starts on `line`, and its own line.
+pub(super) fn flatten(
+    value: Value,
+    line: usize,
+    item_lines: &[usize],
+    emit: &mut dyn FnMut(Value, usize),
+) -> Result<(), Fault> {
+    let items = match value {
+        Value::Array(items) => items,
         Value::Object(list) if is_list(&list) => open_list(list).map_err(|cause| cause.at(line))?,
         Value::Object(mut object) => {
             // A hook's manifest may leave its name to the server, and then goes by the prefix.
@@ -42,21 +36,8 @@ pub(super) fn flatten(tree: Tree, emit: &mut dyn FnMut(Value, usize)) -> Result<
         Value::String(_) => return Err(Cause::NotAnObject("plain text").at(line)),
         _ => return Err(Cause::NotAnObject("a single value").at(line)),
     };
-    for (index, mut value) in items.into_iter().enumerate() {
-        if let (Some(item_type), Some(item)) = (&item_type, value.as_object_mut()) {
-            item.entry("apiVersion")
-                .or_insert_with(|| item_type.api_version.clone());
-            item.entry("kind").or_insert_with(|| item_type.kind.clone());
-        }
-        let line = item_lines.get(index).copied().unwrap_or(line);
-        flatten(
-            Tree {
-                value,
-                line,
-                item_lines: Vec::new(),
-            },
-            emit,
-        )?;
+    for (index, item) in items.into_iter().enumerate() {
+        flatten(item, *item_lines.get(index).unwrap_or(&line), &[], emit)?;
     }
     Ok(())
 }
@@ -70,25 +51,28 @@ fn is_list(object: &Object) -> bool {
     kind == Some("List") || (object.contains_key("items") && !named)
 }
 
-fn open_list(mut list: Object) -> Result<(Vec<Value>, Option<ItemType>), Cause> {
-    let kind = list.get("kind").and_then(Value::as_str);
-    let item_type = match (
-        list.get("apiVersion"),
-        kind.and_then(|kind| kind.strip_suffix("List")),
-    ) {
-        // kubectl sorts keys, so `kind` is among the first things that a broken pipe loses.
-        (Some(_), None) => return Err(Cause::CutShort("`kind: List` is missing after the items")),
-        (Some(api_version), Some(kind)) if !kind.is_empty() => Some(ItemType {
-            api_version: api_version.clone(),
-            kind: kind.into(),
-        }),
-        _ => None,
-    };
-    match list.remove("items") {
-        Some(Value::Array(items)) => Ok((items, item_type)),
-        None | Some(Value::Null) => Ok((Vec::new(), None)),
-        Some(_) => Err(Cause::NotAnObject("a List whose items are not a list")),
+/// A typed list, such as `HTTPRouteList`, gives its type to the items that have none.
+fn open_list(mut list: Object) -> Result<Vec<Value>, Cause> {
+    let (items, api_version) = (list.remove("items"), list.get("apiVersion"));
+    let kind = list
+        .get("kind")
+        .and_then(|it| it.as_str()?.strip_suffix("List"));
+    // kubectl sorts keys, so `kind` is among the first things that a broken pipe loses.
+    if api_version.is_some() && kind.is_none() {
+        return Err(Cause::CutShort("`kind: List` is missing after the items"));
     }
+    let mut items = match items {
+        Some(Value::Array(items)) => items,
+        None | Some(Value::Null) => Vec::new(),
+        Some(_) => return Err(Cause::NotAnObject("a List whose items are not a list")),
+    };
+    if let Some((api_version, kind)) = api_version.zip(kind.filter(|it| !it.is_empty())) {
+        for item in items.iter_mut().filter_map(Value::as_object_mut) {
+            item.entry("apiVersion").or_insert(api_version.clone());
+            item.entry("kind").or_insert(kind.into());
+        }
+    }
+    Ok(items)
 }
 
 fn check_identity(object: &Object) -> Result<(), Cause> {
@@ -115,25 +99,16 @@ fn check_identity(object: &Object) -> Result<(), Cause> {
 fn require_word(field: &'static str, value: &Value, punctuation: &str) -> Result<(), Cause> {
     require_string(field, value)?;
     let text = value.as_str().unwrap_or_default();
-    if text
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
-    {
-        return Ok(());
+    match is_word(text, punctuation) {
+        true => Ok(()),
+        false => Err(Cause::Misspelt(field, text.chars().take(80).collect())),
     }
-    Err(Cause::Misspelt {
-        field,
-        text: text.chars().take(80).collect(),
-    })
 }
 
 fn require_string(field: &'static str, value: &Value) -> Result<(), Cause> {
     match value {
         Value::String(text) if !text.is_empty() => Ok(()),
-        Value::Bool(_) | Value::Number(_) => Err(Cause::NotAString {
-            field,
-            found: value.to_string(),
-        }),
+        Value::Bool(_) | Value::Number(_) => Err(Cause::NotAString(field, value.to_string())),
         _ => Err(Cause::MissingField(field)),
     }
 }
@@ -156,8 +131,7 @@ fn restore(object: &mut Object) -> Result<(), Cause> {
         }
     }
     let api_version = object.get("apiVersion").map_or("", json::text);
-    let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
-    let is_built_in = GroupKind::new(group, "").is_built_in();
+    let is_built_in = GroupKind::of(api_version, "").is_built_in();
     (object.get_mut("status")).map_or(Ok(()), |status| restore_status(status, is_built_in))
 }
 

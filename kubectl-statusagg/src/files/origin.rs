@@ -1,7 +1,8 @@
-//! Places in files, for messages.
+//! Places in files, for messages, and finding the line of a word or an expression.
 
-use std::fmt;
-use std::path::Path;
+use std::{cmp::Reverse, fmt, path::Path};
+
+use super::text;
 
 /// Where something was read. It prints as `file:line`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,4 +37,53 @@ pub(super) fn name_of(path: &Path) -> String {
     } else {
         path.display().to_string()
     }
+}
+
+/// `origin`, moved on to the first line where the word `key` stands outside a comment.
+///
+/// It stays where it is if there is none, or if the input cannot be read a second time.
+pub fn line_of(origin: &Origin, key: &str) -> Origin {
+    moved(origin, |line| usize::from(has_word(line, key)))
+}
+
+/// `origin`, moved on to the line that has the longest start of `text`, which is one line of an
+/// expression or a script. YAML may have folded several of the file's lines into that one.
+pub(super) fn line_with(origin: &Origin, text: &str) -> Origin {
+    let text = text.trim();
+    let ends: Vec<usize> = (text.char_indices().take(200))
+        .map(|(at, c)| at + c.len_utf8())
+        .collect();
+    // A few characters are found anywhere.
+    let least = ends.len().min(8);
+    moved(origin, |line| {
+        let length = ends.partition_point(|end| line.contains(&text[..*end]));
+        if length < least { 0 } else { length }
+    })
+}
+
+/// The first line from `origin` on that has the highest score above zero.
+fn moved(origin: &Origin, score: impl Fn(&str) -> usize) -> Origin {
+    let path = Path::new(&origin.file);
+    // Opening a pipe again would block.
+    let text = path.is_file().then(|| text::load(path).ok()).flatten();
+    let found = text.and_then(|text| {
+        let lines = (1..).zip(text.lines());
+        let lines = lines.skip(origin.line.unwrap_or(1).saturating_sub(1));
+        let scored = lines.map(|(number, line)| (number, score(line)));
+        let scored = scored.filter(|(_, score)| *score > 0);
+        Some(scored.min_by_key(|(_, score)| Reverse(*score))?.0)
+    });
+    Origin {
+        file: origin.file.clone(),
+        line: found.or(origin.line),
+    }
+}
+
+fn has_word(line: &str, word: &str) -> bool {
+    let in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+    let code = line.split_once(" #").map_or(line, |(code, _)| code);
+    !code.starts_with('#')
+        && code.match_indices(word).any(|(at, _)| {
+            !code[..at].ends_with(in_word) && !code[at + word.len()..].starts_with(in_word)
+        })
 }

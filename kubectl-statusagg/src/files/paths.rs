@@ -1,7 +1,9 @@
 //! Which files a path stands for.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 use walkdir::WalkDir;
 
@@ -25,9 +27,7 @@ fn list(path: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
     }
 
     let walk = WalkDir::new(path).min_depth(1).max_depth(depth);
-    // macOS leaves `._name.yaml`, and a mounted ConfigMap has every file again in `..data`.
-    let entries = (walk.sort_by_file_name().into_iter())
-        .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let entries = (walk.sort_by_file_name().into_iter()).filter_entry(|it| !is_hidden(it.path()));
     let mut found = Vec::new();
     for entry in entries {
         let entry = entry.map_err(|error| refuse(path, Cause::Unreadable(error.into())))?;
@@ -42,9 +42,19 @@ fn list(path: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
 }
 
 pub fn has_known_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| {
-        ["yaml", "yml", "json"]
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known))
-    })
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    matches!(extension.to_str(), Some("yaml" | "yml" | "json"))
+}
+
+/// All that is directly in a folder, sorted.
+pub fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut paths: Vec<PathBuf> = paths.collect::<io::Result<_>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+/// macOS leaves `._name.yaml`, and a mounted ConfigMap or Secret has every file again in `..data`.
+pub fn is_hidden(path: &Path) -> bool {
+    (path.file_name()).is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Cause, Document, Error, argocd, search};
+use super::{Cause, Document, Error, argocd, origin};
 use crate::rules::Rules;
 
 /// The rules in some files and folders. Argo CD's scripts are loaded later, for the selected kinds.
@@ -53,8 +53,8 @@ impl Loaded {
             return Ok(());
         }
         self.rules.add(&document.value).map_err(|error| {
-            let origin = search::line_of(&document.origin, &error.word);
-            let origin = search::line_with(&origin, &error.text);
+            let origin = origin::line_of(&document.origin, &error.word);
+            let origin = origin::line_with(&origin, &error.text);
             Error::new(origin, Cause::Rule(error.to_string()))
         })?;
         self.documents.push(document.value);

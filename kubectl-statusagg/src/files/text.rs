@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::limits::MAX_FILE_MIB;
+use super::error::MAX_FILE_MIB;
 use super::origin::is_stdin;
 use super::{Cause, Fault, lookalike};
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
-use super::limits::{MAX_ALIAS_MIB, MAX_DEPTH, MAX_MEMORY_MIB};
+use super::error::{MAX_ALIAS_MIB, MAX_DEPTH, MAX_MEMORY_MIB};
 use super::{Cause, Fault};
 
 /// What a key or value is charged. It is generous, so that the limit on memory bounds time too.
@@ -108,21 +108,15 @@ impl Builder {
     }
 
     pub fn close(&mut self) -> Result<(), Fault> {
-        let Some(Open {
-            mut node,
-            anchor,
-            merged,
-            ..
-        }) = self.open.pop()
-        else {
+        let Some(mut open) = self.open.pop() else {
             return Ok(());
         };
-        match &mut node.value {
-            Value::Object(fields) => add_missing(fields, merged),
+        match &mut open.node.value {
+            Value::Object(fields) => add_missing(fields, open.merged),
             Value::Array(items) => items.shrink_to_fit(),
             _ => {}
         }
-        self.complete(node, anchor)
+        self.complete(open.node, open.anchor)
     }
 
     pub fn alias(&mut self, anchor: Anchor) -> Result<(), Fault> {
@@ -180,30 +174,22 @@ impl Builder {
         parent.node.bytes += node.bytes;
         parent.node.height = parent.node.height.max(node.height + 1);
         match (&mut parent.node.value, parent.key.take()) {
-            (Value::Array(items), _) => {
-                items.push(node.value);
-                Ok(())
-            }
+            (Value::Array(items), _) => items.push(node.value),
             (Value::Object(fields), Some((Key::Named(name), line))) => {
-                insert(fields, name, node.value).map_err(|cause| cause.at(line))
+                insert(fields, name, node.value).map_err(|it| it.at(line))?
             }
             (_, Some((_, line))) => {
-                merge(&mut parent.merged, node.value).map_err(|cause| cause.at(line))
+                merge(&mut parent.merged, node.value).map_err(|it| it.at(line))?
             }
-            (_, None) => Err(Cause::yaml("a key must be plain text").at(node.line)),
+            (_, None) => return Err(Cause::yaml("a key must be plain text").at(node.line)),
         }
+        Ok(())
     }
 
     fn in_top_level_list(&self) -> bool {
         match self.open.as_slice() {
             [list] => list.node.value.is_array(),
-            [
-                Open {
-                    key: Some((Key::Named(key), _)),
-                    ..
-                },
-                _,
-            ] => key == "items",
+            [list, _] => matches!(&list.key, Some((Key::Named(key), _)) if key == "items"),
             _ => false,
         }
     }
@@ -239,15 +225,11 @@ fn insert(fields: &mut Map<String, Value>, name: String, value: Value) -> Result
 
 fn merge(merged: &mut Map<String, Value>, value: Value) -> Result<(), Cause> {
     match value {
-        Value::Object(fields) => {
-            add_missing(merged, fields);
-            Ok(())
-        }
-        Value::Array(sources) => sources
-            .into_iter()
-            .try_for_each(|source| merge(merged, source)),
-        _ => Err(Cause::yaml("`<<` takes a mapping or a list of mappings")),
+        Value::Object(fields) => add_missing(merged, fields),
+        Value::Array(sources) => sources.into_iter().try_for_each(|it| merge(merged, it))?,
+        _ => return Err(Cause::yaml("`<<` takes a mapping or a list of mappings")),
     }
+    Ok(())
 }
 
 fn add_missing(fields: &mut Map<String, Value>, defaults: Map<String, Value>) {

@@ -1,8 +1,10 @@
 //! Reads a bundle's folder as OLM does.
 
-use std::fs::{self, File};
-use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::{
+    fs::File,
+    io,
+    path::{Component, Path, PathBuf},
+};
 
 use flate2::{Compression, read::GzEncoder};
 use serde_json::Value;
@@ -49,7 +51,8 @@ impl Bundle {
 
     /// The folder that an annotation such as `test.config.v1` names, if it is inside the bundle.
     pub(super) fn folder(&self, annotation: &str, default: &str) -> PathBuf {
-        let stays_inside = |it| matches!(it, Component::Normal(_) | Component::CurDir);
+        let stays_inside =
+            |it: Component<'_>| matches!(it, Component::Normal(_) | Component::CurDir);
         let named = self.annotation(annotation).as_str();
         let inside = named.filter(|path| Path::new(path).components().all(stays_inside));
         self.root.join(inside.unwrap_or(default))

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{
     Bundle, TestResult,
     crd::Crd,
-    csv::{self, Api, Csv, EXAMPLES, label},
+    csv::{Api, Csv, EXAMPLES, label},
     report::State,
 };
 use crate::api::json::{self, items, text};

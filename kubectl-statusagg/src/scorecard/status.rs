@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use super::{
     TestResult,
-    csv::{self, Csv, label},
+    csv::{Csv, label},
 };
 use crate::api::{
     condition::{self, Condition},
-    json::{self, text},
+    json,
 };
 
 /// Why the status of `object` is not there yet, if it is not. `created` is the object as the server

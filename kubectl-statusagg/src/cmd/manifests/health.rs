@@ -3,7 +3,10 @@
 
 use askama::Template;
 
-use crate::rules::{Role, conventions};
+use crate::{
+    api::text::is_word,
+    rules::{Role, conventions},
+};
 
 const ROUTES: [&str; 5] = [
     "gateway.networking.k8s.io/v1/HTTPRoute",
@@ -79,11 +82,9 @@ impl From<Args> for Checks {
 
 /// Takes only what an API server would, so the parts are safe to print in YAML.
 fn parse(text: &str) -> Result<GroupVersionKind, &'static str> {
-    let is_name = |part: &str| {
-        part.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && crate::api::text::is_word(part, ".-")
-    };
-    match Vec::from_iter(text.split('/').map(String::from)).try_into() {
+    let is_name =
+        |part: &str| part.starts_with(|c: char| c.is_ascii_alphanumeric()) && is_word(part, ".-");
+    match <[_; 3]>::try_from(Vec::from_iter(text.split('/').map(String::from))) {
         Ok([group, version, name]) if text.split('/').all(is_name) => Ok(GroupVersionKind {
             group,
             version,

@@ -1,8 +1,10 @@
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use super::*;
-use crate::files::{Origin, files, files_recursive, line_of, read, read_values};
+use crate::files::{Origin, files, files_recursive, origin::line_of, read, read_values};
 
 fn folder(names: &[&str]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();

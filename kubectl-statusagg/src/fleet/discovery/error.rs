@@ -1,11 +1,8 @@
 //! Why the selection cannot be resolved. All of these come before any write.
 
-use std::path::PathBuf;
-
 use crate::{
     api::{GroupKind, Key, resource},
-    client,
-    files::{self, Origin},
+    client, files,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -20,31 +17,7 @@ pub enum Error {
     File(#[from] files::Error),
     #[error(transparent)]
     Type(#[from] resource::UnknownType),
-    #[error("the kustomization {} does not build: {cause}", folder.display())]
-    Kustomize { folder: PathBuf, cause: String },
-    #[error("{} is a kustomization; name it with -k", .0.display())]
-    NeedsKustomize(PathBuf),
-    #[error("{origin}: the CRD's schema is malformed")]
-    Crd {
-        origin: Origin,
-        source: serde_json::Error,
-    },
-    #[error("{} holds no CustomResourceDefinition", .0.display())]
-    NoCrds(PathBuf),
-    #[error(
-        "{origin}: {kind} {key} appears twice, and the two differ; -f is for one cluster, and each member needs its own --member-file"
-    )]
-    Repeated {
-        origin: Origin,
-        kind: GroupKind,
-        key: Key,
-    },
-    #[error("{origin}: the kind {found:?} is spelt {right:?}")]
-    MisspeltKind {
-        origin: Origin,
-        found: String,
-        right: &'static str,
-    },
+
     #[error("--exclude {0} matches none of the selected objects")]
     ExcludesNothing(super::Exclusion),
     #[error("the hub does not serve {0}; install its CRD there")]

@@ -13,8 +13,7 @@ use serde_json::Value;
 use super::{Member, MemberSet, Source, entries_of, name_and_path, name_of};
 use crate::{
     api::{GroupKind, Object, Packed, Timestamp, json},
-    files::{self, Document, manifests},
-    fleet::discovery::Error,
+    files::{self, Cause, Document, Error, manifests},
     status::{Matcher, MemberStore, health::causes::Beside},
 };
 
@@ -123,12 +122,8 @@ pub fn read(
             .map(|share| scope.spawn(move || read_all(share)))
             .collect();
         let mut all = Vec::new();
-        for thread in threads {
-            all.extend(
-                thread
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
-            );
+        for read in threads.into_iter().map(|thread| thread.join()) {
+            all.extend(read.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
         }
         Ok(all)
     })
@@ -142,7 +137,7 @@ fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Cont
     let (mut fault, mut beside, mut saved_at) = (None, Vec::new(), None);
     files::for_each(&dump.path, |document| {
         if let Err(error) = document.check_namespace() {
-            fault.get_or_insert(error.into());
+            fault.get_or_insert(error);
         }
         let Document { value, origin } = document;
         let mut copy = Object::new(value);
@@ -156,7 +151,7 @@ fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Cont
             // Two clusters' dumps in one file: the second would hide the first's failure.
             let was_there = store.holds(&key);
             if !store.insert(copy).is_empty() && was_there {
-                fault.get_or_insert(Error::Repeated { origin, kind, key });
+                fault.get_or_insert(Error::new(origin, Cause::Repeated(kind, key)));
             }
         } else if let Err(error) = manifests::check_spelling(&kind, &origin) {
             fault.get_or_insert(error);

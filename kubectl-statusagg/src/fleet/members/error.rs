@@ -10,11 +10,8 @@ pub enum Error {
     Discovery(discovery::Error),
     #[error("--members")]
     Patterns(#[from] pattern::Error),
-    #[error("cannot read {}", path.display())]
-    Unreadable {
-        path: PathBuf,
-        source: std::io::Error,
-    },
+    #[error("cannot read {}", .0.display())]
+    Unreadable(PathBuf, #[source] std::io::Error),
     #[error(
         "two members are named {0:?}; give one of them another name, as NAME=PATH or NAME=CONTEXT"
     )]

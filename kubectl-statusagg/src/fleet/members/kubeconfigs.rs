@@ -2,11 +2,11 @@
 
 use std::{
     collections::HashMap,
-    fs, io,
+    fs,
     path::{Path, PathBuf},
 };
 
-use super::{Error, Member, Source, name_and_path};
+use super::{Error, Member, entries_of, name_and_path, name_of};
 use crate::client::{ClusterConfig, Kubeconfig};
 
 /// One `--member-kubeconfig`.
@@ -22,9 +22,8 @@ impl KubeconfigFiles {
     /// For `[NAME=]PATH`. A path that is not there now is a mistake; one that goes later is an outage.
     pub fn new(argument: &str) -> Result<Self, Error> {
         let (name, path) = name_and_path(argument);
-        let is_folder = fs::metadata(path)
-            .map_err(|error| unreadable(path, error))?
-            .is_dir();
+        let file = fs::metadata(path).map_err(|error| Error::Unreadable(path.into(), error))?;
+        let is_folder = file.is_dir();
         if is_folder && name.is_some() {
             return Err(Error::usage(
                 "--member-kubeconfig NAME=PATH takes a file; a folder's files name its members",
@@ -39,66 +38,36 @@ impl KubeconfigFiles {
     }
 
     pub(super) fn members(&mut self) -> Result<Vec<Member>, Error> {
-        let paths = self
-            .paths()
-            .map_err(|error| unreadable(&self.path, error))?;
+        let mut paths = vec![self.path.clone()];
+        if self.is_folder {
+            // A kubeconfig may have any extension or none.
+            paths = entries_of(&self.path)?;
+            paths.retain(|path| !path.is_dir());
+        }
         let mut before = std::mem::take(&mut self.parsed);
         let member = |path: PathBuf| {
-            let stem = path
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned();
-            let name = self.name.clone().unwrap_or(stem);
+            let name = self.name.clone().unwrap_or_else(|| name_of(&path));
             let file = before
                 .remove(&path)
                 .unwrap_or_else(|| Kubeconfig::new(Some(&path)));
             let config = current_context(&file, &path)
                 .unwrap_or_else(|why| ClusterConfig::unusable(&name, why));
             self.parsed.insert(path, file);
-            Member::new(
-                &name,
-                "member-kubeconfig",
-                Source::Live(config.named(&name)),
-            )
+            Member::live("member-kubeconfig", config.named(&name))
         };
         Ok(paths.into_iter().map(member).collect())
-    }
-
-    /// A kubeconfig may have any extension or none. A mounted Secret has hidden folders beside its files.
-    fn paths(&self) -> io::Result<Vec<PathBuf>> {
-        if !self.is_folder {
-            return Ok(vec![self.path.clone()]);
-        }
-        let mut paths = Vec::new();
-        for entry in fs::read_dir(&self.path)? {
-            let entry = entry?;
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            paths.extend(Some(entry.path()).filter(|path| !is_hidden && !path.is_dir()));
-        }
-        paths.sort();
-        Ok(paths)
     }
 }
 
 fn current_context(file: &Kubeconfig, path: &Path) -> Result<ClusterConfig, String> {
     let contexts = file.contexts().map_err(|error| error.to_string())?;
     let names = contexts.names();
-    let only = names
-        .first()
-        .filter(|_| names.len() == 1)
-        .map(String::as_str);
-    let current = contexts.current().or(only);
-    let current = current.ok_or(format!(
-        "the kubeconfig {} has no current-context",
-        path.display()
-    ))?;
-    Ok(contexts.member(current))
-}
-
-fn unreadable(path: &Path, source: io::Error) -> Error {
-    Error::Unreadable {
-        path: path.to_owned(),
-        source,
+    match (contexts.current(), &names[..]) {
+        (Some(current), _) => Ok(contexts.member(current)),
+        (None, [only]) => Ok(contexts.member(only)),
+        (None, _) => Err(format!(
+            "the kubeconfig {} has no current-context",
+            path.display()
+        )),
     }
 }

@@ -13,9 +13,17 @@ mod set;
 
 use std::{
     collections::BTreeSet,
-    fs,
     path::{Path, PathBuf},
     sync::Arc,
+};
+
+use serde_json::Value;
+
+use self::dumps::Dump;
+use crate::{
+    api::Resource,
+    client::{self, Cause, ClusterConfig, Query},
+    files,
 };
 
 pub use contexts::ContextPatterns;
@@ -24,14 +32,7 @@ pub use inventory::Inventory;
 pub use karmada::{Karmada, Placements};
 pub use kubeconfigs::KubeconfigFiles;
 pub use provider::{Provider, list};
-use serde_json::Value;
 pub use set::{MemberEvent, MemberSet};
-
-use self::dumps::Dump;
-use crate::{
-    api::Resource,
-    client::{self, Cause, ClusterConfig, Query},
-};
 
 const SECRETS_AT_ONCE: usize = 16;
 
@@ -149,14 +150,11 @@ impl Member {
 
 /// What a folder holds, sorted and less what is hidden.
 fn entries_of(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries = fs::read_dir(folder).and_then(|all| all.map(|it| Ok(it?.path())).collect());
-    let mut entries: Vec<PathBuf> = entries.map_err(|source| Error::Unreadable {
-        path: folder.into(),
-        source,
-    })?;
-    entries.retain(|it| !(it.file_name().unwrap_or_default().as_encoded_bytes()).starts_with(b"."));
-    entries.sort();
-    Ok(entries)
+    let entries = files::entries(folder).map_err(|it| Error::Unreadable(folder.into(), it))?;
+    Ok(entries
+        .into_iter()
+        .filter(|it| !files::is_hidden(it))
+        .collect())
 }
 
 /// The member that a file or a folder is named after. A name may have dots, so a folder keeps all.

@@ -7,7 +7,7 @@ use anyhow::ensure;
 use super::{entries_of, name_and_path, name_of};
 use crate::{
     api::Object,
-    files::{kustomize::is_kustomization, manifests},
+    files::manifests::{self, is_kustomization},
     fleet::manifests::ManifestSet,
 };
 

@@ -6,15 +6,15 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use serde_json::Value;
+use subject::Subject;
 
 use super::{
-    Bundle, Test, TestResult, TestSpec,
+    Bundle, TestResult, TestSpec,
     csv::{Csv, EXAMPLES, label},
     report::State,
     status,
 };
 use crate::fleet::discovery::Hub;
-use subject::Subject;
 
 const NAME: &str = "live-status";
 const POLL_INTERVAL: Duration = Duration::from_millis(250);

@@ -153,7 +153,7 @@ proptest! {
         let fleet = dated(shape, observed, &lists);
         let copy = Object::new(fleet.members[0].copies[0].clone());
         let audit = check::audit(&fleet.kind(), &copy, &Related::default(), CONTROLLER_NAME);
-        let is_found = audit.findings.iter().any(|finding| finding.rule == STATUS_STALE);
+        let is_found = audit.findings.iter().any(|finding| finding.cited.rule == STATUS_STALE);
         prop_assert_eq!(fleet.states() == [State::Pending], is_found, "{}", copy.status());
     }
 }
