@@ -239,14 +239,6 @@ impl Object {
         self
     }
 
-    #[must_use]
-    pub fn without_annotations(mut self) -> Self {
-        if let Some(metadata) = self.metadata_mut() {
-            metadata.remove("annotations");
-        }
-        self
-    }
-
     /// A Secret with only its metadata, and of its annotations only those that we read.
     /// kubectl, kapp and OpenShift keep the Secret's data in others. The rest becomes [`Self::digests`].
     #[must_use]

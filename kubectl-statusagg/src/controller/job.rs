@@ -19,6 +19,8 @@ use crate::{
 /// A reading of the hub's Gateways and routes, which only the jobs that need it wait for.
 pub type SharedRelated = Shared<LocalBoxFuture<'static, Arc<Related>>>;
 
+/// How many merges of one kind may be under way, those that hang included.
+const MERGES_PER_KIND: usize = 256;
 /// Each of these may keep a core busy.
 const SCRIPTS_PER_KIND: usize = 2;
 
@@ -36,10 +38,12 @@ pub struct ScriptSlot {
 }
 
 impl ScriptSlots {
-    pub fn are_busy(&self, kind: &GroupKind) -> bool {
-        self.by_kind
-            .get(kind)
-            .is_some_and(|slots| Arc::strong_count(slots) > SCRIPTS_PER_KIND)
+    /// How many merges of a kind may be under way now.
+    pub fn room_for(&self, kind: &GroupKind) -> usize {
+        match self.by_kind.get(kind) {
+            Some(slots) if Arc::strong_count(slots) > SCRIPTS_PER_KIND => 0,
+            _ => MERGES_PER_KIND,
+        }
     }
 
     pub fn take(&mut self, kind: &GroupKind) -> ScriptSlot {

@@ -96,12 +96,8 @@ impl Candidate {
                 terminal::warn(problem);
             }
             last_problem = problem;
-            if self
-                .term
-                .as_ref()
-                .and_then(|it| *it.borrow())
-                .is_some_and(|end| end <= Instant::now())
-            {
+            let end = self.term.as_ref().and_then(|it| *it.borrow());
+            if end.is_some_and(|end| end <= Instant::now()) {
                 self.set_term(None);
             }
         }
@@ -110,28 +106,18 @@ impl Candidate {
     /// Takes or renews the Lease, if it is free, expired or ours.
     async fn stand(&mut self) -> Result<(), client::Error> {
         let (started, current) = (Instant::now(), self.hub.get(&leases(), &self.lease).await?);
-        let (parsed, ours) = (
-            current.as_ref().and_then(parse),
-            self.heartbeat.borrow().clone(),
-        );
-        let Some(mut lease) = self
-            .election
-            .claim(parsed, Instant::now(), Timestamp::now())
-        else {
+        let (parsed, now) = (current.as_ref().and_then(parse), Instant::now());
+        let ours = self.heartbeat.borrow().clone();
+        let Some(mut lease) = self.election.claim(parsed, now, Timestamp::now()) else {
             self.set_term(None);
             self.compare_members(ours, current.as_ref().and_then(Heartbeat::in_lease));
             return Ok(());
         };
         if let Some(ours) = ours {
-            let (key, metadata) = (heartbeat::KEY.to_owned(), &mut lease.metadata);
-            metadata
-                .labels
-                .get_or_insert_default()
-                .insert(key.clone(), "true".to_owned());
-            metadata
-                .annotations
-                .get_or_insert_default()
-                .insert(key, json!(ours).to_string());
+            let labels = lease.metadata.labels.get_or_insert_default();
+            labels.insert(heartbeat::KEY.into(), "true".into());
+            let annotations = lease.metadata.annotations.get_or_insert_default();
+            annotations.insert(heartbeat::KEY.into(), json!(ours).to_string());
         }
         match self.write(lease).await {
             // The last third is the margin for writes that are under way.
@@ -167,12 +153,11 @@ impl Candidate {
         let Some(term) = &self.term else { return };
         term.send_if_modified(|term| {
             let was_leading = term.is_some_and(|end| end > Instant::now());
+            let lease = &self.lease;
             match (term.is_some(), end.is_some()) {
-                (false, true) => {
-                    terminal::note(format_args!("leading, by the Lease {}", self.lease))
-                }
+                (false, true) => terminal::note(format_args!("leading, by the Lease {lease}")),
                 (true, false) => {
-                    terminal::warn(format_args!("no longer holding the Lease {}", self.lease))
+                    terminal::warn(format_args!("no longer holding the Lease {lease}"))
                 }
                 _ => {}
             }

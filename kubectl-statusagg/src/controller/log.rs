@@ -40,15 +40,10 @@ impl ProblemLog {
 pub fn updated(id: &ObjectId, assessment: Option<&Assessment>) {
     let verdict = assessment.map_or(Verdict::Unknown, |assessment| assessment.verdict);
     let first = assessment.and_then(Assessment::cause);
-    let (member, reason) = first
-        .map(|it| (&*it.name, it.judgement.reason.as_str()))
-        .unzip();
-    let cause = first.map(|it| format!("; {}: {}", it.name, it.judgement.reason));
-    let line = format!(
-        "{}: {verdict}{}",
-        id.line(Change::Updated),
-        cause.unwrap_or_default()
-    );
+    let cause = first.map(|it| (&*it.name, it.judgement.reason.as_str()));
+    let mut line = format!("{}: {verdict}", id.line(Change::Updated));
+    line.extend(cause.map(|(member, reason)| format!("; {member}: {reason}")));
+    let (member, reason) = cause.unzip();
     if log::is_json() {
         tracing::info!(%verdict, member = member.map(display), reason = reason.map(display), "{line}");
     } else {

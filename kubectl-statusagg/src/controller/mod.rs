@@ -10,7 +10,6 @@ mod queue;
 mod recorder;
 mod server;
 mod status;
-mod unhealthy;
 
 use std::{collections::BTreeSet, pin::pin, sync::Arc, time::Duration};
 
@@ -55,9 +54,6 @@ const RELATED_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Well within a pod's usual grace period.
 const LAST_WRITES: Duration = Duration::from_secs(5);
-
-/// How many merges of one kind may be under way, those that hang included.
-const MERGES_PER_KIND: usize = 256;
 
 /// What a controller tells beside the hub's status and its log.
 pub struct Reporting {
@@ -127,13 +123,7 @@ impl Controller {
             for (id, trigger) in self.cache.store.take_changed() {
                 self.queue.add(id, trigger, now);
             }
-            while let Some(id) = self.queue.start(now, |kind| {
-                if self.scripts.are_busy(kind) {
-                    0
-                } else {
-                    MERGES_PER_KIND
-                }
-            }) {
+            while let Some(id) = self.queue.start(now, |kind| self.scripts.room_for(kind)) {
                 running.extend(self.job(id).map(Job::run));
             }
 
@@ -165,11 +155,10 @@ impl Controller {
     fn beat(&self) {
         let fleet = &self.cache.fleet;
         let names = BTreeSet::from_iter(fleet.members.iter().map(|it| &*it.name));
-        let (names, mut checksum) = (Vec::from_iter(names).join(", "), flate2::Crc::new());
-        checksum.update(names.as_bytes());
+        let names = Vec::from_iter(names).join(", ");
         let members = match text::shorten(&names, 200) {
             short if short == names => format!("[{names}]"),
-            short => format!("[{short}] (checksum {:08x})", checksum.sum()),
+            short => format!("[{short}] (checksum {})", text::checksum(&names)),
         };
         let heartbeat = Heartbeat::new(self.hub.now(), members, &fleet.targets, &self.unwritten);
         self.heartbeat.send_replace(Some(heartbeat));
@@ -214,18 +203,16 @@ impl Controller {
     /// Only a policy that has no entry of ours yet needs them.
     fn related(&mut self, policy: &Object) -> Option<SharedRelated> {
         let FleetCache { fleet, store, .. } = &self.cache;
-        let mut ancestors = json::items(&policy.status()["ancestors"]).iter();
-        if ancestors.any(|entry| entry["controllerName"] == fleet.settings.controller_name) {
+        let ours = &fleet.settings.controller_name;
+        if json::find(&policy.status()["ancestors"], "controllerName", ours).is_some() {
             return None;
         }
         let hub = fleet.hub()?;
         self.related
             .take_if(|(begun, _)| begun.elapsed() > RELATED_AGE);
         let (_, reading) = self.related.get_or_insert_with(|| {
-            let (hub, needs) = (
-                hub.clone(),
-                Needs::gateways(store.inventories(), &[Shape::Policy]),
-            );
+            let hub = hub.clone();
+            let needs = Needs::gateways(store.inventories(), &[Shape::Policy]);
             let read = async move {
                 let related = timeout(RELATED_TIMEOUT, related::gateways_on(&hub, &needs)).await;
                 Arc::new(related.unwrap_or_default())
@@ -235,15 +222,8 @@ impl Controller {
         Some(reading.clone())
     }
 
-    fn finish(
-        &mut self,
-        Done {
-            id,
-            outcome,
-            assessment,
-            was_leader,
-        }: Done,
-    ) {
+    fn finish(&mut self, done: Done) {
+        let (id, outcome, assessment) = (done.id, done.outcome, done.assessment);
         if assessment
             .as_ref()
             .is_some_and(|it| self.cache.store.follow(it))
@@ -279,7 +259,7 @@ impl Controller {
         }
         if let Some(recorder) = &mut self.recorder {
             match self.cache.store.target(&id.kind).zip(assessment.as_ref()) {
-                Some((target, assessment)) if was_leader => {
+                Some((target, assessment)) if done.was_leader => {
                     recorder.merged(&id, &target.kind, &outcome, assessment)
                 }
                 // What a follower has seen, the leader may not have lived to record.
@@ -290,11 +270,7 @@ impl Controller {
             metrics.judged(&id, assessment.as_ref());
             // Running a script again would not help, and it is a failure all the same.
             let script_failed = has(|problem| matches!(problem, Problem::Script(_)));
-            metrics.ended(if script_failed {
-                Ending::Failed
-            } else {
-                ending
-            });
+            metrics.ended(ending, script_failed);
         }
         if outcome.change == Change::Updated {
             self.cache.store.wrote(&id, outcome.after);

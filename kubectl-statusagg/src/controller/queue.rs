@@ -67,11 +67,8 @@ impl Ready {
     fn remove(&mut self, id: &ObjectId) -> bool {
         let mut found = false;
         self.0.retain_mut(|queue| {
-            found |= queue
-                .iter()
-                .position(|it| it == id)
-                .and_then(|at| queue.remove(at))
-                .is_some();
+            let at = queue.iter().position(|it| it == id);
+            found |= at.and_then(|at| queue.remove(at)).is_some();
             !queue.is_empty()
         });
         found
@@ -105,10 +102,8 @@ impl WorkQueue {
     /// Asks for a merge. A change on a member is never held back by a backoff or a failure.
     pub fn add(&mut self, id: ObjectId, trigger: Trigger, now: Instant) {
         let before = self.wanted.get(&id).copied();
-        self.wanted.insert(
-            id.clone(),
-            before.map_or(trigger, |before| before.max(trigger)),
-        );
+        let greatest = before.map_or(trigger, |before| before.max(trigger));
+        self.wanted.insert(id.clone(), greatest);
         let was_waiting = trigger == Trigger::Input
             && (self.undelay(&id) || (self.failures.contains_key(&id) && self.retries.remove(&id)));
         if (before.is_none() || was_waiting) && !self.running.contains_key(&id) {
@@ -119,12 +114,9 @@ impl WorkQueue {
     fn enqueue(&mut self, id: ObjectId, now: Instant) {
         let is_repair = self.wanted.get(&id) == Some(&Trigger::HubStatus);
         let repairs = self.repairs.get(&id).filter(|_| is_repair);
-        match repairs
-            .map(|it| it.last + it.backoff())
-            .filter(|until| *until > now)
-        {
-            Some(until) => self.delay(id, until),
-            None => self.changes.push(id),
+        match repairs.map(|it| it.last + it.backoff()) {
+            Some(until) if until > now => self.delay(id, until),
+            _ => self.changes.push(id),
         }
     }
 
@@ -159,11 +151,8 @@ impl WorkQueue {
                 false => self.changes.push(id),
             }
         }
-        let busy = self
-            .running
-            .values()
-            .filter(|(_, since)| now < *since + SLOW)
-            .count();
+        let started = self.running.values().map(|(_, since)| *since);
+        let busy = started.filter(|since| now < *since + SLOW).count();
         let has_room = |kind: &GroupKind, share: usize| {
             let running = || self.running.keys().filter(|id| id.kind == *kind).count();
             busy < WRITES_IN_FLIGHT / share && running() < limit(kind) / share
@@ -180,14 +169,9 @@ impl WorkQueue {
         let (trigger, _) = self.running.remove(id)?;
         let mut backoff = None;
         if ending == Ending::Wrote && trigger == Trigger::HubStatus {
-            let before = self
-                .repairs
-                .get(id)
-                .filter(|repairs| !repairs.has_lapsed(now));
-            let repairs = Repairs {
-                count: before.map_or(0, |repairs| repairs.count) + 1,
-                last: now,
-            };
+            let before = self.repairs.get(id).filter(|it| !it.has_lapsed(now));
+            let count = before.map_or(0, |repairs| repairs.count) + 1;
+            let repairs = Repairs { count, last: now };
             self.repairs.insert(id.clone(), repairs);
             backoff = Some(repairs.backoff()).filter(|backoff| !backoff.is_zero());
         }

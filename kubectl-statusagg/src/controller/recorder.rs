@@ -94,11 +94,8 @@ impl Recorder {
 fn stored_verdict(kind: &Arc<Kind>, object: &Object) -> Option<Verdict> {
     reset::holds_a_merge(kind, object).then(|| {
         let copies = ObjectCopies::new(kind.clone(), object.key(), Some(object.clone()));
-        status::assess(
-            FleetObject::alone(&copies, &Settings::default(), None),
-            Timestamp::now(),
-        )
-        .verdict
+        let alone = FleetObject::alone(&copies, &Settings::default(), None);
+        status::assess(alone, Timestamp::now()).verdict
     })
 }
 
@@ -106,18 +103,11 @@ fn event(object: &Object, assessment: &Assessment, now: Timestamp) -> (Series, V
     let members = &assessment.members;
     let healthy = members.iter().filter(|it| it.verdict() == Verdict::Healthy);
     let mut message = format!("{}/{} clusters are healthy", healthy.count(), members.len());
-    if let Some(cause) = assessment.cause() {
-        message += &format!("; {}: {}", cause.name, cause.judgement.words());
-    }
-    let now = format!("{now:.0}");
-    let cause = assessment
-        .cause()
-        .map(|it| (it.name.to_string(), it.judgement.reason.clone()));
-    let series = (
-        object.metadata()["uid"].to_string(),
-        assessment.verdict,
-        cause,
-    );
+    let cause = assessment.cause().map(|it| {
+        message += &format!("; {}: {}", it.name, it.judgement.words());
+        (it.name.to_string(), it.judgement.reason.clone())
+    });
+    let (now, uid) = (format!("{now:.0}"), object.metadata()["uid"].to_string());
     let event = json!({
         "apiVersion": "v1",
         "kind": "Event",
@@ -137,7 +127,7 @@ fn event(object: &Object, assessment: &Assessment, now: Timestamp) -> (Series, V
         "lastTimestamp": now,
         "count": 1,
     });
-    (series, event)
+    ((uid, assessment.verdict, cause), event)
 }
 
 /// A refusal is said once, until an Event is accepted again.

@@ -11,6 +11,7 @@ use std::{
 use http::{HeaderValue, Response, StatusCode, header::CONTENT_TYPE};
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
+use prometheus_client::encoding::text::encode;
 use socket2::{Domain, Socket, Type};
 use tokio::{
     net::TcpListener,
@@ -19,6 +20,7 @@ use tokio::{
 
 use super::metrics::Exposed;
 
+const NOT_READY: &str = "the fleet has not been read, or the hub does not answer\n";
 const PLAIN: &str = "text/plain; charset=utf-8";
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -59,31 +61,24 @@ pub async fn serve(listener: TcpListener, exposed: Arc<Exposed>) {
 }
 
 fn answer(path: &str, exposed: &Exposed) -> Response<String> {
-    let mut metrics = String::new();
-    let (status, content_type, body) = match path {
-        "/healthz" => (StatusCode::OK, PLAIN, "ok\n"),
-        "/readyz" if exposed.is_ready.load(Ordering::Relaxed) => (StatusCode::OK, PLAIN, "ok\n"),
-        "/readyz" => (
-            StatusCode::SERVICE_UNAVAILABLE,
-            PLAIN,
-            "the fleet has not been read, or the hub does not answer\n",
-        ),
-        "/metrics" => {
-            match prometheus_client::encoding::text::encode(&mut metrics, &exposed.registry) {
-                Ok(()) => (StatusCode::OK, OPEN_METRICS, metrics.as_str()),
-                Err(_) => (StatusCode::INTERNAL_SERVER_ERROR, PLAIN, ""),
-            }
-        }
-        _ => (
-            StatusCode::NOT_FOUND,
-            PLAIN,
-            "try /healthz, /readyz or /metrics\n",
-        ),
+    let mut response = Response::new(String::new());
+    let (status, words) = match path {
+        "/healthz" => (StatusCode::OK, "ok\n"),
+        "/readyz" if exposed.is_ready.load(Ordering::Relaxed) => (StatusCode::OK, "ok\n"),
+        "/readyz" => (StatusCode::SERVICE_UNAVAILABLE, NOT_READY),
+        "/metrics" => match encode(response.body_mut(), &exposed.registry) {
+            Ok(()) => (StatusCode::OK, ""),
+            Err(_) => (StatusCode::INTERNAL_SERVER_ERROR, ""),
+        },
+        _ => (StatusCode::NOT_FOUND, "try /healthz, /readyz or /metrics\n"),
     };
-    let mut response = Response::new(body.to_owned());
+    let content_type = HeaderValue::from_static(if path == "/metrics" {
+        OPEN_METRICS
+    } else {
+        PLAIN
+    });
+    response.headers_mut().insert(CONTENT_TYPE, content_type);
+    response.body_mut().push_str(words);
     *response.status_mut() = status;
-    response
-        .headers_mut()
-        .insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
     response
 }

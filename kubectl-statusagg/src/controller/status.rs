@@ -1,6 +1,8 @@
-//! Write: bringing one hub object to the status that it should have.
+//! Writing one hub object's status, with retries after a conflict and fallbacks after a refusal.
 
 use std::{fmt, time::Duration};
+
+use serde_json::Value;
 
 use crate::{
     api::{Object, Resource},
@@ -73,25 +75,18 @@ fn takeover_hint(conflict: &Conflict) -> &'static str {
 }
 
 impl Outcome {
-    fn untouched(object: Object, change: Change, problems: Vec<Problem>) -> Self {
+    fn new(before: &Object, after: Object, change: Change, problems: Vec<Problem>) -> Self {
         Self {
-            before: object.clone(),
-            after: object,
+            before: before.clone(),
+            after,
             change,
             problems,
         }
     }
 
-    fn refused(object: Object, error: client::Error) -> Self {
-        Self::skipped(object, "the write failed", Some(Problem::Refused(error)))
-    }
-
     fn skipped(object: Object, why: impl ToString, problem: Option<Problem>) -> Self {
-        Self::untouched(
-            object,
-            Change::Skipped(why.to_string()),
-            problem.into_iter().collect(),
-        )
+        let change = Change::Skipped(why.to_string());
+        Self::new(&object.clone(), object, change, Vec::from_iter(problem))
     }
 }
 
@@ -115,26 +110,17 @@ pub async fn update_status(
             let problem = Problem::NoSubresource(resource.kind.kind.clone());
             return Outcome::skipped(object, "its kind has no status subresource", Some(problem));
         }
-        let mut problems: Vec<Problem> = merged
-            .conflicts
-            .iter()
-            .cloned()
-            .map(Problem::Conflict)
-            .collect();
+        let mut problems = Vec::from_iter(merged.conflicts.iter().cloned().map(Problem::Conflict));
         problems.extend(merged.health_failure.clone().map(Problem::Script));
         if merged.status.is_none() && merged.claim.is_none() {
-            return Outcome::untouched(object, Change::Unchanged, problems);
+            return Outcome::new(&object, object.clone(), Change::Unchanged, problems);
         }
         let Some((hub, mode)) = destination else {
             let after = merged
                 .status
-                .map_or(object.clone(), |new| object.clone().with_status(new));
-            return Outcome {
-                before: object,
-                after,
-                change: Change::Updated,
-                problems,
-            };
+                .into_iter()
+                .fold(object.clone(), Object::with_status);
+            return Outcome::new(&object, after, Change::Updated, problems);
         };
 
         attempt += 1;
@@ -142,19 +128,12 @@ pub async fn update_status(
             Ok((after, partial)) => {
                 problems.extend(partial);
                 // The server stores nothing, and keeps the version, if it normalises our change away.
-                let is_same = mode == WriteMode::Persist
-                    && after.resource_version() == object.resource_version();
-                let change = if is_same {
-                    Change::Unchanged
-                } else {
-                    Change::Updated
+                let is_same = after.resource_version() == object.resource_version();
+                let change = match mode {
+                    WriteMode::Persist if is_same => Change::Unchanged,
+                    _ => Change::Updated,
                 };
-                return Outcome {
-                    before: object,
-                    after,
-                    change,
-                    problems,
-                };
+                return Outcome::new(&object, after, change, problems);
             }
             Err(error) if (error.is_conflict() || error.is_not_found()) && attempt < ATTEMPTS => {
                 tokio::time::sleep(PAUSE * (attempt - 1)).await;
@@ -165,7 +144,9 @@ pub async fn update_status(
         match fresh {
             Ok(Some(fresh)) => object = fresh,
             Ok(None) => return Outcome::skipped(object, "it was deleted", None),
-            Err(error) => return Outcome::refused(object, error),
+            Err(error) => {
+                return Outcome::skipped(object, "the write failed", Some(Problem::Refused(error)));
+            }
         }
     }
 }
@@ -177,11 +158,12 @@ async fn write(
     object: &Object,
     merged: &Merged,
 ) -> Result<(Object, Option<Problem>), client::Error> {
+    let send = async |status: &Value| {
+        hub.write_status(resource, object, status, merged.manager, mode)
+            .await
+    };
     let written = match &merged.status {
-        Some(status) => {
-            hub.write_status(resource, object, status, merged.manager, mode)
-                .await
-        }
+        Some(status) => send(status).await,
         None => Ok(object.clone()),
     };
     match (written, &merged.claim) {
@@ -192,28 +174,21 @@ async fn write(
                 Err(error) => Ok((written, Some(Problem::Unclaimed(error)))),
             }
         }
-        (Ok(written), _) => Ok((written, None)),
         (Err(error), _) if is_about_content(&error) => {
             // An old True must not stand because something else in the status is refused.
             for fallback in merged.fallbacks(object) {
                 let (status, problem) = match fallback {
                     Fallback::Whole(status) => (status, None),
-                    Fallback::ConditionsOnly(status) => {
-                        (status, Some(Problem::Partial(error.clone())))
-                    }
+                    Fallback::ConditionsOnly(it) => (it, Some(Problem::Partial(error.clone()))),
                 };
-                match hub
-                    .write_status(resource, object, &status, merged.manager, mode)
-                    .await
-                {
-                    Ok(written) => return Ok((written, problem)),
+                match send(&status).await {
                     Err(again) if is_about_content(&again) => {}
-                    Err(again) => return Err(again),
+                    written => return Ok((written?, problem)),
                 }
             }
             Err(error)
         }
-        (Err(error), _) => Err(error),
+        (written, _) => Ok((written?, None)),
     }
 }
 

@@ -27,12 +27,8 @@ impl fmt::Display for Origin {
     }
 }
 
-pub(super) fn is_stdin(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
 pub(super) fn name_of(path: &Path) -> String {
-    if is_stdin(path) {
+    if text::is_stdin(path) {
         "<stdin>".to_owned()
     } else {
         path.display().to_string()

@@ -7,7 +7,7 @@ use std::{
 
 use walkdir::WalkDir;
 
-use super::{Cause, Error, Fault, origin};
+use super::{Cause, Error, Fault, origin, text};
 
 /// The path itself, or the `.yaml`, `.yml` and `.json` files directly in a folder, sorted.
 pub fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
@@ -22,7 +22,7 @@ pub fn files_recursive(path: &Path) -> Result<Vec<PathBuf>, Error> {
 fn list(path: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
     let refuse = |path: &Path, cause| Fault::from(cause).in_file(&origin::name_of(path));
     let metadata = || fs::metadata(path).map_err(|error| refuse(path, Cause::Unreadable(error)));
-    if origin::is_stdin(path) || !metadata()?.is_dir() {
+    if text::is_stdin(path) || !metadata()?.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
 

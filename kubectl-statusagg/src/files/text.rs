@@ -1,12 +1,12 @@
 //! From a file's bytes to its text.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
 
-use super::error::MAX_FILE_MIB;
-use super::origin::is_stdin;
-use super::{Cause, Fault, lookalike};
+use super::{Cause, Fault, error::MAX_FILE_MIB, lookalike};
 
 const MAX_FILE_BYTES: usize = MAX_FILE_MIB << 20;
 
@@ -39,4 +39,8 @@ pub(super) fn read(source: impl Read, size_hint: usize) -> Result<String, Fault>
     }
     // Files that were joined with `cat` have a mark at the start of later lines too.
     Ok(text.replace("\n\u{feff}", "\n"))
+}
+
+pub(super) fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
 }
