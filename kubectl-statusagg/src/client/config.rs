@@ -14,7 +14,7 @@ use super::Kubeconfig;
 use crate::api::text;
 
 /// How to reach one cluster. Two are equal if they would make the same requests.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct ClusterConfig {
     pub name: String,
     /// The namespace of the context or the pod.
@@ -103,13 +103,8 @@ impl ClusterConfig {
 
     /// The same for two names of one cluster, unless a proxy tells clusters apart by their logins.
     pub fn address(&self) -> Option<(Uri, Option<&str>)> {
-        let name = self
-            .context
-            .as_ref()
-            .ok()?
-            .cluster
-            .tls_server_name
-            .as_deref();
+        let cluster = &self.context.as_ref().ok()?.cluster;
+        let name = cluster.tls_server_name.as_deref();
         Some((self.base_url().ok()?, name.filter(|name| !name.is_empty())))
     }
 
@@ -125,17 +120,12 @@ impl ClusterConfig {
     /// What every request's path is appended to.
     pub(super) fn base_url(&self) -> Result<Uri, String> {
         let context = self.context.as_ref().map_err(Obstacle::to_string)?;
-        let server = context
-            .cluster
-            .server
-            .as_deref()
-            .filter(|it| !it.is_empty());
+        let server = (context.cluster.server.as_deref()).filter(|it| !it.is_empty());
         // A login in the URL is not used, and must not be sent as a part of the host's name.
         let server = text::masked(server.ok_or("its cluster has no server")?);
-        let url = format!("{}{}", server.trim_end_matches('/'), self.proxy_path)
-            .parse()
-            .ok();
-        url.filter(|url: &Uri| matches!(url.scheme_str(), Some("http" | "https")))
+        let url = format!("{}{}", server.trim_end_matches('/'), self.proxy_path);
+        (url.parse().ok())
+            .filter(|url: &Uri| matches!(url.scheme_str(), Some("http" | "https")))
             .ok_or_else(|| "its server is not a URL that starts with https://".to_owned())
     }
 
@@ -146,15 +136,9 @@ impl ClusterConfig {
     }
 }
 
-impl PartialEq for ClusterConfig {
+impl PartialEq for Context {
     fn eq(&self, other: &Self) -> bool {
-        let same_context = match (&self.context, &other.context) {
-            (Ok(a), Ok(b)) => {
-                (a.cluster_digest, a.user_digest) == (b.cluster_digest, b.user_digest)
-            }
-            (a, b) => a.as_ref().err() == b.as_ref().err(),
-        };
-        same_context && (&self.name, &self.proxy_path) == (&other.name, &other.proxy_path)
+        (self.cluster_digest, self.user_digest) == (other.cluster_digest, other.user_digest)
     }
 }
 
@@ -169,11 +153,8 @@ impl fmt::Debug for ClusterConfig {
 pub fn is_same_server(url: &Uri, other: &str) -> bool {
     let parts = |url: &Uri| {
         let path = url.path().trim_end_matches('/').to_owned();
-        (
-            url.host().map(str::to_lowercase),
-            url.port_u16().unwrap_or(443),
-            path,
-        )
+        let host = url.host().map(str::to_lowercase);
+        (host, url.port_u16().unwrap_or(443), path)
     };
     other.parse().is_ok_and(|other| parts(&other) == parts(url))
 }

@@ -45,31 +45,22 @@ impl Cluster {
     }
 
     async fn resources_of(&self, api_version: &str) -> Result<Vec<Resource>, Error> {
-        let list: APIResourceList = self
-            .get_path(&format!("/{}", api_path(api_version)))
-            .await?;
+        let list: APIResourceList = self.get_path(&api_path(api_version)).await?;
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-        let has_status = |plural: &str| {
-            list.resources
-                .iter()
-                .any(|r| r.name == format!("{plural}/status"))
-        };
-        let resources = list
-            .resources
-            .iter()
-            .filter(|resource| !resource.name.contains('/'));
-        Ok(resources
-            .map(|resource| Resource {
-                kind: GroupKind::new(group, &resource.kind),
-                version: version.to_owned(),
-                plural: resource.name.clone(),
-                short_names: resource.short_names.clone().unwrap_or_default(),
-                categories: resource.categories.clone().unwrap_or_default(),
-                namespaced: resource.namespaced,
-                has_status_subresource: has_status(&resource.name),
-                only_metadata: false,
-            })
-            .collect())
+        let all = &list.resources;
+        let resources = all.iter().filter(|it| !it.name.contains('/'));
+        let resources = resources.map(|resource| Resource {
+            kind: GroupKind::new(group, &resource.kind),
+            version: version.to_owned(),
+            plural: resource.name.clone(),
+            short_names: resource.short_names.clone().unwrap_or_default(),
+            categories: resource.categories.clone().unwrap_or_default(),
+            namespaced: resource.namespaced,
+            has_status_subresource: (all.iter())
+                .any(|it| it.name == format!("{}/status", resource.name)),
+            only_metadata: false,
+        });
+        Ok(resources.collect())
     }
 
     /// A kind as this cluster serves it, in whichever version; `None` if it does not.
@@ -78,10 +69,7 @@ impl Cluster {
         versions.retain(|version| version.split_once('/').unwrap_or_default().0 == kind.group);
         for version in versions {
             let resources = self.resources_of(&version).await?;
-            if let Some(found) = resources
-                .into_iter()
-                .find(|resource| resource.kind == *kind)
-            {
+            if let Some(found) = resources.into_iter().find(|it| it.kind == *kind) {
                 return Ok(Some(found));
             }
         }
@@ -90,26 +78,21 @@ impl Cluster {
 
     /// The schemas of one group and version.
     pub async fn open_api(&self, api_version: &str) -> Result<OpenApi, Error> {
-        self.get_path(&format!("/openapi/v3/{}", api_path(api_version)))
+        self.get_path(&format!("/openapi/v3{}", api_path(api_version)))
             .await
     }
 }
 
 pub(super) fn api_path(api_version: &str) -> String {
-    let root = if api_version.contains('/') {
-        "apis"
-    } else {
-        "api"
-    };
-    format!("{root}/{api_version}")
+    match api_version.contains('/') {
+        true => format!("/apis/{api_version}"),
+        false => format!("/api/{api_version}"),
+    }
 }
 
 fn aggregated(list: APIGroupDiscoveryList) -> impl Iterator<Item = Resource> {
     list.items.into_iter().flat_map(|group| {
-        let name = group
-            .metadata
-            .and_then(|metadata| metadata.name)
-            .unwrap_or_default();
+        let name = group.metadata.and_then(|it| it.name).unwrap_or_default();
         group.versions.into_iter().flat_map(move |version| {
             let group = name.clone();
             version.resources.into_iter().filter_map(move |resource| {

@@ -9,7 +9,7 @@ mod overrides;
 mod pacer;
 mod read;
 mod request;
-mod resolve;
+
 mod session;
 mod transport;
 mod watch;
@@ -53,12 +53,6 @@ struct Shared {
     session: Mutex<Option<Arc<Session>>>,
     /// How many seconds the server's clock is ahead of ours.
     skew: AtomicI64,
-}
-
-impl std::fmt::Debug for Cluster {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.name())
-    }
 }
 
 impl Cluster {
@@ -139,7 +133,7 @@ impl Cluster {
     }
 
     /// Logs in, and from then on allows one timeout for all requests together.
-    pub async fn in_turn(&self) -> Result<Self, Error> {
+    pub async fn with_permit(&self) -> Result<Self, Error> {
         self.log_in().await?;
         Ok(self.until(self.deadline()))
     }
@@ -191,7 +185,7 @@ impl Cluster {
 fn requests(resource: &Resource, namespace: &str) -> Request {
     let root = discovery::api_path(&resource.api_version());
     Request::new(match resource.namespaced && !namespace.is_empty() {
-        true => format!("/{root}/namespaces/{namespace}/{}", resource.plural),
-        false => format!("/{root}/{}", resource.plural),
+        true => format!("{root}/namespaces/{namespace}/{}", resource.plural),
+        false => format!("{root}/{}", resource.plural),
     })
 }

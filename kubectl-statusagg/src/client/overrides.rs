@@ -1,9 +1,8 @@
 //! kubectl's flags that take the place of parts of a context.
 
-use std::fmt;
-
 use kube::config::{AuthInfo, Cluster};
 
+// They have no `Debug`, since one of them is a token.
 /// They apply to the hub alone.
 #[derive(Clone, Default, clap::Args)]
 pub struct Overrides {
@@ -67,10 +66,8 @@ impl Overrides {
         }
         if let Some(path) = given(&self.certificate_authority) {
             cluster.certificate_authority = Some(path);
-            (
-                cluster.certificate_authority_data,
-                cluster.insecure_skip_tls_verify,
-            ) = (None, None);
+            cluster.certificate_authority_data = None;
+            cluster.insecure_skip_tls_verify = None;
         }
         if let Some(insecure) = self.insecure_skip_tls_verify {
             cluster.insecure_skip_tls_verify = Some(insecure);
@@ -89,12 +86,5 @@ impl Overrides {
             user.impersonate_groups = Some(self.as_group.clone());
             user.impersonate_uid = given(&self.as_uid);
         }
-    }
-}
-
-/// Nothing is shown, since one of them is a token.
-impl fmt::Debug for Overrides {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Overrides").finish_non_exhaustive()
     }
 }

@@ -5,30 +5,30 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, oneshot};
 
 pub struct Pacer {
-    turns: Semaphore,
-    longest_turn: Duration,
+    permits: Semaphore,
+    longest_hold: Duration,
 }
 
 /// It ends when it is dropped, or when its time is up, so that a silent cluster holds up no other.
-pub struct Turn {
+pub struct Permit {
     _end: oneshot::Sender<()>,
 }
 
 impl Pacer {
-    pub const fn new(at_once: usize, longest_turn: Duration) -> Self {
+    pub const fn new(at_once: usize, longest_hold: Duration) -> Self {
         Self {
-            turns: Semaphore::const_new(at_once),
-            longest_turn,
+            permits: Semaphore::const_new(at_once),
+            longest_hold,
         }
     }
 
-    pub async fn turn(&'static self) -> Turn {
-        let permit = self.turns.acquire().await;
+    pub async fn acquire(&'static self) -> Permit {
+        let permit = self.permits.acquire().await;
         let (end, ended) = oneshot::channel();
         tokio::spawn(async move {
-            let _ = tokio::time::timeout(self.longest_turn, ended).await;
+            let _ = tokio::time::timeout(self.longest_hold, ended).await;
             drop(permit);
         });
-        Turn { _end: end }
+        Permit { _end: end }
     }
 }

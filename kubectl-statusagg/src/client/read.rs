@@ -54,6 +54,15 @@ impl Query {
             .or(self.fields.map(str::to_owned))
     }
 
+    fn params(&self, limit: u32) -> ListParams {
+        ListParams {
+            label_selector: self.label_selector(),
+            field_selector: self.field_selector(),
+            limit: Some(limit),
+            ..ListParams::default()
+        }
+    }
+
     /// `list httproutes.gateway.networking.k8s.io in namespace shop`.
     pub(super) fn action(&self, verb: &str, resource: &Resource) -> String {
         let action = format!("{verb} {}", resource.qualified_plural());
@@ -129,9 +138,8 @@ impl Cluster {
         query: &Query,
     ) -> Result<(Vec<Object>, String), Error> {
         let mut objects = Vec::new();
-        let version = self
-            .pages(resource, query, false, |object| objects.push(object))
-            .await?;
+        let keep = |object| objects.push(object);
+        let version = self.pages(resource, query, false, keep).await?;
         Ok((objects, version))
     }
 
@@ -150,12 +158,7 @@ impl Cluster {
         only_metadata: bool,
         mut sink: impl FnMut(Object),
     ) -> Result<String, Error> {
-        let mut params = ListParams {
-            label_selector: query.label_selector(),
-            field_selector: query.field_selector(),
-            limit: Some(PAGE_SIZE),
-            ..ListParams::default()
-        };
+        let mut params = query.params(PAGE_SIZE);
         loop {
             let page = self
                 .page(resource, query, &params, only_metadata, &mut sink)
@@ -171,30 +174,19 @@ impl Cluster {
     /// has to ask the store for this.
     pub async fn probe(&self, resource: &Resource, query: &Query) -> Result<Probe, Error> {
         // With the labels, the server might have to search all its objects to find one.
-        let params = ListParams {
-            field_selector: query.field_selector(),
-            limit: Some(1),
-            ..ListParams::default()
-        };
+        let mut params = query.params(1);
+        params.label_selector = None;
         let mut first = None;
         let keep =
             |it: Object| _ = first.get_or_insert((it.key(), it.metadata()["uid"].to_string()));
-        let version = self
-            .page(resource, query, &params, resource.kind.is_secret(), keep)
-            .await?
-            .version;
+        let page = self.page(resource, query, &params, resource.kind.is_secret(), keep);
+        let version = page.await?.version;
         Ok(Probe { version, first })
     }
 
     /// Whether a list has an object, at the cost of one.
     pub async fn has_any(&self, resource: &Resource, query: &Query) -> Result<bool, Error> {
-        let params = ListParams {
-            label_selector: query.label_selector(),
-            field_selector: query.field_selector(),
-            limit: Some(1),
-            ..ListParams::default()
-        };
-        let mut found = false;
+        let (params, mut found) = (query.params(1), false);
         self.page(resource, query, &params, true, |_| found = true)
             .await?;
         Ok(found)
@@ -260,12 +252,9 @@ impl Cluster {
         mut sink: impl FnMut(Object),
     ) -> Result<Option<(Resource, String)>, Error> {
         let (is_secret, only_metadata) = (resource.kind.is_secret(), resource.only_metadata);
-        let mut sink = |it: Object| {
-            sink(if is_secret {
-                it.without_secret_data()
-            } else {
-                it
-            })
+        let mut sink = |it: Object| match is_secret {
+            true => sink(it.without_secret_data()),
+            false => sink(it),
         };
         // Members nearly always serve the hub's version, so discovery waits until one does not.
         match self.pages(resource, query, only_metadata, &mut sink).await {

@@ -61,10 +61,8 @@ impl Session {
         headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
         headers.extend((credentials.authorization.clone()).map(|it| (header::AUTHORIZATION, it)));
         if context.cluster.disable_compression == Some(true) {
-            headers.insert(
-                header::ACCEPT_ENCODING,
-                HeaderValue::from_static("identity"),
-            );
+            let identity = HeaderValue::from_static("identity");
+            headers.insert(header::ACCEPT_ENCODING, identity);
         }
 
         let server = config.server_digest();
@@ -77,13 +75,13 @@ impl Session {
             Some(last) => last.transport.clone(),
             None => {
                 // Clusters that stay silent would otherwise take all the turns, again and again.
-                let turn = match is_paced && last.is_none_or(|it| it.transport.has_answered()) {
-                    true => Some(HANDSHAKES.turn().await),
+                let permit = match is_paced && last.is_none_or(|it| it.transport.has_answered()) {
+                    true => Some(HANDSHAKES.acquire().await),
                     false => None,
                 };
                 tracing::debug!("connecting to {}", config.name);
                 let identity = credentials.identity.as_ref();
-                let transport = Transport::new(&context.cluster, &url, identity, turn);
+                let transport = Transport::new(&context.cluster, &url, identity, permit);
                 Arc::new(transport.map_err(Cause::Configuration)?)
             }
         };

@@ -1,6 +1,5 @@
 //! Writing. A status is written only on the condition that the object is as it was read.
 
-use json_patch::{AddOperation, PatchOperation, ReplaceOperation, jsonptr::PointerBuf};
 use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
 use serde_json::{Value, json};
 
@@ -29,18 +28,13 @@ impl Cluster {
         mode: WriteMode,
     ) -> Result<Object, Error> {
         // A patch and not a PUT, which on built-in kinds would write annotations too.
-        let operations = json_patch::Patch(vec![
-            PatchOperation::Replace(ReplaceOperation {
-                path: PointerBuf::from_tokens(["metadata", "resourceVersion"]),
-                value: object.resource_version().into(),
-            }),
-            PatchOperation::Add(AddOperation {
-                path: PointerBuf::from_tokens(["status"]),
-                value: status.clone(),
-            }),
+        let operations = json!([
+            {"op": "replace", "path": "/metadata/resourceVersion", "value": object.resource_version()},
+            {"op": "add", "path": "/status", "value": status},
         ]);
-        let request = patch(resource, object, &Patch::Json(operations), manager, mode);
-        self.send(|| action(resource, object), request).await
+        let patch = Patch::Json(serde_json::from_value(operations).expect("it is a JSON patch"));
+        self.patch_status(resource, object, patch, manager, mode)
+            .await
     }
 
     /// Becomes a joint owner of status `fields` that already have these values. Never forced.
@@ -57,8 +51,31 @@ impl Cluster {
             "metadata": {"name": object.name(), "resourceVersion": object.resource_version()},
             "status": fields,
         });
-        let request = patch(resource, object, &Patch::Apply(claim), FIELD_MANAGER, mode);
-        self.send(|| action(resource, object), request).await
+        self.patch_status(resource, object, Patch::Apply(claim), FIELD_MANAGER, mode)
+            .await
+    }
+
+    async fn patch_status(
+        &self,
+        resource: &Resource,
+        object: &Object,
+        patch: Patch<Value>,
+        manager: &str,
+        mode: WriteMode,
+    ) -> Result<Object, Error> {
+        let params = PatchParams {
+            field_manager: Some(manager.to_owned()),
+            dry_run: mode == WriteMode::DryRun,
+            ..PatchParams::default()
+        };
+        let requests = requests(resource, object.namespace());
+        let request = requests.patch_subresource("status", object.name(), &params, &patch);
+        let action = || {
+            let plural = resource.qualified_plural();
+            let action = Query::in_namespace(object.namespace()).action("patch", resource);
+            action.replacen(&plural, &format!("{plural}/status"), 1)
+        };
+        self.send(action, request).await
     }
 
     /// Updates an object that has a resourceVersion, and creates one that has none.
@@ -67,16 +84,11 @@ impl Cluster {
             field_manager: Some(FIELD_MANAGER.to_owned()),
             ..PostParams::default()
         };
-        let (requests, body) = (
-            requests(resource, object.namespace()),
-            object.to_json().to_string(),
-        );
+        let requests = requests(resource, object.namespace());
+        let body = object.to_json().to_string().into();
         let (verb, request) = match object.resource_version() {
-            "" => ("create", requests.create(&params, body.into())),
-            _ => (
-                "update",
-                requests.replace(object.name(), &params, body.into()),
-            ),
+            "" => ("create", requests.create(&params, body)),
+            _ => ("update", requests.replace(object.name(), &params, body)),
         };
         let action = || Query::in_namespace(object.namespace()).action(verb, resource);
         self.send(action, request).await
@@ -108,30 +120,4 @@ impl Cluster {
             _ => Ok(()),
         }
     }
-}
-
-fn patch(
-    resource: &Resource,
-    object: &Object,
-    patch: &Patch<Value>,
-    manager: &str,
-    mode: WriteMode,
-) -> super::request::Built {
-    let params = PatchParams {
-        field_manager: Some(manager.to_owned()),
-        dry_run: mode == WriteMode::DryRun,
-        ..PatchParams::default()
-    };
-    requests(resource, object.namespace()).patch_subresource(
-        "status",
-        object.name(),
-        &params,
-        patch,
-    )
-}
-
-fn action(resource: &Resource, object: &Object) -> String {
-    let plural = resource.qualified_plural();
-    let action = Query::in_namespace(object.namespace()).action("patch", resource);
-    action.replacen(&plural, &format!("{plural}/status"), 1)
 }

@@ -124,7 +124,7 @@ async fn probe(member: &Member, timeout: Duration) -> Result<Probe, files::Error
 }
 
 async fn version(cluster: Cluster) -> Probe {
-    let cluster = cluster.in_turn().await?;
+    let cluster = cluster.with_permit().await?;
     let started = Instant::now();
     let answer: Value = cluster.get_path("/version").await?;
     Ok(Some((

@@ -5,7 +5,7 @@ use clap::{Arg, Parser, Subcommand};
 use crate::cmd::flags::ConnectionArgs;
 
 /// Bring member clusters' status back to the hub, initialize missing status, and audit it.
-#[derive(Debug, Parser)]
+#[derive(Parser)]
 #[command(
     name = "kubectl-statusagg",
     bin_name = "kubectl statusagg",

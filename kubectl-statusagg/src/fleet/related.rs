@@ -132,7 +132,7 @@ pub async fn of_member(member: &Cluster, needs: &Needs) -> Related {
         return Related::default();
     }
     let read = async {
-        let member = member.in_turn().await?;
+        let member = member.with_permit().await?;
         Ok(of_cluster(&member, &member.resources().await?, needs).await)
     };
     read.await.unwrap_or_else(|error| needs.unmet(&why(&error)))

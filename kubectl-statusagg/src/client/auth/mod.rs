@@ -141,26 +141,28 @@ fn sensitive(text: &str) -> Result<HeaderValue, String> {
 pub fn impersonation(user: &AuthInfo) -> Result<HeaderMap, String> {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
     let mut headers = HeaderMap::new();
-    let mut add = |name: &str, values: &[String]| {
-        (values.iter().filter(|value| !value.is_empty())).try_for_each(|value| {
+    let mut named = vec![
+        ("user".to_owned(), user.impersonate.as_slice()),
+        ("uid".to_owned(), user.impersonate_uid.as_slice()),
+    ];
+    named.extend(
+        user.impersonate_groups
+            .as_deref()
+            .map(|it| ("group".to_owned(), it)),
+    );
+    for (key, values) in user.impersonate_user_extra.iter().flatten() {
+        named.push((
+            format!("extra-{}", utf8_percent_encode(key, ESCAPED)),
+            values,
+        ));
+    }
+    for (name, values) in named {
+        for value in values.iter().filter(|value| !value.is_empty()) {
             let name = HeaderName::try_from(format!("impersonate-{name}")).ok();
             let header = name.zip(HeaderValue::from_bytes(value.as_bytes()).ok());
             let (name, value) = header.ok_or("whom it impersonates cannot be put in a header")?;
             headers.append(name, value);
-            Ok::<(), String>(())
-        })
-    };
-    add("user", user.impersonate.as_slice())?;
-    add("uid", user.impersonate_uid.as_slice())?;
-    add(
-        "group",
-        user.impersonate_groups.as_deref().unwrap_or_default(),
-    )?;
-    for (key, values) in user.impersonate_user_extra.iter().flatten() {
-        add(
-            &format!("extra-{}", utf8_percent_encode(key, ESCAPED)),
-            values,
-        )?;
+        }
     }
     Ok(headers)
 }

@@ -53,7 +53,7 @@ pub async fn credentials(
         }
         let start = || {
             let run = async {
-                let _turn = PLUGINS.turn().await;
+                let _permit = PLUGINS.acquire().await;
                 let started = Instant::now();
                 Run {
                     result: obtain.await.map(Arc::new),

@@ -28,7 +28,7 @@ use kube::config;
 use parking_lot::Mutex;
 use tower::{BoxError, ServiceExt};
 
-use super::{Cause, auth::Identity, pacer::Turn};
+use super::{Cause, auth::Identity, pacer::Permit};
 use crate::api::text;
 
 /// What Go assumes until the server has said how many streams it allows.
@@ -46,7 +46,7 @@ pub struct Transport {
     /// No later session should use it.
     pub is_broken: AtomicBool,
     /// Held until the first answer.
-    turn: Mutex<Option<Turn>>,
+    permit: Mutex<Option<Permit>>,
 }
 
 enum Connection {
@@ -63,7 +63,7 @@ impl Transport {
         cluster: &config::Cluster,
         url: &Uri,
         identity: Option<&Identity>,
-        turn: Option<Turn>,
+        permit: Option<Permit>,
     ) -> Result<Self, String> {
         let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
         let proxy = proxy::choose(cluster.proxy_url.as_deref(), url, variable)?;
@@ -89,7 +89,7 @@ impl Transport {
             streams: AtomicUsize::new(0),
             dialing: Default::default(),
             is_broken: AtomicBool::new(false),
-            turn: Mutex::new(turn),
+            permit: Mutex::new(permit),
         })
     }
 
@@ -113,7 +113,7 @@ impl Transport {
             Ok(response)
         };
         let response = response.await;
-        *self.turn.lock() = None;
+        *self.permit.lock() = None;
         response
     }
 
@@ -143,12 +143,8 @@ impl Transport {
     }
 
     async fn dial(&self) -> Result<Connection, BoxError> {
-        let stream = self
-            .connector
-            .clone()
-            .oneshot(self.url.clone())
-            .boxed()
-            .await?;
+        let connector = self.connector.clone();
+        let stream = connector.oneshot(self.url.clone()).boxed().await?;
         if !stream.connected().is_negotiated_h2() {
             let (sender, driver) = http1::handshake(stream).await?;
             tokio::spawn(driver);

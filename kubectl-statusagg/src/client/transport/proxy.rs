@@ -19,6 +19,8 @@ use tower::{BoxError, ServiceExt, util::BoxCloneSyncService};
 
 use crate::client::auth;
 
+const SCHEMES: [&str; 4] = ["http", "https", "socks5", "socks5h"];
+
 /// Opens a stream to an API server, over which TLS has yet to be started.
 pub type Dialer = BoxCloneSyncService<Uri, MaybeHttpsStream<TokioIo<TcpStream>>, BoxError>;
 
@@ -28,23 +30,21 @@ pub fn choose(
     server: &Uri,
     environment: impl Fn(&str) -> Option<String>,
 ) -> Result<Option<Uri>, String> {
-    let variable = |name: &str| {
-        let spellings = [name.to_owned(), name.to_lowercase()].into_iter();
-        spellings
-            .filter_map(|name| environment(&name))
-            .find(|value| !value.is_empty())
-    };
+    let given = |name: &str| environment(name).filter(|value| !value.is_empty());
+    let variable = |name: &str| given(name).or_else(|| given(&name.to_lowercase()));
     let (name, port) = match server.scheme_str() {
         Some("https") => ("HTTPS_PROXY", 443),
         _ => ("HTTP_PROXY", 80),
     };
-    let host = server
-        .host()
-        .unwrap_or_default()
-        .trim_matches(['[', ']'])
-        .to_lowercase();
+    let host = server.host().unwrap_or_default().to_lowercase();
     let port = server.port_u16().unwrap_or(port);
-    let is_exempt = || is_exempt(&host, port, &variable("NO_PROXY").unwrap_or_default());
+    let is_exempt = || {
+        is_exempt(
+            host.trim_matches(['[', ']']),
+            port,
+            &variable("NO_PROXY").unwrap_or_default(),
+        )
+    };
     let (name, proxy) = match (proxy_url.filter(|url| !url.is_empty()), variable(name)) {
         (Some(url), _) => ("its proxy-url", url.to_owned()),
         (None, Some(_)) if is_exempt() => return Ok(None),
@@ -53,16 +53,10 @@ pub fn choose(
         (None, None) => return Ok(None),
     };
     // The URL is not quoted, since it may hold a password.
-    let is_known = |url: &Uri| {
-        matches!(
-            url.scheme_str(),
-            Some("http" | "https" | "socks5" | "socks5h")
-        )
-    };
-    let proxy = proxy.parse().ok().filter(is_known);
-    proxy
-        .map(Some)
-        .ok_or_else(|| format!("{name} is not an http, https or socks5 URL"))
+    match proxy.parse::<Uri>() {
+        Ok(url) if SCHEMES.contains(&url.scheme_str().unwrap_or_default()) => Ok(Some(url)),
+        _ => Err(format!("{name} is not an http, https or socks5 URL")),
+    }
 }
 
 fn is_exempt(host: &str, port: u16, no_proxy: &str) -> bool {
@@ -99,10 +93,8 @@ pub fn dialer(proxy: Option<Uri>, tls: &ClientConfig) -> Result<Dialer, String> 
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
     let Some(proxy) = proxy else {
-        return Ok(Dialer::new(
-            tcp.map_response(MaybeHttpsStream::Http)
-                .map_err(BoxError::from),
-        ));
+        let direct = tcp.map_response(MaybeHttpsStream::Http);
+        return Ok(Dialer::new(direct.map_err(BoxError::from)));
     };
     let login = proxy
         .authority()
@@ -111,25 +103,17 @@ pub fn dialer(proxy: Option<Uri>, tls: &ClientConfig) -> Result<Dialer, String> 
         let (name, password) = login.split_once(':').unwrap_or((login, ""));
         [name, password].map(|part| percent_decode_str(part).decode_utf8_lossy().into_owned())
     });
-    if proxy
-        .scheme_str()
-        .is_some_and(|scheme| scheme.starts_with("socks"))
-    {
+    if matches!(proxy.scheme_str(), Some("socks5" | "socks5h")) {
         let mut socks = SocksV5::new(proxy, tcp);
         if let Some([name, password]) = login {
             socks = socks.with_auth(name, password);
         }
-        return Ok(Dialer::new(
-            socks
-                .map_response(MaybeHttpsStream::Http)
-                .map_err(BoxError::from),
-        ));
+        let socks = socks.map_response(MaybeHttpsStream::Http);
+        return Ok(Dialer::new(socks.map_err(BoxError::from)));
     }
     let builder = HttpsConnectorBuilder::new().with_tls_config(tls.clone());
-    let mut tunnel = Tunnel::new(
-        proxy,
-        builder.https_or_http().enable_http1().wrap_connector(tcp),
-    );
+    let connector = builder.https_or_http().enable_http1().wrap_connector(tcp);
+    let mut tunnel = Tunnel::new(proxy, connector);
     if let Some([name, password]) = login {
         tunnel = tunnel.with_auth(auth::basic(&name, &password)?);
     }

@@ -28,15 +28,11 @@ type Verifier = Arc<dyn ServerCertVerifier>;
 static CRYPTO: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| ring::default_provider().into());
 
 /// Loaded once, and only if some cluster names no certificate authority.
-static SYSTEM_ROOTS: LazyLock<Result<Verifier, String>> =
-    LazyLock::new(
-        || match rustls_platform_verifier::Verifier::new(CRYPTO.clone()) {
-            Ok(verifier) => Ok(Arc::new(verifier)),
-            Err(error) => Err(format!(
-                "it has no certificate-authority, and the system has none: {error}"
-            )),
-        },
-    );
+static SYSTEM_ROOTS: LazyLock<Result<Verifier, String>> = LazyLock::new(|| {
+    let none = |error| format!("it has no certificate-authority, and the system has none: {error}");
+    let verifier = rustls_platform_verifier::Verifier::new(CRYPTO.clone()).map_err(none)?;
+    Ok(Arc::new(verifier))
+});
 
 /// Unless it `is_used`, no root is loaded.
 pub fn config(

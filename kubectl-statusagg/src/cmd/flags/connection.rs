@@ -11,7 +11,7 @@ use crate::{
     },
 };
 
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Connection")]
 pub struct ConnectionArgs {
     /// The kubeconfig file, in place of $KUBECONFIG and ~/.kube/config

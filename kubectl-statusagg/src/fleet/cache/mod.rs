@@ -173,7 +173,7 @@ impl FleetCache {
     /// A member that holds a selected object, for when the hub has none.
     pub async fn any_holder(&self) -> Option<&str> {
         let holds = async |member: &Member| {
-            let client = self.fleet.client(&member.name)?.in_turn().await.ok()?;
+            let client = self.fleet.client(&member.name)?.with_permit().await.ok()?;
             for target in &self.fleet.targets {
                 let (resource, mut found) = (&target.kind.resource, false);
                 for query in target

@@ -40,7 +40,7 @@ struct Listing {
 impl<S: Fn(WatchEvent)> Reflector<S> {
     /// Lists once, with no second try.
     pub async fn list_once(&self) {
-        let listed = async { self.list(&self.in_turn().await?, &self.query).await };
+        let listed = async { self.list(&self.with_permit().await?, &self.query).await };
         (self.sink)(match listed.await {
             Ok(Some(listing)) => WatchEvent::Listed(listing.objects),
             Ok(None) => WatchEvent::NotServed,
@@ -52,7 +52,7 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
     pub async fn look_up(self, scope: Scope, patience: Duration) {
         let give_up = Instant::now() + patience;
         let find = async || {
-            let (cluster, mut found) = (self.in_turn().await?, Vec::new());
+            let (cluster, mut found) = (self.with_permit().await?, Vec::new());
             // With no key, a scope would stand for every object.
             for query in scope
                 .queries()
@@ -202,10 +202,10 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
     }
 
     /// A member has one timeout for all of a list. The hub has one for each page, like kubectl.
-    async fn in_turn(&self) -> Result<Cluster, client::Error> {
+    async fn with_permit(&self) -> Result<Cluster, client::Error> {
         match self.is_hub {
             true => Ok(self.cluster.clone()),
-            false => self.cluster.in_turn().await,
+            false => self.cluster.with_permit().await,
         }
     }
 

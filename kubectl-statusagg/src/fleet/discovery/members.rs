@@ -42,7 +42,7 @@ impl Served {
                 && objects.iter().all(is_known)
         };
         let discover = async |member: &Cluster| {
-            let served = member.in_turn().await?.resources().await?;
+            let served = member.with_permit().await?.resources().await?;
             Ok(Hub {
                 cluster: member.clone(),
                 served,
