@@ -27,12 +27,12 @@ pub struct UnknownType {
 }
 
 impl Resource {
-    /// A namespaced kind of the core group, which every cluster serves.
-    pub fn core(kind: &str, plural: &str) -> Self {
+    /// A namespaced kind in `v1` with the usual plural, for when no cluster is asked.
+    pub fn usual(group: &str, kind: &str) -> Self {
         Self {
-            kind: GroupKind::new("", kind),
+            kind: GroupKind::new(group, kind),
             version: "v1".to_owned(),
-            plural: plural.to_owned(),
+            plural: usual_plural(kind),
             namespaced: true,
             ..Self::default()
         }

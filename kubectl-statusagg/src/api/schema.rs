@@ -24,6 +24,15 @@ pub struct KindSchema {
     pub omits_zeros: bool,
 }
 
+impl KindSchema {
+    pub fn of_status(status: Option<Schema>) -> Self {
+        Self {
+            status,
+            ..Self::default()
+        }
+    }
+}
+
 /// One node of a schema. The default accepts anything.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

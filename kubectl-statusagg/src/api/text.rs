@@ -23,6 +23,11 @@ fn distance(name: &str, known: &str) -> usize {
     strsim::damerau_levenshtein(&name.to_lowercase(), &known.to_lowercase())
 }
 
+/// Whether `name` is `pattern`, in which `*` stands for any text.
+pub fn matches(pattern: &str, name: &str) -> bool {
+    pattern == name || (pattern.contains('*') && wildmatch::WildMatch::new(pattern).matches(name))
+}
+
 /// Whether it has only ASCII letters, digits and `punctuation`.
 pub fn is_word(text: &str, punctuation: &str) -> bool {
     (text.chars()).all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))

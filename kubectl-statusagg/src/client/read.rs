@@ -208,7 +208,7 @@ impl Cluster {
             ..LogParams::default()
         };
         let request =
-            requests(&Resource::core("Pod", "pods"), &pod.namespace).logs(&pod.name, &params);
+            requests(&Resource::usual("", "Pod"), &pod.namespace).logs(&pod.name, &params);
         let body = self
             .attempt(|| format!("get the log of {pod}"), self.body(request))
             .await?;
@@ -272,7 +272,7 @@ impl Cluster {
     /// A Secret with a member's login. One that is missing or forbidden is that member's problem
     /// alone, and so is the inner error.
     pub async fn secret(&self, key: &Key) -> Result<Result<Object, String>, Error> {
-        let secrets = Resource::core("Secret", "secrets");
+        let secrets = Resource::usual("", "Secret");
         match self.get(&secrets, key).await {
             Ok(secret) => Ok(secret.ok_or_else(|| format!("the Secret {key} does not exist"))),
             Err(error) if error.is_forbidden() => Ok(Err(error.to_string())),

@@ -154,7 +154,7 @@ async fn send(
     mut event: Value,
     series: Option<(Key, u32)>,
 ) -> Result<(Key, u32), client::Error> {
-    let events = Resource::core("Event", "events");
+    let events = Resource::usual("", "Event");
     if let Some((key, count)) = series {
         let fields = json!({"count": count + 1, "lastTimestamp": event["lastTimestamp"], "message": event["message"]});
         // This fails once the Event has expired, and for an account that may only create them.

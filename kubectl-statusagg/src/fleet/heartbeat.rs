@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::discovery::Target;
 use crate::{
-    api::{GroupKind, Object, ObjectId, Resource, Selector, Timestamp},
+    api::{Object, ObjectId, Resource, Selector, Timestamp},
     client::{Cluster, Query},
     rules::Kind,
     status::{NotCurrent, reset},
@@ -164,8 +164,5 @@ impl Heartbeats {
 }
 
 pub fn leases() -> Resource {
-    Resource {
-        kind: GroupKind::new("coordination.k8s.io", "Lease"),
-        ..Resource::core("Lease", "leases")
-    }
+    Resource::usual("coordination.k8s.io", "Lease")
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::{Role, Rule, Shape};
-use crate::api::{GroupKind, KindSchema, Resource, Schema, resource};
+use crate::api::{GroupKind, KindSchema, Resource, Schema};
 
 static KNOWN: LazyLock<KnownKinds> = LazyLock::new(|| parse(include_str!("known-kinds.yaml")));
 
@@ -47,20 +47,15 @@ pub fn spelling(kind: &GroupKind) -> Option<&'static str> {
 
 /// The rule that a kind with none of its own starts from.
 pub fn rule_of_shape(shape: Shape) -> Rule {
-    let required = |types: &[&str]| -> BTreeMap<String, Role> {
-        types
-            .iter()
-            .map(|type_| ((*type_).to_owned(), Role::Required))
-            .collect()
+    let required: &[&str] = match shape {
+        Shape::Route => &["Accepted", "ResolvedRefs"],
+        Shape::Policy => &["Accepted"],
+        Shape::Plain | Shape::Gateway => &[],
     };
-    let conditions = match shape {
-        Shape::Route => required(&["Accepted", "ResolvedRefs"]),
-        Shape::Policy => required(&["Accepted"]),
-        Shape::Plain | Shape::Gateway => BTreeMap::new(),
-    };
+    let conditions = required.iter().map(|it| (it.to_string(), Role::Required));
     Rule {
         shape: Some(shape),
-        conditions,
+        conditions: conditions.collect(),
         ..Rule::default()
     }
 }
@@ -70,20 +65,13 @@ pub fn known_kinds() -> impl Iterator<Item = (Resource, KindSchema)> {
     KNOWN.groups.iter().flat_map(|(group, kinds)| {
         kinds.iter().map(move |(kind, known)| {
             let resource = Resource {
-                kind: GroupKind::new(group, kind),
-                plural: resource::usual_plural(kind),
+                version: String::new(),
                 short_names: known.short_names.clone(),
                 namespaced: !known.cluster_scoped,
                 has_status_subresource: known.status.is_some(),
-                ..Resource::default()
+                ..Resource::usual(group, kind)
             };
-            (
-                resource,
-                KindSchema {
-                    status: known.status.clone(),
-                    ..KindSchema::default()
-                },
-            )
+            (resource, KindSchema::of_status(known.status.clone()))
         })
     })
 }

@@ -4,10 +4,9 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use serde::Deserialize;
 use serde_json::Value;
-use wildmatch::WildMatch;
 
 use super::builtin;
-use crate::api::GroupKind;
+use crate::api::{GroupKind, text};
 
 static FILE: LazyLock<File> = LazyLock::new(|| builtin::parse(include_str!("defaults.yaml")));
 
@@ -55,13 +54,9 @@ pub struct Defaults {
 impl Defaults {
     pub fn of(kind: &GroupKind) -> Self {
         let is_built_in = FILE.groups.contains(&kind.group);
+        let own = FILE.kinds.get(&kind.kind);
         let sections = match is_built_in {
-            true => (FILE
-                .kinds
-                .get(&kind.kind)
-                .into_iter()
-                .chain([&FILE.built_in]))
-            .collect(),
+            true => Vec::from_iter(own.into_iter().chain([&FILE.built_in])),
             false => vec![&FILE.custom],
         };
         Self {
@@ -101,5 +96,5 @@ pub fn is_person(manager: &str) -> bool {
 }
 
 fn matches(patterns: &[String], name: &str) -> bool {
-    (patterns.iter()).any(|it| it == name || (it.contains('*') && WildMatch::new(it).matches(name)))
+    patterns.iter().any(|it| text::matches(it, name))
 }

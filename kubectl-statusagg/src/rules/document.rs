@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use wildmatch::WildMatch;
 
 use super::{Expression, Fault};
-use crate::api::{FieldPath, GroupKind, Selector, Truth};
+use crate::api::{FieldPath, GroupKind, Selector, Truth, text};
 
 pub const API_VERSION: &str = "statusagg.io/v1alpha1";
 pub const KIND: &str = "StatusRule";
@@ -27,77 +26,61 @@ pub struct StatusRule {
 }
 
 /// The spec of a `StatusRule`. What it leaves out comes from the built-in rule for the kind.
+#[serde_with::apply(
+    Option => #[serde(skip_serializing_if = "Option::is_none")],
+    Vec => #[serde(default, skip_serializing_if = "Vec::is_empty")],
+    BTreeMap => #[serde(default, skip_serializing_if = "BTreeMap::is_empty")],
+)]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Rule {
     pub target: Target,
     /// Where the conditions are. Left out, it is `policy` for a PolicyStatus and else `plain`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub shape: Option<Shape>,
     /// Pairs copies with hub objects by their labels.
-    #[serde(rename = "match", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "match")]
     pub match_: Option<LabelMatch>,
     /// Fields, labels and annotations in which a copy may differ from the desired state.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignore_spec: Vec<FieldPath>,
     /// Items of spec lists that are no difference: those whose fields match these `*` patterns.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub ignore_items: BTreeMap<FieldPath, BTreeMap<String, String>>,
     /// Spec fields that a member may fill in where the hub leaves them out.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub defaulted_by_members: Vec<FieldPath>,
     /// A spec field that only the copy has is no difference.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub allow_extra_spec: Option<bool>,
     /// Defaults that a server, a webhook or a controller fills in, beyond those of the CRD's schema.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub spec_defaults: Option<BTreeMap<FieldPath, Value>>,
     /// The spec field with the number of replicas.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub replicas: Option<FieldPath>,
     /// Whether each member runs all the replicas, which is the default, or a part of them.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub replica_scheduling: Option<ReplicaScheduling>,
     /// The first check that holds gives a copy's verdict. If none does, its conditions give it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub health: Option<Vec<Check>>,
     /// Whether the conventions judge a copy for which no check holds. Left out, it is true unless
     /// the rule has `health`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub conventions: Option<bool>,
     /// False for a kind whose observedGeneration is not about its own `metadata.generation`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub compare_generations: Option<bool>,
     /// CEL that holds while the status is about an older spec, for a kind that dates it in its own way.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub stale: Option<Expression>,
     /// True for a kind that is Healthy unless its status, which it need not have, says otherwise.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub optional_status: Option<bool>,
     /// Parents and ancestors whose controllerName matches one of these `*` patterns do not count.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignore_controllers: Vec<String>,
     /// The kind's controller replaces the status whole, so one that runs on the hub is left to it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub single_writer: Option<bool>,
     /// The role of each condition type. A `required` one is always shown on the hub.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub conditions: BTreeMap<String, Role>,
     /// The same, for the listeners of the shape `gateway`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub listener_conditions: BTreeMap<String, Role>,
     /// Condition types that a controller writes in place of another.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub read_as: BTreeMap<String, ReadAs>,
     /// The conditions that `init` writes as placeholders, for the shape `plain`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub init_conditions: Option<Vec<String>>,
     /// How each status field is merged. Any other is copied if the members agree.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub fields: BTreeMap<FieldPath, Operation>,
     /// The value that a member which is not Current counts as having, for a field in `fields`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub while_lost: BTreeMap<FieldPath, Value>,
 }
 
@@ -110,25 +93,22 @@ pub enum ReplicaScheduling {
 }
 
 /// One way to tell a copy's health from its fields.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Check {
     /// CEL, such as `status.?phase.orValue('') == 'Failed'`. Left out, the check holds.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub when: Option<Expression>,
     pub verdict: Verdict,
     /// One word, as in a condition.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
     /// Words for people, in which `{status.ready}` stands for that field's value.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
     /// A Failing verdict is Unknown until the copy has been unchanged for this fault's grace period.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub grace: Option<Fault>,
     /// The time of what the check is about. It does not hold if the spec was written since.
-    #[serde(rename = "asOf", skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "asOf")]
     pub as_of: Option<FieldPath>,
 }
 
@@ -155,11 +135,7 @@ pub struct Target {
 
 impl Target {
     pub fn matches(&self, kind: &GroupKind) -> bool {
-        let matches = |pattern: &str, name: &str| match pattern.contains('*') {
-            true => WildMatch::new(pattern).matches(name),
-            false => pattern == name,
-        };
-        matches(&self.group, &kind.group) && matches(&self.kind, &kind.kind)
+        text::matches(&self.group, &kind.group) && text::matches(&self.kind, &kind.kind)
     }
 
     pub fn has_wildcard(&self) -> bool {
@@ -228,17 +204,15 @@ impl Role {
 }
 
 /// Pairs copies with hub objects by labels on the copies.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct LabelMatch {
     /// The label that holds the hub object's namespace.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace_label: Option<String>,
     /// The label that holds the hub object's name.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub name_label: Option<String>,
     /// Only objects that this selects are copies: a string as for `kubectl -l`, or a LabelSelector.
-    #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<Value>")]
     pub selector: Option<Selector>,
 }
@@ -303,16 +277,11 @@ impl Operation {
 impl Check {
     /// The message as runs of text, each with the `{path}` that follows it.
     pub fn message_parts(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
-        let parts = self
-            .message
-            .iter()
-            .flat_map(|text| text.split_inclusive('}'));
-        parts.map(
-            |part| match part.strip_suffix('}').and_then(|part| part.split_once('{')) {
-                Some((text, field)) => (text, Some(field)),
-                None => (part, None),
-            },
-        )
+        let parts = self.message.iter().flat_map(|it| it.split_inclusive('}'));
+        parts.map(|part| {
+            let split = part.strip_suffix('}').and_then(|part| part.split_once('{'));
+            split.map_or((part, None), |(text, field)| (text, Some(field)))
+        })
     }
 }
 

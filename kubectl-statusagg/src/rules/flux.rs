@@ -3,7 +3,11 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Check, Error, Expression, Rule, Target, Verdict, explain};
+use super::{
+    Check, Error, Expression, Rule, Target,
+    Verdict::{Failing, Healthy, Unknown},
+    explain,
+};
 
 /// Flux's other objects, which often share a file with these two, have no checks.
 pub const GROUPS: &str = ".toolkit.fluxcd.io/";
@@ -40,18 +44,12 @@ pub(super) fn rules(document: &Value) -> Result<Vec<Rule>, Error> {
 
 /// Flux tries its expressions in this order, and takes what none of them matches as in progress.
 fn rule((index, check): (usize, HealthCheck)) -> Result<Rule, Error> {
-    let expressions = [
-        (
-            "inProgress",
-            check.in_progress,
-            Verdict::Unknown,
-            "InProgress",
-        ),
-        ("failed", check.failed, Verdict::Failing, "Failed"),
-        ("current", Some(check.current), Verdict::Healthy, "Current"),
-    ];
     let mut health = Vec::new();
-    for (field, text, verdict, reason) in expressions {
+    for (reason, field, text, verdict) in [
+        ("InProgress", "inProgress", check.in_progress, Unknown),
+        ("Failed", "failed", check.failed, Failing),
+        ("Current", "current", Some(check.current), Healthy),
+    ] {
         let Some(text) = text.filter(|text| !text.trim().is_empty()) else {
             continue;
         };
@@ -69,7 +67,7 @@ fn rule((index, check): (usize, HealthCheck)) -> Result<Rule, Error> {
     }
     health.push(Check {
         when: None,
-        verdict: Verdict::Unknown,
+        verdict: Unknown,
         reason: Some("InProgress".to_owned()),
         message: Some("Flux's `current` expression does not hold".to_owned()),
         grace: None,

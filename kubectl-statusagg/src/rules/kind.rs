@@ -39,32 +39,6 @@ pub struct FieldRules {
 }
 
 impl Kind {
-    pub(super) fn new(
-        resource: Resource,
-        schema: KindSchema,
-        rule: Rule,
-        script: Option<Script>,
-        argo_script: Option<Result<ArgoScript, script::Error>>,
-    ) -> Self {
-        let mut fields = FieldRules::default();
-        for (path, operation) in &rule.fields {
-            if let Some(steps) = path.below("status") {
-                let field = steps.iter().fold(&mut fields, FieldRules::descend);
-                field.operation = Some(operation.clone());
-                field.while_lost = rule.while_lost.get(path).cloned();
-            }
-        }
-        Self {
-            resource,
-            schema,
-            rule,
-            fields,
-            script,
-            argo_script,
-            shows_values: false,
-        }
-    }
-
     pub fn has_status(&self) -> bool {
         self.schema.status.is_some()
     }
@@ -75,14 +49,8 @@ impl Kind {
 
     /// Whether a copy's verdict may change as time passes, with no change to the copy.
     pub fn is_timed(&self) -> bool {
-        self.script
-            .as_ref()
-            .is_some_and(Script::health_may_read_clock)
-            || self
-                .argo_script
-                .iter()
-                .flatten()
-                .any(ArgoScript::may_read_clock)
+        self.script.iter().any(Script::health_may_read_clock)
+            || (self.argo_script.iter().flatten()).any(ArgoScript::may_read_clock)
     }
 
     /// Whether a script makes the hub's status. Its result may then differ on every run.
@@ -177,12 +145,7 @@ impl Kind {
         }
         let mut values = object.values_at(path);
         if values.is_empty() {
-            values.extend(
-                self.rule
-                    .spec_defaults
-                    .as_ref()
-                    .and_then(|all| all.get(path)),
-            );
+            values.extend(self.rule.spec_defaults.iter().filter_map(|it| it.get(path)));
         }
         values
     }
@@ -242,6 +205,18 @@ static NO_RULES: FieldRules = FieldRules {
 };
 
 impl FieldRules {
+    pub(super) fn of(rule: &Rule) -> Self {
+        let mut fields = Self::default();
+        for (path, operation) in &rule.fields {
+            if let Some(steps) = path.below("status") {
+                let field = steps.iter().fold(&mut fields, Self::descend);
+                field.operation = Some(operation.clone());
+                field.while_lost = rule.while_lost.get(path).cloned();
+            }
+        }
+        fields
+    }
+
     pub fn field(&self, name: &str) -> &Self {
         self.fields.get(name).unwrap_or(&NO_RULES)
     }

@@ -64,12 +64,10 @@ impl Error {
     }
 
     fn in_expression(path: &str, source: &str, error: &CompileError) -> Self {
+        let word = path.rsplit('.').next().unwrap_or(path);
         Self {
             text: error.line_in(source).to_owned(),
-            ..Self::new(
-                path.rsplit('.').next().unwrap_or(path),
-                format!("{path}: {error}"),
-            )
+            ..Self::new(word, format!("{path}: {error}"))
         }
     }
 }
@@ -87,10 +85,7 @@ impl From<script::Error> for Error {
 impl Rules {
     /// Adds one document. A later rule for a kind overrides an earlier one, field by field.
     pub fn add(&mut self, document: &Value) -> Result<(), Error> {
-        let (version, kind) = (
-            json::text(&document["apiVersion"]),
-            json::text(&document["kind"]),
-        );
+        let [version, kind] = ["apiVersion", "kind"].map(|it| json::text(&document[it]));
         if kind == script::KIND {
             self.scripts.push(Script::parse(document)?);
             return Ok(());
@@ -107,13 +102,9 @@ impl Rules {
         }
         // Through serde, an expression's error would lose its position.
         for (index, check) in json::items(&document["spec"]["health"]).iter().enumerate() {
-            if let Some(Err(error)) = check["when"].as_str().map(Expression::of_rule) {
+            if let Some(when) = check["when"].as_str() {
                 let path = format!("spec.health[{index}].when");
-                return Err(Error::in_expression(
-                    &path,
-                    json::text(&check["when"]),
-                    &error,
-                ));
+                Expression::of_rule(when).map_err(|it| Error::in_expression(&path, when, &it))?;
             }
         }
         let rule: StatusRule = serde_path_to_error::deserialize(document).map_err(explain)?;
@@ -151,20 +142,14 @@ impl Rules {
         (self.matching(kind).rev()).find_map(|rule| rule.match_.as_ref())
     }
 
-    /// The shape that the user's rule gives this kind.
-    pub fn shape(&self, kind: &GroupKind) -> Option<Shape> {
-        self.matching(kind).rev().find_map(|rule| rule.shape)
-    }
-
     /// The shape of a kind that has no built-in rule of its own.
     fn shape_by(&self, kind: &GroupKind, schema: &KindSchema) -> Shape {
         let is_policy = schema.status.as_ref().is_some_and(Schema::is_policy_status);
-        let found = if is_policy {
-            Shape::Policy
-        } else {
-            Shape::Plain
-        };
-        self.shape(kind).unwrap_or(found)
+        match self.matching(kind).rev().find_map(|rule| rule.shape) {
+            Some(by_the_user) => by_the_user,
+            None if is_policy => Shape::Policy,
+            None => Shape::Plain,
+        }
     }
 
     /// Whether a kind is among those selected when no type is given. No rule or script is loaded.
@@ -199,17 +184,22 @@ impl Rules {
             .filter(|_| !has_own_check)
             .map(|source| (source.load)());
         Kind {
+            resource,
+            schema,
+            fields: FieldRules::of(&rule),
+            rule,
+            script,
+            argo_script,
             shows_values: self.shows_values,
-            ..Kind::new(resource, schema, rule, script, argo_script)
         }
     }
 
     /// The scripts for the hub's version of a kind, or else for any. A later one overrides.
     fn script(&self, resource: &Resource) -> Option<Script> {
-        let of_kind = (self.scripts.iter()).filter(|s| resource.kind.is(s.group(), s.kind()));
+        let of_kind = (self.scripts.iter()).filter(|s| s.kind == resource.kind);
         let (exact, others): (Vec<_>, Vec<_>) = of_kind
             .cloned()
-            .partition(|script| script.version() == resource.version);
+            .partition(|script| script.version == resource.version);
         let scripts = if exact.is_empty() { others } else { exact };
         scripts.into_iter().reduce(Script::overlaid)
     }

@@ -6,10 +6,7 @@ use crate::api::{FieldPath, condition, path::Step};
 pub(super) fn validate(rule: &Rule) -> Result<(), Error> {
     let outside = |path: &FieldPath, root: &str| match path.below(root) {
         Some([Step::Field(_), ..]) => Ok(()),
-        _ => Err(Error::new(
-            path,
-            format!("{path} does not name a field under {root}"),
-        )),
+        _ => refuse(path, &format!("does not name a field under {root}")),
     };
     (rule.replicas.iter()).try_for_each(|path| outside(path, "spec"))?;
     let mut compared = (rule.ignore_spec.iter())
@@ -17,20 +14,24 @@ pub(super) fn validate(rule: &Rule) -> Result<(), Error> {
         .chain(&rule.defaulted_by_members)
         .chain(rule.spec_defaults.iter().flat_map(|d| d.keys()));
     if let Some(path) = compared.find(|path| !is_compared(path)) {
-        let problem = format!(
-            r#"{path} is not compared; name a field such as spec.zone, or one such as metadata.labels["example.com/zone"]"#
-        );
-        return Err(Error::new(path, problem));
+        let why = r#"is not compared; name a field such as spec.zone, or one such as metadata.labels["example.com/zone"]"#;
+        return refuse(path, why);
     }
     rule.health.iter().flatten().try_for_each(validate_check)?;
     if let Some(path) = (rule.while_lost.keys()).find(|path| !rule.fields.contains_key(path)) {
-        let problem = format!("{path} is under whileLost, and needs an operation under fields");
-        return Err(Error::new(path, problem));
+        return refuse(
+            path,
+            "is under whileLost, and needs an operation under fields",
+        );
     }
     rule.fields.keys().try_for_each(|path| {
         outside(path, "status")?;
         validate_field(rule, path)
     })
+}
+
+fn refuse(path: &FieldPath, why: &str) -> Result<(), Error> {
+    Err(Error::new(path, format!("{path} {why}")))
 }
 
 fn is_compared(path: &FieldPath) -> bool {
@@ -68,20 +69,16 @@ fn validate_field(rule: &Rule, path: &FieldPath) -> Result<(), Error> {
     let is = |name: &str| matches!(&steps[1], Step::Field(field) if field == name);
     let entries = rule.shape.and_then(Shape::entry_fields);
     if is("conditions") || is("observedGeneration") || entries.is_some_and(|(list, _)| is(list)) {
-        return Err(Error::new(
-            path,
-            format!("{path} is merged by statusagg itself"),
-        ));
+        return refuse(path, "is merged by statusagg itself");
     }
     if steps.last() == Some(&Step::Items) {
-        return Err(Error::new(
-            path,
-            format!("{path} names items; name the list, or a field in them"),
-        ));
+        return refuse(path, "names items; name the list, or a field in them");
     }
     if rule.fields[path] == Operation::Replicas && rule.replicas.is_none() {
-        let problem = format!("{path} counts replicas, so the rule needs `replicas: spec.FIELD`");
-        return Err(Error::new(path, problem));
+        return refuse(
+            path,
+            "counts replicas, so the rule needs `replicas: spec.FIELD`",
+        );
     }
     let is_keyed = |end: usize| {
         (end == 2 && is("listeners") && rule.shape == Some(Shape::Gateway))
@@ -90,10 +87,7 @@ fn validate_field(rule: &Rule, path: &FieldPath) -> Result<(), Error> {
             })
     };
     if (0..steps.len()).any(|at| steps[at] == Step::Items && !is_keyed(at)) {
-        return Err(Error::new(
-            path,
-            format!("{path} is in a list that needs a keyedBy rule"),
-        ));
+        return refuse(path, "is in a list that needs a keyedBy rule");
     }
     Ok(())
 }

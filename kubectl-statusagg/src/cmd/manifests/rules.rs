@@ -74,13 +74,8 @@ fn built_in(word: &str, rules: &Rules) -> Option<Kind> {
 
 fn in_library(word: &str, rules: &Rules) -> Option<Kind> {
     let targets = library::projects().iter().flat_map(|it| &it.targets);
-    let resources: Vec<Resource> = (targets.filter(|target| !target.has_wildcard()))
-        .map(|target| Resource {
-            kind: GroupKind::new(&target.group, &target.kind),
-            plural: resource::usual_plural(&target.kind),
-            ..Resource::default()
-        })
-        .collect();
+    let exact = targets.filter(|target| !target.has_wildcard());
+    let resources = Vec::from_iter(exact.map(|it| Resource::usual(&it.group, &it.kind)));
     let named = *resource::resolve(word, &resources).ok()?.first()?;
     Some(rules.kind(named.clone(), KindSchema::default()))
 }
@@ -93,10 +88,9 @@ fn listing() -> String {
             |kind: &str, group: &str, by: &str| [project.name, kind, group, by].map(String::from);
         rows.extend((project.targets.iter()).map(|it| row(&it.kind, &it.group, "rule")));
         for fixtures in project.fixtures() {
-            let group = (fixtures.api_version.rsplit_once('/')).map_or("", |(group, _)| group);
-            let kind = GroupKind::new(group, &fixtures.kind);
+            let kind = GroupKind::of(&fixtures.api_version, &fixtures.kind);
             if !project.targets.iter().any(|target| target.matches(&kind)) {
-                rows.push(row(&kind.kind, group, "convention"));
+                rows.push(row(&kind.kind, &kind.group, "convention"));
             }
         }
     }
@@ -108,7 +102,7 @@ fn document(kind: &Kind) -> anyhow::Result<String> {
     if let Some(script) = &kind.script {
         terminal::note(format_args!(
             "The scripts of {} apply to {name} too, and are not shown.",
-            script.name()
+            script.name
         ));
     }
     kind.check_script()?;

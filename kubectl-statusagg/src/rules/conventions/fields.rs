@@ -122,12 +122,9 @@ fn parts(kind: &Kind, copy: &Object) -> Vec<Sign> {
         let of_item = |(index, item): (usize, &Value)| {
             let path = format!("{path}[{index}]");
             let mut signs = nested_conditions(copy, &path, item);
-            signs.extend(
-                is_state
-                    .then(|| read_map(kind, &path, item))
-                    .into_iter()
-                    .flatten(),
-            );
+            if is_state {
+                signs.extend(read_map(kind, &path, item));
+            }
             worst(signs)
         };
         let items = Vec::from_iter(json::items(part).iter().enumerate().map(of_item));
@@ -241,15 +238,10 @@ fn counters(kind: &Kind, copy: &Object) -> Vec<Sign> {
     let wanted = (names.wanted.iter()).find_map(|path| value_at(copy, path)?.as_i64());
     let running = status["replicas"].as_i64();
     let mut compare = |name: &str, has: i64, wanted: i64, when_met: Meaning| {
-        let meaning = if has < wanted {
-            Meaning::Doubt
-        } else {
-            when_met
-        };
-        signs.push(Sign::new(
-            meaning,
-            format!("status.{name} is {has} of {wanted}"),
-        ));
+        let is_met = has >= wanted;
+        let meaning = if is_met { when_met } else { Meaning::Doubt };
+        let quote = format!("status.{name} is {has} of {wanted}");
+        signs.push(Sign::new(meaning, quote));
     };
 
     if let Some(wanted) = wanted {
@@ -271,14 +263,10 @@ fn counters(kind: &Kind, copy: &Object) -> Vec<Sign> {
         {
             compare(name, 0, wanted, when_met);
         }
+        let all = wanted.max(running.unwrap_or(0));
         for name in &names.updated {
             if let Some(has) = status[name].as_i64() {
-                compare(
-                    name,
-                    has,
-                    wanted.max(running.unwrap_or(0)),
-                    Meaning::Neutral,
-                );
+                compare(name, has, all, Meaning::Neutral);
             }
         }
     }
@@ -306,8 +294,7 @@ fn value_at<'a>(copy: &'a Object, path: &FieldPath) -> Option<&'a Value> {
 }
 
 fn spelled(value: &Value) -> String {
-    let text = (value.as_str()).map_or_else(|| value.to_string(), str::to_owned);
-    text::shorten(&text, LONGEST_VALUE).into_owned()
+    text::shorten(&json::spelled(value), LONGEST_VALUE).into_owned()
 }
 
 impl Sign {

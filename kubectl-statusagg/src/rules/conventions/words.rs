@@ -113,11 +113,7 @@ fn split(text: &str) -> Vec<String> {
         if (starts_a_word || !letter.is_ascii_alphabetic()) && !word.is_empty() {
             words.push(std::mem::take(&mut word));
         }
-        word.extend(
-            letter
-                .is_ascii_alphabetic()
-                .then(|| letter.to_ascii_lowercase()),
-        );
+        word.extend(Some(letter.to_ascii_lowercase()).filter(char::is_ascii_alphabetic));
         after_small = letter.is_ascii_lowercase();
     }
     words.extend((!word.is_empty()).then_some(word));

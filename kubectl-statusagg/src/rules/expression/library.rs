@@ -83,8 +83,7 @@ fn shared(some: &List, all: &List) -> Result<usize, ExecutionError> {
 
 /// `quantity("1Ki")` is 1024.0.
 fn quantity(of: cel::Value) -> Result<f64, ExecutionError> {
-    let of = value::to_json(&of);
-    let text = of.as_str().map_or_else(|| of.to_string(), str::to_owned);
+    let text = json::spelled(&value::to_json(&of));
     text.parse()
         .map(Quantity::to_f64)
         .map_err(|error| ExecutionError::function_error("quantity", error))

@@ -22,6 +22,7 @@ const BUILT_IN_NAMES: [&str; 13] = [
     "strings", "type", "uint",
 ];
 
+#[derive(Default)]
 pub struct Program {
     tree: IdedExpr,
     variables: BTreeMap<String, Fields>,
@@ -71,17 +72,13 @@ impl Program {
             source,
             allowed,
             locals: Vec::new(),
-            variables: BTreeMap::new(),
-            paths: Vec::new(),
-            tested: Vec::new(),
+            program: Self::default(),
         };
         pass.visit(&mut tree, 0)?;
         Ok(Self {
             tree,
-            variables: pass.variables,
-            paths: pass.paths,
-            tested: pass.tested,
             calls_is_set: source.contains("_isSet("),
+            ..pass.program
         })
     }
 
@@ -117,9 +114,8 @@ struct Pass<'a> {
     allowed: Option<&'a [&'a str]>,
     /// The variables of the loops that the walk is in.
     locals: Vec<String>,
-    variables: BTreeMap<String, Fields>,
-    paths: Vec<FieldPath>,
-    tested: Vec<FieldPath>,
+    /// Gathers what is read.
+    program: Program,
 }
 
 impl Pass<'_> {
@@ -141,9 +137,9 @@ impl Pass<'_> {
                 self.note(name, fields.first().copied())?;
                 let path = FieldPath::of_fields(chain.strip_prefix(&["self"]).unwrap_or(chain));
                 if matches!(&node.expr, Expr::Select(select) if select.test) {
-                    self.tested.push(path.clone());
+                    self.program.tested.push(path.clone());
                 }
-                self.paths.push(path);
+                self.program.paths.push(path);
             }
             charged(node);
             return Ok(());
@@ -202,7 +198,7 @@ impl Pass<'_> {
             };
             return Err(self.error_at(name, format!("there is no variable {name}{hint}")));
         }
-        let fields = (self.variables.entry(name.to_owned()))
+        let fields = (self.program.variables.entry(name.to_owned()))
             .or_insert_with(|| Fields::Named(BTreeSet::new()));
         match (fields, field) {
             (Fields::Named(names), Some(field)) => drop(names.insert(field.to_owned())),

@@ -1,13 +1,11 @@
 //! Builds the globals that a script sees. What needs no help from Rust is in `prelude.lua`.
 
-use std::rc::Rc;
-use std::sync::OnceLock;
+use std::{rc::Rc, sync::LazyLock};
 
 use k8s_openapi::jiff::Timestamp;
-use mlua::chunk::ChunkMode;
 use mlua::{
     Error, Function, IntoLua, Lua, LuaOptions, LuaString, MultiValue, Result, StdLib, Table, Value,
-    Variadic,
+    Variadic, chunk::ChunkMode,
 };
 
 use super::{
@@ -21,6 +19,9 @@ use crate::api::Quantity;
 
 /// The name under which Lua reports positions in the prelude.
 pub const CHUNK: &str = "=prelude";
+
+static PRELUDE: LazyLock<std::result::Result<Vec<u8>, String>> =
+    LazyLock::new(|| compile(CHUNK, include_str!("prelude.lua")).map_err(|it| it.to_string()));
 
 /// Compiles source text. Bytecode is refused, because Lua does not verify it.
 pub fn compile(chunk: &str, source: &str) -> Result<Vec<u8>> {
@@ -50,19 +51,10 @@ pub fn new(budget: &Rc<Budget>, operation: Operation, now: Timestamp) -> Result<
         Value::Error(caught) => error::message(&caught).into_lua(lua),
         other => Ok(other),
     })?;
-    lua.load(prelude()?)
+    lua.load(PRELUDE.as_deref().map_err(Error::runtime)?)
         .set_mode(ChunkMode::Binary)
         .call::<()>((open_kube, as_text, operation == Operation::ArgoHealth))?;
     Ok(lua)
-}
-
-fn prelude() -> Result<&'static [u8]> {
-    static BYTECODE: OnceLock<Vec<u8>> = OnceLock::new();
-    if let Some(bytecode) = BYTECODE.get() {
-        return Ok(bytecode);
-    }
-    let bytecode = compile(CHUNK, include_str!("prelude.lua"))?;
-    Ok(BYTECODE.get_or_init(|| bytecode))
 }
 
 fn os(lua: &Lua, now: Timestamp) -> Result<Table> {
@@ -70,11 +62,8 @@ fn os(lua: &Lua, now: Timestamp) -> Result<Table> {
         date.map_or(Ok(now.as_second()), |date| calendar::seconds(&date))
     })?;
     let date = lua.create_function(move |lua, (format, at): (Option<String>, Option<i64>)| {
-        calendar::date(
-            lua,
-            format.as_deref().unwrap_or("%c"),
-            at.unwrap_or(now.as_second()),
-        )
+        let format = format.as_deref().unwrap_or("%c");
+        calendar::date(lua, format, at.unwrap_or(now.as_second()))
     })?;
     lua.create_table_from([("time", time), ("date", date)])
 }
@@ -119,12 +108,11 @@ fn offset(position: i64, length: usize) -> usize {
 
 fn kube(lua: &Lua) -> Result<Table> {
     let add = lua.create_function(|_, terms: Variadic<Option<LuaString>>| {
-        let mut terms = terms.iter().map(Option::as_ref).map(quantity);
-        terms
-            .try_fold(Quantity::default(), |sum, term| -> Result<_> {
-                Ok(sum.plus(term?)?)
-            })
-            .map(|sum| sum.to_string())
+        let mut sum = Quantity::default();
+        for term in terms {
+            sum = sum.plus(quantity(term.as_ref())?)?;
+        }
+        Ok(sum.to_string())
     })?;
     let number = lua.create_function(|_, text: Option<LuaString>| {
         let number = quantity(text.as_ref())?.to_f64();

@@ -1,7 +1,5 @@
 //! Why a customization cannot be loaded, or a call failed.
 
-use std::fmt;
-
 use super::{
     Operation,
     budget::{CPU_TIME, MEMORY_MIB},
@@ -13,8 +11,8 @@ use crate::api::quantity;
 pub enum Error {
     #[error("a ResourceInterpreterCustomization needs a metadata.name")]
     Unnamed,
-    #[error("rule {rule}: {problem}")]
-    Invalid { rule: String, problem: String },
+    #[error("rule {0}: {1}")]
+    Invalid(String, String),
     #[error(transparent)]
     Failed(#[from] Failure),
     /// A script that was to be read when its kind is selected, with its file and line.
@@ -34,22 +32,13 @@ impl Error {
 
 /// A script that did not compile, or a call that gave no result.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("rule {rule}: {}{}: {cause}", operation.key(), line.map(|it| format!(" line {it}")).unwrap_or_default())]
 pub struct Failure {
     pub rule: String,
     pub operation: Operation,
     /// Counted from the first line of `luaScript`.
     pub line: Option<usize>,
     pub cause: Cause,
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "rule {}: {}", self.rule, self.operation.key())?;
-        if let Some(line) = self.line {
-            write!(f, " line {line}")?;
-        }
-        write!(f, ": {}", self.cause)
-    }
 }
 
 /// What went wrong in a script.
@@ -72,11 +61,7 @@ pub enum Cause {
 impl Cause {
     pub(super) fn expected(what: &str, found: &mlua::Value) -> Self {
         // mlua calls whole numbers integers, a type that scripts do not know.
-        let found = if found.is_integer() {
-            "number"
-        } else {
-            found.type_name()
-        };
+        let found = found.type_name().replace("integer", "number");
         Self::BadResult(format!("expected {what}, got {found}"))
     }
 }

@@ -17,14 +17,14 @@ mod program;
 mod tests;
 
 use k8s_openapi::jiff::Timestamp;
-use serde::Deserialize;
+use program::Program;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+
+use crate::api::{GroupKind, json, text::is_near};
 
 pub use argo::{ArgoHealth, ArgoScript};
 pub use error::{Cause, Error, Failure};
-use program::Program;
-
-use crate::api::text::is_near;
 
 /// The `kind` of the documents that [`Script::parse`] reads.
 pub const KIND: &str = "ResourceInterpreterCustomization";
@@ -33,31 +33,35 @@ const API_VERSION: &str = "config.karmada.io/v1alpha1";
 /// The compiled status scripts for one kind.
 #[derive(Debug, Clone)]
 pub struct Script {
-    name: String,
-    group: String,
-    version: String,
-    kind: String,
+    /// The document's `metadata.name`.
+    pub name: String,
+    pub kind: GroupKind,
+    /// The target's API version, without the group.
+    pub version: String,
     reflection: Option<Program>,
     health: Option<Program>,
     aggregation: Option<Program>,
 }
 
 /// What one member reports: an entry of a binding's `status.aggregatedStatus`.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+/// Karmada leaves out `false` and `""`, so its scripts expect nil for them.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct StatusItem {
     pub cluster_name: String,
     /// The result of [`Script::reflect`] for the member's copy.
     pub status: Option<Value>,
     /// Whether the copy exists on the member.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub applied: bool,
     /// Why it does not.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub applied_message: String,
     pub health: Option<Health>,
 }
 
 /// Karmada's verdict on one member's copy.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Health {
     Healthy,
     Unhealthy,
@@ -101,15 +105,9 @@ impl Script {
     /// # Errors
     /// If the document is not a customization with a name and a target, or a script's syntax is wrong.
     pub fn parse(document: &Value) -> Result<Self, Error> {
-        let text = |pointer| {
-            let value = document.pointer(pointer).and_then(Value::as_str);
-            value.filter(|text| !text.is_empty())
-        };
+        let text = |pointer| json::given(document.pointer(pointer)?);
         let name = text("/metadata/name").ok_or(Error::Unnamed)?;
-        let invalid = |problem: String| Error::Invalid {
-            rule: name.to_owned(),
-            problem,
-        };
+        let invalid = |problem: String| Error::Invalid(name.to_owned(), problem);
         if text("/apiVersion") != Some(API_VERSION) || text("/kind") != Some(KIND) {
             return Err(invalid(format!("expected a {KIND} of {API_VERSION}")));
         }
@@ -124,11 +122,7 @@ impl Script {
                 "spec.customizations must be a map of operations".into(),
             ));
         }
-        let keys = customizations
-            .as_object()
-            .into_iter()
-            .flat_map(|all| all.keys());
-        for key in keys {
+        for (key, _) in json::fields(customizations) {
             let ours = [
                 Operation::Reflection,
                 Operation::Health,
@@ -155,33 +149,12 @@ impl Script {
         };
         Ok(Self {
             name: name.to_owned(),
-            group: group.to_owned(),
+            kind: GroupKind::new(group, kind),
             version: version.to_owned(),
-            kind: kind.to_owned(),
             reflection: compile(Operation::Reflection)?,
             health: compile(Operation::Health)?,
             aggregation: compile(Operation::Aggregation)?,
         })
-    }
-
-    /// The document's `metadata.name`.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The target's API group, which is empty for the core group.
-    pub fn group(&self) -> &str {
-        &self.group
-    }
-
-    /// The target's API version, without the group.
-    pub fn version(&self) -> &str {
-        &self.version
-    }
-
-    /// The target's kind.
-    pub fn kind(&self) -> &str {
-        &self.kind
     }
 
     /// Whether the document has a `statusAggregation` script.
@@ -215,10 +188,7 @@ impl Script {
     /// If the script fails, passes a limit or returns anything but a table of fields.
     pub fn reflect(&self, observed: &Value, now: Timestamp) -> Result<Option<Value>, Error> {
         let Some(program) = &self.reflection else {
-            return Ok(observed
-                .get("status")
-                .filter(|status| !status.is_null())
-                .cloned());
+            return Ok(json::present(&observed["status"]).cloned());
         };
         program.call(&[observed], now, |result| {
             convert::status(&result).map(Some)
@@ -258,26 +228,9 @@ impl Script {
         let mut items: Vec<_> = items.iter().collect();
         items.sort_by_key(|item| &item.cluster_name);
         // Karmada's scripts tell that no member holds the object by `statusItems == nil`.
-        let items = if items.is_empty() {
-            Value::Null
-        } else {
-            items.into_iter().map(StatusItem::to_json).collect()
-        };
+        let items = json!(Some(items).filter(|items| !items.is_empty()));
         program.call(&[desired, &items], now, |result| {
             convert::status_of_object(&result)
-        })
-    }
-}
-
-impl StatusItem {
-    /// Karmada leaves out `false` and `""`, so its scripts expect nil for them.
-    fn to_json(&self) -> Value {
-        json!({
-            "clusterName": self.cluster_name,
-            "status": self.status,
-            "applied": self.applied.then_some(true),
-            "appliedMessage": Some(&self.applied_message).filter(|message| !message.is_empty()),
-            "health": self.health,
         })
     }
 }

@@ -32,12 +32,8 @@ pub enum Capture {
 
 enum Item {
     One(Set),
-    /// `?`, `*` and `+`.
-    Longest {
-        set: Set,
-        least: usize,
-        most: usize,
-    },
+    /// `?`, `*` and `+`, with the least and the most repeats.
+    Longest(Set, usize, usize),
     /// `-`.
     Shortest(Set),
     Open(usize),
@@ -56,17 +52,15 @@ enum Set {
     Range(u8, u8),
     /// What follows a `%`: a class such as `d`, or else that byte itself.
     Escaped(u8),
-    Union {
-        members: Vec<Set>,
-        negated: bool,
-    },
+    /// Any of these or, if it is negated, none.
+    Union(Vec<Set>, bool),
 }
 
 impl Set {
     fn contains(&self, byte: u8) -> bool {
         match self {
             Self::Range(low, high) => (low..=high).contains(&&byte),
-            Self::Union { members, negated } => {
+            Self::Union(members, negated) => {
                 members.iter().any(|set| set.contains(byte)) != *negated
             }
             Self::Escaped(class) => {
@@ -106,7 +100,7 @@ impl Set {
             let (member, rest) = match source {
                 [] => return Err(malformed("missing ']'")),
                 [b']', rest @ ..] if !members.is_empty() => {
-                    return Ok((Self::Union { members, negated }, rest));
+                    return Ok((Self::Union(members, negated), rest));
                 }
                 [b'%', class, rest @ ..] => (Self::Escaped(*class), rest),
                 [low, b'-', high, rest @ ..] if *high != b']' => (Self::Range(*low, *high), rest),
@@ -123,30 +117,9 @@ impl Item {
     fn parse_repeat(source: &[u8]) -> Result<(Self, &[u8])> {
         let (set, rest) = Set::parse(source)?;
         Ok(match rest {
-            [b'?', rest @ ..] => (
-                Self::Longest {
-                    set,
-                    least: 0,
-                    most: 1,
-                },
-                rest,
-            ),
-            [b'*', rest @ ..] => (
-                Self::Longest {
-                    set,
-                    least: 0,
-                    most: usize::MAX,
-                },
-                rest,
-            ),
-            [b'+', rest @ ..] => (
-                Self::Longest {
-                    set,
-                    least: 1,
-                    most: usize::MAX,
-                },
-                rest,
-            ),
+            [b'?', rest @ ..] => (Self::Longest(set, 0, 1), rest),
+            [b'*', rest @ ..] => (Self::Longest(set, 0, usize::MAX), rest),
+            [b'+', rest @ ..] => (Self::Longest(set, 1, usize::MAX), rest),
             [b'-', rest @ ..] => (Self::Shortest(set), rest),
             _ => (Self::One(set), rest),
         })
@@ -183,14 +156,11 @@ impl Pattern {
                 }
                 [b'%', b'b' | b'f', ..] => return Err(malformed("incomplete '%b' or '%f'")),
                 [b'%', digit @ b'0'..=b'9', rest @ ..] => {
-                    let closed = digit
-                        .checked_sub(b'1')
-                        .map(usize::from)
-                        .filter(|index| *index < captures && !open.contains(index));
-                    (
-                        Item::SameAs(closed.ok_or_else(|| malformed("invalid capture index"))?),
-                        rest,
-                    )
+                    let index = usize::from(*digit).wrapping_sub(b'1'.into());
+                    if index >= captures || open.contains(&index) {
+                        return Err(malformed("invalid capture index"));
+                    }
+                    (Item::SameAs(index), rest)
                 }
                 _ => Item::parse_repeat(source)?,
             };
@@ -202,7 +172,7 @@ impl Pattern {
         }
         let repeats = items
             .iter()
-            .filter(|item| matches!(item, Item::Longest { .. } | Item::Shortest(_)));
+            .filter(|item| matches!(item, Item::Longest(..) | Item::Shortest(_)));
         if captures > CAPTURES || repeats.count() > REPEATS {
             return Err(malformed("too complex"));
         }
@@ -253,10 +223,21 @@ impl Search<'_> {
         while let [item, rest @ ..] = items {
             self.spend(1)?;
             let end = match item {
-                Item::Longest { set, least, most } => {
-                    return self.longest(set, *least, *most, rest, at);
+                Item::Longest(set, least, most) => {
+                    let mut run = 0;
+                    while run < *most && self.has(set, at + run)? {
+                        run += 1;
+                    }
+                    let mut ends = (*least..=run).rev().map(|it| self.sequence(rest, at + it));
+                    return ends.find_map(Result::transpose).transpose();
                 }
-                Item::Shortest(set) => return self.shortest(set, rest, at),
+                Item::Shortest(set) => loop {
+                    let end = self.sequence(rest, at)?;
+                    if end.is_some() || !self.has(set, at)? {
+                        return Ok(end);
+                    }
+                    at += 1;
+                },
                 Item::One(set) => self.has(set, at)?.then_some(at + 1),
                 Item::End => (at == self.text.len()).then_some(at),
                 Item::Open(index) | Item::Position(index) => {
@@ -281,36 +262,6 @@ impl Search<'_> {
             (items, at) = (rest, end);
         }
         Ok(Some(at))
-    }
-
-    fn longest(
-        &mut self,
-        set: &Set,
-        least: usize,
-        most: usize,
-        rest: &[Item],
-        at: usize,
-    ) -> Result<Option<usize>> {
-        let mut run = 0;
-        while run < most && self.has(set, at + run)? {
-            run += 1;
-        }
-        for length in (least..=run).rev() {
-            if let Some(end) = self.sequence(rest, at + length)? {
-                return Ok(Some(end));
-            }
-        }
-        Ok(None)
-    }
-
-    fn shortest(&mut self, set: &Set, rest: &[Item], mut at: usize) -> Result<Option<usize>> {
-        loop {
-            let end = self.sequence(rest, at)?;
-            if end.is_some() || !self.has(set, at)? {
-                return Ok(end);
-            }
-            at += 1;
-        }
     }
 
     fn same_as(&mut self, index: usize, at: usize) -> Result<Option<usize>> {

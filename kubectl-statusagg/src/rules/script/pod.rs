@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mlua::{Error, Result};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::api::{
     json,
-    quantity::{self, Notation, Quantity},
+    quantity::{Notation, Quantity},
 };
 
 const NAMESPACE_BYTES: usize = 63;
@@ -56,12 +56,8 @@ pub fn dependencies(spec: &Value, namespace: &str) -> Result<Value> {
     let mut found = BTreeSet::new();
     for (holder, references) in holders.chain([(spec, &POD_REFERENCES[..])]) {
         for (kind, path) in references {
-            let names = select(holder, path).into_iter().filter_map(Value::as_str);
-            found.extend(
-                names
-                    .filter(|name| !name.is_empty())
-                    .map(|name| (*kind, name)),
-            );
+            let names = select(holder, path).into_iter().filter_map(json::given);
+            found.extend(names.map(|name| (*kind, name)));
         }
     }
     // Every namespace has its own.
@@ -97,23 +93,18 @@ pub fn requirements(spec: &Value) -> Result<Value> {
 
 /// Containers run together, init containers one at a time before them, and overhead comes on top.
 fn total_request(spec: &Value) -> Result<BTreeMap<&str, Quantity>> {
-    type Combine = fn(Quantity, Quantity) -> std::result::Result<Quantity, quantity::Error>;
     let mut total = BTreeMap::<&str, Quantity>::new();
-    let lists: [(&str, Combine); 2] = [
-        ("containers", Quantity::plus),
-        ("initContainers", |a, b| Ok(a.larger(b))),
-    ];
-    for (list, combine) in lists {
-        for resources in select(spec, list)
-            .into_iter()
-            .map(|container| &container["resources"])
-        {
+    for list in ["containers", "initContainers"] {
+        for resources in select(spec, list).into_iter().map(|it| &it["resources"]) {
             // A limit stands in for a missing request.
             let mut request = amounts(&resources["limits"])?;
             request.extend(amounts(&resources["requests"])?);
             for (name, amount) in request {
                 let entry = total.entry(name).or_default();
-                *entry = combine(*entry, amount)?;
+                *entry = match list {
+                    "containers" => entry.plus(amount)?,
+                    _ => entry.larger(amount),
+                };
             }
         }
     }
@@ -125,50 +116,33 @@ fn total_request(spec: &Value) -> Result<BTreeMap<&str, Quantity>> {
 }
 
 fn amounts(list: &Value) -> Result<BTreeMap<&str, Quantity>> {
-    let parse = |amount: &Value| {
-        amount
-            .as_str()
-            .map_or_else(|| amount.to_string().parse(), str::parse)
-    };
-    let entries = json::fields(list);
-    entries
-        .map(|(name, amount)| Ok((name.as_str(), parse(amount)?)))
-        .collect()
+    let amounts = json::fields(list).map(|(name, it)| Ok((&**name, json::spelled(it).parse()?)));
+    amounts.collect()
 }
 
 fn notation(resource: &str) -> Notation {
-    let is_bytes =
-        matches!(resource, "memory" | "ephemeral-storage") || resource.starts_with("hugepages-");
-    if is_bytes {
-        Notation::Binary
-    } else {
-        Notation::Decimal
+    match resource {
+        "memory" | "ephemeral-storage" => Notation::Binary,
+        _ if resource.starts_with("hugepages-") => Notation::Binary,
+        _ => Notation::Decimal,
     }
 }
 
 /// An object of the fields that are not null, or null if none is left.
 fn object_of<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-    let present = fields.into_iter().filter(|(_, value)| !value.is_null());
-    let object: Map<_, _> = present
-        .map(|(name, value)| (name.to_owned(), value))
-        .collect();
-    if object.is_empty() {
-        Value::Null
-    } else {
-        object.into()
-    }
+    let object = Value::from_iter(fields.into_iter().filter(|(_, value)| !value.is_null()));
+    json!(Some(object).filter(|object| !json::is_blank(object)))
 }
 
 /// The values at a dotted path, which passes through each item of a list on its way.
 fn select<'a>(root: &'a Value, path: &str) -> Vec<&'a Value> {
     path.split('.').fold(vec![root], |values, key| {
         let fields = values.into_iter().filter_map(|value| value.get(key));
-        fields
-            .flat_map(|field| {
-                field
-                    .as_array()
-                    .map_or(std::slice::from_ref(field), Vec::as_slice)
-            })
-            .collect()
+        let each = |field: &'a Value| {
+            field
+                .as_array()
+                .map_or(std::slice::from_ref(field), Vec::as_slice)
+        };
+        fields.flat_map(each).collect()
     })
 }

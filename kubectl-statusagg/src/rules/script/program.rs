@@ -37,30 +37,21 @@ impl fmt::Debug for Program {
 
 impl Program {
     pub fn compile(rule: &str, operation: Operation, source: &str) -> Result<Self, Error> {
-        let rule = rule.to_owned();
+        let mut program = Self {
+            rule: rule.to_owned(),
+            operation,
+            bytecode: Arc::default(),
+            may_read_clock: (source.split(|c: char| !c.is_alphanumeric())).any(|word| word == "os"),
+        };
         // The source as written goes first, so that a syntax error quotes the user's own text.
         let compiled = environment::compile(CHUNK, source)
             .and_then(|_| environment::compile(CHUNK, &ordering::instrument(source)));
-        match compiled {
-            Ok(bytecode) => Ok(Self {
-                rule,
-                operation,
-                bytecode: bytecode.into(),
-                may_read_clock: source
-                    .split(|c: char| !c.is_alphanumeric())
-                    .any(|word| word == "os"),
-            }),
-            Err(error) => {
-                let (line, message) = locate(&error::message(&error));
-                Err(Failure {
-                    rule,
-                    operation,
-                    line,
-                    cause: Cause::Syntax(message),
-                }
-                .into())
-            }
-        }
+        let bytecode = compiled.map_err(|error| {
+            let (line, message) = locate(&error::message(&error));
+            program.failure(line, Cause::Syntax(message))
+        })?;
+        program.bytecode = bytecode.into();
+        Ok(program)
     }
 
     /// Calls the operation's function, and hands what it returns to `read`.
@@ -92,13 +83,12 @@ impl Program {
     }
 
     fn failure(&self, line: Option<usize>, cause: Cause) -> Error {
-        Failure {
+        Error::Failed(Failure {
             rule: self.rule.clone(),
             operation: self.operation,
             line,
             cause,
-        }
-        .into()
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use super::{Command, List, ListId, Purpose, Store, Subject, WatchEvent};
 use crate::{
-    api::{GroupKind, Object, ObjectId, Resource, Timestamp, resource},
+    api::{GroupKind, Object, ObjectId, Resource, Timestamp},
     client::Query,
     fleet::{Origin, members::dumps},
     status::{
@@ -126,8 +126,7 @@ impl Store {
             for beside in wanted.iter().filter(|_| is_live) {
                 namespace.lists.entry(*beside).or_insert_with(|| {
                     let (group, kind, fields) = beside.list();
-                    let mut resource = Resource::core(kind, &resource::usual_plural(kind));
-                    group.clone_into(&mut resource.kind.group);
+                    let resource = Resource::usual(group, kind);
                     let query = Query {
                         fields,
                         ..Query::in_namespace(&place.1)

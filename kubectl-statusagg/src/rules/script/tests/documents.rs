@@ -15,15 +15,15 @@ fn the_target_is_split_into_group_and_version() {
     let script = Script::parse(&document).expect("valid");
     assert_eq!(
         [
-            script.name(),
-            script.group(),
-            script.version(),
-            script.kind()
+            &*script.name,
+            &*script.kind.group,
+            &*script.version,
+            &*script.kind.kind
         ],
         ["widgets", "example.com", "v1", "Widget"]
     );
     document["spec"]["target"]["apiVersion"] = json!("v1");
-    assert_eq!(Script::parse(&document).expect("valid").group(), "");
+    assert_eq!(Script::parse(&document).expect("valid").kind.group, "");
 }
 
 #[test]

@@ -141,7 +141,7 @@ fn the_scripts_of_karmada_give_its_results() {
                         actual.map_or_else(|error| error.to_string(), |value| value.to_string());
                     println!(
                         "{}: {}\n  expected {}\n  got      {actual}",
-                        script.kind(),
+                        script.kind.kind,
                         case.name,
                         Value::from(expected)
                     );
