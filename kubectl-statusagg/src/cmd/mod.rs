@@ -13,6 +13,7 @@ pub mod members;
 pub mod report;
 pub mod reset;
 pub mod scorecard;
+pub mod status;
 mod tree;
 pub mod version;
 pub mod wait;
@@ -65,6 +66,7 @@ async fn run(
     }: Cli,
 ) -> anyhow::Result<Exit> {
     match command {
+        Command::Status(args) => status::run(args, &connection).await,
         Command::Aggregate(args) => aggregate::run(args, &connection).await,
         Command::Describe(args) => describe::run(args, &connection).await,
         Command::Get(args) => get::run(args, &connection).await,

@@ -16,6 +16,9 @@ use crate::cmd::flags::ConnectionArgs;
     mut_subcommands = shorten_all_help,
     after_help = "\
 Examples:
+  # What is wrong, anywhere on the edges
+  kubectl statusagg status --members 'edge-*'
+
   # Merge the status of every route, policy and Gateway on the edges into the hub
   kubectl statusagg aggregate -A --members 'edge-*'
 
@@ -34,6 +37,7 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    Status(super::status::Args),
     Aggregate(super::aggregate::Args),
     Init(super::init::Args),
     Reset(super::reset::Args),

@@ -71,6 +71,8 @@ pub struct Fleet {
     pub left_out: Vec<String>,
     /// What `--exclude` has left out before any object was read.
     pub excluded: discovery::LeftOut,
+    /// The members that did not say which kinds they serve, for `status` to name.
+    undiscovered: Vec<client::Error>,
     pub members: MemberSet,
     /// The cluster that holds the lists of members. Where there is a live hub, it is that.
     management: Option<(Hub, HubConfig)>,
@@ -110,6 +112,9 @@ impl Fleet {
     /// Judges the members' copies or, where there are no members, the one cluster's own object.
     pub fn assess(&self, copies: &ObjectCopies) -> Assessment {
         let object = match self.has_members() {
+            true if self.selection.is_for_status && copies.hub.as_ref().is_some_and(is_the_hubs_own) && !copies.is_named => {
+                FleetObject::new(&ObjectCopies { hub: None, ..copies.clone() }, &self.settings)
+            }
             true => FleetObject::new(copies, &self.settings),
             false => {
                 let stored = self.heartbeats.as_ref().zip(copies.hub.as_ref());
@@ -118,5 +123,14 @@ impl Fleet {
             }
         };
         status::assess(object, Timestamp::now())
+    }
+}
+
+/// What any cluster has for itself says nothing of what the members should run.
+fn is_the_hubs_own(object: &Object) -> bool {
+    match (object.namespace(), object.name()) {
+        ("", _) => object.group_kind().is_built_in(),
+        ("default", "kubernetes") => true,
+        (namespace, _) => namespace.starts_with("kube-") || object.is_controlled(),
     }
 }

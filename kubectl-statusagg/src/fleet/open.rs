@@ -77,7 +77,7 @@ impl Options {
 struct Resolved {
     origin: Origin,
     targets: Vec<Target>,
-    served: Vec<Resource>,
+    served: Served,
     /// Files are read early where their objects tell what kinds there are.
     dumps: Option<Vec<Contents>>,
 }
@@ -150,7 +150,8 @@ impl Fleet {
             .map(|it| (it.group_kind().clone(), it.matcher.clone()));
         let dumps = dumps.map_or_else(|| dumps::read(&members, kinds.collect()), Ok)?;
         let mut fleet = Self {
-            left_out: left_out(&selection, &targets, &served),
+            left_out: left_out(&selection, &targets, &served.resources),
+            undiscovered: served.failures,
             origin: origin.into(),
             selection,
             rules: rules.into(),
@@ -283,6 +284,16 @@ async fn resolve(
             let targets = local.targets(selection, rules, &evidence)?;
             (Origin::Files(local.objects), targets, Some(dumps))
         }
+        // Files have no discovery, so their own objects tell what kinds there are.
+        Source::Members if clients.is_empty() && selection.is_for_status && selection.manifests.is_none() => {
+            let mut local = LocalHub { objects: dumps::samples(members)?, crds: BTreeMap::new() };
+            (Origin::Members, local.targets(selection, rules, &|_| Vec::new())?, None)
+        }
+        Source::Hub if selection.is_for_status && selection.manifests.is_none() && !clients.is_empty() => {
+            served.add(hub?.clone());
+            served.ask(clients, selection, &[]).await;
+            (Origin::Hub, served.targets(selection, &mut Vec::new(), namespace, rules).await?, None)
+        }
         Source::Members => {
             ensure!(
                 !clients.is_empty(),
@@ -295,7 +306,7 @@ async fn resolve(
                 .await;
             // A type that only such a member has cannot be known.
             for error in
-                (served.failures.iter()).filter(|_| targets.is_err() || selection.names_no_kind())
+                (served.failures.iter()).filter(|_| targets.is_err() || (selection.names_no_kind() && !selection.is_for_status))
             {
                 terminal::warn(format_args!(
                     "types are resolved without {}: {error}",
@@ -336,7 +347,7 @@ async fn resolve(
     Ok(Resolved {
         origin,
         targets,
-        served: served.resources,
+        served,
         dumps,
     })
 }

@@ -204,7 +204,7 @@ impl Item {
 }
 
 impl MemberResult {
-    fn of(assessment: &Assessment, member: &status::Member) -> Self {
+    pub(super) fn of(assessment: &Assessment, member: &status::Member) -> Self {
         Self {
             state: member.state(),
             verdict: member.verdict(),

@@ -10,6 +10,7 @@ pub mod events;
 mod item;
 mod matrix;
 pub mod names;
+pub mod overview;
 mod page;
 mod paint;
 mod remedy;

@@ -63,6 +63,8 @@ pub const COPY_MANAGER: &str = "statusagg-first";
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub expect: Expect,
+    /// An object that no hub, manifest or name asks for is expected only where it is.
+    pub expects_only_declared: bool,
     pub compare_specs: bool,
     pub allow_unreachable: Allowance,
     pub controller_name: String,
@@ -77,6 +79,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             expect: Expect::All,
+            expects_only_declared: false,
             compare_specs: true,
             allow_unreachable: Allowance::default(),
             controller_name: CONTROLLER_NAME.to_owned(),

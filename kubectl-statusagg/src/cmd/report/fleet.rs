@@ -102,7 +102,7 @@ pub fn say_left_out(fleet: &Fleet) {
     };
     if !named.is_empty() {
         terminal::note(format_args!(
-            "The default selection leaves out {}{more}. Name the types, or add --all-kinds.",
+            "The default selection leaves out {}{more}. Name the types, or add --all-kinds; `status` shows what is wrong in every kind.",
             named.join(", ")
         ));
     }

@@ -5,6 +5,7 @@ mod exit;
 mod fleet;
 pub mod follow;
 mod listing;
+mod overview;
 pub mod wait;
 mod writes;
 
@@ -15,4 +16,5 @@ pub use fleet::{
     suggest_no_hub,
 };
 pub use listing::Listing;
+pub use overview::overview;
 pub use writes::WriteArgs;

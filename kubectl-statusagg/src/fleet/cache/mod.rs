@@ -74,6 +74,7 @@ impl FleetCache {
             fleet.manifests.clone(),
             placements,
         );
+        store.is_for_status = fleet.selection.is_for_status;
         (fleet.members.iter()).for_each(|it| store.apply_member(MemberEvent::Added(it.clone())));
         store.serve_gateways(fleet.hub().map(|hub| &*hub.served));
         store.select(&fleet.targets)?;
@@ -151,6 +152,15 @@ impl FleetCache {
         let note = Exclusion::report(&self.fleet.selection.exclusions, &left_out, is_empty)?;
         note.iter().for_each(terminal::note);
         Ok(())
+    }
+
+    /// Names the members that answer now, but did not say which kinds they serve.
+    pub fn report_undiscovered(&self) {
+        for error in &self.fleet.undiscovered {
+            if self.store.unreachable().all(|it| it.cluster != error.cluster) {
+                terminal::warn(format_args!("types are resolved without {}: {error}", error.cluster));
+            }
+        }
     }
 
     /// Has the lists read again, so that the store is complete only on answers given from now on.
@@ -333,7 +343,7 @@ impl FleetCache {
                 Command::Stop(id) => self.tasks.remove(&id).iter().for_each(AbortHandle::abort),
                 Command::Warn(warning) => terminal::warn(warning),
                 // A one-shot command names the lost members at its end, in their order.
-                _ if self.timeouts.is_none() => {}
+                _ if self.timeouts.is_none() || self.store.is_for_status => {}
                 Command::ReportLost(error) => {
                     terminal::warn(format_args!("{} is unreachable: {error}", error.cluster));
                 }

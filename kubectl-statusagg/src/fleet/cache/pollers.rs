@@ -88,6 +88,8 @@ pub fn start(fleet: &Fleet, timeouts: Timeouts, has_hub: bool) -> SelectAll<Poll
     if let Some(hub) = fleet
         .hub()
         .filter(|_| has_hub && fleet.selection.manifests.is_none())
+        // `status` has the members' kinds too, which the hub's must not replace.
+        .filter(|_| !(fleet.selection.is_for_status && fleet.has_members()))
     {
         let (selection, rules) = (fleet.selection.clone(), fleet.rules.clone());
         let mut poller = DiscoveryPoller::new(hub.clone(), selection, rules);

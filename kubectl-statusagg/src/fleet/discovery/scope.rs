@@ -18,6 +18,8 @@ pub struct Scope {
     pub selector: Selector,
     /// Objects that a controller made are left to their owner.
     pub skips_owned: bool,
+    /// With no selector, the lists leave out the pods and ReplicaSets of workloads by these labels.
+    pub unowned: Option<Selector>,
     /// Those of `keys` that are hooks and may rightly be absent, each with whether it is a
     /// `generateName`.
     pub optional: BTreeMap<Key, bool>,
@@ -60,7 +62,7 @@ impl Scope {
         let query = |namespace: &str, name: Option<&String>| Query {
             namespace: namespace.to_owned(),
             name: name.cloned(),
-            selector: self.selector.clone(),
+            selector: (self.unowned.as_ref().filter(|_| self.selector.selects_all())).unwrap_or(&self.selector).clone(),
             fields: None,
         };
         match self.keys.len() {

@@ -29,6 +29,8 @@ pub struct Selection {
     pub skips_owned: bool,
     /// Objects are only judged, so a Secret counts too. No status of one can be written or audited.
     pub is_for_verdicts: bool,
+    /// `status`: cluster-scoped kinds count too, and so does an object that only a member has.
+    pub is_for_status: bool,
     pub namespace: Option<String>,
     pub all_namespaces: bool,
     pub selector: Selector,
@@ -71,6 +73,10 @@ impl Selection {
         let is_custom = !resource.kind.is_built_in();
         if !self.all_kinds {
             return resource.has_status_subresource && is_custom;
+        }
+        if self.is_for_status && self.all_namespaces {
+            // A cluster's CRDs are larger than all of its other objects together.
+            return (resource.has_status_subresource || is_custom) && resource.kind.kind != "CustomResourceDefinition";
         }
         // A namespace has no Nodes or CRDs, and only a label ties them to an app.
         (resource.has_status_subresource || is_custom)
@@ -146,6 +152,7 @@ impl Selection {
                     keys,
                     selector: self.selector.clone(),
                     skips_owned: self.skips_owned,
+                    unowned: unowned(&resource.kind).filter(|_| self.is_for_status && self.words.is_empty()),
                     ..Scope::default()
                 },
             )
@@ -290,6 +297,13 @@ impl Selection {
         });
         pairs.collect()
     }
+}
+
+/// No field selector knows owners, but each workload's controller labels what it makes.
+fn unowned(kind: &GroupKind) -> Option<Selector> {
+    let is_replica = kind.is("", "Pod") || kind.is("apps", "ReplicaSet");
+    let labels = "!pod-template-hash,!controller-revision-hash,!batch.kubernetes.io/job-name";
+    is_replica.then(|| labels.parse().ok()).flatten()
 }
 
 /// As when a shell has expanded `--member-file dumps/*.yaml`. `configmap/app.yaml` is an object.

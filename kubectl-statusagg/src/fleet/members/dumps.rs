@@ -100,6 +100,22 @@ pub fn named(argument: &str) -> Result<Vec<Dump>, super::Error> {
     entries.into_iter().map(of_entry).collect()
 }
 
+/// Each object that any of the files has, once.
+pub fn samples(members: &MemberSet) -> Result<Vec<Object>, Error> {
+    let mut objects = BTreeMap::new();
+    for member in members.iter() {
+        if let Source::File(dump) = &member.source {
+            files::for_each(&dump.path, |Document { value, .. }| {
+                let object = Object::new(value);
+                (objects.entry((object.group_kind(), object.key()))).or_insert_with(|| object.pack());
+            })?;
+        }
+    }
+    // An Event would pass for a custom kind that has yet to get a status.
+    objects.retain(|(kind, _), it| !kind.is_built_in() || !it.unpack().status().is_null() || crate::rules::builtin::is_known(kind));
+    Ok(objects.values().map(Packed::unpack).collect())
+}
+
 /// Reads the objects of some kinds from the members that are files, side by side.
 pub fn read(
     members: &MemberSet,

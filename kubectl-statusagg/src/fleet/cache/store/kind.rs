@@ -237,12 +237,15 @@ impl KindStore {
     /// Drops an object whose last selected copy has gone. The last copies of a member that is down
     /// count, so that their objects stay and show as Unknown.
     pub(super) fn prune(&mut self, key: &Key) {
-        let mut copies = (self.inventory.members.values()).filter_map(|store| store.get(key));
-        let may_go =
-            self.finds_objects && !self.keeps_objects && self.inventory.objects.contains_key(key);
-        if may_go && !copies.any(|copy| self.scope.selects(&copy)) {
+        let may_go = self.finds_objects && !self.keeps_objects && self.inventory.objects.get(key) == Some(&None);
+        if may_go && !self.is_found(key) {
             self.remove_from_hub(key);
         }
+    }
+
+    fn is_found(&self, key: &Key) -> bool {
+        let mut copies = (self.inventory.members.values()).filter_map(|store| store.get(key));
+        self.finds_objects && copies.any(|copy| self.scope.selects(&copy))
     }
 
     /// Has the members whose lists do not show a selected object asked for it by name.
@@ -256,9 +259,8 @@ impl KindStore {
     }
 
     fn remove_from_hub(&mut self, key: &Key) {
-        if self.inventory.objects.remove(key).is_some()
-            && (self.keeps_objects || self.scope.optional.contains_key(key))
-        {
+        let stays = self.keeps_objects || self.scope.optional.contains_key(key) || self.is_found(key);
+        if self.inventory.objects.remove(key).is_some() && stays {
             self.inventory.objects.insert(key.clone(), None);
         }
         self.inventory.unselected.remove(key);

@@ -255,6 +255,15 @@ impl Lists {
         })
     }
 
+    /// Every list that is lost, with why it was given up.
+    pub fn failures(&self) -> impl Iterator<Item = (&Resource, &client::Error)> {
+        let entries = self.by_cluster.keys().flat_map(|it| self.on(it.as_ref()));
+        entries.filter_map(|(_, entry)| match &entry.state {
+            State::Lost(error) => Some((&*entry.list.resource, error)),
+            _ => None,
+        })
+    }
+
     /// How a member answers for one kind; `None` while that is not known.
     pub fn reach(&self, member: &Arc<str>, resource: &Resource) -> Option<Reach> {
         let lists = self

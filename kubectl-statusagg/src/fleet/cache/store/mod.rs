@@ -67,6 +67,9 @@ pub enum Purpose {
 
 pub struct Store {
     purpose: Purpose,
+    /// A member's copy is enough for its object to exist, and a kind that the hub forbids is no outage.
+    pub is_for_status: bool,
+    forbidden: BTreeMap<ListId, client::Error>,
     origin: Rc<Origin>,
     pub manifests: Rc<Manifests>,
     /// By the provider's index, the lists of members that cannot be read.
@@ -91,6 +94,8 @@ impl Store {
     ) -> Self {
         Self {
             purpose,
+            is_for_status: false,
+            forbidden: BTreeMap::new(),
             origin,
             manifests,
             unread_lists: BTreeMap::new(),
@@ -116,6 +121,14 @@ impl Store {
     pub fn apply(&mut self, id: ListId, event: WatchEvent) {
         let Some(list) = self.lists.get(id).cloned() else {
             return;
+        };
+        self.forbidden.remove(&id);
+        let event = match event {
+            WatchEvent::Lost(error) if self.is_for_status && list.subject == Subject::Hub && error.is_forbidden() => {
+                self.forbidden.insert(id, error);
+                WatchEvent::NotServed
+            }
+            event => event,
         };
         match list.subject {
             Subject::Gateways(_) => return self.apply_gateways(id, &list, event),

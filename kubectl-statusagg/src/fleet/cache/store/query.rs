@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use super::Store;
 use crate::{
-    api::{GroupKind, Object, ObjectId},
+    api::{GroupKind, Object, ObjectId, Resource},
     client,
     fleet::{
         discovery::{Exclusion, Target},
@@ -55,6 +55,13 @@ impl Store {
     /// One error for each member that could not be read, in whole or in part.
     pub fn unreachable(&self) -> impl Iterator<Item = client::Error> {
         self.members().filter_map(|(_, outage)| outage)
+    }
+
+    /// Each list that cannot be read, on any cluster.
+    pub fn failures(&self) -> impl Iterator<Item = (&Resource, &client::Error)> {
+        let forbidden = self.forbidden.iter();
+        let forbidden = forbidden.filter_map(|(id, error)| Some((&*self.lists.get(*id)?.resource, error)));
+        self.lists.failures().chain(forbidden)
     }
 
     /// Whether a member has answered or been given up, and has not just joined.

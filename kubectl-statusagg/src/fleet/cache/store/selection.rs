@@ -28,7 +28,9 @@ impl Store {
                 .then(|| before.swap_remove(name));
             let mut kind = kept.flatten().unwrap_or_else(|| {
                 added.push(name.clone());
-                KindStore::new(target.clone(), self.purpose, &self.origin)
+                let mut kind = KindStore::new(target.clone(), self.purpose, &self.origin);
+                kind.finds_objects |= self.is_for_status && self.origin.has_hub();
+                kind
             });
             if kind.target.kind.schema != target.kind.schema {
                 (kind.target.kind, kind.inventory.kind) =

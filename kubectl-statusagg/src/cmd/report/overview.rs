@@ -1,0 +1,127 @@
+//! `status`: the problems of the objects, together with what could not be read.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Exit, UnreachableMembers};
+use crate::{
+    api::{GroupKind, Resource},
+    client,
+    fleet::cache::FleetCache,
+    printers::{
+        Mark, names,
+        overview::{Entry, MemberState, Overview, Problems, counted},
+    },
+};
+
+/// The lists that were given up, by cluster.
+struct Unread<'a> {
+    /// Those that do not answer, or fail every list.
+    down: BTreeMap<String, client::Error>,
+    /// The others.
+    kinds: BTreeMap<String, Vec<(&'a Resource, &'a client::Error)>>,
+}
+
+impl<'a> Unread<'a> {
+    fn of(cache: &'a FleetCache) -> Self {
+        let mut kinds: BTreeMap<String, Vec<_>> = BTreeMap::new();
+        for (resource, error) in cache.store.failures() {
+            kinds.entry(error.cluster.clone()).or_default().push((resource, error));
+        }
+        let is_partial = |error: &client::Error| {
+            let lists = kinds.get(&error.cluster).map_or(&[][..], Vec::as_slice);
+            let are_refused = !lists.is_empty() && lists.iter().all(|(_, it)| it.code().is_some_and(|it| it != 401));
+            let is_one = |kind| lists.iter().any(|(it, _)| it.kind == *kind);
+            let are_all = cache.fleet.targets.iter().all(|it| is_one(it.group_kind()));
+            are_refused && (error.is_forbidden() || !are_all)
+        };
+        let errors = cache.store.unreachable().chain(cache.store.hub_error().cloned());
+        let down = errors.filter(|it| !is_partial(it)).map(|it| (it.cluster.clone(), it));
+        let down = BTreeMap::from_iter(down);
+        kinds.retain(|cluster, _| !down.contains_key(cluster));
+        Self { down, kinds }
+    }
+
+    fn covers(&self, member: &str, kind: &GroupKind) -> bool {
+        let mut lists = self.kinds.get(member).into_iter().flatten();
+        self.down.contains_key(member) || lists.any(|(it, _)| it.kind == *kind)
+    }
+
+    /// `Not allowed to list nodes, pods on edge-1, edge-2.`
+    fn note(&self, is_forbidden: bool) -> Option<String> {
+        let (mut members, mut plurals, mut why) = (Vec::new(), BTreeSet::new(), None);
+        for (member, lists) in &self.kinds {
+            for (resource, error) in lists.iter().filter(|(_, it)| it.is_forbidden() == is_forbidden) {
+                members.push(member.as_str());
+                plurals.insert(resource.plural.as_str());
+                why.get_or_insert(&error.cause);
+            }
+        }
+        members.sort_by(|a, b| names::order(a, b));
+        members.dedup();
+        let (plurals, members) = (Vec::from_iter(plurals).join(", "), names::list(&members, 8));
+        why.map(|why| match is_forbidden {
+            true => format!("Not allowed to list {plurals} on {members}."),
+            false => format!("Cannot list {plurals} on {members}: {why}"),
+        })
+    }
+}
+
+/// What is known now, and the exit code that goes with it.
+pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
+    let FleetCache { fleet, store, .. } = cache;
+    let unread = Unread::of(cache);
+    let outage = |(name, error): (&String, &client::Error)| {
+        let allowance = &fleet.settings.allow_unreachable;
+        let is_excused = fleet.members.contains(name) && allowance.excuses(name, unread.down.len(), fleet.members.len());
+        let state = if is_excused { Mark::Excused } else { Mark::Unreachable };
+        Entry::of_member(name, state, "ClusterUnreachable", format!("{}: {}", error.stable_words(), error.cause))
+    };
+    let outages = unread.down.iter().map(outage).collect();
+    let entries = problems.entries(outages, |member, kind| unread.covers(member, kind));
+
+    let mut notes = Vec::from_iter([true, false].into_iter().filter_map(|it| unread.note(it)));
+    let silent = problems.without_evidence();
+    if !silent.is_empty() {
+        let kinds = BTreeSet::from_iter(silent.iter().map(|it| it.kind.to_string()));
+        let (count, kinds) = (counted(silent.len(), "object"), Vec::from_iter(kinds).join(", "));
+        notes.push(format!("No sign of health or failure in {count} of {kinds}; a rule can tell what to read."));
+    }
+    if let Some(namespace) = cache.empty_namespace().filter(|_| notes.is_empty() && entries.is_empty()) {
+        notes.push(format!("No objects found in namespace {namespace}."));
+    }
+
+    let mut states = BTreeMap::from_iter(fleet.members.iter().map(|it| (&*it.name, Mark::Healthy)));
+    states.extend((!fleet.has_members()).then_some((&*fleet.settings.hub_name, Mark::Healthy)));
+    let marks = entries.iter().flat_map(|it| it.members.iter().map(|name| (name.as_str(), it.state)));
+    let unsure = (unread.kinds.keys().map(String::as_str)).chain(problems.members_without_evidence());
+    for (name, mark) in marks.chain(unsure.map(|name| (name, Mark::Unknown))) {
+        states.entry(name).and_modify(|state| *state = mark.max(*state));
+    }
+    let member = |(name, state): (&str, Mark)| MemberState { name: name.to_owned(), state, revision: None };
+    let mut members = Vec::from_iter(states.into_iter().map(member));
+    members.sort_by(|a, b| names::order(&a.name, &b.name));
+
+    let (objects, all) = (counted(problems.count(), "object"), counted(members.len(), "member"));
+    let place = if fleet.has_members() { &all } else { &fleet.settings.hub_name };
+    let healthy = entries.is_empty() && notes.is_empty() && problems.count() > 0;
+    let well = members.iter().filter(|it| it.state == Mark::Healthy).count();
+    let summary = match entries.len() {
+        _ if healthy => format!("All is healthy: {objects} on {place}"),
+        0 => format!("No problem found in what could be judged: {objects} on {place}"),
+        count if fleet.has_members() => format!("{} in {objects}; healthy on {well} of {all}", counted(count, "problem")),
+        count => format!("{} in {objects} on {place}", counted(count, "problem")),
+    };
+    let is_incomplete = store.failures().any(|(_, it)| !fleet.members.contains(&it.cluster))
+        || entries.iter().any(|it| it.state == Mark::Unreachable || it.reason == "ScriptFailed");
+    let exit = if is_incomplete { Exit::Incomplete } else { UnreachableMembers::of(cache).exit() };
+    let overview = Overview {
+        summary,
+        healthy,
+        objects: problems.count(),
+        members,
+        problems: entries,
+        notes,
+        has_namespaces: fleet.selection.all_namespaces || store.namespaces().len() > 1,
+    };
+    (overview, exit)
+}

@@ -1,0 +1,162 @@
+//! What `status` prints: a summary, and a line for each cause.
+
+mod problems;
+
+use askama::Template;
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+pub use self::problems::{Entry, Problems};
+use super::{Mark, Paint, names};
+use crate::api::{ObjectId, Timestamp, text};
+
+/// The whole answer. Serialized, it is `-o json`.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Overview {
+    pub summary: String,
+    /// Something was judged, all of it was read, and all of it is Healthy.
+    pub healthy: bool,
+    pub objects: usize,
+    pub members: Vec<MemberState>,
+    pub problems: Vec<Entry>,
+    /// What could not be read or judged.
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    pub has_namespaces: bool,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct MemberState {
+    pub name: String,
+    /// The worst of its entries.
+    pub state: Mark,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revision: Option<String>,
+}
+
+/// An entry in words. All are printable.
+struct Row {
+    members: String,
+    state: Mark,
+    objects: String,
+    message: String,
+    age: String,
+}
+
+/// How many members, objects and bytes of a message a row has room for.
+const LINE: [usize; 3] = [3, 2, 160];
+const PAGE: [usize; 3] = [20, 20, 1024];
+
+#[derive(Template)]
+#[template(path = "status.html")]
+struct Html<'a> {
+    summary: String,
+    time: String,
+    members: Vec<(String, Mark, String)>,
+    rows: Vec<Row>,
+    notes: Vec<String>,
+    style: &'a str,
+}
+
+/// `deployment/shop`.
+fn short_name(id: &ObjectId) -> String {
+    format!("{}/{}", id.kind.kind.to_lowercase(), id.key.name)
+}
+
+/// `1 member`, `2 members`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `4m`: the largest unit of which there are two.
+fn age(seconds: i64) -> String {
+    let units = [(86_400, 'd'), (3600, 'h'), (60, 'm')];
+    let (length, unit) = units.into_iter().find(|(it, _)| seconds >= 2 * it).unwrap_or((1, 's'));
+    format!("{}{unit}", seconds.max(0) / length)
+}
+
+impl Row {
+    /// `deployment/shop: Secret "db" not found, for 4m`.
+    fn cause(&self) -> String {
+        let colon = if self.objects.is_empty() { "" } else { ": " };
+        let age = if self.age.is_empty() { String::new() } else { format!(", for {}", self.age) };
+        format!("{}{colon}{}{age}", self.objects, self.message)
+    }
+}
+
+impl Overview {
+    /// With no time, a row stays the same for as long as its cause lasts.
+    fn rows(&self, [members, objects, bytes]: [usize; 3], now: Option<Timestamp>) -> Vec<Row> {
+        let name = |id: &ObjectId| match self.has_namespaces && !id.key.namespace.is_empty() {
+            true => format!("{} -n {}", short_name(id), id.key.namespace),
+            false => short_name(id),
+        };
+        let row = |entry: &Entry| {
+            let named = Vec::from_iter(entry.objects.iter().take(objects).map(name)).join(", ");
+            let more = entry.objects.len().saturating_sub(objects);
+            let until = now.map(|now| entry.saved_at.unwrap_or(now));
+            Row {
+                members: match &entry.members[..] {
+                    [] => "(hub)".to_owned(),
+                    all => text::printable(&names::list(&Vec::from_iter(all.iter().map(String::as_str)), members)),
+                },
+                state: entry.state,
+                objects: text::printable(&if more > 0 { format!("{named} and {more} more") } else { named }),
+                message: text::printable(&text::shorten(entry.message.trim_end_matches('.'), bytes)),
+                age: (until.zip(entry.since))
+                    .map(|(until, since)| age(until.as_second() - since.as_second()))
+                    .unwrap_or_default(),
+            }
+        };
+        self.problems.iter().map(row).collect()
+    }
+
+    pub fn text(&self, paint: Paint, now: Timestamp) -> String {
+        let rows = self.rows(LINE, Some(now));
+        let widest = |width: fn(&Row) -> usize| rows.iter().map(width).max().unwrap_or_default();
+        let (members, states) = (widest(|it| it.members.width()), widest(|it| it.state.to_string().len()));
+        let mut text = text::printable(&self.summary) + "\n";
+        for row in &rows {
+            let gap = " ".repeat(members - row.members.width());
+            let state = paint.apply(row.state.style(), &format!("{:states$}", row.state.to_string()));
+            text += &format!("  {}{gap}  {state}  {}\n", row.members, row.cause());
+        }
+        text + &String::from_iter(self.notes.iter().map(|it| text::printable(it) + "\n"))
+    }
+
+    /// The entries and the notes, for a log of what comes and goes.
+    pub fn lines(&self) -> Vec<String> {
+        let rows = self.rows(PAGE, None).into_iter();
+        let lines = rows.map(|it| format!("{}  {}  {}", it.members, it.state, it.cause()));
+        lines.chain(self.notes.iter().map(|it| text::printable(it))).collect()
+    }
+
+    /// Text from a cluster is in code spans, where it can be no link, mention or markup.
+    pub fn markdown(&self, now: Timestamp) -> String {
+        let code = |text: &str| format!("`{}`", text::printable(text).replace('`', "'"));
+        let mut text = format!("**{}**\n", code(&self.summary));
+        if !self.problems.is_empty() || !self.notes.is_empty() {
+            text.push('\n');
+        }
+        for row in self.rows(PAGE, Some(now)) {
+            text += &format!("- **{}** on {}: {}\n", row.state, code(&row.members), code(&row.cause()));
+        }
+        text + &String::from_iter(self.notes.iter().map(|it| format!("- {}\n", code(it))))
+    }
+
+    pub fn html(&self, now: Timestamp) -> askama::Result<String> {
+        let member = |it: &MemberState| {
+            let revision = it.revision.as_deref().unwrap_or_default();
+            (text::printable(&it.name), it.state, text::printable(revision))
+        };
+        let html = Html {
+            summary: text::printable(&self.summary),
+            time: now.strftime("%Y-%m-%d %H:%M:%S UTC").to_string(),
+            members: self.members.iter().map(member).collect(),
+            rows: self.rows(PAGE, Some(now)),
+            notes: self.notes.iter().map(|it| text::printable(it)).collect(),
+            style: include_str!("../../../templates/page.css"),
+        };
+        Ok(html.render()? + "\n")
+    }
+}
