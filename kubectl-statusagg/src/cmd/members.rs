@@ -13,7 +13,7 @@ use super::Exit;
 use crate::{
     api::{Object, Timestamp, json},
     client::{self, Cluster, WriteMode},
-    cmd::flags::{ConnectionArgs, MemberArgs},
+    cmd::flags::{ConnectionArgs, MemberArgs, SaveArgs},
     controller, files,
     fleet::members::{self, Member, MemberSet, Provider, Source, clusterset::ClusterSet},
     printers,
@@ -27,9 +27,16 @@ use crate::{
 Examples:
   kubectl statusagg members --members 'edge-*'
 
+  # Save them, so that `--fleet prod` stands for these flags in every command
+  kubectl statusagg members --members 'edge-*' --no-hub --allow-unreachable 1 --save prod
+
   # Fill in the status of an Antrea ClusterSet
   kubectl statusagg members --clusterset antrea-multicluster/fleet --write")]
 pub struct Args {
+    // It goes first, since each later field takes its value out of the matches.
+    #[command(flatten)]
+    save: SaveArgs,
+
     /// Write the result to the ClusterSet's status
     #[arg(long, requires = "clusterset")]
     write: bool,
@@ -52,9 +59,8 @@ type Probe = Result<Option<(String, Duration)>, client::Error>;
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     args.members.require()?;
     // Naming contexts needs the hub's name, to leave it out, and not its answer.
-    let mut providers =
-        args.members
-            .providers(connection, connection.hub_context()?.as_deref(), false)?;
+    let (context, no_hub) = (connection.hub_context()?, args.save.has("no-hub"));
+    let mut providers = (args.members).providers(connection, context.as_deref().filter(|_| !no_hub), no_hub)?;
     let hub = match providers.iter().any(Provider::needs_hub) {
         true => Some(connection.hub().await?),
         false => None,
@@ -62,6 +68,8 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     let (members, empty) = members::list(&mut providers, hub.as_ref()).await?;
     empty.map_or(Ok(()), Err)?;
     members.duplicates().iter().for_each(terminal::warn);
+
+    args.save.run(context.filter(|_| hub.is_some()))?;
 
     let probes = members
         .iter()

@@ -59,9 +59,9 @@ pub enum Command {
 const IN_SHORT_HELP: [&str; 12] = [
     "all-kinds",
     "all-namespaces",
-    "argocd",
     "context",
     "filename",
+    "fleet",
     "kustomize",
     "member-manifests",
     "members",

@@ -6,6 +6,7 @@
 mod argocd;
 mod dates;
 mod error;
+pub mod fleet;
 mod json;
 pub mod kubeconfig;
 

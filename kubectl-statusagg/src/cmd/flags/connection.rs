@@ -22,6 +22,10 @@ pub struct ConnectionArgs {
     #[arg(long, global = true, value_name = "NAME")]
     pub context: Option<String>,
 
+    /// A fleet that `members --save` has saved, or its file; other flags override it [env: STATUSAGG_FLEET]
+    #[arg(long, global = true, value_name = "NAME|PATH")]
+    fleet: Option<String>,
+
     /// The namespace [default: the context's]
     #[arg(short, long, global = true, value_name = "NAME")]
     pub namespace: Option<String>,

@@ -4,6 +4,7 @@ mod connection;
 mod judge;
 mod members;
 mod objects;
+mod saved;
 mod values;
 mod watch;
 
@@ -11,5 +12,6 @@ pub use connection::ConnectionArgs;
 pub use judge::{JudgeArgs, Match, ReadArgs};
 pub use members::MemberArgs;
 pub use objects::ObjectArgs;
+pub use saved::{SaveArgs, with_fleet};
 pub use values::{condition_type, controller_name, duration, listen_address};
 pub use watch::{ServiceArgs, WatchArgs};
