@@ -3,7 +3,7 @@
 use super::Exit;
 use crate::{
     cmd::{
-        flags::{ConnectionArgs, ReadArgs},
+        flags::{ConnectionArgs, ReadArgs, ReleaseArgs},
         report::{self, Listing},
     },
     fleet::Options,
@@ -34,6 +34,9 @@ pub struct Args {
 
     #[command(flatten)]
     read: ReadArgs,
+
+    #[command(flatten)]
+    release: ReleaseArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -44,10 +47,7 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let options = Options {
-        reads_all_causes: true,
-        ..args.read.options(connection)?
-    };
+    let options = Options { reads_all_causes: true, ..args.release.options(&args.read, connection, false)? };
     let cache = report::snapshot_with_causes(options).await?;
     let mut view: Box<dyn View> = match args.output {
         Format::Tree => Box::new(Trees::new(terminal::paint(), connection.verbosity > 0)),

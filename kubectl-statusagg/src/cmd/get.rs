@@ -4,7 +4,7 @@ use super::Exit;
 use crate::{
     api::{JsonPath, Timestamp},
     cmd::{
-        flags::{ConnectionArgs, ReadArgs, WatchArgs},
+        flags::{ConnectionArgs, ReadArgs, ReleaseArgs, WatchArgs},
         report::{
             self, Listing,
             follow::{self, Lines},
@@ -57,6 +57,9 @@ pub struct Args {
     read: ReadArgs,
 
     #[command(flatten)]
+    release: ReleaseArgs,
+
+    #[command(flatten)]
     watching: WatchArgs,
 }
 
@@ -85,7 +88,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
             _ => Item::of,
         },
     };
-    let options = args.read.options(connection)?;
+    let options = args.release.options(&args.read, connection, args.watching.watch)?;
     if args.watching.watch {
         let lines = match format {
             Format::Table | Format::Wide => Lines::Table,

@@ -10,7 +10,7 @@ use super::Exit;
 use crate::{
     api::{Timestamp, text},
     cmd::{
-        flags::{ConnectionArgs, ReadArgs, WatchArgs},
+        flags::{ConnectionArgs, ReadArgs, ReleaseArgs, WatchArgs},
         report,
     },
     fleet::cache::{FleetCache, Purpose},
@@ -34,6 +34,9 @@ Examples:
   # The same for one namespace, kept up to date
   kubectl statusagg status --members 'edge-*' -n shop --watch
 
+  # Is this release live everywhere?
+  kubectl statusagg status --members 'edge-*' --helm-release shop
+
   # For a job summary
   kubectl statusagg status --members 'edge-*' -o markdown
 
@@ -48,6 +51,9 @@ pub struct Args {
     read: ReadArgs,
 
     #[command(flatten)]
+    release: ReleaseArgs,
+
+    #[command(flatten)]
     watching: WatchArgs,
 }
 
@@ -60,7 +66,11 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let options = args.read.for_status(connection)?;
+    let mut options = match args.release.is_given() {
+        true => args.release.options(&args.read, connection, args.watching.watch)?,
+        false => args.read.for_status(connection)?,
+    };
+    options.selection.is_for_status = true;
     if args.watching.watch {
         anyhow::ensure!(
             matches!(args.output, Format::Text | Format::Json),

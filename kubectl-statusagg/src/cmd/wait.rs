@@ -9,7 +9,7 @@ use super::Exit;
 use crate::{
     api::text,
     cmd::{
-        flags::{self, ConnectionArgs, ReadArgs},
+        flags::{self, ConnectionArgs, ReadArgs, ReleaseArgs},
         report::{
             self,
             wait::{self, Unmet, Waiting},
@@ -36,12 +36,19 @@ Examples:
   # The same, where each edge has its own overlay and there is no hub
   kubectl statusagg wait --member-manifests overlays/ --members 'edge-*' --no-hub
 
+  # Until every edge is healthy on this version of a Helm release
+  kubectl statusagg wait --helm-release shop --revision 2.3.0 --members 'edge-*' --timeout 10m
+
   # A nested condition, on one cluster
   kubectl statusagg wait httproute/rates --for condition=Accepted")]
 pub struct Args {
     /// healthy, populated, delete, condition=TYPE[=VALUE] or jsonpath=PATH[=VALUE]; repeat it to wait for several
     #[arg(long = "for", value_name = "GOAL", default_value = "healthy")]
     goals: Vec<Goal>,
+
+    /// Pass only when every member has this chart version, app version or Git revision of the release
+    #[arg(long, value_name = "TEXT", requires = "release", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    revision: Option<String>,
 
     /// How long to wait; 0 looks once
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = flags::duration)]
@@ -69,6 +76,9 @@ pub struct Args {
 
     #[command(flatten)]
     read: ReadArgs,
+
+    #[command(flatten)]
+    release: ReleaseArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -77,7 +87,7 @@ enum Format {
     Json,
 }
 
-pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+pub async fn run(mut args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     let is_deletion = args.goals.contains(&Goal::Delete);
     ensure!(
         !is_deletion || args.goals.len() == 1,
@@ -87,8 +97,14 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         args.stable_for.is_zero() || args.stable_for < args.timeout,
         "--stable-for has to be shorter than --timeout"
     );
-    let mut options = args.read.options(connection)?;
-    options.waits_for_crds = !args.timeout.is_zero() && !is_deletion;
+    ensure!(
+        !args.release.is_given() || args.goals == [Goal::Healthy],
+        "a release is waited for until it is healthy, so --for cannot be given"
+    );
+    args.release.revision = args.revision.take();
+    let waits = !args.timeout.is_zero() && !is_deletion;
+    let mut options = args.release.options(&args.read, connection, waits)?;
+    options.waits_for_crds = waits;
     // One look takes as long as it does for `get`.
     let timeouts = (!args.timeout.is_zero()).then_some(Timeouts {
         first_answer: options.member_timeout.min(args.timeout),

@@ -7,6 +7,7 @@ pub mod manifests;
 pub mod members;
 mod open;
 pub mod related;
+pub mod release;
 
 use std::{collections::HashMap, rc::Rc, sync::Arc, time::Duration};
 
@@ -74,6 +75,7 @@ pub struct Fleet {
     /// The members that did not say which kinds they serve, for `status` to name.
     undiscovered: Vec<client::Error>,
     pub members: MemberSet,
+    pub release: Option<release::Release>,
     /// The cluster that holds the lists of members. Where there is a live hub, it is that.
     management: Option<(Hub, HubConfig)>,
     manifests: Rc<manifests::Manifests>,
@@ -102,6 +104,10 @@ impl Fleet {
             true => self.clients.get(member),
             false => Some(&self.hub()?.cluster),
         }
+    }
+
+    fn all_clients(&self) -> release::Clients {
+        release::clients(&self.members, &self.clients)
     }
 
     /// Whether anything can change: not if the hub and all members are files.

@@ -18,6 +18,7 @@ use super::{
         self, MemberSet, Provider,
         dumps::{self, Contents},
     },
+    release::{self, Release},
 };
 use crate::{
     api::{GroupKind, KindSchema, Object, Resource, resource, text},
@@ -54,6 +55,7 @@ pub struct Options {
     pub default_namespace: Option<String>,
     pub providers: Vec<Provider>,
     pub own_manifests: BTreeMap<Arc<str>, ManifestSet>,
+    pub release: Option<Release>,
     pub member_timeout: Duration,
     /// Whether to go on while a list of members is empty.
     pub is_watch: bool,
@@ -102,7 +104,7 @@ impl Fleet {
         let clients: HashMap<Arc<str>, Cluster> = members.iter().filter_map(client).collect();
         let in_order = Vec::from_iter(members.iter().filter_map(|it| clients.get(&it.name)));
 
-        let manifests = Manifests::gather(&mut options, &members)?;
+        let mut manifests = Manifests::gather(&mut options, &members)?;
         let mut excluded = LeftOut::new();
         if let Selection {
             manifests: Some(objects),
@@ -114,16 +116,19 @@ impl Fleet {
             (exclusions.iter())
                 .for_each(|it| it.apply_to_manifests(objects, served, &mut excluded));
         }
-        let Resolved {
-            origin,
-            mut targets,
-            served,
-            dumps,
-        } = loop {
-            let (selection, hub) = (
-                options.selection.clone(),
-                management.as_mut().map(|it| &mut it.0),
-            );
+        let Resolved { origin, mut targets, served, dumps } = loop {
+            if let Some(release) = &mut options.release {
+                let clients = release::clients(&members, &clients);
+                release.read(&clients).await;
+                if !options.is_watch {
+                    release.require(&clients).await?;
+                }
+                let release::Contents { objects, targets } = release.contents(&clients, &options.selection, &options.rules).await?;
+                manifests = release.manifests();
+                let dumps = Some(release.copies(&targets));
+                break Resolved { origin: Origin::Manifests(objects), targets, served: Served::default(), dumps };
+            }
+            let (selection, hub) = (options.selection.clone(), management.as_mut().map(|it| &mut it.0));
             match resolve(&mut options, hub.as_deref(), &members, &in_order).await {
                 Err(error) if options.waits_for_crds && is_brought(&error, &selection) => {
                     options.selection = selection;
@@ -143,6 +148,7 @@ impl Fleet {
             rules,
             settings,
             providers,
+            release,
             ..
         } = options;
         let kinds = targets
@@ -159,6 +165,7 @@ impl Fleet {
             targets,
             excluded,
             members,
+            release,
             management,
             manifests: Rc::new(manifests),
             providers,

@@ -83,6 +83,8 @@ pub struct MemberResult {
 pub enum Mark {
     Healthy,
     Excused,
+    /// Healthy, perhaps, but on an earlier revision of a release than other members.
+    Behind,
     Unknown,
     Pending,
     OutOfSync,

@@ -102,7 +102,7 @@ impl FleetObject {
         let is_undeclared = settings.expects_only_declared && copies.written().is_none() && !copies.is_named;
         let is_everywhere = expect == Expect::All && !is_local(copies) && !is_undeclared;
         let desired_on = |held: &MemberCopies| match (own_manifests.get(&held.member), &listed) {
-            (Some(own), _) => Some(Arc::new(Desired::Manifest(own.clone()?))),
+            (Some(own), _) => Some(Arc::new(Desired::of_manifest(own.clone()?))),
             (None, Some(listed)) => listed.contains(&*held.member).then(|| shared.clone()),
             (None, None) => (is_everywhere || held.may_hold()).then(|| shared.clone()),
         };

@@ -99,7 +99,6 @@ impl JudgeArgs {
 
     /// The current context is contacted only if it holds a list of members.
     fn without_hub(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
-        self.members.require()?;
         let mut options = self.objects.without_hub(connection)?;
         ensure!(
             self.match_ == Match::Name || self.objects.has_files(),
@@ -169,14 +168,21 @@ impl ReadArgs {
         objects.all_namespaces |= connection.namespace.is_none() && !names_objects;
         objects.all_kinds |= objects.words.is_empty();
         let mut options = args.options(connection)?;
-        options.selection.is_for_status = true;
         options.settings.expects_only_declared = true;
+        Ok(options)
+    }
+
+    /// For a release, which needs no hub, and with no members is that of the current cluster.
+    pub(super) fn for_release(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
+        let mut options = self.judge.without_hub(connection)?;
+        options.selection.is_for_verdicts = true;
+        options.rules.shows_values = self.show_values;
         Ok(options)
     }
 
     pub fn for_audit(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
         match self.no_hub {
-            true => self.judge.without_hub(connection),
+            true => self.judge.members.require().and_then(|()| self.judge.without_hub(connection)),
             false => self.judge.options(connection),
         }
     }

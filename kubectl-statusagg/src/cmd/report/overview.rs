@@ -6,7 +6,7 @@ use super::{Exit, UnreachableMembers};
 use crate::{
     api::{GroupKind, Resource},
     client,
-    fleet::cache::FleetCache,
+    fleet::{cache::FleetCache, release::is_record},
     printers::{
         Mark, names,
         overview::{Entry, MemberState, Overview, Problems, counted},
@@ -30,8 +30,8 @@ impl<'a> Unread<'a> {
         let is_partial = |error: &client::Error| {
             let lists = kinds.get(&error.cluster).map_or(&[][..], Vec::as_slice);
             let are_refused = !lists.is_empty() && lists.iter().all(|(_, it)| it.code().is_some_and(|it| it != 401));
-            let is_one = |kind| lists.iter().any(|(it, _)| it.kind == *kind);
-            let are_all = cache.fleet.targets.iter().all(|it| is_one(it.group_kind()));
+            let is_one = |kind: &GroupKind| lists.iter().any(|(it, _)| it.kind == *kind);
+            let are_all = (cache.fleet.targets.iter().map(|it| it.group_kind())).all(|it| is_one(it) || is_record(it));
             are_refused && (error.is_forbidden() || !are_all)
         };
         let errors = cache.store.unreachable().chain(cache.store.hub_error().cloned());
@@ -66,6 +66,33 @@ impl<'a> Unread<'a> {
     }
 }
 
+/// The summary names the release, so its own entries need not. Where its tool only repeats that some
+/// object is not healthy, that object's entry is enough.
+fn of_release(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let is_own = |it: &Entry| it.objects.iter().any(|id| is_record(&id.kind));
+    let is_echo = |it: &Entry| {
+        let is_tools = is_own(it) || it.objects.iter().any(|id| id.kind.kind == "Kustomization");
+        is_tools && ["Degraded", "HealthCheckFailed"].contains(&&*it.reason)
+    };
+    let causes = entries.iter().filter(|it| it.state == Mark::Failing && !is_own(it) && !is_echo(it));
+    let explained = BTreeSet::from_iter(causes.flat_map(|it| it.members.clone()));
+    entries.retain_mut(|entry| {
+        if is_echo(entry) {
+            entry.members.retain(|it| !explained.contains(it));
+        }
+        if is_own(entry) {
+            entry.objects.clear();
+            entry.message = match entry.state {
+                Mark::Missing => "is not installed",
+                _ => entry.message.strip_prefix(&format!("{}: ", entry.reason)).unwrap_or(&entry.message),
+            }
+            .to_owned();
+        }
+        !entry.members.is_empty()
+    });
+    entries
+}
+
 /// What is known now, and the exit code that goes with it.
 pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
     let FleetCache { fleet, store, .. } = cache;
@@ -77,7 +104,10 @@ pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
         Entry::of_member(name, state, "ClusterUnreachable", format!("{}: {}", error.stable_words(), error.cause))
     };
     let outages = unread.down.iter().map(outage).collect();
-    let entries = problems.entries(outages, |member, kind| unread.covers(member, kind));
+    let mut entries = problems.entries(outages, |member, kind| unread.covers(member, kind));
+    if fleet.release.is_some() {
+        entries = of_release(entries);
+    }
 
     let mut notes = Vec::from_iter([true, false].into_iter().filter_map(|it| unread.note(it)));
     let silent = problems.without_evidence();
@@ -97,7 +127,10 @@ pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
     for (name, mark) in marks.chain(unsure.map(|name| (name, Mark::Unknown))) {
         states.entry(name).and_modify(|state| *state = mark.max(*state));
     }
-    let member = |(name, state): (&str, Mark)| MemberState { name: name.to_owned(), state, revision: None };
+    let member = |(name, state): (&str, Mark)| {
+        let revision = fleet.release.as_ref().and_then(|it| it.revision_of(name));
+        MemberState { name: name.to_owned(), state, revision: revision.map(ToString::to_string) }
+    };
     let mut members = Vec::from_iter(states.into_iter().map(member));
     members.sort_by(|a, b| names::order(&a.name, &b.name));
 
@@ -106,6 +139,10 @@ pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
     let healthy = entries.is_empty() && notes.is_empty() && problems.count() > 0;
     let well = members.iter().filter(|it| it.state == Mark::Healthy).count();
     let summary = match entries.len() {
+        _ if let Some(release) = &fleet.release => {
+            let revision = release.leading().map(|it| format!(" {it}")).unwrap_or_default();
+            format!("{}{revision} is live on {well} of {all}", release.key.name)
+        }
         _ if healthy => format!("All is healthy: {objects} on {place}"),
         0 => format!("No problem found in what could be judged: {objects} on {place}"),
         count if fleet.has_members() => format!("{} in {objects}; healthy on {well} of {all}", counted(count, "problem")),

@@ -7,6 +7,7 @@
 mod outage;
 mod pollers;
 mod reflector;
+mod release;
 mod store;
 
 use std::{collections::HashMap, future::ready, pin::pin, time::Duration};
@@ -92,6 +93,7 @@ impl FleetCache {
             was_synced: false,
             was_announced: false,
         };
+        cache.poll_release();
         cache.run_commands();
         Ok(cache)
     }
@@ -283,6 +285,12 @@ impl FleetCache {
                     }
                     self.apply_member(event);
                 }
+            }
+            Polled::Release(news) => {
+                if let Some((release, contents)) = news.map(|it| *it) {
+                    self.apply_release(release, contents);
+                }
+                self.poll_release();
             }
             Polled::Heartbeats(heartbeats) => {
                 self.fleet.heartbeats = Some(heartbeats);

@@ -17,6 +17,7 @@ use crate::{
         discovery::{self, DiscoveryPoller, Hub, Target},
         heartbeat::Heartbeats,
         members::{self, Member},
+        release::{Contents, Release},
     },
     terminal,
 };
@@ -35,6 +36,8 @@ pub enum Polled {
     MembersUnread(usize),
     Kinds(Hub, Vec<Target>),
     Heartbeats(Heartbeats),
+    /// The release if it has changed, with its objects if those have.
+    Release(Option<Box<(Release, Option<Contents>)>>),
 }
 
 type Poller = LocalBoxStream<'static, Polled>;

@@ -6,6 +6,8 @@ use crate::{api::pattern, fleet::discovery};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error("no Application or ApplicationSet is named {0}; {1}")]
+    NoApplication(crate::api::Key, String),
     #[error(transparent)]
     Discovery(discovery::Error),
     #[error("--members")]

@@ -6,7 +6,7 @@ use super::{
     ContextPatterns, Error, Inventory, KubeconfigFiles, Member, MemberSet, Placements,
     clusterset::ClusterSet, dumps::Dump, karmada::Karmada,
 };
-use crate::{api::Key, client::Kubeconfig, fleet::discovery::Hub};
+use crate::{api::Key, client::Kubeconfig, fleet::{discovery::Hub, release::Destinations}};
 
 #[derive(Clone)]
 pub enum Provider {
@@ -17,6 +17,10 @@ pub enum Provider {
     ClusterSet(Key, Kubeconfig),
     Karmada(Karmada),
     Inventory(Inventory),
+    /// Those of other providers to which Argo CD delivers an app.
+    Destinations(Box<Destinations>),
+    /// The current context.
+    Current(Box<Member>),
 }
 
 impl Provider {
@@ -35,6 +39,8 @@ impl Provider {
                 let set = ClusterSet::read(hub, key).await?;
                 set.members(&hub.cluster, &kubeconfig.contexts()?).await?
             }
+            Self::Destinations(destinations) => destinations.members(hub?).await?,
+            Self::Current(member) => vec![Member::clone(member)],
             Self::Karmada(karmada) => karmada.members(hub?).await?,
         }))
     }
@@ -51,18 +57,18 @@ impl Provider {
     pub fn needs_hub(&self) -> bool {
         matches!(
             self,
-            Self::ClusterSet(..) | Self::Karmada(_) | Self::Inventory(_)
+            Self::ClusterSet(..) | Self::Karmada(_) | Self::Inventory(_) | Self::Destinations(_)
         )
     }
 
     /// How often a watch asks it again, where the hub is probed every `hub_interval`.
     pub fn poll_interval(&self, hub_interval: Duration) -> Option<Duration> {
         match self {
-            Self::Files(_) => None,
+            Self::Files(_) | Self::Current(_) => None,
             Self::Inventory(inventory) if !inventory.is_watched() => {
                 Some(hub_interval.min(Duration::from_secs(5)))
             }
-            Self::Contexts(_) | Self::Kubeconfigs(_) | Self::Inventory(_) => {
+            Self::Contexts(_) | Self::Kubeconfigs(_) | Self::Inventory(_) | Self::Destinations(_) => {
                 Some(Duration::from_secs(1))
             }
             Self::ClusterSet(..) | Self::Karmada(_) => Some(hub_interval),
@@ -77,6 +83,8 @@ impl Provider {
             Self::ClusterSet(key, _) => format!("the ClusterSet {key}"),
             Self::Karmada(_) => "Karmada".to_owned(),
             Self::Inventory(inventory) => inventory.describe(),
+            Self::Destinations(destinations) => destinations.describe(),
+            Self::Current(_) => "--context".to_owned(),
         }
     }
 }

@@ -100,7 +100,8 @@ impl Problem {
             State::Missing | State::Unreachable => result.message.clone(),
             _ => result.words(),
         };
-        let problem = Self::new(result.mark(), &result.reason, words);
+        let is_behind = assessment.kind.resource.kind.is("statusagg.io", "Release") && result.reason == "Behind";
+        let problem = Self::new(if is_behind { Mark::Behind } else { result.mark() }, &result.reason, words);
         let Some(worst) = member.copies.first() else {
             return problem;
         };

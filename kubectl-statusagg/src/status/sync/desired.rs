@@ -14,6 +14,16 @@ pub enum Desired {
 }
 
 impl Desired {
+    /// Marks a manifest that only says that the object should be there.
+    pub const NAME_ONLY: &str = "statusagg.io/name-only";
+
+    pub fn of_manifest(manifest: Object) -> Self {
+        match manifest.annotation(Self::NAME_ONLY) {
+            Some(_) => Self::None,
+            None => Self::Manifest(manifest),
+        }
+    }
+
     pub fn object(&self) -> Option<&Object> {
         match self {
             Self::Hub(object) | Self::Manifest(object) => Some(object),

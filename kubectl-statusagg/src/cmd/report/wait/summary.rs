@@ -42,6 +42,7 @@ impl Waiting {
     /// Says on stderr what the user left out, and who fell short.
     pub async fn explain(&self, ending: Ending, unmet: &[Unmet], log_lines: Option<u16>) {
         report::say_left_out(&self.cache.fleet);
+        (self.cache.fleet.release.iter()).for_each(|it| terminal::note(it.revisions()));
         match self.is_deletion() {
             true => self.say_if_none_was_found(),
             false => self.say_switched_off(),

@@ -8,6 +8,7 @@ use crate::{
         Origin,
         discovery::{self, Target},
         members::Source,
+        release::is_record,
     },
     status::Reach,
 };
@@ -46,6 +47,14 @@ impl Store {
         }
         self.follow_kinds();
         Ok(added)
+    }
+
+    /// Forgets all objects, and follows these instead.
+    pub fn select_anew(&mut self, origin: std::rc::Rc<Origin>, targets: &[Target]) {
+        std::mem::take(&mut self.kinds).into_values().for_each(|kind| self.drop_kind(kind));
+        self.origin = origin;
+        // Only Karmada's placements can fail, and a release has none.
+        let _ = self.select(targets);
     }
 
     fn drop_kind(&mut self, kind: KindStore) {
@@ -119,7 +128,7 @@ impl Store {
             !kind.is_followed && kind.awaited.is_empty() && kind.inventory.objects.is_empty()
         };
         let mut needs_one = self.purpose == Purpose::Watch && self.kinds.values().all(is_idle);
-        for kind in self.kinds.values_mut().filter(|kind| !kind.is_followed) {
+        for kind in self.kinds.values_mut().filter(|kind| !kind.is_followed && !is_record(&kind.resource.kind)) {
             let is_for_gateways = |id: &ListId| {
                 self.lists
                     .get(*id)
