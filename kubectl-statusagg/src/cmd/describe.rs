@@ -47,7 +47,10 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let options = Options { reads_all_causes: true, ..args.release.options(&args.read, connection, false)? };
+    let options = Options {
+        reads_all_causes: true,
+        ..args.release.options(&args.read, connection, false)?
+    };
     let cache = report::snapshot_with_causes(options).await?;
     let mut view: Box<dyn View> = match args.output {
         Format::Tree => Box::new(Trees::new(terminal::paint(), connection.verbosity > 0)),

@@ -88,7 +88,9 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
             _ => Item::of,
         },
     };
-    let options = args.release.options(&args.read, connection, args.watching.watch)?;
+    let options = args
+        .release
+        .options(&args.read, connection, args.watching.watch)?;
     if args.watching.watch {
         let lines = match format {
             Format::Table | Format::Wide => Lines::Table,

@@ -60,7 +60,8 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     args.members.require()?;
     // Naming contexts needs the hub's name, to leave it out, and not its answer.
     let (context, no_hub) = (connection.hub_context()?, args.save.has("no-hub"));
-    let mut providers = (args.members).providers(connection, context.as_deref().filter(|_| !no_hub), no_hub)?;
+    let mut providers =
+        (args.members).providers(connection, context.as_deref().filter(|_| !no_hub), no_hub)?;
     let hub = match providers.iter().any(Provider::needs_hub) {
         true => Some(connection.hub().await?),
         false => None,

@@ -31,10 +31,12 @@ use crate::{api::text, client, log, terminal};
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
     let words = flags::with_fleet(std::env::args_os().collect()).inspect_err(|_| log::start(0));
-    let exit = words.and_then(|it| start(Cli::parse_from(it))).unwrap_or_else(|error| {
-        terminal::error(text::with_causes(error.as_ref()));
-        Exit::Unusable
-    });
+    let exit = words
+        .and_then(|it| start(Cli::parse_from(it)))
+        .unwrap_or_else(|error| {
+            terminal::error(text::with_causes(error.as_ref()));
+            Exit::Unusable
+        });
     exit.max(if terminal::lost_output() {
         Exit::Incomplete
     } else {

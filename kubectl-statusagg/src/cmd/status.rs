@@ -67,7 +67,9 @@ enum Format {
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     let mut options = match args.release.is_given() {
-        true => args.release.options(&args.read, connection, args.watching.watch)?,
+        true => args
+            .release
+            .options(&args.read, connection, args.watching.watch)?,
         false => args.read.for_status(connection)?,
     };
     options.selection.is_for_status = true;
@@ -126,7 +128,9 @@ async fn watch(mut cache: FleetCache, format: Format) -> anyhow::Result<Exit> {
                 // The cursor goes home, and the screen is cleared.
                 _ if redraws => format!("\x1b[H\x1b[J{}", overview.text(terminal::paint(), now)),
                 _ if last.as_ref() == Some(&overview) => String::new(),
-                Format::Json => text::escape(&serde_json::to_string(&overview)?, text::is_unprintable) + "\n",
+                Format::Json => {
+                    text::escape(&serde_json::to_string(&overview)?, text::is_unprintable) + "\n"
+                }
                 _ => changes(last.as_ref(), &overview, now),
             };
             if !terminal::print(&text) {
@@ -144,11 +148,22 @@ async fn watch(mut cache: FleetCache, format: Format) -> anyhow::Result<Exit> {
 /// The lines that have gone, those that have come, and then the summary.
 fn changes(last: Option<&Overview>, new: &Overview, now: Timestamp) -> String {
     let (before, after) = (last.map(Overview::lines).unwrap_or_default(), new.lines());
-    let gone = before.iter().filter(|it| !after.contains(it)).map(|it| format!("- {it}"));
-    let come = after.iter().filter(|it| !before.contains(it)).map(|it| format!("+ {it}"));
+    let gone = before
+        .iter()
+        .filter(|it| !after.contains(it))
+        .map(|it| format!("- {it}"));
+    let come = after
+        .iter()
+        .filter(|it| !before.contains(it))
+        .map(|it| format!("+ {it}"));
     let mut lines = Vec::from_iter(gone.chain(come));
-    if !lines.is_empty() || last.is_none_or(|it| it.summary != new.summary && it.objects == new.objects) {
+    if !lines.is_empty()
+        || last.is_none_or(|it| it.summary != new.summary && it.objects == new.objects)
+    {
         lines.push(text::printable(&new.summary));
     }
-    lines.iter().map(|line| format!("{now:.0} {line}\n")).collect()
+    lines
+        .iter()
+        .map(|line| format!("{now:.0} {line}\n"))
+        .collect()
 }

@@ -124,7 +124,10 @@ impl Manifests {
 
     /// Those of a release, each of which has its namespace.
     pub(super) fn of_members(by_member: BTreeMap<Arc<str>, ManifestSet>) -> Self {
-        Self { by_member, ..Self::default() }
+        Self {
+            by_member,
+            ..Self::default()
+        }
     }
 
     /// Each object of the members' own manifests once, with the first member that has it.

@@ -118,8 +118,17 @@ impl Fleet {
     /// Judges the members' copies or, where there are no members, the one cluster's own object.
     pub fn assess(&self, copies: &ObjectCopies) -> Assessment {
         let object = match self.has_members() {
-            true if self.selection.is_for_status && copies.hub.as_ref().is_some_and(is_the_hubs_own) && !copies.is_named => {
-                FleetObject::new(&ObjectCopies { hub: None, ..copies.clone() }, &self.settings)
+            true if self.selection.is_for_status
+                && copies.hub.as_ref().is_some_and(is_the_hubs_own)
+                && !copies.is_named =>
+            {
+                FleetObject::new(
+                    &ObjectCopies {
+                        hub: None,
+                        ..copies.clone()
+                    },
+                    &self.settings,
+                )
             }
             true => FleetObject::new(copies, &self.settings),
             false => {

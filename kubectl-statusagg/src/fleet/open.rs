@@ -116,19 +116,34 @@ impl Fleet {
             (exclusions.iter())
                 .for_each(|it| it.apply_to_manifests(objects, served, &mut excluded));
         }
-        let Resolved { origin, mut targets, served, dumps } = loop {
+        let Resolved {
+            origin,
+            mut targets,
+            served,
+            dumps,
+        } = loop {
             if let Some(release) = &mut options.release {
                 let clients = release::clients(&members, &clients);
                 release.read(&clients).await;
                 if !options.is_watch {
                     release.require(&clients).await?;
                 }
-                let release::Contents { objects, targets } = release.contents(&clients, &options.selection, &options.rules).await?;
+                let release::Contents { objects, targets } = release
+                    .contents(&clients, &options.selection, &options.rules)
+                    .await?;
                 manifests = release.manifests();
                 let dumps = Some(release.copies(&targets));
-                break Resolved { origin: Origin::Manifests(objects), targets, served: Served::default(), dumps };
+                break Resolved {
+                    origin: Origin::Manifests(objects),
+                    targets,
+                    served: Served::default(),
+                    dumps,
+                };
             }
-            let (selection, hub) = (options.selection.clone(), management.as_mut().map(|it| &mut it.0));
+            let (selection, hub) = (
+                options.selection.clone(),
+                management.as_mut().map(|it| &mut it.0),
+            );
             match resolve(&mut options, hub.as_deref(), &members, &in_order).await {
                 Err(error) if options.waits_for_crds && is_brought(&error, &selection) => {
                     options.selection = selection;
@@ -292,14 +307,31 @@ async fn resolve(
             (Origin::Files(local.objects), targets, Some(dumps))
         }
         // Files have no discovery, so their own objects tell what kinds there are.
-        Source::Members if clients.is_empty() && selection.is_for_status && selection.manifests.is_none() => {
-            let mut local = LocalHub { objects: dumps::samples(members)?, crds: BTreeMap::new() };
-            (Origin::Members, local.targets(selection, rules, &|_| Vec::new())?, None)
+        Source::Members
+            if clients.is_empty() && selection.is_for_status && selection.manifests.is_none() =>
+        {
+            let mut local = LocalHub {
+                objects: dumps::samples(members)?,
+                crds: BTreeMap::new(),
+            };
+            (
+                Origin::Members,
+                local.targets(selection, rules, &|_| Vec::new())?,
+                None,
+            )
         }
-        Source::Hub if selection.is_for_status && selection.manifests.is_none() && !clients.is_empty() => {
+        Source::Hub
+            if selection.is_for_status && selection.manifests.is_none() && !clients.is_empty() =>
+        {
             served.add(hub?.clone());
             served.ask(clients, selection, &[]).await;
-            (Origin::Hub, served.targets(selection, &mut Vec::new(), namespace, rules).await?, None)
+            (
+                Origin::Hub,
+                served
+                    .targets(selection, &mut Vec::new(), namespace, rules)
+                    .await?,
+                None,
+            )
         }
         Source::Members => {
             ensure!(
@@ -312,9 +344,9 @@ async fn resolve(
                 .targets(selection, &mut objects, namespace, rules)
                 .await;
             // A type that only such a member has cannot be known.
-            for error in
-                (served.failures.iter()).filter(|_| targets.is_err() || (selection.names_no_kind() && !selection.is_for_status))
-            {
+            for error in (served.failures.iter()).filter(|_| {
+                targets.is_err() || (selection.names_no_kind() && !selection.is_for_status)
+            }) {
                 terminal::warn(format_args!(
                     "types are resolved without {}: {error}",
                     error.cluster

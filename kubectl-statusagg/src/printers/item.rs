@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{ControllerStatus, controller_status, names, remedy};
+use super::{ControllerStatus, controller_status, images::Images, names, remedy};
 use crate::{
     api::{GroupKind, JsonPath, Timestamp, condition::words},
     status::{self, Assessment, Basis, FieldDifference, OwnVerdict, State, Verdict},
@@ -26,6 +26,9 @@ pub struct Item {
     pub message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub settled_by: Option<String>,
+    /// Only where the members differ in them, and have no desired state to differ from.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Images>,
     /// By name, with `edge-2` before `edge-10`.
     pub members: Vec<Member>,
 }
@@ -148,6 +151,7 @@ impl Item {
             namespace: key.namespace.clone(),
             name: key.name.clone(),
             verdict: assessment.verdict,
+            images: Images::differing(assessment),
             message: obstacle.as_ref().map(ToString::to_string),
             settled_by: obstacle
                 .as_ref()

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Item, Mark, Paint, View, names};
+use super::{Item, Mark, Paint, View, images::Images, names};
 use crate::{
     api::{GroupKind, text},
     status::Verdict,
@@ -182,6 +182,7 @@ pub(super) fn reasons(item: &Item, room: &Room) -> String {
     }));
     let more: usize = untold.iter().map(|group| group.members.len()).sum();
     parts.extend((more > 0).then(|| format!("{more} more not healthy")));
+    parts.extend(Images::words(&item.images, room.names));
     parts.join("; ")
 }
 

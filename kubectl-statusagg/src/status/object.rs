@@ -99,7 +99,8 @@ impl FleetObject {
             None if copies.members.iter().any(|held| held.claimed) => Expect::Present,
             None => settings.expect,
         };
-        let is_undeclared = settings.expects_only_declared && copies.written().is_none() && !copies.is_named;
+        let is_undeclared =
+            settings.expects_only_declared && copies.written().is_none() && !copies.is_named;
         let is_everywhere = expect == Expect::All && !is_local(copies) && !is_undeclared;
         let desired_on = |held: &MemberCopies| match (own_manifests.get(&held.member), &listed) {
             (Some(own), _) => Some(Arc::new(Desired::of_manifest(own.clone()?))),

@@ -14,6 +14,7 @@ mod completion;
 mod deploy;
 mod docs;
 mod escapes;
+mod fleets;
 mod foreign_checks;
 mod gitops;
 mod help;

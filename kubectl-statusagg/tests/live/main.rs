@@ -32,6 +32,7 @@ mod reset;
 mod rights;
 mod rollouts;
 mod scorecard;
+mod status;
 mod sync;
 mod test_env;
 mod wait;

@@ -39,6 +39,7 @@ impl Line {
     /// The values of the flag `long`, or with `None` of an argument, of which `typed` is the start.
     pub async fn candidates(&self, long: Option<&str>, typed: &str) -> Vec<String> {
         match long {
+            Some("fleet" | "save") => crate::files::fleet::names(),
             Some("context") => self.contexts(),
             Some("members" | "allow-unreachable") => next_in_list(typed, self.contexts()),
             Some(

@@ -161,10 +161,13 @@ impl ReadArgs {
     /// For `status`, which covers all that the flags do not rule out, and needs no hub.
     pub fn for_status(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
         let mut args = self.clone();
-        let JudgeArgs { objects, members, .. } = &mut args.judge;
+        let JudgeArgs {
+            objects, members, ..
+        } = &mut args.judge;
         let has_hub = connection.context.is_some() || objects.local || members.karmada;
         args.no_hub |= !has_hub && !members.is_empty();
-        let names_objects = objects.words.len() > 1 || objects.words.iter().any(|it| it.contains('/'));
+        let names_objects =
+            objects.words.len() > 1 || objects.words.iter().any(|it| it.contains('/'));
         objects.all_namespaces |= connection.namespace.is_none() && !names_objects;
         objects.all_kinds |= objects.words.is_empty();
         let mut options = args.options(connection)?;
@@ -182,7 +185,11 @@ impl ReadArgs {
 
     pub fn for_audit(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
         match self.no_hub {
-            true => self.judge.members.require().and_then(|()| self.judge.without_hub(connection)),
+            true => self
+                .judge
+                .members
+                .require()
+                .and_then(|()| self.judge.without_hub(connection)),
             false => self.judge.options(connection),
         }
     }

@@ -42,19 +42,35 @@ pub struct ReleaseArgs {
 /// The name goes into a selector, where any other character would mean something.
 fn key(text: &str) -> Result<Key, &'static str> {
     let key = Key::parse(text);
-    let is_valid = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "-.".contains(c));
+    let is_valid = |name: &str| {
+        name.chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-.".contains(c))
+    };
     let is_valid = !key.name.is_empty() && is_valid(&key.name) && is_valid(&key.namespace);
-    is_valid.then_some(key).ok_or("expected NAME or NAMESPACE/NAME")
+    is_valid
+        .then_some(key)
+        .ok_or("expected NAME or NAMESPACE/NAME")
 }
 
 impl ReleaseArgs {
     pub fn is_given(&self) -> bool {
-        self.helm_release.is_some() || self.argocd_app.is_some() || self.flux_kustomization.is_some()
+        self.helm_release.is_some()
+            || self.argocd_app.is_some()
+            || self.flux_kustomization.is_some()
     }
 
     /// As [`ReadArgs::options`], with the release if one is given. If it `waits`, that need not exist yet.
-    pub fn options(&self, read: &ReadArgs, connection: &ConnectionArgs, waits: bool) -> anyhow::Result<Options> {
-        let given = [&self.helm_release, &self.argocd_app, &self.flux_kustomization];
+    pub fn options(
+        &self,
+        read: &ReadArgs,
+        connection: &ConnectionArgs,
+        waits: bool,
+    ) -> anyhow::Result<Options> {
+        let given = [
+            &self.helm_release,
+            &self.argocd_app,
+            &self.flux_kustomization,
+        ];
         let Some(mut key) = given.into_iter().flatten().next().cloned() else {
             return read.options(connection);
         };
@@ -62,8 +78,13 @@ impl ReleaseArgs {
         let members = &mut read.judge.members;
         let mut namespace = connection.namespace.clone();
         if self.argocd_app.is_some() {
-            ensure!(members.member_file.is_empty(), "--argocd-app reads clusters, and --member-file gives none");
-            namespace = namespace.or(members.argocd.clone()).or(Some(ARGO_CD.to_owned()));
+            ensure!(
+                members.member_file.is_empty(),
+                "--argocd-app reads clusters, and --member-file gives none"
+            );
+            namespace = namespace
+                .or(members.argocd.clone())
+                .or(Some(ARGO_CD.to_owned()));
             if members.is_empty() {
                 members.argocd = Some(ARGO_CD.to_owned());
             }
@@ -73,7 +94,8 @@ impl ReleaseArgs {
         }
         let mut options = read.for_release(connection)?;
         let tool = if self.argocd_app.is_some() {
-            let destinations = Destinations::new(key.clone(), std::mem::take(&mut options.providers), waits);
+            let destinations =
+                Destinations::new(key.clone(), std::mem::take(&mut options.providers), waits);
             options.providers = vec![Provider::Destinations(Box::new(destinations.clone()))];
             options.management = Some(connection.management()?);
             Tool::ArgoCd(destinations)

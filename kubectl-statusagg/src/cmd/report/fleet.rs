@@ -71,7 +71,10 @@ pub async fn explain(cache: &FleetCache) {
     let FleetCache { fleet, store, .. } = cache;
     name_unreachable(cache);
     say_left_out(fleet);
-    fleet.release.iter().for_each(|it| terminal::note(it.revisions()));
+    fleet
+        .release
+        .iter()
+        .for_each(|it| terminal::note(it.revisions()));
     if let Some(namespace) = cache.empty_namespace() {
         say_none_found(Some(namespace));
     } else if store.count() == 0 {

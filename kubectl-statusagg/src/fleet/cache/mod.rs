@@ -159,8 +159,15 @@ impl FleetCache {
     /// Names the members that answer now, but did not say which kinds they serve.
     pub fn report_undiscovered(&self) {
         for error in &self.fleet.undiscovered {
-            if self.store.unreachable().all(|it| it.cluster != error.cluster) {
-                terminal::warn(format_args!("types are resolved without {}: {error}", error.cluster));
+            if self
+                .store
+                .unreachable()
+                .all(|it| it.cluster != error.cluster)
+            {
+                terminal::warn(format_args!(
+                    "types are resolved without {}: {error}",
+                    error.cluster
+                ));
             }
         }
     }

@@ -19,7 +19,11 @@ impl FleetCache {
         let Some(mut release) = fleet.release.clone().filter(|_| self.timeouts.is_some()) else {
             return;
         };
-        let (clients, selection, rules) = (fleet.all_clients(), fleet.selection.clone(), fleet.rules.clone());
+        let (clients, selection, rules) = (
+            fleet.all_clients(),
+            fleet.selection.clone(),
+            fleet.rules.clone(),
+        );
         let names = |it: &Release| BTreeSet::from_iter(it.objects().into_keys());
         let (before, unresolved) = (names(&release), release.unresolved(&fleet.targets));
         let poll = async move {
@@ -30,10 +34,18 @@ impl FleetCache {
             let contents = match has_same_objects && unresolved.is_empty() {
                 true => None,
                 // After an error every kind is unresolved, which makes the release Unknown.
-                false => Some(release.contents(&clients, &selection, &rules).await.unwrap_or_else(|_| release.alone())),
+                false => Some(
+                    release
+                        .contents(&clients, &selection, &rules)
+                        .await
+                        .unwrap_or_else(|_| release.alone()),
+                ),
             };
-            let contents = contents.filter(|it| !has_same_objects || release.unresolved(&it.targets) != unresolved);
-            Polled::Release((has_changed || contents.is_some()).then(|| Box::new((release, contents))))
+            let contents = contents
+                .filter(|it| !has_same_objects || release.unresolved(&it.targets) != unresolved);
+            Polled::Release(
+                (has_changed || contents.is_some()).then(|| Box::new((release, contents))),
+            )
         };
         self.pollers.push(stream::once(poll).boxed_local());
     }

@@ -62,7 +62,12 @@ impl Scope {
         let query = |namespace: &str, name: Option<&String>| Query {
             namespace: namespace.to_owned(),
             name: name.cloned(),
-            selector: (self.unowned.as_ref().filter(|_| self.selector.selects_all())).unwrap_or(&self.selector).clone(),
+            selector: (self
+                .unowned
+                .as_ref()
+                .filter(|_| self.selector.selects_all()))
+            .unwrap_or(&self.selector)
+            .clone(),
             fields: None,
         };
         match self.keys.len() {

@@ -76,7 +76,8 @@ impl Selection {
         }
         if self.is_for_status && self.all_namespaces {
             // A cluster's CRDs are larger than all of its other objects together.
-            return (resource.has_status_subresource || is_custom) && resource.kind.kind != "CustomResourceDefinition";
+            return (resource.has_status_subresource || is_custom)
+                && resource.kind.kind != "CustomResourceDefinition";
         }
         // A namespace has no Nodes or CRDs, and only a label ties them to an app.
         (resource.has_status_subresource || is_custom)
@@ -152,7 +153,8 @@ impl Selection {
                     keys,
                     selector: self.selector.clone(),
                     skips_owned: self.skips_owned,
-                    unowned: unowned(&resource.kind).filter(|_| self.is_for_status && self.words.is_empty()),
+                    unowned: unowned(&resource.kind)
+                        .filter(|_| self.is_for_status && self.words.is_empty()),
                     ..Scope::default()
                 },
             )

@@ -107,12 +107,17 @@ pub fn samples(members: &MemberSet) -> Result<Vec<Object>, Error> {
         if let Source::File(dump) = &member.source {
             files::for_each(&dump.path, |Document { value, .. }| {
                 let object = Object::new(value);
-                (objects.entry((object.group_kind(), object.key()))).or_insert_with(|| object.pack());
+                (objects.entry((object.group_kind(), object.key())))
+                    .or_insert_with(|| object.pack());
             })?;
         }
     }
     // An Event would pass for a custom kind that has yet to get a status.
-    objects.retain(|(kind, _), it| !kind.is_built_in() || !it.unpack().status().is_null() || crate::rules::builtin::is_known(kind));
+    objects.retain(|(kind, _), it| {
+        !kind.is_built_in()
+            || !it.unpack().status().is_null()
+            || crate::rules::builtin::is_known(kind)
+    });
     Ok(objects.values().map(Packed::unpack).collect())
 }
 

@@ -6,7 +6,11 @@ use super::{
     ContextPatterns, Error, Inventory, KubeconfigFiles, Member, MemberSet, Placements,
     clusterset::ClusterSet, dumps::Dump, karmada::Karmada,
 };
-use crate::{api::Key, client::Kubeconfig, fleet::{discovery::Hub, release::Destinations}};
+use crate::{
+    api::Key,
+    client::Kubeconfig,
+    fleet::{discovery::Hub, release::Destinations},
+};
 
 #[derive(Clone)]
 pub enum Provider {
@@ -68,9 +72,10 @@ impl Provider {
             Self::Inventory(inventory) if !inventory.is_watched() => {
                 Some(hub_interval.min(Duration::from_secs(5)))
             }
-            Self::Contexts(_) | Self::Kubeconfigs(_) | Self::Inventory(_) | Self::Destinations(_) => {
-                Some(Duration::from_secs(1))
-            }
+            Self::Contexts(_)
+            | Self::Kubeconfigs(_)
+            | Self::Inventory(_)
+            | Self::Destinations(_) => Some(Duration::from_secs(1)),
             Self::ClusterSet(..) | Self::Karmada(_) => Some(hub_interval),
         }
     }

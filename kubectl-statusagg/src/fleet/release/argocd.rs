@@ -30,7 +30,12 @@ pub struct Destinations {
 impl Destinations {
     pub fn new(key: Key, clusters: Vec<Provider>, waits: bool) -> Self {
         let clusters = clusters.into_iter().map(|it| (it, Vec::new())).collect();
-        Self { key, clusters, waits, records: Rc::default() }
+        Self {
+            key,
+            clusters,
+            waits,
+            records: Rc::default(),
+        }
     }
 
     pub fn describe(&self) -> String {
@@ -38,7 +43,11 @@ impl Destinations {
     }
 
     pub(super) fn state_of(&self, member: &str) -> State {
-        self.records.borrow().get(member).cloned().map_or(State::Absent, State::Found)
+        self.records
+            .borrow()
+            .get(member)
+            .cloned()
+            .map_or(State::Absent, State::Found)
     }
 
     pub async fn members(&mut self, hub: &Hub) -> Result<Vec<Member>, Error> {
@@ -48,21 +57,30 @@ impl Destinations {
             }
         }
         let kind = GroupKind::new("argoproj.io", "Application");
-        let resource = hub.resource(&kind).ok_or(discovery::Error::NotServed(kind))?;
+        let resource = hub
+            .resource(&kind)
+            .ok_or(discovery::Error::NotServed(kind))?;
         let mut members: BTreeMap<Arc<str>, (Member, Vec<Record>)> = BTreeMap::new();
         for application in self.applications(hub, resource).await? {
             let member = self.member(&application.spec()["destination"], hub);
-            let (_, records) = members.entry(member.name.clone()).or_insert((member, Vec::new()));
+            let (_, records) = members
+                .entry(member.name.clone())
+                .or_insert((member, Vec::new()));
             records.push(record(resource, application));
         }
-        let records = members.iter().map(|(name, (_, records))| (name.clone(), Rc::new(joined(records))));
+        let records = members
+            .iter()
+            .map(|(name, (_, records))| (name.clone(), Rc::new(joined(records))));
         self.records.replace(records.collect());
         Ok(members.into_values().map(|(member, _)| member).collect())
     }
 
     async fn applications(&self, hub: &Hub, resource: &Resource) -> Result<Vec<Object>, Error> {
         let all = Query::in_namespace(&self.key.namespace);
-        let by_name = Query { name: Some(self.key.name.clone()), ..all.clone() };
+        let by_name = Query {
+            name: Some(self.key.name.clone()),
+            ..all.clone()
+        };
         let (named, _) = hub.cluster.list_whole(resource, &by_name).await?;
         if !named.is_empty() {
             return Ok(named);
@@ -70,7 +88,9 @@ impl Destinations {
         let (mut owned, mut others) = (Vec::new(), Vec::new());
         let keep = |application: Object| {
             let mut owners = json::items(&application.metadata()["ownerReferences"]).iter();
-            let set = owners.find(|it| it["kind"] == "ApplicationSet").map(|it| json::text(&it["name"]));
+            let set = owners
+                .find(|it| it["kind"] == "ApplicationSet")
+                .map(|it| json::text(&it["name"]));
             others.push(set.unwrap_or(application.name()).to_owned());
             if set == Some(&self.key.name) {
                 owned.push(application);
@@ -78,14 +98,20 @@ impl Destinations {
         };
         hub.cluster.list(resource, &all, keep).await?;
         match owned.is_empty() && !self.waits {
-            true => Err(Error::NoApplication(self.key.clone(), existing(others.into_iter()))),
+            true => Err(Error::NoApplication(
+                self.key.clone(),
+                existing(others.into_iter()),
+            )),
             false => Ok(owned),
         }
     }
 
     /// A destination that no source of members has is one that cannot be reached.
     fn member(&self, destination: &Value, hub: &Hub) -> Member {
-        let (name, server) = (json::text(&destination["name"]), json::text(&destination["server"]).trim_end_matches('/'));
+        let (name, server) = (
+            json::text(&destination["name"]),
+            json::text(&destination["server"]).trim_end_matches('/'),
+        );
         let is_in_cluster = name == "in-cluster" || server == "https://kubernetes.default.svc";
         let own = hub.cluster.config();
         let is_it = |it: &&Member| match it.address() {
@@ -93,7 +119,11 @@ impl Destinations {
             Some((address, _)) if name.is_empty() => client::is_same_server(&address, server),
             _ => *it.name == *name,
         };
-        let known = self.clusters.iter().flat_map(|(_, members)| members).find(is_it);
+        let known = self
+            .clusters
+            .iter()
+            .flat_map(|(_, members)| members)
+            .find(is_it);
         known.cloned().unwrap_or_else(|| match is_in_cluster {
             true => Member::live("argocd", own.clone().named("in-cluster")),
             false => {
@@ -109,15 +139,25 @@ fn record(resource: &Resource, application: Object) -> Record {
     let status = application.status();
     // A hook may be gone, and what has to be pruned keeps the Application OutOfSync.
     let resources = json::items(&status["resources"]).iter();
-    let objects = resources.filter(|it| it["hook"] != true && it["requiresPruning"] != true).map(|it| {
-        let [group, version, kind, namespace, name] = ["group", "version", "kind", "namespace", "name"].map(|field| json::text(&it[field]));
-        named(group, version, kind, &Key::new(namespace, name))
-    });
+    let objects = resources
+        .filter(|it| it["hook"] != true && it["requiresPruning"] != true)
+        .map(|it| {
+            let [group, version, kind, namespace, name] =
+                ["group", "version", "kind", "namespace", "name"]
+                    .map(|field| json::text(&it[field]));
+            named(group, version, kind, &Key::new(namespace, name))
+        });
     // `sync.revision` is what the cluster was compared to, and so what it has only while it is Synced.
     let attempted = revision(&status["sync"], &status["sync"]["comparedTo"]);
-    let synced = json::items(&status["history"]).last().and_then(|it| revision(it, it));
+    let synced = json::items(&status["history"])
+        .last()
+        .and_then(|it| revision(it, it));
     Record {
-        revision: if status["sync"]["status"] == "Synced" { attempted.clone() } else { synced },
+        revision: if status["sync"]["status"] == "Synced" {
+            attempted.clone()
+        } else {
+            synced
+        },
         attempted,
         objects: objects.collect(),
         trouble: trouble(resource, application),
@@ -127,28 +167,48 @@ fn record(resource: &Resource, application: Object) -> Record {
 
 /// Of one source or several, with the tag or branch that each asked for.
 fn revision(resolved: &Value, asked: &Value) -> Option<Revision> {
-    let several = json::items(&resolved["revisions"]).iter().zip(json::items(&asked["sources"]));
+    let several = json::items(&resolved["revisions"])
+        .iter()
+        .zip(json::items(&asked["sources"]));
     let sources = several.chain([(&resolved["revision"], &asked["source"])]);
     let each = sources.filter_map(|(resolved, source)| {
         let mut revision = Revision::parse(json::text(resolved))?;
-        let target = source["targetRevision"].as_str().filter(|it| !["", "HEAD"].contains(it) && source["chart"].is_null());
+        let target = source["targetRevision"]
+            .as_str()
+            .filter(|it| !["", "HEAD"].contains(it) && source["chart"].is_null());
         if let Some(target) = target.filter(|it| !revision.answers_to(it)) {
             revision.label = format!("{target}@{revision}");
             revision.names.insert(0, target.to_owned());
         }
         Some(revision)
     });
-    each.reduce(|all, next| Revision { label: format!("{all}, {next}"), names: [all.names, next.names].concat() })
+    each.reduce(|all, next| Revision {
+        label: format!("{all}, {next}"),
+        names: [all.names, next.names].concat(),
+    })
 }
 
 /// The Application's own verdict, by the built-in rule.
 fn trouble(resource: &Resource, application: Object) -> Option<(Verdict, String, String)> {
-    let schema = KindSchema { status: Some(Schema::default()), ..KindSchema::default() };
-    let (kind, key) = (Rules::default().kind(resource.clone(), schema), application.key());
+    let schema = KindSchema {
+        status: Some(Schema::default()),
+        ..KindSchema::default()
+    };
+    let (kind, key) = (
+        Rules::default().kind(resource.clone(), schema),
+        application.key(),
+    );
     let copies = ObjectCopies::new(kind.into(), key, Some(application));
-    let assessment = status::assess(FleetObject::alone(&copies, &Settings::default(), None), Timestamp::now());
+    let assessment = status::assess(
+        FleetObject::alone(&copies, &Settings::default(), None),
+        Timestamp::now(),
+    );
     let judgement = &assessment.cause()?.judgement;
-    let message = format!("application/{} {}", copies.key.name, judgement.message.trim_end_matches([':', ' ']));
+    let message = format!(
+        "application/{} {}",
+        copies.key.name,
+        judgement.message.trim_end_matches([':', ' '])
+    );
     Some((judgement.verdict, judgement.reason.clone(), message))
 }
 
@@ -160,7 +220,10 @@ fn joined(records: &[Record]) -> Record {
         all.dedup();
         all.into_iter().reduce(|mut all, next| {
             all.names.retain(|name| next.names.contains(name));
-            Revision { label: format!("{all} and {next}"), ..all }
+            Revision {
+                label: format!("{all} and {next}"),
+                ..all
+            }
         })
     };
     Record {

@@ -10,17 +10,20 @@ mod helm;
 mod record;
 mod selection;
 
-use std::{collections::{BTreeMap, HashMap}, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use anyhow::bail;
 use futures::future;
 
+use self::record::{Record, State};
 pub use self::{
     argocd::Destinations,
     record::{Revision, is_record},
     selection::Contents,
 };
-use self::record::{Record, State};
 use crate::{
     api::{Key, text},
     client::{self, Cluster},
@@ -40,7 +43,10 @@ pub enum Tool {
 pub type Clients = Vec<(Arc<str>, Option<Cluster>)>;
 
 pub(super) fn clients(members: &MemberSet, clients: &HashMap<Arc<str>, Cluster>) -> Clients {
-    members.iter().map(|it| (it.name.clone(), clients.get(&it.name).cloned())).collect()
+    members
+        .iter()
+        .map(|it| (it.name.clone(), clients.get(&it.name).cloned()))
+        .collect()
 }
 
 /// One release, and what each member was last seen to have of it.
@@ -56,7 +62,12 @@ pub struct Release {
 
 impl Release {
     pub fn new(tool: Tool, key: Key, wanted: Option<String>) -> Self {
-        Self { tool, key, wanted, states: BTreeMap::new() }
+        Self {
+            tool,
+            key,
+            wanted,
+            states: BTreeMap::new(),
+        }
     }
 
     /// Reads each member's record, and returns whether any has changed.
@@ -64,11 +75,18 @@ impl Release {
         let read = async |(name, client): &(Arc<str>, Option<Cluster>)| {
             let state = match (&self.tool, client) {
                 (Tool::ArgoCd(destinations), _) => Ok(destinations.state_of(name)),
-                (_, None) => Ok(State::Unread("is no cluster, so its release cannot be read".to_owned())),
-                (Tool::Helm, Some(client)) => helm::read(client, &self.key, self.states.get(name)).await,
+                (_, None) => Ok(State::Unread(
+                    "is no cluster, so its release cannot be read".to_owned(),
+                )),
+                (Tool::Helm, Some(client)) => {
+                    helm::read(client, &self.key, self.states.get(name)).await
+                }
                 (Tool::Flux, Some(client)) => flux::read(client, &self.key).await,
             };
-            (name.clone(), state.unwrap_or_else(|error| State::Unread(unread(&error))))
+            (
+                name.clone(),
+                state.unwrap_or_else(|error| State::Unread(unread(&error))),
+            )
         };
         let states = BTreeMap::from_iter(future::join_all(clients.iter().map(read)).await);
         std::mem::replace(&mut self.states, states) != self.states
@@ -79,21 +97,39 @@ impl Release {
         if self.records().next().is_some() || !self.states.values().any(|it| *it == State::Absent) {
             return Ok(());
         }
-        let answering = clients.iter().filter(|(name, _)| self.states[name] == State::Absent);
-        let lists = answering.filter_map(|(_, client)| client.as_ref()).map(async |client| match self.tool {
-            Tool::Helm => helm::names(client, &self.key.namespace).await,
-            _ => flux::names(client, &self.key.namespace).await,
-        });
-        let others = future::join_all(lists).await.into_iter().flatten().flatten();
-        let what = if matches!(self.tool, Tool::Helm) { "Helm release" } else { "Kustomization" };
-        bail!("no member that answers has the {what} {}; {}", self.key, existing(others))
+        let answering = clients
+            .iter()
+            .filter(|(name, _)| self.states[name] == State::Absent);
+        let lists = answering
+            .filter_map(|(_, client)| client.as_ref())
+            .map(async |client| match self.tool {
+                Tool::Helm => helm::names(client, &self.key.namespace).await,
+                _ => flux::names(client, &self.key.namespace).await,
+            });
+        let others = future::join_all(lists)
+            .await
+            .into_iter()
+            .flatten()
+            .flatten();
+        let what = if matches!(self.tool, Tool::Helm) {
+            "Helm release"
+        } else {
+            "Kustomization"
+        };
+        bail!(
+            "no member that answers has the {what} {}; {}",
+            self.key,
+            existing(others)
+        )
     }
 
     fn records(&self) -> impl Iterator<Item = (&Arc<str>, &Record)> {
-        self.states.iter().filter_map(|(member, state)| match state {
-            State::Found(record) => Some((member, &**record)),
-            State::Absent | State::Unread(_) => None,
-        })
+        self.states
+            .iter()
+            .filter_map(|(member, state)| match state {
+                State::Found(record) => Some((member, &**record)),
+                State::Absent | State::Unread(_) => None,
+            })
     }
 
     pub fn revision_of(&self, member: &str) -> Option<&Revision> {
@@ -114,7 +150,10 @@ impl Release {
     /// The one that the others are held to: the highest version, or else the commonest revision.
     pub fn leading(&self) -> Option<&Revision> {
         let all = self.by_revision().into_iter();
-        Some(all.max_by_key(|(it, members)| (it.versions(), members.len()))?.0)
+        Some(
+            all.max_by_key(|(it, members)| (it.versions(), members.len()))?
+                .0,
+        )
     }
 
     /// `shop: 2.2.0 on edge-9; 2.3.0 on edge-{1..8}`.
@@ -123,7 +162,10 @@ impl Release {
             members.sort_by(|a, b| names::order(a, b));
             format!("{revision} on {}", names::list(&members, 8))
         };
-        match Vec::from_iter(self.by_revision().into_iter().map(part)).join("; ").as_str() {
+        match Vec::from_iter(self.by_revision().into_iter().map(part))
+            .join("; ")
+            .as_str()
+        {
             "" => format!("{}: no member is known to have a revision", self.key.name),
             parts => format!("{}: {parts}", self.key.name),
         }
@@ -133,7 +175,10 @@ impl Release {
 /// Words that stay the same for as long as an outage lasts.
 fn unread(error: &client::Error) -> String {
     match error.is_forbidden() {
-        true => format!("refuses access: reading the release needs the right to {}", error.action),
+        true => format!(
+            "refuses access: reading the release needs the right to {}",
+            error.action
+        ),
         false => error.stable_words().to_owned(),
     }
 }
@@ -154,7 +199,9 @@ async fn anywhere<T>(
     list: impl AsyncFn(&str) -> Result<T, client::Error>,
 ) -> Result<T, client::Error> {
     match list(namespace).await {
-        Err(error) if error.is_forbidden() && namespace.is_empty() => list(client.default_namespace()).await,
+        Err(error) if error.is_forbidden() && namespace.is_empty() => {
+            list(client.default_namespace()).await
+        }
         listed => listed,
     }
 }

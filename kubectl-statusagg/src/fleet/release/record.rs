@@ -49,7 +49,11 @@ pub fn is_record(kind: &GroupKind) -> bool {
 
 /// An object of which a record has only the name.
 pub fn named(group: &str, version: &str, kind: &str, key: &Key) -> Object {
-    let api_version = if group.is_empty() { version.to_owned() } else { format!("{group}/{version}") };
+    let api_version = if group.is_empty() {
+        version.to_owned()
+    } else {
+        format!("{group}/{version}")
+    };
     let metadata = json!({"namespace": key.namespace, "name": key.name, "annotations": {Desired::NAME_ONLY: "true"}});
     Object::new(json!({"apiVersion": api_version, "kind": kind, "metadata": metadata}))
 }
@@ -60,12 +64,21 @@ fn is_commit(text: &str) -> bool {
 
 impl Record {
     pub fn unknown(reason: &str, message: impl ToString) -> Self {
-        Self { trouble: Some((Verdict::Unknown, reason.to_owned(), message.to_string())), ..Self::default() }
+        Self {
+            trouble: Some((Verdict::Unknown, reason.to_owned(), message.to_string())),
+            ..Self::default()
+        }
     }
 
     /// For a name that is not enough to tell which release is meant.
     pub fn ambiguous(namespaces: &[&str]) -> Self {
-        Self::unknown("Ambiguous", format_args!("is in the namespaces {}; choose one with -n", namespaces.join(", ")))
+        Self::unknown(
+            "Ambiguous",
+            format_args!(
+                "is in the namespaces {}; choose one with -n",
+                namespaces.join(", ")
+            ),
+        )
     }
 }
 
@@ -73,13 +86,19 @@ impl Revision {
     /// From `2.3.0`, a commit, or Flux's `main@sha1:COMMIT` and `main/COMMIT`.
     pub fn parse(text: &str) -> Option<Self> {
         let split = text.rsplit_once([':', '/']).filter(|(_, it)| is_commit(it));
-        let (reference, commit) = split.unwrap_or(if is_commit(text) { ("", text) } else { (text, "") });
+        let (reference, commit) = split.unwrap_or(if is_commit(text) {
+            ("", text)
+        } else {
+            (text, "")
+        });
         let reference = match text.contains(':') && !commit.is_empty() {
             true => reference.rsplit_once('@').map_or("", |(it, _)| it),
             false => reference,
         };
         let parts = [reference, commit.get(..SHORT_COMMIT).unwrap_or_default()];
-        let names = [reference, commit, text].into_iter().filter(|it| !it.is_empty());
+        let names = [reference, commit, text]
+            .into_iter()
+            .filter(|it| !it.is_empty());
         (!text.is_empty()).then(|| Self {
             label: Vec::from_iter(parts.into_iter().filter(|it| !it.is_empty())).join("@"),
             names: names.map(str::to_owned).collect(),
@@ -97,7 +116,9 @@ impl Revision {
     /// Empty where nothing tells which of two revisions is the later.
     pub fn versions(&self) -> Vec<semver::Version> {
         let names = self.names.iter();
-        names.filter_map(|it| it.trim_start_matches('v').parse().ok()).collect()
+        names
+            .filter_map(|it| it.trim_start_matches('v').parse().ok())
+            .collect()
     }
 }
 
@@ -122,14 +143,24 @@ mod tests {
             ("release/1@sha1:COMMIT", "release/1@0a1b2c3"),
             ("main/COMMIT", "main@0a1b2c3"),
         ] {
-            assert_eq!(Revision::parse(&text.replace("COMMIT", COMMIT)).unwrap().label, label);
+            assert_eq!(
+                Revision::parse(&text.replace("COMMIT", COMMIT))
+                    .unwrap()
+                    .label,
+                label
+            );
         }
     }
 
     #[test]
     fn only_a_commit_may_be_cut_short() {
         let revision = Revision::parse(&format!("v2.3.10@sha1:{COMMIT}")).unwrap();
-        let asked = ["2.3.10", "v2.3.10", "0a1b2c3", COMMIT, "2.3.1", "0a1b", "sha1", ""];
-        assert_eq!(asked.map(|it| revision.answers_to(it)), [true, true, true, true, false, false, false, false]);
+        let asked = [
+            "2.3.10", "v2.3.10", "0a1b2c3", COMMIT, "2.3.1", "0a1b", "sha1", "",
+        ];
+        assert_eq!(
+            asked.map(|it| revision.answers_to(it)),
+            [true, true, true, true, false, false, false, false]
+        );
     }
 }

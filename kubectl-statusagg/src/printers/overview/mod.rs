@@ -71,7 +71,10 @@ pub fn counted(count: usize, noun: &str) -> String {
 /// `4m`: the largest unit of which there are two.
 fn age(seconds: i64) -> String {
     let units = [(86_400, 'd'), (3600, 'h'), (60, 'm')];
-    let (length, unit) = units.into_iter().find(|(it, _)| seconds >= 2 * it).unwrap_or((1, 's'));
+    let (length, unit) = units
+        .into_iter()
+        .find(|(it, _)| seconds >= 2 * it)
+        .unwrap_or((1, 's'));
     format!("{}{unit}", seconds.max(0) / length)
 }
 
@@ -79,7 +82,11 @@ impl Row {
     /// `deployment/shop: Secret "db" not found, for 4m`.
     fn cause(&self) -> String {
         let colon = if self.objects.is_empty() { "" } else { ": " };
-        let age = if self.age.is_empty() { String::new() } else { format!(", for {}", self.age) };
+        let age = if self.age.is_empty() {
+            String::new()
+        } else {
+            format!(", for {}", self.age)
+        };
         format!("{}{colon}{}{age}", self.objects, self.message)
     }
 }
@@ -98,11 +105,21 @@ impl Overview {
             Row {
                 members: match &entry.members[..] {
                     [] => "(hub)".to_owned(),
-                    all => text::printable(&names::list(&Vec::from_iter(all.iter().map(String::as_str)), members)),
+                    all => text::printable(&names::list(
+                        &Vec::from_iter(all.iter().map(String::as_str)),
+                        members,
+                    )),
                 },
                 state: entry.state,
-                objects: text::printable(&if more > 0 { format!("{named} and {more} more") } else { named }),
-                message: text::printable(&text::shorten(entry.message.trim_end_matches('.'), bytes)),
+                objects: text::printable(&if more > 0 {
+                    format!("{named} and {more} more")
+                } else {
+                    named
+                }),
+                message: text::printable(&text::shorten(
+                    entry.message.trim_end_matches('.'),
+                    bytes,
+                )),
                 age: (until.zip(entry.since))
                     .map(|(until, since)| age(until.as_second() - since.as_second()))
                     .unwrap_or_default(),
@@ -114,11 +131,17 @@ impl Overview {
     pub fn text(&self, paint: Paint, now: Timestamp) -> String {
         let rows = self.rows(LINE, Some(now));
         let widest = |width: fn(&Row) -> usize| rows.iter().map(width).max().unwrap_or_default();
-        let (members, states) = (widest(|it| it.members.width()), widest(|it| it.state.to_string().len()));
+        let (members, states) = (
+            widest(|it| it.members.width()),
+            widest(|it| it.state.to_string().len()),
+        );
         let mut text = text::printable(&self.summary) + "\n";
         for row in &rows {
             let gap = " ".repeat(members - row.members.width());
-            let state = paint.apply(row.state.style(), &format!("{:states$}", row.state.to_string()));
+            let state = paint.apply(
+                row.state.style(),
+                &format!("{:states$}", row.state.to_string()),
+            );
             text += &format!("  {}{gap}  {state}  {}\n", row.members, row.cause());
         }
         text + &String::from_iter(self.notes.iter().map(|it| text::printable(it) + "\n"))
@@ -128,7 +151,9 @@ impl Overview {
     pub fn lines(&self) -> Vec<String> {
         let rows = self.rows(PAGE, None).into_iter();
         let lines = rows.map(|it| format!("{}  {}  {}", it.members, it.state, it.cause()));
-        lines.chain(self.notes.iter().map(|it| text::printable(it))).collect()
+        lines
+            .chain(self.notes.iter().map(|it| text::printable(it)))
+            .collect()
     }
 
     /// Text from a cluster is in code spans, where it can be no link, mention or markup.
@@ -139,7 +164,12 @@ impl Overview {
             text.push('\n');
         }
         for row in self.rows(PAGE, Some(now)) {
-            text += &format!("- **{}** on {}: {}\n", row.state, code(&row.members), code(&row.cause()));
+            text += &format!(
+                "- **{}** on {}: {}\n",
+                row.state,
+                code(&row.members),
+                code(&row.cause())
+            );
         }
         text + &String::from_iter(self.notes.iter().map(|it| format!("- {}\n", code(it))))
     }
@@ -147,7 +177,11 @@ impl Overview {
     pub fn html(&self, now: Timestamp) -> askama::Result<String> {
         let member = |it: &MemberState| {
             let revision = it.revision.as_deref().unwrap_or_default();
-            (text::printable(&it.name), it.state, text::printable(revision))
+            (
+                text::printable(&it.name),
+                it.state,
+                text::printable(revision),
+            )
         };
         let html = Html {
             summary: text::printable(&self.summary),

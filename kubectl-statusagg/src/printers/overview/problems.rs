@@ -100,8 +100,17 @@ impl Problem {
             State::Missing | State::Unreachable => result.message.clone(),
             _ => result.words(),
         };
-        let is_behind = assessment.kind.resource.kind.is("statusagg.io", "Release") && result.reason == "Behind";
-        let problem = Self::new(if is_behind { Mark::Behind } else { result.mark() }, &result.reason, words);
+        let is_behind = assessment.kind.resource.kind.is("statusagg.io", "Release")
+            && result.reason == "Behind";
+        let problem = Self::new(
+            if is_behind {
+                Mark::Behind
+            } else {
+                result.mark()
+            },
+            &result.reason,
+            words,
+        );
         let Some(worst) = member.copies.first() else {
             return problem;
         };
@@ -110,16 +119,23 @@ impl Problem {
         let pod = worst.causes().and_then(|it| it.worst_pod.as_ref());
         let mut owners = json::items(&copy.metadata()["ownerReferences"]).iter();
         let id = |reference: &Value| {
-            let (group, _) = json::text(&reference["apiVersion"]).split_once('/').unwrap_or_default();
+            let (group, _) = json::text(&reference["apiVersion"])
+                .split_once('/')
+                .unwrap_or_default();
             ObjectId {
                 kind: GroupKind::new(group, json::text(&reference["kind"])),
-                key: Key::new(copy.namespace(), reference["name"].as_str().unwrap_or_default()),
+                key: Key::new(
+                    copy.namespace(),
+                    reference["name"].as_str().unwrap_or_default(),
+                ),
             }
         };
         Self {
             since: match pod.filter(|_| is_by_pod) {
                 Some(pod) => pod.sign.since,
-                None if result.state == State::Current => status::health::since(&assessment.kind, worst),
+                None if result.state == State::Current => {
+                    status::health::since(&assessment.kind, worst)
+                }
                 None => None,
             },
             saved_at: worst.copy.context.saved_at,
@@ -154,9 +170,15 @@ impl Problems {
             return;
         };
         let unwell = (assessment.members.iter()).filter(|it| it.verdict() != Verdict::Healthy);
-        let mut problems = BTreeMap::from_iter(unwell.map(|it| (it.name.clone(), Problem::of(assessment, it))));
-        if let Some(it @ (Obstacle::HubDiffers { .. } | Obstacle::HubTerminating)) = &assessment.obstacle {
-            problems.insert("".into(), Problem::new(Mark::Unknown, "HubNotCurrent", it.to_string()));
+        let mut problems =
+            BTreeMap::from_iter(unwell.map(|it| (it.name.clone(), Problem::of(assessment, it))));
+        if let Some(it @ (Obstacle::HubDiffers { .. } | Obstacle::HubTerminating)) =
+            &assessment.obstacle
+        {
+            problems.insert(
+                "".into(),
+                Problem::new(Mark::Unknown, "HubNotCurrent", it.to_string()),
+            );
         }
         self.0.insert(id, problems);
     }
@@ -183,7 +205,10 @@ impl Problems {
 
     /// An object's problem on a member. An owner may be cluster-scoped.
     fn find(&self, id: &ObjectId, member: &str) -> Option<(&ObjectId, &Problem)> {
-        let unscoped = || ObjectId { kind: id.kind.clone(), key: Key::new("", &id.key.name) };
+        let unscoped = || ObjectId {
+            kind: id.kind.clone(),
+            key: Key::new("", &id.key.name),
+        };
         let (id, all) = (self.0.get_key_value(id)).or_else(|| self.0.get_key_value(&unscoped()))?;
         Some((id, all.get(member).filter(|it| it.reason != NO_EVIDENCE)?))
     }
@@ -195,56 +220,91 @@ impl Problems {
             let has_ended = ["JobFailed", "PodFailed"].contains(&&*problem.reason);
             let is_workload = judges_its_pods(&owner.kind) || owner.kind.is("batch", "CronJob");
             return match self.find(owner, member) {
-                Some((_, its)) => judges_its_pods(&owner.kind) || (its.mark > problem.mark && !problem.is_fault),
+                Some((_, its)) => {
+                    judges_its_pods(&owner.kind) || (its.mark > problem.mark && !problem.is_fault)
+                }
                 // A healthy workload keeps the runs that failed, and starts new ones.
-                None => is_workload && self.0.contains_key(owner) && (has_ended || !problem.is_fault),
+                None => {
+                    is_workload && self.0.contains_key(owner) && (has_ended || !problem.is_fault)
+                }
             };
         }
         let target = problem.target.as_ref().and_then(|it| self.find(it, member));
         let protects = |selector: &Selector| {
-            let beside = self.0.iter().filter(|(it, _)| it.key.namespace == id.key.namespace);
+            let beside = self
+                .0
+                .iter()
+                .filter(|(it, _)| it.key.namespace == id.key.namespace);
             let mut workloads = beside.filter_map(|(_, all)| all.get(member));
-            workloads.any(|it| !it.pod_labels.is_null() && selector.matches(&it.pod_labels) && is_as_bad(it))
+            workloads.any(|it| {
+                !it.pod_labels.is_null() && selector.matches(&it.pod_labels) && is_as_bad(it)
+            })
         };
-        target.is_some_and(|(_, it)| is_as_bad(it)) || problem.selector.as_ref().is_some_and(protects)
+        target.is_some_and(|(_, it)| is_as_bad(it))
+            || problem.selector.as_ref().is_some_and(protects)
     }
 
     /// Worst first, with `others` among them. `is_told` says that one of those covers a member's
     /// silence on a kind.
-    pub fn entries(&self, mut others: Vec<Entry>, is_told: impl Fn(&str, &GroupKind) -> bool) -> Vec<Entry> {
+    pub fn entries(
+        &self,
+        mut others: Vec<Entry>,
+        is_told: impl Fn(&str, &GroupKind) -> bool,
+    ) -> Vec<Entry> {
         let mut causes = Vec::new();
         // The owners for which something that they own gives the cause.
         let mut explained = BTreeSet::new();
         for (id, member, problem) in self.all().filter(|(.., it)| it.reason != NO_EVIDENCE) {
             if matches!(problem.mark, Mark::Unreachable | Mark::Excused) {
-                let entry = || Entry::of_member(member, problem.mark, &problem.reason, problem.words.clone());
+                let entry = || {
+                    Entry::of_member(member, problem.mark, &problem.reason, problem.words.clone())
+                };
                 others.extend((!is_told(member, &id.kind)).then(entry));
             } else if !self.is_covered(id, member, problem) {
-                let owners = std::iter::successors(Some((id, problem)), |(_, it)| self.find(it.owner.as_ref()?, member));
+                let owners = std::iter::successors(Some((id, problem)), |(_, it)| {
+                    self.find(it.owner.as_ref()?, member)
+                });
                 let owners = Vec::from_iter(owners.skip(1).take(MOST_OWNERS));
-                let owners = if owners.len() < MOST_OWNERS { owners } else { Vec::new() };
+                let owners = if owners.len() < MOST_OWNERS {
+                    owners
+                } else {
+                    Vec::new()
+                };
                 explained.extend(owners.iter().map(|(id, _)| (*id, member)));
-                let mark = owners.iter().map(|(_, it)| it.mark).fold(problem.mark, Ord::max);
+                let mark = owners
+                    .iter()
+                    .map(|(_, it)| it.mark)
+                    .fold(problem.mark, Ord::max);
                 causes.push((id, member, problem, mark, owners.last().map(|(id, _)| *id)));
             }
         }
         causes.retain(|(id, member, ..)| !explained.contains(&(*id, *member)));
-        others.extend(causes.into_iter().map(|(id, member, problem, state, owner)| Entry {
-            state,
-            members: Vec::from_iter((!member.is_empty()).then(|| member.to_string())),
-            objects: vec![owner.unwrap_or(id).clone()],
-            reason: problem.reason.clone(),
-            message: match owner {
-                Some(_) => format!("{}: {}", super::short_name(id), problem.words),
-                None => problem.words.clone(),
-            },
-            since: problem.since,
-            saved_at: problem.saved_at,
-        }));
+        others.extend(
+            causes
+                .into_iter()
+                .map(|(id, member, problem, state, owner)| Entry {
+                    state,
+                    members: Vec::from_iter((!member.is_empty()).then(|| member.to_string())),
+                    objects: vec![owner.unwrap_or(id).clone()],
+                    reason: problem.reason.clone(),
+                    message: match owner {
+                        Some(_) => format!("{}: {}", super::short_name(id), problem.words),
+                        None => problem.words.clone(),
+                    },
+                    since: problem.since,
+                    saved_at: problem.saved_at,
+                }),
+        );
 
         let by_object = merged(others, |it| it.objects.clone());
-        let mut entries = merged(by_object, |it| (it.members.clone(), it.objects.first().map(|id| id.kind.clone())));
-        entries.sort_by_cached_key(|it| (Reverse((it.state, it.members.len())), it.objects.clone()));
+        let mut entries = merged(by_object, |it| {
+            (
+                it.members.clone(),
+                it.objects.first().map(|id| id.kind.clone()),
+            )
+        });
+        entries
+            .sort_by_cached_key(|it| (Reverse((it.state, it.members.len())), it.objects.clone()));
         entries
     }
 }

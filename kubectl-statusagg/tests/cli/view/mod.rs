@@ -3,6 +3,7 @@
 mod browser;
 mod describe;
 mod get;
+mod status;
 
 use serde_json::{Value, json};
 

@@ -84,7 +84,12 @@ impl Awaited {
         for (name, had_copy) in &self.members {
             let why = match assessment.members.binary_search_by(|it| it.name.cmp(name)) {
                 Err(_) if !fleet.members.contains(name) => "is no longer among the members",
-                Err(_) if *had_copy && !self.may_go && !copies.is_placed() && fleet.release.is_none() => {
+                Err(_)
+                    if *had_copy
+                        && !self.may_go
+                        && !copies.is_placed()
+                        && fleet.release.is_none() =>
+                {
                     "no longer has a copy"
                 }
                 _ => continue,
@@ -128,7 +133,9 @@ impl Waiting {
                     object.update(&self.goals, new, fleet, &mut self.expected);
                 }
                 // The next revision of a release may do without it.
-                (None, Some(object)) if fleet.release.is_none() && !object.may_go && !object.blockers.is_empty() => {
+                (None, Some(object))
+                    if fleet.release.is_none() && !object.may_go && !object.blockers.is_empty() =>
+                {
                     object.blockers = vec![Blocker::new("", "is gone, and had not met the goal")];
                 }
                 (None, _) => drop(self.objects.remove(&id)),

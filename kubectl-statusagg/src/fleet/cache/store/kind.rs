@@ -237,7 +237,9 @@ impl KindStore {
     /// Drops an object whose last selected copy has gone. The last copies of a member that is down
     /// count, so that their objects stay and show as Unknown.
     pub(super) fn prune(&mut self, key: &Key) {
-        let may_go = self.finds_objects && !self.keeps_objects && self.inventory.objects.get(key) == Some(&None);
+        let may_go = self.finds_objects
+            && !self.keeps_objects
+            && self.inventory.objects.get(key) == Some(&None);
         if may_go && !self.is_found(key) {
             self.remove_from_hub(key);
         }
@@ -259,7 +261,8 @@ impl KindStore {
     }
 
     fn remove_from_hub(&mut self, key: &Key) {
-        let stays = self.keeps_objects || self.scope.optional.contains_key(key) || self.is_found(key);
+        let stays =
+            self.keeps_objects || self.scope.optional.contains_key(key) || self.is_found(key);
         if self.inventory.objects.remove(key).is_some() && stays {
             self.inventory.objects.insert(key.clone(), None);
         }

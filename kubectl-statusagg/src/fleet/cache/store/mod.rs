@@ -124,7 +124,9 @@ impl Store {
         };
         self.forbidden.remove(&id);
         let event = match event {
-            WatchEvent::Lost(error) if self.is_for_status && list.subject == Subject::Hub && error.is_forbidden() => {
+            WatchEvent::Lost(error)
+                if self.is_for_status && list.subject == Subject::Hub && error.is_forbidden() =>
+            {
                 self.forbidden.insert(id, error);
                 WatchEvent::NotServed
             }

@@ -60,7 +60,8 @@ impl Store {
     /// Each list that cannot be read, on any cluster.
     pub fn failures(&self) -> impl Iterator<Item = (&Resource, &client::Error)> {
         let forbidden = self.forbidden.iter();
-        let forbidden = forbidden.filter_map(|(id, error)| Some((&*self.lists.get(*id)?.resource, error)));
+        let forbidden =
+            forbidden.filter_map(|(id, error)| Some((&*self.lists.get(*id)?.resource, error)));
         self.lists.failures().chain(forbidden)
     }
 

@@ -51,7 +51,9 @@ impl Store {
 
     /// Forgets all objects, and follows these instead.
     pub fn select_anew(&mut self, origin: std::rc::Rc<Origin>, targets: &[Target]) {
-        std::mem::take(&mut self.kinds).into_values().for_each(|kind| self.drop_kind(kind));
+        std::mem::take(&mut self.kinds)
+            .into_values()
+            .for_each(|kind| self.drop_kind(kind));
         self.origin = origin;
         // Only Karmada's placements can fail, and a release has none.
         let _ = self.select(targets);
@@ -128,7 +130,11 @@ impl Store {
             !kind.is_followed && kind.awaited.is_empty() && kind.inventory.objects.is_empty()
         };
         let mut needs_one = self.purpose == Purpose::Watch && self.kinds.values().all(is_idle);
-        for kind in self.kinds.values_mut().filter(|kind| !kind.is_followed && !is_record(&kind.resource.kind)) {
+        for kind in self
+            .kinds
+            .values_mut()
+            .filter(|kind| !kind.is_followed && !is_record(&kind.resource.kind))
+        {
             let is_for_gateways = |id: &ListId| {
                 self.lists
                     .get(*id)

@@ -240,3 +240,39 @@ fn an_outage_on_the_old_version_shows_with_its_time() {
     );
     browser.assert_quiet();
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_page_of_status_has_each_member_and_each_cause_as_text() {
+    let mut browser =
+        opened(&crate::run("status --member-file examples/fleet/members -o html").exits(0));
+    assert_eq!(
+        browser.text("h1"),
+        "1 problem in 4 objects; healthy on 2 of 3 members"
+    );
+    assert_eq!(
+        browser.texts("#fleet .word"),
+        ["Healthy", "Failing", "Healthy"]
+    );
+    assert_eq!(browser.texts("#problems td:first-child"), ["edge-2"]);
+    browser.resize(860, 250);
+    browser.photograph("status");
+    browser.resize(360, 640);
+    assert_eq!(
+        browser.eval("document.documentElement.scrollWidth <= innerWidth"),
+        true
+    );
+    browser.assert_quiet();
+
+    browser.open(&Dumps::unruly().run("status -o html").exits(0).stdout, "");
+    assert!(
+        browser
+            .text("#problems b")
+            .contains("<script>document.title='ran'</script><img src=x")
+    );
+    assert_eq!(
+        browser.eval("document.querySelectorAll('script, img').length"),
+        0
+    );
+    browser.assert_quiet();
+}
