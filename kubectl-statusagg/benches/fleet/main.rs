@@ -1,6 +1,6 @@
 //! The plugin's speed, as ratios to the requests that nobody could avoid. Linux only.
 //!
-//! `cargo bench --bench fleet [-- cold watch cost local hanging no-hub change members tokens files soak]`;
+//! `cargo bench --bench fleet [-- cold watch cost local status hanging no-hub change members tokens files soak]`;
 //! all but `soak` by default.
 
 #![allow(clippy::unwrap_used)]
@@ -13,6 +13,7 @@ mod no_hub;
 mod offline;
 mod process;
 mod scale;
+mod status;
 mod testbed;
 mod watch;
 
@@ -36,7 +37,10 @@ fn main() {
     if wants("local") {
         offline::run();
     }
-    if named == ["local"] {
+    if wants("status") {
+        status::run();
+    }
+    if !named.is_empty() && named.iter().all(|it| it == "local" || it == "status") {
         return;
     }
     let testbed = testbed::Testbed::start();

@@ -96,7 +96,9 @@ fn every_example_on_files_prints_what_the_page_shows() {
         let mut folder = "kubectl-statusagg/examples/fleet";
         for (line, shown) in examples(&page) {
             folder = line.strip_prefix("cd ").unwrap_or(folder);
-            let Some(arguments) = arguments(line).filter(|_| line.contains("--local")) else {
+            let Some(arguments) = arguments(line)
+                .filter(|_| line.contains("--local") || line.contains(" status --member-file "))
+            else {
                 continue;
             };
             if line.starts_with(FROM_A_CHECKOUT) {

@@ -2,7 +2,13 @@
 
 mod releases;
 
-use std::{path::Path, process::Command};
+use std::{
+    fmt::Debug,
+    path::Path,
+    process::Command,
+    thread,
+    time::{Duration, Instant},
+};
 
 use kubectl_statusagg::files;
 use serde_json::{Value, json};
@@ -13,7 +19,7 @@ use crate::{
     common::{Ran, plugin},
     fixtures::route,
     rights::RbacEnv,
-    test_env::{EVERYWHERE, TestEnv, eventually},
+    test_env::{EVERYWHERE, TestEnv},
 };
 
 fn on(kubeconfig: &Path, arguments: &str) -> Command {
@@ -23,6 +29,19 @@ fn on(kubeconfig: &Path, arguments: &str) -> Command {
         .args(arguments.split(' '));
     command.args(["--member-timeout", "1m"]);
     command
+}
+
+/// As `eventually`, but each look reads every kind, so it leaves the controllers time to work.
+#[track_caller]
+fn settles<T: PartialEq<U> + Debug, U: Debug>(actual: impl Fn() -> T, expected: U) {
+    let deadline = Instant::now() + Duration::from_secs(300);
+    while Instant::now() < deadline {
+        if actual() == expected {
+            return;
+        }
+        thread::sleep(Duration::from_secs(2));
+    }
+    assert_eq!(actual(), expected);
 }
 
 /// Each entry of `-o json` as `members state objects reason`, sorted.
@@ -61,7 +80,7 @@ fn twelve_faults_and_a_member_that_is_down_are_one_line_each() {
             &format!("status --grace 0s {arguments}"),
         ))
     };
-    eventually(
+    settles(
         || run("--members edge-*,!edge-4 -o json").json()["healthy"].take(),
         true,
     );
@@ -100,7 +119,7 @@ fn twelve_faults_and_a_member_that_is_down_are_one_line_each() {
         "edge-3 Unknown PersistentVolumeClaim/disk NotBound",
         "edge-4 Unreachable  ClusterUnreachable",
     ];
-    eventually(
+    settles(
         || entries(&run("--members edge-* -o json").json()),
         expected,
     );

@@ -7,11 +7,10 @@ use kubectl_statusagg::files;
 use serde_json::{Value, json};
 use statusagg_conformance::{api::Client, crds, local::Fleet};
 
-use super::{entries, on};
+use super::{entries, on, settles};
 use crate::{
     background::Background,
     common::{Ran, upstream},
-    test_env::eventually,
 };
 
 const EDGES: [&str; 2] = ["edge-1", "edge-2"];
@@ -70,7 +69,7 @@ fn is_held_up(wait: &mut Background, cause: &str) {
 
 #[test]
 fn a_helm_release_is_live_once_the_last_upgrade_is_healthy() {
-    let chart = tempfile::tempdir().unwrap();
+    let [chart, home] = [(); 2].map(|()| tempfile::tempdir().unwrap());
     fs::create_dir(chart.path().join("templates")).unwrap();
     let write = |name: &str, text: String| fs::write(chart.path().join(name), text).unwrap();
     let helm = |edge: &str, version: &str, more: &[&str]| {
@@ -90,7 +89,7 @@ fn a_helm_release_is_live_once_the_last_upgrade_is_healthy() {
             ),
         );
         let mut helm = Command::new("helm");
-        helm.env("HOME", chart.path())
+        helm.env("HOME", home.path())
             .env("KUBECONFIG", FLEET.kubeconfig());
         helm.args("upgrade --install shop . -n helm --create-namespace --set password=hunter2 --kube-context".split(' '));
         Ran::of(helm.arg(edge).args(more).current_dir(chart.path()))
@@ -102,7 +101,7 @@ fn a_helm_release_is_live_once_the_last_upgrade_is_healthy() {
     for edge in EDGES {
         helm(edge, "2.2.0", &[]).exits(0);
     }
-    run(&format!("wait {flags} --timeout 90s"))
+    run(&format!("wait {flags} --timeout 5m"))
         .exits(0)
         .says("shop: 2.2.0 on edge-1, edge-2");
     run("status --helm-release shpo --members edge-*")
@@ -112,7 +111,7 @@ fn a_helm_release_is_live_once_the_last_upgrade_is_healthy() {
     add_secret("edge-1", "helm");
     helm("edge-1", "2.3.0", &[]).exits(0);
     let status = || run(&format!("status {flags}")).exits(0).stdout;
-    eventually(
+    settles(
         status,
         "shop 2.3.0 is live on 1 of 2 members\n  edge-2  Behind  still on 2.2.0\n",
     );
@@ -128,7 +127,7 @@ fn a_helm_release_is_live_once_the_last_upgrade_is_healthy() {
 
     helm("edge-2", "2.3.0", &[]).exits(0);
     let cause = r#"CreateContainerConfigError: container app: secret "db" not found"#;
-    eventually(
+    settles(
         || {
             status().contains(&format!(
                 "1 of 2 members\n  edge-2  Failing  deployment/shop: {cause}, for "
@@ -215,13 +214,13 @@ fn rolls_out(namespace: &str, flags: &str, prefix: &str, record: impl Fn(&str, &
     let behind = format!(
         "shop {prefix}2222222 is live on 1 of 2 members\n  edge-2  Unknown  on {prefix}1111111, not {prefix}2222222\n"
     );
-    eventually(status, behind);
+    settles(status, behind);
     run(&format!("wait {flags} --timeout 0")).exits(1);
     is_held_up(&mut wait, "1111111, not 2222222");
 
     deliver("edge-2", NEW);
     let problems = || entries(&run(&format!("status {flags} -o json")).json());
-    eventually(
+    settles(
         problems,
         ["edge-2 Failing Deployment/shop CreateContainerConfigError"],
     );
@@ -236,7 +235,7 @@ fn rolls_out(namespace: &str, flags: &str, prefix: &str, record: impl Fn(&str, &
         .unwrap()
         .delete()
         .unwrap();
-    eventually(
+    settles(
         problems,
         ["edge-1 Missing Deployment/shop MissingOnCluster"],
     );
