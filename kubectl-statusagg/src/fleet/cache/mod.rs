@@ -392,6 +392,15 @@ impl FleetCache {
         if let Some(timeouts) = timeouts.as_mut().filter(|_| is_hub) {
             timeouts.first_answer = cluster.timeout();
         }
+        // One look does not wait a second time for a member that was silent on its kinds.
+        let mut silent =
+            (self.fleet.undiscovered.iter()).filter(|it| it.code().is_none() && !is_hub);
+        if self.store.is_for_status
+            && timeouts.is_none()
+            && let Some(error) = silent.find(|it| it.cluster == cluster.name())
+        {
+            return drop(self.sender.send((id, WatchEvent::Lost(error.clone()))));
+        }
         let sender = self.sender.clone();
         let sink = move |event| drop(sender.send((id, event)));
         let reflector = Reflector {

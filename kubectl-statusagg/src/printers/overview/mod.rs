@@ -75,7 +75,7 @@ fn age(seconds: i64) -> String {
         .into_iter()
         .find(|(it, _)| seconds >= 2 * it)
         .unwrap_or((1, 's'));
-    format!("{}{unit}", seconds.max(0) / length)
+    format!("{}{unit}", seconds / length)
 }
 
 impl Row {
@@ -121,7 +121,9 @@ impl Overview {
                     bytes,
                 )),
                 age: (until.zip(entry.since))
-                    .map(|(until, since)| age(until.as_second() - since.as_second()))
+                    .map(|(until, since)| until.as_second() - since.as_second())
+                    .filter(|seconds| *seconds > 0)
+                    .map(age)
                     .unwrap_or_default(),
             }
         };

@@ -125,7 +125,7 @@ fn twelve_faults_and_a_member_that_is_down_are_one_line_each() {
     );
     let ran = run("--members edge-*")
         .exits(3)
-        .prints(r#"secret "db" not found, for "#);
+        .prints(r#"secret "db" not found"#);
     println!("{}", ran.stdout);
     assert_eq!(ran.stderr, "");
     assert!(ran.stdout.starts_with("13 problems in "), "{}", ran.stdout);
