@@ -46,9 +46,11 @@ impl Drop for Mirror {
     }
 }
 
-/// A watch with no resourceVersion begins with every object that exists.
+/// A watch from version 0 begins with every object that exists. With no version, the server would wait
+/// for its cache to catch up with etcd, which on a quiet type never happens.
 async fn follow(client: &kube::Client, path: &str, objects: &Objects) -> Option<()> {
-    let request = http::Request::get(format!("{path}?watch=true")).body(Vec::new());
+    let request =
+        http::Request::get(format!("{path}?watch=true&resourceVersion=0")).body(Vec::new());
     let stream = client.request_stream(request.ok()?).await.ok()?;
     let mut lines = std::pin::pin!(stream.lines());
     loop {
