@@ -44,8 +44,8 @@ spec: {selector: {matchLabels: {app: large}}, template: {metadata: {labels: {app
 ---
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: account, annotations: {"on": edge-2}}
-spec: {selector: {matchLabels: {app: account}}, template: {metadata: {labels: {app: account}}, spec: {serviceAccountName: nobody, containers: [{name: app, image: shop}]}}}
+metadata: {name: priority, annotations: {"on": edge-2}}
+spec: {selector: {matchLabels: {app: priority}}, template: {metadata: {labels: {app: priority}}, spec: {priorityClassName: none, containers: [{name: app, image: shop}]}}}
 ---
 apiVersion: batch/v1
 kind: Job

@@ -110,7 +110,7 @@ fn twelve_faults_and_a_member_that_is_down_are_one_line_each() {
         "edge-1 Failing Pod/bare CreateContainerConfigError",
         "edge-1,edge-2,edge-3 Failing Deployment/image ImagePullBackOff",
         "edge-2 Failing DaemonSet/probe ProbeFailed",
-        "edge-2 Failing Deployment/account ReplicaFailure",
+        "edge-2 Failing Deployment/priority ReplicaFailure",
         "edge-2 Failing Service/balancer NoAddress",
         "edge-2 Failing StatefulSet/memory OOMKilled",
         "edge-3 Failing Deployment/secret CreateContainerConfigError",
@@ -126,7 +126,6 @@ fn twelve_faults_and_a_member_that_is_down_are_one_line_each() {
     let ran = run("--members edge-*")
         .exits(3)
         .prints(r#"secret "db" not found"#);
-    println!("{}", ran.stdout);
     assert_eq!(ran.stderr, "");
     assert!(ran.stdout.starts_with("13 problems in "), "{}", ran.stdout);
     assert_eq!(ran.stdout.lines().count(), 14, "{}", ran.stdout);
