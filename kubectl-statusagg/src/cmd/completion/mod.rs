@@ -109,7 +109,10 @@ fn complete(grammar: Command, done: &[String], typed: &str) -> Vec<CompletionCan
 fn with_completers(command: Command, line: &Arc<Line>) -> Command {
     let add = |arg: Arg| {
         let names = arg.get_value_names().unwrap_or_default();
-        if arg.get_value_hint() == ValueHint::AnyPath || names.iter().any(|it| it.ends_with("PATH"))
+        if arg.get_value_hint() == ValueHint::AnyPath
+            || names
+                .iter()
+                .any(|it| it.ends_with("PATH") && it != "NAME|PATH")
         {
             return arg.add(ArgValueCompleter::new(|_: &OsStr| vec![FILES.into()]));
         } else if !arg.get_possible_values().is_empty() {
@@ -117,6 +120,9 @@ fn with_completers(command: Command, line: &Arc<Line>) -> Command {
         }
         let (line, long) = (line.clone(), arg.get_long().map(str::to_owned));
         let completer = ArgValueCompleter::new(move |typed: &OsStr| {
+            if long.as_deref() == Some("fleet") && typed.as_encoded_bytes().contains(&b'/') {
+                return vec![FILES.into()];
+            }
             let words = line.candidates(long.as_deref(), typed.to_str().unwrap_or_default());
             let words = block_in_place(|| Handle::current().block_on(words));
             words.into_iter().map(Into::into).collect()

@@ -50,7 +50,17 @@ impl Destinations {
             .map_or(State::Absent, State::Found)
     }
 
+    /// After an error, what the Applications last said no longer counts.
     pub async fn members(&mut self, hub: &Hub) -> Result<Vec<Member>, Error> {
+        self.read(hub).await.inspect_err(|_| {
+            for record in self.records.borrow_mut().values_mut() {
+                let unread = Record::unknown("UnreadableRecord", "its Application cannot be read");
+                Rc::make_mut(record).trouble = unread.trouble;
+            }
+        })
+    }
+
+    async fn read(&mut self, hub: &Hub) -> Result<Vec<Member>, Error> {
         for (provider, last) in &mut self.clusters {
             if let Some(members) = Box::pin(provider.list(Some(hub))).await? {
                 *last = members;

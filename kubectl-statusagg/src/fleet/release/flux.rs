@@ -42,7 +42,13 @@ pub async fn names(client: &Cluster, namespace: &str) -> Result<Vec<String>, Err
 }
 
 pub async fn read(client: &Cluster, key: &Key) -> Result<State, Error> {
-    let record = match &list(&client.in_turn().await?, &key.namespace, Some(&key.name)).await?[..] {
+    let record = match &list(
+        &client.with_permit().await?,
+        &key.namespace,
+        Some(&key.name),
+    )
+    .await?[..]
+    {
         [] => return Ok(State::Absent),
         [one] => record(one),
         several => Record::ambiguous(&Vec::from_iter(several.iter().map(Object::namespace))),

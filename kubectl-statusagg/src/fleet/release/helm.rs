@@ -79,7 +79,7 @@ pub async fn names(client: &Cluster, namespace: &str) -> Result<Vec<String>, Err
 
 /// The latest revision. It is fetched only if it is not the `last` one.
 pub async fn read(client: &Cluster, key: &Key, last: Option<&State>) -> Result<State, Error> {
-    let client = client.in_turn().await?;
+    let client = client.with_permit().await?;
     let all = list(
         &client,
         &key.namespace,
