@@ -1,13 +1,14 @@
 //! The plugin's speed, as ratios to the requests that nobody could avoid. Linux only.
 //!
-//! `cargo bench --bench fleet [-- cold watch cost local status hanging no-hub change members tokens files soak]`;
-//! all but `soak` by default.
+//! `cargo bench --bench fleet [-- cold watch cost local status hanging no-hub change members tokens files gate soak]`;
+//! all but `gate` and `soak` by default.
 
 #![allow(clippy::unwrap_used)]
 
 mod bare;
 mod cold;
 mod cost;
+mod gate;
 mod light;
 mod no_hub;
 mod offline;
@@ -31,8 +32,9 @@ fn main() {
         .skip(1)
         .filter(|a| !a.starts_with('-'))
         .collect();
-    let wants =
-        |name: &str| named.iter().any(|n| n == name) || (named.is_empty() && name != "soak");
+    let wants = |name: &str| {
+        named.iter().any(|n| n == name) || (named.is_empty() && !["gate", "soak"].contains(&name))
+    };
 
     if wants("local") {
         offline::run();
@@ -40,7 +42,11 @@ fn main() {
     if wants("status") {
         status::run();
     }
-    if !named.is_empty() && named.iter().all(|it| it == "local" || it == "status") {
+    if wants("gate") {
+        gate::run();
+    }
+    let has_its_own_clusters = |name: &String| ["local", "status", "gate"].contains(&name.as_str());
+    if !named.is_empty() && named.iter().all(has_its_own_clusters) {
         return;
     }
     let testbed = testbed::Testbed::start();

@@ -117,15 +117,12 @@ fn judged_by(item: &Item, is_verbose: bool) -> Option<String> {
     let outcomes = item.members.iter().map(|member| &member.outcome);
     let mut deciding = outcomes.filter(|outcome| outcome.verdict == item.verdict);
     let (basis, sign) = deciding.find_map(|it| it.basis.zip(it.sign.as_ref()))?;
-    let basis = match basis {
-        Basis::Rule => "rule",
-        Basis::Script => "script",
-        Basis::Convention => "convention",
-        Basis::Pod => "its pods",
-    };
-    Some(match is_verbose {
-        true => format!("by {basis}: {sign}"),
-        false => format!("by {basis}"),
+    Some(match basis {
+        Basis::Rule if is_verbose => format!("by rule: {sign}"),
+        Basis::Rule => "by rule".to_owned(),
+        Basis::Script => format!("by script: {sign}"),
+        Basis::Convention => format!("by convention: {sign}"),
+        Basis::Pod => "by its pods".to_owned(),
     })
 }
 

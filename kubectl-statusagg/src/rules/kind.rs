@@ -101,11 +101,12 @@ impl Kind {
             );
         // Absent fields read as zero, which must not be all that makes a copy Healthy.
         let relied_on = match &reached {
-            Some((check, Ok(()))) if check.verdict == Verdict::Healthy => match &check.when {
-                None => checks,
-                Some(when) if when.is_shorthand() => std::slice::from_ref(*check),
-                Some(_) => &[],
-            },
+            Some((check, Ok(())))
+                if check.verdict == Verdict::Healthy
+                    && check.when.as_ref().is_none_or(Expression::is_shorthand) =>
+            {
+                checks
+            }
             None if !self.uses_conventions() => checks,
             _ => &[],
         };

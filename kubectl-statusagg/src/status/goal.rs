@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     api::{JsonPath, Object, Truth, condition, json},
+    rules::Kind,
     rules::{Fault, Role},
 };
 
@@ -175,7 +176,9 @@ impl Goal {
                         )
                     })
                 }),
-            Self::JsonPath { path, value } => each(&|it| mismatch(it, path, value.as_deref())),
+            Self::JsonPath { path, value } => {
+                each(&|it| mismatch(&assessment.kind, it, path, value.as_deref()))
+            }
             Self::Delete => vec![Blocker::new("", "still exists")],
         };
         let short = BTreeSet::from_iter(blockers.iter().map(|it| it.member.as_str()));
@@ -218,7 +221,7 @@ fn why_unhealthy(assessment: &Assessment, member: &Member) -> Option<String> {
 }
 
 /// Why a member does not have the value. A status counts only if it is about the desired spec.
-fn mismatch(member: &Member, path: &JsonPath, wanted: Option<&str>) -> Option<String> {
+fn mismatch(kind: &Kind, member: &Member, path: &JsonPath, wanted: Option<&str>) -> Option<String> {
     if let Some(not_current) = &member.not_current
         && (member.copies.is_empty() || path.reads_status())
     {
@@ -227,8 +230,12 @@ fn mismatch(member: &Member, path: &JsonPath, wanted: Option<&str>) -> Option<St
     (member.copies.iter()).find_map(|it| match (path.values(&it.copy).as_slice(), wanted) {
         ([], _) => Some(format!("{path} is not set")),
         (_, None) => None,
-        (values, Some(wanted)) => (values.iter().any(|value| value != wanted))
-            .then(|| format!("{path} is {}, not {wanted}", values.join(","))),
+        (values, Some(wanted)) if values.iter().all(|value| value == wanted) => None,
+        // Outside the status, a value can be a password.
+        (_, Some(_)) if !path.reads_status() && !kind.shows_values => {
+            Some(format!("{path} has another value"))
+        }
+        (values, Some(wanted)) => Some(format!("{path} is {}, not {wanted}", values.join(","))),
     })
 }
 

@@ -38,7 +38,7 @@ fn commands_flags_and_values_come_from_the_command_line_itself() {
         ("aggregate --match ", "name owner :4"),
         ("aggregate --match=o", "owner :4"),
         ("version -o=j", "json :4"),
-        ("manifests rbac --for ", "hub members :4"),
+        ("manifests rbac --for ", "hub members readers :4"),
         ("wait --for p", "populated :4"),
         ("check --ignore status-st", "status-stale :4"),
         ("completion f", "fish :4"),

@@ -291,15 +291,15 @@ fn a_deployment_gets_the_lists_flags_and_needs_no_secret_of_its_own() {
 }
 
 #[test]
-fn rights_to_pods_and_events_are_printed_only_for_the_flag_that_needs_them() {
+fn rights_to_pods_and_events_are_printed_for_workloads_and_for_the_flags_that_need_them() {
     let extra = |arguments: &str| {
         let mut rules = rules(run(&format!("manifests rbac {arguments} -n shop")));
         rules.retain(|rule| rule.contains("events") || rule.contains("pods"));
         rules
     };
-    assert_eq!(extra("deployments,httproutes"), [""; 0]);
-    assert_eq!(extra("deployments --describe"), ["shop: list events,pods"]);
-    assert_eq!(extra("httproutes --describe"), ["shop: list events"]);
+    assert_eq!(extra("httproutes"), [""; 0]);
+    assert_eq!(extra("deployments"), ["shop: list,watch events,pods"]);
+    assert_eq!(extra("httproutes --describe"), ["shop: list,watch events"]);
     assert_eq!(
         extra("httproutes,gatewayclasses --record-events"),
         ["default: create,patch events", "shop: create,patch events"]

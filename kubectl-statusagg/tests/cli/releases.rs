@@ -297,7 +297,8 @@ fn a_member_whose_manifests_have_nothing_that_is_selected_is_named() {
 #[test]
 fn all_kinds_drops_nothing_from_the_files() {
     let ran = overlays().run(&format!("wait --all-kinds {OVERLAID}"));
-    ran.exits(1).says("configmap/shop on edge-1: OutOfSync");
+    ran.exits(1)
+        .says("configmap/shop on edge-1, edge-2: OutOfSync");
 }
 
 #[test]
@@ -318,8 +319,9 @@ fn a_helm_hook_counts_only_if_an_installed_release_has_it() {
             "helm.sh/hook: pre-upgrade, helm.sh/hook-delete-policy: hook-succeeded",
             0,
         ),
+        ("helm.sh/hook: pre-install", 0),
         (
-            "helm.sh/hook: pre-install, helm.sh/hook-delete-policy: before-hook-creation",
+            "helm.sh/hook: 'pre-install,pre-upgrade', helm.sh/hook-delete-policy: before-hook-creation",
             1,
         ),
     ] {
@@ -331,7 +333,11 @@ fn a_helm_hook_counts_only_if_an_installed_release_has_it() {
         let chart = format!("{map}\n---\n{hook}");
         let folder = Folder::with(&[("hub.yaml", &chart), ("edge.yaml", map)]);
         let ran = folder.run(&format!("wait {FILES}"));
-        ran.exits(code).says("configmap/hook");
+        let ran = ran.exits(code);
+        assert!(
+            (ran.stdout + &ran.stderr).contains("configmap/hook"),
+            "{annotations}"
+        );
     }
 }
 

@@ -4,7 +4,8 @@ use crate::workloads::{Fleet, object};
 
 const PRINTED: &str = include_str!("../data/rules/printed-by-0.1.0.yaml");
 
-/// Each expected line is what 0.1.0 itself says, also where today's built-in rule says otherwise.
+/// Each verdict and message is what 0.1.0 itself says, also where today's built-in rule says
+/// otherwise. Only a pod's own cause has been put before one.
 #[test]
 fn printed_rules_judge_as_they_did() {
     let one = "replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1";
@@ -20,7 +21,7 @@ fn printed_rules_judge_as_they_did() {
         ("apps/v1/DaemonSet", "updateStrategy: {type: OnDelete}", "{desiredNumberScheduled: 3, numberAvailable: 3}", "Healthy"),
         ("batch/v1/Job", "suspend: true", "{failed: 1}", "Unknown: is suspended"),
         ("batch/v1/CronJob", "{}", "{lastScheduleTime: '2026-01-01T00:00:00Z'}", "Failing: the run of 2026-01-01T00:00:00Z did not succeed"),
-        ("v1/Pod", "{}", "{phase: Running, containerStatuses: [{name: a}, {name: b, state: {waiting: {reason: ErrImagePull}}}]}", "Failing: a container cannot run: ErrImagePull"),
+        ("v1/Pod", "{}", "{phase: Running, containerStatuses: [{name: a}, {name: b, state: {waiting: {reason: ErrImagePull}}}]}", "Failing: container b; ContainerFailing: a container cannot run: ErrImagePull"),
         ("v1/Service", "type: ClusterIP", "{}", "Healthy"),
         ("v1/PersistentVolume", "{}", "phase: Released", "Unknown: is Released"),
         ("policy/v1/PodDisruptionBudget", "{}", "{desiredHealthy: 2}", "Failing: 0 pods are healthy, and 2 should be"),

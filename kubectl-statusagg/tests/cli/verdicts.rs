@@ -80,7 +80,7 @@ fn keda_on_its_fallback_is_not_healthy() {
         &saying(idle),
         &saying(fallback),
     );
-    assert_eq!(second(&fleet), "Current Unknown: Fallback=True: Seen");
+    assert_eq!(second(&fleet), "Current Failing: Seen");
     assert_eq!(
         summary(&fleet.status(), "Fallback"),
         "True Seen: 1/2 clusters; edge-2: Seen"
@@ -242,7 +242,7 @@ fn an_autoscaler_of_v1_has_its_conditions_in_an_annotation() {
         .map(|it| hpa(&format!("AbleToScale=True ScalingActive={it}")));
     assert_eq!(
         second(&Fleet::of(&hpa(""), &copies)),
-        "Current Failing: cannot scale or has no metrics, as its annotation of conditions says"
+        "Current Unknown: cannot scale or has no metrics, as its annotation of conditions says"
     );
 }
 

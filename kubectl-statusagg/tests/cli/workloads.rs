@@ -183,7 +183,7 @@ fn each_kind_tells_new_from_under_way_from_done() {
             "v1/Service",
             "type: LoadBalancer",
             "loadBalancer: {}",
-            "Pending Unknown: has no status yet",
+            "Pending Unknown: has no address",
         ),
         (
             "batch/v1/CronJob",

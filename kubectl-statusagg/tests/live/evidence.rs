@@ -134,6 +134,31 @@ fn nothing_is_true_or_ready_while_the_list_of_members_cannot_be_read() {
 }
 
 #[test]
+fn a_status_with_no_generation_is_pending_after_an_edit_until_it_is_written_again_or_time_passes() {
+    let env = TestEnv::new();
+    let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    let main = format!("{}/main", env.install("hub", "Widget", "widgets", &schema));
+    env.apply(&["hub"], &env.widget());
+    env.set_status("hub", &main, "phase: Running");
+    let watch = Background::start(&mut env.command(&format!("get {main} --watch -o json")));
+    let states = || {
+        Vec::from_iter(
+            watch
+                .json_lines()
+                .iter()
+                .map(|it| it["members"][0]["state"].clone()),
+        )
+    };
+    eventually(states, ["Current"]);
+    // A server's times are whole seconds.
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    env.object("hub", &main)
+        .patch(&json!({"spec": {"size": 2}}))
+        .unwrap();
+    eventually(states, ["Current", "Pending", "Current"]);
+}
+
+#[test]
 fn one_look_gives_a_slow_member_as_long_as_get_does_and_a_timeout_holds_on_a_silent_hub() {
     let env = TestEnv::new();
     env.healthy_routes(&["rates"]);

@@ -4,6 +4,7 @@
 
 mod aggregate;
 mod background;
+mod canary;
 mod causes;
 mod check;
 mod clusterset;

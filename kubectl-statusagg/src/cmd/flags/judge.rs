@@ -59,7 +59,7 @@ pub struct JudgeArgs {
     #[arg(long, value_name = "N|P%|NAMES", help_heading = "Members")]
     pub allow_unreachable: Option<Allowance>,
 
-    /// How long a fault may last before it is Failing: pull, crash, config, node, ready, metrics, budget, address, or all
+    /// How long a fault may last before it is Failing, as 2m or crash=2m,pull=10s. The faults: pull, crash, config, node, ready, metrics, budget, address
     #[arg(long, value_name = "[FAULT=]DURATION", help_heading = "Members")]
     pub grace: Option<Grace>,
 

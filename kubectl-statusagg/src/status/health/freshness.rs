@@ -3,10 +3,14 @@
 //! A generation that is ahead is as stale as one that is behind. After a restore from a backup, the
 //! object starts again at 1 and its old status does not.
 
+use std::time::Duration;
+
 use crate::{
-    api::{Condition, Object, Truth, condition},
+    api::{Condition, Object, Timestamp, Truth, condition},
     rules::{Kind, Meaning, Role, Roles, Shape, Verdict},
 };
+
+const TIME_TO_REACT: Duration = Duration::from_secs(10);
 
 /// The generation that a status is held against, if the kind's status is dated by its own.
 pub fn generation(kind: &Kind, object: &Object) -> Option<i64> {
@@ -18,6 +22,25 @@ pub fn is_stale(kind: &Kind, object: &Object) -> bool {
     let mut by_rule = kind.rule.stale.iter();
     stale_generation(kind, object).is_some()
         || by_rule.any(|it| it.holds(kind, object) != Ok(false))
+}
+
+/// Until when a status that states no generation is taken to be about the spec before the last edit.
+/// An edit need not change the status, so a controller that stays silent is believed in the end.
+pub fn undated_until(kind: &Kind, object: &Object, now: Timestamp) -> Option<Timestamp> {
+    let (spec, status) = object.last_writes();
+    let end = spec
+        .filter(|_| spec > status)?
+        .checked_add(TIME_TO_REACT)
+        .ok()?;
+    let is_dated = || {
+        let mut conditions = Condition::all_in(object.status()).into_iter();
+        generation(kind, object).is_some()
+            && (!object.status()["observedGeneration"].is_null()
+                || conditions.any(|it| it.observed_generation.is_some()))
+    };
+    // Kubernetes' own kinds that state none, such as an Ingress, keep their status through an edit.
+    let is_custom = kind.shape() == Shape::Plain && !kind.resource.kind.is_built_in();
+    (now < end && is_custom && kind.rule.stale.is_none() && !is_dated()).then_some(end)
 }
 
 /// `status.observedGeneration`, if it is not the object's generation.

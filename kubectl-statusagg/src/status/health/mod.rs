@@ -59,8 +59,10 @@ impl Health {
         let mut reports = reports(kind, spec, copy);
         entries::void_orphans(missing_gateways, &mut reports);
         reports.sort_by(|a, b| a.place.cmp(&b.place));
+        let changes_at = freshness::undated_until(kind, copy, now).filter(|_| !needs_no_status);
         Self {
             not_current: lag(kind, copy, needs_no_status)
+                .or(changes_at.map(|_| NotCurrent::Stale))
                 .or(failure.map(|error| NotCurrent::ScriptFailed(error.into()))),
             places: Place::all_in(kind.shape(), spec),
             has_unnamed_entries: entries::has_unnamed(kind.shape(), spec),
@@ -72,7 +74,7 @@ impl Health {
             finding,
             fields: fields_of(kind, copy.status()),
             observed_generation: copy.status()["observedGeneration"].clone(),
-            changes_at: None,
+            changes_at,
         }
     }
 

@@ -66,7 +66,10 @@ pub fn compare(kind: &Kind, desired: &Desired, copy: &Object) -> Option<Differen
     }
     if let Some((stamp, generation)) = stamp(copy).zip(object.generation()) {
         let why = || format!("has generation {stamp} of the hub's spec, not {generation}");
-        return (stamp != generation).then(|| Difference::new(why()));
+        return match stamp == generation {
+            true => missing_metadata(kind, desired, copy),
+            false => Some(Difference::new(why())),
+        };
     }
     if matches!(desired, Desired::Hub(_)) && is_earlier_run(kind, object, copy) == Some(true) {
         return Some(Difference::new(
@@ -99,6 +102,20 @@ pub fn compare(kind: &Kind, desired: &Desired, copy: &Object) -> Option<Differen
         remove(&mut wanted, &restarted_at);
         remove(&mut found, &restarted_at);
     }
+    Comparison::new(kind, desired, copy)?.first_difference(&wanted, &found)
+}
+
+/// A label or an annotation moves no generation. Karmada and its overrides add many of their own.
+fn missing_metadata(kind: &Kind, desired: &Desired, copy: &Object) -> Option<Difference> {
+    let [mut wanted, mut found] =
+        [desired.object()?, copy].map(|it| json!({"metadata": content(it, false)["metadata"]}));
+    for name in ["labels", "annotations"] {
+        if let Value::Object(entries) = &mut found["metadata"][name] {
+            entries.retain(|key, _| wanted["metadata"][name].get(key).is_some());
+        }
+    }
+    forget_ignored(kind, copy, &mut wanted);
+    forget_ignored(kind, copy, &mut found);
     Comparison::new(kind, desired, copy)?.first_difference(&wanted, &found)
 }
 

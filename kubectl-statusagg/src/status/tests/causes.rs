@@ -151,6 +151,27 @@ fn a_pod_of_another_workload_with_the_same_labels_is_not_counted() {
 }
 
 #[test]
+fn what_a_probes_command_printed_is_left_out() {
+    for (message, expected) in [
+        (
+            "Readiness probe failed: password=x refused",
+            "Readiness probe failed",
+        ),
+        (
+            "Liveness probe failed: dial tcp 10.0.0.1:80",
+            "Liveness probe failed: dial tcp 10.0.0.1:80",
+        ),
+    ] {
+        let about = json!({"kind": "Pod", "name": "shop"});
+        let event = json!({"apiVersion": "v1", "kind": "Event", "type": "Warning", "involvedObject": about, "message": message});
+        assert_eq!(
+            causes(&object("v1", "Pod"), &[Object::new(event)]).events[0].message,
+            expected
+        );
+    }
+}
+
+#[test]
 fn the_three_latest_warnings_are_told_once_each_and_none_of_an_earlier_object() {
     let events = [
         "{reason: Oldest, message: m, lastTimestamp: '2026-01-01T00:00:00Z'}",

@@ -8,26 +8,27 @@ fn the_tree_names_the_failing_edge_in_its_controllers_words() {
         &on_example("describe").exits(0),
         "
 Gateway shop/public: Healthy, 3/3 healthy
-│ by rule: Accepted=True
+│ by rule
 ├─ status
 │  └─ edge-1, edge-2, edge-3: Healthy (Accepted, Programmed), since 2026-12-01T09:30:00Z
 └─ listener http
    └─ edge-1, edge-2, edge-3: Healthy (Accepted, Programmed, ResolvedRefs), since 2026-12-01T09:30:00Z
 
 HTTPRoute shop/catalog: Healthy, 3/3 healthy
-│ by rule: Accepted=True
+│ by rule
 └─ parent Gateway shop/public
    └─ edge-1, edge-2, edge-3: Healthy (Accepted, ResolvedRefs), since 2026-12-01T09:30:00Z
 
 HTTPRoute shop/checkout: Failing, 2/3 healthy
-│ by rule: ResolvedRefs=False
+│ edge-2: BackendNotFound: Service shop/checkout not found
+│ by rule
 └─ parent Gateway shop/public
    ├─ edge-2: Failing [example.com/edge-controller], since 2026-12-01T09:30:00Z
    │    ResolvedRefs=False BackendNotFound: Service shop/checkout not found
    └─ edge-1, edge-3: Healthy (Accepted, ResolvedRefs), since 2026-12-01T09:30:00Z
 
 SecurityPolicy shop/staff-only: Healthy, 3/3 healthy
-│ by rule: Accepted=True
+│ by rule
 └─ ancestor Gateway shop/public
    └─ edge-1, edge-2, edge-3: Healthy (Accepted), since 2026-12-01T09:30:00Z
 ",
@@ -40,7 +41,8 @@ fn each_unknown_says_what_would_settle_it() {
         &Dumps::troubled().run("describe").exits(3),
         "
 HTTPRoute shop/rates: Failing, 1/8 healthy
-│ by rule: ResolvedRefs=False
+│ bad: BackendNotFound: no Service
+│ by rule
 ├─ parent Gateway shop/public
 │  ├─ bad: Failing [example.com/edge]
 │  │    ResolvedRefs=False BackendNotFound: no Service
@@ -76,7 +78,8 @@ fn a_member_that_fails_one_parent_and_is_silent_on_another_shows_under_both() {
         &Dumps::new(with_two_parents(route("rates")), members).run("describe"),
         "
 HTTPRoute shop/rates: Failing, 0/1 healthy
-│ by rule: ResolvedRefs=False
+│ edge: BackendNotFound: gone
+│ by rule
 ├─ parent Gateway shop/public
 │  └─ edge: Failing [example.com/edge]
 │       ResolvedRefs=False BackendNotFound: gone
@@ -108,6 +111,7 @@ fn a_current_status_that_says_too_little_is_told_what_it_lacks() {
         &Dumps::new(database(Value::Null), members).run("describe"),
         "
 Database shop/orders: Unknown, 1/3 healthy
+│ busy: Reconciling=True
 │ by convention: Reconciling=True
 └─ status
    ├─ busy: Unknown
@@ -155,7 +159,7 @@ HTTPRoute shop/nowhere: Unknown, 0/0 healthy
 fn two_hundred_members_that_each_say_something_else_fit_on_a_screen() {
     let own_words = |member, _| (member <= 150).then(|| format!("no Service on edge-{member}"));
     let ran = Dumps::grid(200, 1, own_words).run("describe");
-    assert_eq!(ran.stdout.lines().count(), 21, "{}", ran.stdout);
+    assert_eq!(ran.stdout.lines().count(), 22, "{}", ran.stdout);
     ran.prints("no Service on edge-8\n")
         .prints("├─ edge-{9..150}: Failing (in other words, which -o yaml shows)")
         .prints("└─ edge-{151..200}: Healthy");

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The whole answer, from a watch that was given `--listen 0`.
-fn get(watch: &Background, path: &str) -> String {
+pub fn get(watch: &Background, path: &str) -> String {
     watch.says("listening on 127.0.0.1:");
     let log = watch.stderr();
     let address = log.split("listening on ").nth(1).unwrap();

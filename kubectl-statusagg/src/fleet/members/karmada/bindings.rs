@@ -177,17 +177,20 @@ impl Binding {
             *replicas = (*share).into();
         }
         let stamp = stamp.and_then(|stamp| stamp.as_i64()).or(hub.generation());
-        Some(Object::new(json!({
-            "apiVersion": hub.api_version(),
-            "kind": hub.group_kind().kind,
-            "metadata": {
-                "namespace": hub.namespace(),
-                "name": hub.name(),
+        // The time of the hub's last edit is all that can date a status with no generation.
+        let edit =
+            json!({"manager": "karmada", "time": hub.last_writes().0, "fieldsV1": {"f:spec": {}}});
+        let mut copy = hub.to_json();
+        (copy["spec"], copy["status"]) = (spec, status);
+        json_patch::merge(
+            &mut copy["metadata"],
+            &json!({
+                "uid": null,
                 "generation": generation,
+                "managedFields": [edit],
                 "annotations": {"resourcetemplate.karmada.io/generation": stamp.map(|s| s.to_string())},
-            },
-            "spec": spec,
-            "status": status,
-        })))
+            }),
+        );
+        Some(Object::new(copy))
     }
 }

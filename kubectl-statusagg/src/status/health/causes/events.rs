@@ -39,13 +39,31 @@ impl Warning {
         Self {
             object: super::surroundings::name_of(about),
             reason: words("reason"),
-            message: words("message"),
+            message: without_probe_output(words("message")),
             count: (series["count"].as_i64().or(event.field("count").as_i64())).unwrap_or(1),
             last_seen: last.into_iter().chain(first).find_map(json::time),
             first_seen: first.into_iter().find_map(json::time),
             uid: json::text(&about["uid"]).to_owned(),
         }
     }
+}
+
+/// The kubelet quotes what a probe's command printed, which is as secret as a log.
+fn without_probe_output(mut message: String) -> String {
+    let own_words = [
+        "HTTP probe failed with statuscode",
+        "Get \"",
+        "dial tcp",
+        "timeout",
+    ];
+    if let Some((probe, output)) = message.split_once(" probe failed:")
+        && !own_words
+            .iter()
+            .any(|it| output.trim_start().starts_with(it))
+    {
+        message = format!("{probe} probe failed");
+    }
+    message
 }
 
 /// `Warning BackOff on pod/shop-0 (12 times, last 2026-01-01T00:00:00Z): Back-off restarting`.

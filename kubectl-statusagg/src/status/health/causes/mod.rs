@@ -83,7 +83,9 @@ impl Judgement {
             let longer = deadline
                 .filter(|_| fault == Fault::Ready)
                 .map(std::time::Duration::from_secs);
-            since.checked_add(longer.unwrap_or(grace.of(fault))).ok()
+            since
+                .checked_add(longer.unwrap_or_default().max(grace.of(fault)))
+                .ok()
         };
         match timed.and_then(end) {
             // What a controller has given up on does not mend itself.

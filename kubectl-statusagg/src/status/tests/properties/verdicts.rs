@@ -173,9 +173,13 @@ fn bad_news_never_improves_the_verdict_on_a_fixture_of_the_library() {
             let mut worse = fleet.clone();
             worse.members[0].copies[0]["status"] = with_news(status.clone(), news);
             // In Cluster API, a rollout explains conditions that are False, so waiting may help.
-            let before = match (project, news.contains("RollingOut")) {
-                ("cluster-api", true) => before.min(Verdict::Unknown),
-                _ => before,
+            let is_explained = project == "cluster-api" && news.contains("RollingOut");
+            // A part's conditions decide only while the status has none of its own.
+            let is_by_parts =
+                status["conditions"].is_null() && status.to_string().contains("conditions");
+            let before = match is_explained || is_by_parts {
+                true => before.min(Verdict::Unknown),
+                false => before,
             };
             assert!(worse.verdict() >= before, "{project}: {status} with {news}");
         }
