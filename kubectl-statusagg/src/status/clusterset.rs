@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Conflict, Merged, merge::ownership::Owners};
+use super::{Conflict, Merged, owners::Owners};
 use crate::api::{Condition, Object, Timestamp, Truth, json};
 
 /// Starts the message of each member's condition that we write, and so marks it as ours.

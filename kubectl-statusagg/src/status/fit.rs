@@ -4,13 +4,6 @@ use serde_json::{Map, Value};
 
 use crate::api::{Condition, Schema, Timestamp, json};
 
-/// A list that was cut to its cap.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cut {
-    pub list: String,
-    pub left_out: usize,
-}
-
 /// `value` as the server would store it; `None` if the server would refuse it.
 pub fn fit(schema: &Schema, value: &Value) -> Option<Value> {
     let mut fitted = conform(schema, value)?;
@@ -107,11 +100,7 @@ fn conform(schema: &Schema, value: &Value) -> Option<Value> {
         }
         (None | Some("array"), Value::Array(items)) => {
             let fitted = items.iter().filter_map(|item| conform(schema.item(), item));
-            Some(
-                fitted
-                    .take(schema.max_items.unwrap_or(usize::MAX))
-                    .collect(),
-            )
+            Some(fitted.take(room(schema, 0)).collect())
         }
         (None | Some("string"), Value::String(text)) => {
             let text: String = text

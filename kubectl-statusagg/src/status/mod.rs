@@ -19,6 +19,7 @@ mod matching;
 mod member_condition;
 mod merge;
 mod object;
+mod owners;
 pub mod related;
 pub mod reset;
 mod sections;

@@ -18,11 +18,14 @@ use super::{
 };
 use crate::{
     api::{Key, Object, condition, json},
-    rules::{Grace, Kind, Shape},
+    rules::{Grace, Kind, ReplicaScheduling, Shape},
 };
 
 /// Names the members that should hold a copy, whatever the command line says.
 const MEMBERS_ANNOTATION: &str = "statusagg.io/members";
+
+/// With the value `divided`, the members share the object's replicas among them.
+const REPLICAS_ANNOTATION: &str = "statusagg.io/replicas";
 
 /// All that [`super::assess`] needs. It is built once, and never patched.
 #[derive(Debug)]
@@ -144,7 +147,7 @@ impl FleetObject {
         }
         members.sort_by(|a, b| a.name.cmp(&b.name));
 
-        let is_divided = replicas::share_out(copies, &shared, &mut members);
+        let is_divided = share_out(copies, &shared, &mut members);
         let mut desired: Vec<&Arc<Desired>> = members.iter().map(|it| &it.desired).collect();
         desired.dedup_by(|a, b| Arc::ptr_eq(a, b));
         desired.extend(members.is_empty().then_some(&shared));
@@ -369,4 +372,41 @@ fn obstacle(
         [] => Some(Obstacle::NoCopy),
         _ => (members.iter().all(|it| it.excused)).then_some(Obstacle::NoVoter),
     }
+}
+
+/// Gives the members that follow `shared` their shares, and returns whether its replicas are divided.
+fn share_out(copies: &ObjectCopies, shared: &Arc<Desired>, members: &mut [MemberInput]) -> bool {
+    let kind = &*copies.kind;
+    let Some((object, wanted)) = shared
+        .object()
+        .and_then(|it| Some((it, replicas::count(kind, it)?)))
+    else {
+        return false;
+    };
+    let counts = (members.iter().flat_map(|it| &it.copies)).filter_map(|it| it.replicas(kind));
+    let is_assigned =
+        (copies.placement.iter().flatten()).any(|(_, it)| it.is_some_and(|it| it != wanted));
+    let is_declared = match object.annotation(REPLICAS_ANNOTATION) {
+        Some(value) => value.eq_ignore_ascii_case("divided"),
+        None => kind.rule.replica_scheduling == Some(ReplicaScheduling::Divided),
+    };
+    if !is_assigned && !is_declared {
+        return false;
+    }
+    let total = counts.fold(0, i64::saturating_add);
+    // A member that shows no copy may have the rest, and is not Current anyway.
+    let adds_up =
+        total == wanted || (total < wanted && members.iter().any(|it| it.absence.is_some()));
+    for member in members
+        .iter_mut()
+        .filter(|it| Arc::ptr_eq(&it.desired, shared))
+    {
+        let placement = copies.placement.as_ref();
+        member.share = match placement.and_then(|it| *it.get(&*member.name)?) {
+            Some(share) => Share::Assigned(share),
+            None if is_assigned || adds_up => Share::Any,
+            None => Share::OfWrongTotal(total),
+        };
+    }
+    true
 }

@@ -8,7 +8,7 @@ use crate::{
     rules::{Meaning, Role, Roles, Shape, conventions},
     status::{
         Basis, Member, MemberCondition, NO_EVIDENCE, Place, Section, Verdict, fit,
-        health::HEALTHY_CONDITION,
+        health::HEALTHY_CONDITION, owners::Stored,
     },
 };
 
@@ -111,80 +111,53 @@ impl Merge<'_> {
         }
     }
 
-    /// The hub's list with `ours` in it: items keep their places, and new ones are appended sorted.
-    /// `is_theirs` tells which of the items now there belong to another writer.
+    /// The list of conditions in `holder`, with `ours` in it: items keep their places, and new ones
+    /// are appended sorted. Those that are `foreign` belong to another writer.
     pub(super) fn place_conditions(
         &mut self,
-        path: &str,
-        schema: &Schema,
-        on_hub: &Value,
+        holder: &Stored<'_>,
         mut ours: Vec<Condition>,
-        is_theirs: impl Fn(&Value) -> bool,
+        foreign: &[&Value],
     ) -> Vec<Value> {
-        let previous = json::items(&on_hub["conditions"]);
-        let force = self.settings.force_conflicts;
-        let read_as = &self.kind.rule.read_as;
-        let stays = |old: &Value, ours: &[Condition]| {
+        let (path, schema) = (&holder.path, holder.schema.conditions());
+        let schema = schema.unwrap_or(Schema::anything());
+        let is_taken_over = |old: &Value| {
             let type_ = json::text(&old["type"]);
-            let meant = read_as.get(type_).map_or(type_, |meant| &meant.type_);
-            is_theirs(old) && !(force && ours.iter().any(|new| new.type_ == meant))
+            let meant = self.kind.rule.read_as.get(type_);
+            let type_ = meant.map_or(type_, |meant| &meant.type_);
+            self.settings.force_conflicts && ours.iter().any(|new| new.type_ == type_)
         };
-        let staying: Vec<bool> = previous.iter().map(|old| stays(old, &ours)).collect();
-        let theirs = || {
-            previous
-                .iter()
-                .zip(&staying)
-                .filter(|(_, stays)| **stays)
-                .map(|(old, _)| old)
-        };
+        let theirs = Vec::from_iter(foreign.iter().copied().filter(|old| !is_taken_over(old)));
 
         // One type that the hub refuses would keep every other condition from being written.
         let types = schema.item().field_or_any("type");
         ours.retain(|new| {
             fit::fit(types, &new.type_.as_str().into()).is_some_and(|t| t == new.type_)
         });
-        ours.retain(|new| {
-            let is_taken = theirs().any(|old| old["type"] == new.type_);
-            if is_taken {
-                self.conflicts.push(Conflict::held(
-                    format!("{path}.conditions[{}]", new.type_),
-                    None,
-                ));
-            }
-            !is_taken
-        });
-        let room = fit::room(schema, theirs().count());
+        for new in ours.extract_if(.., |new| theirs.iter().any(|old| old["type"] == new.type_)) {
+            let path = format!("{path}.conditions[{}]", new.type_);
+            self.conflicts.push(Conflict::held(&path, None));
+        }
+        let room = fit::room(schema, theirs.len());
         if ours.len() > room {
             let left_out = ours.split_off(room).len();
             match ours.first_mut() {
-                Some(first) => message::annotate(
-                    &mut first.message,
-                    &format!("conditions: {left_out} more left out"),
-                ),
-                None => self.conflicts.push(Conflict::NoRoom {
-                    path: format!("{path}.conditions"),
-                }),
+                Some(first) => message::note_cut(first, "conditions", left_out),
+                None => (self.conflicts).push(Conflict::NoRoom(format!("{path}.conditions"))),
             }
         }
 
+        let fitted = |new: &Condition, old| fit::condition(schema.item(), new, old, self.now);
         let mut list = Vec::new();
-        for (old, stays) in previous.iter().zip(&staying) {
-            if *stays {
+        for old in json::items(&holder.value["conditions"]) {
+            if theirs.contains(&old) {
                 list.push(old.clone());
             } else if let Some(at) = ours.iter().position(|new| old["type"] == new.type_) {
-                list.extend(fit::condition(
-                    schema.item(),
-                    &ours.remove(at),
-                    old,
-                    self.now,
-                ));
+                list.extend(fitted(&ours.remove(at), old));
             }
         }
         ours.sort_by(|a, b| a.type_.cmp(&b.type_));
-        list.extend(
-            ours.iter()
-                .filter_map(|new| fit::condition(schema.item(), new, &Value::Null, self.now)),
-        );
+        list.extend(ours.iter().filter_map(|new| fitted(new, &Value::Null)));
         list
     }
 }

@@ -5,13 +5,16 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Conflict, Merge, message};
 use crate::{
-    api::{Condition, Reference, Schema, json},
+    api::{Condition, Reference, json},
     rules::Shape,
-    status::{Place, Related, RequiredOf, Section, fit},
+    status::{
+        Place, Related, RequiredOf, Section, fit,
+        owners::{Owners, Stored},
+    },
 };
 
 /// One entry of ours, before it takes its place.
@@ -25,19 +28,15 @@ struct Entry {
 impl Merge<'_> {
     /// The hub's list of entries, named `list`, whose references are in `field`.
     pub(super) fn entries(&mut self, (list, field): (&str, &str), related: &Related) -> Vec<Value> {
-        let schema = self.kind.status_schema().field_or_any(list);
-        let previous = json::items(&self.hub.status()[list]);
+        let stored = Stored::status(self.kind, self.hub).field(list);
+        let (schema, previous) = (stored.schema, json::items(stored.value));
         let namespace = self.hub.namespace();
         let reference_of = |entry: &Value| Reference::read(&entry[field], namespace);
         let (ours, theirs): (Vec<&Value>, Vec<&Value>) =
             previous.iter().partition(|entry| self.is_our_entry(entry));
 
         let held = self.held_ancestors(ours.into_iter().filter_map(reference_of), related);
-        let reported = self
-            .assessment
-            .sections
-            .iter()
-            .map(|section| (section, false));
+        let reported = self.assessment.sections.iter().map(|it| (it, false));
         let sections = reported.chain(held.iter().map(|section| (section, true)));
         let mut wanted: Vec<Entry> = sections
             .filter_map(|(section, is_held)| {
@@ -60,11 +59,11 @@ impl Merge<'_> {
             if !self.is_our_entry(old) {
                 entries.push(old.clone());
             } else if let Some(new) = reference_of(old).and_then(|it| wanted.remove(&it)) {
-                entries.push(self.entry(schema.item(), field, new, old));
+                entries.push(self.entry(&stored, field, new, old));
             }
         }
         for new in wanted.into_values() {
-            entries.push(self.entry(schema.item(), field, new, &Value::Null));
+            entries.push(self.entry(&stored, field, new, &Value::Null));
         }
         entries
     }
@@ -114,53 +113,29 @@ impl Merge<'_> {
             (Reverse(verdict), entry.is_held, entry.reference.clone())
         });
         // A held entry that is cut is forgotten by the next run, so counting it would cause a write.
-        let left_out = entries
-            .split_off(room)
-            .iter()
-            .filter(|entry| !entry.is_held)
-            .count();
-        match entries
-            .first_mut()
-            .and_then(|entry| entry.conditions.first_mut())
-        {
+        let cut = entries.split_off(room);
+        let left_out = cut.iter().filter(|entry| !entry.is_held).count();
+        match entries.first_mut().and_then(|it| it.conditions.first_mut()) {
             Some(_) if left_out == 0 => {}
-            Some(first) => message::annotate(
-                &mut first.message,
-                &format!("{list}: {left_out} more left out"),
-            ),
-            None => self.conflicts.push(Conflict::NoRoom {
-                path: format!("status.{list}"),
-            }),
+            Some(first) => message::note_cut(first, list, left_out),
+            None => (self.conflicts).push(Conflict::NoRoom(format!("status.{list}"))),
         }
     }
 
-    fn entry(&mut self, schema: &Schema, field: &str, entry: Entry, previous: &Value) -> Value {
+    fn entry(&mut self, list: &Stored<'_>, field: &str, entry: Entry, previous: &Value) -> Value {
+        let mut holder = list.item("", previous, Owners::default());
+        field.clone_into(&mut holder.path);
         let spelled = json::present(&previous[field]).cloned().unwrap_or_else(|| {
-            let spelled = self
-                .as_in_spec(&entry.reference)
-                .unwrap_or(entry.reference.to_json());
-            schema
-                .field(field)
-                .and_then(|schema| fit::fit(schema, &spelled))
-                .unwrap_or(spelled)
+            let spelled = (self.as_in_spec(&entry.reference)).unwrap_or(entry.reference.to_json());
+            fit::fit(holder.schema.field_or_any(field), &spelled).unwrap_or(spelled)
         });
-        let list = schema.conditions().unwrap_or(Schema::anything());
-        let conditions = self.place_conditions(field, list, previous, entry.conditions, |_| false);
-        let controller = self.settings.controller_name.as_str();
-        Value::from_iter([
-            (field, spelled),
-            ("controllerName", controller.into()),
-            ("conditions", conditions.into()),
-        ])
+        let conditions = self.place_conditions(&holder, entry.conditions, &[]);
+        json!({field: spelled, "controllerName": self.settings.controller_name, "conditions": conditions})
     }
 
     fn as_in_spec(&self, parent: &Reference) -> Option<Value> {
-        let is_it = |spelled: &&Value| {
-            Reference::read(spelled, self.hub.namespace()).as_ref() == Some(parent)
-        };
-        json::items(&self.hub.spec()["parentRefs"])
-            .iter()
-            .find(is_it)
+        let mut spelled = json::items(&self.hub.spec()["parentRefs"]).iter();
+        (spelled.find(|it| Reference::read(it, self.hub.namespace()).as_ref() == Some(parent)))
             .cloned()
     }
 }

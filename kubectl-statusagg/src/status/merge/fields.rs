@@ -8,10 +8,7 @@ use super::{Merge, operations};
 use crate::{
     api::{Schema, json},
     rules::{FieldRules, Kind, Meaning, Operation, Shape, conventions},
-    status::{
-        fit::{self, Cut},
-        sync::replicas,
-    },
+    status::{fit, sync::replicas},
 };
 
 /// The top-level fields that the field rules do not apply to.
@@ -31,11 +28,8 @@ pub enum DesiredValue {
     Remove,
     /// The server looks after it.
     Keep,
-    /// A map, field by field. It goes if nothing is left in it, unless it is to be kept empty.
-    Fields {
-        desired: DesiredValues,
-        keep_empty: bool,
-    },
+    /// A map, field by field. It goes if nothing is left in it, unless the flag keeps it.
+    Fields(DesiredValues, bool),
 }
 
 pub type DesiredValues = BTreeMap<String, DesiredValue>;
@@ -46,10 +40,7 @@ impl DesiredValue {
         match self {
             Self::Set(value) => Some(value.clone()),
             Self::Remove | Self::Keep => None,
-            Self::Fields {
-                desired,
-                keep_empty,
-            } => {
+            Self::Fields(desired, keep_empty) => {
                 let fields = values(desired);
                 (*keep_empty || !fields.is_empty()).then(|| fields.into())
             }
@@ -83,17 +74,10 @@ impl<'a> Sources<'a> {
 
     /// `None` for a field that the schema lacks.
     fn field(&self, name: &str) -> Option<Self> {
+        let of = |map: &'a Value| json::present(&map[name]);
         Some(Self {
-            current: self
-                .current
-                .iter()
-                .map(|map| json::present(&(*map)?[name]))
-                .collect(),
-            every_copy: self
-                .every_copy
-                .iter()
-                .filter_map(|map| json::present(&map[name]))
-                .collect(),
+            current: self.current.iter().map(|map| map.and_then(of)).collect(),
+            every_copy: self.every_copy.iter().copied().filter_map(of).collect(),
             on_hub: &self.on_hub[name],
             schema: self.schema.field(name)?,
             rules: self.rules.field(name),
@@ -115,11 +99,8 @@ impl<'a> Sources<'a> {
         };
         let on_hub =
             json::present(self.on_hub).filter(|old| !(is_omitted_counter && old.is_number()));
-        self.present()
-            .next()
-            .or(on_hub)
-            .cloned()
-            .or_else(|| fit::smallest(self.schema).ok())
+        let known = self.present().next().or(on_hub).cloned();
+        known.or_else(|| fit::smallest(self.schema).ok())
     }
 }
 
@@ -132,10 +113,7 @@ impl Merge<'_> {
         except: &[&str],
         must_exist: bool,
     ) -> DesiredValues {
-        let said = map
-            .present()
-            .filter_map(Value::as_object)
-            .flat_map(serde_json::Map::keys);
+        let said = map.present().flat_map(json::fields).map(|(name, _)| name);
         let names: BTreeSet<&String> = said
             .chain(map.rules.fields.keys())
             .chain(&map.schema.required)
@@ -153,11 +131,8 @@ impl Merge<'_> {
         if must_exist || desired.values().any(|wanted| wanted.value().is_some()) {
             for (name, field) in fields.iter().filter(|(name, _)| map.schema.requires(name)) {
                 if desired.get(*name).and_then(DesiredValue::value).is_none() {
-                    desired.extend(
-                        field
-                            .stand_in()
-                            .map(|value| ((*name).clone(), DesiredValue::Set(value))),
-                    );
+                    let stand_in = field.stand_in().map(DesiredValue::Set);
+                    desired.extend(stand_in.map(|value| ((*name).clone(), value)));
                 }
             }
         }
@@ -174,14 +149,7 @@ impl Merge<'_> {
         // With no condition to say so, a lost member shows by what is missing.
         let shows_loss = is_lost && !self.kind.has_conditions() && !required;
         let mut values = field.current.clone();
-        values.extend(
-            field
-                .rules
-                .while_lost
-                .as_ref()
-                .filter(|_| is_lost)
-                .map(Some),
-        );
+        values.extend(field.rules.while_lost.iter().filter(|_| is_lost).map(Some));
         let anyone_has_it = values.iter().any(Option::is_some);
         let merged = match &field.rules.operation {
             Some(Operation::Drop) => return None,
@@ -198,15 +166,9 @@ impl Merge<'_> {
             }
             None if field.is_map() && (anyone_has_it || !required) => {
                 let desired = self.merge_fields(field, &[], required);
-                let all_empty = field
-                    .current
-                    .iter()
-                    .all(|map| map.is_some_and(json::is_blank));
+                let all_empty = (field.current.iter()).all(|map| map.is_some_and(json::is_blank));
                 let keep_empty = required || (anyone_has_it && all_empty);
-                return Some(DesiredValue::Fields {
-                    desired,
-                    keep_empty,
-                });
+                return Some(DesiredValue::Fields(desired, keep_empty));
             }
             None if !anyone_has_it => return None,
             None if shows_loss => None,
@@ -222,11 +184,8 @@ impl Merge<'_> {
             }
             Some(operation) => operations::apply(operation, &values, is_lost),
         };
-        Some(
-            merged
-                .and_then(|value| self.fitted(name, field.schema, value))
-                .map_or(DesiredValue::Remove, DesiredValue::Set),
-        )
+        let fitted = merged.and_then(|value| self.fitted(name, field.schema, value));
+        Some(fitted.map_or(DesiredValue::Remove, DesiredValue::Set))
     }
 
     /// What the least healthy member's value means, if this is a phase or another field that tells
@@ -245,14 +204,9 @@ impl Merge<'_> {
     }
 
     fn fitted(&mut self, name: &str, schema: &Schema, value: Value) -> Option<Value> {
-        let left_out = json::items(&value)
-            .len()
-            .saturating_sub(fit::room(schema, 0));
-        if left_out > 0 {
-            self.cuts.push(Cut {
-                list: name.to_owned(),
-                left_out,
-            });
+        let (length, room) = (json::items(&value).len(), fit::room(schema, 0));
+        if length > room {
+            self.cuts.push((name.to_owned(), length - room));
         }
         fit::complete(schema, fit::fit(schema, &value)?)
     }
@@ -260,13 +214,29 @@ impl Merge<'_> {
     /// kstatus and Flux read a count above the spec's as in progress for ever, so duplicates are
     /// not added up.
     fn replicas(&self, counts: &[Option<&Value>]) -> Option<Value> {
-        let operation = if replicas::add_up(self.assessment, self.hub) {
+        let operation = if self.adds_up_replicas() {
             Operation::Sum
         } else {
             Operation::LeastHealthy
         };
         let count = operations::apply(&operation, counts, self.assessment.has_lost_member());
         Some(count.unwrap_or_else(|| 0.into()))
+    }
+
+    /// Whether the hub shows the sum of the Current members' counters, and not the worst member's.
+    fn adds_up_replicas(&self) -> bool {
+        let (kind, assessment) = (self.kind, self.assessment);
+        let Some(wanted) = replicas::count(kind, self.hub).filter(|_| !assessment.is_divided)
+        else {
+            return true;
+        };
+        let current = (assessment.members.iter()).filter(|it| it.not_current.is_none());
+        let mut counts =
+            (current.flat_map(|it| &it.copies)).filter_map(|it| it.copy.replicas(kind));
+        // A sum that reaches the hub's count without a lost member would hide it.
+        let hides_nobody =
+            !assessment.has_lost_member() || counts.clone().fold(0, i64::saturating_add) < wanted;
+        hides_nobody && counts.any(|count| count != wanted)
     }
 
     /// A total that fell with a lost member would make the rest look complete. Such a member wants
@@ -276,18 +246,10 @@ impl Merge<'_> {
         if !self.assessment.has_lost_member() {
             return sum.filter(|_| field.present().next().is_some());
         }
-        let lost = self
-            .assessment
-            .members
-            .iter()
-            .filter(|m| m.is_lost())
-            .count();
-        let at_least = sum?.as_i64()?.saturating_add(lost.try_into().ok()?);
-        Some(
-            at_least
-                .max(field.on_hub.as_i64().unwrap_or_default())
-                .into(),
-        )
+        let lost = self.assessment.members.iter().filter(|it| it.is_lost());
+        let at_least = sum?.as_i64()?.saturating_add(lost.count().try_into().ok()?);
+        let remembered = field.on_hub.as_i64().unwrap_or_default();
+        Some(at_least.max(remembered).into())
     }
 
     /// DNS is published from these, so a lagging copy counts and an unreachable one is remembered.

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::api::text;
+use indexmap::IndexMap;
+
+use crate::api::{Condition, text};
 
 /// Under 1 KiB, with room left for "and 187 more" and for a note on what was cut from a list.
 const BUDGET: usize = 880;
@@ -22,10 +24,7 @@ pub fn compose<'a>(
     for (index, group) in groups.iter().enumerate() {
         let left = BUDGET.saturating_sub(message.len());
         if left < LEAST_SHARE.min(group.length()) {
-            unnamed += groups[index..]
-                .iter()
-                .map(|group| group.members.len())
-                .sum::<usize>();
+            unnamed += (groups[index..].iter().map(|it| it.members.len())).sum::<usize>();
             break;
         }
         // Each later group is promised an equal share, or what it needs if that is less.
@@ -43,6 +42,14 @@ pub fn compose<'a>(
     message
 }
 
+/// Says in a merged condition that some of a list did not fit.
+pub fn note_cut(first: &mut Condition, list: &str, left_out: usize) {
+    annotate(
+        &mut first.message,
+        &format!("{list}: {left_out} more left out"),
+    );
+}
+
 /// Adds a note to a message that `compose` made.
 pub fn annotate(message: &mut String, note: &str) {
     *message = text::shorten(&format!("{message}; {note}"), 1023).into_owned();
@@ -54,19 +61,12 @@ struct Group<'a> {
 }
 
 fn grouped<'a>(others: impl IntoIterator<Item = (&'a str, String)>) -> Vec<Group<'a>> {
-    let mut groups: Vec<Group<'a>> = Vec::new();
-    let mut places = std::collections::HashMap::new();
+    let mut groups = IndexMap::<String, Vec<&str>>::new();
     for (member, words) in others {
-        let place = *places.entry(words.clone()).or_insert(groups.len());
-        if place == groups.len() {
-            groups.push(Group {
-                members: Vec::new(),
-                words,
-            });
-        }
-        groups[place].members.push(member);
+        groups.entry(words).or_default().push(member);
     }
-    groups
+    let group = |(words, members)| Group { members, words };
+    groups.into_iter().map(group).collect()
 }
 
 impl Group<'_> {

@@ -7,8 +7,8 @@ mod listeners;
 mod message;
 mod operations;
 mod outcome;
-pub(super) mod ownership;
-mod rivals;
+mod ownership;
+
 mod scripted;
 mod tally;
 pub(super) mod validation;
@@ -17,18 +17,18 @@ use std::{cmp::Reverse, ops::Deref};
 
 use serde_json::Value;
 
-pub use self::{
-    fields::merged_apart,
-    outcome::{Conflict, Fallback, Merged, Skip},
+use self::fields::{DesiredValue, Sources};
+use super::{
+    Assessment, Health, Member, Obstacle, Related, Settings, Strategy, fit, owners::Stored,
 };
-use self::{
-    fields::{DesiredValue, Sources},
-    ownership::Owners,
-};
-use super::{Assessment, Health, Member, Obstacle, Related, Settings, Strategy, fit};
 use crate::{
     api::{Condition, Object, Timestamp, json},
     rules::{Kind, Operation, Shape},
+};
+
+pub use self::{
+    fields::merged_apart,
+    outcome::{Conflict, Fallback, Merged, Skip},
 };
 
 /// Merges what the members say into the status of `hub`. It judges nothing. `related` is read only
@@ -128,7 +128,8 @@ struct Merge<'a> {
     statuses: &'a [(&'a Member, &'a Health)],
     now: Timestamp,
     conflicts: Vec<Conflict>,
-    cuts: Vec<fit::Cut>,
+    /// Each list that was cut to its cap, with how many items it lost.
+    cuts: Vec<(String, usize)>,
     /// A field that we want is recorded as another manager's alone.
     shares_a_field: bool,
 }
@@ -143,46 +144,33 @@ impl<'a> Deref for Merge<'a> {
 
 impl<'a> Merge<'a> {
     fn run(mut self, related: &Related) -> Merged {
-        let (kind, old) = (self.kind, self.hub.status());
-        let owners = Owners::of_status(self.hub);
+        let (kind, old) = (self.kind, Stored::status(self.kind, self.hub));
         let mut apart = merged_apart(kind);
 
         let mut desired = self.merge_fields(&self.sources(), &apart, true);
-        desired.extend(
-            self.observed_generation()
-                .map(|wanted| ("observedGeneration".into(), wanted)),
-        );
+        if let Some(generation) = self.observed_generation() {
+            desired.insert("observedGeneration".into(), generation);
+        }
         let mut conditions = self.top_conditions();
         validation::apply_server_invariants(self.hub, &mut desired, &mut conditions, self.now);
 
         apart.retain(|name| *name != "observedGeneration");
-        let mut status = self.reconcile_fields(
-            "status",
-            kind.status_schema(),
-            old,
-            &desired,
-            &owners,
-            &apart,
-        );
+        let mut status = self.reconcile_fields(&old, &desired, &apart);
         let mut claim = fields::values(&desired);
 
         if let Some(fields) = kind.shape().entry_fields() {
             status.insert(fields.0.to_owned(), self.entries(fields, related).into());
         }
         if kind.shape() == Shape::Gateway {
-            let (listeners, ours) = self.listeners(&owners);
+            let (listeners, ours) = self.listeners(&old.field("listeners"));
             if !listeners.is_empty() {
                 status.insert("listeners".to_owned(), listeners.into());
-                claim.insert(
-                    "listeners".to_owned(),
-                    ours.into_iter().map(without_conditions).collect(),
-                );
+                claim.insert("listeners".to_owned(), ours.into());
             }
         }
-        status.extend(
-            self.place_top_conditions(conditions, &owners)
-                .map(|list| ("conditions".to_owned(), list)),
-        );
+        if let Some(list) = self.place_top_conditions(&old, conditions) {
+            status.insert("conditions".to_owned(), list);
+        }
 
         let must_claim = self.shares_a_field && self.settings.force_conflicts;
         let merged = Merged {
@@ -194,17 +182,11 @@ impl<'a> Merge<'a> {
     }
 
     fn sources(&self) -> Sources<'a> {
-        let current = self
-            .statuses
-            .iter()
-            .filter(|(it, _)| it.not_current.is_none());
+        let current = self.statuses.iter().filter(|it| it.0.not_current.is_none());
+        let copies = self.assessment.copies();
         Sources {
             current: current.map(|(_, health)| Some(&health.fields)).collect(),
-            every_copy: self
-                .assessment
-                .copies()
-                .map(|it| &it.health.fields)
-                .collect(),
+            every_copy: copies.map(|it| &it.health.fields).collect(),
             on_hub: self.hub.status(),
             schema: self.kind.status_schema(),
             rules: &self.kind.fields,
@@ -217,54 +199,36 @@ impl<'a> Merge<'a> {
         let field = schema.field("observedGeneration")?;
         let copies = self.assessment.copies();
         let mut said = copies.filter_map(|it| json::present(&it.health.observed_generation));
-        let value = match (
-            self.assessment.has_lost_member(),
-            said.next(),
-            self.hub.generation(),
-        ) {
-            (true, ..) => json::present(&self.hub.status()["observedGeneration"]).cloned(),
-            (false, Some(Value::String(_)), Some(generation)) => {
-                Some(generation.to_string().into())
+        let value = match said.next().zip(self.hub.generation()) {
+            _ if self.assessment.has_lost_member() => {
+                json::present(&self.hub.status()["observedGeneration"]).cloned()
             }
-            (false, Some(_), Some(generation)) => Some(generation.into()),
-            (false, ..) => None,
+            Some((Value::String(_), generation)) => Some(generation.to_string().into()),
+            said => said.map(|(_, generation)| generation.into()),
         };
-        let required = || {
-            schema
-                .requires("observedGeneration")
-                .then(|| fit::smallest(field).ok())?
-        };
-        value.or_else(required).map(DesiredValue::Set)
+        let required =
+            (fit::smallest(field).ok()).filter(|_| schema.requires("observedGeneration"));
+        value.or(required).map(DesiredValue::Set)
     }
 
     fn top_conditions(&self) -> Vec<Condition> {
         let top = self.assessment.sections.first();
         let mut ours = top.map_or_else(Vec::new, |top| self.conditions(top, self.hub.status()));
         if let Some(first) = ours.first_mut() {
-            for fit::Cut { list, left_out } in &self.cuts {
-                message::annotate(
-                    &mut first.message,
-                    &format!("{list}: {left_out} more left out"),
-                );
+            for (list, left_out) in &self.cuts {
+                message::note_cut(first, list, *left_out);
             }
         }
         ours
     }
 
-    fn place_top_conditions(&mut self, ours: Vec<Condition>, owners: &Owners<'_>) -> Option<Value> {
-        let (schema, old) = (self.kind.status_schema(), self.hub.status());
-        let list = schema.conditions()?;
-        let foreign = self.foreign_conditions(old, owners);
-        let conditions = self.place_conditions("status", list, old, ours, |c| foreign.contains(&c));
-        let was_empty = old["conditions"].as_array().is_some_and(Vec::is_empty);
-        (!conditions.is_empty() || was_empty || schema.requires("conditions"))
+    fn place_top_conditions(&mut self, old: &Stored<'_>, ours: Vec<Condition>) -> Option<Value> {
+        old.schema.conditions()?;
+        let conditions = self.place_conditions(old, ours, &self.foreign_conditions(old));
+        let was_empty = old.value["conditions"]
+            .as_array()
+            .is_some_and(Vec::is_empty);
+        (!conditions.is_empty() || was_empty || old.schema.requires("conditions"))
             .then(|| conditions.into())
     }
-}
-
-fn without_conditions(mut listener: Value) -> Value {
-    listener
-        .as_object_mut()
-        .and_then(|fields| fields.remove("conditions"));
-    listener
 }

@@ -1,7 +1,5 @@
 //! What a merge comes to: a status, what stood in its way, or why there was none.
 
-use std::fmt;
-
 use serde_json::Value;
 
 use super::validation;
@@ -40,37 +38,19 @@ pub enum Fallback {
 }
 
 /// A part of the hub's status that does not say what the members do.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Conflict {
-    Held {
-        path: String,
-        manager: Option<String>,
-    },
-    NoRoom {
-        path: String,
-    },
+    #[error("{path} belongs to {manager}")]
+    Held { path: String, manager: String },
+    #[error("{0} is full of other writers' items")]
+    NoRoom(String),
 }
 
 impl Conflict {
-    pub(super) fn held(path: String, manager: Option<&str>) -> Self {
+    pub fn held(path: &str, manager: Option<&str>) -> Self {
         Self::Held {
-            path,
-            manager: manager.map(str::to_owned),
-        }
-    }
-}
-
-impl fmt::Display for Conflict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Held { path, manager } => {
-                write!(
-                    f,
-                    "{path} belongs to {}",
-                    manager.as_deref().unwrap_or("another writer")
-                )
-            }
-            Self::NoRoom { path } => write!(f, "{path} is full of other writers' items"),
+            path: path.to_owned(),
+            manager: manager.unwrap_or("another writer").to_owned(),
         }
     }
 }
@@ -142,13 +122,9 @@ impl Merged {
             status.extend(json::present(&new[list]).map(|value| (list.to_owned(), value.clone())));
         }
         let listeners = status.get_mut("listeners").and_then(Value::as_array_mut);
-        for old in listeners
-            .into_iter()
-            .flatten()
-            .filter(|old| old.is_object())
-        {
-            let mut listeners = json::items(&new["listeners"]).iter();
-            if let Some(new) = listeners.find(|new| new["name"] == old["name"]) {
+        for old in listeners.into_iter().flatten() {
+            let name = old["name"].as_str();
+            if let Some(new) = name.and_then(|name| json::find(&new["listeners"], "name", name)) {
                 old["conditions"] = new["conditions"].clone();
             }
         }

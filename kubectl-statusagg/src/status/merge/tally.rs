@@ -2,6 +2,8 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
+use indexmap::IndexMap;
+
 use super::message;
 use crate::{
     api::{Condition, Truth, condition},
@@ -70,11 +72,9 @@ pub fn tally(type_: &str, role: Option<Role>, members: &[MemberCondition<'_>]) -
         false => "Unspecified",
     });
     let mut merged = Condition::new(type_, status, reason, &describe(members, |_| None));
-    merged.extra = deciders
-        .iter()
-        .find_map(|it| it.said)
-        .map(|c| c.extra.clone())
-        .unwrap_or_default();
+    if let Some(said) = deciders.iter().find_map(|it| it.said) {
+        merged.extra = said.extra.clone();
+    }
     merged
 }
 
@@ -103,31 +103,23 @@ fn worst_news<'b, 'a>(members: &[&'b MemberCondition<'a>]) -> (Truth, Among<'b, 
 
 /// Members disagree on a type whose polarity is not known, so neither side is the failing one.
 fn disagreement(type_: &str, members: &[MemberCondition<'_>]) -> Condition {
-    let message = describe(members, status_of);
-    Condition::new(
-        type_,
-        Truth::Unknown,
-        condition::CLUSTERS_DISAGREE,
-        &message,
-    )
+    let (reason, message) = (condition::CLUSTERS_DISAGREE, describe(members, status_of));
+    Condition::new(type_, Truth::Unknown, reason, &message)
 }
 
 /// Ties go to the first member by name.
 fn commonest_reason<'a>(deciders: &[&MemberCondition<'a>]) -> Option<&'a str> {
-    let mut counts: Vec<(&str, usize)> = Vec::new();
-    for it in deciders
-        .iter()
-        .filter(|it| condition::is_valid_reason(it.reason))
-    {
-        match counts.iter_mut().find(|(reason, _)| *reason == it.reason) {
-            Some((_, count)) => *count += 1,
-            None => counts.push((it.reason, 1)),
-        }
+    let mut counts = IndexMap::<&str, usize>::new();
+    for it in deciders {
+        *counts.entry(it.reason).or_default() += 1;
     }
-    counts
-        .into_iter()
-        .min_by_key(|(_, count)| Reverse(*count))
-        .map(|(reason, _)| reason)
+    counts.retain(|reason, _| condition::is_valid_reason(reason));
+    Some(
+        counts
+            .into_iter()
+            .min_by_key(|(_, count)| Reverse(*count))?
+            .0,
+    )
 }
 
 /// Counts the members with the good value and names the others, and all that have a `side`.

@@ -98,12 +98,9 @@ pub fn with_permanent_parts(hub: &Object, new: &Value) -> Value {
         permanent.push("observedGeneration");
     }
     if kind.is("batch", "Job") {
-        let is_ending = |c: &Value| {
-            c["status"] == "True"
-                && [SUCCESS, FAILURE]
-                    .as_flattened()
-                    .contains(&json::text(&c["type"]))
-        };
+        let endings = [SUCCESS, FAILURE].concat();
+        let is_ending =
+            |c: &Value| c["status"] == "True" && endings.contains(&json::text(&c["type"]));
         let mut conditions = json::items(&old["conditions"]).to_vec();
         let is_ending_job = conditions.iter().any(is_ending);
         if is_ending_job {
@@ -163,13 +160,9 @@ fn keep_containers_terminated(hub: &Object, desired: &mut DesiredValues) {
             .unwrap_or(spec);
         let policy = json::present(&own["restartPolicy"]).unwrap_or(&spec["restartPolicy"]);
         let ended = &old["state"]["terminated"];
+        let mut rules = json::items(&own["restartPolicyRules"]).iter();
         match json::text(policy) {
-            _ if json::items(&own["restartPolicyRules"])
-                .iter()
-                .any(|rule| restarts(rule, ended)) =>
-            {
-                false
-            }
+            _ if rules.any(|rule| restarts(rule, ended)) => false,
             "Never" => ended.is_object(),
             "OnFailure" => ended["exitCode"] == 0,
             _ => false,
@@ -202,7 +195,7 @@ fn restarts(rule: &Value, ended: &Value) -> bool {
 
 /// Only a Service of type LoadBalancer has addresses, and the server gives each IP an `ipMode`.
 fn load_balancer(hub: &Object, desired: &mut DesiredValues) {
-    let Some(DesiredValue::Fields { desired, .. }) = desired.get_mut("loadBalancer") else {
+    let Some(DesiredValue::Fields(desired, _)) = desired.get_mut("loadBalancer") else {
         return;
     };
     let on_hub = json::items(&hub.status()["loadBalancer"]["ingress"]);
@@ -215,15 +208,11 @@ fn load_balancer(hub: &Object, desired: &mut DesiredValues) {
     };
     let addresses =
         desired_value(desired, "ingress").filter(|_| hub.spec()["type"] == "LoadBalancer");
-    let addresses = addresses.map(|all| {
-        operations::sorted(
-            json::items(&all)
-                .iter()
-                .map(|new| as_on_hub(new).unwrap_or(new)),
-        )
-        .into()
-    });
-    set(desired, "ingress", addresses);
+    let spelled = |all: Value| {
+        let all = json::items(&all).iter();
+        operations::sorted(all.map(|new| as_on_hub(new).unwrap_or(new))).into()
+    };
+    set(desired, "ingress", addresses.map(spelled));
 }
 
 fn desired_value(desired: &DesiredValues, name: &str) -> Option<Value> {
@@ -231,8 +220,6 @@ fn desired_value(desired: &DesiredValues, name: &str) -> Option<Value> {
 }
 
 fn set(desired: &mut DesiredValues, name: &str, value: Option<Value>) {
-    desired.insert(
-        name.to_owned(),
-        value.map_or(DesiredValue::Remove, DesiredValue::Set),
-    );
+    let value = value.map_or(DesiredValue::Remove, DesiredValue::Set);
+    desired.insert(name.to_owned(), value);
 }

@@ -1,16 +1,10 @@
 //! Replicas: each copy has the desired count, unless something on record accounts for another.
 
-use std::sync::Arc;
-
 use super::{Desired, difference::Difference, stamp};
 use crate::{
     api::{Object, record::Manager},
-    rules::{Kind, ReplicaScheduling},
-    status::{Assessment, ObjectCopies, object::MemberInput},
+    rules::Kind,
 };
-
-/// With the value `divided`, the members share the object's replicas among them.
-const ANNOTATION: &str = "statusagg.io/replicas";
 
 /// With this label on the hub's object, Karmada lets each member's autoscaler set the count.
 const RETAIN_LABEL: &str = "resourcetemplate.karmada.io/retain-replicas";
@@ -25,50 +19,6 @@ pub enum Share {
     Any,
     /// The members' numbers should add up, and come to this.
     OfWrongTotal(i64),
-}
-
-/// Gives the members that follow `shared` their shares, and returns whether its replicas are divided.
-pub fn share_out(
-    copies: &ObjectCopies,
-    shared: &Arc<Desired>,
-    members: &mut [MemberInput],
-) -> bool {
-    let kind = &*copies.kind;
-    let Some((object, wanted)) = shared.object().and_then(|it| Some((it, count(kind, it)?))) else {
-        return false;
-    };
-    let counts = members
-        .iter()
-        .flat_map(|it| &it.copies)
-        .filter_map(|it| it.replicas(kind));
-    let is_assigned =
-        (copies.placement.iter().flatten()).any(|(_, it)| it.is_some_and(|it| it != wanted));
-    let is_declared = match object.annotation(ANNOTATION) {
-        Some(value) => value.eq_ignore_ascii_case("divided"),
-        None => kind.rule.replica_scheduling == Some(ReplicaScheduling::Divided),
-    };
-    if !is_assigned && !is_declared {
-        return false;
-    }
-    let total = counts.fold(0, i64::saturating_add);
-    // A member that shows no copy may have the rest, and is not Current anyway.
-    let adds_up =
-        total == wanted || (total < wanted && members.iter().any(|it| it.absence.is_some()));
-    for member in members
-        .iter_mut()
-        .filter(|it| Arc::ptr_eq(&it.desired, shared))
-    {
-        member.share = match copies
-            .placement
-            .as_ref()
-            .and_then(|it| *it.get(&*member.name)?)
-        {
-            Some(share) => Share::Assigned(share),
-            None if is_assigned || adds_up => Share::Any,
-            None => Share::OfWrongTotal(total),
-        };
-    }
-    true
 }
 
 /// How a copy's number of replicas differs from the one that it should have, if it does.
@@ -113,40 +63,14 @@ pub(super) fn difference(
 }
 
 /// The HorizontalPodAutoscaler runs in the controller manager, which k3s has built in.
-fn is_autoscaler(
-    Manager {
-        name, subresource, ..
-    }: &Manager,
-) -> bool {
+fn is_autoscaler(manager: &Manager) -> bool {
+    let (name, subresource) = (&manager.name, &manager.subresource);
     let is_known = ["kube-controller-manager", "k3s", "vpa-recommender"].contains(&name.as_str());
     (is_known && subresource == "scale") || name.starts_with("keda") || name.contains("scaler")
 }
 
-fn is_person(
-    Manager {
-        name, subresource, ..
-    }: &Manager,
-) -> bool {
-    subresource == "scale" || ["kubectl-edit", "kubectl-patch"].contains(&name.as_str())
-}
-
-/// Whether the hub shows the sum of the Current members' counters, and not the worst member's.
-pub fn add_up(assessment: &Assessment, hub: &Object) -> bool {
-    let kind = &*assessment.kind;
-    let Some(wanted) = count(kind, hub).filter(|_| !assessment.is_divided) else {
-        return true;
-    };
-    let current = assessment
-        .members
-        .iter()
-        .filter(|it| it.not_current.is_none());
-    let mut counts = current
-        .flat_map(|it| &it.copies)
-        .filter_map(|it| it.copy.replicas(kind));
-    // A sum that reaches the hub's count without a lost member would hide it.
-    let hides_nobody =
-        !assessment.has_lost_member() || counts.clone().fold(0, i64::saturating_add) < wanted;
-    hides_nobody && counts.any(|count| count != wanted)
+fn is_person(manager: &Manager) -> bool {
+    manager.subresource == "scale" || ["kubectl-edit", "kubectl-patch"].contains(&&*manager.name)
 }
 
 pub fn count(kind: &Kind, object: &Object) -> Option<i64> {

@@ -1,0 +1,240 @@
+//! Who wrote each part of a stored status, by `metadata.managedFields`.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde_json::{Map, Value};
+
+use super::{COPY_MANAGER, FIELD_MANAGER};
+use crate::{
+    api::{Object, Schema, json},
+    rules::Kind,
+};
+
+/// One part of a stored status, with all that is known of it.
+#[derive(Clone)]
+pub struct Stored<'a> {
+    pub path: String,
+    pub schema: &'a Schema,
+    pub value: &'a Value,
+    pub owners: Owners<'a>,
+}
+
+impl<'a> Stored<'a> {
+    pub fn status(kind: &'a Kind, object: &'a Object) -> Self {
+        Self {
+            path: "status".to_owned(),
+            schema: kind.status_schema(),
+            value: object.status(),
+            owners: Owners::of_status(object),
+        }
+    }
+
+    pub fn field(&self, name: &str) -> Self {
+        Self {
+            path: format!("{}.{name}", self.path),
+            schema: self.schema.field_or_any(name),
+            value: &self.value[name],
+            owners: self.owners.field(name),
+        }
+    }
+
+    /// An item of this list, which has `id` in its path.
+    pub fn item(&self, id: impl std::fmt::Display, value: &'a Value, owners: Owners<'a>) -> Self {
+        Self {
+            path: format!("{}[{id}]", self.path),
+            schema: self.schema.item(),
+            value,
+            owners,
+        }
+    }
+
+    /// See [`Owners::of_map`].
+    pub fn as_map(&self) -> Self {
+        Self {
+            owners: self.owners.of_map(),
+            ..self.clone()
+        }
+    }
+}
+
+/// The managers of one field, from `metadata.managedFields`.
+#[derive(Clone, Debug, Default)]
+pub struct Owners<'a> {
+    /// Each manager with its node of the `fieldsV1` tree.
+    nodes: Vec<(&'a str, &'a Value)>,
+    /// Inside an atomic list, whoever owns the list owns everything.
+    sealed: bool,
+}
+
+impl<'a> Owners<'a> {
+    pub fn of_status(object: &'a Object) -> Self {
+        let entries = object.managed_fields().iter();
+        let nodes = entries.map(|entry| (json::text(&entry["manager"]), &entry["fieldsV1"]));
+        Self {
+            nodes: nodes.collect(),
+            sealed: false,
+        }
+        .field("status")
+    }
+
+    pub fn field(&self, name: &str) -> Self {
+        let (key, mut owners) = (format!("f:{name}"), self.clone());
+        if !self.sealed {
+            let nodes = self
+                .nodes
+                .iter()
+                .filter_map(|it| Some((it.0, it.1.get(&key)?)));
+            owners.nodes = nodes.collect();
+        }
+        owners
+    }
+
+    pub fn item(&self, item: &Value) -> Self {
+        if !self.lists_items() {
+            return Self {
+                sealed: true,
+                ..self.clone()
+            };
+        }
+        self.items().owners(item)
+    }
+
+    pub fn items(&self) -> ItemOwners<'a> {
+        let mut items = ItemOwners::default();
+        for (manager, node) in &self.nodes {
+            for (key, child) in json::fields(node) {
+                if let Some(id) = ItemId::parse(key) {
+                    items.key_fields.insert(id.fields());
+                    items.nodes.entry(id).or_default().push((*manager, child));
+                }
+            }
+        }
+        items
+    }
+
+    /// The manager that has this field, if we do not, not even jointly.
+    pub fn other(&self) -> Option<&'a str> {
+        self.nodes
+            .first()
+            .filter(|_| !self.includes_us())
+            .map(|(manager, _)| *manager)
+    }
+
+    pub fn are_unknown(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    pub fn includes_us(&self) -> bool {
+        self.nodes.iter().any(|(manager, _)| is_us(manager))
+    }
+
+    pub fn includes_others(&self) -> bool {
+        self.nodes.iter().any(|(manager, _)| !is_us(manager))
+    }
+
+    /// Whether `--strategy first` wrote this last, so that all of it is a member's.
+    pub fn is_a_copy(&self) -> bool {
+        matches!(self.nodes[..], [(COPY_MANAGER, _)])
+    }
+
+    /// Whether we wrote a condition of this list; `None` if the server has no record of that. It
+    /// has none in an atomic list, where the last writer is recorded for every item.
+    pub fn wrote(&self, condition: &Value) -> Option<bool> {
+        if !self.lists_items() {
+            return self.is_a_copy().then_some(true);
+        }
+        let item = self.item(condition);
+        let message = item.field("message");
+        match message.nodes.is_empty() {
+            false => Some(message.includes_us()),
+            true => (item.includes_us() != item.includes_others()).then(|| item.includes_us()),
+        }
+    }
+
+    /// The fields by which the server tells the items of this list apart.
+    pub fn key_fields(&self) -> Vec<String> {
+        let all = self.items().key_fields;
+        all.into_iter().flatten().flatten().collect()
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &'a String> {
+        let nodes = self.nodes.iter().filter(|_| !self.sealed);
+        nodes
+            .filter_map(|(_, node)| node.as_object())
+            .flat_map(Map::keys)
+    }
+
+    /// Whether the server tracks this list item by item.
+    pub fn lists_items(&self) -> bool {
+        self.keys()
+            .any(|key| key.starts_with("k:") || key.starts_with("v:"))
+    }
+
+    /// The same owners, for everything inside a map that the server tracks only as a whole.
+    pub fn of_map(&self) -> Self {
+        Self {
+            sealed: self.sealed || (!self.nodes.is_empty() && self.keys().next().is_none()),
+            ..self.clone()
+        }
+    }
+}
+
+pub fn is_us(manager: &str) -> bool {
+    [FIELD_MANAGER, COPY_MANAGER].contains(&manager)
+}
+
+/// How the server tells an item of a list from the others.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum ItemId {
+    /// `k:{"name":"http"}` in `fieldsV1`.
+    Keys(Map<String, Value>),
+    /// `v:"x"`.
+    Whole(Value),
+}
+
+impl ItemId {
+    fn parse(key: &str) -> Option<Self> {
+        match key.split_once(':')? {
+            ("k", keys) => serde_json::from_str(keys).ok().map(Self::Keys),
+            ("v", value) => serde_json::from_str(value).ok().map(Self::Whole),
+            _ => None,
+        }
+    }
+
+    fn fields(&self) -> Option<Vec<String>> {
+        match self {
+            Self::Keys(keys) => Some(keys.keys().cloned().collect()),
+            Self::Whole(_) => None,
+        }
+    }
+}
+
+/// The managers of each item of a list that the server tracks item by item.
+#[derive(Default)]
+pub struct ItemOwners<'a> {
+    /// Each set of fields that identifies some item; `None` for the whole value.
+    key_fields: BTreeSet<Option<Vec<String>>>,
+    nodes: HashMap<ItemId, Vec<(&'a str, &'a Value)>>,
+}
+
+impl<'a> ItemOwners<'a> {
+    /// `None` for an item that the server has no record of.
+    pub fn id(&self, item: &Value) -> Option<ItemId> {
+        let ids = self.key_fields.iter().map(|fields| match fields {
+            Some(names) => {
+                ItemId::Keys(names.iter().map(|n| (n.clone(), item[n].clone())).collect())
+            }
+            None => ItemId::Whole(item.clone()),
+        });
+        let known = ids.filter(|id| self.nodes.contains_key(id));
+        known.max_by_key(|id| id.fields().map(|names| names.len()))
+    }
+
+    pub fn owners(&self, item: &Value) -> Owners<'a> {
+        let nodes = self.id(item).and_then(|id| self.nodes.get(&id));
+        Owners {
+            nodes: nodes.cloned().unwrap_or_default(),
+            sealed: false,
+        }
+    }
+}
