@@ -9,14 +9,12 @@ use serde_json::{Map, Value};
 
 use super::{
     CONTROLLER_NAME, clusterset, fit,
-    merge::{
-        ownership::{Owners, is_us},
-        validation,
-    },
+    merge::validation,
+    owners::{Owners, Stored, is_us},
 };
 use crate::{
     api::{
-        Condition, GroupKind, Object, Schema, Timestamp,
+        Condition, GroupKind, Object, Timestamp,
         condition::PLACEHOLDER_MESSAGE,
         json::{self, fields},
     },
@@ -133,19 +131,18 @@ impl<'a> Removal<'a> {
 
     fn status(&mut self, object: &Object) -> Option<Value> {
         let (kind, old) = (self.kind, object.status());
-        let (schema, mut owners) = (kind.status_schema(), Owners::of_status(object));
-        if schema.is_atomic_map() {
-            owners = owners.of_map();
+        let mut status = Stored::status(kind, object);
+        if status.schema.is_atomic_map() {
+            status = status.as_map();
         }
-        let mut rest = Map::new();
-        for (name, value) in old.as_object()? {
-            let (path, owners) = (format!("status.{name}"), owners.field(name));
-            let field = schema.field_or_any(name);
+        let (schema, owners, mut rest) = (status.schema, &status.owners, Map::new());
+        for name in old.as_object()?.keys() {
+            let field = status.field(name);
             let value = match name.as_str() {
-                _ if is_shared(kind, name) && owners.is_a_copy() && !owners.lists_items() => None,
-                "conditions" if is_shared(kind, name) => self.conditions(value, &owners, true),
-                _ if is_shared(kind, name) => self.sections(&path, field, value, &owners),
-                _ => self.field(&path, field, value, &owners),
+                _ if !is_shared(kind, name) => self.field(&field),
+                _ if field.owners.is_a_copy() && !field.owners.lists_items() => None,
+                "conditions" => self.conditions(&field, true),
+                _ => self.sections(&field),
             };
             rest.extend(value.map(|value| (name.clone(), value)));
         }
@@ -156,7 +153,7 @@ impl<'a> Removal<'a> {
         let mut new = match is_all_ours {
             true => schema.default.clone().unwrap_or_default(),
             false if old.as_object() == Some(&rest) => return None,
-            false => self.completed("status", schema, old, rest),
+            false => self.completed(&status, rest),
         };
         schema.apply_defaults(&mut new);
         restore_server_fields(&kind.resource.kind, old, &mut new);
@@ -164,7 +161,8 @@ impl<'a> Removal<'a> {
     }
 
     /// A list of conditions without ours. None `may_be_merged` in another controller's entry.
-    fn conditions(&self, old: &Value, owners: &Owners<'_>, may_be_merged: bool) -> Option<Value> {
+    fn conditions(&self, list: &Stored<'_>, may_be_merged: bool) -> Option<Value> {
+        let (old, owners) = (list.value, &list.owners);
         // Another writer that has changed an atomic list has put something of its own in it.
         let is_all_theirs = owners.other().is_some() && json::items(old).iter().all(is_merged);
         let is_ours = |condition: &Value| {
@@ -181,17 +179,12 @@ impl<'a> Removal<'a> {
                         .unwrap_or(by_message || (is_clusterset_ready && is_ours_alone(owners))))
         };
         let theirs = json::items(old).iter().filter(|it| !is_ours(it));
-        remaining_list(old, theirs.cloned().collect(), owners)
+        remaining_list(list, theirs.cloned().collect())
     }
 
     /// Parents, ancestors, listeners or a ClusterSet's members, without ours.
-    fn sections(
-        &mut self,
-        path: &str,
-        schema: &Schema,
-        old: &Value,
-        owners: &Owners<'_>,
-    ) -> Option<Value> {
+    fn sections(&mut self, list: &Stored<'_>) -> Option<Value> {
+        let (old, owners) = (list.value, &list.owners);
         // Whoever wrote an atomic list last is recorded as the writer of every item in it.
         let is_recorded = owners.lists_items();
         let keys = owners.key_fields();
@@ -201,10 +194,10 @@ impl<'a> Removal<'a> {
                 true => owners.item(section),
                 false => Owners::default(),
             };
+            let item = list.item(place, section, owners.clone());
             let before = &section["conditions"];
             let controller = section["controllerName"].as_str();
-            let conditions =
-                self.conditions(before, &owners.field("conditions"), controller.is_none());
+            let conditions = self.conditions(&item.field("conditions"), controller.is_none());
             let is_named =
                 controller.is_some_and(|it| [CONTROLLER_NAME, self.controller_name].contains(&it));
             let has_theirs = owners.includes_others()
@@ -217,90 +210,63 @@ impl<'a> Removal<'a> {
                 theirs.push(section.clone());
                 continue;
             }
-            let path = format!("{path}[{place}]");
             let kept = [keys.as_slice(), &["conditions".to_owned()]].concat();
-            let mut rest = self.fields(&path, schema.item(), section, &owners, &kept);
+            let mut rest = self.fields(&item, &kept);
             match conditions {
                 Some(conditions) if !conditions.is_null() => {
                     rest.insert("conditions".to_owned(), conditions)
                 }
                 _ => rest.remove("conditions"),
             };
-            theirs.push(self.completed(&path, schema.item(), section, rest));
+            theirs.push(self.completed(&item, rest));
         }
-        remaining_list(old, theirs, owners)
+        remaining_list(list, theirs)
     }
 
     /// What others have written of a field that carries no mark.
-    fn field(
-        &mut self,
-        path: &str,
-        schema: &Schema,
-        old: &Value,
-        owners: &Owners<'_>,
-    ) -> Option<Value> {
-        match old {
-            _ if !owners.includes_us() => Some(old.clone()),
+    fn field(&mut self, old: &Stored<'_>) -> Option<Value> {
+        let owners = &old.owners;
+        match old.value {
+            _ if !owners.includes_us() => Some(old.value.clone()),
             Value::Object(_) => {
-                let rest = self.fields(path, schema, old, &owners.of_map(), &[]);
-                (!rest.is_empty() || owners.includes_others())
-                    .then(|| self.completed(path, schema, old, rest))
+                let rest = self.fields(&old.as_map(), &[]);
+                (!rest.is_empty() || owners.includes_others()).then(|| self.completed(old, rest))
             }
             Value::Array(items) if owners.lists_items() => {
-                let keys = owners.key_fields();
-                let mut theirs = Vec::new();
+                let (keys, mut theirs) = (owners.key_fields(), Vec::new());
                 for (place, item) in items.iter().enumerate() {
-                    let (path, owners) = (format!("{path}[{place}]"), owners.item(item));
-                    match item {
-                        _ if is_ours_alone(&owners) => {}
+                    let item = old.item(place, item, owners.item(item));
+                    match item.value {
+                        _ if is_ours_alone(&item.owners) => {}
                         Value::Object(_) => {
-                            let rest = self.fields(&path, schema.item(), item, &owners, &keys);
-                            theirs.push(self.completed(&path, schema.item(), item, rest));
+                            let rest = self.fields(&item, &keys);
+                            theirs.push(self.completed(&item, rest));
                         }
-                        _ => theirs.push(item.clone()),
+                        other => theirs.push(other.clone()),
                     }
                 }
-                remaining_list(old, theirs, owners)
+                remaining_list(old, theirs)
             }
-            _ => owners.includes_others().then(|| old.clone()),
+            _ => owners.includes_others().then(|| old.value.clone()),
         }
     }
 
     /// What others have written of a map, and its fields in `kept` whoever wrote them.
-    fn fields(
-        &mut self,
-        path: &str,
-        schema: &Schema,
-        old: &Value,
-        owners: &Owners<'_>,
-        kept: &[String],
-    ) -> Map<String, Value> {
-        let rest = fields(old).filter_map(|(name, value)| {
-            let field = schema.field_or_any(name);
-            let value = match kept.contains(name) {
-                true => value.clone(),
-                false => {
-                    self.field(&format!("{path}.{name}"), field, value, &owners.field(name))?
-                }
-            };
-            Some((name.clone(), value))
+    fn fields(&mut self, map: &Stored<'_>, kept: &[String]) -> Map<String, Value> {
+        let rest = fields(map.value).filter_map(|(name, value)| match kept.contains(name) {
+            true => Some((name.clone(), value.clone())),
+            false => Some((name.clone(), self.field(&map.field(name))?)),
         });
         rest.collect()
     }
 
     /// A map that stays has to stay valid, so a required field of ours becomes zero or empty.
-    fn completed(
-        &mut self,
-        path: &str,
-        schema: &Schema,
-        old: &Value,
-        mut rest: Map<String, Value>,
-    ) -> Value {
-        for (name, value) in fields(old).filter(|(name, _)| schema.requires(name)) {
+    fn completed(&mut self, map: &Stored<'_>, mut rest: Map<String, Value>) -> Value {
+        for (name, value) in fields(map.value).filter(|(name, _)| map.schema.requires(name)) {
+            let field = map.field(name);
             rest.entry(name).or_insert_with(|| {
-                let field = schema.field_or_any(name);
-                fit::smallest(field).unwrap_or_else(|_| {
-                    self.required.push(format!("{path}.{name}"));
+                fit::smallest(field.schema).unwrap_or_else(|_| {
+                    self.required.push(field.path);
                     value.clone()
                 })
             });
@@ -310,10 +276,10 @@ impl<'a> Removal<'a> {
 }
 
 /// A list goes with its last item, unless another writer has a part in the list itself.
-fn remaining_list(old: &Value, theirs: Vec<Value>, owners: &Owners<'_>) -> Option<Value> {
-    match json::items(old) {
-        [] => (!is_ours_alone(owners)).then(|| old.clone()),
-        _ => (!theirs.is_empty() || owners.includes_others()).then(|| theirs.into()),
+fn remaining_list(list: &Stored<'_>, theirs: Vec<Value>) -> Option<Value> {
+    match json::items(list.value) {
+        [] => (!is_ours_alone(&list.owners)).then(|| list.value.clone()),
+        _ => (!theirs.is_empty() || list.owners.includes_others()).then(|| theirs.into()),
     }
 }
 
