@@ -101,13 +101,8 @@ async fn once(cache: &FleetCache, write: &WriteArgs) -> anyhow::Result<Exit> {
                 let assessment = fleet.assess(&copies);
                 unreachable.borrow_mut().add(&assessment);
                 warn_of_unshown(&assessment);
-                status::merge(
-                    &assessment,
-                    hub,
-                    &fleet.settings,
-                    &related,
-                    Timestamp::now(),
-                )
+                let now = Timestamp::now();
+                status::merge(&assessment, hub, &fleet.settings, &related, now)
             };
             controller::update_status(destination, &kind.resource, hub, plan).await
         });
@@ -116,20 +111,13 @@ async fn once(cache: &FleetCache, write: &WriteArgs) -> anyhow::Result<Exit> {
 }
 
 /// An Ingress keeps its addresses and has no conditions, so its status cannot name a lost member.
-fn warn_of_unshown(
-    Assessment {
-        kind,
-        key,
-        members,
-        obstacle,
-        ..
-    }: &Assessment,
-) {
-    if kind.has_conditions() || !kind.has_status() || matches!(obstacle, Some(Obstacle::Skipped(_)))
-    {
+fn warn_of_unshown(assessment: &Assessment) {
+    let (kind, key) = (&assessment.kind, &assessment.key);
+    let is_skipped = matches!(assessment.obstacle, Some(Obstacle::Skipped(_)));
+    if kind.has_conditions() || !kind.has_status() || is_skipped {
         return;
     }
-    let lost = members.iter().filter(|member| member.is_lost());
+    let lost = assessment.members.iter().filter(|member| member.is_lost());
     let lost = Vec::from_iter(lost.map(|it| format!("{}: {}", it.name, it.judgement.message)));
     if !lost.is_empty() {
         let (kind, lost) = (&kind.resource.kind, lost.join("; "));

@@ -45,17 +45,11 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let Args {
-        minimal,
-        conditions,
-        controller_name,
-        objects,
-        write,
-    } = args;
+    let (objects, write) = (args.objects, args.write);
     let options = init::Options {
-        minimal,
-        conditions,
-        controller_name,
+        minimal: args.minimal,
+        conditions: args.conditions,
+        controller_name: args.controller_name,
     };
     let cache = report::snapshot(objects.options(connection)?).await?;
     let destination = write.destination(&cache.fleet)?;

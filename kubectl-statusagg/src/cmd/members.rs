@@ -89,21 +89,11 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     let set = args.members.clusterset(connection.namespace.as_deref())?;
     if let Some((hub, key)) = hub.as_ref().zip(set.as_ref()).filter(|_| args.write) {
         let ClusterSet { resource, object } = ClusterSet::read(hub, key).await?;
-        let plan = async |set: &Object| {
-            Ok(clusterset::status(
-                set,
-                &answers,
-                args.force_conflicts,
-                Timestamp::now(),
-            ))
-        };
-        let outcome = controller::update_status(
-            Some((&hub.cluster, WriteMode::Persist)),
-            &resource,
-            object,
-            plan,
-        )
-        .await;
+        let force = args.force_conflicts;
+        let plan =
+            async |it: &Object| Ok(clusterset::status(it, &answers, force, Timestamp::now()));
+        let destination = Some((&hub.cluster, WriteMode::Persist));
+        let outcome = controller::update_status(destination, &resource, object, plan).await;
         let name = format!("{}/{}", resource.kind, key.name);
         terminal::note(format_args!("{name} {}", outcome.change));
         for problem in outcome.problems {
@@ -136,10 +126,8 @@ async fn version(cluster: Cluster) -> Probe {
     let cluster = cluster.with_permit().await?;
     let started = Instant::now();
     let answer: Value = cluster.get_path("/version").await?;
-    Ok(Some((
-        json::text(&answer["gitVersion"]).to_owned(),
-        started.elapsed(),
-    )))
+    let version = json::text(&answer["gitVersion"]).to_owned();
+    Ok(Some((version, started.elapsed())))
 }
 
 /// What we saw, whatever is stored, with each member's source, labels, version and latency added.
@@ -149,26 +137,15 @@ fn status(members: &MemberSet, answers: &[Answer<'_>], probes: &[Probe]) -> Valu
         .status
         .unwrap_or_default();
     status["readyClusters"] = probes.iter().filter(|probe| probe.is_ok()).count().into();
-    let by_name: HashMap<&str, _> = members
-        .iter()
-        .zip(probes)
-        .map(|it| (&*it.0.name, it))
-        .collect();
-    for entry in status["clusterStatuses"]
-        .as_array_mut()
-        .into_iter()
-        .flatten()
-    {
+    let by_name =
+        HashMap::<_, _>::from_iter(members.iter().zip(probes).map(|it| (&*it.0.name, it)));
+    let entries = status["clusterStatuses"].as_array_mut();
+    for entry in entries.into_iter().flatten() {
         let Some((member, probe)) = by_name.get(json::text(&entry["clusterID"])) else {
             continue;
         };
         entry["source"] = member.provider.into();
-        entry["labels"] = member
-            .labels
-            .as_object()
-            .cloned()
-            .unwrap_or_default()
-            .into();
+        entry["labels"] = json::present(&member.labels).cloned().unwrap_or(json!({}));
         if let Ok(Some((version, latency))) = probe {
             entry["version"] = json!(version);
             entry["latencyMilliseconds"] = json!(latency.as_millis());

@@ -81,20 +81,13 @@ async fn plan(
     if kind.schema.status.is_none() || !kind.resource.has_status_subresource {
         return Err(Skip::NoStatus);
     }
-    let (whole, part) = (
-        reset::status(kind, object, name),
-        reset::removable_part(kind, object, name),
-    );
+    let whole = reset::status(kind, object, name);
+    let part = reset::removable_part(kind, object, name);
     // What may be removed depends on the server's version, so it is asked.
     let takes_whole = match (destination, &whole) {
         (Some((hub, _)), Some(status)) if part != whole => {
-            let trial = hub.write_status(
-                &kind.resource,
-                object,
-                status,
-                FIELD_MANAGER,
-                WriteMode::DryRun,
-            );
+            let mode = WriteMode::DryRun;
+            let trial = hub.write_status(&kind.resource, object, status, FIELD_MANAGER, mode);
             !trial.await.is_err_and(|error| error.code() == Some(422))
         }
         _ => false,

@@ -21,87 +21,53 @@ pub fn status(set: &Object, answers: &[Answer<'_>], force: bool, now: Timestamp)
     let mut conflicts = Vec::new();
 
     let mut entries = json::items(&old["clusterStatuses"]).to_vec();
-    let is_asked = |entry: &Value| {
-        answers
-            .iter()
-            .any(|answer| entry["clusterID"] == answer.member)
-    };
+    let is_asked = |entry: &Value| answers.iter().any(|it| entry["clusterID"] == it.member);
     entries
         .retain(|entry| is_asked(entry) || !json::items(&entry["conditions"]).iter().all(is_ours));
     let mut answers: Vec<&Answer<'_>> = answers.iter().collect();
     answers.sort_by_key(|answer| answer.member);
     for answer in answers {
-        let known = entries
-            .iter()
-            .position(|entry| entry["clusterID"] == answer.member);
+        let member = answer.member;
+        let known = entries.iter().position(|it| it["clusterID"] == member);
         let at = known.unwrap_or(entries.len());
         entries.extend(known.is_none().then(|| json!({"clusterID": answer.member})));
         let entry = &mut entries[at];
         let before = ready_in(entry).clone();
-        let ready = member_condition(
-            answer,
-            is_v1alpha1 && matches!(before["status"].as_str(), None | Some("Unknown")),
-        );
+        let is_new = matches!(before["status"].as_str(), None | Some("Unknown"));
+        let ready = member_condition(answer, is_v1alpha1 && is_new);
         if before.is_null() || is_ours(&before) || force {
             entry["conditions"] = with_ready(entry, ready.to_json(&before, now));
         } else if before["status"] != ready.status.to_string() {
-            let path = format!(
-                "status.clusterStatuses[{}].conditions[Ready]",
-                answer.member
-            );
-            conflicts.push(Conflict::Held {
-                path,
-                manager: None,
-            });
+            let path = format!("status.clusterStatuses[{member}].conditions[Ready]");
+            conflicts.push(Conflict::held(&path, None));
         }
     }
 
-    let count = |status: &str| {
-        entries
-            .iter()
-            .filter(|e| ready_in(e)["status"] == status)
-            .count()
-    };
-    let (ready, unknown) = (count("True"), count("Unknown"));
-    let members = entries.len();
-    let leaders = if is_v1alpha1 {
-        json::items(&set.spec()["leaders"]).len()
-    } else {
-        0
-    };
+    let states = Vec::from_iter(entries.iter().map(|entry| &ready_in(entry)["status"]));
+    let [ready, unknown] =
+        ["True", "Unknown"].map(|it| states.iter().filter(|state| ***state == it).count());
+    let leaders = json::items(&set.spec()["leaders"])
+        .iter()
+        .filter(|_| is_v1alpha1);
+    let overall = overall(ready, unknown, entries.len());
     let overall = match ready_in(old) {
         // It is replaced only when its status changes.
-        before if before["status"] == overall(ready, unknown, members).status.to_string() => {
-            before.clone()
-        }
-        before => without_empty(overall(ready, unknown, members).to_json(before, now)),
+        before if before["status"] == overall.status.to_string() => before.clone(),
+        before => without_empty(overall.to_json(before, now)),
     };
 
     let mut status = old.as_object().cloned().unwrap_or_default();
     let owners = Owners::of_status(set);
     for (field, value) in [
-        ("totalClusters", json!(members + leaders)),
-        (
-            "readyClusters",
-            if ready == 0 {
-                Value::Null
-            } else {
-                ready.into()
-            },
-        ),
+        ("totalClusters", json!(entries.len() + leaders.count())),
+        ("readyClusters", json!((ready > 0).then_some(ready))),
         ("observedGeneration", json!(set.generation())),
         ("conditions", with_ready(old, overall)),
     ] {
         let is_addition = field == "conditions" && ready_in(old).is_null();
-        match owners
-            .field(field)
-            .other()
-            .filter(|_| !force && !is_addition && old[field] != value)
-        {
-            Some(manager) => conflicts.push(Conflict::Held {
-                path: format!("status.{field}"),
-                manager: Some(manager.to_owned()),
-            }),
+        let manager = owners.field(field).other();
+        match manager.filter(|_| !force && !is_addition && old[field] != value) {
+            Some(_) => conflicts.push(Conflict::held(&format!("status.{field}"), manager)),
             None if value.is_null() => drop(status.remove(field)),
             None => drop(status.insert(field.to_owned(), value)),
         }
@@ -119,24 +85,16 @@ fn member_condition(answer: &Answer<'_>, never_connected: bool) -> Condition {
         Some(_) if never_connected => (Truth::Unknown, "NeverConnected"),
         Some(_) => (Truth::False, "Disconnected"),
     };
-    Condition::new(
-        "Ready",
-        status,
-        reason,
-        &format!("{MARK}{}", answer.trouble.unwrap_or("answers")),
-    )
+    let message = format!("{MARK}{}", answer.trouble.unwrap_or("answers"));
+    Condition::new("Ready", status, reason, &message)
 }
 
 fn overall(ready: usize, unknown: usize, members: usize) -> Condition {
     if ready == members {
         Condition::new("Ready", Truth::True, "", "")
     } else if unknown == members {
-        Condition::new(
-            "Ready",
-            Truth::Unknown,
-            "NoReadyCluster",
-            "The status of every cluster is unknown",
-        )
+        let message = "The status of every cluster is unknown";
+        Condition::new("Ready", Truth::Unknown, "NoReadyCluster", message)
     } else {
         Condition::new("Ready", Truth::False, "NoReadyCluster", "")
     }
@@ -147,29 +105,20 @@ pub(super) fn is_ours(condition: &Value) -> bool {
 }
 
 fn ready_in(holder: &Value) -> &Value {
-    let mut conditions = json::items(&holder["conditions"]).iter();
-    conditions
-        .find(|condition| condition["type"] == "Ready")
-        .unwrap_or(&Value::Null)
+    json::find(&holder["conditions"], "type", "Ready").unwrap_or(&Value::Null)
 }
 
 /// The holder's conditions, with `ready` in the place of the old one.
 fn with_ready(holder: &Value, ready: Value) -> Value {
     let mut conditions = json::items(&holder["conditions"]).to_vec();
-    match conditions
-        .iter_mut()
-        .find(|condition| condition["type"] == "Ready")
-    {
+    match conditions.iter_mut().find(|it| it["type"] == "Ready") {
         Some(old) => *old = ready,
         None => conditions.push(ready),
     }
     conditions.into()
 }
 
-fn without_empty(mut condition: Value) -> Value {
-    condition
-        .as_object_mut()
-        .into_iter()
-        .for_each(|fields| fields.retain(|_, value| *value != ""));
-    condition
+fn without_empty(condition: Value) -> Value {
+    let fields = json::fields(&condition).filter(|(_, value)| **value != "");
+    fields.map(|(name, it)| (name, it.clone())).collect()
 }

@@ -54,11 +54,8 @@ pub fn status(
             let conditions: Value = kind.entry_roles().always_shown().map(placeholder).collect();
             json!({field: spelled, "controllerName": controller, "conditions": conditions})
         };
-        let references = if options.minimal {
-            vec![]
-        } else {
-            references(kind, object, related)
-        };
+        let mut references = references(kind, object, related);
+        references.retain(|_| !options.minimal);
         status[list] = references.into_iter().map(entry).collect();
     } else if !options.minimal {
         types.extend(kind.rule.init_conditions.iter().flatten());
@@ -68,14 +65,8 @@ pub fn status(
     types.dedup();
     let mut conditions = Vec::new();
     for type_ in types {
-        let fitted = schema.conditions().and_then(|list| {
-            fit::condition(
-                list.item(),
-                &Condition::placeholder(type_),
-                &Value::Null,
-                now,
-            )
-        });
+        let (list, placeholder) = (schema.conditions(), Condition::placeholder(type_));
+        let fitted = list.and_then(|it| fit::condition(it.item(), &placeholder, &Value::Null, now));
         conditions.push(fitted.ok_or_else(|| Error::NoPlaceFor(type_.clone()))?);
     }
     if !conditions.is_empty() {
@@ -94,13 +85,11 @@ fn references(kind: &Kind, object: &Object, related: &Related) -> Vec<(Reference
     }
     let mut parents: Vec<(Reference, Value)> = Vec::new();
     for spelled in json::items(&object.spec()["parentRefs"]) {
-        let parent = Reference::read(spelled, object.namespace());
-        let is_new = |parent: &Reference| parents.iter().all(|(known, _)| known != parent);
-        parents.extend(
-            parent
-                .filter(is_new)
-                .map(|parent| (parent, spelled.clone())),
-        );
+        if let Some(parent) = Reference::read(spelled, object.namespace())
+            && parents.iter().all(|(known, _)| *known != parent)
+        {
+            parents.push((parent, spelled.clone()));
+        }
     }
     parents
 }
@@ -116,22 +105,14 @@ fn without_superseded(shape: Shape, object: &Object) -> Option<Value> {
     let (list, field) = shape.entry_fields()?;
     let entries = json::items(&object.status()[list]);
     let reference = |entry: &Value| Reference::read(&entry[field], object.namespace());
-    let real: Vec<Reference> = entries
-        .iter()
-        .filter(|e| !condition::was_initialized(e))
-        .filter_map(reference)
-        .collect();
+    let real = entries.iter().filter(|it| !condition::was_initialized(it));
+    let real = Vec::from_iter(real.filter_map(reference));
     let is_superseded = |entry: &Value| {
         condition::was_initialized(entry)
             && reference(entry).is_some_and(|ours| real.iter().any(|r| supersedes(shape, r, &ours)))
     };
-    entries.iter().any(is_superseded).then(|| {
-        let mut status = object.status().clone();
-        status[list] = entries
-            .iter()
-            .filter(|entry| !is_superseded(entry))
-            .cloned()
-            .collect();
-        status
-    })
+    let (superseded, rest): (Vec<_>, Vec<_>) = entries.iter().cloned().partition(is_superseded);
+    let mut status = object.status().clone();
+    status[list] = rest.into();
+    (!superseded.is_empty()).then_some(status)
 }

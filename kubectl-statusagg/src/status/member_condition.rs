@@ -63,13 +63,8 @@ impl<'a> MemberCondition<'a> {
             Verdict::Unknown => (Standing::Unsure, Meaning::Doubt),
             Verdict::Failing => (Standing::Bad, Meaning::Failure),
         };
-        Self::new(
-            standing,
-            meaning,
-            &member.judgement.reason,
-            &member.judgement.message,
-        )
-        .by(member)
+        let judgement = &member.judgement;
+        Self::new(standing, meaning, &judgement.reason, &judgement.message).by(member)
     }
 
     /// One for each member that has a vote in the section.
@@ -91,12 +86,8 @@ impl<'a> MemberCondition<'a> {
     ) -> Option<Self> {
         let of_vote = |vote: Vote<'a>| {
             if let Some(it) = vote.not_current {
-                return Self::new(
-                    Standing::Unsure,
-                    Meaning::Neutral,
-                    it.reason(),
-                    it.to_string(),
-                );
+                let (reason, why) = (it.reason(), it.to_string());
+                return Self::new(Standing::Unsure, Meaning::Neutral, reason, why);
             }
             let said = vote.report.into_iter().flat_map(|it| it.said());
             let said = said
@@ -112,13 +103,9 @@ impl<'a> MemberCondition<'a> {
                 });
             said.max_by_key(Self::rank).unwrap_or_else(|| match role {
                 Some(Role::Required | Role::Goal) => {
-                    let why = format!("does not report {type_}");
-                    Self::new(
-                        Standing::Unsure,
-                        Meaning::Doubt,
-                        State::Pending.reason(),
-                        why,
-                    )
+                    let (reason, why) =
+                        (State::Pending.reason(), format!("does not report {type_}"));
+                    Self::new(Standing::Unsure, Meaning::Doubt, reason, why)
                 }
                 // Negative types are meant to appear only while True.
                 Some(role) if role.is_negative() => {

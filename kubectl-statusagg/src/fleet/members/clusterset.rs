@@ -49,11 +49,8 @@ impl ClusterSet {
     }
 
     fn login_of<'a>(&self, member: &'a Value) -> Option<(&'a str, Key)> {
-        let field = |name: &str| json::given(&member[name]);
-        Some((
-            field("server")?,
-            Key::new(self.object.namespace(), field("secret")?),
-        ))
+        let secret = Key::new(self.object.namespace(), json::given(&member["secret"])?);
+        Some((json::given(&member["server"])?, secret))
     }
 
     /// Each is reached by its `server` and `secret`, or else by the context of its name.
@@ -71,25 +68,16 @@ impl ClusterSet {
         listed.retain(|member| !json::text(&member["clusterID"]).is_empty());
         let members = stream::iter(&listed).map(async |member| {
             let name = json::text(&member["clusterID"]);
-            Ok(Member::live(
-                "clusterset",
-                match self.login_of(member) {
-                    Some((server, secret)) => {
-                        let login = hub
-                            .secret(&secret)
-                            .await?
-                            .and_then(|it| login(name, server, &it));
-                        login.unwrap_or_else(|why| ClusterConfig::unusable(name, why))
-                    }
-                    None => {
-                        let server = json::given(&member["server"]);
-                        stand_in(
-                            contexts.member(name),
-                            &Vec::from_iter(server.map(str::to_owned)),
-                        )
-                    }
-                },
-            ))
+            let config = match self.login_of(member) {
+                Some((server, secret)) => (hub.secret(&secret).await?)
+                    .and_then(|secret| login(name, server, &secret))
+                    .unwrap_or_else(|why| ClusterConfig::unusable(name, why)),
+                None => {
+                    let server = json::given(&member["server"]).map(str::to_owned);
+                    stand_in(contexts.member(name), server.as_slice())
+                }
+            };
+            Ok(Member::live("clusterset", config))
         });
         members.buffered(SECRETS_AT_ONCE).try_collect().await
     }

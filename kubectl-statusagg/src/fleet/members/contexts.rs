@@ -32,38 +32,25 @@ impl ContextPatterns {
     /// `None` if the kubeconfig has not changed since the last success.
     pub(super) fn members(&mut self) -> Result<Option<Vec<Member>>, Error> {
         let contexts = self.kubeconfig.contexts()?;
-        if self
-            .last
-            .as_ref()
-            .is_some_and(|last| last.is_same(&contexts))
-        {
+        if self.last.as_ref().is_some_and(|it| it.is_same(&contexts)) {
             return Ok(None);
         }
-        let mut aliases = Vec::new();
-        let terms = self.patterns.iter().map(|term| {
+        let (mut terms, mut aliases) = (Vec::new(), HashMap::new());
+        for term in self.patterns.iter().map(|term| term.trim()) {
             // The name of a context may hold a `=` too.
-            let parts = term
-                .trim()
-                .split_once('=')
-                .filter(|_| !contexts.has(term.trim()));
-            aliases.extend(parts.map(|(alias, context)| (context, alias)));
-            parts
-                .map_or(term.as_str(), |(_, context)| context)
-                .to_owned()
-        });
-        let terms: Vec<String> = terms.collect();
-        if aliases
-            .iter()
-            .any(|(context, alias)| alias.is_empty() || context.contains(['*', '?']))
-        {
-            return Err(Error::usage(
-                "--members NAME=CONTEXT takes a name and one context, not a pattern",
-            ));
-        }
-        let count = aliases.len();
-        let aliases: HashMap<&str, &str> = aliases.into_iter().collect();
-        if aliases.len() < count {
-            return Err(Error::usage("--members gives one context two names"));
+            let Some((alias, context)) = term.split_once('=').filter(|_| !contexts.has(term))
+            else {
+                terms.push(term.to_owned());
+                continue;
+            };
+            if alias.is_empty() || context.contains(['*', '?']) {
+                return Err(Error::usage(
+                    "--members NAME=CONTEXT takes a name and one context, not a pattern",
+                ));
+            } else if aliases.insert(context, alias).is_some() {
+                return Err(Error::usage("--members gives one context two names"));
+            }
+            terms.push(context.to_owned());
         }
         let hub = self.hub.as_deref();
         let picked = match (&self.last, contexts.names()) {
@@ -75,11 +62,8 @@ impl ContextPatterns {
             .filter(|hub| self.last.is_none() && contexts.has(hub) && pattern::covers(&terms, hub))
         {
             // The current context may be a member that the user happens to be looking at.
-            if terms.iter().any(|it| {
-                it.trim() != "*"
-                    && !it.contains('!')
-                    && pattern::covers(std::slice::from_ref(it), hub)
-            }) {
+            let mut named = terms.iter().filter(|it| *it != "*" && !it.contains('!'));
+            if named.any(|it| pattern::covers(std::slice::from_ref(it), hub)) {
                 return Err(pattern::Error::MatchesHub(hub.to_owned()).into());
             }
             terminal::warn(format_args!(

@@ -69,12 +69,7 @@ struct Aws {
 
 /// `None` for the hub itself.
 pub(super) fn entry(secret: &Object, options: &Options, hub: &Hub) -> Option<Entry> {
-    let text = |key: &str| {
-        untrusted::text(secret, key)
-            .ok()
-            .flatten()
-            .unwrap_or_default()
-    };
+    let text = |key: &str| (untrusted::text(secret, key).ok().flatten()).unwrap_or_default();
     let server = text("server");
     let server = server.trim().trim_end_matches('/');
     let login = match server {
@@ -82,24 +77,17 @@ pub(super) fn entry(secret: &Object, options: &Options, hub: &Hub) -> Option<Ent
         IN_CLUSTER => return None,
         "" => Err(untrusted::problem(secret, "there is no key server")),
         _ => untrusted::text(secret, "config").and_then(|config| {
-            let login = login(
-                server,
-                config.as_deref().unwrap_or("{}"),
-                options.allow_exec,
-            );
-            login.map_err(|what| untrusted::problem(secret, &what))
+            let config = config.as_deref().unwrap_or("{}");
+            login(server, config, options.allow_exec)
+                .map_err(|what| untrusted::problem(secret, &what))
         }),
     };
     let (name, namespaces) = (text("name"), text("namespaces"));
     let names = [name.trim(), server, secret.name()];
     let name = names.into_iter().find(|name| !name.is_empty())?;
+    let names = namespaces.split(',').map(|it| it.trim().to_owned());
     let namespaces = Namespaces {
-        names: namespaces
-            .split(',')
-            .map(str::trim)
-            .filter(|it| !it.is_empty())
-            .map(String::from)
-            .collect(),
+        names: names.filter(|it| !it.is_empty()).collect(),
         cluster_scoped: text("clusterResources") == "true",
     };
     let mut entry = Entry::new(name, secret, login);
@@ -138,10 +126,9 @@ fn login(server: &str, config: &str, allow_exec: bool) -> Result<ClusterConfig, 
     match exec {
         Some(mut exec) => {
             let name = "client.authentication.k8s.io/exec".to_owned();
-            cluster.extensions = exec
-                .config
-                .take()
-                .map(|extension| vec![NamedExtension { name, extension }]);
+            let extension = exec.config.take();
+            cluster.extensions =
+                extension.map(|extension| vec![NamedExtension { name, extension }]);
             user.exec = Some(exec.into());
         }
         None => {
@@ -180,17 +167,15 @@ impl Aws {
             ("--role-arn", self.role_arn),
             ("--profile", self.profile),
         ];
-        let given = flags.into_iter().filter_map(|(flag, value)| {
-            Some([flag.to_owned(), value.filter(|it| !it.is_empty())?])
-        });
+        let mut args = vec!["aws".to_owned()];
+        for (flag, value) in flags {
+            if let Some(value) = value.filter(|it| !it.is_empty()) {
+                args.extend([flag.to_owned(), value]);
+            }
+        }
         Exec {
             command: Some("argocd-k8s-auth".to_owned()),
-            args: Some(
-                ["aws".to_owned()]
-                    .into_iter()
-                    .chain(given.flatten())
-                    .collect(),
-            ),
+            args: Some(args),
             api_version: Some("client.authentication.k8s.io/v1beta1".to_owned()),
             ..Exec::default()
         }

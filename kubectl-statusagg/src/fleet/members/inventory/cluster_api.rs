@@ -17,12 +17,9 @@ pub(super) async fn entries(
     allow_exec: bool,
 ) -> Result<Vec<Entry>, client::Error> {
     let entries = stream::iter(clusters).map(async |cluster| {
-        let key = Key::new(
-            cluster.namespace(),
-            &format!("{}-kubeconfig", cluster.name()),
-        );
-        let secret = hub.cluster.secret(&key).await?;
-        let (login, server) = match secret {
+        let name = format!("{}-kubeconfig", cluster.name());
+        let key = Key::new(cluster.namespace(), &name);
+        let (login, server) = match hub.cluster.secret(&key).await? {
             Ok(secret) => untrusted::kubeconfig(&secret, &["value"], allow_exec),
             Err(why) => (Err(why), None),
         };

@@ -74,15 +74,14 @@ struct Entry {
 
 impl Entry {
     fn new(name: &str, object: &Object, login: Result<ClusterConfig, String>) -> Self {
+        let server = login
+            .iter()
+            .find_map(|it| Some(it.address()?.0.to_string()));
         Self {
             name: name.to_owned(),
             unique_name: object.key().to_string(),
             labels: object.labels().clone(),
-            servers: Vec::from_iter(
-                login
-                    .iter()
-                    .filter_map(|it| Some(it.address()?.0.to_string())),
-            ),
+            servers: Vec::from_iter(server),
             login,
             not_ready: None,
             namespaces: None,
@@ -142,20 +141,14 @@ impl Inventory {
 
     /// Where it looks, for a message.
     pub fn describe(&self) -> String {
-        let Query {
-            namespace,
-            selector,
-            ..
-        } = &self.query;
-        let place = Some(format!(" in namespace {namespace}")).filter(|_| !namespace.is_empty());
-        let labels =
-            Some(format!(" with the labels {selector}")).filter(|_| !selector.selects_all());
-        format!(
-            "--{}{}{}",
-            self.source(),
-            place.unwrap_or_default(),
-            labels.unwrap_or_default()
-        )
+        let mut words = format!("--{}", self.source());
+        if !self.query.namespace.is_empty() {
+            words += &format!(" in namespace {}", self.query.namespace);
+        }
+        if !self.query.selector.selects_all() {
+            words += &format!(" with the labels {}", self.query.selector);
+        }
+        words
     }
 
     /// The verbs that it uses, each with the group, the resource and the namespace.
@@ -255,10 +248,9 @@ impl Inventory {
             *namesakes.entry(entry.name.clone()).or_default() += 1;
         }
         let member = |entry: Entry| {
-            let name = if namesakes[&entry.name] > 1 {
-                entry.unique_name
-            } else {
-                entry.name
+            let name = match namesakes[&entry.name] {
+                1 => entry.name,
+                _ => entry.unique_name,
             };
             let config = match (entry.not_ready, entry.login) {
                 (Some(why), _) => ClusterConfig::not_ready(&name, why),
@@ -282,10 +274,7 @@ pub(super) fn stand_in(context: ClusterConfig, servers: &[String]) -> ClusterCon
     let Some(((own, _), listed)) = context.address().zip(servers.first()) else {
         return context;
     };
-    if servers
-        .iter()
-        .any(|server| client::is_same_server(&own, server))
-    {
+    if servers.iter().any(|it| client::is_same_server(&own, it)) {
         return context;
     }
     let why = format!(

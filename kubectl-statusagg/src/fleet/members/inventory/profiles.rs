@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, bail};
 use kube::config::{AuthInfo, Cluster, ExecConfig};
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::{Entry, unattended, untrusted};
@@ -96,38 +96,26 @@ impl AccessProviders {
         let offers = OFFERS
             .iter()
             .flat_map(|list| json::items(&profile.status()[list]));
+        let login = self.login(profile).map_err(|what| problem(&what));
         Entry {
             servers: offers
                 .filter_map(|it| Some(it["cluster"]["server"].as_str()?.to_owned()))
                 .collect(),
             not_ready: unhealthy
                 .map(|it| problem(&format!("ControlPlaneHealthy is {}", it.status))),
-            ..Entry::new(
-                profile.name(),
-                profile,
-                self.login(profile).map_err(|what| problem(&what)),
-            )
+            ..Entry::new(profile.name(), profile, login)
         }
     }
 
     /// By the first provider in the file that the profile names too.
     fn login(&self, profile: &Object) -> Result<ClusterConfig, String> {
-        let offered = |provider: &AccessProvider| {
-            OFFERS.into_iter().find_map(|list| {
-                let mut items = json::items(&profile.status()[list]).iter();
-                Some((
-                    format!("status.{list}"),
-                    items.find(|item| item["name"] == provider.name)?,
-                ))
-            })
-        };
-        let found = self
-            .providers
-            .iter()
-            .find_map(|provider| Some((provider, offered(provider)?)));
-        let (provider, (field, access)) = found
+        let found = self.providers.iter().find_map(|provider| {
+            let offer = |list| json::find(&profile.status()[list], "name", &provider.name);
+            (OFFERS.into_iter()).find_map(|list| Some((provider, list, offer(list)?)))
+        });
+        let (provider, list, access) = found
             .ok_or("status.accessProviders names no provider of --clusterprofile-provider-file")?;
-        let field = format!("{field}[{}].cluster", provider.name);
+        let field = format!("status.{list}[{}].cluster", provider.name);
         let given: Cluster = untrusted::parse(&access["cluster"], &field)?;
         let user = AuthInfo {
             exec: Some(provider.exec_for(&given, &field)?),
@@ -148,48 +136,33 @@ impl AccessProviders {
 
 impl AccessProvider {
     fn exec_for(&self, cluster: &Cluster, field: &str) -> Result<ExecConfig, String> {
-        fn extension<T: serde::de::DeserializeOwned + Default>(
-            cluster: &Cluster,
-            field: &str,
-            name: &str,
-        ) -> Result<T, String> {
-            let name = format!("{EXTENSIONS}/{name}");
-            let found = cluster
-                .extensions
-                .iter()
-                .flatten()
-                .find(|it| it.name == name);
-            let parse = |value| untrusted::parse(value, &format!("{field}.extensions[{name}]"));
-            found.map_or(Ok(T::default()), |it| parse(&it.extension))
-        }
-        let Exec {
-            api_version,
-            command,
-            args,
-            env,
-            provide_cluster_info,
-        } = self.exec_config.clone();
-        let mut args = args.unwrap_or_default();
+        let exec = self.exec_config.clone();
+        let mut args = exec.args.unwrap_or_default();
         if self.args_policy == ArgsPolicy::Append {
             args.extend(extension::<Vec<String>>(cluster, field, "additional-args")?);
         }
-        let mut env: BTreeMap<_, _> = env
-            .into_iter()
-            .flatten()
-            .map(|it| (it.name, it.value))
-            .collect();
-        if self.env_policy != EnvPolicy::Ignore {
-            for (name, value) in
-                extension::<BTreeMap<String, String>>(cluster, field, "additional-envs")?
-            {
-                if self.env_policy == EnvPolicy::Replace || !env.contains_key(&name) {
-                    env.insert(name, value);
-                }
-            }
-        }
+        let own = exec.env.into_iter().flatten().map(|it| (it.name, it.value));
+        let added = || extension::<BTreeMap<String, String>>(cluster, field, "additional-envs");
+        // Of two variables with one name, the later counts.
+        let env = match self.env_policy {
+            EnvPolicy::Ignore => own.collect(),
+            EnvPolicy::AppendIfNotExists => added()?.into_iter().chain(own).collect(),
+            EnvPolicy::Replace => own.chain(added()?).collect(),
+        };
         Ok(ExecConfig {
-            provide_cluster_info,
-            ..unattended(api_version, Some(command), args, env)
+            provide_cluster_info: exec.provide_cluster_info,
+            ..unattended(exec.api_version, Some(exec.command), args, env)
         })
     }
+}
+
+fn extension<T: DeserializeOwned + Default>(
+    cluster: &Cluster,
+    field: &str,
+    name: &str,
+) -> Result<T, String> {
+    let name = format!("{EXTENSIONS}/{name}");
+    let found = (cluster.extensions.iter().flatten()).find(|it| it.name == name);
+    let parse = |value| untrusted::parse(value, &format!("{field}.extensions[{name}]"));
+    found.map_or(Ok(T::default()), |it| parse(&it.extension))
 }

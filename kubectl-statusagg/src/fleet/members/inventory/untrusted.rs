@@ -69,46 +69,29 @@ fn current_context(text: &str, key: &str) -> Result<(Cluster, AuthInfo), String>
     let context = contexts.find(|it| current.as_ref().map_or(is_only, |name| *name == it.name));
     let context = context.and_then(|it| it.context);
     let context = context.ok_or(format!("{key}.current-context names no context"))?;
-    let cluster = file
-        .clusters
-        .into_iter()
-        .find(|it| it.name == context.cluster);
-    let cluster = cluster.and_then(|it| it.cluster);
-    let cluster = cluster.ok_or(format!(
-        "{key}.clusters lacks the current context's cluster"
-    ))?;
-    let user = file
-        .auth_infos
-        .into_iter()
-        .find(|it| Some(&it.name) == context.user.as_ref());
-    let user = user.and_then(|it| it.auth_info).unwrap_or_default();
-    Ok((cluster, user))
+    let (mut clusters, mut users) = (file.clusters.into_iter(), file.auth_infos.into_iter());
+    let cluster = clusters.find(|it| it.name == context.cluster);
+    let lacking = format!("{key}.clusters lacks the current context's cluster");
+    let cluster = cluster.and_then(|it| it.cluster).ok_or(lacking)?;
+    let user = users.find(|it| Some(&it.name) == context.user.as_ref());
+    Ok((
+        cluster,
+        user.and_then(|it| it.auth_info).unwrap_or_default(),
+    ))
 }
 
 /// The error goes on from the name of what holds the login.
 pub fn vetted(cluster: Cluster, user: AuthInfo, allow_exec: bool) -> Result<ClusterConfig, String> {
-    let provider = |key: &str| {
-        user.auth_provider
-            .as_ref()
-            .and_then(|it| it.config.get(key))
-    };
+    let provider = |key: &str| user.auth_provider.as_ref()?.config.get(key);
+    let (authority, idp) = (&cluster.certificate_authority, "idp-certificate-authority");
     let files = [
-        (
-            "certificate-authority",
-            cluster.certificate_authority.as_ref(),
-        ),
+        ("certificate-authority", authority.as_ref()),
         ("client-certificate", user.client_certificate.as_ref()),
         ("client-key", user.client_key.as_ref()),
         ("tokenFile", user.token_file.as_ref()),
-        (
-            "idp-certificate-authority",
-            provider("idp-certificate-authority"),
-        ),
+        (idp, provider(idp)),
     ];
-    if let Some((field, _)) = files
-        .iter()
-        .find(|(_, path)| path.is_some_and(|it| !it.is_empty()))
-    {
+    if let Some((field, _)) = (files.iter()).find(|it| it.1.is_some_and(|path| !path.is_empty())) {
         return Err(format!(
             "has {field}, and a Secret may not have a local file read; --allow-member-exec allows \
              only commands, so give the member a context of its name"

@@ -34,12 +34,10 @@ struct Binding {
 }
 
 fn binding_kind(namespaced: bool) -> GroupKind {
-    let name = if namespaced {
-        "ResourceBinding"
-    } else {
-        "ClusterResourceBinding"
-    };
-    GroupKind::new(GROUP, name)
+    match namespaced {
+        true => GroupKind::new(GROUP, "ResourceBinding"),
+        false => GroupKind::new(GROUP, "ClusterResourceBinding"),
+    }
 }
 
 impl Placements {
@@ -74,13 +72,10 @@ impl Placements {
 
     /// The object that a record places.
     pub fn subject(binding: &Object) -> ObjectId {
-        let resource = &binding.spec()["resource"];
+        let field = |name: &str| json::text(&binding.spec()["resource"][name]);
         ObjectId {
-            kind: Object::new(resource.clone()).group_kind(),
-            key: Key::new(
-                json::text(&resource["namespace"]),
-                json::text(&resource["name"]),
-            ),
+            kind: GroupKind::of(field("apiVersion"), field("kind")),
+            key: Key::new(field("namespace"), field("name")),
         }
     }
 
@@ -96,11 +91,8 @@ impl Placements {
         let mut placement: Placement = dependants.map(|cluster| (name(cluster), None)).collect();
         // Karmada leaves a share of zero out.
         let zero = spec["replicas"].as_i64().map(|_| 0);
-        placement.extend(
-            json::items(&spec["clusters"])
-                .iter()
-                .map(|c| (name(c), c["replicas"].as_i64().or(zero))),
-        );
+        let clusters = json::items(&spec["clusters"]).iter();
+        placement.extend(clusters.map(|it| (name(it), it["replicas"].as_i64().or(zero))));
 
         let new = Binding {
             placement,
@@ -160,9 +152,7 @@ impl Placements {
 impl Binding {
     /// The copy on `member`, as far as it can be told from the status that its agent reported.
     fn copy(&self, reported: &Object, member: &str, hub: &Object) -> Option<Object> {
-        let item = json::items(reported.status())
-            .iter()
-            .find(|item| item["clusterName"] == member)?;
+        let item = json::find(reported.status(), "clusterName", member)?;
         if item["applied"] != true {
             return None;
         }
