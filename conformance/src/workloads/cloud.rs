@@ -3,7 +3,7 @@
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::container::time;
+use super::events::time;
 use crate::api::{self, Client, Method, items, text};
 
 pub const NODES: [&str; 2] = ["node-1", "node-2"];

@@ -3,8 +3,10 @@
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::behavior::Behavior;
-use super::events::Event;
+use super::{
+    behavior::Behavior,
+    events::{Event, time},
+};
 use crate::api::text;
 
 const FIRST_BACK_OFF: i64 = 10;
@@ -271,9 +273,4 @@ pub fn has_completed(status: &Value) -> bool {
 
 pub fn has_run_before(status: &Value) -> bool {
     status["lastState"]["terminated"].is_object()
-}
-
-/// As the API stores a time.
-pub fn time(now: Timestamp) -> String {
-    format!("{now:.0}")
 }

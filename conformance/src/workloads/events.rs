@@ -1,13 +1,14 @@
 //! The Events of simulated pods. One that stays true is counted up, as the kubelet's recorder does.
 
-use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::time::{Duration, Instant};
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    time::{Duration, Instant},
+};
 
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::container::time;
 use crate::api::{self, Client, text};
 
 /// The default period of a probe.
@@ -64,4 +65,9 @@ impl Recorder {
         self.0.insert(name, Instant::now());
         Ok(())
     }
+}
+
+/// As the API stores a time.
+pub fn time(now: Timestamp) -> String {
+    format!("{now:.0}")
 }

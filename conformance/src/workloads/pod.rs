@@ -3,10 +3,12 @@
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::behavior::Behavior;
-use super::container::{Container, RestartPolicy, has_completed, has_run_before, time};
-use super::events::Event;
-use super::references::Missing;
+use super::{
+    behavior::Behavior,
+    container::{Container, RestartPolicy, has_completed, has_run_before},
+    events::{Event, time},
+    references::Missing,
+};
 use crate::api::{items, text};
 
 /// One container, with its new status.
