@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::{
     AuditResult,
+    audited::{Audited, Part},
     catalog::{CONDITION_INVALID, GW_1, GW_10, GW_29},
-    subject::{Part, Subject},
 };
 use crate::{
     api::{Schema, Timestamp, condition, json},
@@ -30,8 +30,8 @@ enum Form {
     Own,
 }
 
-pub fn well_formed(subject: &Subject<'_>, result: &mut AuditResult) {
-    let kind = subject.kind;
+pub fn well_formed(audited: &Audited<'_>, result: &mut AuditResult) {
+    let kind = audited.kind;
     let item = match (kind.shape(), kind.status_schema().conditions()) {
         (Shape::Plain, None) => return,
         (Shape::Plain, Some(list)) => list.item(),
@@ -47,20 +47,20 @@ pub fn well_formed(subject: &Subject<'_>, result: &mut AuditResult) {
     } else {
         Form::Undeclared
     };
-    for part in &subject.parts {
-        list(subject, part, form, item, result);
+    for part in &audited.parts {
+        list(audited, part, form, item, result);
     }
 }
 
 fn list(
-    subject: &Subject<'_>,
+    audited: &Audited<'_>,
     part: &Part<'_>,
     form: Form,
     schema: &Schema,
     result: &mut AuditResult,
 ) {
     let mut find = |also, path: String, message: String| {
-        let cited = CONDITION_INVALID.and(subject.if_gateway_api(also));
+        let cited = CONDITION_INVALID.and(audited.if_gateway_api(also));
         result.find(cited, path, message);
     };
     let items = match &part.json["conditions"] {

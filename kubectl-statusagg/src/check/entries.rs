@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{
     AuditResult, Related,
+    audited::Audited,
     catalog::{GW_2, GW_3, GW_4, GW_5, GW_7, PARENT_MISSING, STATUS_MISSING},
     listeners,
-    subject::Subject,
 };
 use crate::{
     api::{Reference, json},
@@ -14,9 +14,9 @@ use crate::{
 };
 
 /// GW-2 to GW-4.
-pub fn writers(subject: &Subject<'_>, result: &mut AuditResult) {
+pub fn writers(audited: &Audited<'_>, result: &mut AuditResult) {
     let mut seen = BTreeSet::new();
-    for (reference, entry) in subject.entries() {
+    for (reference, entry) in audited.entries() {
         let (writer, path) = (entry.controller(), format!("{}.controllerName", entry.path));
         if !seen.insert((reference, writer)) {
             let message = format!("{writer} has a second entry for {reference}");
@@ -28,10 +28,10 @@ pub fn writers(subject: &Subject<'_>, result: &mut AuditResult) {
         } else if !entry.is_ours
             && !entry.is_placeholder()
             && has_listeners(&reference.kind)
-            && subject.obsolete(entry).is_none()
+            && audited.obsolete(entry).is_none()
         {
             // With the Gateway or its class gone, nothing says whose entry it was.
-            let owner = result.known(GW_4, controller_of(subject.related, reference));
+            let owner = result.known(GW_4, controller_of(audited.related, reference));
             if let Some(owner) = owner.flatten().filter(|owner| *owner != writer) {
                 let message =
                     format!("{writer} reports on {reference}, whose class belongs to {owner}");
@@ -48,21 +48,21 @@ fn controller_of<'a>(related: &'a Related, parent: &Reference) -> Lookup<&'a str
 }
 
 /// GW-7.
-pub fn leftovers(subject: &Subject<'_>, result: &mut AuditResult) {
-    for (_, entry) in subject.entries() {
-        if let Some(why) = subject.obsolete(entry) {
+pub fn leftovers(audited: &Audited<'_>, result: &mut AuditResult) {
+    for (_, entry) in audited.entries() {
+        if let Some(why) = audited.obsolete(entry) {
             result.find(GW_7, &entry.path, why);
         }
     }
 }
 
 /// `parent-missing`.
-pub fn orphans(subject: &Subject<'_>, result: &mut AuditResult) {
-    for (parent, entry) in subject.entries() {
-        if !subject.is_accepted(entry) || subject.obsolete(entry).is_some() {
+pub fn orphans(audited: &Audited<'_>, result: &mut AuditResult) {
+    for (parent, entry) in audited.entries() {
+        if !audited.is_accepted(entry) || audited.obsolete(entry).is_some() {
             continue;
         }
-        let lookup = subject.related.get(&parent.kind, &parent.key);
+        let lookup = audited.related.get(&parent.kind, &parent.key);
         if has_listeners(&parent.kind) && matches!(result.known(PARENT_MISSING, lookup), Some(None))
         {
             let message = format!("the route is Accepted by {parent}, which does not exist");
@@ -72,14 +72,14 @@ pub fn orphans(subject: &Subject<'_>, result: &mut AuditResult) {
 }
 
 /// `status-missing` and GW-5, for each parentRef.
-pub fn parents(subject: &Subject<'_>, result: &mut AuditResult) {
-    if subject.is_full() {
+pub fn parents(audited: &Audited<'_>, result: &mut AuditResult) {
+    if audited.is_full() {
         return;
     }
     let cited = STATUS_MISSING.and(GW_5);
-    for parent in BTreeSet::from_iter(Reference::parents_of(subject.object)) {
-        let has_entry = subject.entries().any(|(reference, _)| *reference == parent);
-        if !has_entry && result.known(cited, resolves(subject, &parent)) == Some(true) {
+    for parent in BTreeSet::from_iter(Reference::parents_of(audited.object)) {
+        let has_entry = audited.entries().any(|(reference, _)| *reference == parent);
+        if !has_entry && result.known(cited, resolves(audited, &parent)) == Some(true) {
             let message = format!("{parent} exists, and has no entry");
             result.find(cited, "status.parents", message);
         }
@@ -87,8 +87,8 @@ pub fn parents(subject: &Subject<'_>, result: &mut AuditResult) {
 }
 
 /// Whether some controller owes the route an entry for this parent.
-fn resolves(subject: &Subject<'_>, parent: &Reference) -> Result<bool, String> {
-    let related = subject.related;
+fn resolves(audited: &Audited<'_>, parent: &Reference) -> Result<bool, String> {
+    let related = audited.related;
     if !has_listeners(&parent.kind) {
         return Err(format!(
             "nothing says whether a controller serves a {} as a parent",
@@ -103,7 +103,7 @@ fn resolves(subject: &Subject<'_>, parent: &Reference) -> Result<bool, String> {
     let reported = json::items(&holder.status()["listeners"]);
     let may_support = |listener: &serde_json::Value| {
         let kinds = listeners::kinds(&listener["supportedKinds"]);
-        kinds.is_empty() || kinds.contains(&subject.kind.resource.kind)
+        kinds.is_empty() || kinds.contains(&audited.kind.resource.kind)
     };
     let is_supported = reported.is_empty() || reported.iter().any(may_support);
     Ok(is_supported && related.controller_of(gateway) != Ok(None))

@@ -2,8 +2,8 @@
 
 use super::{
     AuditResult,
+    audited::{Audited, Part},
     catalog::{CONDITION_INVALID, GW_1, GW_11, STATUS_MISSING, STATUS_PLACEHOLDER, STATUS_STALE},
-    subject::{Part, Subject},
 };
 use crate::{
     api::{Condition, condition, json},
@@ -14,16 +14,16 @@ use crate::{
 };
 
 /// Whether there is a status for the other rules to read.
-pub fn has_status(subject: &Subject<'_>, result: &mut AuditResult) -> bool {
-    let status = subject.object.status();
+pub fn has_status(audited: &Audited<'_>, result: &mut AuditResult) -> bool {
+    let status = audited.object.status();
     if json::is_blank(status) {
-        if !may_be_empty(subject) {
+        if !may_be_empty(audited) {
             result.find(STATUS_MISSING, "status", "the object has no status");
         }
         return false;
     }
     if !status.is_object() {
-        let rule = subject.if_gateway_api(GW_1).unwrap_or(CONDITION_INVALID);
+        let rule = audited.if_gateway_api(GW_1).unwrap_or(CONDITION_INVALID);
         let message = format!("status is {status}, and has to be a map");
         result.find(rule, "status", message);
     }
@@ -31,21 +31,21 @@ pub fn has_status(subject: &Subject<'_>, result: &mut AuditResult) -> bool {
 }
 
 /// Objects that have nothing to report while all is well, and CRDs given only for their labels.
-fn may_be_empty(subject: &Subject<'_>) -> bool {
-    let kind = &subject.kind.resource.kind;
-    health::needs_no_status(subject.kind, subject.object)
+fn may_be_empty(audited: &Audited<'_>) -> bool {
+    let kind = &audited.kind.resource.kind;
+    health::needs_no_status(audited.kind, audited.object)
         || kind.is("apiextensions.k8s.io", "CustomResourceDefinition")
 }
 
 /// `status-placeholder`, for the whole status or for one entry.
-pub fn placeholders(subject: &Subject<'_>, result: &mut AuditResult) {
-    let object = subject.object;
-    if subject.kind.schema.omits_zeros && json::is_zero(object.status()) && !may_be_empty(subject) {
+pub fn placeholders(audited: &Audited<'_>, result: &mut AuditResult) {
+    let object = audited.object;
+    if audited.kind.schema.omits_zeros && json::is_zero(object.status()) && !may_be_empty(audited) {
         let message = "status has only the zero values of a new object";
         result.find(STATUS_PLACEHOLDER, "status", message);
     }
-    for part in subject.parts.iter().filter(|part| part.is_placeholder()) {
-        if subject.obsolete(part).is_none() {
+    for part in audited.parts.iter().filter(|part| part.is_placeholder()) {
+        if audited.obsolete(part).is_none() {
             let message = format!(
                 "there are only placeholders{}: no controller has looked yet",
                 part.about()
@@ -56,14 +56,14 @@ pub fn placeholders(subject: &Subject<'_>, result: &mut AuditResult) {
 }
 
 /// `status-stale` and GW-11.
-pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
-    let object = subject.object;
-    if subject.kind.rule.compare_generations == Some(false) {
+pub fn generations(audited: &Audited<'_>, result: &mut AuditResult) {
+    let object = audited.object;
+    if audited.kind.rule.compare_generations == Some(false) {
         return;
     }
-    let gw_11 = subject.if_gateway_api(GW_11);
+    let gw_11 = audited.if_gateway_api(GW_11);
     let observed = condition::generation(&object.status()["observedGeneration"]);
-    let mut conditions = subject.parts.iter().flat_map(|part| &part.conditions);
+    let mut conditions = audited.parts.iter().flat_map(|part| &part.conditions);
     let is_dated = observed.is_some()
         || conditions
             .any(|c| c.observed_generation.is_some() || (gw_11.is_some() && !c.is_placeholder()));
@@ -78,19 +78,19 @@ pub fn generations(subject: &Subject<'_>, result: &mut AuditResult) {
         Some(generation) => generation,
     };
 
-    if let Some(observed) = freshness::stale_generation(subject.kind, object) {
+    if let Some(observed) = freshness::stale_generation(audited.kind, object) {
         let message =
             format!("status is about generation {observed}, and the object is at {generation}");
         result.find(STATUS_STALE, "status.observedGeneration", message);
     }
-    let counted = health::reports(subject.kind, object, object);
+    let counted = health::reports(audited.kind, object, object);
     // A leftover beside the entries that replace it is only untidy, which is GW-7's business.
-    let is_leftover = |part: &Part<'_>| subject.obsolete(part).is_some();
-    let has_replacement = subject.entries().any(|(_, part)| !is_leftover(part));
-    for part in (subject.parts.iter()).filter(|part| !(has_replacement && is_leftover(part))) {
+    let is_leftover = |part: &Part<'_>| audited.obsolete(part).is_some();
+    let has_replacement = audited.entries().any(|(_, part)| !is_leftover(part));
+    for part in (audited.parts.iter()).filter(|part| !(has_replacement && is_leftover(part))) {
         let about = part.about();
         let (all, generation_now) = (&part.conditions[..], Some(generation));
-        let roles = part.place.roles(subject.kind);
+        let roles = part.place.roles(audited.kind);
         // `status-stale` is what keeps a copy Pending in `get`. GW-11 asks it of every condition.
         let holds_back = counted.iter().any(|report| {
             report.not_current == Some(NotCurrent::Stale)

@@ -4,8 +4,8 @@
 
 use super::{
     AuditResult,
+    audited::{Part, about, is_full},
     catalog::{HUB_DISAGREES, STATUS_MISSING},
-    subject::{Part, about, is_full},
 };
 use crate::{
     api::{Condition, Object, Reference, Truth},

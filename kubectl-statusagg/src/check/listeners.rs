@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::{
     AuditResult,
+    audited::{Audited, Part, parents_of},
     catalog::{GW_13, GW_27, GW_28},
-    subject::{Part, Subject, parents_of},
 };
 use crate::{
     api::{GATEWAY_API, GroupKind, Object, Reference, Truth, json},
@@ -17,23 +17,23 @@ use crate::{
 };
 
 /// GW-13, GW-27 and GW-28, for each listener in the spec.
-pub fn attachment(subject: &Subject<'_>, result: &mut AuditResult) {
-    let is_accepted = subject.is_accepted(&subject.parts[0]);
-    for spec in json::items(&subject.object.spec()["listeners"]) {
+pub fn attachment(audited: &Audited<'_>, result: &mut AuditResult) {
+    let is_accepted = audited.is_accepted(&audited.parts[0]);
+    for spec in json::items(&audited.object.spec()["listeners"]) {
         let name = json::text(&spec["name"]);
         let place = Place::Listener(name.to_owned());
-        match subject.parts.iter().find(|part| part.place == place) {
+        match audited.parts.iter().find(|part| part.place == place) {
             None if is_accepted => result.find(
                 GW_13,
                 "status.listeners",
                 format!("listener {name} has no status"),
             ),
             Some(listener)
-                if listener.is_first_hand(subject.object)
-                    && has_listeners(&subject.kind.resource.kind) =>
+                if listener.is_first_hand(audited.object)
+                    && has_listeners(&audited.kind.resource.kind) =>
             {
                 supported_kinds(spec, listener, result);
-                attached_routes(subject, spec, listener, result);
+                attached_routes(audited, spec, listener, result);
             }
             _ => {}
         }
@@ -93,7 +93,7 @@ enum Attachment {
 }
 
 fn attached_routes(
-    subject: &Subject<'_>,
+    audited: &Audited<'_>,
     spec: &Value,
     listener: &Part<'_>,
     result: &mut AuditResult,
@@ -101,7 +101,7 @@ fn attached_routes(
     let Some(reported) = listener.json["attachedRoutes"].as_u64() else {
         return;
     };
-    let (gateway, related) = (subject.object, subject.related);
+    let (gateway, related) = (audited.object, audited.related);
     let routes = related.referrers(&gateway.group_kind(), &gateway.key());
     let attachments: Vec<Attachment> = routes
         .filter(|route| is_route(&route.group_kind()))

@@ -4,6 +4,7 @@
 //! [`Related`] objects of its cluster. [`compare`] holds a hub's object against its members. Both
 //! give an [`AuditResult`].
 
+mod audited;
 pub mod catalog;
 mod conditions;
 mod entries;
@@ -14,7 +15,6 @@ mod policies;
 mod reach;
 mod result;
 mod schema;
-mod subject;
 mod vocabulary;
 
 pub use catalog::{Level, Rule};
@@ -22,7 +22,7 @@ pub use hub::{absent, compare};
 pub use policies::{audit_crd, crd_id};
 pub use result::{AuditResult, Citation, Finding};
 
-use self::subject::{Part, Subject};
+use self::audited::{Audited, Part};
 use crate::{
     api::Object,
     rules::{Kind, Shape},
@@ -31,7 +31,7 @@ use crate::{
 
 /// Applies every rule that one cluster can answer. Entries under `our_name` are the merge's.
 pub fn audit(kind: &Kind, object: &Object, related: &Related, our_name: &str) -> AuditResult {
-    let subject = &Subject {
+    let audited = &Audited {
         kind,
         object,
         related,
@@ -40,33 +40,33 @@ pub fn audit(kind: &Kind, object: &Object, related: &Related, our_name: &str) ->
     let mut result = AuditResult::default();
     let shape = kind.shape();
     if shape == Shape::Policy {
-        policies::targets(subject, &mut result);
+        policies::targets(audited, &mut result);
     }
-    if !freshness::has_status(subject, &mut result) {
+    if !freshness::has_status(audited, &mut result) {
         return result;
     }
-    freshness::placeholders(subject, &mut result);
-    freshness::generations(subject, &mut result);
-    conditions::well_formed(subject, &mut result);
+    freshness::placeholders(audited, &mut result);
+    freshness::generations(audited, &mut result);
+    conditions::well_formed(audited, &mut result);
     if shape == Shape::Plain {
         return result;
     }
-    schema::fits(subject, &mut result);
-    vocabulary::types(subject, &mut result);
+    schema::fits(audited, &mut result);
+    vocabulary::types(audited, &mut result);
     if shape == Shape::Gateway {
-        vocabulary::class(subject, &mut result);
-        listeners::attachment(subject, &mut result);
+        vocabulary::class(audited, &mut result);
+        listeners::attachment(audited, &mut result);
         return result;
     }
-    entries::writers(subject, &mut result);
-    entries::leftovers(subject, &mut result);
+    entries::writers(audited, &mut result);
+    entries::leftovers(audited, &mut result);
     if shape == Shape::Route {
-        entries::orphans(subject, &mut result);
-        entries::parents(subject, &mut result);
+        entries::orphans(audited, &mut result);
+        entries::parents(audited, &mut result);
     } else {
-        policies::entries(subject, &mut result);
-        policies::precedence(subject, &mut result);
-        reach::ancestors(subject, &mut result);
+        policies::entries(audited, &mut result);
+        policies::precedence(audited, &mut result);
+        reach::ancestors(audited, &mut result);
     }
     result
 }

@@ -2,8 +2,8 @@
 
 use super::{
     AuditResult, Related,
+    audited::{Audited, Part},
     catalog::{GW_20, GW_21, GW_22, GW_31},
-    subject::{Part, Subject},
 };
 use crate::{
     api::{GATEWAY_API, GroupKind, Key, Object, Reference, Timestamp, Truth, json},
@@ -19,8 +19,8 @@ const POLICY_LABEL: &str = "gateway.networking.k8s.io/policy";
 const MOST_BACKEND_TLS_TARGETS: usize = 16;
 
 /// GW-21, as far as it is about the spec.
-pub fn targets(subject: &Subject<'_>, result: &mut AuditResult) {
-    let (kind, spec) = (&subject.kind.resource.kind, subject.object.spec());
+pub fn targets(audited: &Audited<'_>, result: &mut AuditResult) {
+    let (kind, spec) = (&audited.kind.resource.kind, audited.object.spec());
     let listed = json::items(&spec["targetRefs"]).iter().enumerate();
     let mut targets = Vec::from_iter(listed.map(|(at, it)| (format!("spec.targetRefs[{at}]"), it)));
     targets.extend(json::present(&spec["targetRef"]).map(|it| ("spec.targetRef".to_owned(), it)));
@@ -55,8 +55,8 @@ pub fn targets(subject: &Subject<'_>, result: &mut AuditResult) {
 }
 
 /// GW-20, and GW-21 for a section that does not exist.
-pub fn entries(subject: &Subject<'_>, result: &mut AuditResult) {
-    for (ancestor, entry) in subject.entries() {
+pub fn entries(audited: &Audited<'_>, result: &mut AuditResult) {
+    for (ancestor, entry) in audited.entries() {
         // With no Gateway to name, the merge shows a lost member under the policy's target.
         let is_stand_in = entry.is_ours && entry.says("Accepted", Truth::Unknown);
         if !has_listeners(&ancestor.kind)
@@ -67,9 +67,9 @@ pub fn entries(subject: &Subject<'_>, result: &mut AuditResult) {
             result.find(GW_20, format!("{}.ancestorRef", entry.path), message);
         }
     }
-    if let Some(entry) = subject.parts.iter().find(|part| subject.is_accepted(part))
-        && let Some(target) = only_target(subject.object)
-        && result.known(GW_21, lacks_section(subject.related, &target)) == Some(true)
+    if let Some(entry) = audited.parts.iter().find(|part| audited.is_accepted(part))
+        && let Some(target) = only_target(audited.object)
+        && result.known(GW_21, lacks_section(audited.related, &target)) == Some(true)
     {
         let message = format!("Accepted is True, and {target} does not exist");
         result.find(GW_21, entry.path_of("Accepted"), message);
@@ -99,8 +99,8 @@ fn lacks_section(related: &Related, target: &Reference) -> Result<bool, String> 
 }
 
 /// GW-22.
-pub fn precedence(subject: &Subject<'_>, result: &mut AuditResult) {
-    let (policy, related, kind) = (subject.object, subject.related, &subject.kind.resource.kind);
+pub fn precedence(audited: &Audited<'_>, result: &mut AuditResult) {
+    let (policy, related, kind) = (audited.object, audited.related, &audited.kind.resource.kind);
     let Some(target) = only_target(policy) else {
         return;
     };
@@ -110,7 +110,7 @@ pub fn precedence(subject: &Subject<'_>, result: &mut AuditResult) {
         .filter(|other| Reference::targets_of(other).contains(&target))
         .collect();
 
-    for (ancestor, entry) in subject.entries() {
+    for (ancestor, entry) in audited.entries() {
         let has_lost = entry
             .condition("Accepted")
             .is_some_and(|c| c.status == Truth::False && c.reason == "Conflicted");

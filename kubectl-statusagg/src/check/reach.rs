@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{
     AuditResult, Related,
+    audited::{Audited, Part, parents_of},
     catalog::GW_19,
-    subject::{Part, Subject, parents_of},
 };
 use crate::{
     api::{GATEWAY_API, Object, Reference, Truth, json},
@@ -33,22 +33,22 @@ struct Reach<'a> {
     has_backend: bool,
 }
 
-pub fn ancestors(subject: &Subject<'_>, result: &mut AuditResult) {
-    let entries = || subject.entries().map(|(_, entry)| entry);
-    if entries().count() > 0 && !entries().any(|it| it.is_first_hand(subject.object)) {
+pub fn ancestors(audited: &Audited<'_>, result: &mut AuditResult) {
+    let entries = || audited.entries().map(|(_, entry)| entry);
+    if entries().count() > 0 && !entries().any(|it| it.is_first_hand(audited.object)) {
         return;
     }
-    let reach = Reach::of(subject.object, subject.related);
-    if !subject.is_full() {
-        missing(subject, &reach, result);
+    let reach = Reach::of(audited.object, audited.related);
+    if !audited.is_full() {
+        missing(audited, &reach, result);
     }
     if let Some(why) = reach.unread {
         return result.cannot_check(GW_19, why);
     }
-    for (ancestor, entry) in subject.entries() {
+    for (ancestor, entry) in audited.entries() {
         // A rejection may well be about a target that leads nowhere.
         let is_reached = reach.ways.iter().any(|way| way.passes(ancestor));
-        if is_reached || !subject.is_accepted(entry) || !has_listeners(&ancestor.kind) {
+        if is_reached || !audited.is_accepted(entry) || !has_listeners(&ancestor.kind) {
             continue;
         }
         if reach.has_backend {
@@ -61,14 +61,14 @@ pub fn ancestors(subject: &Subject<'_>, result: &mut AuditResult) {
     }
 }
 
-fn missing(subject: &Subject<'_>, reach: &Reach<'_>, result: &mut AuditResult) {
-    let writers = BTreeSet::from_iter(subject.entries().map(|(_, it)| it.controller()));
+fn missing(audited: &Audited<'_>, reach: &Reach<'_>, result: &mut AuditResult) {
+    let writers = BTreeSet::from_iter(audited.entries().map(|(_, it)| it.controller()));
     let mut unreported = BTreeSet::new();
     for way in reach.ways.iter().filter(|way| way.is_certain) {
-        if subject.entries().any(|(ancestor, _)| way.passes(ancestor)) {
+        if audited.entries().any(|(ancestor, _)| way.passes(ancestor)) {
             continue;
         }
-        let owner = result.known(GW_19, subject.related.controller_of(way.gateway));
+        let owner = result.known(GW_19, audited.related.controller_of(way.gateway));
         // Another implementation's Gateway need not know this kind of policy.
         if owner
             .flatten()

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, net::IpAddr, sync::LazyLock};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{AuditResult, catalog::GW_1, subject::Subject};
+use super::{AuditResult, audited::Audited, catalog::GW_1};
 use crate::{
     api::{Schema, json},
     rules::{Shape, builtin},
@@ -25,19 +25,19 @@ fn is_list(schema: &Schema) -> bool {
     schema.type_.as_deref() == Some("array")
 }
 
-pub fn fits(subject: &Subject<'_>, result: &mut AuditResult) {
-    let status = subject.object.status();
-    let standard = match subject.kind.shape() {
+pub fn fits(audited: &Audited<'_>, result: &mut AuditResult) {
+    let status = audited.object.status();
+    let standard = match audited.kind.shape() {
         Shape::Route => &SCHEMAS.route,
         Shape::Policy => &SCHEMAS.policy,
         Shape::Gateway => &SCHEMAS.gateway,
         Shape::Plain => return,
     };
-    let own = subject.kind.status_schema();
+    let own = audited.kind.status_schema();
     validate(status, standard, own, "status", result);
 
     let mut names = BTreeSet::new();
-    for part in &subject.parts {
+    for part in &audited.parts {
         if let Place::Listener(name) = &part.place
             && !names.insert(name)
         {

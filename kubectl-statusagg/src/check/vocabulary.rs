@@ -2,8 +2,8 @@
 
 use super::{
     AuditResult, Citation,
+    audited::{Audited, Part},
     catalog::{GW_13, GW_14, GW_15, GW_16, GW_23, GW_24, GW_25, GW_26},
-    subject::{Part, Subject},
 };
 use crate::{
     api::{Condition, GATEWAY_API, Truth, json},
@@ -15,15 +15,15 @@ use crate::{
 const INFORMATIONAL: [&str; 2] = ["Aggregated", "Merged"];
 
 /// The types that the Gateway API defines for one place: the summary ones, and the others.
-fn vocabulary(subject: &Subject<'_>, place: &Place) -> Option<[&'static [&'static str]; 2]> {
-    Some(match (subject.kind.shape(), place) {
+fn vocabulary(audited: &Audited<'_>, place: &Place) -> Option<[&'static [&'static str]; 2]> {
+    Some(match (audited.kind.shape(), place) {
         (Shape::Route, Place::Entry(_)) => [&["Accepted", "ResolvedRefs"], &["PartiallyInvalid"]],
         (Shape::Policy, Place::Entry(_)) => [&["Accepted"], &["Programmed", "ResolvedRefs"]],
         (Shape::Gateway, Place::Listener(_)) => [
             &["Accepted", "Programmed", "ResolvedRefs"],
             &["Conflicted", "Detached", "OverlappingTLSConfig"],
         ],
-        (Shape::Gateway, _) if is_class(subject) => [&["Accepted"], &["SupportedVersion"]],
+        (Shape::Gateway, _) if is_class(audited) => [&["Accepted"], &["SupportedVersion"]],
         (Shape::Gateway, _) => [
             &["Accepted", "Programmed"],
             &[
@@ -36,14 +36,14 @@ fn vocabulary(subject: &Subject<'_>, place: &Place) -> Option<[&'static [&'stati
     })
 }
 
-fn is_class(subject: &Subject<'_>) -> bool {
-    subject.kind.resource.kind.is(GATEWAY_API, "GatewayClass")
+fn is_class(audited: &Audited<'_>) -> bool {
+    audited.kind.resource.kind.is(GATEWAY_API, "GatewayClass")
 }
 
 /// GW-13 to GW-16, GW-23 and GW-24.
-pub fn types(subject: &Subject<'_>, result: &mut AuditResult) {
-    for part in subject.parts.iter().filter(|part| !part.is_placeholder()) {
-        let Some([summary, others]) = vocabulary(subject, &part.place) else {
+pub fn types(audited: &Audited<'_>, result: &mut AuditResult) {
+    for part in audited.parts.iter().filter(|part| !part.is_placeholder()) {
+        let Some([summary, others]) = vocabulary(audited, &part.place) else {
             continue;
         };
         for type_ in summary.iter().filter(|it| part.condition(it).is_none()) {
@@ -52,7 +52,7 @@ pub fn types(subject: &Subject<'_>, result: &mut AuditResult) {
         }
         for condition in &part.conditions {
             let type_ = condition.type_.as_str();
-            if let Some((cited, field, message)) = misplaced(subject, part, condition) {
+            if let Some((cited, field, message)) = misplaced(audited, part, condition) {
                 result.find(cited, part.path_of(type_) + field, message);
             }
             // The merge adds it to an Unknown route, for Argo CD's sake.
@@ -73,13 +73,13 @@ pub fn types(subject: &Subject<'_>, result: &mut AuditResult) {
 
 /// Why a condition should not be there, given its value and its neighbours, and the field at fault.
 fn misplaced(
-    subject: &Subject<'_>,
+    audited: &Audited<'_>,
     part: &Part<'_>,
     condition: &Condition,
 ) -> Option<(Citation, &'static str, String)> {
     let (type_, status) = (condition.type_.as_str(), condition.status);
-    let (about, shape) = (part.about(), subject.kind.shape());
-    let role = part.place.roles(subject.kind).named(type_);
+    let (about, shape) = (part.about(), audited.kind.shape());
+    let role = part.place.roles(audited.kind).named(type_);
     let is_negative = role.is_some_and(Role::is_negative) && !INFORMATIONAL.contains(&type_);
     let starts = |words| condition.message.starts_with(words);
     let (cited, message) = match type_ {
@@ -109,8 +109,8 @@ fn misplaced(
 }
 
 /// GW-25 and GW-26.
-pub fn class(subject: &Subject<'_>, result: &mut AuditResult) {
-    let Some(top) = subject.parts.first().filter(|_| is_class(subject)) else {
+pub fn class(audited: &Audited<'_>, result: &mut AuditResult) {
+    let Some(top) = audited.parts.first().filter(|_| is_class(audited)) else {
         return;
     };
     let features = json::items(&top.json["supportedFeatures"]).iter();

@@ -14,7 +14,7 @@ use prometheus_client::{
     registry::Registry,
 };
 
-use super::queue::Ending;
+use super::queue::JobResult;
 use crate::{
     api::{ObjectId, text},
     fleet::cache::FleetCache,
@@ -151,12 +151,12 @@ impl Metrics {
     }
 
     /// Counts a merge's write, if it made one.
-    pub fn ended(&self, ending: Ending, script_failed: bool) {
-        let result = match ending {
+    pub fn ended(&self, result: JobResult, script_failed: bool) {
+        let result = match result {
             _ if script_failed => "failed",
-            Ending::Wrote => "updated",
-            Ending::Failed => "failed",
-            Ending::Quiet => return,
+            JobResult::Wrote => "updated",
+            JobResult::Failed => "failed",
+            JobResult::Quiet => return,
         };
         self.writes
             .get_or_create(&[("result", result.to_owned())])

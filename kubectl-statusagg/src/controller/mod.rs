@@ -25,7 +25,7 @@ use self::{
     lease::{Term, leads},
     log::ProblemLog,
     metrics::Metrics,
-    queue::{Ending, WorkQueue},
+    queue::{JobResult, WorkQueue},
     recorder::Recorder,
 };
 pub use self::{
@@ -228,19 +228,19 @@ impl Controller {
             .as_ref()
             .is_some_and(|it| self.cache.store.follow(it))
         {
-            self.queue.finish(&id, Ending::Quiet, Instant::now());
+            self.queue.finish(&id, JobResult::Quiet, Instant::now());
             return;
         }
         let has = |is_it: fn(&Problem) -> bool| outcome.problems.iter().any(is_it);
-        let ending = match outcome.change {
+        let result = match outcome.change {
             // What was refused may be taken later, so conditions that were written alone count too.
             _ if has(|problem| matches!(problem, Problem::Refused(_) | Problem::Partial(_))) => {
-                Ending::Failed
+                JobResult::Failed
             }
-            Change::Updated => Ending::Wrote,
-            _ => Ending::Quiet,
+            Change::Updated => JobResult::Wrote,
+            _ => JobResult::Quiet,
         };
-        if let Some(backoff) = self.queue.finish(&id, ending, Instant::now()) {
+        if let Some(backoff) = self.queue.finish(&id, result, Instant::now()) {
             log::write_conflict(&id, &outcome.before, backoff);
         }
         let is_skipped = matches!(outcome.change, Change::Skipped(_));
@@ -270,7 +270,7 @@ impl Controller {
             metrics.judged(&id, assessment.as_ref());
             // Running a script again would not help, and it is a failure all the same.
             let script_failed = has(|problem| matches!(problem, Problem::Script(_)));
-            metrics.ended(ending, script_failed);
+            metrics.ended(result, script_failed);
         }
         if outcome.change == Change::Updated {
             self.cache.store.wrote(&id, outcome.after);

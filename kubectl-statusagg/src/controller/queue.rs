@@ -24,7 +24,7 @@ const SLOW: Duration = Duration::from_millis(500);
 
 /// How a merge ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum JobResult {
     Wrote,
     Quiet,
     Failed,
@@ -165,10 +165,10 @@ impl WorkQueue {
     }
 
     /// Ends a merge. If that was one of many repairs in a row, returns how long the next will wait.
-    pub fn finish(&mut self, id: &ObjectId, ending: Ending, now: Instant) -> Option<Duration> {
+    pub fn finish(&mut self, id: &ObjectId, result: JobResult, now: Instant) -> Option<Duration> {
         let (trigger, _) = self.running.remove(id)?;
         let mut backoff = None;
-        if ending == Ending::Wrote && trigger == Trigger::HubStatus {
+        if result == JobResult::Wrote && trigger == Trigger::HubStatus {
             let before = self.repairs.get(id).filter(|it| !it.has_lapsed(now));
             let count = before.map_or(0, |repairs| repairs.count) + 1;
             let repairs = Repairs { count, last: now };
@@ -176,12 +176,12 @@ impl WorkQueue {
             backoff = Some(repairs.backoff()).filter(|backoff| !backoff.is_zero());
         }
         let failures = self.failures.remove(id).unwrap_or(0);
-        if ending == Ending::Failed {
+        if result == JobResult::Failed {
             self.failures.insert(id.clone(), failures + 1);
         }
         if self.wanted.contains_key(id) {
             self.enqueue(id.clone(), now);
-        } else if ending == Ending::Failed {
+        } else if result == JobResult::Failed {
             self.wanted.insert(id.clone(), trigger);
             self.delay(id.clone(), now + doubled(failures, LONGEST_RETRY));
         }
@@ -222,9 +222,9 @@ mod tests {
         queue.add(route(), Trigger::Input, now);
         queue.add(route(), Trigger::HubStatus, now);
         assert_eq!(queue.start(now, |_| 256), None);
-        queue.finish(&route(), Ending::Wrote, now);
+        queue.finish(&route(), JobResult::Wrote, now);
         assert_eq!(queue.start(now, |_| 256), Some(route()));
-        queue.finish(&route(), Ending::Quiet, now);
+        queue.finish(&route(), JobResult::Quiet, now);
         assert_eq!(queue.start(now, |_| 256), None);
     }
 
@@ -234,7 +234,7 @@ mod tests {
         queue.add(route(), Trigger::Input, now);
         for seconds in [1, 2, 4, 8, 16, 30, 30] {
             assert_eq!(queue.start(now, |_| 256), Some(route()));
-            queue.finish(&route(), Ending::Failed, now);
+            queue.finish(&route(), JobResult::Failed, now);
             assert_eq!(queue.start(now, |_| 256), None);
             assert_eq!(queue.next_due(now), Some(now + SECOND * seconds));
             now += SECOND * seconds;
@@ -249,7 +249,7 @@ mod tests {
             now = queue.next_due(now).unwrap_or(now);
             assert_eq!(queue.start(now, |_| 256), Some(route()));
             assert_eq!(
-                queue.finish(&route(), Ending::Wrote, now),
+                queue.finish(&route(), JobResult::Wrote, now),
                 backoff.map(|s| SECOND * s)
             );
         }
@@ -277,7 +277,7 @@ mod tests {
         for id in (0..100).map(|n| numbered("Route", n)) {
             queue.add(id.clone(), Trigger::Input, now);
             queue.start(now, |_| 256);
-            queue.finish(&id, Ending::Failed, now);
+            queue.finish(&id, JobResult::Failed, now);
         }
         assert_eq!(start_all(&mut queue, now + SECOND, 256).len(), 8);
         queue.add(route(), Trigger::Input, now + SECOND);

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// One object, and what the rules may consult.
-pub struct Subject<'a> {
+pub struct Audited<'a> {
     pub kind: &'a Kind,
     pub object: &'a Object,
     pub related: &'a Related,
@@ -27,7 +27,7 @@ pub struct Part<'a> {
     pub is_ours: bool,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Audited<'a> {
     /// `rule`, on the kinds that the Gateway API's rules cover.
     pub fn if_gateway_api(&self, rule: &'static Rule) -> Option<&'static Rule> {
         (self.kind.shape() != Shape::Plain).then_some(rule)
