@@ -92,15 +92,11 @@ impl InstanceArgs {
 
     /// The selection, with its namespace spelled out: a pod's default is not this machine's.
     pub fn selection(&self, connection: &ConnectionArgs) -> anyhow::Result<Selection> {
-        let JudgeArgs {
-            objects,
-            members,
-            member_manifests,
-            match_,
-            ..
-        } = self.judge();
+        let (judge, objects) = (self.judge(), &self.judge().objects);
         ensure!(
-            !objects.has_files() && members.member_file.is_empty() && member_manifests.is_empty(),
+            !objects.has_files()
+                && judge.members.member_file.is_empty()
+                && judge.member_manifests.is_empty(),
             "a pod does not have your files: select by type, namespace and label, and name live members"
         );
         let namespace = match &connection.namespace {
@@ -114,7 +110,7 @@ impl InstanceArgs {
         Ok(Selection {
             words: objects.words.clone(),
             all_kinds: objects.all_kinds,
-            by_owner: *match_ == Match::Owner,
+            by_owner: judge.match_ == Match::Owner,
             namespace,
             all_namespaces: objects.all_namespaces,
             selector: objects.selector.clone().unwrap_or_default(),
@@ -139,16 +135,10 @@ impl InstanceArgs {
 
     /// The arguments to pass on. Files travel in a ConfigMap or a Secret, so their paths are left out.
     pub fn arguments(&self, selection: &Selection) -> Vec<String> {
-        let given = self
-            .aggregate
-            .words
-            .iter()
-            .filter(|word| !FILE_FLAGS.iter().any(|flag| word.starts_with(flag)));
-        let namespace = selection
-            .namespace
-            .iter()
-            .map(|name| format!("--namespace={name}"));
-        given.cloned().chain(namespace).collect()
+        let mut given = self.aggregate.words.clone();
+        given.retain(|word| !FILE_FLAGS.iter().any(|flag| word.starts_with(flag)));
+        given.extend((selection.namespace.iter()).map(|name| format!("--namespace={name}")));
+        given
     }
 }
 

@@ -8,16 +8,16 @@ use super::{
     rights::{RBAC, Rights},
 };
 use crate::{
-    api::{Key, Resource},
+    api::Resource,
     client::ConfigError,
     cmd::flags::{ConnectionArgs, JudgeArgs},
     files,
     fleet::{
-        discovery::{self, Hub, Scope, Selection, Target},
+        discovery::{self, Hub, Selection, Target},
         heartbeat,
         members::{Karmada, clusterset::ClusterSet},
     },
-    rules::{Rules, builtin},
+    rules::builtin,
     terminal,
 };
 
@@ -186,43 +186,15 @@ async fn resolve(
     }
     terminal::note("There is no hub, so types are taken from the built-in kinds.");
     let known = builtin::known_resources();
-    Ok((built_in_targets(&known, selection, &rules)?, known))
-}
-
-fn built_in_targets(
-    known: &[Resource],
-    selection: &Selection,
-    rules: &Rules,
-) -> Result<Vec<Target>, discovery::Error> {
-    let wanted = selection.types(known)?;
-    let targets = builtin::known_kinds().filter_map(|(resource, schema)| {
-        let wanted = wanted
-            .iter()
-            .find(|wanted| wanted.resource.kind == resource.kind);
-        if wanted.is_none()
-            && !(selection.words.is_empty() && selection.admits(&resource, &schema, rules))
-        {
-            return None;
-        }
-        let kind = rules.kind(resource, schema);
-        let is_narrow = kind.resource.namespaced && !selection.all_namespaces;
-        let namespace = selection
-            .namespace
-            .clone()
-            .filter(|_| is_narrow)
+    let mut targets = Vec::new();
+    for (resource, scope) in selection.scopes(&known, "default")? {
+        let (_, schema) = builtin::known_kinds()
+            .find(|it| it.0 == *resource)
             .unwrap_or_default();
-        let keys = wanted
-            .iter()
-            .flat_map(|wanted| &wanted.names)
-            .map(|name| Key::new(&namespace, name))
-            .collect();
-        let scope = Scope {
-            namespace,
-            keys,
-            selector: selection.selector.clone(),
-            ..Scope::default()
-        };
-        Some(Target::new(kind, scope, selection, rules))
-    });
-    Ok(targets.collect())
+        if selection.admits(resource, &schema, &rules) {
+            let kind = rules.kind(resource.clone(), schema);
+            targets.push(Target::new(kind, scope, selection, &rules));
+        }
+    }
+    Ok((targets, known))
 }
