@@ -226,11 +226,8 @@ struct Components {
 impl OpenApi {
     pub fn kind(&self, wanted: &GroupKind) -> Option<KindSchema> {
         let is_wanted = |kind: &GroupVersionKind| wanted.is(&kind.group, &kind.kind);
-        let root = self
-            .components
-            .schemas
-            .values()
-            .find(|s| s.kinds.iter().any(is_wanted))?;
+        let mut schemas = self.components.schemas.values();
+        let root = schemas.find(|s| s.kinds.iter().any(is_wanted))?;
         let status = root.properties.get("status");
         // A CRD's schema is inlined; only Go types refer to one another.
         match status.filter(|status| status.target().is_some()) {
@@ -247,11 +244,8 @@ impl OpenApi {
     /// Inlines references. A type that contains itself accepts anything the second time.
     fn resolve<'a>(&'a self, schema: &'a Schema, within: &mut Vec<&'a str>) -> Schema {
         if let Some(name) = schema.target() {
-            let target = self
-                .components
-                .schemas
-                .get(name)
-                .filter(|_| !within.contains(&name));
+            let target = self.components.schemas.get(name);
+            let target = target.filter(|_| !within.contains(&name));
             within.push(name);
             let resolved = target.map(|target| self.resolve(target, within));
             within.pop();

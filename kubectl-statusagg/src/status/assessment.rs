@@ -77,15 +77,7 @@ pub fn assess(object: FleetObject, now: Timestamp) -> Assessment {
     distinct.dedup_by(|a, b| std::ptr::eq(a.0, b.0) && a.1 == b.1);
     let sections = sections::gather(&object, &distinct);
 
-    let FleetObject {
-        kind,
-        key,
-        obstacle,
-        is_divided,
-        is_optional,
-        grace,
-        ..
-    } = object;
+    let (kind, obstacle, is_optional) = (object.kind, object.obstacle, object.is_optional);
     let mut previous: Option<(Arc<Health>, bool, Arc<Judgement>)> = None;
     let mut judge = |(copy, (out_of_sync, health)): (MemberCopy, SyncAndHealth)| {
         let is_in_sync = out_of_sync.is_none();
@@ -94,7 +86,7 @@ pub fn assess(object: FleetObject, now: Timestamp) -> Assessment {
             let judgement = judge_copy(&kind, &health, is_in_sync, &sections);
             (health.clone(), is_in_sync, judgement.into())
         });
-        AssessedCopy::new(copy, out_of_sync, health, judgement, &grace, now)
+        AssessedCopy::new(copy, out_of_sync, health, judgement, &object.grace, now)
     };
     let mut read = read.into_iter();
     let members = object.members.into_iter().map(|mut input| {
@@ -112,12 +104,12 @@ pub fn assess(object: FleetObject, now: Timestamp) -> Assessment {
     let verdict = voters.map(Member::verdict).fold(at_best, Ord::max);
     Assessment {
         kind,
-        key,
+        key: object.key,
         verdict,
         obstacle,
         members,
         sections,
-        is_divided,
+        is_divided: object.is_divided,
     }
 }
 
@@ -220,16 +212,11 @@ impl Assessment {
     /// For a member that is OutOfSync, if the kind has a status to judge.
     pub fn own_verdict(&self, member: &Member) -> Option<OwnVerdict> {
         member.difference().filter(|_| self.kind.has_status())?;
-        let Judgement {
-            verdict,
-            reason,
-            message,
-            ..
-        } = &*member.copies.first()?.judgement;
+        let own = &member.copies.first()?.judgement;
         Some(OwnVerdict {
-            verdict: *verdict,
-            reason: reason.clone(),
-            message: message.clone(),
+            verdict: own.verdict,
+            reason: own.reason.clone(),
+            message: own.message.clone(),
         })
     }
 
@@ -268,18 +255,11 @@ impl Member {
             Some(worst) if worst.judgement.not_current == not_current => worst.judgement.clone(),
             _ => Judgement::of_state(not_current.clone()).into(),
         };
-        let MemberInput {
-            name,
-            position,
-            excused,
-            desired,
-            ..
-        } = input;
         Self {
-            name,
-            position,
-            excused,
-            desired,
+            name: input.name,
+            position: input.position,
+            excused: input.excused,
+            desired: input.desired,
             not_current,
             judgement,
             copies,

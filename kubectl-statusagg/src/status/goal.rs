@@ -3,8 +3,8 @@
 use std::{collections::BTreeSet, str::FromStr};
 
 use super::{
-    Assessment, Difference, Judgement, Member, MemberCondition, ObjectCopies, Reach, Settings,
-    Standing, Verdict, health::causes::Trouble,
+    Assessment, Difference, Member, MemberCondition, ObjectCopies, Reach, Settings, Standing,
+    Verdict, health::causes::Trouble,
 };
 use crate::{
     api::{JsonPath, Object, Truth, condition, json},
@@ -32,7 +32,7 @@ pub enum Goal {
 }
 
 /// One reason why a goal is not met.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Blocker {
     /// Empty where it is nobody in particular.
     pub member: String,
@@ -51,10 +51,7 @@ impl Blocker {
         Self {
             member: member.to_owned(),
             why: why.to_string(),
-            is_failing: false,
-            fault: None,
-            pod: None,
-            is_everywhere: false,
+            ..Self::default()
         }
     }
 
@@ -66,23 +63,13 @@ impl Blocker {
                 None => format!("is being deleted{place}"),
                 Some(names) => format!("is being deleted{place}, and has the finalizers {names}"),
             };
-        let mut blockers = Vec::from_iter(
-            copies
-                .hub
-                .iter()
-                .map(|it| Self::new("", stays(it, " on the hub"))),
-        );
+        let on_hub = copies.hub.iter().map(|it| stays(it, " on the hub"));
+        let mut blockers = Vec::from_iter(on_hub.map(|why| Self::new("", why)));
         for held in &copies.members {
-            blockers.extend(
-                held.copies
-                    .iter()
-                    .map(|it| Self::new(&held.member, stays(it, ""))),
-            );
+            let whys = held.copies.iter().map(|it| stays(it, ""));
+            blockers.extend(whys.map(|why| Self::new(&held.member, why)));
         }
-        let members = copies
-            .members
-            .iter()
-            .map(|held| (&*held.member, &held.reach));
+        let members = copies.members.iter().map(|it| (&*it.member, &it.reach));
         blockers.extend(Self::of_silence(members, settings));
         blockers
     }
@@ -166,16 +153,7 @@ impl Goal {
             Self::Healthy => each(&|member| why_unhealthy(assessment, member)),
             Self::Populated => each(&|member| Some(member.not_current.as_ref()?.to_string())),
             Self::Condition { type_, status } => condition_blockers(assessment, type_, *status)
-                .unwrap_or_else(|| {
-                    let lacks = || format!("does not report {type_}");
-                    each(&|it| {
-                        Some(
-                            it.not_current
-                                .as_ref()
-                                .map_or_else(lacks, ToString::to_string),
-                        )
-                    })
-                }),
+                .unwrap_or_else(|| each(&|it| Some(why_silent(it, type_)))),
             Self::JsonPath { path, value } => {
                 each(&|it| mismatch(&assessment.kind, it, path, value.as_deref()))
             }
@@ -206,18 +184,15 @@ impl Goal {
 }
 
 fn why_unhealthy(assessment: &Assessment, member: &Member) -> Option<String> {
-    let Judgement {
-        verdict,
-        reason,
-        message,
-        ..
-    } = &*member.judgement;
-    let message = member
-        .difference()
-        .map_or(message.clone(), Difference::in_full);
-    let own = assessment.own_verdict(member).map(|it| format!("; {it}"));
-    (*verdict != Verdict::Healthy)
-        .then(|| condition::words(reason, &message) + &own.unwrap_or_default())
+    let judgement = &member.judgement;
+    let message = (member.difference()).map_or(judgement.message.clone(), Difference::in_full);
+    let mut why = condition::words(&judgement.reason, &message);
+    why.extend(assessment.own_verdict(member).map(|it| format!("; {it}")));
+    (judgement.verdict != Verdict::Healthy).then_some(why)
+}
+
+fn why_silent(member: &Member, type_: &str) -> String {
+    (member.not_current.as_ref()).map_or(format!("does not report {type_}"), ToString::to_string)
 }
 
 /// Why a member does not have the value. A status counts only if it is about the desired spec.

@@ -15,5 +15,5 @@ pub use members::MemberArgs;
 pub use objects::ObjectArgs;
 pub use release::ReleaseArgs;
 pub use saved::{SaveArgs, with_fleet};
-pub use values::{condition_type, controller_name, duration, listen_address};
+pub use values::{condition_type, controller_name, duration};
 pub use watch::{ServiceArgs, WatchArgs};

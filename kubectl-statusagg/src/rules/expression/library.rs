@@ -1,10 +1,14 @@
-//! The functions that an expression can call.
+//! The functions that an expression can call, and its values, which come from JSON.
 
-use std::sync::{Arc, LazyLock};
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock},
+};
 
-use cel::{Context, DeclarationError, Env, ExecutionError, common::types::DYN_TYPE};
+use cel::{Context, DeclarationError, Env, ExecutionError, common::types::DYN_TYPE, objects::Key};
+use serde_json::Value;
 
-use super::{cost, shorthand, value};
+use super::{cost, shorthand};
 use crate::api::{Quantity, json};
 
 type List = Arc<Vec<cel::Value>>;
@@ -37,16 +41,14 @@ fn with_ours() -> Result<Context<'static, 'static>, DeclarationError> {
     let mut root = Context::with_env(STANDARD.clone());
     root.add_function("quantity", quantity)?;
     root.add_function("same", |left: cel::Value, right: cel::Value| {
-        json::same(&value::to_json(&left), &value::to_json(&right), true)
+        json::same(&to_json(&left), &to_json(&right), true)
     })?;
     root.add_function(MATCHES, |text: Arc<String>, pattern: Arc<String>| {
         cost::matches(&text, &pattern)
     })?;
-    root.add_function("_isSet", |of: cel::Value| {
-        !json::is_zero(&value::to_json(&of))
-    })?;
+    root.add_function("_isSet", |of: cel::Value| !json::is_zero(&to_json(&of)))?;
     root.add_function("_order", |left: cel::Value, right: cel::Value| {
-        shorthand::order(&value::to_json(&left), &value::to_json(&right))
+        shorthand::order(&to_json(&left), &to_json(&right))
     })?;
     root.add_function("sets.contains", |all: List, some: List| {
         shared(&some, &all).map(|count| count == some.len())
@@ -83,8 +85,48 @@ fn shared(some: &List, all: &List) -> Result<usize, ExecutionError> {
 
 /// `quantity("1Ki")` is 1024.0.
 fn quantity(of: cel::Value) -> Result<f64, ExecutionError> {
-    let text = json::spelled(&value::to_json(&of));
+    let text = json::spelled(&to_json(&of));
     text.parse()
         .map(Quantity::to_f64)
         .map_err(|error| ExecutionError::function_error("quantity", error))
+}
+
+/// Whole numbers are `int`, as in Kubernetes, so that they can be added to a literal.
+pub fn to_cel(value: &Value) -> cel::Value {
+    match value {
+        Value::Null => cel::Value::Null,
+        Value::Bool(flag) => cel::Value::Bool(*flag),
+        Value::Number(number) => number.as_i64().map_or_else(
+            || cel::Value::Float(number.as_f64().unwrap_or_default()),
+            cel::Value::Int,
+        ),
+        Value::String(text) => text.as_str().into(),
+        Value::Array(items) => Vec::from_iter(items.iter().map(to_cel)).into(),
+        Value::Object(fields) => map(fields.iter().map(|(name, value)| (name.as_str(), value))),
+    }
+}
+
+/// A field that is null is absent, as it is to an API server.
+pub fn map<'a>(fields: impl IntoIterator<Item = (&'a str, &'a Value)>) -> cel::Value {
+    let present = fields.into_iter().filter(|(_, value)| !value.is_null());
+    let fields = present.map(|(name, value)| (name, to_cel(value)));
+    fields.collect::<HashMap<_, _>>().into()
+}
+
+/// Null for what JSON has no form of.
+pub fn to_json(value: &cel::Value) -> Value {
+    match value {
+        cel::Value::Bool(flag) => (*flag).into(),
+        cel::Value::Int(number) => (*number).into(),
+        cel::Value::Float(number) => (*number).into(),
+        cel::Value::String(text) => text.as_str().into(),
+        cel::Value::List(items) => items.iter().map(to_json).collect(),
+        cel::Value::Map(fields) => (fields.map.iter())
+            .filter_map(|(key, value)| match key {
+                Key::String(name) => Some((name.as_str(), to_json(value))),
+                _ => None,
+            })
+            .collect(),
+        _ => Value::Null,
+    }
 }

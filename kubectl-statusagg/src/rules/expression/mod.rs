@@ -6,7 +6,6 @@ mod program;
 mod shorthand;
 #[cfg(test)]
 mod tests;
-mod value;
 
 use std::{fmt, sync::Arc};
 
@@ -128,7 +127,7 @@ impl Expression {
             if values.is_empty() {
                 values.push(&Value::Null);
             }
-            Some(Vec::from_iter(values.into_iter().map(value::to_cel)).into())
+            Some(Vec::from_iter(values.into_iter().map(library::to_cel)).into())
         })
     }
 
@@ -169,12 +168,12 @@ impl Expression {
 /// One variable, with only the fields that the expression names: most of a spec is never read.
 fn variable(object: &Object, name: &str, fields: &Fields) -> Option<cel::Value> {
     let part = |value: &Value| match value {
-        Value::Null => value::map([]),
+        Value::Null => library::map([]),
         Value::Object(all) => {
             let named = all.iter().map(|(name, value)| (name.as_str(), value));
-            value::map(named.filter(|(name, _)| fields.includes(name)))
+            library::map(named.filter(|(name, _)| fields.includes(name)))
         }
-        other => value::to_cel(other),
+        other => library::to_cel(other),
     };
     Some(match name {
         "metadata" => part(object.metadata()),
@@ -183,7 +182,7 @@ fn variable(object: &Object, name: &str, fields: &Fields) -> Option<cel::Value> 
         "conditions" => {
             let conditions = json::items(&object.status()["conditions"]).iter();
             let by_type = conditions.filter_map(|c| Some((c["type"].as_str()?, c)));
-            value::map(by_type.filter(|(type_, _)| fields.includes(type_)))
+            library::map(by_type.filter(|(type_, _)| fields.includes(type_)))
         }
         "self" => part(&object.to_json()),
         _ => part(object.to_json().get(name)?),

@@ -23,7 +23,7 @@ use serde_json::{Value, json};
 
 use crate::api::{GroupKind, json, text::is_near};
 
-pub use argo::{ArgoHealth, ArgoScript};
+pub use argo::ArgoScript;
 pub use error::{Cause, Error, Failure};
 
 /// The `kind` of the documents that [`Script::parse`] reads.

@@ -66,11 +66,8 @@ fn sum(values: &[&Value]) -> Option<Value> {
     if let Some(whole) = whole {
         return Some(whole.into_iter().fold(0, i64::saturating_add).into());
     }
-    values
-        .iter()
-        .map(|value| value.as_f64())
-        .sum::<Option<f64>>()
-        .map(Value::from)
+    let sum: Option<f64> = values.iter().map(|value| value.as_f64()).sum();
+    sum.map(Value::from)
 }
 
 /// An omitted counter is zero; an omitted time is nothing.

@@ -1,20 +1,90 @@
-//! Karmada's bindings: where each object belongs, and what each agent reports of its copy.
+//! Karmada's clusters as members, and its bindings as placements: where each object belongs, and
+//! what each agent reports of its copy.
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::{Agent, Error, Member, Request, Source};
 use crate::{
-    api::{GroupKind, Key, Object, ObjectId, Packed, Resource, json},
-    client::Query,
-    fleet::{
-        discovery::{Error, Hub, Target},
-        members::{Agent, Member},
-    },
+    api::{Condition, GroupKind, Key, Object, ObjectId, Packed, Resource, Selector, Truth, json},
+    client::{ClusterConfig, Query},
+    fleet::discovery::{self, Hub, Target},
     status::{ObjectCopies, Placement, Reach},
 };
 
-pub(super) const GROUP: &str = "work.karmada.io";
+const CLUSTER_GROUP: &str = "cluster.karmada.io";
+const WORK_GROUP: &str = "work.karmada.io";
+
+/// `--karmada`.
+#[derive(Clone)]
+pub struct Karmada {
+    pub selector: Selector,
+    /// Then no binding is read, and so no agent's report.
+    pub no_hub: bool,
+}
+
+impl Karmada {
+    /// Reading members through the proxy, where `get` covers their lists and watches.
+    pub const PROXY: Request = ("get", CLUSTER_GROUP, "clusters/proxy", String::new());
+
+    /// The requests for the clusters, and for the bindings of the targets' objects.
+    pub fn requests(targets: &[Target]) -> Vec<Request> {
+        let mut requests = vec![("list", CLUSTER_GROUP, "clusters", String::new())];
+        for target in targets {
+            let plural = match target.kind.resource.namespaced {
+                true => "resourcebindings",
+                false => "clusterresourcebindings",
+            };
+            for query in target.scope.queries() {
+                let request = |verb| (verb, WORK_GROUP, plural, query.namespace.clone());
+                requests.extend(["list", "watch"].map(request));
+            }
+        }
+        requests
+    }
+
+    /// The hub's `Cluster` objects, by name.
+    pub(super) async fn members(&self, hub: &Hub) -> Result<Vec<Member>, Error> {
+        let kind = GroupKind::new(CLUSTER_GROUP, "Cluster");
+        let resource = hub.resource(&kind).ok_or(Error::usage(
+            "--karmada: the hub serves no clusters.cluster.karmada.io",
+        ))?;
+        let query = Query {
+            selector: self.selector.clone(),
+            ..Query::default()
+        };
+        let (clusters, _) = hub.cluster.list_whole(resource, &query).await?;
+        let member = |cluster: &Object| {
+            let (name, spec) = (cluster.name(), cluster.spec());
+            let pulls = spec["syncMode"] == "Pull";
+            // A Pull cluster has these by default, whether or not Karmada can reach it.
+            let lacks_proxy = json::text(&spec["apiEndpoint"]).is_empty()
+                || spec["impersonatorSecretRef"].is_null();
+            let path = format!("/apis/{}/clusters/{name}/proxy", resource.api_version());
+            let source = match pulls && lacks_proxy {
+                true if self.no_hub => {
+                    Source::Live(ClusterConfig::unusable(name, "Karmada has no proxy to it"))
+                }
+                true => Source::Agent,
+                false => Source::Live(hub.cluster.config().proxied(name, &path)),
+            };
+            let conditions = Condition::all_in(cluster.status());
+            let is_ready = |c: &Condition| c.type_ == "Ready" && c.status == Truth::True;
+            let agent = match conditions.iter().any(is_ready) {
+                true => Agent::Ready,
+                false => Agent::NotReady("is not Ready in Karmada"),
+            };
+            Member {
+                is_placed: true,
+                agent: (pulls && !self.no_hub).then_some(agent),
+                labels: cluster.labels().clone(),
+                ..Member::new(name, "karmada", source)
+            }
+        };
+        Ok(clusters.iter().map(member).collect())
+    }
+}
 
 /// What a scheduler on the hub says of each selected object.
 #[derive(Debug)]
@@ -35,13 +105,13 @@ struct Binding {
 
 fn binding_kind(namespaced: bool) -> GroupKind {
     match namespaced {
-        true => GroupKind::new(GROUP, "ResourceBinding"),
-        false => GroupKind::new(GROUP, "ClusterResourceBinding"),
+        true => GroupKind::new(WORK_GROUP, "ResourceBinding"),
+        false => GroupKind::new(WORK_GROUP, "ClusterResourceBinding"),
     }
 }
 
 impl Placements {
-    pub(in crate::fleet::members) fn new(hub: &Hub, is_partial: bool) -> Self {
+    pub(super) fn new(hub: &Hub, is_partial: bool) -> Self {
         let served = [true, false].map(|namespaced| hub.resource(&binding_kind(namespaced)));
         Self {
             resources: served.into_iter().flatten().cloned().collect(),
@@ -54,12 +124,12 @@ impl Placements {
     pub fn lists<'a>(
         &self,
         targets: impl Iterator<Item = &'a Target>,
-    ) -> Result<Vec<(Resource, Query)>, Error> {
+    ) -> Result<Vec<(Resource, Query)>, discovery::Error> {
         let mut lists = Vec::new();
         for target in targets {
             let kind = binding_kind(target.kind.resource.namespaced);
             let resource = self.resources.iter().find(|resource| resource.kind == kind);
-            let resource = resource.ok_or(Error::NotServed(kind))?;
+            let resource = resource.ok_or(discovery::Error::NotServed(kind))?;
             for query in target.scope.queries() {
                 let list = (resource.clone(), Query::in_namespace(&query.namespace));
                 if !lists.contains(&list) {
