@@ -2,6 +2,8 @@ name: statusagg conformance
 description: Tests the status that a Kubernetes operator or Gateway controller writes, and publishes JUnit and a job summary.
 
 inputs:
+  config:
+    description: The file that `statusagg-conformance init` writes. The other inputs override it. By default statusagg-conformance.yaml, unless suite or scenarios is given.
   suite:
     description: Built-in suites, joined by commas, such as operator or controller.
   scenarios:
@@ -17,11 +19,9 @@ inputs:
   selector:
     description: A label selector for the scenarios, such as test!=operator-rests-when-idle.
   strict:
-    description: Whether warnings fail the step too.
-    default: "false"
+    description: Whether warnings fail the step too. By default as the file says, or else false.
   provider:
-    description: Where clusters come from; kind, local or existing.
-    default: kind
+    description: Where clusters come from; kind, local or existing. By default as the file says, or else kind.
   args:
     description: More arguments for `statusagg-conformance run`, one on each line.
   results:
@@ -46,6 +46,7 @@ runs:
     run: '"$GITHUB_ACTION_PATH/scripts/action"'
     env:
       ACTION_REPOSITORY: ${{ github.action_repository || github.repository }}
+      INPUT_CONFIG: ${{ inputs.config }}
       INPUT_SUITE: ${{ inputs.suite }}
       INPUT_SCENARIOS: ${{ inputs.scenarios }}
       INPUT_SET: ${{ inputs.set }}

@@ -1,6 +1,7 @@
 # Compact stand-ins for the CRDs that the scenarios use. Names, versions and status schemas follow
-# Gateway API v1.6, Envoy Gateway v1.9, Tigera's operator, Antrea v2.7 and Karmada. A spec is open:
-# it declares only the references and the common defaults.
+# Gateway API v1.6, Envoy Gateway v1.9, Tigera's operator, Antrea v2.7 and Karmada. A spec declares
+# the references and the common defaults, and is open below them. Gateway API's also declare their top-level fields,
+# and those of listeners and rules, so that a misspelt one is refused.
 apiVersion: v1
 kind: List
 
@@ -11,6 +12,8 @@ shared:
 - &int64 {type: integer, format: int64}
 - &time {type: string, format: date-time}
 - &open {type: object, x-kubernetes-preserve-unknown-fields: true}
+- &list {type: array, items: *open}
+- &texts {type: array, items: *string}
 - &name {type: string, minLength: 1, maxLength: 253}
 - &section {<<: *name, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$'}
 - &kind {type: string, minLength: 1, maxLength: 63, pattern: '^[a-zA-Z]([-a-zA-Z0-9]*[a-zA-Z0-9])?$'}
@@ -97,9 +100,10 @@ shared:
   <<: *by-name
   minItems: 1
   items:
-    <<: *open
+    type: object
     required: [name, port, protocol]
     properties:
+      hostname: *string
       name: *section
       port: *int32
       protocol: *string
@@ -124,11 +128,13 @@ shared:
     properties: {name: *section, attachedRoutes: *int32, supportedKinds: *route-kinds, conditions: *conditions}
 
 - &root {type: object, required: [spec]}
+- &route-fields {parentRefs: *parent-refs, hostnames: *texts, useDefaultGateways: *string}
+- &rule-fields {name: *string, backendRefs: *backend-refs, matches: *list, filters: *list, sessionPersistence: *open}
 - &route-spec
-  <<: *open
+  type: object
   properties:
-    parentRefs: *parent-refs
-    rules: {type: array, items: {<<: *open, properties: {backendRefs: *backend-refs}}}
+    <<: *route-fields
+    rules: {type: array, items: {type: object, properties: *rule-fields}}
 - &policy {openAPIV3Schema: {<<: *root, properties: {spec: *open, status: *policy-status}}}
 - &stream-route
   openAPIV3Schema: {<<: *root, properties: {spec: {<<: *route-spec, required: [rules]}, status: *route-status}}
@@ -161,7 +167,10 @@ items:
         openAPIV3Schema:
           <<: *root
           properties:
-            spec: {<<: *open, required: [controllerName], properties: {controllerName: *controller-name}}
+            spec:
+              type: object
+              required: [controllerName]
+              properties: {controllerName: *controller-name, description: *string, parametersRef: *open}
             status:
               type: object
               default: {conditions: *class-waiting}
@@ -183,9 +192,16 @@ items:
           <<: *root
           properties:
             spec:
-              <<: *open
+              type: object
               required: [gatewayClassName, listeners]
-              properties: {gatewayClassName: *name, listeners: *listeners}
+              properties:
+                gatewayClassName: *name
+                listeners: *listeners
+                addresses: *list
+                allowedListeners: *open
+                defaultScope: *string
+                infrastructure: *open
+                tls: *open
             status:
               type: object
               default: {conditions: *gateway-waiting}
@@ -239,16 +255,18 @@ items:
           properties:
             status: *route-status
             spec:
-              <<: *open
+              type: object
               properties:
-                parentRefs: *parent-refs
+                <<: *route-fields
                 rules:
                   type: array
                   default: [{matches: [{path: &any-path {type: PathPrefix, value: /}}]}]
                   items:
-                    <<: *open
+                    type: object
                     properties:
-                      backendRefs: *backend-refs
+                      <<: *rule-fields
+                      retry: *open
+                      timeouts: *open
                       matches:
                         type: array
                         default: [{path: *any-path}]
@@ -312,7 +330,9 @@ items:
       schema:
         openAPIV3Schema:
           <<: *root
-          properties: {spec: {<<: *open, required: [targetRefs, validation]}, status: *policy-status}
+          properties:
+            spec: {type: object, required: [targetRefs, validation], properties: {targetRefs: *list, validation: *open, options: *open}}
+            status: *policy-status
 
 - <<: *crd
   metadata: {name: referencegrants.gateway.networking.k8s.io, annotations: *stand-in}
@@ -323,7 +343,7 @@ items:
     - name: v1
       served: true
       storage: false
-      schema: &grant {openAPIV3Schema: {<<: *root, properties: {spec: {<<: *open, required: [from, to]}}}}
+      schema: &grant {openAPIV3Schema: {<<: *root, properties: {spec: {type: object, required: [from, to], properties: {from: *list, to: *list}}}}}
     - {name: v1beta1, served: true, storage: true, schema: *grant}
 
 - <<: *crd

@@ -9,9 +9,11 @@
 
 pub mod api;
 pub mod cli;
+pub mod config;
 pub mod crds;
 mod deadline;
 pub mod harness;
+mod init;
 pub mod input;
 mod interrupt;
 pub mod matcher;

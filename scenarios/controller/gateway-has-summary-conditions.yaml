@@ -14,6 +14,8 @@ spec:
     port: {default: 80}
   steps:
   - apply: {file: objects/gateway.yaml}
+  - expect: {object: gateway/public, status: {$written: true}}
+    orAbort: the controller wrote no status on a Gateway
   - expect:
       object: gateway/public
       status:

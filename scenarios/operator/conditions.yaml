@@ -14,62 +14,82 @@ spec:
   - &current {expect: {status: {$current: true}}}
   - &nudge {patch: {merge: {metadata: {annotations: {statusagg.io/nudged: "true"}}}}}
   - &edit
+    name: edit
     patch:
       merge: ${edit}
+  - &is-edited
+    expect: {metadata: {generation: {$min: 2}}}
+    timeout: 0s
+    orSkip: it needs --set edit=PATCH, with a patch that changes the spec
+  # A status with no generation is as current after an edit as before, even if the operator is dead.
+  - &has-acted
+    expectChanged: {since: edit}
+    orSkip: it needs an observedGeneration, or an edit that changes the status, to show that the operator has acted
   - &has-conditions
     expect: {status: {conditions: {$len: {$min: 1}}}}
-    timeout: 0s
     orSkip: it needs status.conditions
+  - &has-times
+    expect: {status: {conditions: [{lastTransitionTime: {$absent: false}}]}}
+    orSkip: it needs status.conditions with a lastTransitionTime
   steps:
   - apply: {file: "${cr}", relocate: true}
   - *current
   cases:
   - name: operator-lists-each-condition-once
     description: No list of conditions ever has a type twice.
-    steps: [*nudge, *edit, *current, {expectHistory: {rules: [uniqueTypes]}}, *has-conditions]
+    steps: [*has-conditions, *nudge, *edit, *current, {expectHistory: {rules: [uniqueTypes]}}]
 
   - name: operator-writes-valid-reasons
     description: Every reason is one that metav1.Condition allows.
-    steps: [*edit, *current, {expectHistory: {rules: [validReasons]}}, *has-conditions]
+    steps:
+    - *edit
+    - *current
+    - expect: {status: {conditions: [{reason: {$absent: false}}]}}
+      orSkip: it needs status.conditions with a reason
+    - expectHistory: {rules: [validReasons]}
 
   - name: operator-keeps-its-conditions
     description: No condition vanishes for a moment during a reconcile.
     steps:
+    - *has-conditions
     - *nudge
     - *edit
     - *current
-    # Conditions that have vanished must be back before their history can show the gap.
-    - {<<: *has-conditions, timeout: "${settle}"}
-    - expectHistory: {rules: [conditionsStay], for: "${settle}"}
+    - &stay {expectHistory: {rules: [conditionsStay], for: "${settle}"}}
+    - *is-edited
+    - *has-acted
+    - *stay
 
   - name: operator-keeps-transition-times
     description: A condition's lastTransitionTime stays as it is unless the condition flips.
     steps:
+    - *has-times
     # Times have whole seconds, so a rewrite shows only after one has passed.
     - sleep: 2s
     - *nudge
     - *edit
     - *current
-    - expectHistory: {rules: [transitionTimes]}
-    - *has-conditions
+    - &times {expectHistory: {rules: [transitionTimes]}}
+    - *is-edited
+    - *has-acted
+    - *times
 
   - name: operator-moves-transition-times
     description: When the operator flips a stored condition, it gives it a new lastTransitionTime.
     steps:
-    - *has-conditions
+    - *has-times
     # This makes the operator's next write a flip, whatever its conditions mean.
     - patch:
         subresource: status
         json:
         - {op: replace, path: /status/conditions/0/status, value: Unknown}
         - {op: replace, path: /status/conditions/0/lastTransitionTime, value: "2020-01-01T00:00:00Z"}
-      orSkip: it needs the right to patch the status, and conditions with a lastTransitionTime
+      orSkip: it needs the right to patch the status
     - *edit
     - *current
-    - expectHistory: {rules: [transitionTimes]}
-    - expect: {status: {conditions: [{lastTransitionTime: "2020-01-01T00:00:00Z", $absent: true}]}}
-      timeout: 0s
+    - expect: {status: {conditions: [{status: Unknown, lastTransitionTime: "2020-01-01T00:00:00Z", $absent: true}]}}
       orSkip: it needs --set edit=PATCH, with a patch after which the operator writes its conditions
+    - *times
 
   - name: operator-keeps-other-writers-conditions
     description: A condition that someone else wrote is neither removed nor changed.
@@ -86,10 +106,11 @@ spec:
     - {<<: *nudge, name: nudge}
     - *edit
     - *current
-    - expect:
+    - &kept
+      expect:
         since: nudge
         for: ${settle}
         status: {conditions: [{<<: *theirs, observedGeneration: null}]}
-    - expect: {metadata: {generation: {$min: 2}}}
-      timeout: 0s
-      orSkip: it needs --set edit=PATCH, with a patch that changes the spec
+    - *is-edited
+    - *has-acted
+    - *kept

@@ -15,6 +15,9 @@ spec:
   - expect: {status: {$current: true}}
   - patch:
       merge: ${edit}
-      raisesGeneration: true
+  - expect: {metadata: {generation: {$min: 2}}}
+    timeout: 0s
     orSkip: it needs --set edit=PATCH, with a patch that changes the spec
   - expect: {status: {$current: true}}
+  - expect: {status: {$current: required}}
+    orSkip: it needs an observedGeneration in the status, or in a condition

@@ -17,10 +17,19 @@ spec:
   - name: first-nudge
     patch:
       merge: {metadata: {annotations: {statusagg.io/nudged: "true"}}}
-  - patch:
+  - name: edit
+    patch:
       merge: ${edit}
-  - expect:
+  - &kept
+    expect:
       status: {$len: {$min: 1}}
       since: first-nudge
       for: ${settle}
   - expect: {status: {$current: true}}
+  - expect: {metadata: {generation: {$min: 2}}}
+    timeout: 0s
+    orSkip: it needs --set edit=PATCH, with a patch that changes the spec
+  # A status with no generation is as current after an edit as before, even if the operator is dead.
+  - expectChanged: {since: edit}
+    orSkip: it needs an observedGeneration, or an edit that changes the status, to show that the operator has acted
+  - *kept

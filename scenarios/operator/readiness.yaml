@@ -6,24 +6,35 @@ metadata:
 spec:
   variables:
     cr: {description: It is a file whose last object is your custom resource.}
-    ready: {description: The type of the condition that must become True., optional: true, example: Ready}
+    ready: {description: A condition that must become True or a field and its value., optional: true, example: Ready}
     dependency: {description: An object in `cr` without which it cannot be ready., optional: true, example: secret/credentials}
   definitions:
   - &apply {apply: {file: "${cr}", relocate: true}}
-  - &ready {expect: {status: {conditions: [{type: "${ready}", status: "True"}]}}}
-  - &not-ready {expect: {status: {conditions: [{type: "${ready}", status: {$anyOf: ["False", Unknown]}}]}}}
+  - &ready {expect: {fields: {$ready: "${ready}"}}}
+  - &not-ready {expect: {fields: {$notReady: "${ready}"}}}
   - &lose {delete: {object: "${dependency}"}}
+  - &lost
+    expect: {object: "${dependency}", absent: true}
+    orSkip: it needs a dependency that goes when it is deleted
   steps: [*apply]
   cases:
   - name: operator-becomes-ready
-    description: The condition named in `ready` becomes True.
+    description: The resource becomes ready, as `ready` describes it.
     steps: [*ready]
 
   - name: operator-follows-its-dependency
     description: The resource stops being ready when its dependency goes, and is ready again when it comes back.
-    steps: [*ready, *lose, *not-ready, *apply, *ready]
+    steps: [*ready, *lose, *lost, *not-ready, *apply, *ready]
 
   - name: operator-dates-the-loss-of-its-dependency
     description: The condition gets a new lastTransitionTime when the dependency goes.
+    steps:
+    - *ready
+    - expect: {status: {conditions: [{lastTransitionTime: {$absent: false}}]}}
+      orSkip: it needs status.conditions with a lastTransitionTime
     # Times have whole seconds, so one that stays is wrong only after some have passed.
-    steps: [*ready, {sleep: 2s}, *lose, *not-ready, {expectHistory: {rules: [transitionTimes]}}]
+    - sleep: 2s
+    - *lose
+    - *lost
+    - *not-ready
+    - expectHistory: {rules: [transitionTimes]}

@@ -12,13 +12,22 @@ spec:
     settle: {description: How long to watch after a change., default: 3s}
     observedGeneration: {description: Demands an observedGeneration., optional: true, example: required}
     reflects: {description: A status field and the spec field that it follows., optional: true, example: status.size=spec.size}
-    ready: {description: The condition that is not True while work goes on., default: Ready}
-    restart: {description: A shell command that restarts the operator., optional: true, example: hack/restart.sh}
+    ready: {description: What does not hold while work goes on., default: Ready}
+    restart: {description: A shell command that restarts the operator. By default --start runs again., default: ""}
   definitions:
   - &current {expect: {status: {$current: true}}}
   - &edit
+    name: edit
     patch:
       merge: ${edit}
+  - &is-edited
+    expect: {metadata: {generation: {$min: 2}}}
+    timeout: 0s
+    orSkip: it needs --set edit=PATCH, with a patch that changes the spec
+  # A status with no generation is as current after an edit as before, even if the operator is dead.
+  - &has-acted
+    expectChanged: {since: edit}
+    orSkip: it needs an observedGeneration, or an edit that changes the status, to show that the operator has acted
   steps:
   - apply: {file: "${cr}", relocate: true}
   cases:
@@ -33,6 +42,8 @@ spec:
     - patch: {merge: {metadata: {annotations: {statusagg.io/write: "4"}}}}
     - patch: {merge: {metadata: {annotations: {statusagg.io/write: "5"}}}}
     - *current
+    - *is-edited
+    - *has-acted
 
   - name: operator-rests-when-idle
     description: Once there is nothing to do, the operator stops writing to the object.
@@ -51,10 +62,8 @@ spec:
     description: The status claims a generation only once the field in `reflects` shows the work on it.
     steps:
     - expectHistory: &reflects {reflects: "${reflects}", ready: "${ready}"}
-    - patch:
-        merge: ${edit}
-        raisesGeneration: true
-      orSkip: it needs --set edit=PATCH, with a patch that changes the spec's field in `reflects`
+    - *edit
+    - *is-edited
     - *current
     - expectHistory: *reflects
 
@@ -65,12 +74,13 @@ spec:
     - *current
     - expectQuiet: {for: 1s}
     - name: restart
-      script:
-        keepRunning: true
+      restart:
         command: |
           ${restart}
     - expectHistory: {since: restart, rules: [nothingLost], for: "${settle}"}
     # The answer to an edit shows that the new process has looked at the object.
     - *edit
     - *current
+    - *is-edited
+    - *has-acted
     - expectHistory: {since: restart, rules: [nothingLost, conditionsStay]}

@@ -30,6 +30,8 @@ need() {
   for program in "${missing[@]}"; do
     if [[ $program == promtool ]]; then
       install_promtool
+    elif [[ $program == dask-python ]]; then
+      install_dask
     elif [[ $program == kube-* && -x $cache/packages/kube-apiserver/bin/$program ]]; then
       ln -sf "$cache/packages/kube-apiserver/bin/$program" "$cache/bin/$program"
     else
@@ -43,6 +45,7 @@ conda_package() {
   kube-apiserver | kube-controller-manager | kube-scheduler) echo "kubernetes-server=$kubernetes_version" ;;
   kubectl) echo "kubernetes-client=$kubernetes_version" ;;
   traefik) echo "traefik=$traefik_version" ;;
+  python3) echo python ;;
   helm) echo "kubernetes-helm=$helm_version" ;;
   *) echo "$1" ;;
   esac
@@ -77,6 +80,21 @@ install_promtool() (
     exit 2
   fi
 )
+
+# A Python that has the Dask operator, on which the suite `operator` is run.
+install_dask() {
+  local environment=$cache/packages/dask
+  local requirements=${BASH_SOURCE[0]%/*}/../../conformance/tests/projects/dask/requirements.txt
+  need python3
+  if ! python3 -m venv --clear "$environment" ||
+    ! "$environment/bin/pip" install --quiet --no-compile --disable-pip-version-check --requirement "$requirements" >&2; then
+    echo "error: cannot install the Dask operator with pip" >&2
+    exit 2
+  fi
+  # Through a link, Python would not find its environment.
+  printf '#!/bin/sh\nexec "%s" "$@"\n' "$environment/bin/python" >"$cache/bin/dask-python"
+  chmod +x "$cache/bin/dask-python"
+}
 
 # From the program's own release page, checked against the checksum published there.
 download_release() (

@@ -122,12 +122,13 @@ impl Client {
         }
     }
 
-    /// The items of the list at `path`.
+    /// The items of the list at `path`, each with its kind.
     pub fn list(&self, path: &str) -> Result<Vec<Value>, Error> {
-        match self.request(Method::GET, path, None)?["items"].take() {
-            Value::Array(items) => Ok(items),
-            _ => Ok(Vec::new()),
-        }
+        let list = self.request(Method::GET, path, None)?;
+        let has_items = list["items"].is_array();
+        Ok(has_items
+            .then(|| crate::input::open_list(list))
+            .unwrap_or_default())
     }
 
     /// The body of any path, such as `/metrics`.

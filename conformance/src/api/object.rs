@@ -120,6 +120,15 @@ impl Object {
         self.client.request(Method::POST, &path, Some(manifest))
     }
 
+    /// Asks whether the server would create the object.
+    pub fn dry_run(&self, manifest: &Value) -> Result<(), Error> {
+        let collection = self.resource.collection_path(&self.namespace);
+        let path = format!("{collection}?fieldValidation=Strict&dryRun=All");
+        self.client
+            .request(Method::POST, &path, Some(manifest))
+            .map(drop)
+    }
+
     /// Creates or updates the object by a forced server-side apply.
     pub fn apply(&self, manifest: &Value) -> Result<Value, Error> {
         let path = format!("{}?fieldManager={FIELD_MANAGER}&force=true", self.path());

@@ -1,11 +1,16 @@
 //! The commands for writing scenarios, none of which needs a cluster.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::selection::{Selection, Values, bind_all};
-use super::{Error, note, print, warn, warnings};
+use super::clusters::{crds_of, webhooks_of};
+use super::plan::{ConfigArg, Plan};
+use super::selection::{Selection, Values};
+use super::{Error, mistakes, note, print};
+use crate::config;
+use crate::crds::Crds;
+use crate::init;
 use crate::runner::ASSERTS_NOTHING;
 use crate::scenario::{Binding, is_dns_label};
 
@@ -15,15 +20,21 @@ pub struct ValidateArgs {
     selection: Selection,
     #[command(flatten)]
     values: Values,
+    #[command(flatten)]
+    config: ConfigArg,
 }
 
 pub fn validate(args: &ValidateArgs) -> Result<ExitCode, Error> {
-    let binding = Binding {
-        allow_unset: true,
-        ..args.values.binding()?
+    let config = args.config.load(!args.selection.names_any())?;
+    let base = Binding {
+        allow_unset: config.file().is_none(),
+        ..Binding::default()
     };
-    let scenarios = bind_all(&args.selection.matching()?, &binding)?;
-    warn(warnings::unknown_variables(&binding, &scenarios));
+    let plan = Plan::new(&config, &args.selection, &args.values, &base)?;
+    let scenarios = plan.scenarios()?;
+    let crds = crds_of(Crds::default(), &[], &config)?;
+    webhooks_of(&[], &config)?;
+    mistakes::check(&plan, &scenarios, &crds, &config.features)?;
     for scenario in scenarios {
         let name = scenario.title.full_name();
         print(format!("{name} is valid"))?;
@@ -44,7 +55,7 @@ pub fn list(args: &ListArgs) -> Result<ExitCode, Error> {
     let mut rows = vec![["NAME", "LABELS", "DESCRIPTION"].map(str::to_owned)];
     for title in args
         .selection
-        .matching()?
+        .matching_among(args.selection.found()?)?
         .into_iter()
         .map(|template| template.title)
     {
@@ -100,24 +111,59 @@ pub fn new(args: &NewArgs) -> Result<ExitCode, Error> {
     let (starter, flags) = match args.suite.as_str() {
         "operator" => (
             include_str!("starters/operator.yaml"),
-            " -l suite=operator --crds config/crd --setup SCRIPT --set cr=FILE",
+            " --crds config/crd --start COMMAND --set cr=FILE",
         ),
         "controller" => (
             include_str!("starters/controller.yaml"),
-            " -l suite=controller --setup SCRIPT --set gatewayClass=NAME",
+            " --setup SCRIPT --set gatewayClass=NAME",
         ),
         _ => (include_str!("starters/fleet.yaml"), ""),
     };
     let text = starter
         .replace("SCENARIO_NAME", &name)
         .replace("SUITE_NAME", &args.suite);
-    std::fs::create_dir_all(path.with_file_name(""))
-        .and_then(|()| std::fs::File::create_new(&path))
-        .and_then(|mut file| file.write_all(text.as_bytes()))
-        .map_err(|error| Error::BadInput(format!("cannot write {}: {error}", path.display())))?;
+    create(&path, &text)?;
     note(format!(
         "Wrote {0}. Run it with:\n  statusagg-conformance run {0} --provider local{flags}",
         path.display()
     ));
     Ok(ExitCode::SUCCESS)
+}
+
+#[derive(Debug, clap::Args)]
+pub struct InitArgs {
+    /// The root of the operator's repository
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+}
+
+pub fn init(args: &InitArgs) -> Result<ExitCode, Error> {
+    let file = args.folder.join(config::FILE_NAME);
+    let file = file.strip_prefix(".").unwrap_or(&file);
+    if file.symlink_metadata().is_ok() {
+        return Err(Error::BadInput(format!(
+            "{} exists already, and `init` overwrites nothing",
+            file.display()
+        )));
+    }
+    let draft = init::draft(&args.folder).map_err(Error::BadInput)?;
+    create(file, &draft.text)?;
+    note(format!("Wrote {}: {}.", file.display(), draft.summary));
+    note("\nLeft for you to do:");
+    for gap in draft.gaps {
+        note(format!("- {gap}"));
+    }
+    note(format!(
+        "\nThen run:\n  statusagg-conformance run --config {}",
+        file.display()
+    ));
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Writes a file that does not exist yet.
+fn create(path: &Path, text: &str) -> Result<(), Error> {
+    std::fs::create_dir_all(path.with_file_name(""))
+        .and_then(|()| std::fs::File::create_new(path))
+        .and_then(|mut file| file.write_all(text.as_bytes()))
+        .map_err(|error| Error::BadInput(format!("cannot write {}: {error}", path.display())))
 }

@@ -2,13 +2,15 @@
 
 mod author;
 mod clusters;
+mod mistakes;
 mod output;
+mod plan;
+mod record;
 mod run;
 mod scorecard;
 mod selection;
 mod simulate;
 mod up;
-mod warnings;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -16,45 +18,57 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::interrupt::interrupted;
-use crate::{crds, provider, redact, scenario};
+use crate::{config, provider, redact, scenario};
 
 const EXAMPLES: &str = "\
 Examples:
-  # The built-in scenarios, on kind
+  # Your operator, from the root of its repository
+  statusagg-conformance init
+  statusagg-conformance run
+
+  # Where there is no statusagg-conformance.yaml: the plugin's own scenarios, on kind
   statusagg-conformance run
 
   # A Gateway controller that a script installs
   statusagg-conformance run --suite controller --setup ./install.sh --set gatewayClass=mine
 
-  # An operator, with the built-in scenarios and those in a folder of yours
-  statusagg-conformance run --suite operator test/status --crds config/crd --setup ./install.sh --set cr=sample.yaml
-
   # A scenario of your own
   statusagg-conformance new my-case.yaml
   statusagg-conformance run my-case.yaml --provider local
 
-Exit codes: 0 if all scenarios pass, 1 if not, 2 for bad input.";
+Exit codes: 0 if all scenarios pass or are known to fail, 1 if not, 2 for bad input.";
 
 /// Runs scenario YAMLs on Kubernetes clusters, and asserts that routes, policies and installations get populated status
 #[derive(Parser)]
 #[command(name = "statusagg-conformance", version, after_help = EXAMPLES)]
 enum Command {
+    /// Read an operator's repository, and write statusagg-conformance.yaml for `run`
+    Init(author::InitArgs),
     /// Run scenarios
-    Run(run::Args),
-    /// Check scenarios, with no cluster
+    Run(Box<run::Args>),
+    /// Check scenarios and the configuration file, with no cluster
     Validate(author::ValidateArgs),
     /// Show scenarios with their labels and descriptions
     List(author::ListArgs),
     /// Write a scenario to start from
     New(author::NewArgs),
-    /// Print the JSON Schema of a scenario, for editors
-    Schema,
+    /// Print the JSON Schema of a scenario or of the configuration file, for editors
+    Schema {
+        #[arg(default_value = "scenario")]
+        of: SchemaOf,
+    },
     /// Start clusters, run a command against them, and remove them
     Up(up::Args),
     /// Run as a custom test of the operator scorecard: print one TestStatus and nothing else
     Scorecard(scorecard::Args),
     #[command(hide = true)]
     Simulate(simulate::Args),
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SchemaOf {
+    Scenario,
+    Config,
 }
 
 /// What ends a command early.
@@ -64,8 +78,6 @@ enum Error {
     BadInput(String),
     #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\nerror: "))]
     Scenarios(Vec<scenario::Error>),
-    #[error("--crds: {0}")]
-    Crds(#[from] crds::Error),
     #[error(transparent)]
     Clusters(#[from] provider::Error),
     #[error(transparent)]
@@ -84,8 +96,13 @@ pub fn main() -> ExitCode {
         Ok(Command::Validate(args)) => author::validate(&args),
         Ok(Command::List(args)) => author::list(&args),
         Ok(Command::New(args)) => author::new(&args),
-        Ok(Command::Schema) => {
-            print(format!("{:#}", scenario::json_schema())).map(|()| ExitCode::SUCCESS)
+        Ok(Command::Init(args)) => author::init(&args),
+        Ok(Command::Schema { of }) => {
+            let schema = match of {
+                SchemaOf::Scenario => scenario::json_schema(),
+                SchemaOf::Config => config::json_schema(),
+            };
+            print(format!("{schema:#}")).map(|()| ExitCode::SUCCESS)
         }
         Ok(Command::Up(args)) => up::run(&args),
         Ok(Command::Scorecard(args)) => scorecard::run(&args),
@@ -109,12 +126,17 @@ pub fn main() -> ExitCode {
     })
 }
 
+impl From<scenario::Error> for Error {
+    fn from(error: scenario::Error) -> Self {
+        Self::Scenarios(vec![error])
+    }
+}
+
 impl Error {
     fn exit_code(&self) -> ExitCode {
         match self {
             Self::BadInput(_)
             | Self::Scenarios(_)
-            | Self::Crds(_)
             | Self::Clusters(provider::Error::Lacking(_)) => ExitCode::from(2),
             Self::Clusters(_) | Self::Host(_) => ExitCode::FAILURE,
         }
@@ -133,12 +155,6 @@ fn print(text: impl AsRef<str>) -> Result<(), Error> {
 fn note(text: impl AsRef<str>) {
     // There is nowhere left to tell of a failure.
     let _ = writeln!(std::io::stderr(), "{}", redact::printable(text.as_ref()));
-}
-
-fn warn(warnings: Vec<String>) {
-    for warning in warnings {
-        note(format!("warning: {warning}"));
-    }
 }
 
 /// Parses a flag's `NAME=VALUE`.

@@ -6,14 +6,10 @@ use std::time::Duration;
 use clap::ValueEnum;
 
 use super::{Error, note, print};
-use crate::process::last_lines;
 use crate::provider::SetupLog;
 use crate::redact::printable;
 use crate::report::{junit, markdown, scorecard, text};
 use crate::runner::{Outcome, Verdict};
-
-/// How much of each set-up log a report shows. The artifacts have all of it.
-const LOG_LINES: usize = 30;
 
 #[derive(Debug, clap::Args)]
 pub struct OutputArgs {
@@ -23,7 +19,7 @@ pub struct OutputArgs {
     /// Also write the report to a file, such as junit=junit.xml or markdown=summary.md
     #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = report_file)]
     reports: Vec<(Format, PathBuf)>,
-    /// Save the objects and output of each scenario that does not pass, and the output of --setup
+    /// Save the objects and output of each scenario that does not pass, and the output of --setup and --start
     #[arg(long, value_name = "DIR")]
     pub artifacts: Option<PathBuf>,
     /// Show the values that can be secret, such as those of variables, ConfigMaps and custom resources. A Secret's stay hidden
@@ -66,7 +62,9 @@ impl Format {
 
 impl OutputArgs {
     pub fn progress(&self, outcome: &Outcome) {
-        if self.output == Format::Text && !matches!(outcome.verdict, Verdict::Skipped(_)) {
+        if outcome.verdict.why_not_run().is_some() {
+            // The report counts these.
+        } else if self.output == Format::Text && !matches!(outcome.verdict, Verdict::Skipped(_)) {
             // If standard output is broken, the report will say so.
             let _ = print(text::line(outcome));
         } else {
@@ -77,23 +75,11 @@ impl OutputArgs {
     /// Prints the report, and writes its files. `logs` count only if a scenario did not pass.
     pub fn report(
         &self,
-        outcomes: &mut [Outcome],
+        outcomes: &[Outcome],
         logs: &[SetupLog],
         elapsed: Duration,
     ) -> Result<(), Error> {
-        let tails: String = logs
-            .iter()
-            .filter(|log| !log.text.trim().is_empty())
-            .map(|log| format!("--- {}\n{}\n", log.name, last_lines(&log.text, LOG_LINES)))
-            .collect();
-        let mut has_failed = false;
-        for outcome in outcomes
-            .iter_mut()
-            .filter(|outcome| outcome.verdict.failure().is_some())
-        {
-            outcome.setup_log.clone_from(&tails);
-            has_failed = true;
-        }
+        let has_failed = outcomes.iter().any(|it| it.verdict.failure().is_some());
         if self.output != Format::Text {
             note(Format::Text.render(outcomes, elapsed)?);
         }

@@ -10,16 +10,13 @@ use serde_json::Value;
 use super::run::{exit_code, plugin_for};
 use super::selection::{Selection, Values, bind_all};
 use super::{Error, print};
+use crate::config::sample;
 use crate::input;
 use crate::interrupt::catch_interrupts;
-use crate::process::TempDir;
 use crate::provider::{self, Fleet, IN_CLUSTER, Kind};
 use crate::report::scorecard;
 use crate::runner::{Outcome, Runner, Settings};
-use crate::scenario::{Binding, HUB, Scenario};
-
-/// The variable that names the custom resource of the suite `operator`.
-const CR: &str = "cr";
+use crate::scenario::{Binding, CR, HUB, Scenario};
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -102,26 +99,18 @@ fn scenarios(args: &Args) -> Result<Vec<Scenario>, Error> {
     if binding.set.contains_key(CR) {
         return bind_all(&templates, &binding);
     }
-    let temp_dir = TempDir::new()?;
-    let file = temp_dir.path().join("example.json");
-    binding
-        .set
-        .insert(CR.to_owned(), file.display().to_string());
+    binding.set.insert(CR.to_owned(), "alm-examples".to_owned());
     let mut scenarios = Vec::new();
     for example in examples(&args.bundle).map_err(Error::BadInput)? {
-        // An example knows nothing of our variables.
-        std::fs::write(&file, example.to_string().replace("${", "$${"))?;
-        for mut scenario in bind_all(&templates, &binding)? {
-            let [kind, name] = [&example["kind"], &example["metadata"]["name"]]
-                .map(|part| part.as_str().unwrap_or_default());
-            scenario.title.name = format!("{} ({kind} {name})", scenario.title.name);
-            scenarios.push(scenario);
-        }
+        let name = sample::reference(&example).replace('/', " ");
+        let own = Vec::from_iter(templates.iter().map(|it| it.for_sample(&name)));
+        binding.sample = Some(vec![example]);
+        scenarios.extend(bind_all(&own, &binding)?);
     }
     Ok(scenarios)
 }
 
-/// The custom resources in the annotation `alm-examples`, less their namespace and status.
+/// The custom resources in the annotation `alm-examples`, less their status.
 fn examples(bundle: &Path) -> Result<Vec<Value>, String> {
     let mut examples = Vec::new();
     for file in
@@ -130,14 +119,8 @@ fn examples(bundle: &Path) -> Result<Vec<Value>, String> {
         let text = input::read(&file).map_err(|error| error.to_string())?;
         let manifests =
             input::items(&text).map_err(|fault| format!("{}: {fault}", file.display()))?;
-        for listed in manifests
-            .iter()
-            .filter_map(|manifest| manifest["metadata"]["annotations"]["alm-examples"].as_str())
-        {
-            examples.extend(
-                input::objects(listed)
-                    .map_err(|fault| format!("{}: alm-examples: {fault}", file.display()))?,
-            );
+        for listed in manifests.iter().filter_map(sample::alm_examples) {
+            examples.extend(listed.map_err(|fault| format!("{}: {fault}", file.display()))?);
         }
     }
     if examples.is_empty() {
@@ -146,12 +129,6 @@ fn examples(bundle: &Path) -> Result<Vec<Value>, String> {
             bundle.display()
         ));
     }
-    for example in examples.iter_mut().filter_map(Value::as_object_mut) {
-        example.remove("status");
-        example
-            .get_mut("metadata")
-            .and_then(Value::as_object_mut)
-            .and_then(|metadata| metadata.remove("namespace"));
-    }
+    examples.iter_mut().for_each(sample::clean);
     Ok(examples)
 }

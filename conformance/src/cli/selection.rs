@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Error, assignment};
+use crate::config::Config;
 use crate::scenario::{self, Binding, Scenario, Selector, Source, Template};
 use crate::suggest;
 
@@ -41,31 +42,54 @@ impl Values {
 }
 
 impl Selection {
+    pub fn of_file(config: &Config) -> Result<Self, Error> {
+        let known = Source::built_in_suites();
+        let mut suites = config.suites.iter().enumerate();
+        if let Some((index, suite)) = suites.find(|(_, it)| !known.contains(&it.as_str())) {
+            let problem = suggest::unknown("suite", suite, known);
+            return Err(config.error(&format!("suites/{index}"), problem).into());
+        }
+        Ok(Self {
+            paths: config.scenarios.clone(),
+            suites: config.suites.clone(),
+            selector: config.selector.as_ref().and_then(|text| text.parse().ok()),
+        })
+    }
+
+    /// Whether it names a suite or a path.
+    pub fn names_any(&self) -> bool {
+        !self.paths.is_empty() || !self.suites.is_empty()
+    }
+
+    /// This selection, and `other` for what it leaves open.
+    pub fn over(&self, other: &Self) -> Self {
+        Self {
+            selector: self.selector.clone().or(other.selector.clone()),
+            ..if self.names_any() { self } else { other }.clone()
+        }
+    }
+
     /// The scenarios to run, which are never none.
     pub fn runnable(&self) -> Result<Vec<Template>, Error> {
+        self.runnable_among(self.found()?)
+    }
+
+    /// Whatever is in a suite or a file that the user names is run.
+    pub fn runnable_among(&self, found: Vec<Template>) -> Result<Vec<Template>, Error> {
+        if self.names_any() {
+            return self.matching_among(found);
+        }
         let selector = self.selector.clone().unwrap_or_default();
-        self.templates_where(|template| {
-            selector.selects(&template.title.labels)
-                || (self.names_suite_of(template) && selector.matches(&template.title.labels))
-        })
+        self.pick(found, |template| selector.selects(&template.title.labels))
     }
 
-    /// Like [`Self::runnable`], and with the suites that run only when they are named.
-    pub fn matching(&self) -> Result<Vec<Template>, Error> {
-        self.templates_where(|template| {
-            self.selector
-                .as_ref()
-                .is_none_or(|selector| selector.matches(&template.title.labels))
-        })
+    /// Like [`Self::runnable_among`], and with the suites that run only when they are named.
+    pub fn matching_among(&self, found: Vec<Template>) -> Result<Vec<Template>, Error> {
+        let selector = self.selector.clone().unwrap_or_default();
+        self.pick(found, |template| selector.matches(&template.title.labels))
     }
 
-    fn names_suite_of(&self, template: &Template) -> bool {
-        self.suites
-            .iter()
-            .any(|suite| template.title.suite() == Some(suite))
-    }
-
-    fn found(&self) -> Result<Vec<Template>, Error> {
+    pub fn found(&self) -> Result<Vec<Template>, Error> {
         if self.suites.is_empty() {
             return all_or_errors(scenario::find(&self.paths));
         }
@@ -87,8 +111,12 @@ impl Selection {
         all_or_errors(scenario::find_in(&roots))
     }
 
-    fn templates_where(&self, wanted: impl Fn(&Template) -> bool) -> Result<Vec<Template>, Error> {
-        let (selected, others): (Vec<_>, Vec<_>) = self.found()?.into_iter().partition(wanted);
+    fn pick(
+        &self,
+        found: Vec<Template>,
+        wanted: impl Fn(&Template) -> bool,
+    ) -> Result<Vec<Template>, Error> {
+        let (selected, others): (Vec<_>, Vec<_>) = found.into_iter().partition(wanted);
         if selected.is_empty() {
             return Err(Error::BadInput(format!(
                 "no scenario is selected: {}",
@@ -108,7 +136,7 @@ impl Selection {
             .find(|template| selector.matches(&template.title.labels))
             .and_then(|template| template.title.suite())
         {
-            return format!("the suite {suite} runs only with -l suite={suite}");
+            return format!("the suite {suite} runs only with --suite {suite}");
         }
         let misspelt = selector.wanted().find_map(|(key, value)| {
             let known = found
@@ -129,14 +157,18 @@ pub fn bind_all(templates: &[Template], binding: &Binding) -> Result<Vec<Scenari
     all_or_errors(templates.iter().map(|template| template.bind(binding)))
 }
 
-fn all_or_errors<T>(
+/// Each cause is told once.
+pub fn all_or_errors<T>(
     results: impl IntoIterator<Item = Result<T, scenario::Error>>,
 ) -> Result<Vec<T>, Error> {
-    let mut errors = Vec::new();
-    let values = results
-        .into_iter()
-        .filter_map(|result| result.map_err(|error| errors.push(error)).ok())
-        .collect();
+    let (mut values, mut errors) = (Vec::new(), Vec::<scenario::Error>::new());
+    for result in results {
+        match result {
+            Ok(value) => values.push(value),
+            Err(error) if errors.iter().any(|earlier| error.has_cause_of(earlier)) => {}
+            Err(error) => errors.push(error),
+        }
+    }
     if errors.is_empty() {
         Ok(values)
     } else {

@@ -4,10 +4,11 @@ use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
-use super::clusters::{ClusterArgs, start};
+use super::clusters::{ClusterArgs, env, start};
+use super::plan::ConfigArg;
 use super::{Error, note};
 use crate::deadline::Deadline;
-use crate::provider::Fleet;
+use crate::provider::{Fleet, Options};
 use crate::scenario::{HUB, is_dns_label};
 
 #[derive(Debug, clap::Args)]
@@ -18,6 +19,8 @@ pub struct Args {
     /// What to run, with KUBECONFIG set [default: $SHELL, or nothing with --keep]
     #[arg(last = true)]
     command: Vec<OsString>,
+    #[command(flatten)]
+    config: ConfigArg,
     #[command(flatten)]
     clusters: ClusterArgs,
 }
@@ -38,25 +41,42 @@ pub fn run(args: &Args) -> Result<ExitCode, Error> {
     } else {
         &args.members
     };
-    let fleet = start(&args.clusters.options(workloads)?, &names)?;
+    let config = args.config.load(args.members.is_empty())?;
+    let mut options = args.clusters.options(&config, workloads)?;
+    // Each `run` on these clusters starts the operator anew, with the latest code.
+    options.start = options.start.filter(|_| args.clusters.start.is_some());
+    let fleet = start(&options, &names)?;
     let code = match args.command.split_first() {
-        Some((program, rest)) => run_against(&fleet, Command::new(program).args(rest)),
+        Some((program, rest)) => run_against(&fleet, &options, Command::new(program).args(rest)),
         None if args.clusters.keep => Ok(ExitCode::SUCCESS),
         None => {
-            note("The clusters are up until you leave this shell.");
+            note(
+                "The clusters are up until you leave this shell. To run scenarios on them, add to `run`:",
+            );
+            note(
+                names
+                    .iter()
+                    .fold("  --provider existing".to_owned(), |line, name| {
+                        format!("{line} --cluster {name}={name}")
+                    }),
+            );
             run_against(
                 &fleet,
+                &options,
                 &mut Command::new(std::env::var_os("SHELL").unwrap_or_else(|| "sh".into())),
             )
         }
     };
-    args.clusters.release(fleet)?;
+    args.clusters.release(fleet, &options)?;
     code
 }
 
 /// The command stays in our process group, since it may need the terminal.
-fn run_against(fleet: &Fleet, command: &mut Command) -> Result<ExitCode, Error> {
-    let spawned = command.env("KUBECONFIG", fleet.kubeconfig()).spawn();
+fn run_against(fleet: &Fleet, options: &Options, command: &mut Command) -> Result<ExitCode, Error> {
+    let spawned = command
+        .env("KUBECONFIG", fleet.kubeconfig())
+        .envs(env(fleet, options))
+        .spawn();
     let mut child = spawned.map_err(|error| {
         Error::BadInput(format!(
             "cannot run {}: {error}",

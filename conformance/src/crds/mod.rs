@@ -1,7 +1,8 @@
 //! The CRDs that a cluster gets.
 
 mod install;
-mod kustomize;
+mod render;
+pub mod schema;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,8 +11,8 @@ use serde_json::Value;
 
 pub use install::await_served;
 
+use crate::api::{items, text};
 use crate::input;
-use crate::process::find_program;
 
 /// Names a file or folder of CRDs to use in place of the built-in ones.
 pub const ENV: &str = "STATUSAGG_CRDS";
@@ -24,9 +25,9 @@ pub enum Error {
     #[error(transparent)]
     Read(#[from] input::Error),
     #[error(transparent)]
-    Kustomize(#[from] kustomize::Error),
-    #[error("{} holds no CustomResourceDefinition", .0.display())]
-    NoneFound(PathBuf),
+    Render(#[from] render::Error),
+    #[error("{} holds no {}", .0.display(), .1)]
+    NoneFound(PathBuf, &'static str),
 }
 
 /// A set of CRDs, by name.
@@ -57,14 +58,17 @@ impl Crds {
     }
 
     /// Adds the CRDs in a file or below a folder, in place of any of the same name. A
-    /// kustomization there is built, if kubectl is installed.
+    /// kustomization or a chart there is rendered.
     pub fn with(mut self, path: &Path) -> Result<Self, Error> {
-        let found = match kustomize::file_at(path).zip(find_program("kubectl")) {
-            Some((file, kubectl)) => kustomized(&kubectl, &file)?,
+        let found = match render::render(path)? {
+            Some((file, objects)) => rendered(objects, &file),
             None => in_files(path)?,
         };
         if found.is_empty() {
-            return Err(Error::NoneFound(path.to_owned()));
+            return Err(Error::NoneFound(
+                path.to_owned(),
+                "CustomResourceDefinition",
+            ));
         }
         self.0.extend(found);
         Ok(self)
@@ -73,6 +77,31 @@ impl Crds {
     pub fn iter(&self) -> impl Iterator<Item = &Value> {
         self.0.values().map(|crd| &crd.manifest)
     }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.0.values_mut().map(|crd| &mut crd.manifest)
+    }
+
+    /// The entry in a CRD's `versions` that `object` is of.
+    pub fn version_of(&self, object: &Value) -> Option<&Value> {
+        let (group, version) = text(&object["apiVersion"]).split_once('/')?;
+        let mut specs = self.iter().map(|crd| &crd["spec"]);
+        let spec = specs.find(|it| it["group"] == group && it["names"]["kind"] == object["kind"]);
+        let mut versions = items(&spec?["versions"]).iter();
+        versions.find(|entry| entry["name"] == version)
+    }
+}
+
+/// Every object in a file, below a folder, or in a kustomization or a chart.
+pub fn objects_at(path: &Path) -> Result<Vec<Value>, Error> {
+    if let Some((_, objects)) = render::render(path)? {
+        return Ok(objects);
+    }
+    let mut objects = Vec::new();
+    for file in input::manifests_under(path)? {
+        objects.extend(input::items(&input::read(&file)?).map_err(input::Error::at(&file))?);
+    }
+    Ok(objects)
 }
 
 /// Whether a manifest is a CustomResourceDefinition.
@@ -96,7 +125,7 @@ fn in_files(path: &Path) -> Result<Vec<(String, Crd)>, Error> {
             .ancestors()
             .skip(1)
             .take_while(|folder| folder.starts_with(path));
-        let may_be_patch = folders.any(|folder| kustomize::file_at(folder).is_some());
+        let may_be_patch = folders.any(|folder| render::kustomization_at(folder).is_some());
         // A patch has a CRD's kind and name, and only the fields that it changes.
         let is_whole = |(_, crd): &(String, Crd)| crd.manifest["spec"]["names"]["kind"].is_string();
         found.extend(by_name(items, &file).filter(|crd| !may_be_patch || is_whole(crd)));
@@ -104,10 +133,10 @@ fn in_files(path: &Path) -> Result<Vec<(String, Crd)>, Error> {
     Ok(found)
 }
 
-fn kustomized(kubectl: &Path, file: &Path) -> Result<Vec<(String, Crd)>, Error> {
+fn rendered(objects: Vec<Value>, file: &Path) -> Vec<(String, Crd)> {
     // This only finds the file to name in a refusal, so a folder that cannot be read is no error.
     let bases = in_files(&file.with_file_name(".")).unwrap_or_default();
-    let mut found: Vec<_> = by_name(kustomize::build(kubectl, file)?, file).collect();
+    let mut found: Vec<_> = by_name(objects, file).collect();
     for (name, crd) in &mut found {
         if let Some((_, base)) = bases.iter().find(|(known, _)| known == name) {
             crd.file = base.file.components().collect();
@@ -120,5 +149,5 @@ fn kustomized(kubectl: &Path, file: &Path) -> Result<Vec<(String, Crd)>, Error> 
             config.retain(|key, value| key != "caBundle" || value != "Cg==");
         }
     }
-    Ok(found)
+    found
 }

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use super::result::{Context, MatchResult, NoMatch, brief, plain};
+use super::result::{Context, MatchResult, NoMatch, brief, plain, reason_and_message};
 use super::{Mismatch, Pattern, Test, freshness, lists, parse::MATCHERS};
 use crate::input;
 
@@ -100,10 +100,15 @@ impl Test {
                     .generation
                     .is_some_and(|generation| *value == generation),
             ),
-            (Self::Current, Some(value)) => freshness::check(value, context.generation)
-                .map_err(|problem| NoMatch::of(problem, actual)),
-            (Self::Observed, Some(value)) => freshness::check_observed(value, context.generation)
-                .map_err(|problem| NoMatch::of(problem, actual)),
+            (Self::Current | Self::Observed | Self::Written, Some(value)) => match self {
+                Self::Current => freshness::check(value, context.generation),
+                Self::Observed => freshness::check_observed(value, context.generation),
+                _ => Ok(()),
+            }
+            .and_then(|()| freshness::check_written(value, context.root))
+            .map_err(|problem| NoMatch::of(problem, actual)),
+            (Self::Ready(ready), Some(object)) => of_status(ready.unmet(object), object),
+            (Self::NotReady(ready), Some(object)) => of_status(ready.claim(object), object),
             (Self::Field(reference), Some(value)) => require(
                 context
                     .field(reference)
@@ -168,6 +173,8 @@ impl Test {
             Self::Absent(true) => "nothing".to_owned(),
             Self::Absent(false) => "a value".to_owned(),
             Self::Current | Self::Observed => "a current status".to_owned(),
+            Self::Written => "a status".to_owned(),
+            Self::Ready(_) | Self::NotReady(_) => "an object".to_owned(),
             Self::Field(reference) => {
                 let object = reference.object_in(context.root, context.related);
                 let shown = object.and_then(|object| reference.path.find_masked(object));
@@ -191,6 +198,12 @@ impl Test {
     }
 }
 
+/// The diff shows the status, and not the whole object.
+fn of_status(mismatch: Option<Mismatch>, object: &Value) -> MatchResult {
+    let seen = json!({"status": object["status"]});
+    NoMatch::unless_empty(Vec::from_iter(mismatch), seen)
+}
+
 fn judge_fields(fields: &BTreeMap<String, Pattern>, map: &Value, context: Context) -> MatchResult {
     let mut mismatches = Vec::new();
     let mut seen = Map::new();
@@ -200,7 +213,12 @@ fn judge_fields(fields: &BTreeMap<String, Pattern>, map: &Value, context: Contex
             .map(|value| with_own_namespace(name, value, pattern, context));
         let shown = match pattern.judge(actual.as_deref(), context.inside(name)) {
             Ok(()) => Some(pattern.source.clone()),
-            Err(miss) => {
+            Err(mut miss) => {
+                if name == "status" && map["type"].is_string() && !context.place.hides() {
+                    for mismatch in &mut miss.mismatches {
+                        mismatch.problem += &reason_and_message(map);
+                    }
+                }
                 mismatches.extend(miss.below(&format!(".{name}")));
                 miss.seen
             }

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::api::{FIELD_MANAGER, items};
+
 /// The time of a condition that a CRD's default wrote, not a controller.
 const NEVER: &str = "1970-01-01T00:00:00Z";
 
@@ -25,6 +27,22 @@ pub fn check_observed(value: &Value, generation: Option<i64>) -> Result<(), Stri
         Ok(())
     } else {
         Err("no observedGeneration is set, so nobody can tell which spec it is about".to_owned())
+    }
+}
+
+/// The matcher `$written`. A server gives a new object zero values and its CRD's defaults, and only
+/// the managedFields of `object` tell those from a controller's.
+pub fn check_written(value: &Value, object: Option<&Value>) -> Result<(), String> {
+    let owner = object.filter(|object| std::ptr::eq(&object["status"], value));
+    let managers = owner.map_or(&[][..], |it| items(&it["metadata"]["managedFields"]));
+    let wrote_status = |entry: &Value| {
+        let is_applied = entry["manager"] == FIELD_MANAGER && entry["subresource"] != "status";
+        !is_applied && entry["fieldsV1"]["f:status"].is_object()
+    };
+    if !is_empty(value) && (managers.is_empty() || managers.iter().any(wrote_status)) {
+        Ok(())
+    } else {
+        Err("no controller has written it; it has only what the server gave it".to_owned())
     }
 }
 
@@ -73,7 +91,7 @@ fn first_lag(value: &Value, generation: Option<i64>) -> Option<String> {
     }
 }
 
-fn behind(value: &Value, generation: Option<i64>) -> Option<String> {
+pub fn behind(value: &Value, generation: Option<i64>) -> Option<String> {
     let (observed, generation) = (value["observedGeneration"].as_i64()?, generation?);
     (observed < generation).then(|| {
         format!("stale: it observed generation {observed}, and the object is at {generation}")

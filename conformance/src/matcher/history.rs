@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::result::brief;
-use super::{FieldPath, Mismatch, freshness};
+use super::{FieldPath, Mismatch, Readiness, freshness};
 
 /// By convention these types are present only while they are True, so they may come and go.
 const TRANSIENT_TYPES: [&str; 4] = ["Reconciling", "Stalled", "Progressing", "Degraded"];
@@ -257,6 +257,10 @@ impl TryFrom<String> for FieldPair {
 }
 
 impl FieldPair {
+    pub fn paths(&self) -> Vec<FieldPath> {
+        vec![self.0.clone(), self.1.clone()]
+    }
+
     /// How the two fields differ. Two absent fields do, or a misspelt pair would always pass.
     pub fn difference(&self, object: &Value) -> Option<Mismatch> {
         let (result, source) = (self.0.find(object), self.1.find(object));
@@ -272,15 +276,17 @@ impl FieldPair {
     }
 
     /// The first version that claims to be done with its generation while the fields differ. One
-    /// whose condition `ready` is not True, or that says it is at work, makes no such claim.
+    /// that is not `ready`, or that says it is at work, makes no such claim.
     pub fn check(&self, versions: &[Version], ready: &str) -> Option<Mismatch> {
+        let ready = ready.parse::<Readiness>();
         versions.iter().find_map(|Version { object, .. }| {
             let (status, generation) = (&object["status"], &object["metadata"]["generation"]);
-            let is_at_work = conditions(object).values().any(|condition| {
-                let (name, is_true) = (&condition["type"], condition["status"] == "True");
-                (*name == ready && !is_true)
-                    || (is_true && (*name == "Reconciling" || *name == "Progressing"))
-            });
+            let is_at_work = ready.as_ref().is_ok_and(|ready| ready.is_denied(object))
+                || conditions(object).values().any(|condition| {
+                    let name = &condition["type"];
+                    condition["status"] == "True"
+                        && (*name == "Reconciling" || *name == "Progressing")
+                });
             let claims = !is_at_work
                 && self.1.find(object).is_some()
                 && freshness::check_observed(status, generation.as_i64()).is_ok();

@@ -6,6 +6,7 @@ pub mod history;
 mod lists;
 mod parse;
 mod path;
+mod readiness;
 mod result;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ use crate::redact::Place;
 pub use freshness::is_decided;
 pub use parse::MATCHERS;
 pub use path::{FieldPath, FieldReference, Related};
+pub use readiness::Readiness;
 
 /// What a value must be like.
 #[derive(Debug, Clone, Deserialize)]
@@ -44,6 +46,9 @@ enum Test {
     Generation,
     Current,
     Observed,
+    Written,
+    Ready(Readiness),
+    NotReady(Readiness),
     Field(FieldReference),
     Each(Box<Pattern>),
     Not(Box<Pattern>),

@@ -9,7 +9,7 @@ use super::{FieldReference, Pattern, Test};
 use crate::suggest;
 
 /// Every matcher, with what it takes.
-pub const MATCHERS: [(&str, &str); 14] = [
+pub const MATCHERS: [(&str, &str); 17] = [
     ("$absent", "true or false"),
     ("$anyOf", "a list of patterns"),
     ("$contains", "a text, an item, or a list of them"),
@@ -30,6 +30,9 @@ pub const MATCHERS: [(&str, &str); 14] = [
     ("$max", "a number"),
     ("$min", "a number"),
     ("$not", "a pattern"),
+    ("$notReady", "a condition's type, or FIELD=VALUE"),
+    ("$ready", "a condition's type, or FIELD=VALUE"),
+    ("$written", "true"),
 ];
 
 impl TryFrom<Value> for Pattern {
@@ -120,6 +123,9 @@ fn matcher(name: &str, operand: &Value) -> Result<Test, String> {
         ("$max", _) => Test::Max(operand.as_f64().ok_or_else(misused)?),
         ("$min", _) => Test::Min(operand.as_f64().ok_or_else(misused)?),
         ("$not", _) => Test::Not(inner()?),
+        ("$notReady", Value::String(ready)) => Test::NotReady(ready.parse()?),
+        ("$ready", Value::String(ready)) => Test::Ready(ready.parse()?),
+        ("$written", Value::Bool(true)) => Test::Written,
         _ => return Err(misused()),
     })
 }

@@ -16,6 +16,10 @@ pub struct FieldPath {
 }
 
 impl FieldPath {
+    pub fn keys(&self) -> &[String] {
+        &self.keys
+    }
+
     /// The value at this path, unless it is absent or null.
     pub fn find<'a>(&self, root: &'a Value) -> Option<&'a Value> {
         let child = |value: &'a Value, key: &String| match (value, key.parse::<usize>()) {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{FieldReference, Mismatch, Related};
+use crate::api::text;
 use crate::redact::{self, Place};
 
 /// What is known of the object that a value is part of.
@@ -100,6 +101,17 @@ pub fn plain(value: &Value) -> String {
     value
         .as_str()
         .map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// What a condition gives as its cause, in brackets after a space. Empty if it gives none.
+pub fn reason_and_message(condition: &Value) -> String {
+    let message = condition.get("message").filter(|it| !text(it).is_empty());
+    match (text(&condition["reason"]), message) {
+        ("", None) => String::new(),
+        (reason, None) => format!(" ({reason})"),
+        ("", _) => format!(" ({})", brief(message)),
+        (reason, _) => format!(" ({reason}: {})", brief(message)),
+    }
 }
 
 /// A value as JSON, cut to what fits in a message.

@@ -1,10 +1,22 @@
 //! Reads what a process has printed.
 
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 /// What a process has written to a file so far.
 pub fn read_log(log: &Path) -> String {
-    String::from_utf8_lossy(&std::fs::read(log).unwrap_or_default()).into_owned()
+    read_log_from(log, 0)
+}
+
+/// What it has written after the first `offset` bytes.
+pub fn read_log_from(log: &Path, offset: u64) -> String {
+    let mut bytes = Vec::new();
+    // A log that cannot be read has nothing to tell.
+    let _ = std::fs::File::open(log).and_then(|mut file| {
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_to_end(&mut bytes)
+    });
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// The last lines of a log, for an error message.

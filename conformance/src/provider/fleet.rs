@@ -1,18 +1,24 @@
 //! Any provider's clusters, made ready for scenarios.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::kubeconfig::{self, ClusterConfig};
+use super::operator::Operator;
+use super::webhooks::Webhooks;
 use super::{Error, Kind, Options, Provider, SetupLog, kill_command, remove_command};
 use crate::api::Client;
 use crate::crds::{self, Crds};
 use crate::deadline::Deadline;
 use crate::parallel::in_parallel;
-use crate::process::{Process, TempDir, is_executable, log_tail, read_log};
+use crate::process::{Process, TempDir, is_executable, log_tail, read_log, read_log_from};
+use crate::scenario::HUB;
 use crate::scenario::steps::Outage;
+use crate::workloads::is_simulated;
 
 const READY_TIMEOUT: Duration = Duration::from_secs(300);
 const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
@@ -20,14 +26,22 @@ const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 /// Clusters that answer, serve the CRDs and have been set up.
 pub struct Fleet {
     // Fields are dropped in this order: what the setup left running ends before its cluster does.
+    operator: Option<Operator>,
     background: Mutex<Vec<Background>>,
     clusters: Vec<Cluster>,
     provider: Box<dyn Provider>,
     kind: Kind,
     crds: Crds,
     workloads: Vec<String>,
+    webhooks: Option<Webhooks>,
+    /// Whether an operator is meant to listen for admission requests.
+    has_admission: bool,
     temp_dir: TempDir,
 }
+
+/// How much each log held at some moment.
+#[derive(Default)]
+pub struct LogPosition(BTreeMap<PathBuf, u64>);
 
 struct Cluster {
     client: Client,
@@ -56,18 +70,38 @@ impl Fleet {
             )));
         }
         let temp_dir = TempDir::new()?;
+        let webhooks = Webhooks::prepare(options, temp_dir.path())?;
+        let options = &mut options.clone();
+        if let Some(webhooks) = &webhooks {
+            webhooks.redirect_conversions(&mut options.crds);
+        }
         let provider = super::start(options, names, temp_dir.path())?;
         let prepared = in_parallel(names, |name| {
-            Cluster::prepare(name, provider.as_ref(), options, temp_dir.path())
+            Cluster::prepare(
+                name,
+                provider.as_ref(),
+                options,
+                webhooks.as_ref(),
+                temp_dir.path(),
+            )
         });
-        let (clusters, setups): (_, Vec<_>) = prepared.into_iter().collect::<Result<_, _>>()?;
-        let fleet = Self {
+        let (clusters, setups): (Vec<Cluster>, Vec<_>) =
+            prepared.into_iter().collect::<Result<_, _>>()?;
+        let mut workloads = options.workloads.clone();
+        if options.provider == Kind::Existing {
+            let simulated = clusters.iter().filter(|it| is_simulated(&it.client));
+            workloads.extend(simulated.map(|it| it.client.name().to_owned()));
+        }
+        let mut fleet = Self {
+            operator: None,
             background: Mutex::new(setups.into_iter().flatten().collect()),
             clusters,
             provider,
             kind: options.provider,
             crds: options.crds.clone(),
-            workloads: options.workloads.clone(),
+            workloads,
+            webhooks,
+            has_admission: !options.webhooks.is_empty(),
             temp_dir,
         };
         fleet.write_kubeconfig(
@@ -75,7 +109,64 @@ impl Fleet {
             "default",
             names.iter().map(|name| (name, name)),
         )?;
+        if let Some(line) = &options.start {
+            let mut command = Command::new("/bin/sh");
+            command
+                .args(["-ec", line])
+                .current_dir(&options.working_dir)
+                .env(
+                    "KUBECONFIG",
+                    fleet.folder().join(format!("{HUB}.kubeconfig")),
+                )
+                .envs(fleet.env());
+            let temp_dir = fleet.webhooks.as_ref().and_then(Webhooks::temp_dir);
+            command.envs(temp_dir.map(|folder| ("TMPDIR", folder)));
+            fleet.operator = Some(Operator::start(command, fleet.folder().join("start.log"))?);
+        }
         Ok(fleet)
+    }
+
+    /// What a command needs to know to serve the webhooks.
+    pub fn env(&self) -> Vec<(&'static str, OsString)> {
+        self.webhooks.iter().flat_map(Webhooks::env).collect()
+    }
+
+    /// Whether `--start` is running. A command that has ended has left the operator to others.
+    pub fn runs_operator(&self) -> bool {
+        let operator = self.operator.as_ref();
+        operator.is_some_and(|operator| operator.exit_status().is_none())
+    }
+
+    /// Fails if the command of `--start` has.
+    pub fn check_operator(&self) -> Result<(), Error> {
+        match self.operator.as_ref().and_then(Operator::exit_status) {
+            Some(status) if !status.success() => Err(Error::Ended(status)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Kills the command of `--start`, and runs it again.
+    pub(crate) fn restart_operator(&self, deadline: Deadline) -> Result<(), Error> {
+        if let Some(operator) = &self.operator {
+            drop(operator.take());
+            while self.webhooks.as_ref().is_some_and(Webhooks::is_served) && deadline.pause() {}
+            operator.run()?;
+        }
+        self.await_webhooks(deadline)
+    }
+
+    /// Waits until the operator listens for admission requests, if it is meant to.
+    pub(crate) fn await_webhooks(&self, deadline: Deadline) -> Result<(), Error> {
+        let Some(webhooks) = self.webhooks.as_ref().filter(|_| self.has_admission) else {
+            return Ok(());
+        };
+        while !webhooks.is_served() {
+            self.check_operator()?;
+            if !deadline.pause() {
+                return Err(Error::WebhooksNotServed(webhooks.port));
+            }
+        }
+        Ok(())
     }
 
     pub fn provider(&self) -> Kind {
@@ -110,16 +201,36 @@ impl Fleet {
         });
     }
 
+    /// All that `--setup`, `--start` and the scripts that were left running have printed.
     pub fn setup_logs(&self) -> Vec<SetupLog> {
+        self.logs_since(&LogPosition::default())
+    }
+
+    pub fn log_position(&self) -> LogPosition {
+        let files = self.log_files().into_iter().flat_map(|(_, files)| files);
+        let sized = files.filter_map(|file| Some((file.clone(), file.metadata().ok()?.len())));
+        LogPosition(sized.collect())
+    }
+
+    pub fn logs_since(&self, position: &LogPosition) -> Vec<SetupLog> {
+        let rest = |file: &PathBuf| read_log_from(file, *position.0.get(file).unwrap_or(&0));
+        let log = |(name, files): (String, Vec<PathBuf>)| SetupLog {
+            name,
+            text: files.iter().map(rest).collect(),
+        };
+        self.log_files().into_iter().map(log).collect()
+    }
+
+    fn log_files(&self) -> Vec<(String, Vec<PathBuf>)> {
         let background = self
             .background
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        let log = |command: &Background| SetupLog {
-            name: command.name.clone(),
-            text: command.outputs.iter().map(|file| read_log(file)).collect(),
-        };
-        background.iter().map(log).collect()
+        let left = background.iter();
+        let started = self.operator.iter();
+        left.map(|command| (command.name.clone(), command.outputs.clone()))
+            .chain(started.map(|operator| ("start".to_owned(), vec![operator.log.clone()])))
+            .collect()
     }
 
     /// A kubeconfig with a context named after each cluster.
@@ -163,12 +274,15 @@ impl Fleet {
 
     /// Lets everything outlive the run, and returns the commands that remove it.
     pub fn keep(self) -> Vec<String> {
+        let operator = self.operator.as_ref().and_then(Operator::take);
         let groups: Vec<_> = self
             .background
             .into_inner()
             .unwrap_or_else(PoisonError::into_inner)
             .into_iter()
-            .map(|command| command.process.leave_running())
+            .map(|command| command.process)
+            .chain(operator)
+            .map(Process::leave_running)
             .collect();
         let mut commands = Vec::from_iter((!groups.is_empty()).then(|| kill_command(&groups)));
         commands.extend(self.provider.keep());
@@ -191,6 +305,7 @@ impl Cluster {
         name: &str,
         provider: &dyn Provider,
         options: &Options,
+        webhooks: Option<&Webhooks>,
         folder: &Path,
     ) -> Result<(Self, Option<Background>), Error> {
         let access = provider.access(name)?;
@@ -209,9 +324,24 @@ impl Cluster {
                 .get_text("/version")
                 .and_then(|_| options.crds.install(&client))?,
         }
-        let set_up =
-            |script: &PathBuf| run_setup(script, name, &provider.own_name(name), &kubeconfig);
+        let install_webhooks = |is_time: bool| match webhooks {
+            Some(webhooks) if is_time && name == HUB => {
+                webhooks.install(&client, &options.webhooks)
+            }
+            _ => Ok(()),
+        };
+        // Until the operator runs, its webhooks would refuse what the set-up applies.
+        install_webhooks(options.start.is_none())?;
+        let set_up = |script: &PathBuf| {
+            let mut command = Command::new(std::path::absolute(script)?);
+            command
+                .current_dir(&options.working_dir)
+                .env("KIND_CLUSTER_NAME", provider.own_name(name))
+                .envs(webhooks.into_iter().flat_map(Webhooks::env));
+            run_setup(command, script, name, &kubeconfig)
+        };
         let setup = options.setup.as_ref().map(set_up).transpose()?;
+        install_webhooks(options.start.is_some())?;
         Ok((Self { client, access }, setup))
     }
 }
@@ -222,16 +352,14 @@ fn await_ready(client: &Client) -> Result<(), Error> {
 }
 
 fn run_setup(
+    mut command: Command,
     script: &Path,
     name: &str,
-    own_name: &str,
     kubeconfig: &Path,
 ) -> Result<Background, Error> {
     let log = kubeconfig.with_extension("setup.log");
-    let mut command = Command::new(std::path::absolute(script)?);
     command
         .env("KUBECONFIG", kubeconfig)
-        .env("KIND_CLUSTER_NAME", own_name)
         .env("STATUSAGG_CLUSTER", name);
     let log_name = format!("setup-{name}");
     let failed = |ending: String| Error::Setup {
@@ -251,6 +379,8 @@ fn run_setup(
             outputs: vec![log],
         }),
         Some(status) => Err(failed(status.to_string())),
-        None => Err(failed("it did not end; start a server with `&`".to_owned())),
+        None => Err(failed(
+            "it did not end; give a server to --start".to_owned(),
+        )),
     }
 }

@@ -5,6 +5,8 @@ mod fleet;
 mod kind;
 pub mod kubeconfig;
 pub mod local;
+mod operator;
+pub mod webhooks;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,7 +16,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use existing::IN_CLUSTER;
-pub use fleet::Fleet;
+pub use fleet::{Fleet, LogPosition};
 use kubeconfig::ClusterConfig;
 
 use crate::api;
@@ -53,6 +55,14 @@ pub struct Options {
     pub setup: Option<PathBuf>,
     /// For `local`: the clusters that run workloads.
     pub workloads: Vec<String>,
+    /// For `local`: the admission webhooks that the hub gets.
+    pub webhooks: Vec<serde_json::Value>,
+    /// Where they are served, if not on a port of our choice.
+    pub webhook_port: Option<u16>,
+    /// A shell command that runs the software under test against the hub, and does not end.
+    pub start: Option<String>,
+    /// Where `setup` and `start` run.
+    pub working_dir: PathBuf,
 }
 
 impl Options {
@@ -65,6 +75,10 @@ impl Options {
             crds: Crds::default(),
             setup: None,
             workloads: Vec::new(),
+            webhooks: Vec::new(),
+            webhook_port: None,
+            start: None,
+            working_dir: ".".into(),
         }
     }
 }
@@ -91,6 +105,12 @@ pub enum Error {
         output: String,
         log: SetupLog,
     },
+    #[error("the start command has ended, with {0}")]
+    Ended(std::process::ExitStatus),
+    #[error(
+        "nothing serves the webhooks on 127.0.0.1:{0}; have the operator listen on $STATUSAGG_WEBHOOK_PORT, or give its port with --webhook-port"
+    )]
+    WebhooksNotServed(u16),
     #[error("an existing cluster cannot be disconnected")]
     NotOurs,
     #[error("cannot prepare the clusters: {0}")]

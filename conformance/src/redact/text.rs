@@ -47,6 +47,8 @@ pub fn learn(object: &Value) {
                 seen.secrets.extend(spellings(text, SHORTEST_SECRET));
             }
         }
+        // Its values are our own words, which reports use too.
+        _ if field == crate::workloads::ANNOTATION => {}
         // Most of a custom kind's values are names, which messages need.
         Place::Custom if !SECRET_FIELD.is_match(field) => {}
         Place::Hidden | Place::Custom => seen.values.extend(spellings(text, SHORTEST_VALUE)),

@@ -44,7 +44,12 @@ pub fn render(outcomes: &[Outcome], elapsed: Duration) -> Result<String, Seriali
 }
 
 fn status(outcome: &Outcome) -> TestCaseStatus {
+    let known = outcome
+        .known_failure()
+        .map(|reason| format!("known failure: {reason}"));
     let (mut status, message) = match &outcome.verdict {
+        // JUnit has no state for an expected failure, and other test runners report it so too.
+        _ if let Some(known) = &known => (TestCaseStatus::skipped(), known),
         Verdict::Pass => return TestCaseStatus::success(),
         Verdict::Fail(failure) => (
             TestCaseStatus::non_success(NonSuccessKind::Failure),

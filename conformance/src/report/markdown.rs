@@ -9,28 +9,32 @@ use crate::runner::{Outcome, Verdict};
 /// The report of a run that took `elapsed`.
 pub fn render(outcomes: &[Outcome], elapsed: Duration) -> String {
     let (mut failures, mut warnings, mut skipped) = (String::new(), String::new(), String::new());
+    for (name, details) in text::failures(outcomes) {
+        failures += &format!("\n#### {}\n\n{}", escaped(&name), code_block(&details));
+    }
+    skipped.extend(text::not_run(outcomes).map(|line| format!("\n- {}", escaped(&line))));
+    let mut known = String::new();
     for outcome in outcomes {
         let name = escaped(&outcome.title.full_name());
-        if let Some(details) = text::details(outcome) {
-            failures += &format!("\n#### {name}\n\n{}", code_block(&details));
+        if let Some(reason) = outcome.known_failure() {
+            known += &format!("\n- **{name}**: {}", escaped(reason));
         }
         for warning in text::warnings(outcome) {
             warnings += &format!("\n- **{name}**: {}", escaped(&warning));
         }
-        if let Verdict::Skipped(why) = &outcome.verdict {
+        if let (Verdict::Skipped(why), None) = (&outcome.verdict, outcome.verdict.why_not_run()) {
             skipped += &format!("\n- **{name}**: {}", escaped(why));
         }
     }
-    let setup = text::setup_log(outcomes).map(|log| format!("\n{}", code_block(log)));
     let mut page = format!(
         "## Status conformance\n\n{}\n",
         text::summary(outcomes, elapsed)
     );
     for (heading, body) in [
         ("Failures", failures),
+        ("Known failures", known),
         ("Warnings", warnings),
         ("Skipped", skipped),
-        ("Output of the set-up", setup.unwrap_or_default()),
         ("By feature", table(&features::table(outcomes))),
     ] {
         if !body.is_empty() {

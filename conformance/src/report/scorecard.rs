@@ -10,7 +10,7 @@ const API_VERSION: &str = "scorecard.operatorframework.io/v1alpha3";
 const PROGRAM: &str = "statusagg-conformance";
 
 /// A `TestList` with a `Test` for each scenario, as `operator-sdk scorecard -o json` prints it. The
-/// skipped ones are in a field of our own, which the scorecard's readers pass over.
+/// skipped ones and the known failures are in fields of our own, which the scorecard's readers pass over.
 pub fn test_list(outcomes: &[Outcome]) -> Value {
     let test = |outcome: &Outcome| {
         let entrypoint = [
@@ -34,9 +34,17 @@ pub fn test_list(outcomes: &[Outcome]) -> Value {
         }
         _ => None,
     };
-    let skipped: Vec<_> = outcomes.iter().filter_map(skip).collect();
-    if !skipped.is_empty() {
-        list["skipped"] = skipped.into();
+    let known = |outcome: &Outcome| {
+        let reason = printable(outcome.known_failure()?);
+        Some(json!({"name": outcome.title.name, "reason": reason, "log": text::details(outcome)}))
+    };
+    for (field, entries) in [
+        ("skipped", Vec::from_iter(outcomes.iter().filter_map(skip))),
+        ("knownFailures", outcomes.iter().filter_map(known).collect()),
+    ] {
+        if !entries.is_empty() {
+            list[field] = entries.into();
+        }
     }
     list
 }
@@ -53,6 +61,7 @@ pub fn error_status(message: &str) -> Value {
 
 fn result(outcome: &Outcome) -> Option<Value> {
     let state = match outcome.verdict {
+        _ if outcome.known_failure().is_some() => return None,
         Verdict::Pass => "pass",
         Verdict::Fail(_) => "fail",
         Verdict::Error(_) => "error",

@@ -1,24 +1,31 @@
 //! The report for people.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::features;
+use super::{features, findings};
 use crate::redact::printable;
 use crate::runner::{Failure, Outcome, Verdict};
 
 /// What follows the scenarios' own lines: failures, warnings, the counts and the table by feature.
 pub fn render(outcomes: &[Outcome], elapsed: Duration) -> String {
-    let mut report = failures(outcomes);
-    if let Some(log) = setup_log(outcomes) {
-        report += &format!("\n=== The end of the set-up's output\n{log}\n");
+    let mut report = String::new();
+    for (name, details) in failures(outcomes) {
+        report += &format!("\n=== {name}\n{details}\n");
     }
-    let warned: String = outcomes
+    let mut warned: String = outcomes
         .iter()
         .flat_map(|outcome| {
             warnings(outcome)
                 .map(|warning| format!("\nwarning: {}: {warning}", outcome.title.full_name()))
         })
         .collect();
+    for outcome in outcomes {
+        if let Some(reason) = outcome.known_failure() {
+            warned += &format!("\nknown failure: {}: {reason}", outcome.title.full_name());
+        }
+    }
+    warned.extend(not_run(outcomes).map(|line| format!("\n{line}")));
     if !warned.is_empty() {
         report += &format!("{warned}\n");
     }
@@ -35,7 +42,12 @@ pub fn render(outcomes: &[Outcome], elapsed: Duration) -> String {
 /// One line for a scenario.
 pub fn line(outcome: &Outcome) -> String {
     let (name, seconds) = (outcome.title.full_name(), outcome.duration.as_secs_f64());
+    let is_known = outcome.title.known_failure.is_some();
     printable(&match &outcome.verdict {
+        Verdict::Pass if is_known => format!("FIXED  {name} ({seconds:.1}s)"),
+        Verdict::Fail(_) | Verdict::Error(_) if is_known => {
+            format!("known  {name} ({seconds:.1}s)")
+        }
         Verdict::Pass if outcome.warnings.is_empty() => format!("pass   {name} ({seconds:.1}s)"),
         Verdict::Pass => format!("WARN   {name} ({seconds:.1}s)"),
         Verdict::Fail(_) => format!("FAIL   {name} ({seconds:.1}s)"),
@@ -74,13 +86,18 @@ pub fn warnings(outcome: &Outcome) -> impl Iterator<Item = String> {
     })
 }
 
-/// The end of the set-up's output, which every scenario that did not pass carries.
-pub fn setup_log(outcomes: &[Outcome]) -> Option<&str> {
-    let mut logs = outcomes.iter().map(|outcome| outcome.setup_log.trim_end());
-    logs.find(|log| !log.is_empty())
+/// A line for each reason that kept scenarios from running.
+pub fn not_run(outcomes: &[Outcome]) -> impl Iterator<Item = String> {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for reason in outcomes.iter().filter_map(|it| it.verdict.why_not_run()) {
+        *counts.entry(reason).or_default() += 1;
+    }
+    counts
+        .into_iter()
+        .map(|(reason, count)| format!("{count} not run: {reason}"))
 }
 
-/// All there is to know of a scenario that did not pass: file, step, paths, rule, diff and the plugin's output.
+/// All there is to know of a scenario that did not pass: file, step, paths, rule, diff, the plugin's output and the diagnosis.
 pub fn details(outcome: &Outcome) -> Option<String> {
     let failure = outcome.verdict.failure()?;
     let paths = failure
@@ -100,7 +117,12 @@ pub fn details(outcome: &Outcome) -> Option<String> {
         paths.collect::<String>(),
         rule.unwrap_or_default()
     );
-    let parts = [head.as_str(), &failure.difference.diff, &outcome.log];
+    let parts = [
+        head.as_str(),
+        &failure.difference.diff,
+        &outcome.log,
+        &outcome.diagnosis,
+    ];
     Some(
         parts
             .into_iter()
@@ -111,33 +133,52 @@ pub fn details(outcome: &Outcome) -> Option<String> {
     )
 }
 
-/// The details of every failure, each under its scenario's name.
-pub fn failures(outcomes: &[Outcome]) -> String {
-    let section = |outcome: &Outcome| {
-        Some(format!(
-            "\n=== {}\n{}\n",
-            outcome.title.full_name(),
-            details(outcome)?
-        ))
+/// For each cause of failures that are not known: its first scenario's name, and all there is to know.
+pub fn failures(outcomes: &[Outcome]) -> Vec<(String, String)> {
+    let mut shown_logs = Vec::new();
+    let section = |group: Vec<&Outcome>| {
+        let (first, others) = group.split_first()?;
+        let mut text = details(first)?;
+        if !others.is_empty() {
+            text += &format!("\n\nThe same fails {} more:", others.len());
+            text.extend(
+                others
+                    .iter()
+                    .map(|it| format!("\n  {}", it.title.full_name())),
+            );
+        }
+        let log = first.setup_log.trim_end();
+        if !log.is_empty() && !shown_logs.iter().any(|shown| shown == log) {
+            shown_logs.push(log.to_owned());
+            text += &format!("\n\n{log}");
+        }
+        Some((first.title.full_name(), text))
     };
-    outcomes.iter().filter_map(section).collect()
+    findings::group(outcomes)
+        .into_iter()
+        .filter_map(section)
+        .collect()
 }
 
 /// The counts, and the time of the whole run.
 pub fn summary(outcomes: &[Outcome], elapsed: Duration) -> String {
     let count = |is: fn(&Verdict) -> bool| {
-        outcomes
-            .iter()
-            .filter(|outcome| is(&outcome.verdict))
-            .count()
+        let unknown = outcomes.iter().filter(|it| it.known_failure().is_none());
+        unknown.filter(|outcome| is(&outcome.verdict)).count()
     };
-    let warnings = match outcomes.iter().map(|outcome| outcome.warnings.len()).sum() {
-        0_usize => String::new(),
-        1 => " 1 warning,".to_owned(),
-        many => format!(" {many} warnings,"),
+    let counted = |count: usize, noun| match count {
+        0 => String::new(),
+        1 => format!(" 1 {noun},"),
+        many => format!(" {many} {noun}s,"),
     };
+    let known = outcomes.iter().filter_map(Outcome::known_failure).count();
+    let known = counted(known, "known failure");
+    let warnings = counted(outcomes.iter().map(|it| it.warnings.len()).sum(), "warning");
+    let causes = findings::group(outcomes);
+    let are_shared = causes.iter().any(|group| group.len() > 1);
+    let causes = counted(if are_shared { causes.len() } else { 0 }, "finding");
     format!(
-        "{} passed, {} failed, {} with errors, {} skipped,{warnings} in {:.1}s",
+        "{} passed, {} failed, {} with errors, {} skipped,{causes}{known}{warnings} in {:.1}s",
         count(|verdict| matches!(verdict, Verdict::Pass)),
         count(|verdict| matches!(verdict, Verdict::Fail(_))),
         count(|verdict| matches!(verdict, Verdict::Error(_))),

@@ -113,7 +113,13 @@ impl<'a> CreatedObjects<'a> {
             .iter()
             .rev()
             .filter(|entry| !(keep && is_inside(&entry.object)));
-        let deadline = Deadline::after(REMOVAL_TIMEOUT);
+        // An operator that has ended removes no finalizer.
+        let patience = self
+            .clusters
+            .fleet
+            .check_operator()
+            .map(|()| REMOVAL_TIMEOUT);
+        let deadline = Deadline::after(patience.unwrap_or_default());
         let remove = |entry: &Entry| {
             match entry.delete(self.clusters) {
                 // It is gone, or another object has its name now.

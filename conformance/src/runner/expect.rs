@@ -1,4 +1,4 @@
-//! The steps that look at objects: `expect`, `expectUnchanged`, `expectQuiet` and `expectHistory`.
+//! The steps that look at objects: `expect`, `expectUnchanged`, `expectChanged`, `expectQuiet` and `expectHistory`.
 
 use std::time::{Duration, Instant};
 
@@ -41,6 +41,12 @@ impl ScenarioRun<'_> {
         ) {
             (None, true) => Ok(()),
             (None, false) => Err(StepError::mismatch(format!("{object} does not exist"))),
+            (Some(stored), true) if stored["metadata"]["deletionTimestamp"].is_string() => {
+                let finalizers = &stored["metadata"]["finalizers"];
+                Err(StepError::mismatch(format!(
+                    "{object} exists, held by the finalizers {finalizers}"
+                )))
+            }
             (Some(_), true) => Err(StepError::mismatch(format!("{object} exists"))),
             (Some(_), false) => patterns.iter().try_for_each(|pattern| {
                 let related = run.related(object, pattern.related_objects())?;
@@ -148,6 +154,36 @@ impl ScenarioRun<'_> {
                 return Ok(());
             }
         }
+    }
+
+    pub fn expect_changed(&mut self, index: usize, deadline: Deadline) -> Result<(), StepError> {
+        for (object, before) in self.baselines.of_step(index) {
+            let first = before.or_else(|| self.created.as_created(&object));
+            let is_anothers = |stored: Option<&Value>| {
+                stored.map(version).is_some_and(|version_now| {
+                    Some(version_now) != first.as_ref().map(version)
+                        && !self.own_versions.contains(version_now)
+                })
+            };
+            let mut has_changed = is_anothers(object.find()?.as_ref());
+            // A write of the scenario's may have followed it.
+            if !has_changed {
+                follow(&object, first.clone(), Duration::ZERO, |stored| {
+                    has_changed |= is_anothers(stored);
+                    Ok(())
+                })?;
+            }
+            while !has_changed {
+                if !deadline.pause() {
+                    return Err(StepError::mismatch(format!(
+                        "nothing else wrote to {object}"
+                    )));
+                }
+                self.runs.check_daemons()?;
+                has_changed = is_anothers(object.find()?.as_ref());
+            }
+        }
+        Ok(())
     }
 
     /// The quiet time may start at any moment up to the deadline.

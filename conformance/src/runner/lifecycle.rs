@@ -1,24 +1,25 @@
 //! One scenario from its first step to its clean-up.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::artifacts;
-use super::outcome::{Failure, StepError, Verdict};
+use super::outcome::{Failure, Outcome, StepError, Verdict};
 use super::scenario_run::ScenarioRun;
+use super::{artifacts, diagnosis};
 use crate::deadline::Deadline;
 use crate::interrupt::interrupted;
-use crate::provider;
+use crate::provider::{self, LogPosition};
 use crate::scenario::steps::Action;
-use crate::scenario::{Level, Step};
+use crate::scenario::{CR, HUB, Level, Step};
 
 /// For the end of the plugin or a script, which a busy machine may put off for long.
 const RUN_TIMEOUT: Duration = Duration::from_secs(120);
 
 impl<'a> ScenarioRun<'a> {
-    /// Returns the verdict, the warnings and the log.
-    pub fn run(mut self) -> (Verdict, Vec<Failure>, String) {
+    pub fn run(mut self) -> Outcome {
+        let (start, logs) = (Instant::now(), self.clusters.fleet.log_position());
+        self.activity.namespaces_with(&self.scenario.namespace);
         let mut verdict = self.steps().err().unwrap_or(Verdict::Pass);
         if self.scenario.asserts_nothing() {
             self.warnings.push(Failure::new(super::ASSERTS_NOTHING));
@@ -26,7 +27,15 @@ impl<'a> ScenarioRun<'a> {
         if self.settings.strict && matches!(verdict, Verdict::Pass) && !self.warnings.is_empty() {
             verdict = Verdict::Fail(self.warnings.remove(0));
         }
-        self.finish(verdict)
+        // Whatever went wrong here, the operator's end is the one failure to report.
+        if let Err(error) = self.clusters.fleet.check_operator() {
+            verdict = Verdict::not_run(error);
+        }
+        let outcome = self.finish(verdict, &logs);
+        Outcome {
+            duration: start.elapsed(),
+            ..outcome
+        }
     }
 
     fn steps(&mut self) -> Result<(), Verdict> {
@@ -37,8 +46,13 @@ impl<'a> ScenarioRun<'a> {
                 continue;
             };
             if let Some(reason) = step.or_skip.as_ref().filter(|_| error.is_answer()) {
-                return Err(Verdict::not_applicable(format!("{reason} ({error})")));
+                return Err(Verdict::not_applicable(match &error {
+                    // Its summary says only that the object is not as expected.
+                    StepError::Mismatch(_, found) if !found.mismatches.is_empty() => reason.clone(),
+                    _ => format!("{reason} ({error})"),
+                }));
             }
+            self.aborts = step.or_abort.clone().filter(|_| error.is_answer());
             match self.verdict_at(index, error) {
                 Verdict::Fail(failure) if step.level == Level::Should => {
                     self.warnings.push(failure)
@@ -76,7 +90,12 @@ impl<'a> ScenarioRun<'a> {
             return Err(StepError::Impossible("interrupted".to_owned()));
         }
         self.take_baselines(index)?;
-        let deadline = Deadline::after(step.timeout.unwrap_or(self.settings.timeout));
+        let usual_time = if step.or_abort.is_some() && self.clusters.fleet.runs_operator() {
+            self.settings.start_timeout()
+        } else {
+            self.settings.timeout
+        };
+        let deadline = Deadline::after(step.timeout.unwrap_or(usual_time));
         let run_time = step.timeout.unwrap_or(RUN_TIMEOUT);
         // Validation has resolved it for each action that has one.
         let earlier = step.refers_to.unwrap_or(index);
@@ -100,6 +119,7 @@ impl<'a> ScenarioRun<'a> {
             Action::ExpectOutput(expect) => self.runs.expect_output(earlier, expect, deadline)?,
             Action::Expect(expect) => self.expect(index, expect, deadline)?,
             Action::ExpectUnchanged(expect) => self.expect_unchanged(index, expect)?,
+            Action::ExpectChanged(_) => self.expect_changed(index, deadline)?,
             Action::ExpectQuiet(expect) => self.expect_quiet(index, expect, deadline)?,
             Action::ExpectHistory(expect) => self.expect_history(index, expect, deadline)?,
             Action::Check(check) => {
@@ -109,6 +129,8 @@ impl<'a> ScenarioRun<'a> {
                 }
             }
             Action::Script(script) => self.script(index, script, run_time)?,
+            Action::Restart(restart) => self.restart(index, restart, run_time)?,
+            Action::Simulate(simulate) => self.simulate(index, simulate, deadline)?,
             Action::Sleep(time) => Deadline::after(*time).wait_out(),
         }
         self.runs.check_daemons()
@@ -120,7 +142,34 @@ impl<'a> ScenarioRun<'a> {
             .map_or(Ok(()), |outage| self.clusters.reconnect(cluster, outage))
     }
 
-    fn finish(mut self, mut verdict: Verdict) -> (Verdict, Vec<Failure>, String) {
+    fn diagnosis(&self) -> String {
+        let namespace = &self.scenario.namespace;
+        let names = self.scenario.clusters.iter();
+        let clients = names.filter_map(|name| self.clusters.client(name).ok());
+        let mut text: String = clients
+            .map(|client| diagnosis::of_namespace(&client, namespace))
+            .collect();
+        // Other scenarios write their workloads' status themselves.
+        let is_awaited = |workload: &serde_json::Value| {
+            self.scenario.variables.contains_key(CR)
+                || workload["metadata"]["ownerReferences"].is_array()
+        };
+        let hub = self.clusters.client(HUB).ok();
+        text.extend(hub.and_then(|hub| diagnosis::lack_of_nodes(&hub, namespace, is_awaited)));
+        text
+    }
+
+    /// What the operator has printed since `logs`. If that is nothing, it may have ended earlier.
+    fn output(&self, logs: &LogPosition) -> String {
+        let (fleet, own) = (self.clusters.fleet, &self.scenario.namespace);
+        let others = self.activity.namespaces_with(own);
+        match diagnosis::log_tails(&fleet.logs_since(logs), own, &others) {
+            none if none.is_empty() => diagnosis::log_tails(&fleet.setup_logs(), own, &others),
+            meanwhile => meanwhile,
+        }
+    }
+
+    fn finish(mut self, mut verdict: Verdict, logs: &LogPosition) -> Outcome {
         let mut log = self.runs.end();
         let mut cleanup_errors = Vec::new();
         let cut_off: Vec<_> = self.outages.keys().copied().collect();
@@ -133,6 +182,9 @@ impl<'a> ScenarioRun<'a> {
             }
         }
         let failed = verdict.failure().is_some();
+        let is_readable = failed && cleanup_errors.is_empty();
+        let diagnosis = is_readable.then(|| self.diagnosis()).unwrap_or_default();
+        let output = failed.then(|| self.output(logs));
         if let Some(folder) = self
             .settings
             .artifacts
@@ -162,6 +214,15 @@ impl<'a> ScenarioRun<'a> {
                 _ => log.push_str(&format!("While cleaning up: {error}\n")),
             }
         }
-        (verdict, self.warnings, log)
+        let late_output = || verdict.failure().map(|_| self.output(logs));
+        Outcome {
+            setup_log: output.or_else(late_output).unwrap_or_default(),
+            warnings: self.warnings,
+            log,
+            diagnosis,
+            namespace: self.scenario.namespace.clone(),
+            aborts: self.aborts,
+            ..Outcome::new(self.scenario.title.clone(), verdict)
+        }
     }
 }

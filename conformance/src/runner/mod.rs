@@ -6,6 +6,7 @@ mod baseline;
 mod check;
 mod clusters;
 mod created;
+mod diagnosis;
 mod expect;
 mod features;
 mod invocation;
@@ -13,7 +14,9 @@ mod lifecycle;
 mod outcome;
 mod plugin;
 mod plugin_runs;
+mod pods;
 mod preconditions;
+mod preflight;
 mod scenario_run;
 mod script;
 mod settings;
@@ -23,26 +26,32 @@ mod watch;
 mod workspace;
 mod writes;
 
+use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError, RwLock};
-use std::time::Instant;
 
 use activity::Activity;
 use clusters::Clusters;
 use features::ClassFeatures;
 pub use outcome::{Failure, Outcome, Verdict};
 pub use plugin::Plugin;
+pub use preflight::Obstacle;
 use scenario_run::ScenarioRun;
 pub use settings::Settings;
 
 use crate::api;
 use crate::interrupt::interrupted;
 use crate::parallel::in_parallel;
-use crate::provider::Fleet;
+use crate::provider::{Fleet, SetupLog};
 use crate::scenario::steps::Action;
 use crate::scenario::{HUB, Scenario};
 
 /// The warning for a scenario that could pass whatever the software under test does.
 pub const ASSERTS_NOTHING: &str = "the scenario asserts nothing; add a step such as `expect`";
+
+/// The end of each log, for a failure that is no scenario's.
+pub fn log_tails(logs: &[SetupLog]) -> String {
+    diagnosis::log_tails(logs, "", &BTreeSet::new())
+}
 
 /// Runs scenarios from any number of threads, and sees to it that those which must run alone do.
 pub struct Runner {
@@ -62,6 +71,10 @@ impl Runner {
         }
     }
 
+    pub fn fleet(&self) -> &Fleet {
+        &self.fleet
+    }
+
     pub fn into_fleet(self) -> Fleet {
         self.fleet
     }
@@ -75,35 +88,67 @@ impl Runner {
         jobs: usize,
         report: impl Fn(&Outcome) + Sync,
     ) -> Vec<Outcome> {
-        let (alone, mut together): (Vec<_>, Vec<_>) = scenarios
+        let mut order: Vec<_> = scenarios
             .iter()
             .enumerate()
-            .partition(|(_, scenario)| self.runs_alone(scenario, settings));
+            .map(|(index, it)| ((!it.runs_first(), self.runs_alone(it, settings)), index, it))
+            .collect();
         // A failure after an edit takes the whole timeout, which should pass while the others run.
-        together
-            .sort_by_key(|(_, scenario)| scenario.steps_on_new_objects() == scenario.steps.len());
-        let mut outcomes = Vec::new();
-        for (batch, jobs) in [(together, jobs), (alone, 1)] {
-            let workers = 0..jobs.min(batch.len());
-            let queue = Mutex::new(batch.into_iter());
-            let next = || {
-                queue
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .next()
-                    .filter(|_| !interrupted())
-            };
-            let work = |_| {
-                let done = std::iter::from_fn(next)
-                    .map(|(index, scenario)| (index, self.run(scenario, settings)));
-                done.filter(|_| !interrupted())
-                    .inspect(|(_, outcome)| report(outcome))
-                    .collect::<Vec<_>>()
-            };
-            outcomes.extend(in_parallel(workers, work).into_iter().flatten());
+        order.sort_by_key(|(batch @ (_, is_alone), _, it)| {
+            (
+                *batch,
+                !is_alone && it.steps_on_new_objects() == it.steps.len(),
+            )
+        });
+        let outcomes = Mutex::new(Vec::<(usize, Outcome)>::new());
+        let so_far = || outcomes.lock().unwrap_or_else(PoisonError::into_inner);
+        for batch in order.chunk_by(|one, other| one.0 == other.0) {
+            let ((_, is_alone), ..) = batch[0];
+            let queue = Mutex::new(batch.iter());
+            let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+            in_parallel(0..if is_alone { 1 } else { jobs.min(batch.len()) }, |_| {
+                while let Some((_, index, scenario)) = next().filter(|_| !interrupted()) {
+                    let reason = self.why_not_run(scenario, settings, &so_far());
+                    let outcome = match reason {
+                        Some(reason) => {
+                            Outcome::new(scenario.title.clone(), Verdict::not_run(reason))
+                        }
+                        None => self.run(scenario, settings),
+                    };
+                    if !interrupted() {
+                        report(&outcome);
+                        so_far().push((*index, outcome));
+                    }
+                }
+            });
         }
+        let mut outcomes = std::mem::take(&mut *so_far());
         outcomes.sort_by_key(|(index, _)| *index);
         outcomes.into_iter().map(|(_, outcome)| outcome).collect()
+    }
+
+    fn why_not_run(
+        &self,
+        scenario: &Scenario,
+        settings: &Settings,
+        earlier: &[(usize, Outcome)],
+    ) -> Option<String> {
+        let ended = self.fleet.check_operator().err();
+        let title = &scenario.title;
+        let mut earlier = earlier.iter().map(|(_, outcome)| outcome);
+        ended.map(|error| error.to_string()).or_else(|| {
+            earlier.find_map(|other| {
+                let is_related =
+                    (other.title.suite(), other.title.sample()) == (title.suite(), title.sample());
+                match &other.aborts {
+                    Some(reason) if is_related => {
+                        Some(format!("{reason}; see {}", other.title.name))
+                    }
+                    _ => (settings.fail_fast && other.fails())
+                        .then(|| format!("--fail-fast, after {}", other.title.name)),
+                }
+            })
+        })
     }
 
     /// Runs one scenario, and removes what it created.
@@ -119,15 +164,7 @@ impl Runner {
         if let Some(verdict) = self.unmet_precondition(scenario, settings) {
             return Outcome::new(scenario.title.clone(), verdict);
         }
-        let start = Instant::now();
-        let (verdict, warnings, log) =
-            ScenarioRun::new(self.clusters(scenario), settings, &self.activity).run();
-        Outcome {
-            warnings,
-            log,
-            duration: start.elapsed(),
-            ..Outcome::new(scenario.title.clone(), verdict)
-        }
+        ScenarioRun::new(self.clusters(scenario), settings, &self.activity).run()
     }
 
     fn clusters<'a>(&'a self, scenario: &'a Scenario) -> Clusters<'a> {

@@ -17,8 +17,13 @@ pub struct Outcome {
     pub duration: Duration,
     /// What broke a SHOULD, which leaves the verdict as it is.
     pub warnings: Vec<Failure>,
-    /// For a scenario that did not pass, the end of what `--setup` and its processes printed.
+    /// For a scenario that did not pass, the end of what the operator printed meanwhile.
     pub setup_log: String,
+    /// For a scenario that did not pass: Warning events, unready pods, and notes on what is lacking.
+    pub diagnosis: String,
+    pub namespace: String,
+    /// Why the rest of its suite is not to run.
+    pub aborts: Option<String>,
 }
 
 impl Outcome {
@@ -31,7 +36,39 @@ impl Outcome {
             duration: Duration::ZERO,
             warnings: Vec::new(),
             setup_log: String::new(),
+            diagnosis: String::new(),
+            namespace: String::new(),
+            aborts: None,
         }
+    }
+
+    /// The reason, if it has failed and was expected to.
+    pub fn known_failure(&self) -> Option<&str> {
+        self.verdict.failure()?;
+        self.title.known_failure.as_deref()
+    }
+
+    /// Whether it has failed and was not expected to.
+    pub fn fails(&self) -> bool {
+        self.verdict.failure().is_some() && self.title.known_failure.is_none()
+    }
+
+    /// What went wrong, in one line that is the same wherever the same fault shows.
+    pub fn cause(&self) -> Option<String> {
+        let failure = self.verdict.failure()?;
+        let summary = &failure.summary;
+        let after_step = summary
+            .split_once("): ")
+            .filter(|_| summary.starts_with("step "));
+        let mismatches = failure.difference.mismatches.iter();
+        let cause = mismatches.fold(
+            after_step.map_or(&**summary, |(_, rest)| rest).to_owned(),
+            |line, mismatch| format!("{line}; {mismatch}"),
+        );
+        Some(match self.namespace.as_str() {
+            "" => cause,
+            namespace => cause.replace(namespace, "NAMESPACE"),
+        })
     }
 }
 
@@ -47,7 +84,21 @@ pub enum Verdict {
     Skipped(String),
 }
 
+const NOT_RUN: &str = "not run: ";
+
 impl Verdict {
+    /// For a scenario that another's failure has kept from running.
+    pub fn not_run(reason: impl Display) -> Self {
+        Self::Skipped(format!("{NOT_RUN}{reason}"))
+    }
+
+    pub fn why_not_run(&self) -> Option<&str> {
+        match self {
+            Self::Skipped(why) => why.strip_prefix(NOT_RUN),
+            _ => None,
+        }
+    }
+
     /// `reason` says what would enable the scenario.
     pub fn not_applicable(reason: impl Display) -> Self {
         Self::Skipped(format!("not applicable: {reason}"))

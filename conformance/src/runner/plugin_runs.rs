@@ -123,8 +123,9 @@ impl<'a> PluginRuns<'a> {
         }
     }
 
-    /// Fails if a background run has ended that no step expects to.
+    /// Fails if the operator has ended, or a background run that no step expects to.
     pub fn check_daemons(&mut self) -> Result<(), StepError> {
+        self.clusters.fleet.check_operator()?;
         for (index, (invocation, _)) in self
             .started
             .iter_mut()

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::outcome::{Failure, Verdict};
 use super::{Runner, Settings, features};
+use crate::scenario::steps::Action;
 use crate::scenario::{HUB, Scenario};
 use crate::{api, provider};
 
@@ -84,6 +85,9 @@ impl Runner {
         let lacks_workloads = scenario.workloads
             && scenario.clusters == [HUB]
             && !self.clusters(scenario).has_workloads(HUB);
+        let restarts =
+            |it: &Action| matches!(it, Action::Restart(step) if step.command.trim().is_empty());
+        let lacks_restart = scenario.actions().any(restarts) && !self.fleet.runs_operator();
         let lacks_plugin = scenario.runs_check() && settings.plugin.is_none();
         // Whoever confines a run to one namespace has a controller that may watch no other.
         let lacks_namespace = settings.shared_namespace
@@ -94,6 +98,10 @@ impl Runner {
         Ok(features::unmet(needed, &supported)
             .or_else(|| scenario.lacks.clone())
             .or_else(|| lacks_workloads.then(|| "it needs --workloads".to_owned()))
+            .or_else(|| {
+                lacks_restart
+                    .then(|| "it needs --start COMMAND, or --set restart=COMMAND".to_owned())
+            })
             .or_else(|| {
                 lacks_plugin.then(|| {
                     "it needs kubectl and kubectl-statusagg on PATH, or --plugin".to_owned()

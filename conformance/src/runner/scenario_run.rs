@@ -31,7 +31,9 @@ pub struct ScenarioRun<'a> {
     pub own_versions: BTreeSet<String>,
     pub warnings: Vec<Failure>,
     seen_versions: BTreeSet<String>,
-    activity: &'a Activity,
+    /// Why the rest of the suite is not to run.
+    pub aborts: Option<String>,
+    pub activity: &'a Activity,
 }
 
 impl<'a> ScenarioRun<'a> {
@@ -48,6 +50,7 @@ impl<'a> ScenarioRun<'a> {
             own_versions: BTreeSet::new(),
             warnings: Vec::new(),
             seen_versions: BTreeSet::new(),
+            aborts: None,
             activity,
         }
     }

@@ -1,4 +1,4 @@
-//! The step `script`.
+//! The steps `script` and `restart`.
 
 use std::process::Command;
 use std::time::Duration;
@@ -6,10 +6,30 @@ use std::time::Duration;
 use super::invocation::Invocation;
 use super::outcome::StepError;
 use super::scenario_run::ScenarioRun;
-use crate::scenario::steps::Script;
+use crate::deadline::Deadline;
+use crate::scenario::steps::{Restart, Script};
 use crate::scenario::{HUB, Source};
 
 impl ScenarioRun<'_> {
+    pub fn restart(
+        &mut self,
+        index: usize,
+        step: &Restart,
+        timeout: Duration,
+    ) -> Result<(), StepError> {
+        let fleet = self.clusters.fleet;
+        if step.command.trim().is_empty() {
+            return Ok(fleet.restart_operator(Deadline::after(timeout))?);
+        }
+        let script = Script {
+            command: step.command.clone(),
+            keep_running: true,
+            ..Script::default()
+        };
+        self.script(index, &script, timeout)?;
+        Ok(fleet.await_webhooks(Deadline::after(timeout))?)
+    }
+
     pub fn script(
         &mut self,
         index: usize,
@@ -33,7 +53,8 @@ impl ScenarioRun<'_> {
             .env("KUBECONFIG", kubeconfig)
             .env("KIND_CLUSTER_NAME", self.clusters.fleet.own_name(HUB))
             .env("STATUSAGG_CLUSTER", HUB)
-            .env("STATUSAGG_NAMESPACE", &scenario.namespace);
+            .env("STATUSAGG_NAMESPACE", &scenario.namespace)
+            .envs(self.clusters.fleet.env());
         if let Source::Disk(file) = &scenario.title.source {
             command.env(
                 "STATUSAGG_SCENARIO_DIR",

@@ -24,6 +24,15 @@ pub struct Settings {
     pub features: Vec<String>,
     /// Fails a scenario that has a warning.
     pub strict: bool,
+    /// Starts no scenario after a failure that is not known.
+    pub fail_fast: bool,
+}
+
+impl Settings {
+    /// How long an operator gets to come up, which may include compiling it.
+    pub fn start_timeout(&self) -> Duration {
+        self.timeout.saturating_mul(4)
+    }
 }
 
 impl Default for Settings {
@@ -38,6 +47,7 @@ impl Default for Settings {
             shared_namespace: false,
             features: Vec::new(),
             strict: false,
+            fail_fast: false,
         }
     }
 }

@@ -106,7 +106,7 @@ impl ScenarioRun<'_> {
     }
 
     /// The target's objects as they are now. It waits for those that the software under test has yet to create.
-    fn own_objects(
+    pub fn own_objects(
         &mut self,
         index: usize,
         target: Target,

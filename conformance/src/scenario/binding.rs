@@ -14,6 +14,8 @@ pub struct Binding {
     pub namespace: Option<String>,
     /// Lets a declared variable go without a value, for a scenario that will not be run.
     pub allow_unset: bool,
+    /// The objects that `${cr}` stands for, in place of those in its file.
+    pub sample: Option<Vec<serde_json::Value>>,
 }
 
 /// Stands in for an optional variable with no value, so that its uses can be found in parsed text.

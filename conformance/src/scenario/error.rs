@@ -25,6 +25,14 @@ impl Error {
         }
     }
 
+    /// Whether both come from one mistake in what the user gave, which many scenarios meet.
+    pub fn has_cause_of(&self, other: &Self) -> bool {
+        let is_shared = |error: &Self| error.line.is_none() || error.file.starts_with("(built in)");
+        self.message == other.message
+            && ((self.file == other.file && self.line == other.line)
+                || (is_shared(self) && is_shared(other) && self.message.contains("--set")))
+    }
+
     pub(super) fn of_variable(file: &Source, error: variables::Error) -> Self {
         Self {
             line: Some(error.line),

@@ -24,7 +24,7 @@ pub struct Document<S> {
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
-enum ApiVersion {
+pub enum ApiVersion {
     #[serde(rename = "statusagg.io/v1alpha1")]
     V1Alpha1,
 }
@@ -158,6 +158,8 @@ pub struct Step {
     pub level: Level,
     /// If the step mismatches or the server refuses it, the scenario is not applicable, for this reason.
     pub or_skip: Option<String>,
+    /// The scenario runs first. If this step mismatches, the rest of its suite is not run, for this reason.
+    pub or_abort: Option<String>,
     apply: Option<steps::Apply>,
     set_status: Option<steps::SetStatus>,
     patch: Option<steps::Patch>,
@@ -169,10 +171,13 @@ pub struct Step {
     expect_output: Option<steps::ExpectOutput>,
     expect: Option<steps::Expect>,
     expect_unchanged: Option<steps::ExpectUnchanged>,
+    expect_changed: Option<steps::ExpectChanged>,
     expect_quiet: Option<steps::ExpectQuiet>,
     expect_history: Option<steps::ExpectHistory>,
     check: Option<steps::Check>,
     script: Option<steps::Script>,
+    restart: Option<steps::Restart>,
+    simulate: Option<steps::Simulate>,
     /// Lets time pass.
     sleep: Option<DurationField>,
 }
@@ -191,10 +196,13 @@ impl Step {
             self.expect_output.map(Action::ExpectOutput),
             self.expect.map(Action::Expect),
             self.expect_unchanged.map(Action::ExpectUnchanged),
+            self.expect_changed.map(Action::ExpectChanged),
             self.expect_quiet.map(Action::ExpectQuiet),
             self.expect_history.map(Action::ExpectHistory),
             self.check.map(Action::Check),
             self.script.map(Action::Script),
+            self.restart.map(Action::Restart),
+            self.simulate.map(Action::Simulate),
             self.sleep.map(|DurationField(time)| Action::Sleep(time)),
         ];
         let mut given = actions.into_iter().flatten();
@@ -255,7 +263,7 @@ fn normalize_steps(steps: &mut Value) {
 /// Moves the object's own top-level fields, such as `data`, into `fields`. A key that looks like a
 /// misspelling or a slip of indentation stays, and is refused.
 fn gather_fields(expect: &mut Map<String, Value>) {
-    const OWN: [&str; 15] = [
+    const OWN: [&str; 16] = [
         "cluster",
         "clusters",
         "object",
@@ -271,6 +279,7 @@ fn gather_fields(expect: &mut Map<String, Value>) {
         "timeout",
         "level",
         "orSkip",
+        "orAbort",
     ];
     const MISPLACED: [&str; 5] = ["name", "conditions", "parents", "ancestors", "listeners"];
     let is_field = |key: &&String| {

@@ -32,6 +32,26 @@ pub fn load(
     Ok((objects, variables::names_in(&text)))
 }
 
+/// A sample is a project's own manifest, in which `${` may be a shell's. So only the variables that
+/// have a value are filled in.
+pub fn of_sample(objects: &[Value], values: &Variables) -> Vec<Value> {
+    fn fill_in(value: &mut Value, values: &Variables) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| fill_in(item, values)),
+            Value::Object(map) => map.values_mut().for_each(|field| fill_in(field, values)),
+            Value::String(text) if text.contains("${") => {
+                for (name, filling) in values {
+                    *text = text.replace(&format!("${{{name}}}"), filling);
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut objects = objects.to_vec();
+    objects.iter_mut().for_each(|it| fill_in(it, values));
+    objects
+}
+
 /// Moves the last object, and all that share the namespace which it names, to the scenario's.
 pub fn relocate(objects: &mut Vec<Value>) {
     let named = objects.last().map(|last| &last["metadata"]["namespace"]);

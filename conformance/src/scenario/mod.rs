@@ -24,8 +24,11 @@ use std::time::Duration;
 
 pub use binding::Binding;
 pub use error::Error;
+pub(crate) use error::FieldError;
+pub(crate) use fields::{DurationField, Scalar};
+pub(crate) use format::ApiVersion;
 pub use format::Level;
-use origin::Origin;
+pub(crate) use origin::Origin;
 pub use schema::json_schema;
 pub use search::{find, find_in};
 pub use selector::Selector;
@@ -39,6 +42,9 @@ use crate::provider;
 
 /// The cluster that every scenario has.
 pub const HUB: &str = "hub";
+
+/// The variable that names the file with the custom resource under test.
+pub const CR: &str = "cr";
 
 /// No name that a scenario gives a cluster has a dot.
 const WORKLOADS_SUFFIX: &str = ".workloads";
@@ -54,11 +60,27 @@ pub struct Title {
     /// The Gateway API features that it needs; `!NAME` for one that must be lacking.
     pub features: Vec<String>,
     pub rule: Option<String>,
+    /// Why it is expected to fail, if it is.
+    pub known_failure: Option<String>,
 }
 
 impl Title {
     pub fn suite(&self) -> Option<&str> {
         self.labels.get("suite").map(String::as_str)
+    }
+
+    /// The name of the sample that it is about, if it runs once for each.
+    pub fn sample(&self) -> Option<&str> {
+        self.labels.get("sample").map(String::as_str)
+    }
+
+    /// Its name as its file has it, whatever the sample.
+    pub fn own_name(&self) -> &str {
+        self.name.split(' ').next().unwrap_or_default()
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        matches!(self.source, Source::BuiltIn(_))
     }
 
     /// `SUITE/NAME`, or only the name.
@@ -87,6 +109,8 @@ pub struct Scenario {
     pub settle: Option<Duration>,
     pub steps: Vec<Step>,
     pub variables: Variables,
+    /// Those that the user gave, as opposed to defaults.
+    pub given: Variables,
     /// The variables that its file declares, or that it or its files use.
     pub known_variables: BTreeSet<String>,
     /// What would enable it, if it uses an optional variable that is not set. It has no steps then.
@@ -104,6 +128,7 @@ pub struct Step {
     pub refers_to: Option<usize>,
     pub level: Level,
     pub or_skip: Option<String>,
+    pub or_abort: Option<String>,
     /// Where it is in the scenario's document.
     path: Vec<Segment>,
 }
@@ -119,6 +144,22 @@ impl Scenario {
             Action::Apply(apply) => apply.objects.as_slice(),
             _ => &[],
         })
+    }
+
+    /// For a scenario of the suite `operator`: the objects of `${cr}`, the custom resource last.
+    pub fn sample(&self) -> Option<&[serde_json::Value]> {
+        let file = self.variables.get(CR).filter(|_| self.title.is_built_in());
+        match self.actions().next()? {
+            Action::Apply(apply) if file.is_some() && apply.file.as_ref() == file => {
+                Some(&apply.objects)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether its failure can keep the rest of its suite from running.
+    pub fn runs_first(&self) -> bool {
+        self.steps.iter().any(|step| step.or_abort.is_some())
     }
 
     pub fn runs_plugin(&self) -> bool {
@@ -153,6 +194,11 @@ impl Scenario {
         self.origin.line_of(&step.path)
     }
 
+    /// An error with the line of a field of its spec.
+    pub fn error_at(&self, field: &str, message: String) -> Error {
+        FieldError::at(&["spec", field], message).locate(&self.title.source, &self.origin)
+    }
+
     pub fn disconnects(&self) -> bool {
         self.actions()
             .any(|action| matches!(action, Action::Disconnect(_)))
@@ -164,7 +210,12 @@ impl Scenario {
         // Someone else's cluster is not ours to stop, and only a simulated pod can be told to fail.
         listed
             && !(self.disconnects() && provider == provider::Kind::Existing)
-            && (!self.workloads || provider == provider::Kind::Local)
+            && match provider {
+                provider::Kind::Kind => !self.workloads,
+                // It may be a cluster of `up --workloads`.
+                provider::Kind::Existing => !self.workloads || self.clusters == [HUB],
+                provider::Kind::Local => true,
+            }
     }
 
     /// A member that runs workloads is another cluster than the member of that name in scenarios

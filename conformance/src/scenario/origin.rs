@@ -16,6 +16,15 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// Of a whole document.
+    pub fn new(text: &str, document: usize) -> Self {
+        Self {
+            text: text.into(),
+            document,
+            prefix: Vec::new(),
+        }
+    }
+
     /// The line of a path that starts at the scenario. The text is parsed again, so ask only for an error.
     pub fn line_of(&self, path: &[Segment]) -> Option<usize> {
         input::line_of(&self.text, self.document, &[&self.prefix, path].concat())

@@ -2,6 +2,7 @@
 
 use super::Selector;
 use super::steps::{Action, Apply, Expect, ExpectHistory, ExpectOutput, Patch, Run, Target};
+use crate::matcher::Readiness;
 use crate::{api, input};
 
 pub fn require(holds: bool, otherwise: &str) -> Result<(), String> {
@@ -96,11 +97,17 @@ pub fn check_fields(action: &Action) -> Result<(), String> {
             "`expectOutput` needs `stdout` or `stderr`",
         ),
         Action::ExpectHistory(ExpectHistory {
-            rules, reflects, ..
-        }) => require(
-            !rules.is_empty() || reflects.is_some(),
-            "`expectHistory` needs `rules` or `reflects`",
-        ),
+            rules,
+            reflects,
+            ready,
+            ..
+        }) => {
+            ready.as_deref().map(str::parse::<Readiness>).transpose()?;
+            require(
+                !rules.is_empty() || reflects.is_some(),
+                "`expectHistory` needs `rules` or `reflects`",
+            )
+        }
         Action::Script(script) => require(
             !script.command.trim().is_empty(),
             "`script` needs a command",

@@ -25,10 +25,13 @@ pub enum Action {
     ExpectOutput(ExpectOutput),
     Expect(Expect),
     ExpectUnchanged(ExpectUnchanged),
+    ExpectChanged(ExpectChanged),
     ExpectQuiet(ExpectQuiet),
     ExpectHistory(ExpectHistory),
     Check(Check),
     Script(Script),
+    Restart(Restart),
+    Simulate(Simulate),
     Sleep(Duration),
 }
 
@@ -58,10 +61,13 @@ impl Action {
             Self::ExpectOutput(_) => "expectOutput",
             Self::Expect(_) => "expect",
             Self::ExpectUnchanged(_) => "expectUnchanged",
+            Self::ExpectChanged(_) => "expectChanged",
             Self::ExpectQuiet(_) => "expectQuiet",
             Self::ExpectHistory(_) => "expectHistory",
             Self::Check(_) => "check",
             Self::Script(_) => "script",
+            Self::Restart(_) => "restart",
+            Self::Simulate(_) => "simulate",
             Self::Sleep(_) => "sleep",
         }
     }
@@ -73,6 +79,8 @@ impl Action {
             Self::Delete(step) => Some(step.target()),
             Self::Expect(step) => Some(step.target()),
             Self::ExpectUnchanged(step) => Some(step.target()),
+            Self::ExpectChanged(step) => Some(step.target()),
+            Self::Simulate(step) => Some(step.target()),
             Self::ExpectQuiet(step) => Some(step.target()),
             Self::ExpectHistory(step) => Some(step.target()),
             _ => None,
@@ -97,6 +105,7 @@ impl Action {
                 | Self::ExpectOutput(_)
                 | Self::Expect(_)
                 | Self::ExpectUnchanged(_)
+                | Self::ExpectChanged(_)
                 | Self::ExpectQuiet(_)
                 | Self::ExpectHistory(_)
                 | Self::Check(_)
@@ -308,6 +317,40 @@ object_step! {
 }
 
 object_step! {
+    /// Waits until something other than the scenario has written to the object.
+    pub struct ExpectChanged {
+        /// The name of the step just before which the time starts. The latest step that acted, if left out.
+        pub since: Option<String>,
+    }
+}
+
+object_step! {
+    /// Changes what the simulated pods do that the object owns, and waits until they show it.
+    pub struct Simulate {
+        pub pods: PodFault,
+    }
+}
+
+/// What happens to simulated pods.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum PodFault {
+    /// They go into a crash loop.
+    Crash,
+    /// They become ready again at once.
+    Recover,
+}
+
+/// Restarts the operator.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Restart {
+    /// A shell command that does it. If left out, the command of --start is killed and run again.
+    #[serde(default)]
+    pub command: String,
+}
+
+object_step! {
     /// Waits until nothing has written to the object for a while.
     pub struct ExpectQuiet {
         /// How long there must be no write.
@@ -322,7 +365,7 @@ object_step! {
         pub rules: Vec<Rule>,
         /// Such as status.size=spec.size: they must become equal, and be so whenever the status says that it is done.
         pub reflects: Option<FieldPair>,
-        /// For `reflects`: the condition that is not True while work goes on. Ready, if left out.
+        /// For `reflects`: the condition, or FIELD=VALUE, that does not hold while work goes on. Ready, if left out.
         pub ready: Option<String>,
         /// The name of the step just before which the history starts. The object's creation, if left out.
         pub since: Option<String>,
@@ -346,7 +389,7 @@ pub struct Check {
 }
 
 /// Runs a command with `sh -e`, in the working folder. A text alone is the command.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Script {
     pub command: String,

@@ -1,6 +1,6 @@
 //! Scenarios whose variables are still open.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -92,6 +92,7 @@ fn title(document: &Document<IgnoredAny>, case: Option<usize>, file: &Source) ->
         rule: case
             .and_then(|case| case.rule.clone())
             .or_else(|| spec.rule.clone()),
+        known_failure: None,
     }
 }
 
@@ -119,6 +120,22 @@ fn parse_title(value: Value) -> Result<Document<IgnoredAny>, FieldError> {
 }
 
 impl Template {
+    /// The variables that its file declares or uses.
+    pub fn variables(&self) -> BTreeSet<String> {
+        let mut names = variables::names_in(&self.text);
+        names.extend(self.declared.keys().cloned());
+        names
+    }
+
+    /// The same scenario, as one of several that differ in their sample.
+    pub fn for_sample(&self, sample: &str) -> Self {
+        let mut template = self.clone();
+        let title = &mut template.title;
+        title.name = format!("{} ({sample})", title.name);
+        title.labels.insert("sample".to_owned(), sample.to_owned());
+        template
+    }
+
     /// Fills in the variables, reads the files that steps apply, and checks all of it.
     pub fn bind(&self, binding: &Binding) -> Result<Scenario, Error> {
         let file = &self.title.source;
@@ -136,7 +153,7 @@ impl Template {
             entry.ok_or_else(|| Error::in_file(file, "a variable's value breaks its YAML"))?;
         self.drop_other_cases(&mut value);
         let steps = format!("{}{}", value["spec"]["steps"], value["spec"]["cases"]);
-        let mut scenario = Scenario {
+        let scenario = Scenario {
             title: self.title.clone(),
             namespace,
             clusters: vec![HUB.to_owned()],
@@ -148,18 +165,18 @@ impl Template {
             settle: None,
             steps: Vec::new(),
             variables,
-            known_variables: variables::names_in(&self.text),
+            given: binding.set.clone(),
+            known_variables: self.variables(),
             lacks: binding::lacking(&self.declared, &steps),
             origin: origin.clone(),
         };
-        scenario
-            .known_variables
-            .extend(self.declared.keys().cloned());
         if scenario.lacks.is_some() {
             return Ok(scenario);
         }
         let mut scenario = parse(value)
-            .and_then(|parsed| validate::complete(scenario, parsed.spec, self.case))
+            .and_then(|parsed| {
+                validate::complete(scenario, parsed.spec, self.case, binding.sample.as_deref())
+            })
             .map_err(|problem| problem.locate(file, &origin))?;
         scenario.applied().for_each(crate::redact::learn);
         let applied: String = scenario.applied().map(Value::to_string).collect();
@@ -184,7 +201,13 @@ impl Template {
 
     /// Leaves room for a scenario to make names such as `${namespace}-edge` of it.
     fn new_namespace(&self) -> String {
-        let stem: String = self.title.name.chars().take(36).collect();
+        let stem: String = self
+            .title
+            .name
+            .chars()
+            .take_while(|letter| *letter != ' ')
+            .take(36)
+            .collect();
         let suffix: String = std::iter::repeat_with(fastrand::lowercase)
             .take(6)
             .collect();

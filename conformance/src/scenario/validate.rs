@@ -2,13 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value;
+
 use super::error::FieldError;
 use super::fields::DurationField;
 use super::format::{self, Level, Spec};
 use super::step_fields::{check_fields, check_target, require};
-use super::steps::{Action, Apply, Await, Expect, ExpectHistory, ExpectOutput, Run};
+use super::steps::{
+    Action, Apply, Await, Expect, ExpectChanged, ExpectHistory, ExpectOutput, ExpectUnchanged, Run,
+};
 use super::variables::{self, UNSET};
-use super::{HUB, Scenario, Step, is_dns_label, manifests};
+use super::{CR, HUB, Scenario, Step, is_dns_label, manifests};
 use crate::input::Segment;
 use crate::suggest;
 
@@ -19,6 +23,7 @@ pub fn complete(
     mut scenario: Scenario,
     spec: Spec<format::Step>,
     case: Option<usize>,
+    sample: Option<&[Value]>,
 ) -> Result<Scenario, FieldError> {
     scenario.clusters =
         clusters(spec.members).map_err(|message| FieldError::at(&["spec", "members"], message))?;
@@ -44,6 +49,7 @@ pub fn complete(
     }
     let mut checker = Checker {
         scenario,
+        sample,
         disconnected: BTreeSet::new(),
         running: Vec::new(),
     };
@@ -72,14 +78,16 @@ fn clusters(members: Vec<String>) -> Result<Vec<String>, String> {
 }
 
 /// Follows the steps in order, with the state that they will leave.
-struct Checker {
+struct Checker<'a> {
     scenario: Scenario,
+    /// The objects that `${cr}` stands for, in place of those in its file.
+    sample: Option<&'a [Value]>,
     disconnected: BTreeSet<String>,
     /// The steps whose background runs have not been awaited.
     running: Vec<usize>,
 }
 
-impl Checker {
+impl Checker<'_> {
     fn add(&mut self, written: format::Step, path: Vec<Segment>) -> Result<(), String> {
         let (name, timeout) = (written.name.clone(), written.timeout.map(|span| span.0));
         if let Some(name) = &name {
@@ -93,6 +101,11 @@ impl Checker {
             level == Level::Must || or_skip.is_none(),
             "a step takes either `level: should` or `orSkip`",
         )?;
+        let or_abort = written.or_abort.clone();
+        require(
+            or_abort.is_none() || (level == Level::Must && or_skip.is_none()),
+            "a step with `orAbort` takes neither `level: should` nor `orSkip`",
+        )?;
         let mut action = written.into_action()?;
         self.check_clusters(&action)?;
         if let Some(target) = action.target() {
@@ -100,6 +113,10 @@ impl Checker {
             check_target(target, self.scenario.actions().any(applies))?;
         }
         check_fields(&action)?;
+        require(
+            self.scenario.workloads || !matches!(action, Action::Simulate(_)),
+            "`simulate` needs `workloads: true` in the spec",
+        )?;
         match &mut action {
             Action::Apply(apply) => self.load_objects(apply)?,
             Action::Run(run) => self.note_variables(run),
@@ -113,6 +130,7 @@ impl Checker {
             refers_to,
             level,
             or_skip,
+            or_abort,
             path,
         });
         Ok(())
@@ -155,7 +173,11 @@ impl Checker {
 
     fn load_objects(&mut self, apply: &mut Apply) -> Result<(), String> {
         let scenario = &mut self.scenario;
-        if let Some(file) = apply.file.as_ref().filter(|file| !file.contains(UNSET)) {
+        let names_sample =
+            apply.file.is_some() && apply.file.as_ref() == scenario.variables.get(CR);
+        if let Some(sample) = self.sample.filter(|_| names_sample) {
+            apply.objects = manifests::of_sample(sample, &scenario.variables);
+        } else if let Some(file) = apply.file.as_ref().filter(|file| !file.contains(UNSET)) {
             let (objects, used) =
                 manifests::load(&scenario.title.source, file, &scenario.variables)?;
             apply.objects = objects;
@@ -198,14 +220,14 @@ impl Checker {
                 .as_deref()
                 .map(|name| self.step_named(name))
                 .transpose(),
-            Action::ExpectUnchanged(expect) => match (
-                &expect.since,
-                steps.iter().rposition(|step| step.action.acts()),
-            ) {
-                (Some(name), _) => self.step_named(name).map(Some),
-                (None, None) => Err("no step before it does anything".to_owned()),
-                (None, latest) => Ok(latest),
-            },
+            Action::ExpectUnchanged(ExpectUnchanged { since, .. })
+            | Action::ExpectChanged(ExpectChanged { since, .. }) => {
+                match (since, steps.iter().rposition(|step| step.action.acts())) {
+                    (Some(name), _) => self.step_named(name).map(Some),
+                    (None, None) => Err("no step before it does anything".to_owned()),
+                    (None, latest) => Ok(latest),
+                }
+            }
             _ => Ok(None),
         }
     }

@@ -15,6 +15,8 @@ pub enum Behavior {
     /// A server becomes ready. A Job's container or an init container completes.
     #[default]
     Healthy,
+    /// Healthy, without waiting for the end of a back-off.
+    Recovered,
     BadImage,
     /// Exits with 1 after this long.
     Crash(SignedDuration),
@@ -33,6 +35,7 @@ impl FromStr for Behavior {
         let time = |prefix| word.strip_prefix(prefix)?.parse::<SignedDuration>().ok();
         let behavior = match word {
             "healthy" => Some(Self::Healthy),
+            "recovered" => Some(Self::Recovered),
             "bad-image" => Some(Self::BadImage),
             "crash" => Some(Self::Crash(SignedDuration::ZERO)),
             "oom" => Some(Self::OutOfMemory(SignedDuration::ZERO)),
@@ -45,7 +48,7 @@ impl FromStr for Behavior {
         };
         behavior.ok_or_else(|| {
             format!(
-                "unknown behavior `{word}`; there are: healthy, bad-image, crash, crash-after-TIME, oom, \
+                "unknown behavior `{word}`; there are: healthy, recovered, bad-image, crash, crash-after-TIME, oom, \
                  oom-after-TIME, failing-readiness, failing-liveness, slow-start-TIME"
             )
         })

@@ -7,6 +7,7 @@ use super::events::time;
 use crate::api::{self, Client, Method, items, text};
 
 pub const NODES: [&str; 2] = ["node-1", "node-2"];
+const LABEL: &str = "statusagg.io/simulated";
 const PROVISIONER: &str = "simulated.statusagg.io";
 
 /// Creates the nodes, whose kubelet serves logs on `port`, and the default StorageClass.
@@ -15,7 +16,7 @@ pub fn install(client: &Client, port: u16) -> Result<(), api::Error> {
     let capacity =
         json!({"cpu": "64", "memory": "256Gi", "ephemeral-storage": "1Ti", "pods": "1000"});
     for name in NODES {
-        let labels = json!({"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"});
+        let labels = json!({"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64", LABEL: "true"});
         client.apply("", &json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels}}))?;
         let node = client.object("", &format!("node/{name}"))?;
         node.write_status("kubelet", &json!({
@@ -33,6 +34,12 @@ pub fn install(client: &Client, port: u16) -> Result<(), api::Error> {
         "provisioner": PROVISIONER, "volumeBindingMode": "WaitForFirstConsumer",
     });
     client.apply("", &class).map(drop)
+}
+
+/// Whether a cluster has the nodes that [`install`] makes.
+pub fn is_simulated(client: &Client) -> bool {
+    let nodes = client.list(&format!("/api/v1/nodes?limit=1&labelSelector={LABEL}"));
+    nodes.is_ok_and(|nodes| !nodes.is_empty())
 }
 
 /// Gives an address to a load balancer or an Ingress that names no class. One that does is another controller's.

@@ -115,7 +115,8 @@ impl Container<'_> {
     /// The reason and the message with which the container has to wait.
     fn obstacle(&self, status: &Value) -> Option<(&'static str, String)> {
         let restarts = restart_count(status);
-        let back_off = if restarts == 0 { 0 } else { back_off(restarts) };
+        let is_prompt = restarts == 0 || self.behavior == Ok(Behavior::Recovered);
+        let back_off = if is_prompt { 0 } else { back_off(restarts) };
         let waited = self.since(&status["lastState"]["terminated"]["finishedAt"]);
         if waited.as_secs() < back_off && status["image"] == self.spec["image"] {
             let time = match back_off {
@@ -166,7 +167,9 @@ impl Container<'_> {
             Ok(Behavior::OutOfMemory(time)) => (time, 137, "OOMKilled"),
             Ok(Behavior::FailingLiveness) => (self.time_to_fail_liveness(), 137, "Error"),
             Ok(Behavior::SlowStart(time)) if is_task => (time, 0, "Completed"),
-            Ok(Behavior::Healthy) if is_task => (SignedDuration::from_secs(1), 0, "Completed"),
+            Ok(Behavior::Healthy | Behavior::Recovered) if is_task => {
+                (SignedDuration::from_secs(1), 0, "Completed")
+            }
             _ => return,
         };
         if self.since(&status["state"]["running"]["startedAt"]) >= lifetime {

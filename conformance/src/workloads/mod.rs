@@ -22,6 +22,7 @@ use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
 pub use behavior::{ANNOTATION, Behavior};
+pub use cloud::is_simulated;
 use events::Recorder;
 use logs::LogServer;
 use references::Missing;

@@ -126,19 +126,32 @@ fn the_starters_pass_for_software_that_is_correct() {
         .exits(0)
         .says("--set cr=FILE");
     folder.write("widget.json", Operator::Sound.widget().to_string());
-    let args = "mine.yaml -l suite=operator --set cr=widget.json --timeout 3m";
+    let args = "mine.yaml --set cr=widget.json --timeout 3m";
     Operator::Sound
         .during(shared(), folder.path(), || run_on_shared(&folder, args))
         .exits(0);
 
-    folder.run("new theirs --suite controller").exits(0);
+    folder.run("new cases/theirs --suite controller").exits(0);
+    folder.write(
+        "cases/other.yaml",
+        scenario("\n  steps: [{script: 'true'}]"),
+    );
     let controller = crate::played_controller::Controller {
         class: "template",
         bug: None,
         lacks: "",
     };
-    let args = "theirs.yaml -l suite=controller --set gatewayClass=template --timeout 3m";
+    let args = "cases --set gatewayClass=template --timeout 3m";
     controller
         .during(shared(), || run_on_shared(&folder, args))
-        .exits(0);
+        .exits(0)
+        .says("pass   controller/theirs")
+        .says("2 passed");
+}
+
+#[test]
+fn the_built_in_crds_name_a_misspelt_field() {
+    play("- apply: {objects: [{apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {name: a}, spec: {parentRef: [{name: b}]}}]}")
+        .exits(1)
+        .says(".spec.parentRef: field not declared in schema");
 }

@@ -1,5 +1,7 @@
 //! No secret, and no command to a CI runner, reaches any output of any command.
 
+use statusagg_conformance::config::HEADER;
+
 use crate::common::{Folder, Ran};
 use crate::{FLEET, command_on_shared, names_in_state};
 
@@ -38,13 +40,15 @@ fn assert_lacks(all: &str, marks: &[&str]) {
     }
 }
 
-fn run(folder: &Folder, args: &str) -> Ran {
+/// The flags for every kind of file that a run can write.
+fn outputs() -> String {
     let reports =
         ["text", "json", "junit", "markdown"].map(|name| format!("--report {name}=out/{name}"));
-    let args = format!(
-        "canary.yaml --timeout 0s --artifacts out/saved {} {args}",
-        reports.join(" ")
-    );
+    format!("--timeout 0s --artifacts out/saved {}", reports.join(" "))
+}
+
+fn run(folder: &Folder, args: &str) -> Ran {
+    let args = format!("canary.yaml {} {args}", outputs());
     Ran::of(&mut command_on_shared(folder, &args)).exits(1)
 }
 
@@ -78,6 +82,48 @@ fn show_values_shows_all_but_secrets_and_credentials() {
         .says("MARK-custom");
     let marks = ["MARK-secret", "MARK-expected", "MARK-url", "MARK-setup"];
     assert_lacks(&everything(&folder, &ran), &marks);
+}
+
+/// The operator repeats the sample's values in its output and in a Warning event.
+#[test]
+fn no_explanation_of_a_failure_and_no_recorded_reason_holds_a_mark() {
+    let folder = folder();
+    let canary = folder.read("canary.yaml");
+    let scenario = statusagg_conformance::input::items(&canary).unwrap();
+    let objects = &scenario[0]["spec"]["steps"][0]["apply"]["objects"];
+    folder.write("sample.json", objects.to_string());
+    folder.write("cases.yaml", include_str!("data/explained.yaml"));
+    let marks =
+        "MARK-secret MARK-configmap MARK-annotation MARK-variable MARK-argument MARK-custom";
+    folder.script(
+        "operator",
+        &format!("{SETUP}; echo seen {marks}; touch started; exec sleep 600"),
+    );
+    folder.write(
+        "out/config.yaml",
+        format!("{HEADER}scenarios: [../cases.yaml]\nstart: cd .. && ./operator\nsamples: [{{name: app, file: ../sample.json}}]\n"),
+    );
+    for (args, code) in [("", 1), ("--record-known-failures", 0)] {
+        let args = format!("--config out/config.yaml {} {args}", outputs());
+        let ran = Ran::of(&mut command_on_shared(&folder, &args)).exits(code);
+        assert_lacks(&everything(&folder, &ran), &["MARK"]);
+        if code == 1 {
+            ran.says(r#"expected "True", found "False" (Refused: "no access with (hidden)")"#)
+                .says("Warning events on hub:\n  pod/app: BackOff: tried (hidden) and (hidden)\n")
+                .says("Pods that are not ready on hub:\n  pod/app: Refused: no access with (hidden)\n")
+                .says("Note: pod/app cannot become ready, as the cluster has no nodes. --workloads");
+        }
+    }
+    assert!(
+        folder
+            .read("out/saved/start.log")
+            .contains("seen (hidden) (hidden)")
+    );
+    assert!(
+        folder
+            .read("out/config.yaml")
+            .contains("no access with (hidden)")
+    );
 }
 
 #[test]

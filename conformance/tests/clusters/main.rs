@@ -9,14 +9,17 @@ mod canary;
 mod controller;
 mod exits;
 mod kind;
+mod known_failures;
 mod local;
+mod no_controller;
 mod operator;
 mod played_controller;
 mod played_operator;
+mod project;
+mod real_software;
 mod reports;
 mod setup;
 mod steps;
-mod traefik;
 mod workloads;
 
 use std::process::Command;
@@ -49,6 +52,14 @@ fn run_on_shared(folder: &Folder, args: &str) -> Ran {
         "the user's kubeconfig was edited"
     );
     ran
+}
+
+/// What follows `up` to have it call `run` with each of these arguments, and with time for a busy machine.
+fn runs_on_up(runs: &[String]) -> [String; 5] {
+    let line =
+        |args| format!("\"$0\" run --provider existing --cluster hub=hub --timeout 5m {args}\n");
+    let script: String = runs.iter().map(line).collect();
+    ["--", "sh", "-ec", &script, common::PROGRAM].map(str::to_owned)
 }
 
 /// `check` steps run the plugin that is beside the program under test.

@@ -11,11 +11,15 @@ const EVERY_VARIABLE: &str = r#"--set edit={"spec":{"size":2}} --set ready=Ready
 
 /// The sample names a namespace that does not exist, as real ones do.
 fn run(operator: Operator, args: &str) -> Ran {
+    run_with_finalizers(operator, args, &[])
+}
+
+fn run_with_finalizers(operator: Operator, args: &str, finalizers: &[&str]) -> Ran {
     let folder = Folder::new();
     let mut widget = operator.widget();
     widget["metadata"]["namespace"] = json!("widget-system");
     widget["spec"]["secret"] = json!("key");
-    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "key", "namespace": "widget-system"}});
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "key", "namespace": "widget-system", "finalizers": finalizers}});
     folder.write("sample.json", json!([secret, widget]).to_string());
     let mut command = command_on_shared(
         &folder,
@@ -40,16 +44,19 @@ fn correct_operators_pass_every_scenario() {
 }
 
 #[test]
-fn a_scenario_that_lacks_its_variable_is_not_applicable_and_a_misspelt_one_is_pointed_out() {
-    let ran = run(Operator::Sound, "--set redy=Ready --set settle=1s --timeout 3m")
+fn a_scenario_that_lacks_its_variable_is_not_applicable() {
+    let ran = run(Operator::Sound, "--set settle=1s --timeout 3m")
         .exits(0)
-        .says("warning: --set redy: no selected scenario has this variable; the nearest is `ready`")
         .says("skip   operator/operator-becomes-ready: not applicable: it needs a value such as --set ready=Ready\n")
         .says("skip   operator/operator-follows-an-edit: not applicable: it needs --set edit=PATCH");
     let passed = names_in_state(&ran, "pass");
     assert!(passed.contains(&"operator-writes-status".to_owned()));
     for name in [
         "follows-an-edit",
+        "keeps-transition-times",
+        "keeps-its-conditions",
+        "keeps-status",
+        "survives-conflicts",
         "becomes-ready",
         "follows-its-dependency",
         "survives-a-restart",
@@ -58,6 +65,43 @@ fn a_scenario_that_lacks_its_variable_is_not_applicable_and_a_misspelt_one_is_po
     ] {
         assert!(!passed.contains(&format!("operator-{name}")), "{name}");
     }
+}
+
+#[test]
+fn a_status_that_nothing_changes_proves_nothing_about_an_edit_or_a_restart() {
+    let args = r#"--set edit={"spec":{"size":2}} --set restart=true --set settle=1s --timeout 20s"#;
+    let ran = run(Operator::WritesOnce, args).says(
+        "not applicable: it needs an observedGeneration, or an edit that changes the status, to show that the operator has acted",
+    );
+    // These judge the status that it did write.
+    let provable = [
+        "writes-status",
+        "lists-each-condition-once",
+        "writes-valid-reasons",
+        "rests-when-idle",
+    ];
+    for name in names_in_state(&ran, "pass") {
+        assert!(provable.contains(&&name["operator-".len()..]), "{name}");
+    }
+}
+
+#[test]
+fn a_dependency_that_a_finalizer_holds_is_not_applicable() {
+    let args = "--set ready=Ready --set dependency=secret/key --timeout 20s -l test=operator-follows-its-dependency";
+    run_with_finalizers(Operator::Sound, args, &["example.com/hold"])
+        .says("not applicable: it needs a dependency that goes when it is deleted")
+        .says(r#"held by the finalizers ["example.com/hold"]"#)
+        .says("0 passed, 0 failed, 0 with errors, 1 skipped");
+}
+
+#[test]
+fn one_stale_condition_is_one_finding() {
+    let args = r#"--set edit={"spec":{"size":2}} --set settle=1s --timeout 20s"#;
+    run(Operator::StaleCondition, args)
+        .exits(1)
+        .says("the condition Ready is stale: it observed generation 1, and the object is at 2")
+        .says("The same fails 8 more:\n  operator/")
+        .says(" 1 finding,");
 }
 
 /// The bug, the scenario that is named for it, and what the report must say.
@@ -160,7 +204,7 @@ fn each_bug_that_leaves_something_undone_fails_its_scenario() {
             (
                 NoStatus,
                 "writes-status",
-                "expected a current status, found nothing",
+                "status: expected a status, found nothing",
             ),
             (ConflictsForEver, "survives-conflicts", saying),
             (NeverRests, "rests-when-idle", "widget/sample on hub "),

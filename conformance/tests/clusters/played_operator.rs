@@ -56,6 +56,8 @@ pub enum Operator {
     StampsEarly,
     NoGeneration,
     ForgetsOnRestart,
+    /// Writes a status with no generation, and is dead to the object from then on.
+    WritesOnce,
 }
 
 /// What the operator's process remembers.
@@ -160,6 +162,7 @@ impl Operator {
         let mut interim = status.clone();
         match self {
             _ if old.is_null() => return vec![status],
+            Self::WritesOnce => return Vec::new(),
             Self::TimeAlwaysMoves => status["conditions"][0]["lastTransitionTime"] = now(),
             Self::StatusVanishes => return vec![json!({}), status],
             Self::ConditionsVanish => {
@@ -184,7 +187,7 @@ impl Operator {
 
     fn status(self, widget: &Value, is_ready: bool) -> Value {
         let generation = |bug| match self {
-            Self::NoGeneration => Value::Null,
+            Self::NoGeneration | Self::WritesOnce => Value::Null,
             _ if self == bug => json!(1),
             _ => widget["metadata"]["generation"].clone(),
         };

@@ -6,6 +6,8 @@ use std::process::Command;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_statusagg-conformance");
 
+pub const PROJECTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/projects");
+
 /// A scenario named `case` with this `spec`, which must be indented by two spaces.
 pub fn scenario(spec: &str) -> String {
     format!(
@@ -32,6 +34,23 @@ impl Folder {
         )
     }
 
+    /// A copy of a repository in kubebuilder's layout.
+    pub fn shop() -> Self {
+        let (folder, root) = (Self::new(), Path::new(PROJECTS).join("shop"));
+        for file in statusagg_conformance::input::files_under(&root).unwrap() {
+            let name = file.strip_prefix(&root).unwrap().to_str().unwrap();
+            folder.write(name, std::fs::read(&file).unwrap());
+        }
+        folder
+    }
+
+    #[track_caller]
+    pub fn replace(&self, name: &str, old: &str, new: &str) {
+        let text = self.read(name);
+        assert!(text.contains(old), "`{old}` is not in:\n{text}");
+        self.write(name, text.replace(old, new));
+    }
+
     pub fn path(&self) -> &Path {
         self.0.path()
     }
@@ -43,7 +62,6 @@ impl Folder {
         path
     }
 
-    #[allow(dead_code, reason = "not every test program reads files")]
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path().join(name)).unwrap()
     }

@@ -1,6 +1,6 @@
 //! `new`, `validate`, `list` and `schema`.
 
-use crate::common::Folder;
+use crate::common::{Folder, Ran};
 
 #[test]
 fn new_writes_a_valid_scenario_and_never_overwrites() {
@@ -36,7 +36,7 @@ fn a_built_in_suite_and_a_folder_are_selected_together() {
     folder.run("new cases/my-case").exits(0);
     let listed = folder.run("list --suite operator cases").exits(0).stdout;
     assert!(listed.contains("operator-writes-status ") && listed.contains("my-case "));
-    assert_eq!(listed.lines().count(), 1 + 17 + 1);
+    assert_eq!(listed.lines().count(), 1 + 18 + 1);
 }
 
 #[test]
@@ -61,14 +61,14 @@ fn validate_warns_of_a_scenario_that_asserts_nothing_and_of_an_unknown_variable(
 }
 
 #[test]
-fn a_misspelt_variable_fails_a_strict_run() {
+fn a_misspelt_variable_is_an_error() {
     let folder = Folder::new();
     folder.write(
         "cr.yaml",
         "{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}}",
     );
     folder
-        .run("run --suite operator --provider local --strict --set cr=cr.yaml --set raedy=Ready")
+        .run("run --suite operator --provider local --set cr=cr.yaml --set raedy=Ready")
         .exits(2)
         .says("--set raedy: no such variable; did you mean `ready`?");
 }
@@ -115,6 +115,15 @@ fn the_schema_has_every_way_to_write_a_step() {
             "{field}"
         );
     }
+}
+
+/// The files are the suite `operator` of commit 09b28c4, and are never made anew.
+#[test]
+fn the_scenarios_that_a_release_shipped_still_open() {
+    let folder = Folder::new();
+    let released = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/offline/released");
+    let ran = Ran::of(folder.command("validate").arg(released)).exits(0);
+    assert_eq!(ran.stdout.matches(" is valid\n").count(), 17);
 }
 
 #[test]

@@ -58,8 +58,8 @@ fn a_faulty_step_is_named_with_its_line_and_the_nearest_valid_name() {
         (
             "{setStatus: null, cluster: hub}",
             "step 2: cluster: unknown step `cluster`; there are: apply, await, check, delete, disconnect, \
-             expect, expectHistory, expectOutput, expectQuiet, expectUnchanged, level, name, orSkip, \
-             patch, reconnect, run, script, setStatus, sleep, timeout. If it belongs to the key above it, indent it",
+             expect, expectChanged, expectHistory, expectOutput, expectQuiet, expectUnchanged, level, name, orAbort, orSkip, \
+             patch, reconnect, restart, run, script, setStatus, simulate, sleep, timeout. If it belongs to the key above it, indent it",
         ),
         (
             "expect: {object: a/b, status: {observedGeneration: $generaton}}",
@@ -93,6 +93,14 @@ fn a_faulty_step_is_named_with_its_line_and_the_nearest_valid_name() {
         (
             "run: {args: [], background: true, exitCode: 1}",
             "step 2: nothing checks what this background run expects",
+        ),
+        (
+            "simulate: {object: a/b, pods: crash}",
+            "step 2: `simulate` needs `workloads: true`",
+        ),
+        (
+            "expect: {object: a/b, fields: {$ready: status.phase}}",
+            "step 2: expect.fields: `status.phase` is neither a condition",
         ),
         (
             "expectUnchanged: {object: a/b, since: frist}",
@@ -179,11 +187,10 @@ fn selecting_nothing_fails() {
         .run("run gone.yaml")
         .exits(2)
         .says("gone.yaml: No such file");
-    folder.run("new theirs --suite controller").exits(0);
     folder
-        .run("run theirs.yaml -l suite!=routes")
+        .run("run -l suite!=routes,suite=operator,!test")
         .exits(2)
-        .says("runs only with -l suite=controller");
+        .says("none has those labels");
 }
 
 #[test]

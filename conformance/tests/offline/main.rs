@@ -6,7 +6,9 @@ mod common;
 
 mod authoring;
 mod bad_input;
+mod config;
 mod history;
+mod init;
 mod input;
 mod matcher;
 mod properties;

@@ -190,7 +190,9 @@ fn the_diff_shows_only_what_was_asked_about() {
     let pattern = "status: {parents: {$len: 2, $contains: [{parentRef: {name: public}, conditions: [{type: Accepted, status: True}]}]}}";
     assert_eq!(
         mismatches(pattern, ROUTE),
-        [r#"status.parents[public].conditions[Accepted].status: expected "True", found "False""#]
+        [
+            r#"status.parents[public].conditions[Accepted].status: expected "True", found "False" (Invalid)"#
+        ]
     );
     let diff = check(pattern, ROUTE).unwrap_err().diff;
     let changed: Vec<_> = diff

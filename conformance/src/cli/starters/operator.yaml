@@ -7,15 +7,16 @@ spec:
   description: The custom resource becomes ready, and stays so when it is annotated.
   variables:
     cr: {description: It is a file whose last object is your custom resource.}
-    ready: {description: The condition that says that it is ready., default: Ready}
+    ready: {description: A condition or a field and its value that say that it is ready., default: Ready}
   steps:
   # The objects go to a namespace that is the scenario's own.
   - apply: {file: "${cr}", relocate: true}
 
-  # With no `object`, a step is about the one that was applied last. Name only what matters.
-  - expect:
-      status:
-        conditions: [{type: "${ready}", status: "True"}]
+  # With no `object`, a step is about the one that was applied last.
+  - expect: {fields: {$ready: "${ready}"}}
+
+  # Name only what matters:
+  # - expect: {status: {conditions: [{type: Degraded, status: "False"}]}}
 
   # You can also expect, patch and delete what your operator creates, by name or by label:
   # - expect: {object: deployments, selector: app=mine, spec: {replicas: 1}}
@@ -28,5 +29,4 @@ spec:
   - expect:
       since: annotate
       for: 2s
-      status:
-        conditions: [{type: "${ready}", status: "True"}]
+      fields: {$ready: "${ready}"}

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use cluster::Cluster;
 pub use etcd::Etcd;
+pub(super) use port::Port;
 
 use super::kubeconfig;
 use crate::api;
@@ -21,7 +22,7 @@ use crate::process::{Process, TempDir};
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
-        "{0} is neither in KUBEBUILDER_ASSETS nor on PATH; in a checkout, scripts/test installs it"
+        "{0} is neither in KUBEBUILDER_ASSETS nor on PATH; the conda-forge packages etcd and kubernetes-server have all the servers"
     )]
     NotInstalled(&'static str),
     #[error("{server} did not get ready: {cause}; its log ends:\n{log}")]

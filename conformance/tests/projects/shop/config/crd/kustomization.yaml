@@ -1,0 +1,3 @@
+resources:
+- bases/shop.example.com_caches.yaml
+- bases/shop.example.com_backups.yaml

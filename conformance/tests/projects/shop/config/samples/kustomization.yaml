@@ -1,0 +1,3 @@
+resources:
+- shop_v1_cache.yaml
+- shop_v1_backup.yaml
