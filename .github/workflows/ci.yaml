@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        script: [.ci/run, scripts/check-install]
+        script: [.ci/run, scripts/check-release]
     steps:
     - uses: actions/checkout@v4
       with: {fetch-depth: 0, persist-credentials: false}

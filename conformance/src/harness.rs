@@ -28,7 +28,8 @@ pub struct Suite {
 /// A test of the suite as a whole.
 pub type SuiteTest = (&'static str, fn(&Suite) -> Result<(), Failed>);
 
-/// Runs each scenario below `folder` against `plugin` as a test, and `more` on the same clusters.
+/// Runs each scenario below `folder` against `plugin` as a test. The tests in `more` run the scenarios
+/// again, on the same clusters, so they are ignored unless asked for.
 pub fn main(folder: &Path, plugin: &Path, more: &[SuiteTest]) -> ExitCode {
     let args = Arguments::from_args();
     let suite = match Suite::load(folder) {
@@ -48,9 +49,9 @@ pub fn main(folder: &Path, plugin: &Path, more: &[SuiteTest]) -> ExitCode {
     }
     for &(name, test) in more {
         let suite = Arc::clone(&suite);
-        trials.push(Trial::test(name, move || test(&suite)));
+        trials.push(Trial::test(name, move || test(&suite)).with_ignored_flag(true));
     }
-    let selected = trials.iter().filter(|trial| !args.is_filtered_out(trial));
+    let selected = trials.iter().filter(|trial| !args.is_filtered_out(trial) && !args.is_ignored(trial));
     let selected: Vec<_> = selected.map(|trial| trial.name().to_owned()).collect();
     if !more
         .iter()
