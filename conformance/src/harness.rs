@@ -51,7 +51,9 @@ pub fn main(folder: &Path, plugin: &Path, more: &[SuiteTest]) -> ExitCode {
         let suite = Arc::clone(&suite);
         trials.push(Trial::test(name, move || test(&suite)).with_ignored_flag(true));
     }
-    let selected = trials.iter().filter(|trial| !args.is_filtered_out(trial) && !args.is_ignored(trial));
+    let selected = trials
+        .iter()
+        .filter(|trial| !args.is_filtered_out(trial) && !args.is_ignored(trial));
     let selected: Vec<_> = selected.map(|trial| trial.name().to_owned()).collect();
     if !more
         .iter()

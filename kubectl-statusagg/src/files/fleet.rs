@@ -159,14 +159,14 @@ pub fn read(fleet: &str) -> anyhow::Result<Vec<Setting>> {
         ensure!(
             value[field] == wanted,
             "{}: expected `{field}: {wanted}`",
-            super::line_of(origin, field)
+            super::origin::line_of(origin, field)
         );
     }
 
     let mut settings = Vec::new();
     let fields = value.as_object().into_iter().flatten();
     for (field, value) in fields.filter(|(field, _)| TYPE.iter().all(|(name, _)| name != field)) {
-        let origin = super::line_of(origin, field);
+        let origin = super::origin::line_of(origin, field);
         let Some(flag) = flags().find(|it| field_of(it) == *field) else {
             ensure!(
                 field != "allowMemberExec",

@@ -2,7 +2,7 @@
 
 use super::{Record, Revision, State, anywhere, record::named};
 use crate::{
-    api::{GroupKind, Key, Object, Resource, json},
+    api::{Key, Object, Resource, json},
     client::{Cluster, Error, Query},
 };
 
@@ -13,10 +13,7 @@ async fn list(
     namespace: &str,
     name: Option<&String>,
 ) -> Result<Vec<Object>, Error> {
-    let resource = Resource {
-        kind: GroupKind::new(GROUP, "Kustomization"),
-        ..Resource::core("", "kustomizations")
-    };
+    let resource = Resource::usual(GROUP, "Kustomization");
     anywhere(client, namespace, async |namespace| {
         let (mut found, query) = (
             Vec::new(),

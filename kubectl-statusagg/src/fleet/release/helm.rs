@@ -49,7 +49,7 @@ struct Metadata {
 }
 
 fn secrets() -> Resource {
-    Resource::core("Secret", "secrets")
+    Resource::usual("", "Secret")
 }
 
 /// The metadata of Helm's Secrets.
