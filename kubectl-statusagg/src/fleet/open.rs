@@ -116,6 +116,7 @@ impl Fleet {
             (exclusions.iter())
                 .for_each(|it| it.apply_to_manifests(objects, served, &mut excluded));
         }
+        let mut has_waited = false;
         let Resolved {
             origin,
             mut targets,
@@ -146,6 +147,11 @@ impl Fleet {
             );
             match resolve(&mut options, hub.as_deref(), &members, &in_order).await {
                 Err(error) if options.waits_for_crds && is_brought(&error, &selection) => {
+                    if !std::mem::replace(&mut has_waited, true) {
+                        terminal::note(format_args!(
+                            "waiting for its CRD to be installed: {error}"
+                        ));
+                    }
                     options.selection = selection;
                     tokio::time::sleep(Duration::from_secs(1)).await;
                     if let Some(hub) = hub {

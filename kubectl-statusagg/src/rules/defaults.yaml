@@ -125,7 +125,7 @@ builtIn:
     projected: *files
     serviceAccountToken: {expirationSeconds: 3600}
     volumeClaimTemplate: {metadata: {}}
-    iscsi: {iscsiInterface: default}
+    iscsi: {iscsiInterface: default, lun: 0}
     rbd: {pool: rbd, user: admin, keyring: /etc/ceph/keyring}
     azureDisk: {cachingMode: ReadWrite, fsType: ext4, kind: Shared}
     scaleIO: {storageMode: ThinProvisioned, fsType: xfs}

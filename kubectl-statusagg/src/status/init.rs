@@ -112,7 +112,9 @@ fn without_superseded(shape: Shape, object: &Object) -> Option<Value> {
             && reference(entry).is_some_and(|ours| real.iter().any(|r| supersedes(shape, r, &ours)))
     };
     let (superseded, rest): (Vec<_>, Vec<_>) = entries.iter().cloned().partition(is_superseded);
-    let mut status = object.status().clone();
-    status[list] = rest.into();
-    (!superseded.is_empty()).then_some(status)
+    (!superseded.is_empty()).then(|| {
+        let mut status = object.status().clone();
+        status[list] = rest.into();
+        status
+    })
 }

@@ -299,7 +299,7 @@ fn rights_to_pods_and_events_are_printed_for_workloads_and_for_the_flags_that_ne
     };
     assert_eq!(extra("httproutes"), [""; 0]);
     assert_eq!(extra("deployments"), ["shop: list,watch events,pods"]);
-    assert_eq!(extra("httproutes --describe"), ["shop: list,watch events"]);
+    assert_eq!(extra("httproutes --describe"), ["shop: list events"]);
     assert_eq!(
         extra("httproutes,gatewayclasses --record-events"),
         ["default: create,patch events", "shop: create,patch events"]

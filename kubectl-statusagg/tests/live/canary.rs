@@ -80,9 +80,15 @@ fn no_mark_appears_in_any_output_metric_event_or_status() {
         "aggregate --diff",
         "aggregate --dry-run=server",
         "aggregate",
-        "aggregate --log-format json",
     ] {
         run(format!("{command} {selection}"));
+    }
+    for format in ["text", "json", "markdown", "html"] {
+        run(format!("status {selection} -o {format}"));
+        run(format!(
+            "status -n {} --members edge-* --context hub -o {format}",
+            env.namespace
+        ));
     }
     for output in ["", "-o json", "-o yaml"] {
         run(format!("members --members edge-* {output}"));
@@ -92,8 +98,7 @@ fn no_mark_appears_in_any_output_metric_event_or_status() {
     }
     run("manifests deploy deployments --members edge-*".to_owned());
 
-    let arguments =
-        "aggregate deployments --members edge-* --watch --listen 0 --record-events -v 9";
+    let arguments = "aggregate deployments --members edge-* --watch --listen 0 --record-events --log-format json -v 9";
     let watch = Background::start(&mut kubeconfig.command(&env, arguments));
     let stored = |path: &str| {
         env.client("hub")

@@ -93,9 +93,18 @@ fn replicas_are_divided_only_where_the_hubs_object_says_so() {
 
 #[test]
 fn an_autoscalers_replicas_are_no_difference_and_a_persons_are() {
-    let env = TestEnv::new();
-    EVERYWHERE.iter().for_each(|it| deploy(&env, it, "1", ""));
-    for (manager, replicas, code) in [("kube-controller-manager", 2, 0), ("kubectl", 3, 1)] {
+    const AUTOSCALER: &str = "kube-controller-manager";
+    // The server records who scaled only if the manifest gave a count.
+    for (fields, manager, replicas, code) in [
+        ("replicas: 1", AUTOSCALER, 2, 0),
+        ("replicas: 1", "kubectl", 2, 1),
+        ("", AUTOSCALER, 2, 0),
+        ("", "kubectl", 0, 1),
+    ] {
+        let env = TestEnv::new();
+        EVERYWHERE
+            .iter()
+            .for_each(|it| deploy(&env, it, "1", fields));
         let path = format!(
             "{}/scale?fieldManager={manager}",
             env.object("edge-2", "deploy/shop").path()

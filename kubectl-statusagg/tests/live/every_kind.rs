@@ -67,7 +67,8 @@ fn every_kind_that_kubernetes_serves_can_become_healthy() {
             client.create(&env.namespace, &manifest).unwrap();
             let object = client.object_of(&env.namespace, &manifest).unwrap();
             if let Some(status) = status.as_ref().filter(|_| cluster != "hub") {
-                object.patch_status(CONTROLLER, status).unwrap();
+                let patch = json!({"status": status});
+                object.patch_status(CONTROLLER, &patch).unwrap();
             }
             objects.push(object);
         }

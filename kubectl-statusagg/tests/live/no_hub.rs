@@ -269,7 +269,7 @@ fn each_member_is_to_run_the_whole_of_a_manifest_and_nothing_that_was_taken_out_
     // Two copies of 2 are no division of 4.
     assert_eq!(difference("replicas: 2", "replicas: 4"), "spec.replicas");
     for (line, expected) in [
-        ("nodeSelector: {disk: ssd}", "POD.nodeSelector"),
+        ("nodeSelector: {disk: ssd}", "POD.nodeSelector.disk"),
         (
             "terminationGracePeriodSeconds: 120",
             "POD.terminationGracePeriodSeconds",

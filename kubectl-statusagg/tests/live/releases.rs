@@ -84,7 +84,7 @@ fn a_stock_chart_passes_when_it_is_live_and_fails_naming_the_edge_with_an_old_co
         ["", "--no-hub", "--local"].map(|hub| format!("-f {rendered} --members edge-* {hub}"));
     look(&env, &gates[0])
         .exits(1)
-        .says("deployment.apps/shop on edge-1: Pending");
+        .says("deployment.apps/shop on edge-1, edge-2: Pending");
 
     EDGES.iter().for_each(|edge| roll_out(&env, edge, "shop"));
     for gate in &gates {

@@ -58,7 +58,7 @@ fn it_reads_nested_conditions_and_only_current_ones() {
     fleet("condition=accepted").exits(0);
     fleet("condition=Accepted=False")
         .exits(1)
-        .says("on edge-1: Accepted=True");
+        .says("on edge-1, edge-2: Accepted=True");
     fleet("condition=Programmed")
         .exits(1)
         .says("does not report Programmed");

@@ -27,9 +27,11 @@ pub fn default(kind: &str, parent: &str, name: &str, holder: &Value) -> Option<V
         ("Job", "spec", "completions") if holder["parallelism"].is_null() => json!(1),
         ("Job", "spec", "backoffLimit") if holder["backoffLimitPerIndex"].is_null() => json!(6),
         ("Job", "spec", "backoffLimit") => json!(i32::MAX),
-        ("Job", "spec", "podReplacementPolicy") => {
-            either(has("podFailurePolicy"), "Failed", "TerminatingOrFailed")
-        }
+        ("Job", "spec", "podReplacementPolicy") => either(
+            !holder["podFailurePolicy"].is_null(),
+            "Failed",
+            "TerminatingOrFailed",
+        ),
         ("Service", "spec", "ipFamilyPolicy") => {
             let is_bare = holder["clusterIP"] == "None" && !has("selector");
             either(is_bare, "RequireDualStack", "SingleStack")
@@ -67,6 +69,12 @@ pub fn level(kind: &GroupKind, desired: &Desired, copy: &Object, sides: [&mut Va
             .filter(|_| are_labels_copied)
         {
             labels.retain(|key, value| !of_template(copy, key, value));
+        }
+        // A server drops the settings of an affinity that is off.
+        if kind.is("", "Service") && side["spec"]["sessionAffinity"] != "ClientIP" {
+            side["spec"]
+                .as_object_mut()
+                .map(|spec| spec.remove("sessionAffinityConfig"));
         }
         if kind.is("", "LimitRange") {
             side.pointer_mut("/spec/limits").map(fill_limits);

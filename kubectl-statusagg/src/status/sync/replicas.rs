@@ -2,7 +2,7 @@
 
 use super::{Desired, difference::Difference, stamp};
 use crate::{
-    api::{Object, record::Manager},
+    api::{FieldPath, Object, record::Manager},
     rules::Kind,
 };
 
@@ -55,11 +55,19 @@ pub(super) fn difference(
             "the members' {path} add up to {total}, not {wanted}"
         ))),
         // A manifest with no count leaves it to the cluster, but not to whoever scales by hand.
-        Share::Whole if object.values_at(path).is_empty() => {
-            copy.managers_of(path).iter().any(is_person).then(differs)?
+        // The server records no manager for scaling a count that nobody owned, and a
+        // HorizontalPodAutoscaler does not scale to zero.
+        Share::Whole if is_left_out(object, path) => {
+            (has == 0 || copy.managers_of(path).iter().any(is_person)).then(differs)?
         }
         Share::Whole => differs(),
     }
+}
+
+/// On a hub that has only the server's default, no manager owns the field.
+fn is_left_out(desired: &Object, path: &FieldPath) -> bool {
+    let is_recorded = desired.record().is_some_and(|it| !it.managers().is_empty());
+    desired.values_at(path).is_empty() || (is_recorded && desired.managers_of(path).is_empty())
 }
 
 /// The HorizontalPodAutoscaler runs in the controller manager, which k3s has built in.

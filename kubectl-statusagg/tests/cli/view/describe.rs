@@ -58,7 +58,7 @@ HTTPRoute shop/rates: Failing, 1/8 healthy
 ├─ empty: Missing (has no copy)
 │    settled by applying the object there, or --expect present
 ├─ drifted: OutOfSync (spec.hostnames differs from the hub)
-│    expected <none>, found [\"old.example.com\"]
+│    --show-values shows the values
 │    Healthy on its own spec
 │    settled by applying the hub's spec there; if it is meant to differ, --member-manifests or ignoreSpec in a rule
 └─ new: Pending (has no status yet)

@@ -65,7 +65,7 @@ fn objects_are_selected_as_in_kubectl() {
 }
 
 #[test]
-fn a_copy_need_not_have_the_label_that_selects_the_hubs_object() {
+fn a_copy_that_lacks_the_selecting_label_is_found_and_out_of_sync() {
     let env = TestEnv::new();
     serve_route(&env);
     env.apply(
@@ -76,7 +76,7 @@ fn a_copy_need_not_have_the_label_that_selects_the_hubs_object() {
         .exits(0);
     assert_eq!(
         summary(&env.status("httproute/rates")["parents"][0], "Accepted"),
-        "True Accepted: 2/2 clusters"
+        "Unknown OutOfSync: 1/2 clusters; edge-2: metadata.labels.tier differs from the hub"
     );
 }
 

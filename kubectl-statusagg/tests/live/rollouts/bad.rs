@@ -47,7 +47,10 @@ fn a_cause_is_unknown_for_its_grace_period_and_shows_in_every_output() {
     let item = |flags: &str| {
         site.run(&format!("get deploy/shop -o json {flags}")).json()["items"][0].take()
     };
-    eventually(|| item("--grace 1h")["reason"].take(), "CrashLoopBackOff");
+    eventually(
+        || item("--grace 1h")["members"][0]["reason"].take(),
+        "CrashLoopBackOff",
+    );
     assert_eq!(item("--grace 1h")["verdict"], "Unknown");
     eventually(|| item("--grace crash=0s")["verdict"].take(), "Failing");
     for command in ["get", "get -o html", "describe"] {

@@ -79,7 +79,10 @@ fn an_argo_cd_hook_with_a_generated_name_is_judged_by_its_latest_run() {
     for (tag, code) in [("crash", 1), ("2", 0)] {
         // A server's times are whole seconds.
         std::thread::sleep(std::time::Duration::from_secs(1));
-        super::client().create(&site.namespace, &hook(tag)).unwrap();
+        let jobs = format!("/apis/batch/v1/namespaces/{}/jobs", site.namespace);
+        super::client()
+            .request(http::Method::POST, &jobs, Some(&hook(tag)))
+            .unwrap();
         wait(tag).exits(code);
     }
 }

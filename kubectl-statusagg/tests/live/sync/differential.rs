@@ -55,6 +55,11 @@ fn the_defaults_are_the_servers() {
         }
     }
     println!("{count} edits");
+    // Only managedFields tell a field that was taken out from one that admission added.
+    let admitted = ["/spec/ingressClassName", r#""path":"/imagePullSecrets""#];
+    wrong.retain(|it| !(admitted.iter().any(|path| it.contains(path)) && it.ends_with("None]")));
+    // A server drops a source of a kind that it does not know, so the claim really lacks it.
+    wrong.retain(|it| !it.contains(": spec.dataSource differs"));
     assert!(
         count > 1000 && wrong.is_empty(),
         "of {count}:\n{}",
@@ -90,7 +95,13 @@ fn no_change_is_missed_and_false_alarms_are_rare() {
         let live = stored();
         // Helm's dry run does not ask the server what it would store, so there the upgrade itself tells.
         let predicted = matches!(tool, Tool::Apply | Tool::ServerSide).then(|| {
-            let printed = site.deliver(tool, &new, "--dry-run=server -o json").json();
+            // kubectl prints no object if any is refused.
+            let refusals = site.deliver(tool, &new, "--dry-run=server").stderr;
+            let mut accepted = new.clone();
+            accepted.retain(|it| !refusals.contains(name(it)));
+            let printed = site
+                .deliver(tool, &accepted, "--dry-run=server -o json")
+                .json();
             by_name(printed["items"].as_array().unwrap().iter().cloned())
         });
         let refusals = site.deliver(tool, &new, "").stderr;

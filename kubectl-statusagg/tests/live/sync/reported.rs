@@ -186,7 +186,7 @@ fn what_was_asked_for_counts_and_what_a_cluster_adds_does_not() {
                 .kubectl("get -f desired.yaml -o json --show-managed-fields")
                 .json()],
         );
-        let from_dump = site.differences_with("-f desired.yaml --member-file dump.yaml --no-hub");
+        let from_dump = site.differences_with("-f desired.yaml --member-file dump.yaml --local");
         for (source, found) in [("file", from_file), ("hub", from_hub), ("dump", from_dump)] {
             for (row, manifest) in rows.iter().zip(&desired) {
                 let path =

@@ -18,11 +18,14 @@ const NOT_KEPT: &str = "Unknown: its status is a stored merge that no running ag
 
 /// Makes the hub's record say that a route's status was written long ago.
 fn backdate(env: &TestEnv, name: &str) {
-    let mut managers = env.hub_route(name)["metadata"]["managedFields"].take();
+    let mut metadata = env.hub_route(name)["metadata"].take();
+    let mut managers = metadata["managedFields"].take();
     for manager in managers.as_array_mut().unwrap() {
         manager["time"] = "2020-01-01T00:00:00Z".into();
     }
-    let patch = json!({"metadata": {"managedFields": managers}});
+    // A server drops a write that changes only those times.
+    let change = json!({"statusagg.io/backdated": metadata["resourceVersion"]});
+    let patch = json!({"metadata": {"managedFields": managers, "annotations": change}});
     env.object("hub", &format!("httproute/{name}"))
         .patch(&patch)
         .unwrap();

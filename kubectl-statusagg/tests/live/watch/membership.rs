@@ -72,7 +72,10 @@ fn a_join_lists_only_that_member_and_a_silent_one_holds_up_no_failure() {
     eventually(|| lists("silent"), 1);
     env.report("edge-2", "rates", "NotAllowed");
     let message = || env.hub_shows("rates", "False NotAllowed");
-    eventually(message, "100/101 clusters; edge-2: NotAllowed");
+    eventually(
+        message,
+        "100/102 clusters; edge-2: NotAllowed; silent: has not answered yet",
+    );
     assert_eq!([lists("m-"), lists("late")], [before, 1]);
 }
 
@@ -136,7 +139,9 @@ fn the_hub_as_its_own_member_counts_by_what_others_wrote_there() {
         env.hub_shows("rates", "False NoParent"),
         "2/3 clusters; edge-0: NoParent"
     );
-    assert_eq!(watch.stop().exits(0).stdout.lines().count(), 4);
+    // The last report also wiped our entry, and the hub's watch may tell of that before the member's does.
+    let writes = watch.stop().exits(0).stdout;
+    assert!((4..=5).contains(&writes.lines().count()), "{writes}");
 }
 
 #[test]
