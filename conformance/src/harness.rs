@@ -1,7 +1,7 @@
 //! Scenarios as named tests under `cargo test`, in a test target with `harness = false`.
 //!
 //! `STATUSAGG_PROVIDER` chooses `local` (the default) or `kind`; `STATUSAGG_KIND_IMAGE` and
-//! `STATUSAGG_CRDS` work as for `run`.
+//! `STATUSAGG_CRDS` work as for `run`. A scenario that cannot run on kind runs on `local`.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -22,7 +22,9 @@ pub struct Suite {
     templates: Vec<Template>,
     /// The tests that the command line selects, so that only their clusters start.
     selected: OnceLock<Vec<String>>,
-    runner: OnceLock<Result<Runner, String>>,
+    provider: Kind,
+    /// On that provider, and on `local` for the scenarios that it cannot run.
+    runners: [OnceLock<Result<Runner, String>>; 2],
 }
 
 /// A test of the suite as a whole.
@@ -65,7 +67,9 @@ pub fn main(folder: &Path, plugin: &Path, more: &[SuiteTest]) -> ExitCode {
 }
 
 impl Suite {
-    fn load(folder: &Path) -> Result<Self, scenario::Error> {
+    fn load(folder: &Path) -> Result<Self, Box<dyn std::error::Error>> {
+        let provider = variable("STATUSAGG_PROVIDER")
+            .map_or(Ok(Kind::Local), |name| Kind::from_str(&name, true))?;
         let mut templates = scenario::find(&[PathBuf::from(folder)])
             .into_iter()
             .collect::<Result<Vec<_>, _>>()?;
@@ -73,7 +77,8 @@ impl Suite {
         let suite = Self {
             templates,
             selected: OnceLock::new(),
-            runner: OnceLock::new(),
+            provider,
+            runners: Default::default(),
         };
         suite.scenarios()?;
         Ok(suite)
@@ -88,9 +93,9 @@ impl Suite {
     }
 
     pub fn run(&self, scenario: &Scenario, settings: &Settings) -> Result<Outcome, Failed> {
-        let runner = self
-            .runner
-            .get_or_init(|| self.start().map_err(|error| error.to_string()));
+        let provider = self.provider_of(scenario);
+        let runner = self.runners[usize::from(provider != self.provider)]
+            .get_or_init(|| self.start(provider).map_err(|error| error.to_string()));
         Ok(runner.as_ref()?.run(scenario, settings))
     }
 
@@ -107,14 +112,18 @@ impl Suite {
         }
     }
 
-    fn start(&self) -> Result<Runner, Box<dyn std::error::Error>> {
-        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let provider = variable("STATUSAGG_PROVIDER")
-            .map_or(Ok(Kind::Local), |name| Kind::from_str(&name, true))?;
+    fn provider_of(&self, scenario: &Scenario) -> Kind {
+        match scenario.applies_to(self.provider) {
+            true => self.provider,
+            false => Kind::Local,
+        }
+    }
+
+    fn start(&self, provider: Kind) -> Result<Runner, Box<dyn std::error::Error>> {
         let mut scenarios = self.scenarios()?;
         scenarios.retain(|scenario| {
             let name = scenario.title.full_name();
-            scenario.applies_to(provider)
+            self.provider_of(scenario) == provider
                 && self
                     .selected
                     .get()
@@ -129,4 +138,8 @@ impl Suite {
         };
         Ok(Runner::new(Fleet::start(&options, &names)?))
     }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
 }

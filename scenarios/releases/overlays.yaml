@@ -44,6 +44,8 @@ spec:
   cases:
   - name: overlays-hold-the-gate-while-an-edge-runs-the-old-tag
     steps:
+    - name: the hub has the base, as kustomize builds it
+      patch: {object: deployment/shop, json: [{op: replace, path: /spec/template/spec/containers/0/image, value: "shop:2"}]}
     - run:
         args: &wait [wait, -k, ../objects/shop/base, --member-manifests, ../objects/shop/overlays, --members, "edge-*", --timeout, "0"]
         exitCode: 1

@@ -24,14 +24,14 @@ spec:
     - run:
         args: &wait [wait, -f, ../objects/app.yaml, --members, "edge-*", --timeout, "0"]
         stdout: {$contains: [serviceaccount/shop condition met, secret/shop condition met]}
-        stderr: "Specs were not compared in full: a Secret only has to be there."
+        stderr: ""
     - patch: {cluster: edge-2, object: configmap/shop, merge: {data: {currency: DEM}}}
     - run:
         args: *wait
         exitCode: 1
         stderr:
-          $contains: "configmap/shop on edge-2: OutOfSync: data.currency differs from the hub (expected EUR, found DEM)"
-          $not: {$contains: edge-1}
+          $contains: "configmap/shop on edge-2: OutOfSync: data.currency differs from the hub"
+          $not: {$anyOf: [{$contains: edge-1}, {$contains: DEM}]}
 
   - name: app-with-no-hub-notices-a-key-that-was-taken-out
     steps:
@@ -42,13 +42,13 @@ spec:
         exitCode: 1
         stderr: {$contains: "configmap/shop on edge-1: OutOfSync: data.legacy differs from the file"}
 
-  - name: a-secret-only-has-to-be-there
+  - name: a-secret-is-compared-and-never-shown
     steps:
     - patch: {cluster: edge-1, object: secret/shop, merge: {stringData: {password: another}}}
     - delete: {cluster: edge-2, object: secret/shop}
     - run:
         args: [get, secret/shop, --members, "edge-*", --show, .data, --no-headers]
-        stdout: {$matches: '^shop +Unknown +<none> +Missing$'}
+        stdout: {$matches: '^shop +Unknown +<none> \(OutOfSync\) +Missing$'}
 
   - name: all-kinds-adds-what-the-default-selection-leaves-out
     steps:

@@ -6,19 +6,11 @@ metadata:
 spec:
   description: The edges' replicas add up to the hub's, and so do their counters.
   members: [edge-1, edge-2]
-  providers: [local]
+  workloads: true
   steps:
   - apply: {clusters: [hub, edge-1, edge-2], file: ../objects/deployment.yaml}
-  - patch: {merge: {spec: {replicas: 4}}}
-  - setStatus:
-      clusters: [edge-1, edge-2]
-      status:
-        observedGeneration: $generation
-        replicas: 2
-        updatedReplicas: 2
-        readyReplicas: 2
-        availableReplicas: 2
-        conditions: [{type: Available, status: "True"}]
+  - patch: {merge: {metadata: {annotations: {statusagg.io/replicas: divided}}, spec: {replicas: 4}}}
+  - expect: {clusters: [edge-1, edge-2], status: {availableReplicas: 2}}
   - run: {args: [aggregate, deployment, --members, "edge-*"]}
   - expect:
       status: {observedGeneration: 2, replicas: 4, updatedReplicas: 4, availableReplicas: 4}

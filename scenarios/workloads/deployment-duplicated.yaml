@@ -6,18 +6,10 @@ metadata:
 spec:
   description: Each edge runs all the replicas, so the hub shows the worst edge, and none while one lacks its copy.
   members: [edge-1, edge-2]
-  providers: [local]
+  workloads: true
   steps:
   - apply: {clusters: [hub, edge-1, edge-2], file: ../objects/deployment.yaml}
-  - setStatus:
-      clusters: [edge-1, edge-2]
-      status:
-        observedGeneration: $generation
-        replicas: 2
-        updatedReplicas: 2
-        readyReplicas: 2
-        availableReplicas: 2
-        conditions: [{type: Available, status: "True"}]
+  - expect: {clusters: [edge-1, edge-2], status: {availableReplicas: 2}}
   - run: {args: [aggregate, deployment, --members, "edge-*"]}
   - expect:
       status:

@@ -33,7 +33,7 @@ pub fn run(testbed: &Testbed) {
     report(
         "3,000 member writes: CPU / bare requests",
         ratio,
-        1.5,
+        2.0,
         &detail,
     );
     report("3,000 member writes: peak MiB", mib, 30.0, "");

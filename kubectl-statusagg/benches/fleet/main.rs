@@ -1,7 +1,7 @@
 //! The plugin's speed, as ratios to the requests that nobody could avoid. Linux only.
 //!
-//! `cargo bench --bench fleet [-- cold watch cost local status hanging no-hub change members tokens files gate soak]`;
-//! all but `gate` and `soak` by default.
+//! `cargo bench --bench fleet [-- cold watch cost local status hanging no-hub change deletion size members tokens files gate 10000 soak]`;
+//! all but the last three by default.
 
 #![allow(clippy::unwrap_used)]
 
@@ -9,6 +9,7 @@ mod bare;
 mod cold;
 mod cost;
 mod gate;
+mod growth;
 mod light;
 mod no_hub;
 mod offline;
@@ -33,11 +34,15 @@ fn main() {
         .filter(|a| !a.starts_with('-'))
         .collect();
     let wants = |name: &str| {
-        named.iter().any(|n| n == name) || (named.is_empty() && !["gate", "soak"].contains(&name))
+        named.iter().any(|n| n == name)
+            || (named.is_empty() && !["gate", "10000", "soak"].contains(&name))
     };
 
     if wants("local") {
         offline::run();
+    }
+    if wants("size") {
+        growth::one_object();
     }
     if wants("status") {
         status::run();
@@ -45,13 +50,14 @@ fn main() {
     if wants("gate") {
         gate::run();
     }
-    let has_its_own_clusters = |name: &String| ["local", "status", "gate"].contains(&name.as_str());
+    let has_its_own_clusters =
+        |name: &String| ["local", "size", "status", "gate"].contains(&name.as_str());
     if !named.is_empty() && named.iter().all(has_its_own_clusters) {
         return;
     }
     let testbed = testbed::Testbed::start();
     let scale = std::cell::LazyCell::new(|| scale::Scale::new(&testbed));
-    let parts: [(&str, &dyn Fn()); 11] = [
+    let parts: [(&str, &dyn Fn()); 13] = [
         ("cold", &|| cold::run(&testbed)),
         ("watch", &|| watch::writes(&testbed)),
         ("watch", &|| watch::latency(&testbed)),
@@ -59,7 +65,9 @@ fn main() {
         ("hanging", &|| cold::hanging(&testbed)),
         ("no-hub", &|| no_hub::run(&testbed)),
         ("change", &|| scale.one_change()),
-        ("members", &|| scale.many_members()),
+        ("deletion", &|| growth::deletion(&testbed)),
+        ("members", &|| scale.many_members(3500)),
+        ("10000", &|| scale.many_members(10_000)),
         ("tokens", &|| scale.expired_tokens()),
         ("files", &|| scale.open_files()),
         ("soak", &|| watch::soak(&testbed)),

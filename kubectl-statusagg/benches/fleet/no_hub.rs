@@ -68,7 +68,7 @@ pub fn run(testbed: &Testbed) {
     report(
         "get --no-hub, 100 members / kubectl on each",
         ours / theirs,
-        0.125,
+        0.1,
         &detail,
     );
 }

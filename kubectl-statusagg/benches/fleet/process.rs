@@ -49,10 +49,16 @@ impl Running {
         (Self { child, outages }, said.join("\n"))
     }
 
+    pub fn start(mut command: Command) -> Self {
+        Self {
+            child: command.spawn().unwrap(),
+            outages: Arc::default(),
+        }
+    }
+
     /// Runs to a successful end, and returns the most MiB that were resident.
-    pub fn peak_of(mut command: Command) -> f64 {
-        let (child, outages) = (command.spawn().unwrap(), Arc::default());
-        let (mut running, mut peak) = (Self { child, outages }, 0.0);
+    pub fn peak_of(command: Command) -> f64 {
+        let (mut running, mut peak) = (Self::start(command), 0.0);
         loop {
             peak = running.mib("VmHWM").max(peak);
             if let Some(status) = running.child.try_wait().unwrap() {
@@ -76,6 +82,12 @@ impl Running {
                 .unwrap()
                 / 1024.0
         })
+    }
+
+    /// The CPU time of the thread that runs the watches, to the nanosecond.
+    pub fn main_thread_seconds(&self) -> f64 {
+        let stat = fs::read_to_string(format!("/proc/{}/schedstat", self.child.id())).unwrap();
+        stat.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9
     }
 
     /// User and system time since it started.

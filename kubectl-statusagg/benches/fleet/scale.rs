@@ -89,28 +89,37 @@ impl<'a> Scale<'a> {
         report(
             "one change: CPU at 1,000 members / at 10",
             many / few,
-            4.0,
+            3.0,
             &detail,
         );
     }
 
-    pub fn many_members(&self) {
+    pub fn many_members(&self, count: usize) {
         let (light, mut watch) = (Self::routes(), None);
-        let start = seconds(|| watch = Some(self.watch(&light, 3500, "")));
+        let start = seconds(|| watch = Some(self.watch(&light, count, "")));
         let watch = watch.unwrap();
         let before = watch.cpu_seconds();
         sleep(HOLD);
         let load = (watch.cpu_seconds() - before) / HOLD.as_secs_f64() * 100.0;
         let list = self.testbed.runtime.block_on(self.hub.list());
-        assert_eq!(list.matches("3500/3500 clusters").count(), ROUTES * 2);
+        assert_eq!(
+            list.matches(&format!("{count}/{count} clusters")).count(),
+            ROUTES * 2
+        );
         let detail = format!("at rest after {start:.0} s, and then at {load:.0}% of a core");
         report(
-            "3,500 members: false outages",
+            &format!("{count} members: false outages"),
             watch.outages() as f64,
             0.0,
             &detail,
         );
-        report("3,500 members: peak MiB", watch.mib("VmHWM"), 350.0, "");
+        let goal = 300.0 * count as f64 / 3500.0;
+        report(
+            &format!("{count} members: peak MiB"),
+            watch.mib("VmHWM"),
+            goal,
+            "",
+        );
     }
 
     pub fn expired_tokens(&self) {

@@ -171,7 +171,18 @@ impl Args {
         let (mut met_since, mut was_complete) = (None, false);
         loop {
             waiting.update();
-            let (mut unmet, is_complete) = (waiting.unmet(), waiting.cache.store.is_complete());
+            let (now, is_complete) = (Instant::now(), waiting.cache.store.is_complete());
+            let limit = match is_complete {
+                true => start + self.timeout,
+                false => start + self.timeout + LAST_READING,
+            };
+            let is_over = now >= limit || (is_complete && !waiting.cache.fleet.is_live());
+            // While one object is enough to keep waiting, a change need not visit all the others.
+            let mut unmet = waiting.first_unmet();
+            let would_end = gate.decide(unmet.iter().map(|(_, it)| it), waiting.expected());
+            if would_end.is_some() || self.fail_fast || is_over || now >= next_line {
+                unmet = waiting.unmet();
+            }
             if is_complete && !std::mem::replace(&mut was_complete, true) {
                 waiting.cache.report_exclusions()?;
             }
@@ -195,14 +206,7 @@ impl Args {
                 Some(ending) => return Ok((ending, unmet)),
                 None => is_fresh &= !is_complete,
             }
-            let limit = start
-                + self.timeout
-                + if is_complete {
-                    Duration::ZERO
-                } else {
-                    LAST_READING
-                };
-            if (is_complete && !waiting.cache.fleet.is_live()) || Instant::now() >= limit {
+            if is_over {
                 return Ok((Ending::TimedOut, unmet));
             }
 
@@ -210,8 +214,8 @@ impl Args {
             bar.set_length(all as u64);
             bar.set_position(met as u64);
             bar.set_message(text::printable(&first));
-            if Instant::now() >= next_line {
-                next_line = Instant::now() + PROGRESS_INTERVAL;
+            if now >= next_line {
+                next_line = now + PROGRESS_INTERVAL;
                 if bar.is_hidden() {
                     let seconds = start.elapsed().as_secs();
                     terminal::note(format_args!(

@@ -207,6 +207,11 @@ fn roll_out(wanted: i64, shares: [i64; 2]) {
         deployment.object["spec"]["replicas"] = replicas.into();
         deployment.create(&env, &[cluster]);
     }
+    if shares != [wanted; 2] {
+        let divided = json!({"metadata": {"annotations": {"statusagg.io/replicas": "divided"}}});
+        let on_hub = env.object("hub", &deployment.reference(&env));
+        on_hub.patch(&divided).unwrap();
+    }
     let report = |edge: usize, missing: i64| {
         let mut status = deployment.healthy.clone();
         for (all, up) in [

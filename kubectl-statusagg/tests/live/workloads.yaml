@@ -96,15 +96,16 @@
     # The server lets no Job take its end back.
     silent: {succeeded: 2, conditions: {Complete: "True CompletionsReached: 2/2 clusters", Ready: *silent}}
 
+# A run counts only if it is later than the spec, which the test writes now.
 - object: {apiVersion: batch/v1, kind: CronJob, spec: {schedule: "0 * * * *", jobTemplate: {spec: *job}}}
-  healthy: {lastScheduleTime: "2026-01-01T02:00:00Z", lastSuccessfulTime: "2026-01-01T02:01:00Z"}
-  failing: {lastScheduleTime: "2026-01-01T02:00:00Z", lastSuccessfulTime: "2026-01-01T01:01:00Z"}
+  healthy: {lastScheduleTime: "2100-01-01T02:00:00Z", lastSuccessfulTime: "2100-01-01T02:01:00Z"}
+  failing: {lastScheduleTime: "2100-01-01T02:00:00Z", lastSuccessfulTime: "2100-01-01T01:01:00Z"}
   healthyWhenNew: true
   hub:
-    healthy: {lastScheduleTime: "2026-01-01T02:00:00Z", lastSuccessfulTime: "2026-01-01T02:01:00Z"}
-    failing: {lastScheduleTime: "2026-01-01T02:00:00Z", lastSuccessfulTime: "2026-01-01T01:01:00Z"}
-    unstarted: {lastScheduleTime: "2026-01-01T02:00:00Z"}
-    silent: {lastScheduleTime: "2026-01-01T02:00:00Z", lastSuccessfulTime: null}
+    healthy: {lastScheduleTime: "2100-01-01T02:00:00Z", lastSuccessfulTime: "2100-01-01T02:01:00Z"}
+    failing: {lastScheduleTime: "2100-01-01T02:00:00Z", lastSuccessfulTime: "2100-01-01T01:01:00Z"}
+    unstarted: {lastScheduleTime: "2100-01-01T02:00:00Z"}
+    silent: {lastScheduleTime: "2100-01-01T02:00:00Z", lastSuccessfulTime: null}
 
 - object: {apiVersion: v1, kind: Pod, spec: {containers: *containers}}
   healthy:
@@ -138,7 +139,7 @@
     failing:
       loadBalancer: &both {ingress: [{ip: 192.0.2.2, ports: [{error: example.com/Taken}]}, {ip: 192.0.2.9}]}
       conditions: {Ready: "False PortError: 1/2 clusters; edge-2: a port has the error example.com/Taken"}
-    unstarted: {loadBalancer: *one, conditions: {Ready: *unstarted}}
+    unstarted: {loadBalancer: *one, conditions: {Ready: "Unknown NoAddress: 1/2 clusters; edge-2: has no address"}}
     silent: {loadBalancer: *one, conditions: {Ready: *silent}}
 
 - object: {apiVersion: networking.k8s.io/v1, kind: Ingress, spec: {defaultBackend: {service: {name: shop, port: {number: 80}}}}}

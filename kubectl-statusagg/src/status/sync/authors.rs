@@ -36,9 +36,13 @@ impl Authors {
         let desired = super::content(desired, true);
         let share = |manager: &Manager| count_owned(&manager.fields, &desired);
         let most = managers.iter().map(share).max()?;
+        // A tool that both applies and patches has an entry for each, under one name.
+        let is_applier = |it: &&Manager| share(it) == most && (most > 0 || it.operation == "Apply");
+        let appliers = Vec::from_iter(managers.iter().filter(is_applier).map(|it| it.name.clone()));
         let (mut askers, controllers): (Vec<_>, Vec<_>) = managers.into_iter().partition(|it| {
-            let is_applier = share(it) == most && (most > 0 || it.operation == "Apply");
-            is_applier || defaults::is_applier(&it.name) || defaults::is_person(&it.name)
+            appliers.contains(&it.name)
+                || defaults::is_applier(&it.name)
+                || defaults::is_person(&it.name)
         });
         let has_applier = most > 0
             || last_applied.is_some()

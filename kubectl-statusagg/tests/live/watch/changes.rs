@@ -38,8 +38,6 @@ fn the_hub_follows_a_route_through_its_life() {
 
     env.object("hub", "httproute/rates").delete().unwrap();
     env.apply(&["hub"], &route("rates"));
-    let edit = json!({"spec": {"hostnames": ["new.example.com"]}});
-    env.object("hub", "httproute/rates").patch(&edit).unwrap();
     env.hub_shows("rates", "Unknown OutOfSync");
     let line = format!(
         "httproute.gateway.networking.k8s.io/rates updated (namespace {})",

@@ -15,7 +15,7 @@ fn label(env: &TestEnv, clusters: &[&str], name: &str, shard: &str) {
     for cluster in clusters {
         let route = env.object(cluster, &format!("httproute/{name}"));
         route
-            .patch(&json!({"metadata": {"labels": {"shard": shard}}}))
+            .patch(&json!({"metadata": {"labels": {"statusagg.io/shard": shard}}}))
             .unwrap();
     }
 }
@@ -37,7 +37,8 @@ fn three_instances_write_each_object_once_and_pass_one_on_with_no_false_status()
     let before = env.status_writes("httproutes");
     let writes = || env.status_writes("httproutes") - before;
     let [a, b, c] = ["a", "b", "c"].map(|shard| {
-        let arguments = format!("{PATIENT} -l shard={shard} --leader-elect --lease-duration 10m");
+        let arguments =
+            format!("{PATIENT} -l statusagg.io/shard={shard} --leader-elect --lease-duration 10m");
         let instance = Background::watching(&mut env.command(&arguments));
         instance.says("watching 2 objects");
         instance
@@ -90,7 +91,7 @@ fn a_copy_that_lacks_the_label_is_still_followed() {
     let env = TestEnv::new();
     env.healthy_routes(&["rates"]);
     label(&env, &["hub", "edge-1"], "rates", "a");
-    let arguments = format!("{} -l shard=a", super::IMPATIENT);
+    let arguments = format!("{} -l statusagg.io/shard=a", super::IMPATIENT);
     let _watch = Background::watching(&mut env.command(&arguments));
     env.hub_shows("rates", HEALTHY);
     env.report("edge-2", "rates", "NotAllowed");

@@ -24,6 +24,8 @@ pub struct Waiting {
     goals: Vec<Goal>,
     patience: Patience,
     objects: BTreeMap<ObjectId, Awaited>,
+    /// Those of the objects that have a blocker.
+    blocked: BTreeSet<ObjectId>,
     /// The members that have been expected to hold some object.
     expected: BTreeSet<Arc<str>>,
     /// In the wrong namespace, everything looks deleted.
@@ -109,6 +111,7 @@ impl Waiting {
             goals,
             patience: Patience::new(Timestamp::now()),
             objects: BTreeMap::new(),
+            blocked: BTreeSet::new(),
             expected: BTreeSet::new(),
             has_found_any: false,
         }
@@ -117,18 +120,18 @@ impl Waiting {
     /// Judges the objects that have changed since the last call.
     pub fn update(&mut self) {
         let is_deletion = self.is_deletion();
-        self.cache.for_each_change(
-            |fleet, id, object| match (object, self.objects.get_mut(&id)) {
+        self.cache.for_each_change(|fleet, id, object| {
+            match (object, self.objects.get_mut(&id)) {
                 (Some((copies, _)), _) if is_deletion => {
                     self.has_found_any |= copies.hub.is_some()
                         || copies.members.iter().any(|it| !it.copies.is_empty());
-                    self.objects.entry(id).or_default().blockers =
+                    self.objects.entry(id.clone()).or_default().blockers =
                         Blocker::of_deletion(copies, &fleet.settings);
                 }
                 (Some(new), _) => {
                     let object = self
                         .objects
-                        .entry(id)
+                        .entry(id.clone())
                         .or_insert_with(|| Awaited::new(new.0));
                     object.update(&self.goals, new, fleet, &mut self.expected);
                 }
@@ -139,8 +142,16 @@ impl Waiting {
                     object.blockers = vec![Blocker::new("", "is gone, and had not met the goal")];
                 }
                 (None, _) => drop(self.objects.remove(&id)),
-            },
-        );
+            }
+            match self
+                .objects
+                .get(&id)
+                .is_some_and(|it| !it.blockers.is_empty())
+            {
+                true => self.blocked.insert(id),
+                false => self.blocked.remove(&id),
+            };
+        });
     }
 
     pub fn is_deletion(&self) -> bool {
@@ -157,8 +168,19 @@ impl Waiting {
 
     /// How many objects have met the goal on every member, and how many there are.
     pub fn progress(&self) -> (usize, usize) {
-        let done = self.objects.values().filter(|it| it.blockers.is_empty());
-        (done.count(), self.objects.len())
+        (self.objects.len() - self.blocked.len(), self.objects.len())
+    }
+
+    /// What one object is waiting for, at a cost that does not grow with their number.
+    pub fn first_unmet(&self) -> Vec<Unmet> {
+        self.unmet_of(self.blocked.first())
+    }
+
+    fn unmet_of<'a>(&self, ids: impl IntoIterator<Item = &'a ObjectId>) -> Vec<Unmet> {
+        let blockers = |id: &'a ObjectId| {
+            (self.objects[id].blockers.iter()).map(|it| (Some(id.clone()), it.clone()))
+        };
+        ids.into_iter().flat_map(blockers).collect()
     }
 
     /// Each thing that is being waited for.
@@ -182,14 +204,7 @@ impl Waiting {
                 .unread_lists()
                 .map(|it| general(&format!("{it} to be read"))),
         );
-        for (id, object) in &self.objects {
-            unmet.extend(
-                object
-                    .blockers
-                    .iter()
-                    .map(|it| (Some(id.clone()), it.clone())),
-            );
-        }
+        unmet.extend(self.unmet_of(&self.blocked));
         if self.is_deletion() {
             // With no object in sight, a silent member may still have one.
             let silent = store.inventories().filter(|_| unmet.is_empty()).map(|it| {
