@@ -4,6 +4,7 @@
 use std::{cell::Cell, collections::BTreeSet, rc::Rc};
 
 use futures::future::join_all;
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::discovery::Target;
@@ -101,10 +102,11 @@ impl Heartbeat {
 #[derive(Clone)]
 pub struct Heartbeats {
     hub: Cluster,
-    /// Where to look without the right to list Leases everywhere.
-    namespaces: BTreeSet<String>,
-    /// `None` until some Leases could be listed.
-    all: Option<Vec<Heartbeat>>,
+    /// Where to look without the right to list Leases everywhere. [`NAMESPACE`] is the first.
+    namespaces: IndexSet<String>,
+    all: Vec<Heartbeat>,
+    /// Whether the Leases could be listed where an aggregator keeps its own by default.
+    has_listed_default: bool,
     /// Most clusters hold no merge, and then a watch need not read the Leases again.
     pub(super) are_needed: Rc<Cell<bool>>,
 }
@@ -117,7 +119,8 @@ impl Heartbeats {
         let mut heartbeats = Self {
             hub: hub.clone(),
             namespaces: namespaces.map(str::to_owned).collect(),
-            all: None,
+            all: Vec::new(),
+            has_listed_default: false,
             are_needed: Rc::default(),
         };
         heartbeats.read().await;
@@ -140,9 +143,10 @@ impl Heartbeats {
             }
             everywhere => vec![everywhere],
         };
+        self.has_listed_default |= lists[0].is_ok();
         if lists.iter().any(Result::is_ok) {
             let leases = lists.iter().flatten().flat_map(|(leases, _)| leases);
-            self.all = Some(leases.filter_map(Heartbeat::in_lease).collect());
+            self.all = leases.filter_map(Heartbeat::in_lease).collect();
         }
     }
 
@@ -150,15 +154,14 @@ impl Heartbeats {
     pub(super) fn doubt(&self, kind: &Kind, object: &Object) -> Option<NotCurrent> {
         reset::holds_a_merge(kind, object).then(|| self.are_needed.set(true))?;
         let age = |time: Timestamp| self.hub.now().as_second() - time.as_second();
-        let is_kept =
-            (self.all.iter().flatten()).any(|it| age(it.time) < GRACE && it.covers(object));
-        Some(NotCurrent::StoredMerge(match &self.all {
+        let is_kept = (self.all.iter()).any(|it| age(it.time) < GRACE && it.covers(object));
+        Some(NotCurrent::StoredMerge(match self.has_listed_default {
             _ if !kind.has_conditions() => "in which this kind cannot show a silent member",
             _ if is_kept || reset::last_write(object).is_some_and(|it| age(it) < FRESH) => {
                 return None;
             }
-            Some(_) => "that no running aggregate --watch keeps up to date",
-            None => "whose writer's Lease cannot be listed (see manifests rbac --for readers)",
+            true => "that no running aggregate --watch keeps up to date",
+            false => "whose writer's Lease cannot be listed (see manifests rbac --for readers)",
         }))
     }
 }

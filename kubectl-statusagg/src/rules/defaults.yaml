@@ -232,6 +232,24 @@ kinds:
   PriorityClass:
     defaults:
       "": {preemptionPolicy: PreemptLowerPriority, value: 0}
+  Node:
+    fields: {admitted: [taints]}
+  CertificateSigningRequest:
+    fields: {ignored: [username, uid, groups, extra]}
+  FlowSchema:
+    defaults:
+      spec: {matchingPrecedence: 1000}
+  PriorityLevelConfiguration:
+    defaults:
+      limited: {nominalConcurrencyShares: 30, lendablePercent: 0}
+      exempt: {nominalConcurrencyShares: 0, lendablePercent: 0}
+      queuing: {handSize: 8, queues: 64, queueLengthLimit: 50}
+  ResourceClaim: &claim
+    defaults:
+      exactly: &exactly {allocationMode: ExactCount, count: 1}
+      firstAvailable: *exactly
+      tolerations: {operator: Equal}
+  ResourceClaimTemplate: *claim
   Endpoints:
     keys: {subsets: [], addresses: []}
   EndpointSlice:

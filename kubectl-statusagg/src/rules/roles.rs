@@ -68,7 +68,12 @@ impl<'a> Roles<'a> {
 
     /// The meaning of each condition of a list.
     pub fn meanings(self, all: &[Condition]) -> Vec<Meaning> {
-        all.iter().map(|it| self.meaning(it, all)).collect()
+        // No other type bears on the meaning of the rest.
+        let ready = all
+            .iter()
+            .filter(|it| it.type_ == "Ready" && self.by_convention);
+        let ready = Vec::from_iter(ready.cloned());
+        all.iter().map(|it| self.meaning(it, &ready)).collect()
     }
 
     /// The worst that a list says of health.

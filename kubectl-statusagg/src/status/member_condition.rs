@@ -89,18 +89,16 @@ impl<'a> MemberCondition<'a> {
                 let (reason, why) = (it.reason(), it.to_string());
                 return Self::new(Standing::Unsure, Meaning::Neutral, reason, why);
             }
-            let said = vote.report.into_iter().flat_map(|it| it.said());
-            let said = said
-                .filter(|(it, _)| it.type_ == type_)
-                .map(|(it, meaning)| Self {
-                    said: Some(it),
-                    ..Self::new(
-                        standing_of(role, it, meaning),
-                        meaning,
-                        &it.reason,
-                        it.words(),
-                    )
-                });
+            let said = vote.report.into_iter().flat_map(|it| it.said_of(type_));
+            let said = said.map(|(it, meaning)| Self {
+                said: Some(it),
+                ..Self::new(
+                    standing_of(role, it, meaning),
+                    meaning,
+                    &it.reason,
+                    it.words(),
+                )
+            });
             said.max_by_key(Self::rank).unwrap_or_else(|| match role {
                 Some(Role::Required | Role::Goal) => {
                     let (reason, why) =

@@ -7,8 +7,10 @@ use serde_json::json;
 use crate::{
     background::Background,
     common::Ran,
+    fixtures::EDGES,
     front_end::{FrontEnd, Reply},
     kubeconfig::KubeconfigOverride,
+    releases::roll_out,
     test_env::{EVERYWHERE, TestEnv, eventually},
     watch::service,
 };
@@ -98,8 +100,16 @@ fn no_mark_appears_in_any_output_metric_event_or_status() {
     }
     run("manifests deploy deployments --members edge-*".to_owned());
 
-    let arguments = "aggregate deployments --members edge-* --watch --listen 0 --record-events --log-format json -v 9";
+    // An Event needs a change of verdict, so the members are healthy at first.
+    env.apply(&["edge-2"], &manifests("canary-new"));
+    for name in ["env", "argument", "annotation"] {
+        EDGES.iter().for_each(|edge| roll_out(&env, edge, name));
+    }
+    let arguments = "aggregate deployments --members edge-* --allow-unreachable 1 --unreachable-after 2s \
+        --watch --listen 0 --record-events --log-format json -v 9";
     let watch = Background::start(&mut kubeconfig.command(&env, arguments));
+    eventually(|| watch.stderr().matches(" updated ").count() >= 3, true);
+    env.apply(&["edge-2"], &manifests("canary-old"));
     let stored = |path: &str| {
         env.client("hub")
             .list(&path.replace("NAMESPACE", &env.namespace))

@@ -274,7 +274,7 @@ fn each_member_is_to_run_the_whole_of_a_manifest_and_nothing_that_was_taken_out_
             "terminationGracePeriodSeconds: 120",
             "POD.terminationGracePeriodSeconds",
         ),
-        ("serviceAccountName: shop", "POD.serviceAccount"),
+        ("serviceAccountName: shop", "POD.serviceAccountName"),
         ("command: [serve]", "POD.containers[0].command"),
         (
             "resources: {limits: {cpu: 0.5}}",

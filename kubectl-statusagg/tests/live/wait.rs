@@ -85,7 +85,7 @@ fn it_reads_nested_conditions_and_only_current_ones() {
         "populated",
         "healthy",
     ] {
-        fleet(goal).exits(1).says("on edge-1").says("on edge-2");
+        fleet(goal).exits(1).says("on edge-1, edge-2");
     }
 }
 

@@ -122,7 +122,7 @@ fn assert_merge(env: &TestEnv, all: &[Workload], situation: &str, exit: i32) -> 
 }
 
 fn assert_verdicts(env: &TestEnv, all: &[Workload], expected: fn(&Workload) -> &str) {
-    let items = run_on_all(env, all, "get -o json").json()["items"].take();
+    let items = run_on_all(env, all, "get -o json --grace crash=0s").json()["items"].take();
     for workload in all {
         let mut items = items.as_array().unwrap().iter();
         let item = items
@@ -165,7 +165,7 @@ fn every_kind_is_merged_when_one_member_fails() {
 fn every_kind_is_merged_before_and_after_a_member_runs_it_and_when_it_falls_silent() {
     let (env, all) = every_kind(|_| None);
     assert_merge(&env, &all, "unstarted", 0)
-        .says("has no condition to show this in: edge-2: has no status yet");
+        .says("has no condition to show this in: edge-2: has no address");
     assert_verdicts(&env, &all, |w| {
         if w.healthy_when_new {
             "Healthy"

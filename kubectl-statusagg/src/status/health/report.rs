@@ -76,6 +76,8 @@ pub struct ControllerReport {
     pub conditions: Vec<Condition>,
     /// What each of the conditions means for health.
     pub meanings: Vec<Meaning>,
+    /// The indexes of the conditions, sorted by their types.
+    by_type: Vec<usize>,
     pub not_current: Option<NotCurrent>,
 }
 
@@ -107,6 +109,7 @@ impl ControllerReport {
             },
             conditions,
             meanings: Vec::new(),
+            by_type: Vec::new(),
         }
     }
 
@@ -121,6 +124,17 @@ impl ControllerReport {
     /// The conditions that count, each with its meaning.
     pub fn said(&self) -> impl Iterator<Item = (&Condition, Meaning)> {
         self.current().iter().zip(self.meanings.iter().copied())
+    }
+
+    /// The same, of one type.
+    pub fn said_of(&self, type_: &str) -> impl Iterator<Item = (&Condition, Meaning)> {
+        let type_at = |at: &usize| self.conditions[*at].type_.as_str();
+        let sorted = &self.by_type[..self.current().len()];
+        let rest = &sorted[sorted.partition_point(|at| type_at(at) < type_)..];
+        let of_type = &rest[..rest.partition_point(|at| type_at(at) == type_)];
+        of_type
+            .iter()
+            .map(|at| (&self.conditions[*at], self.meanings[*at]))
     }
 
     pub fn is_entry(&self) -> bool {
@@ -147,6 +161,10 @@ pub fn reports(kind: &Kind, spec: &Object, copy: &Object) -> Vec<ControllerRepor
     entries::settle(kind, spec, &mut reports);
     for report in &mut reports {
         report.meanings = report.place.roles(kind).meanings(&report.conditions);
+        report.by_type = Vec::from_iter(0..report.conditions.len());
+        report
+            .by_type
+            .sort_by_key(|at| &report.conditions[*at].type_);
     }
     reports
 }

@@ -1,5 +1,7 @@
 //! One section's list of conditions: which types it has, and how they take their places on the hub.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::{Conflict, Merge, message, ownership, tally::tally};
@@ -148,16 +150,19 @@ impl Merge<'_> {
         }
 
         let fitted = |new: &Condition, old| fit::condition(schema.item(), new, old, self.now);
+        let mut ours = BTreeMap::from_iter(ours.iter().map(|new| (new.type_.as_str(), new)));
         let mut list = Vec::new();
         for old in json::items(&holder.value["conditions"]) {
             if theirs.contains(&old) {
                 list.push(old.clone());
-            } else if let Some(at) = ours.iter().position(|new| old["type"] == new.type_) {
-                list.extend(fitted(&ours.remove(at), old));
+            } else if let Some(new) = ours.remove(json::text(&old["type"])) {
+                list.extend(fitted(new, old));
             }
         }
-        ours.sort_by(|a, b| a.type_.cmp(&b.type_));
-        list.extend(ours.iter().filter_map(|new| fitted(new, &Value::Null)));
+        list.extend(
+            ours.into_values()
+                .filter_map(|new| fitted(new, &Value::Null)),
+        );
         list
     }
 }

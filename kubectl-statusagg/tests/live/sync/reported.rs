@@ -53,7 +53,7 @@ Deployment | container: {imagePullPolicy: '', livenessProbe: {tcpSocket: {port: 
 Service | spec: {sessionAffinity: '', ports: [{port: 80, targetPort: 0}]} | | = |
 StatefulSet | spec: {podManagementPolicy: ''} | | = |
 ResourceQuota | spec: {hard: {cpu: '0.5', pods: 10}} | | = |
-Database | spec: {duration: 720h, storage: 1024Mi, isCA: false} | operator {spec: {duration: 720h0m0s, storage: 1Gi, isCA: null}} | = |
+Database | spec: {duration: 720h, storage: 1024Mi, isCA: false, size: 2, zones: [a, b]} | operator {spec: {duration: 720h0m0s, storage: 1Gi, isCA: null}} | = |
 Database | spec: {users: [{name: a}, {name: b}]} | operator {spec: {users: [{name: own}, {name: b}, {name: a}], values: {x: 1}}} | = |
 Database | metadata: {labels: {inject: 'yes'}}, spec: {isCA: false} | | = |
 HorizontalPodAutoscaler | spec: {metrics: [CPU, MEMORY]} | | = |
