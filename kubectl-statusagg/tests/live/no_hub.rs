@@ -278,7 +278,7 @@ fn each_member_is_to_run_the_whole_of_a_manifest_and_nothing_that_was_taken_out_
         ("command: [serve]", "POD.containers[0].command"),
         (
             "resources: {limits: {cpu: 0.5}}",
-            "POD.containers[0].resources",
+            "POD.containers[0].resources.limits.cpu",
         ),
     ] {
         assert_eq!(difference(line, ""), expected);

@@ -117,6 +117,7 @@
       - {name: app, image: "shop:1", imageID: a, ready: true, restartCount: 1, state: {running: {startedAt: "2026-01-01T00:00:00Z"}}}
   failing:
     phase: Running
+    startTime: "2026-01-01T00:00:00Z"
     observedGeneration: 1
     conditions: [{type: Ready, status: "False", reason: ContainersNotReady}, {type: PodScheduled, status: "True"}]
     containerStatuses:
