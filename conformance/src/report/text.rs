@@ -23,6 +23,12 @@ pub fn render(outcomes: &[Outcome], elapsed: Duration) -> String {
     for outcome in outcomes {
         if let Some(reason) = outcome.known_failure() {
             warned += &format!("\nknown failure: {}: {reason}", outcome.title.full_name());
+            // The reason was written once, and another fault may have taken its place since.
+            warned.extend(
+                outcome
+                    .cause()
+                    .map(|cause| format!("\n  in this run: {cause}")),
+            );
         }
     }
     warned.extend(not_run(outcomes).map(|line| format!("\n{line}")));

@@ -34,7 +34,7 @@ fn a_known_failure_shows_in_every_report_and_fails_the_run_only_once_it_passes()
     )
     .exits(0)
     .says("known  first")
-    .says("known failure: first: Not built yet")
+    .says("known failure: first: Not built yet\n  in this run: ")
     .says("2 passed, 0 failed, 0 with errors, 0 skipped, 1 known failure,");
     let json: serde_json::Value = serde_json::from_str(&folder.read("json")).unwrap();
     assert_eq!(json["knownFailures"][0]["reason"], "Not built yet");

@@ -332,11 +332,6 @@ const SEPARATOR: &str = "\0";
 pub struct Packed(Arc<str>, History);
 
 impl Packed {
-    /// The JSON of all but the spec, the status and managedFields.
-    pub fn head(&self) -> &str {
-        self.0.split(SEPARATOR).next().unwrap_or_default()
-    }
-
     pub fn unpack(&self) -> Object {
         let mut texts = self.0.split(SEPARATOR);
         let mut next = || texts.next().unwrap_or_default();

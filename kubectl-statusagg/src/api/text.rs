@@ -55,6 +55,15 @@ pub fn shorten(text: &str, bytes: usize) -> Cow<'_, str> {
     format!("{}{MARK}", &text[..end]).into()
 }
 
+/// The same, but with the end kept too, which is where a wrapped error has its cause.
+pub fn shorten_middle(text: &str, bytes: usize) -> Cow<'_, str> {
+    if text.len() <= bytes {
+        return text.into();
+    }
+    let end = &text[text.ceil_char_boundary(text.len() - bytes / 3)..];
+    shorten(text, bytes - end.len()) + end
+}
+
 /// Text from a cluster on one line, with nothing in it that a terminal would act on.
 pub fn printable(text: &str) -> String {
     let mut line = String::with_capacity(text.len());

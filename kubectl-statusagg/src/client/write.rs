@@ -1,5 +1,6 @@
 //! Writing. A status is written only on the condition that the object is as it was read.
 
+use json_patch::{AddOperation, PatchOperation, ReplaceOperation, jsonptr::PointerBuf};
 use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
 use serde_json::{Value, json};
 
@@ -28,11 +29,16 @@ impl Cluster {
         mode: WriteMode,
     ) -> Result<Object, Error> {
         // A patch and not a PUT, which on built-in kinds would write annotations too.
-        let operations = json!([
-            {"op": "replace", "path": "/metadata/resourceVersion", "value": object.resource_version()},
-            {"op": "add", "path": "/status", "value": status},
-        ]);
-        let patch = Patch::Json(serde_json::from_value(operations).expect("it is a JSON patch"));
+        let patch = Patch::Json(json_patch::Patch(vec![
+            PatchOperation::Replace(ReplaceOperation {
+                path: PointerBuf::from_tokens(["metadata", "resourceVersion"]),
+                value: object.resource_version().into(),
+            }),
+            PatchOperation::Add(AddOperation {
+                path: PointerBuf::from_tokens(["status"]),
+                value: status.clone(),
+            }),
+        ]));
         self.patch_status(resource, object, patch, manager, mode)
             .await
     }

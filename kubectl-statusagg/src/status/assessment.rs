@@ -266,6 +266,16 @@ impl Member {
         }
     }
 
+    /// Whether both are known to vote alike. In a large fleet most neighbours share one [`Health`].
+    pub(super) fn says_the_same(&self, other: &Self) -> bool {
+        let ([ours], [theirs]) = (&self.copies[..], &other.copies[..]) else {
+            return false;
+        };
+        Arc::ptr_eq(&ours.health, &theirs.health)
+            && self.not_current.is_none()
+            && other.not_current.is_none()
+    }
+
     pub fn verdict(&self) -> Verdict {
         self.judgement.verdict
     }

@@ -1,6 +1,7 @@
 //! A member's copy at rest, with what was last made of it, so that one change costs one parse.
 
 use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     ops::Deref,
     sync::{Arc, OnceLock},
 };
@@ -38,6 +39,7 @@ pub struct Context {
 struct Shared {
     text: Packed,
     replicas: OnceLock<Option<i64>>,
+    uid: OnceLock<u64>,
     last: Mutex<Option<(Arc<Kind>, Inputs, SyncAndHealth)>>,
 }
 
@@ -61,6 +63,7 @@ impl MemberCopy {
         let shared = Shared {
             text,
             replicas: OnceLock::new(),
+            uid: OnceLock::new(),
             last: Mutex::new(None),
         };
         Self {
@@ -93,6 +96,11 @@ impl MemberCopy {
             .get_or_init(|| replicas::count(kind, self))
     }
 
+    /// A digest of its UID, which rules most copies out as being some object without parsing them again.
+    pub(super) fn uid_digest(&self) -> u64 {
+        *self.shared.uid.get_or_init(|| uid_digest(self))
+    }
+
     /// The last result if it had the same kind and inputs, and else a new one.
     pub(super) fn cached(
         &self,
@@ -111,6 +119,10 @@ impl MemberCopy {
             .2
             .clone()
     }
+}
+
+pub(super) fn uid_digest(object: &Object) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(&object.metadata()["uid"])
 }
 
 impl From<Object> for MemberCopy {

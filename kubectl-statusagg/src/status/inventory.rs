@@ -247,7 +247,7 @@ impl MemberStore {
             true => copy.clone(),
             false => MemberCopy::new(copy.text().clone()),
         };
-        let mut copies = Vec::new();
+        let mut copies = Vec::with_capacity(1);
         let mut claimed = false;
         if self.reach == Reach::Answered {
             let claimants = self.claimants(key).filter_map(|key| self.copies.get(key));

@@ -74,8 +74,13 @@ impl<'a> MemberCondition<'a> {
         type_: &str,
         role: Option<Role>,
     ) -> Vec<Self> {
-        let of = |member| Some(Self::worst_of(section.votes(member), type_, role)?.by(member));
-        members.iter().filter_map(of).collect()
+        let mut all = Vec::with_capacity(members.len());
+        for alike in members.chunk_by(Member::says_the_same) {
+            if let Some(said) = Self::worst_of(section.votes(&alike[0]), type_, role) {
+                all.extend(alike.iter().map(|member| said.clone().by(member)));
+            }
+        }
+        all
     }
 
     /// The worst over a member's copies, its controllers and a repeated type.

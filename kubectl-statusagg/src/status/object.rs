@@ -262,16 +262,12 @@ fn without_our_merge(
     copies: &ObjectCopies,
     settings: &Settings,
 ) -> impl Fn(&MemberCopy) -> MemberCopy {
-    let uid = |object: &Object| object.metadata()["uid"].as_str().map(str::to_owned);
-    let hub = copies
-        .hub
-        .as_ref()
-        .and_then(|hub| Some((hub, format!(r#""uid":"{}""#, uid(hub)?))));
+    let hub = (copies.hub.as_ref()).filter(|hub| hub.metadata()["uid"].is_string());
+    let hub = hub.map(|hub| (hub, super::copy::uid_digest(hub)));
     move |copy| {
-        // Most copies are ruled out by their text, and so need no parsing.
-        let same = hub
-            .as_ref()
-            .filter(|(hub, text)| copy.text().head().contains(text) && uid(copy) == uid(hub));
+        let same = hub.filter(|(hub, digest)| {
+            copy.uid_digest() == *digest && copy.metadata()["uid"] == hub.metadata()["uid"]
+        });
         let recorded = same.map(|(hub, _)| Object::clone(hub).with_status(copy.status().clone()));
         match recorded.and_then(|it| reset::status(&copies.kind, &it, &settings.controller_name)) {
             Some(theirs) => Object::clone(copy).with_status(theirs).into(),
@@ -281,11 +277,11 @@ fn without_our_merge(
 }
 
 /// Each release makes one more copy of a hook with `generateName`.
-fn latest_if_hook(object: &ObjectCopies, held: &MemberCopies) -> Vec<MemberCopy> {
+fn latest_if_hook<'a>(object: &ObjectCopies, held: &'a MemberCopies) -> &'a [MemberCopy] {
     let created = |it: &&MemberCopy| json::time(&it.metadata()["creationTimestamp"]);
     match object.is_optional {
-        true => Vec::from_iter(held.copies.iter().max_by_key(created).cloned()),
-        false => held.copies.clone(),
+        true => (held.copies.iter().max_by_key(created)).map_or(&[], std::slice::from_ref),
+        false => &held.copies,
     }
 }
 

@@ -116,8 +116,12 @@ impl Release {
         } else {
             "Kustomization"
         };
+        let place = match self.key.namespace.is_empty() {
+            true => "",
+            false => "in that namespace ",
+        };
         bail!(
-            "no member that answers has the {what} {}; {}",
+            "no member that answers has the {what} {}; {place}{}",
             self.key,
             existing(others)
         )

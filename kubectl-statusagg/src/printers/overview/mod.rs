@@ -116,7 +116,7 @@ impl Overview {
                 } else {
                     named
                 }),
-                message: text::printable(&text::shorten(
+                message: text::printable(&text::shorten_middle(
                     entry.message.trim_end_matches('.'),
                     bytes,
                 )),

@@ -98,6 +98,7 @@ impl Problem {
         let result = MemberResult::of(assessment, member);
         let words = match result.state {
             State::Missing | State::Unreachable => result.message.clone(),
+            State::Pending if result.reason == State::Pending.reason() => result.message.clone(),
             _ => result.words(),
         };
         let is_behind = assessment.kind.resource.kind.is("statusagg.io", "Release")

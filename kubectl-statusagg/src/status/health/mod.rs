@@ -59,12 +59,19 @@ impl Health {
         let mut reports = reports(kind, spec, copy);
         entries::void_orphans(missing_gateways, &mut reports);
         reports.sort_by(|a, b| a.place.cmp(&b.place));
+        let mut places = Place::all_in(kind.shape(), spec);
+        // This is kept for each copy, and a list's spare room would be half of its size.
+        places.shrink_to_fit();
+        reports.shrink_to_fit();
+        reports
+            .iter_mut()
+            .for_each(|it| it.conditions.shrink_to_fit());
         let changes_at = freshness::undated_until(kind, copy, now).filter(|_| !needs_no_status);
         Self {
             not_current: lag(kind, copy, needs_no_status)
                 .or(changes_at.map(|_| NotCurrent::Stale))
                 .or(failure.map(|error| NotCurrent::ScriptFailed(error.into()))),
-            places: Place::all_in(kind.shape(), spec),
+            places,
             has_unnamed_entries: entries::has_unnamed(kind.shape(), spec),
             reports,
             field_sign: match finding {
