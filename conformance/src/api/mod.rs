@@ -125,10 +125,10 @@ impl Client {
     /// The items of the list at `path`, each with its kind.
     pub fn list(&self, path: &str) -> Result<Vec<Value>, Error> {
         let list = self.request(Method::GET, path, None)?;
-        let has_items = list["items"].is_array();
-        Ok(has_items
-            .then(|| crate::input::open_list(list))
-            .unwrap_or_default())
+        Ok(match list["items"].is_array() {
+            true => crate::input::open_list(list),
+            false => Vec::new(),
+        })
     }
 
     /// The body of any path, such as `/metrics`.

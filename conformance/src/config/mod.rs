@@ -117,10 +117,10 @@ impl Config {
     }
 
     fn resolve_paths(&mut self) -> Result<(), Error> {
-        fn each<'a>(
+        fn each(
             field: String,
-            paths: &'a mut [PathBuf],
-        ) -> impl Iterator<Item = (String, &'a mut PathBuf)> {
+            paths: &mut [PathBuf],
+        ) -> impl Iterator<Item = (String, &mut PathBuf)> {
             let paths = paths.iter_mut().enumerate();
             paths.map(move |(index, path)| (format!("{field}/{index}"), path))
         }

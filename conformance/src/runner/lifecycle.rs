@@ -182,8 +182,10 @@ impl<'a> ScenarioRun<'a> {
             }
         }
         let failed = verdict.failure().is_some();
-        let is_readable = failed && cleanup_errors.is_empty();
-        let diagnosis = is_readable.then(|| self.diagnosis()).unwrap_or_default();
+        let diagnosis = match failed && cleanup_errors.is_empty() {
+            true => self.diagnosis(),
+            false => String::new(),
+        };
         let output = failed.then(|| self.output(logs));
         if let Some(folder) = self
             .settings

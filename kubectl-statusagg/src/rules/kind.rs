@@ -87,7 +87,7 @@ impl Kind {
         let checks = self.rule.health.as_deref()?;
         let is_outdated = |check: &Check| {
             let about = check.as_of.iter().flat_map(|it| self.values_at(copy, it));
-            (about.filter_map(|it| json::time(&it))).any(|at| copy.last_writes().0 > Some(at))
+            (about.filter_map(json::time)).any(|at| copy.last_writes().0 > Some(at))
         };
         let reached = checks
             .iter()
