@@ -31,7 +31,7 @@ Examples:
   kubectl statusagg manifests deploy -A --members 'edge-*' --image registry.example/statusagg:v1
 
   # One of several instances that split the routes by label
-  kubectl statusagg manifests deploy httproutes -A -l statusagg.io/shard=a --members 'edge-*' --name routes-a")]
+  kubectl statusagg manifests deploy -A -l statusagg.io/shard=a --members 'edge-*' --name shard-a")]
 pub struct Args {
     /// The image, built from the project's Dockerfile [default: a local name]
     #[arg(long, value_name = "IMAGE")]
