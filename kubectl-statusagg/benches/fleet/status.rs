@@ -73,9 +73,8 @@ fn bare(kubeconfig: &Path, members: &[String], paths: &[String]) {
         let client = kube::Client::try_from(config.await.unwrap()).unwrap();
         for path in paths {
             let body = client.request_stream(http::Request::get(path).body(Vec::new()).unwrap());
-            io::copy_buf(body.await.unwrap(), &mut io::sink())
-                .await
-                .unwrap();
+            let body = body.await.unwrap_or_else(|error| panic!("{path}: {error}"));
+            io::copy_buf(body, &mut io::sink()).await.unwrap();
         }
     });
     tokio::runtime::Runtime::new()

@@ -135,6 +135,8 @@ fn sync_and_health(
                 second: kind.is_timed().then(|| now.as_second()),
             };
             read.push(copy.cached(kind, inputs, now, || {
+                // Parsed for this step alone, or thousands of copies would be in memory at once.
+                let copy = &copy.text().unpack();
                 let compare = || sync::difference(kind, desired, member.share, copy);
                 let difference = member.is_compared.then(compare).flatten();
                 let spec = desired

@@ -98,7 +98,10 @@ impl MemberCopy {
 
     /// A digest of its UID, which rules most copies out as being some object without parsing them again.
     pub(super) fn uid_digest(&self) -> u64 {
-        *self.shared.uid.get_or_init(|| uid_digest(self))
+        *self
+            .shared
+            .uid
+            .get_or_init(|| uid_digest(&self.text().unpack()))
     }
 
     /// The last result if it had the same kind and inputs, and else a new one.

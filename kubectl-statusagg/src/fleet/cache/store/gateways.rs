@@ -14,7 +14,7 @@ use crate::{
     api::{GATEWAY_API, GroupKind, Key, Object, Packed, Reference, Resource},
     client::Query,
     fleet::members::Source,
-    rules::{Shape, builtin},
+    rules::Shape,
     status::ObjectCopies,
 };
 
@@ -89,9 +89,7 @@ impl Store {
         let is_it = |kind: &GroupKind| kind.is(GATEWAY_API, "Gateway");
         let resource = match served {
             Some(served) => served.iter().find(|it| is_it(&it.kind)).cloned(),
-            None => builtin::known_kinds()
-                .map(|(it, _)| it)
-                .find(|it| is_it(&it.kind)),
+            None => Some(Resource::usual(GATEWAY_API, "Gateway")),
         };
         let in_files = (self.origin.objects().iter()).filter(|it| is_it(&it.group_kind()));
         self.gateways.resource = resource.map(Arc::new);
