@@ -59,7 +59,7 @@ fn only_a_change_of_result_is_written_and_a_restart_is_none() {
     let retimed = json!([{"op": "replace", "path": time, "value": "2026-02-02T00:00:00Z"}]);
     let copy = env.object("edge-1", "httproute/rates");
     copy.patch_status("edge-controller", &retimed).unwrap();
-    copy.patch(&json!({"metadata": {"labels": {"seen": "yes"}}}))
+    copy.patch(&json!({"metadata": {"labels": {"statusagg.io/seen": "yes"}}}))
         .unwrap();
     // It comes over the same watch, so the changes before it have been taken in.
     env.report("edge-1", "sentinel", "NotAllowed");
@@ -180,7 +180,7 @@ fn get_prints_an_item_for_each_change_of_verdict() {
     eventually(verdicts, ["Healthy"]);
     table.prints("Healthy");
 
-    let label = json!({"metadata": {"labels": {"seen": "yes"}}});
+    let label = json!({"metadata": {"labels": {"statusagg.io/seen": "yes"}}});
     env.object("edge-2", "httproute/rates")
         .patch(&label)
         .unwrap();

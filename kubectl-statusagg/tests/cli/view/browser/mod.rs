@@ -255,7 +255,7 @@ fn the_page_of_status_has_each_member_and_each_cause_as_text() {
         ["Healthy", "Failing", "Healthy"]
     );
     assert_eq!(browser.texts("#problems td:first-child"), ["edge-2"]);
-    browser.resize(860, 250);
+    browser.resize(860, 280);
     browser.photograph("status");
     browser.resize(360, 640);
     assert_eq!(
