@@ -43,6 +43,15 @@ spec:
             unmet: {$len: 1, $contains: [{kind: Deployment, name: shop, member: edge-2}]}
             items: [{members: [{name: edge-2, verdict: Failing, since: "2026-01-01T10:00:00Z"}]}]
 
+  - name: status-names-the-edge-that-is-not-done
+    steps:
+    - run:
+        args: [status, -n, "${namespace}", --members, "edge-*", -o, json]
+        stdout:
+          $json:
+            healthy: false
+            problems: {$len: 1, $contains: [{members: [edge-2], reason: RollingOut, objects: [{kind: Deployment, name: shop}]}]}
+
   - name: allow-unhealthy-names-who-falls-short
     steps:
     - run: {args: [wait, deployment/shop, --members, "edge-*", --timeout, "0", --allow-unhealthy, 49%], exitCode: 1}
