@@ -122,7 +122,13 @@ fn assert_merge(env: &TestEnv, all: &[Workload], situation: &str, exit: i32) -> 
 }
 
 fn assert_verdicts(env: &TestEnv, all: &[Workload], expected: fn(&Workload) -> &str) {
-    let items = run_on_all(env, all, "get -o json --grace crash=0s").json()["items"].take();
+    let items = run_on_all(
+        env,
+        all,
+        "get -o json --grace crash=0s,budget=0s,metrics=0s",
+    )
+    .json()["items"]
+        .take();
     for workload in all {
         let mut items = items.as_array().unwrap().iter();
         let item = items

@@ -128,7 +128,7 @@
        conditions: {Ready: "True Unspecified: 2/2 clusters"}}
     failing:
       {containerStatuses: [{ready: false, restartCount: 6, state: {waiting: {reason: CrashLoopBackOff}}}],
-       conditions: {Ready: "False ContainersNotReady: 1/2 clusters; edge-2"}}
+       conditions: {Ready: "False CrashLoopBackOff: 1/2 clusters; edge-2"}}
     unstarted: {phase: Pending, conditions: {Ready: "Unknown Pending: 1/2 clusters; edge-2"}}
     silent: {phase: Pending, containerStatuses: [{ready: false}], conditions: {Ready: *silent}}
 

@@ -56,7 +56,7 @@ fn a_health_script_that_fails_on_one_member_leaves_that_one_unknown_and_the_othe
     let _watch = Background::watching(&mut env.command(&arguments));
     env.hub_shows("rates", HEALTHY);
 
-    let label = json!({"metadata": {"labels": {"odd": "yes"}}});
+    let label = json!({"metadata": {"labels": {"statusagg.io/odd": "yes"}}});
     env.object("edge-2", "httproute/rates")
         .patch(&label)
         .unwrap();
