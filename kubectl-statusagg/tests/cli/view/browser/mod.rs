@@ -234,7 +234,7 @@ fn an_outage_on_the_old_version_shows_with_its_time() {
         lines[..3],
         [
             "Since 2026-01-01T00:00:00Z",
-            "spec.image: expected v2, found v1",
+            "spec.image: the values are not shown",
             "Failing on its own spec: CrashLoop",
         ]
     );
