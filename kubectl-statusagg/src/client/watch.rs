@@ -45,6 +45,8 @@ impl Cluster {
             label_selector: query.label_selector(),
             field_selector: query.field_selector(),
             timeout: Some(span.as_secs().clamp(1, 290) as u32),
+            // With bookmarks, a watch from "0" is a streaming list, which a server with an old etcd refuses.
+            bookmarks: version != "0",
             ..WatchParams::default()
         };
         let requests = requests(resource, &query.namespace);

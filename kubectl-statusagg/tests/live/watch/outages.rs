@@ -105,6 +105,29 @@ fn a_change_shows_behind_a_front_end_whose_watches_deliver_nothing() {
 }
 
 #[test]
+fn a_quiet_list_on_a_busy_member_is_read_once() {
+    let env = TestEnv::alone();
+    env.healthy_routes(&["rates"]);
+    let arguments = format!("{} -v 6", IMPATIENT.replace("4s", "9s"));
+    let watch = Background::watching(&mut env.command(&arguments));
+    let count = |words: &str| {
+        let log = watch.stderr();
+        let on_edge = log.lines().filter(|it| it.contains("on edge-1"));
+        on_edge.filter(|it| it.contains(words)).count()
+    };
+    // Writes to another kind move the store on, so a watch has to prove that it delivers.
+    let mut writes = 0;
+    let proofs = || {
+        writes += 1;
+        let other = format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: n{writes}}}}}");
+        env.apply(&["edge-1"], &other);
+        count("metadata.name%3Drates") >= 2
+    };
+    eventually(proofs, true);
+    assert_eq!(count("listing httproutes"), 1, "{}", watch.stderr());
+}
+
+#[test]
 fn nothing_is_written_until_every_member_has_been_read() {
     let env = TestEnv::new();
     env.healthy_routes(&["rates"]);
