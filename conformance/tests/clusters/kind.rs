@@ -163,15 +163,15 @@ fn the_whole_log_of_the_scorecard_image_is_one_test_status() {
         .during(hub, mounts.path(), || Ran::of(&mut docker))
         .exits(0);
     let log: Value = serde_json::from_str(&format!("{}{}", ran.stdout, ran.stderr)).unwrap();
-    let states: Vec<_> = log["results"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|result| &result["state"])
-        .collect();
-    assert_eq!(states, ["pass"; 8]);
+    let results = log["results"].as_array().unwrap();
+    assert!(results.iter().all(|it| it["state"] == "pass"), "{log}");
     assert_eq!(
-        log["results"][5]["name"],
-        "operator-writes-status (Widget sample)"
+        Vec::from_iter(results.iter().map(|it| it["name"].as_str().unwrap())),
+        [
+            "operator-lists-each-condition-once (Widget sample)",
+            "operator-writes-valid-reasons (Widget sample)",
+            "operator-writes-status (Widget sample)",
+            "operator-rests-when-idle (Widget sample)",
+        ]
     );
 }
