@@ -314,7 +314,7 @@ impl Object {
         ]
         .map(Lazy::text);
         let texts = [&head, &*lazy[0], &lazy[1], &lazy[2], &lazy[3]];
-        Packed(texts.join(SEPARATOR).into(), parts.history.clone())
+        Packed(texts.join("\0").into(), parts.history.clone())
     }
 }
 
@@ -324,16 +324,14 @@ impl Serialize for Object {
     }
 }
 
-/// No JSON text holds it.
-const SEPARATOR: &str = "\0";
-
 /// An object at rest, as the text of its parts: a fourteenth of the size of the parsed tree.
+/// A NUL separates them, since no JSON text holds one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Packed(Arc<str>, History);
 
 impl Packed {
     pub fn unpack(&self) -> Object {
-        let mut texts = self.0.split(SEPARATOR);
+        let mut texts = self.0.split('\0');
         let mut next = || texts.next().unwrap_or_default();
         Object(Arc::new(Parts {
             head: serde_json::from_str(next()).unwrap_or_default(),
