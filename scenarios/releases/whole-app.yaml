@@ -44,7 +44,7 @@ spec:
 
   - name: a-secret-is-compared-and-never-shown
     steps:
-    - patch: {cluster: edge-1, object: secret/shop, merge: {stringData: {password: another}}}
+    - patch: {cluster: edge-1, object: secret/shop, merge: {stringData: {password: second-sesame}}}
     - delete: {cluster: edge-2, object: secret/shop}
     - run:
         args: [get, secret/shop, --members, "edge-*", --show, .data, --no-headers]
