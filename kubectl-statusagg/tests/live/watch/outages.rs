@@ -115,15 +115,15 @@ fn a_quiet_list_on_a_busy_member_is_read_once() {
         let on_edge = log.lines().filter(|it| it.contains("on edge-1"));
         on_edge.filter(|it| it.contains(words)).count()
     };
-    // Writes to another kind move the store on, so a watch has to prove that it delivers.
+    // Writes to another kind move the store on, so a watch with no bookmark has to prove that it delivers.
     let mut writes = 0;
-    let proofs = || {
+    let is_probed = || {
         writes += 1;
         let other = format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: n{writes}}}}}");
         env.apply(&["edge-1"], &other);
-        count("metadata.name%3Drates") >= 2
+        count("httproutes?&limit=1 ") >= 4
     };
-    eventually(proofs, true);
+    eventually(is_probed, true);
     assert_eq!(count("listing httproutes"), 1, "{}", watch.stderr());
 }
 
