@@ -1,5 +1,8 @@
 //! An object of any kind.
 
+mod packed;
+mod served;
+
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
     num::NonZero,
@@ -9,6 +12,8 @@ use std::{
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, value::RawValue};
 
+pub use self::packed::Packed;
+use self::served::Served;
 use super::{
     FieldPath, GroupKind, Key, Resource, Timestamp, json,
     lazy::Lazy,
@@ -302,80 +307,11 @@ impl Object {
     fn metadata_mut(&mut self) -> Option<&mut Map<String, Value>> {
         self.parts_mut().head.get_mut("metadata")?.as_object_mut()
     }
-
-    pub fn pack(&self) -> Packed {
-        let parts = &*self.0;
-        let head = serde_json::to_string(&parts.head).unwrap_or_default();
-        let lazy = [
-            &parts.managed_fields,
-            &parts.spec,
-            &parts.status,
-            &parts.digests,
-        ]
-        .map(Lazy::text);
-        let texts = [&head, &*lazy[0], &lazy[1], &lazy[2], &lazy[3]];
-        Packed(texts.join("\0").into(), parts.history.clone())
-    }
 }
 
 impl Serialize for Object {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.to_json().serialize(serializer)
-    }
-}
-
-/// An object at rest, as the text of its parts: a fourteenth of the size of the parsed tree.
-/// A NUL separates them, since no JSON text holds one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Packed(Arc<str>, History);
-
-impl Packed {
-    pub fn unpack(&self) -> Object {
-        let mut texts = self.0.split('\0');
-        let mut next = || texts.next().unwrap_or_default();
-        Object(Arc::new(Parts {
-            head: serde_json::from_str(next()).unwrap_or_default(),
-            managed_fields: Lazy::from_text(next()),
-            spec: Lazy::from_text(next()),
-            status: Lazy::from_text(next()),
-            digests: Lazy::from_text(next()),
-            history: self.1.clone(),
-        }))
-    }
-}
-
-/// An object as an API server sends it.
-#[derive(Deserialize)]
-struct Served {
-    #[serde(default)]
-    metadata: ServedMetadata,
-    #[serde(default)]
-    spec: Lazy,
-    #[serde(default)]
-    status: Lazy,
-    #[serde(flatten)]
-    rest: Map<String, Value>,
-}
-
-#[derive(Default, Deserialize)]
-struct ServedMetadata {
-    #[serde(default, rename = "managedFields")]
-    managed_fields: Lazy,
-    #[serde(flatten)]
-    rest: Map<String, Value>,
-}
-
-impl From<Served> for Object {
-    fn from(served: Served) -> Self {
-        let mut head = served.rest;
-        head.insert("metadata".to_owned(), served.metadata.rest.into());
-        Self(Arc::new(Parts {
-            head: head.into(),
-            managed_fields: served.metadata.managed_fields,
-            spec: served.spec,
-            status: served.status,
-            ..Parts::default()
-        }))
     }
 }
 
