@@ -11,6 +11,7 @@ mod scorecard;
 mod selection;
 mod simulate;
 mod up;
+mod values;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::selection::{Selection, Values, all_or_errors};
-use super::{Error, mistakes, note};
+use super::{Error, note, values};
 use crate::config::{self, Config, known_failures};
 use crate::scenario::variables::Variables;
 use crate::scenario::{Binding, CR, Scenario, Template};
@@ -122,7 +122,7 @@ impl<'a> Plan<'a> {
                 None => it.title.name == it.title.own_name(),
             };
             let templates: Vec<_> = selected.iter().filter(is_about).collect();
-            mistakes::in_values(&templates, &binding)
+            values::check(&templates, &binding)
                 .map_err(|(variable, problem)| plan.blame(sample, variable, &problem))?;
             for mut template in templates.into_iter().cloned() {
                 let reason = known_failures::reason(config, &template.title);
