@@ -61,32 +61,26 @@ impl ConnectionArgs {
     /// The named context, or else the current one. With neither, the hub is this pod's cluster.
     pub fn hub_context(&self) -> Result<Option<String>, ConfigError> {
         let current = self.kubeconfig().contexts()?.current().map(str::to_owned);
-        Ok(self
-            .context
-            .clone()
-            .filter(|name| !name.is_empty())
-            .or(current))
-    }
-
-    /// The hub stays the same context, whichever becomes the current one later.
-    pub fn hub_config(&self) -> Result<HubConfig, ConfigError> {
-        let (context, kubeconfig) = (self.hub_context()?, self.kubeconfig());
-        let overrides = self.overrides.clone();
-        Ok(Rc::new(move || {
-            kubeconfig
-                .contexts()?
-                .resolve(context.as_deref(), &overrides)
-        }))
+        let named = self.context.clone().filter(|name| !name.is_empty());
+        Ok(named.or(current))
     }
 
     /// A client for the hub. Nothing is run or sent yet.
     pub fn cluster(&self) -> Result<Cluster, ConfigError> {
-        Ok(Cluster::hub(self.hub_config()?()?, self.request_timeout))
+        Ok(self.management()?.0)
     }
 
-    /// As [`Self::cluster`], with the means to follow the kubeconfig.
+    /// As [`Self::cluster`], with the means to follow the kubeconfig. The hub stays the same
+    /// context, whichever becomes the current one later.
     pub fn management(&self) -> Result<(Cluster, HubConfig), ConfigError> {
-        Ok((self.cluster()?, self.hub_config()?))
+        let (context, kubeconfig) = (self.hub_context()?, self.kubeconfig());
+        let overrides = self.overrides.clone();
+        let config = move || {
+            let contexts = kubeconfig.contexts()?;
+            contexts.resolve(context.as_deref(), &overrides)
+        };
+        let hub = Cluster::hub(config()?, self.request_timeout);
+        Ok((hub, Rc::new(config)))
     }
 
     /// The hub, with what it serves.

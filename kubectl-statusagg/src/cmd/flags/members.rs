@@ -80,13 +80,11 @@ impl MemberArgs {
 
     /// Whether some of the members come from objects that have labels.
     fn has_labels(&self) -> bool {
-        let lists = [
-            &self.argocd,
-            &self.cluster_api,
-            &self.cluster_profiles,
-            &self.member_secrets,
-        ];
-        self.karmada || lists.iter().any(|namespace| namespace.is_some())
+        self.karmada
+            || self.argocd.is_some()
+            || self.cluster_api.is_some()
+            || self.cluster_profiles.is_some()
+            || self.member_secrets.is_some()
     }
 
     pub fn require(&self) -> anyhow::Result<()> {
@@ -119,16 +117,12 @@ impl MemberArgs {
         if let Some(key) = self.clusterset(connection.namespace.as_deref())? {
             providers.push(Provider::ClusterSet(key, connection.kubeconfig()));
         }
-        let selector = self.member_selector.clone().unwrap_or_default();
-        providers.extend(
-            self.karmada
-                .then_some(Provider::Karmada(Karmada { selector, no_hub })),
-        );
-        providers.extend(
-            self.inventories(connection, no_hub)?
-                .into_iter()
-                .map(Provider::Inventory),
-        );
+        if self.karmada {
+            let selector = self.member_selector.clone().unwrap_or_default();
+            providers.push(Provider::Karmada(Karmada { selector, no_hub }));
+        }
+        let inventories = self.inventories(connection, no_hub)?;
+        providers.extend(inventories.into_iter().map(Provider::Inventory));
         Ok(providers)
     }
 
@@ -148,18 +142,14 @@ impl MemberArgs {
             no_hub,
             kubeconfig: connection.kubeconfig(),
         };
-        let file = self
-            .clusterprofile_provider_file
-            .as_deref()
-            .map(AccessProviders::read)
-            .transpose()?;
+        let access = match &self.clusterprofile_provider_file {
+            Some(path) => AccessProviders::read(path)?,
+            None => Default::default(),
+        };
         let vendors = [
             (Vendor::ArgoCd, &self.argocd),
             (Vendor::ClusterApi, &self.cluster_api),
-            (
-                Vendor::ClusterProfiles(file.unwrap_or_default().0),
-                &self.cluster_profiles,
-            ),
+            (Vendor::ClusterProfiles(access.0), &self.cluster_profiles),
             (Vendor::Secrets, &self.member_secrets),
         ];
         let given = vendors.into_iter().filter_map(|(vendor, namespace)| {
@@ -172,9 +162,8 @@ impl MemberArgs {
     pub fn clusterset(&self, namespace: Option<&str>) -> anyhow::Result<Option<Key>> {
         let mut key = self.clusterset.as_deref().map(Key::parse);
         if let Some(key) = key.as_mut().filter(|key| key.namespace.is_empty()) {
-            key.namespace = namespace
-                .context("--clusterset takes NAMESPACE/NAME")?
-                .to_owned();
+            let namespace = namespace.context("--clusterset takes NAMESPACE/NAME")?;
+            key.namespace = namespace.to_owned();
         }
         Ok(key)
     }

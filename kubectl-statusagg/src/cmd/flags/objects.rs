@@ -16,28 +16,18 @@ use crate::{
 };
 
 #[derive(Clone, Debug, clap::Args)]
-#[command(next_help_heading = "Objects", group = ArgGroup::new("manifests").multiple(true))]
+#[command(next_help_heading = "Objects", group = ArgGroup::new("manifests").args(["files", "kustomizations"]).multiple(true))]
 pub struct ObjectArgs {
     /// TYPE[,TYPE] [NAME...] or TYPE/NAME... [default: Gateway API kinds, policies, Backend, Installation]
     #[arg(value_name = "TYPE|NAME")]
     pub words: Vec<String>,
 
     /// Select the objects in a file, a folder or - (standard input)
-    #[arg(
-        short = 'f',
-        long = "filename",
-        value_name = "PATH",
-        group = "manifests"
-    )]
+    #[arg(short = 'f', long = "filename", value_name = "PATH")]
     pub files: Vec<PathBuf>,
 
     /// Select the objects of a kustomization, as `kubectl kustomize` renders it
-    #[arg(
-        short = 'k',
-        long = "kustomize",
-        value_name = "PATH",
-        group = "manifests"
-    )]
+    #[arg(short = 'k', long = "kustomize", value_name = "PATH")]
     kustomizations: Vec<PathBuf>,
 
     /// Select every kind that has a status; cluster-scoped ones only with -l

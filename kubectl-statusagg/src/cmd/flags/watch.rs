@@ -30,7 +30,7 @@ pub struct WatchArgs {
 }
 
 impl WatchArgs {
-    pub async fn cache(&self, options: Options) -> anyhow::Result<FleetCache> {
+    pub async fn cache(&self, mut options: Options) -> anyhow::Result<FleetCache> {
         ensure!(
             self.unreachable_after >= Duration::from_secs(1),
             "--unreachable-after has to be 1s or more"
@@ -39,10 +39,7 @@ impl WatchArgs {
             first_answer: options.member_timeout,
             unreachable_after: self.unreachable_after,
         };
-        let options = Options {
-            is_watch: true,
-            ..options
-        };
+        options.is_watch = true;
         FleetCache::open(options, Purpose::Watch, Some(timeouts)).await
     }
 }
@@ -91,16 +88,13 @@ impl ServiceArgs {
     pub async fn run(&self, cache: FleetCache) -> anyhow::Result<()> {
         let stop = interrupt::first()?;
         let hub = cache.fleet.hub().cloned().context("--watch needs a hub")?;
-        let listener = match self.listen {
-            Some(address) => {
-                let listener = controller::listen(address)
-                    .await
-                    .with_context(|| format!("cannot listen on {address}"))?;
-                terminal::note(format_args!("listening on {}", listener.local_addr()?));
-                Some(listener)
-            }
-            None => None,
-        };
+        let mut listener = None;
+        if let Some(address) = self.listen {
+            let bound = controller::listen(address).await;
+            let bound = bound.with_context(|| format!("cannot listen on {address}"))?;
+            terminal::note(format_args!("listening on {}", bound.local_addr()?));
+            listener = Some(bound);
+        }
         ensure!(
             self.lease_duration >= Duration::from_secs(1),
             "--lease-duration has to be 1s or more"
@@ -108,9 +102,7 @@ impl ServiceArgs {
         let named_after_selection = || cache.fleet.selection.instance_name(&hub.served);
         let mut lease = Key::parse(&self.lease.clone().unwrap_or_else(named_after_selection));
         if lease.namespace.is_empty() {
-            hub.cluster
-                .default_namespace()
-                .clone_into(&mut lease.namespace);
+            lease.namespace = hub.cluster.default_namespace().to_owned();
         }
         let mut candidate = Candidate::new(hub.cluster.clone(), lease, self.lease_duration);
         let term = match self.leader_elect {
