@@ -53,12 +53,11 @@ pub fn before_default_exit(clean_up: fn()) {
                 return;
             };
             std::thread::spawn(move || {
-                for signal in signals
-                    .forever()
-                    .filter(|_| !IS_CAUGHT.load(Ordering::Relaxed))
-                {
-                    clean_up();
-                    let _ = emulate_default_handler(signal);
+                for signal in signals.forever() {
+                    if !IS_CAUGHT.load(Ordering::Relaxed) {
+                        clean_up();
+                        let _ = emulate_default_handler(signal);
+                    }
                 }
             });
         });

@@ -14,7 +14,7 @@ use tracing_subscriber::{
     registry::LookupSpan,
 };
 
-use crate::api::{Timestamp, text};
+use crate::api::{Timestamp, json, text};
 
 static IS_JSON: AtomicBool = AtomicBool::new(false);
 
@@ -62,10 +62,8 @@ where
     ) -> fmt::Result {
         let mut fields = Map::new();
         event.record(&mut |field: &Field, value: &dyn fmt::Debug| {
-            fields.insert(
-                field.name().to_owned(),
-                text::printable(&format!("{value:?}")).into(),
-            );
+            let value = text::printable(&format!("{value:?}"));
+            fields.insert(field.name().to_owned(), value.into());
         });
         let level = match *event.metadata().level() {
             Level::ERROR => "error",
@@ -73,10 +71,7 @@ where
             Level::INFO => "info",
             _ => "debug",
         };
-        let message = fields
-            .get("message")
-            .and_then(Value::as_str)
-            .unwrap_or_default();
+        let message = fields.get("message").map_or("", json::text);
         let line = match level {
             _ if is_json() => {
                 fields.insert("time".to_owned(), Timestamp::now().to_string().into());

@@ -21,9 +21,7 @@ pub fn run(args: &Args) -> anyhow::Result<Exit> {
     match args.output.as_deref() {
         Some("json") => terminal::print_json(&json!({"version": version}))?,
         Some(_) => terminal::print_yaml(&json!({"version": version}))?,
-        None => drop(terminal::print_line(format_args!(
-            "kubectl statusagg {version}"
-        ))),
+        None => _ = terminal::print(&format!("kubectl statusagg {version}\n")),
     }
     Ok(Exit::Done)
 }

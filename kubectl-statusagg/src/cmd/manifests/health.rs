@@ -2,6 +2,7 @@
 //! decide. The checks themselves are in `templates/`.
 
 use askama::Template;
+use itertools::Itertools;
 
 use crate::{
     api::text::is_word,
@@ -84,8 +85,8 @@ impl From<Args> for Checks {
 fn parse(text: &str) -> Result<GroupVersionKind, &'static str> {
     let is_name =
         |part: &str| part.starts_with(|c: char| c.is_ascii_alphanumeric()) && is_word(part, ".-");
-    match <[_; 3]>::try_from(Vec::from_iter(text.split('/').map(String::from))) {
-        Ok([group, version, name]) if text.split('/').all(is_name) => Ok(GroupVersionKind {
+    match text.split('/').map(String::from).collect_array() {
+        Some([group, version, name]) if text.split('/').all(is_name) => Ok(GroupVersionKind {
             group,
             version,
             name,

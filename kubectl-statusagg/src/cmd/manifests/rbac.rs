@@ -70,8 +70,9 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
         hub => Some(hub?),
     };
     let (mut targets, served) = resolve(hub.as_ref(), &selection, judge).await?;
-    (judge.objects.exclude.iter())
-        .for_each(|it| it.apply_to_targets(&mut targets, &mut Default::default()));
+    for exclusion in &judge.objects.exclude {
+        exclusion.apply_to_targets(&mut targets, &mut Default::default());
+    }
     let instance = args.instance.instance(&selection, &served);
     ensure!(
         !targets.is_empty(),
@@ -93,11 +94,8 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
             rights.record_events(&targets);
         }
         if let Some(key) = judge.members.clusterset(selection.namespace.as_deref())? {
-            let hub = hub
-                .as_ref()
-                .context("--clusterset needs a hub, to learn which Secrets it names")?;
-            let set = ClusterSet::read(hub, &key).await?;
-            rights.read_clusterset(&set);
+            let hub = hub.context("--clusterset needs a hub, to learn which Secrets it names")?;
+            rights.read_clusterset(&ClusterSet::read(&hub, &key).await?);
         }
         for inventory in judge.members.inventories(connection, false)? {
             rights.allow(inventory.requests());
@@ -112,26 +110,20 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
             rights.allow(Karmada::requests(&targets));
             proxy = proxy_role(&instance, subject(name), args.karmada_groups);
         }
-        let account =
-            account(json!({"name": name, "namespace": namespace, "labels": instance.labels()}));
-        let objects = [
-            vec![account],
-            rights.roles(&instance, "hub", &[subject(name)]),
-            proxy,
-        ];
+        let metadata = json!({"name": name, "namespace": namespace, "labels": instance.labels()});
+        let roles = rights.roles(&instance, "hub", &[subject(name)]);
+        let objects = [vec![account(metadata)], roles, proxy];
         let comment = format!("For the hub, with --lease {namespace}/{name}.");
         text += &stream(&comment, &objects.concat())?;
     }
     if args.side != Some(Side::Hub) {
         let mut rights = Rights::on_members(&targets);
         rights.read_causes(&targets, args.describe);
+        let metadata = json!({"name": READER, "namespace": namespace});
         let (reader, mut objects) = match judge.members.karmada {
             // The proxy acts on a member as the hub's account.
             true => (name.as_str(), Vec::new()),
-            false => (
-                READER,
-                vec![account(json!({"name": READER, "namespace": namespace}))],
-            ),
+            false => (READER, vec![account(metadata)]),
         };
         objects.extend(rights.roles(&instance, "member", &[subject(reader)]));
         text += &stream("For each member.", &objects)?;
@@ -188,9 +180,8 @@ async fn resolve(
     let known = builtin::known_resources();
     let mut targets = Vec::new();
     for (resource, scope) in selection.scopes(&known, "default")? {
-        let (_, schema) = builtin::known_kinds()
-            .find(|it| it.0 == *resource)
-            .unwrap_or_default();
+        let built_in = builtin::known_kinds().find(|it| it.0 == *resource);
+        let (_, schema) = built_in.unwrap_or_default();
         if selection.admits(resource, &schema, &rules) {
             let kind = rules.kind(resource.clone(), schema);
             targets.push(Target::new(kind, scope, selection, &rules));

@@ -77,10 +77,9 @@ impl Rights {
     /// A pod's spec may hold secrets in its environment, so no other kind gets the right.
     pub fn read_causes(&mut self, targets: &[Target], all: bool) {
         for target in targets {
-            let verbs: &[_] = if Beside::of(&target.kind, false).is_empty() {
-                &["list"]
-            } else {
-                &["list", "watch"]
+            let verbs: &[_] = match Beside::of(&target.kind, false).is_empty() {
+                true => &["list"],
+                false => &["list", "watch"],
             };
             for (group, kind, _) in Beside::of(&target.kind, all).iter().map(|it| it.list()) {
                 for query in target.member_queries() {
@@ -121,7 +120,7 @@ impl Rights {
     pub fn roles(&self, instance: &Instance, suffix: &str, subjects: &[Value]) -> Vec<Value> {
         let (name, version) = (format!("{}-{suffix}", instance.name), format!("{RBAC}/v1"));
         let mut objects = Vec::new();
-        for (namespace, rights) in gather(self.least().map(|it| (it.namespace.as_str(), it))) {
+        for (namespace, rights) in gather(self.least(), |it| (it.namespace.as_str(), it)) {
             let mut metadata = json!({"name": name, "labels": instance.labels()});
             let kind = if namespace.is_empty() {
                 "ClusterRole"
@@ -143,12 +142,8 @@ impl Rights {
 
     /// Every right that no wider one makes needless, in order.
     fn least(&self) -> impl Iterator<Item = &Right> {
-        let is_needless = |right: &Right| {
-            self.0
-                .iter()
-                .any(|other| other != right && other.covers(right))
-        };
-        self.0.iter().filter(move |right| !is_needless(right))
+        let has_wider = |right: &Right| self.0.iter().any(|it| it != right && it.covers(right));
+        self.0.iter().filter(move |right| !has_wider(right))
     }
 
     /// A route's status counts only while its Gateway exists.
@@ -211,21 +206,13 @@ fn events_of(target: &Target, query: &Query) -> Query {
 
 /// Rights that differ only in name, then only in verb, then only in resource, become one rule.
 fn rules(rights: &BTreeSet<&Right>) -> Vec<Value> {
-    let names = gather(
-        rights
-            .iter()
-            .map(|r| ((&r.group, &r.resource, r.verb), &r.name)),
-    );
-    let verbs = gather(
-        names
-            .iter()
-            .map(|((group, resource, verb), names)| ((group, names, resource), verb)),
-    );
-    let resources = gather(
-        verbs
-            .iter()
-            .map(|((group, names, resource), verbs)| ((group, verbs, names), resource)),
-    );
+    let names = gather(rights, |r| ((&r.group, &r.resource, r.verb), &r.name));
+    let verbs = gather(&names, |((group, resource, verb), names)| {
+        ((group, names, resource), verb)
+    });
+    let resources = gather(&verbs, |((group, names, resource), verbs)| {
+        ((group, verbs, names), resource)
+    });
     let rules = resources.iter().map(|((group, verbs, names), resources)| {
         let mut rule = json!({"apiGroups": [group], "resources": resources, "verbs": verbs});
         if names.iter().all(|name| name.is_some()) {
@@ -236,9 +223,12 @@ fn rules(rights: &BTreeSet<&Right>) -> Vec<Value> {
     rules.collect()
 }
 
-fn gather<K: Ord, V: Ord>(pairs: impl Iterator<Item = (K, V)>) -> BTreeMap<K, BTreeSet<V>> {
+fn gather<T, K: Ord, V: Ord>(
+    items: impl IntoIterator<Item = T>,
+    split: impl Fn(T) -> (K, V),
+) -> BTreeMap<K, BTreeSet<V>> {
     let mut gathered = BTreeMap::<K, BTreeSet<V>>::new();
-    for (key, value) in pairs {
+    for (key, value) in items.into_iter().map(split) {
         gathered.entry(key).or_default().insert(value);
     }
     gathered

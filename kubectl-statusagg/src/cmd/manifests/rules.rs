@@ -35,24 +35,22 @@ pub async fn in_force(args: &Args, connection: &ConnectionArgs) -> anyhow::Resul
     for word in &args.types {
         // Many projects have a Cluster or a Backup, so without a group the hub says which is meant.
         let qualified = || in_library(word, &rules).filter(|_| word.contains('.'));
-        match built_in(word, &rules).or_else(qualified) {
-            Some(kind) => documents.push(document(&kind)?),
-            None => {
-                let hub = connection.hub().await;
-                if let (Err(_), Some(kind)) = (&hub, in_library(word, &rules)) {
-                    documents.push(document(&kind)?);
-                    continue;
-                }
-                let hub =
-                    hub.with_context(|| format!("{word} is not built in, so it takes a hub"))?;
-                let selection = Selection {
-                    words: vec![word.clone()],
-                    ..Selection::default()
-                };
-                for target in hub.targets(&selection, &rules).await? {
-                    documents.push(document(&target.kind)?);
-                }
-            }
+        if let Some(kind) = built_in(word, &rules).or_else(qualified) {
+            documents.push(document(&kind)?);
+            continue;
+        }
+        let hub = connection.hub().await;
+        if let (Err(_), Some(kind)) = (&hub, in_library(word, &rules)) {
+            documents.push(document(&kind)?);
+            continue;
+        }
+        let hub = hub.with_context(|| format!("{word} is not built in, so it takes a hub"))?;
+        let selection = Selection {
+            words: vec![word.clone()],
+            ..Selection::default()
+        };
+        for target in hub.targets(&selection, &rules).await? {
+            documents.push(document(&target.kind)?);
         }
     }
     Ok(documents.join("---\n"))

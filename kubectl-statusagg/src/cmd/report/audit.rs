@@ -40,13 +40,13 @@ pub async fn audit(
     let holders = members.filter_map(|member| Some((member, copies.remove(&member.name)?)));
     let reads = stream::iter(holders).map(async |(member, held)| {
         let mut needs = Needs::default();
-        (held.iter()).for_each(|(index, keys)| needs.audit(&inventories[*index].kind, keys.iter()));
+        for (index, keys) in &held {
+            needs.audit(&inventories[*index].kind, keys.iter());
+        }
         let related = match (&member.source, cache.fleet.client(&member.name)) {
             (Source::File(dump), _) => {
-                let stores = cache
-                    .store
-                    .inventories()
-                    .filter_map(|it| it.members.get(&member.name));
+                let all = cache.store.inventories();
+                let stores = all.filter_map(|it| it.members.get(&member.name));
                 Some(related::of_dump(dump, stores, &needs, crds))
             }
             (_, Some(client)) if !cache.store.relies_on_agent(member) => {
@@ -85,7 +85,9 @@ async fn audit_hub(
     report: &mut Report,
 ) -> Copies {
     let mut needs = Needs::default();
-    (inventories.iter()).for_each(|it| needs.audit(&it.kind, it.objects.keys()));
+    for inventory in inventories {
+        needs.audit(&inventory.kind, inventory.objects.keys());
+    }
     let related = match fleet.hub() {
         Some(hub) => related::of_cluster(&hub.cluster, &hub.served, &needs).await,
         None => related::of_objects(crds.iter().chain(fleet.origin.objects()).cloned(), &needs),
@@ -102,7 +104,9 @@ async fn audit_hub(
             }
             if let Some(hub) = &object.hub {
                 let mut result = check::audit(&object.kind, hub, &related, our_name);
-                (assessment.iter()).for_each(|it| check::compare(it, hub, our_name, &mut result));
+                if let Some(assessment) = &assessment {
+                    check::compare(assessment, hub, our_name, &mut result);
+                }
                 report.add(Identity::of(hub_name, hub), result);
             } else if let Some(manifest) = object.written()
                 && object.members.iter().all(|held| held.copies.is_empty())

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::{Exit, UnreachableMembers};
 use crate::{
     api::{GroupKind, Resource},
@@ -25,30 +27,22 @@ impl<'a> Unread<'a> {
     fn of(cache: &'a FleetCache) -> Self {
         let mut kinds: BTreeMap<String, Vec<_>> = BTreeMap::new();
         for (resource, error) in cache.store.failures() {
-            kinds
-                .entry(error.cluster.clone())
-                .or_default()
-                .push((resource, error));
+            let lists = kinds.entry(error.cluster.clone()).or_default();
+            lists.push((resource, error));
         }
         let is_partial = |error: &client::Error| {
             let lists = kinds.get(&error.cluster).map_or(&[][..], Vec::as_slice);
-            let are_refused = !lists.is_empty()
-                && lists
-                    .iter()
-                    .all(|(_, it)| it.code().is_some_and(|it| it != 401));
+            let is_refusal = |it: &client::Error| it.code().is_some_and(|code| code != 401);
+            let are_refused = !lists.is_empty() && lists.iter().all(|(_, it)| is_refusal(it));
             let is_one = |kind: &GroupKind| lists.iter().any(|(it, _)| it.kind == *kind);
             let are_all = (cache.fleet.targets.iter().map(|it| it.group_kind()))
                 .all(|it| is_one(it) || is_record(it));
             are_refused && (error.is_forbidden() || !are_all)
         };
-        let errors = cache
-            .store
-            .unreachable()
-            .chain(cache.store.hub_error().cloned());
-        let down = errors
-            .filter(|it| !is_partial(it))
-            .map(|it| (it.cluster.clone(), it));
-        let down = BTreeMap::from_iter(down);
+        let store = &cache.store;
+        let errors = store.unreachable().chain(store.hub_error().cloned());
+        let down = errors.filter(|it| !is_partial(it));
+        let down = BTreeMap::from_iter(down.map(|it| (it.cluster.clone(), it)));
         kinds.retain(|cluster, _| !down.contains_key(cluster));
         Self { down, kinds }
     }
@@ -62,18 +56,17 @@ impl<'a> Unread<'a> {
     fn note(&self, is_forbidden: bool) -> Option<String> {
         let (mut members, mut plurals, mut why) = (Vec::new(), BTreeSet::new(), None);
         for (member, lists) in &self.kinds {
-            for (resource, error) in lists
-                .iter()
-                .filter(|(_, it)| it.is_forbidden() == is_forbidden)
-            {
-                members.push(member.as_str());
-                plurals.insert(resource.plural.as_str());
-                why.get_or_insert(&error.cause);
+            for (resource, error) in lists {
+                if error.is_forbidden() == is_forbidden {
+                    members.push(member.as_str());
+                    plurals.insert(resource.plural.as_str());
+                    why.get_or_insert(&error.cause);
+                }
             }
         }
         members.sort_by(|a, b| names::order(a, b));
         members.dedup();
-        let (plurals, members) = (Vec::from_iter(plurals).join(", "), names::list(&members, 8));
+        let (plurals, members) = (plurals.iter().join(", "), names::list(&members, 8));
         why.map(|why| match is_forbidden {
             true => format!("Not allowed to list {plurals} on {members}."),
             false => format!("Cannot list {plurals} on {members}: {why}"),
@@ -89,9 +82,8 @@ fn of_release(mut entries: Vec<Entry>) -> Vec<Entry> {
         let is_tools = is_own(it) || it.objects.iter().any(|id| id.kind.kind == "Kustomization");
         is_tools && ["Degraded", "HealthCheckFailed"].contains(&&*it.reason)
     };
-    let causes = entries
-        .iter()
-        .filter(|it| it.state == Mark::Failing && !is_own(it) && !is_echo(it));
+    let is_cause = |it: &&Entry| it.state == Mark::Failing && !is_own(it) && !is_echo(it);
+    let causes = entries.iter().filter(is_cause);
     let explained = BTreeSet::from_iter(causes.flat_map(|it| it.members.clone()));
     entries.retain_mut(|entry| {
         if is_echo(entry) {
@@ -99,14 +91,11 @@ fn of_release(mut entries: Vec<Entry>) -> Vec<Entry> {
         }
         if is_own(entry) {
             entry.objects.clear();
-            entry.message = match entry.state {
-                Mark::Missing => "is not installed",
-                _ => entry
-                    .message
-                    .strip_prefix(&format!("{}: ", entry.reason))
-                    .unwrap_or(&entry.message),
+            if entry.state == Mark::Missing {
+                entry.message = "is not installed".to_owned();
+            } else if let Some(rest) = entry.message.strip_prefix(&format!("{}: ", entry.reason)) {
+                entry.message = rest.to_owned();
             }
-            .to_owned();
         }
         !entry.members.is_empty()
     });
@@ -121,17 +110,12 @@ pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
         let allowance = &fleet.settings.allow_unreachable;
         let is_excused = fleet.members.contains(name)
             && allowance.excuses(name, unread.down.len(), fleet.members.len());
-        let state = if is_excused {
-            Mark::Excused
-        } else {
-            Mark::Unreachable
+        let state = match is_excused {
+            true => Mark::Excused,
+            false => Mark::Unreachable,
         };
-        Entry::of_member(
-            name,
-            state,
-            "ClusterUnreachable",
-            format!("{}: {}", error.stable_words(), error.cause),
-        )
+        let message = format!("{}: {}", error.stable_words(), error.cause);
+        Entry::of_member(name, state, "ClusterUnreachable", message)
     };
     let outages = unread.down.iter().map(outage).collect();
     let mut entries = problems.entries(outages, |member, kind| unread.covers(member, kind));
@@ -143,18 +127,13 @@ pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
     let silent = problems.without_evidence();
     if !silent.is_empty() {
         let kinds = BTreeSet::from_iter(silent.iter().map(|it| it.kind.to_string()));
-        let (count, kinds) = (
-            counted(silent.len(), "object"),
-            Vec::from_iter(kinds).join(", "),
-        );
+        let (count, kinds) = (counted(silent.len(), "object"), kinds.iter().join(", "));
         notes.push(format!(
             "No sign of health or failure in {count} of {kinds}; a rule can tell what to read."
         ));
     }
-    if let Some(namespace) = cache
-        .empty_namespace()
-        .filter(|_| notes.is_empty() && entries.is_empty())
-    {
+    let is_quiet = notes.is_empty() && entries.is_empty();
+    if is_quiet && let Some(namespace) = cache.empty_namespace() {
         notes.push(format!("No objects found in namespace {namespace}."));
     }
 
@@ -166,9 +145,7 @@ pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
     let unsure =
         (unread.kinds.keys().map(String::as_str)).chain(problems.members_without_evidence());
     for (name, mark) in marks.chain(unsure.map(|name| (name, Mark::Unknown))) {
-        states
-            .entry(name)
-            .and_modify(|state| *state = mark.max(*state));
+        states.entry(name).and_modify(|it| *it = mark.max(*it));
     }
     let member = |(name, state): (&str, Mark)| {
         let revision = fleet.release.as_ref().and_then(|it| it.revision_of(name));
@@ -181,46 +158,32 @@ pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
     let mut members = Vec::from_iter(states.into_iter().map(member));
     members.sort_by(|a, b| names::order(&a.name, &b.name));
 
-    let (objects, all) = (
-        counted(problems.count(), "object"),
-        counted(members.len(), "member"),
-    );
-    let place = if fleet.has_members() {
-        &all
-    } else {
-        &fleet.settings.hub_name
+    let objects = counted(problems.count(), "object");
+    let all = counted(members.len(), "member");
+    let place = match fleet.has_members() {
+        true => &all,
+        false => &fleet.settings.hub_name,
     };
+    let found = counted(entries.len(), "problem");
     let healthy = entries.is_empty() && notes.is_empty() && problems.count() > 0;
-    let well = members
-        .iter()
-        .filter(|it| it.state == Mark::Healthy)
-        .count();
+    let is_well = |it: &&MemberState| it.state == Mark::Healthy;
+    let well = members.iter().filter(is_well).count();
     let summary = match entries.len() {
         _ if let Some(release) = &fleet.release => {
-            let revision = release
-                .leading()
-                .map(|it| format!(" {it}"))
-                .unwrap_or_default();
+            let revision = release.leading().map(|it| format!(" {it}"));
+            let revision = revision.unwrap_or_default();
             format!("{}{revision} is live on {well} of {all}", release.key.name)
         }
         _ if healthy => format!("All is healthy: {objects} on {place}"),
         0 => format!("No problem found in what could be judged: {objects} on {place}"),
-        count if fleet.has_members() => format!(
-            "{} in {objects}; healthy on {well} of {all}",
-            counted(count, "problem")
-        ),
-        count => format!("{} in {objects} on {place}", counted(count, "problem")),
+        _ if fleet.has_members() => format!("{found} in {objects}; healthy on {well} of {all}"),
+        _ => format!("{found} in {objects} on {place}"),
     };
-    let is_incomplete = store
-        .failures()
-        .any(|(_, it)| !fleet.members.contains(&it.cluster))
-        || entries
-            .iter()
-            .any(|it| it.state == Mark::Unreachable || it.reason == "ScriptFailed");
-    let exit = if is_incomplete {
-        Exit::Incomplete
-    } else {
-        UnreachableMembers::of(cache).exit()
+    let is_of_hub = |(_, error): (_, &client::Error)| !fleet.members.contains(&error.cluster);
+    let is_unjudged = |it: &Entry| it.state == Mark::Unreachable || it.reason == "ScriptFailed";
+    let exit = match store.failures().any(is_of_hub) || entries.iter().any(is_unjudged) {
+        true => Exit::Incomplete,
+        false => UnreachableMembers::of(cache).exit(),
     };
     let overview = Overview {
         summary,

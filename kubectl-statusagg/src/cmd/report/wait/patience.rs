@@ -1,6 +1,6 @@
 //! `--fail-fast` holds off on a pod that may only be waiting for another part of the release.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::Unmet;
 use crate::{
@@ -19,11 +19,8 @@ pub struct Patience {
 
 /// A budget, an autoscaler and an address wait for pods, and no pod waits for them.
 fn is_progress(blocker: &Blocker) -> bool {
-    !blocker.is_failing
-        && matches!(
-            blocker.fault,
-            None | Some(Fault::Pull | Fault::Node | Fault::Ready)
-        )
+    let is_of_pod = |fault| matches!(fault, Fault::Pull | Fault::Node | Fault::Ready);
+    !blocker.is_failing && blocker.fault.is_none_or(is_of_pod)
 }
 
 impl Patience {
@@ -37,28 +34,22 @@ impl Patience {
     /// A crash or a missing Secret counts as Failing once the pod has had another try since the
     /// other objects on its member settled.
     pub fn hold_off(&mut self, unmet: &mut [Unmet], grace: &Grace, now: Timestamp) {
-        let moving = unmet.iter().filter(|(_, it)| is_progress(it));
-        let moving = BTreeSet::from_iter(moving.map(|(_, it)| it.member.clone()));
-        self.settled
-            .values_mut()
-            .for_each(|at| _ = at.get_or_insert(now));
-        self.settled
-            .extend(moving.into_iter().map(|member| (member, None)));
+        for at in self.settled.values_mut() {
+            at.get_or_insert(now);
+        }
+        for (_, blocker) in unmet.iter().filter(|(_, it)| is_progress(it)) {
+            self.settled.insert(blocker.member.clone(), None);
+        }
 
         for (_, blocker) in unmet {
             let Some(fault @ (Fault::Crash | Fault::Config)) = blocker.fault else {
                 continue;
             };
-            let times = [&*blocker.member, ""]
-                .into_iter()
-                .filter_map(|it| self.settled.get(it));
-            let settled = times
-                .map(|at| at.unwrap_or(Timestamp::MAX))
-                .fold(self.started, Ord::max);
-            let last_try = blocker
-                .pod
-                .as_ref()
-                .and_then(|(_, pod)| pod.sign.last_crash);
+            let since = |member| Some(self.settled.get(member)?.unwrap_or(Timestamp::MAX));
+            let times = [&*blocker.member, ""].into_iter().filter_map(since);
+            let settled = times.fold(self.started, Ord::max);
+            let pod = blocker.pod.as_ref();
+            let last_try = pod.and_then(|(_, pod)| pod.sign.last_crash);
             blocker.is_failing &=
                 last_try.or(now.checked_sub(grace.of(fault)).ok()) > Some(settled);
         }
