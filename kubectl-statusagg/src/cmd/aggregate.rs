@@ -2,13 +2,15 @@
 
 use std::cell::RefCell;
 
-use super::Exit;
+use itertools::Itertools;
+
+use super::{
+    Exit,
+    flags::{ConnectionArgs, JudgeArgs, ServiceArgs, WatchArgs},
+    report::{self, UnreachableMembers, WriteArgs},
+};
 use crate::{
     api::{Object, Timestamp, text},
-    cmd::{
-        flags::{ConnectionArgs, JudgeArgs, ServiceArgs, WatchArgs},
-        report::{self, UnreachableMembers, WriteArgs},
-    },
     controller,
     fleet::{cache::FleetCache, related::Needs},
     rules::Shape,
@@ -87,26 +89,23 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
 async fn once(cache: &FleetCache, write: &WriteArgs) -> anyhow::Result<Exit> {
     let FleetCache { fleet, store, .. } = cache;
     let destination = write.destination(fleet)?;
-    let related = fleet
-        .gateways(&Needs::gateways(store.inventories(), &[Shape::Policy]))
-        .await;
+    let needs = Needs::gateways(store.inventories(), &[Shape::Policy]);
+    let related = fleet.gateways(&needs).await;
     let unreachable = RefCell::new(UnreachableMembers::of(cache));
 
-    let writes = store
-        .on_hub()
-        .map(async |(mut copies, hub): (ObjectCopies, Object)| {
-            let kind = copies.kind.clone();
-            let plan = async |hub: &Object| {
-                copies.hub = Some(hub.clone());
-                let assessment = fleet.assess(&copies);
-                unreachable.borrow_mut().add(&assessment);
-                warn_of_unshown(&assessment);
-                let now = Timestamp::now();
-                status::merge(&assessment, hub, &fleet.settings, &related, now)
-            };
-            controller::update_status(destination, &kind.resource, hub, plan).await
-        });
-    let exit = write.run(cache, writes).await?;
+    let update = async |mut copies: ObjectCopies, hub| {
+        let kind = copies.kind.clone();
+        let plan = async |hub: &Object| {
+            copies.hub = Some(hub.clone());
+            let assessment = fleet.assess(&copies);
+            unreachable.borrow_mut().add(&assessment);
+            warn_of_unshown(&assessment);
+            let now = Timestamp::now();
+            status::merge(&assessment, hub, &fleet.settings, &related, now)
+        };
+        controller::update_status(destination, &kind.resource, hub, plan).await
+    };
+    let exit = write.run(cache, update).await?;
     Ok(exit.max(unreachable.borrow().exit()))
 }
 
@@ -118,10 +117,10 @@ fn warn_of_unshown(assessment: &Assessment) {
         return;
     }
     let lost = assessment.members.iter().filter(|member| member.is_lost());
-    let lost = Vec::from_iter(lost.map(|it| format!("{}: {}", it.name, it.judgement.message)));
+    let mut lost = lost.map(|it| format!("{}: {}", it.name, it.judgement.message));
+    let lost = lost.join("; ");
     if !lost.is_empty() {
-        let (kind, lost) = (&kind.resource.kind, lost.join("; "));
-        let lost = text::shorten(&lost, 1024);
+        let (kind, lost) = (&kind.resource.kind, text::shorten(&lost, 1024));
         terminal::warn(format_args!(
             "{kind} {key} has no condition to show this in: {lost}"
         ));

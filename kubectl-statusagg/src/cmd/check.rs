@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::Exit;
+use super::{
+    Exit,
+    flags::{self, ConnectionArgs, ReadArgs},
+    report::{self, UnreachableMembers},
+};
 use crate::{
     api::Object,
     check::{Rule, catalog},
-    cmd::{
-        flags::{self, ConnectionArgs, ReadArgs},
-        report::{self, UnreachableMembers},
-    },
     files::manifests,
     fleet::cache::{FleetCache, Purpose},
     printers::check::Report,
@@ -57,7 +57,7 @@ pub struct Args {
     read: ReadArgs,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum Format {
     Text,
     Json,
@@ -66,7 +66,7 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let options = args.read.for_audit(connection)?;
+    let options = args.read.options(connection)?;
     let crds = manifests::crd_documents(&args.read.judge.objects.crds)?;
     let crds = Vec::from_iter(crds.into_iter().map(|it| Object::new(it.value)));
     let mut cache = FleetCache::open(options, Purpose::Snapshot, None).await?;
@@ -90,7 +90,14 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
 
     cache.report_exclusions()?;
     report::explain(&cache).await;
-    print(&report, args.output)?;
+    match args.output {
+        Format::Text => _ = terminal::print(&report.to_text(terminal::paint())),
+        Format::Json => terminal::print_json(&report.to_json())?,
+        Format::Junit => _ = terminal::print(&report.to_junit()?),
+    }
+    if args.output != Format::Text {
+        terminal::note(report.summary());
+    }
     if !report.passes() {
         return Ok(Exit::Failed);
     }
@@ -98,17 +105,4 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     let objects = cache.store.objects().filter(ObjectCopies::is_placed);
     objects.for_each(|object| unreachable.add(&cache.fleet.assess(&object)));
     Ok(unreachable.exit())
-}
-
-fn print(report: &Report, format: Format) -> anyhow::Result<()> {
-    match format {
-        Format::Text => {
-            terminal::print(&report.to_text(terminal::paint()));
-            return Ok(());
-        }
-        Format::Json => terminal::print_json(&report.to_json())?,
-        Format::Junit => _ = terminal::print(&report.to_junit()?),
-    }
-    terminal::note(report.summary());
-    Ok(())
 }

@@ -1,12 +1,11 @@
 //! `describe`: why each object has its verdict.
 
-use super::Exit;
+use super::{
+    Exit,
+    flags::{ConnectionArgs, VerdictArgs},
+    report::{self, Listing},
+};
 use crate::{
-    cmd::{
-        flags::{ConnectionArgs, ReadArgs, ReleaseArgs},
-        report::{self, Listing},
-    },
-    fleet::Options,
     printers::{Document, Item, Syntax, Trees, View},
     terminal,
 };
@@ -33,10 +32,7 @@ pub struct Args {
     unhealthy: bool,
 
     #[command(flatten)]
-    read: ReadArgs,
-
-    #[command(flatten)]
-    release: ReleaseArgs,
+    verdicts: VerdictArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -47,10 +43,8 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let options = Options {
-        reads_all_causes: true,
-        ..args.release.options(&args.read, connection, false)?
-    };
+    let mut options = args.verdicts.options(connection, false)?;
+    options.reads_all_causes = true;
     let cache = report::snapshot_with_causes(options).await?;
     let mut view: Box<dyn View> = match args.output {
         Format::Tree => Box::new(Trees::new(terminal::paint(), connection.verbosity > 0)),

@@ -2,10 +2,12 @@
 
 use std::{pin::pin, time::Duration};
 
-use super::Exit;
+use super::{
+    Exit,
+    flags::{ConnectionArgs, MemberArgs},
+};
 use crate::{
     api::{Selector, text},
-    cmd::flags::{ConnectionArgs, MemberArgs},
     fleet::{
         Options, Source,
         cache::{FleetCache, Purpose, Timeouts},
@@ -56,10 +58,10 @@ pub struct Args {
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     args.members.require()?;
     let selection = Selection {
-        words: args.words.clone(),
+        words: args.words,
         namespace: connection.namespace.clone(),
         all_namespaces: args.all_namespaces,
-        selector: args.selector.clone().unwrap_or_default(),
+        selector: args.selector.unwrap_or_default(),
         ..Selection::default()
     };
     let (hub, member_timeout) = (connection.management()?, args.members.member_timeout);
@@ -81,28 +83,23 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     while cache.advance_until(&mut stop).await? {
         for change in cache.store.take_copy_changes() {
             // Many names are listed by their namespace, which may hold others.
-            let named = cache
-                .store
-                .target(&change.resource.kind)
-                .map(|it| &it.scope.keys);
-            let is_named = |event: &Event<'_>| {
-                named.is_some_and(|it| it.is_empty() || it.contains(&event.watched))
-            };
-            let line = Event::of(&change, args.field)
-                .filter(is_named)
-                .map(|event| match args.output {
+            let target = cache.store.target(&change.resource.kind);
+            let named = target.map(|it| &it.scope.keys);
+            if let Some(event) = Event::of(&change, args.field)
+                && named.is_some_and(|it| it.is_empty() || it.contains(&event.watched))
+            {
+                let line = match args.output {
                     Some(_) => text::escape(&event.to_json().to_string(), text::is_unprintable),
                     None => event.to_string(),
-                });
-            if line.is_some_and(|line| !terminal::print_line(line)) {
-                return Ok(Exit::Done);
+                };
+                if !terminal::print_line(line) {
+                    return Ok(Exit::Done);
+                }
             }
         }
         if cache.has_just_synced() {
-            terminal::note(format_args!(
-                "watching {} members",
-                cache.fleet.members.len()
-            ));
+            let count = cache.fleet.members.len();
+            terminal::note(format_args!("watching {count} members"));
         }
     }
     Ok(Exit::Done)

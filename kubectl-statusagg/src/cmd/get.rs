@@ -1,15 +1,12 @@
 //! `get`: each object's verdict across the fleet.
 
-use super::Exit;
+use super::{
+    Exit,
+    flags::{ConnectionArgs, VerdictArgs, WatchArgs},
+    report::{self, Lines, Listing},
+};
 use crate::{
     api::{JsonPath, Timestamp},
-    cmd::{
-        flags::{ConnectionArgs, ReadArgs, ReleaseArgs, WatchArgs},
-        report::{
-            self, Listing,
-            follow::{self, Lines},
-        },
-    },
     fleet::cache::Store,
     printers::{Document, Item, Layout, Matrix, Names, Page, Syntax, Table, View},
     terminal,
@@ -54,10 +51,7 @@ pub struct Args {
     unhealthy: bool,
 
     #[command(flatten)]
-    read: ReadArgs,
-
-    #[command(flatten)]
-    release: ReleaseArgs,
+    verdicts: VerdictArgs,
 
     #[command(flatten)]
     watching: WatchArgs,
@@ -88,9 +82,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
             _ => Item::of,
         },
     };
-    let options = args
-        .release
-        .options(&args.read, connection, args.watching.watch)?;
+    let options = args.verdicts.options(connection, args.watching.watch)?;
     if args.watching.watch {
         let lines = match format {
             Format::Table | Format::Wide => Lines::Table,
@@ -101,7 +93,8 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
             ),
         };
         let cache = args.watching.cache(options).await?;
-        return follow::follow(cache, &listing, lines, |store| args.layout(store)).await;
+        let layout = |store: &Store| args.layout(store);
+        return listing.follow(cache, lines, layout).await;
     }
     let cache = report::snapshot_with_causes(options).await?;
     let layout = args.layout(&cache.store);
@@ -124,10 +117,11 @@ impl Args {
 
     fn layout(&self, store: &Store) -> Layout {
         let resources = || store.inventories().map(|it| &it.kind.resource);
+        let all_namespaces = self.verdicts.read.judge.objects.all_namespaces;
         Layout {
             kinds: resources().map(|it| it.kind.clone()).collect(),
             namespaces: store.namespaces().len() > 1
-                || (self.read.judge.objects.all_namespaces && resources().any(|it| it.namespaced)),
+                || (all_namespaces && resources().any(|it| it.namespaced)),
             headers: !self.no_headers,
             wide: self.format() == Format::Wide,
             paint: terminal::paint(),

@@ -2,13 +2,13 @@
 
 use anyhow::Context;
 
-use super::Exit;
+use super::{
+    Exit,
+    flags::{self, ConnectionArgs, ObjectArgs},
+    report::{self, WriteArgs},
+};
 use crate::{
     api::{Object, Timestamp},
-    cmd::{
-        flags::{self, ConnectionArgs, ObjectArgs},
-        report::{self, WriteArgs},
-    },
     controller,
     fleet::related::Needs,
     rules::Shape,
@@ -45,14 +45,13 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let (objects, write) = (args.objects, args.write);
     let options = init::Options {
         minimal: args.minimal,
         conditions: args.conditions,
         controller_name: args.controller_name,
     };
-    let cache = report::snapshot(objects.options(connection)?).await?;
-    let destination = write.destination(&cache.fleet)?;
+    let cache = report::snapshot(args.objects.options(connection)?).await?;
+    let destination = args.write.destination(&cache.fleet)?;
     let needs = Needs::gateways(cache.store.inventories(), &[Shape::Route, Shape::Policy]);
     let related = cache.fleet.gateways(&needs).await;
 
@@ -60,19 +59,18 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         init::status(&it.kind, object, &related, &options, Timestamp::now())
     };
     // A status that cannot be made is bad input, so it has to be found before the first write.
-    for (it, hub) in (cache.store.on_hub()).filter(|(it, hub)| Skip::of(&it.kind, hub).is_none()) {
-        status_of(&it, &hub).with_context(|| format!("{}/{}", hub.group_kind(), hub.name()))?;
+    for (it, hub) in cache.store.on_hub() {
+        if Skip::of(&it.kind, &hub).is_none() {
+            status_of(&it, &hub).with_context(|| format!("{}/{}", hub.group_kind(), hub.name()))?;
+        }
     }
 
-    let writes = cache
-        .store
-        .on_hub()
-        .map(async |(it, hub): (ObjectCopies, Object)| {
-            let plan = async |object: &Object| match Skip::of(&it.kind, object) {
-                Some(skip) => Err(skip),
-                None => Ok(Merged::to(status_of(&it, object).ok().flatten())),
-            };
-            controller::update_status(destination, &it.kind.resource, hub, plan).await
-        });
-    write.run(&cache, writes).await
+    let update = async |it: ObjectCopies, hub| {
+        let plan = async |object: &Object| match Skip::of(&it.kind, object) {
+            Some(skip) => Err(skip),
+            None => Ok(Merged::to(status_of(&it, object).ok().flatten())),
+        };
+        controller::update_status(destination, &it.kind.resource, hub, plan).await
+    };
+    args.write.run(&cache, update).await
 }

@@ -2,18 +2,21 @@
 
 use std::{
     collections::HashMap,
-    iter,
     time::{Duration, Instant},
 };
 
+use clap::ArgMatches;
 use futures::future;
+use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::Exit;
+use super::{
+    Exit,
+    flags::{ConnectionArgs, MemberArgs, SaveArgs},
+};
 use crate::{
     api::{Object, Timestamp, json},
     client::{self, Cluster, WriteMode},
-    cmd::flags::{ConnectionArgs, MemberArgs, SaveArgs},
     controller, files,
     fleet::members::{self, Member, MemberSet, Provider, Source, clusterset::ClusterSet},
     printers,
@@ -33,7 +36,6 @@ Examples:
   # Fill in the status of an Antrea ClusterSet
   kubectl statusagg members --clusterset antrea-multicluster/fleet --write")]
 pub struct Args {
-    // It goes first, since each later field takes its value out of the matches.
     #[command(flatten)]
     save: SaveArgs,
 
@@ -56,12 +58,16 @@ pub struct Args {
 /// A live member's version and latency. One that is read some other way has neither.
 type Probe = Result<Option<(String, Duration)>, client::Error>;
 
-pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+pub async fn run(
+    args: Args,
+    connection: &ConnectionArgs,
+    typed: &ArgMatches,
+) -> anyhow::Result<Exit> {
     args.members.require()?;
     // Naming contexts needs the hub's name, to leave it out, and not its answer.
-    let (context, no_hub) = (connection.hub_context()?, args.save.has("no-hub"));
-    let mut providers =
-        (args.members).providers(connection, context.as_deref().filter(|_| !no_hub), no_hub)?;
+    let (context, no_hub) = (connection.hub_context()?, args.save.no_hub);
+    let left_out = context.as_deref().filter(|_| !no_hub);
+    let mut providers = args.members.providers(connection, left_out, no_hub)?;
     let hub = match providers.iter().any(Provider::needs_hub) {
         true => Some(connection.hub().await?),
         false => None,
@@ -70,21 +76,17 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     empty.map_or(Ok(()), Err)?;
     members.duplicates().iter().for_each(terminal::warn);
 
-    args.save.run(context.filter(|_| hub.is_some()))?;
+    args.save.run(typed, context.filter(|_| hub.is_some()))?;
 
-    let probes = members
-        .iter()
-        .map(|member| probe(member, args.members.member_timeout));
+    let timeout = args.members.member_timeout;
+    let probes = members.iter().map(|member| probe(member, timeout));
     let probes: Vec<Probe> = future::try_join_all(probes).await?;
     let answers = members.iter().zip(&probes).map(|(member, probe)| Answer {
         member: &member.name,
         trouble: probe.as_ref().err().map(client::Error::stable_words),
     });
     let answers: Vec<Answer<'_>> = answers.collect();
-    let mut exit = Exit::Done;
-    if probes.iter().any(Result::is_err) {
-        exit = Exit::Incomplete;
-    }
+    let mut exit = Exit::incomplete_if(probes.iter().any(Result::is_err));
 
     let set = args.members.clusterset(connection.namespace.as_deref())?;
     if let Some((hub, key)) = hub.as_ref().zip(set.as_ref()).filter(|_| args.write) {
@@ -133,9 +135,8 @@ async fn version(cluster: Cluster) -> Probe {
 /// What we saw, whatever is stored, with each member's source, labels, version and latency added.
 fn status(members: &MemberSet, answers: &[Answer<'_>], probes: &[Probe]) -> Value {
     let unwritten = Object::new(Value::Null);
-    let mut status = clusterset::status(&unwritten, answers, false, Timestamp::now())
-        .status
-        .unwrap_or_default();
+    let merged = clusterset::status(&unwritten, answers, false, Timestamp::now());
+    let mut status = merged.status.unwrap_or_default();
     status["readyClusters"] = probes.iter().filter(|probe| probe.is_ok()).count().into();
     let by_name =
         HashMap::<_, _>::from_iter(members.iter().zip(probes).map(|it| (&*it.0.name, it)));
@@ -155,40 +156,26 @@ fn status(members: &MemberSet, answers: &[Answer<'_>], probes: &[Probe]) -> Valu
 }
 
 fn print_table(members: &MemberSet, probes: &[Probe]) {
-    let row = |(member, probe): (&Member, &Probe)| {
-        let (ready, answer, message) = match probe {
-            Ok(Some(answer)) => ("True", Some(answer), String::new()),
-            Ok(None) => ("True", None, "not contacted".to_owned()),
-            Err(error) => ("False", None, error.cause.to_string()),
-        };
-        let answer = answer
-            .map(|(version, latency)| [version.clone(), format!("{}ms", latency.as_millis())]);
-        let [version, latency] = answer.unwrap_or(["-", "-"].map(String::from));
-        let labels = json::fields(&member.labels);
-        let labels: Vec<String> = labels
-            .map(|(name, value)| format!("{name}={}", json::text(value)))
-            .collect();
-        let labels = if labels.is_empty() {
-            "-".to_owned()
-        } else {
-            labels.join(",")
-        };
-        [
-            &*member.name,
-            ready,
-            &version,
-            &latency,
-            member.provider,
-            &labels,
-            &message,
-        ]
-        .map(String::from)
-    };
     let header = [
         "NAME", "READY", "VERSION", "LATENCY", "SOURCE", "LABELS", "MESSAGE",
     ];
-    let rows = members.iter().zip(probes).map(row);
-    terminal::print(&printers::plain_table(
-        iter::once(header.map(String::from)).chain(rows),
-    ));
+    let mut rows = vec![header.map(String::from)];
+    for (member, probe) in members.iter().zip(probes) {
+        let (ready, message) = match probe {
+            Ok(Some(_)) => ("True", String::new()),
+            Ok(None) => ("True", "not contacted".to_owned()),
+            Err(error) => ("False", error.cause.to_string()),
+        };
+        let (version, latency) = match probe {
+            Ok(Some((version, latency))) => (&**version, format!("{}ms", latency.as_millis())),
+            _ => ("-", "-".to_owned()),
+        };
+        let labels = json::fields(&member.labels)
+            .map(|(name, value)| format!("{name}={}", json::text(value)))
+            .join(",");
+        let labels = if labels.is_empty() { "-" } else { &labels };
+        let (name, source) = (&*member.name, member.provider);
+        rows.push([name, ready, version, &latency, source, labels, &message].map(String::from));
+    }
+    terminal::print(&printers::plain_table(rows));
 }

@@ -1,14 +1,14 @@
 //! `reset`: remove what we wrote from the hub's objects.
 
-use super::Exit;
+use super::{
+    Exit,
+    flags::{self, ConnectionArgs, ObjectArgs},
+    report::{self, WriteArgs},
+};
 use crate::{
     api::Object,
     client::WriteMode,
-    cmd::{
-        flags::{self, ConnectionArgs, ObjectArgs},
-        report::{self, WriteArgs},
-    },
-    controller::{self, Change, Destination, Outcome, Problem},
+    controller::{self, Change, Destination, Problem},
     rules::Kind,
     status::{CONTROLLER_NAME, FIELD_MANAGER, Merged, ObjectCopies, Skip, reset},
     terminal,
@@ -41,35 +41,25 @@ pub struct Args {
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     let cache = report::snapshot(args.objects.options(connection)?).await?;
     let destination = args.write.destination(&cache.fleet)?;
-    let writes = cache
-        .store
-        .on_hub()
-        .map(async |(it, hub): (ObjectCopies, Object)| {
-            reset_object(destination, &it.kind, hub, &args.controller_name).await
-        });
-    args.write.run(&cache, writes).await
-}
-
-async fn reset_object(
-    destination: Destination<'_>,
-    kind: &Kind,
-    object: Object,
-    name: &str,
-) -> Outcome {
-    if let Some(other) = reset::possible_copy(kind, &object, name) {
-        terminal::warn(format_args!(
-            "{} {}: the entries of {other} are left; if --strategy first copied them, pass --controller-name {other}",
-            kind.resource.kind,
-            object.key()
-        ));
-    }
-    let plan = async |object: &Object| plan(destination, kind, object, name).await;
-    let mut outcome = controller::update_status(destination, &kind.resource, object, plan).await;
-    if outcome.problems.is_empty() && !matches!(outcome.change, Change::Skipped(_)) {
-        let left = reset::leftovers(kind, &outcome.before, name, outcome.after.status());
-        outcome.problems.extend(left.into_iter().map(Problem::Left));
-    }
-    outcome
+    let name = &args.controller_name;
+    let update = async |ObjectCopies { kind, .. }, object: Object| {
+        if let Some(other) = reset::possible_copy(&kind, &object, name) {
+            terminal::warn(format_args!(
+                "{} {}: the entries of {other} are left; if --strategy first copied them, pass --controller-name {other}",
+                kind.resource.kind,
+                object.key()
+            ));
+        }
+        let plan = async |object: &Object| plan(destination, &kind, object, name).await;
+        let mut outcome =
+            controller::update_status(destination, &kind.resource, object, plan).await;
+        if outcome.problems.is_empty() && !matches!(outcome.change, Change::Skipped(_)) {
+            let left = reset::leftovers(&kind, &outcome.before, name, outcome.after.status());
+            outcome.problems.extend(left.into_iter().map(Problem::Left));
+        }
+        outcome
+    };
+    args.write.run(&cache, update).await
 }
 
 async fn plan(

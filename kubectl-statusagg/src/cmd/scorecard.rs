@@ -4,10 +4,12 @@ use std::{path::PathBuf, time::Duration};
 
 use serde_json::Value;
 
-use super::Exit;
+use super::{
+    Exit,
+    flags::{self, ConnectionArgs},
+};
 use crate::{
     api::{Selector, Timestamp},
-    cmd::flags::{self, ConnectionArgs},
     files, interrupt,
     scorecard::{self, Bundle, Format, Test, TestResult, live},
     terminal,
@@ -89,7 +91,8 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         terminal::error("no test was selected, so nothing was checked");
         return Ok(Exit::Failed);
     }
-    let passed = (tests.iter().flat_map(|test| &test.result)).all(TestResult::passed);
+    let mut results = tests.iter().flat_map(|test| &test.result);
+    let passed = results.all(TestResult::passed);
     Ok(if passed { Exit::Done } else { Exit::Failed })
 }
 
@@ -102,16 +105,13 @@ async fn run_live(
     for path in &args.resources {
         files::for_each(path, |document| resources.push(document.value))?;
     }
+    let now = Timestamp::now().as_nanosecond();
     let live = live::Live {
         hub: connection.hub().await?,
         namespace: connection.namespace.clone(),
         resources: (!args.resources.is_empty()).then_some(resources),
         timeout: args.timeout,
-        run_id: format!(
-            "{}-{}",
-            Timestamp::now().as_nanosecond(),
-            std::process::id()
-        ),
+        run_id: format!("{now}-{}", std::process::id()),
     };
     let interrupted = interrupt::each()?;
     terminal::note(format_args!(

@@ -6,13 +6,13 @@ use std::{
     time::Duration,
 };
 
-use super::Exit;
+use super::{
+    Exit,
+    flags::{ConnectionArgs, VerdictArgs, WatchArgs},
+    report,
+};
 use crate::{
     api::{Timestamp, text},
-    cmd::{
-        flags::{ConnectionArgs, ReadArgs, ReleaseArgs, WatchArgs},
-        report,
-    },
     fleet::cache::{FleetCache, Purpose},
     interrupt,
     printers::overview::{Overview, Problems},
@@ -48,10 +48,7 @@ pub struct Args {
     output: Format,
 
     #[command(flatten)]
-    read: ReadArgs,
-
-    #[command(flatten)]
-    release: ReleaseArgs,
+    verdicts: VerdictArgs,
 
     #[command(flatten)]
     watching: WatchArgs,
@@ -65,13 +62,13 @@ enum Format {
     Markdown,
 }
 
-pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let mut options = match args.release.is_given() {
-        true => args
-            .release
-            .options(&args.read, connection, args.watching.watch)?,
-        false => args.read.for_status(connection)?,
-    };
+pub async fn run(mut args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+    let is_release = args.verdicts.release().is_some();
+    if !is_release {
+        args.verdicts.read.widen(connection);
+    }
+    let mut options = args.verdicts.options(connection, args.watching.watch)?;
+    options.settings.expects_only_declared = !is_release;
     options.selection.is_for_status = true;
     if args.watching.watch {
         anyhow::ensure!(
@@ -148,22 +145,13 @@ async fn watch(mut cache: FleetCache, format: Format) -> anyhow::Result<Exit> {
 /// The lines that have gone, those that have come, and then the summary.
 fn changes(last: Option<&Overview>, new: &Overview, now: Timestamp) -> String {
     let (before, after) = (last.map(Overview::lines).unwrap_or_default(), new.lines());
-    let gone = before
-        .iter()
-        .filter(|it| !after.contains(it))
-        .map(|it| format!("- {it}"));
-    let come = after
-        .iter()
-        .filter(|it| !before.contains(it))
-        .map(|it| format!("+ {it}"));
-    let mut lines = Vec::from_iter(gone.chain(come));
-    if !lines.is_empty()
-        || last.is_none_or(|it| it.summary != new.summary && it.objects == new.objects)
-    {
-        lines.push(text::printable(&new.summary));
+    let gone = before.iter().filter(|it| !after.contains(it));
+    let come = after.iter().filter(|it| !before.contains(it));
+    let mut text = String::from_iter(gone.map(|line| format!("{now:.0} - {line}\n")));
+    text.extend(come.map(|line| format!("{now:.0} + {line}\n")));
+    let is_news = last.is_none_or(|it| it.summary != new.summary && it.objects == new.objects);
+    if !text.is_empty() || is_news {
+        text += &format!("{now:.0} {}\n", text::printable(&new.summary));
     }
-    lines
-        .iter()
-        .map(|line| format!("{now:.0} {line}\n"))
-        .collect()
+    text
 }

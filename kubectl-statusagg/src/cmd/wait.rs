@@ -5,16 +5,13 @@ use std::time::Duration;
 use anyhow::ensure;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::Exit;
+use super::{
+    Exit,
+    flags::{self, ConnectionArgs, VerdictArgs},
+    report::{self, Unmet, Waiting},
+};
 use crate::{
     api::text,
-    cmd::{
-        flags::{self, ConnectionArgs, ReadArgs, ReleaseArgs},
-        report::{
-            self,
-            wait::{self, Unmet, Waiting},
-        },
-    },
     fleet::cache::{FleetCache, Purpose, Timeouts},
     status::{Blocker, Ending, Gate, Goal, Limit},
     terminal,
@@ -75,10 +72,7 @@ pub struct Args {
     output: Format,
 
     #[command(flatten)]
-    read: ReadArgs,
-
-    #[command(flatten)]
-    release: ReleaseArgs,
+    verdicts: VerdictArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -98,22 +92,21 @@ pub async fn run(mut args: Args, connection: &ConnectionArgs) -> anyhow::Result<
         "--stable-for has to be shorter than --timeout"
     );
     ensure!(
-        !args.release.is_given() || args.goals == [Goal::Healthy],
+        args.verdicts.release().is_none() || args.goals == [Goal::Healthy],
         "a release is waited for until it is healthy, so --for cannot be given"
     );
-    args.release.revision = args.revision.take();
+    args.verdicts.revision = args.revision.take();
     let waits = !args.timeout.is_zero() && !is_deletion;
-    let mut options = args.release.options(&args.read, connection, waits)?;
+    let mut options = args.verdicts.options(connection, waits)?;
     options.waits_for_crds = waits;
     // One look takes as long as it does for `get`.
     let timeouts = (!args.timeout.is_zero()).then_some(Timeouts {
         first_answer: options.member_timeout.min(args.timeout),
         unreachable_after: options.member_timeout.max(Duration::from_secs(1)),
     });
-    let purpose = if is_deletion {
-        Purpose::Deletion
-    } else {
-        Purpose::Watch
+    let purpose = match is_deletion {
+        true => Purpose::Deletion,
+        false => Purpose::Watch,
     };
     let start = Instant::now();
     let opening = FleetCache::open(options, purpose, timeouts);
@@ -126,7 +119,7 @@ pub async fn run(mut args: Args, connection: &ConnectionArgs) -> anyhow::Result<
         terminal::error(format_args!("timed out, waiting for {why}"));
         if args.output == Format::Json {
             let unmet = [(None, Blocker::new("", why))];
-            terminal::print_json(&wait::result(Ending::TimedOut, &unmet, Vec::new()))?;
+            terminal::print_json(&report::wait_result(Ending::TimedOut, &unmet, Vec::new()))?;
         }
         return Ok(Exit::Failed);
     };
@@ -192,10 +185,8 @@ impl Args {
             let stable_at =
                 is_met.then(|| *met_since.get_or_insert_with(Instant::now) + self.stable_for);
             if stable_at > Some(Instant::now()) {
-                let why = format!(
-                    "the goal to hold for {}",
-                    humantime::format_duration(self.stable_for)
-                );
+                let period = humantime::format_duration(self.stable_for);
+                let why = format!("the goal to hold for {period}");
                 (ending, unmet) = (None, vec![(None, Blocker::new("", why))]);
             }
             match ending {
@@ -223,12 +214,8 @@ impl Args {
                     ));
                 }
             }
-            if let Ok(advanced) = timeout_at(
-                limit.min(stable_at.unwrap_or(next_line)).min(next_line),
-                waiting.cache.advance(),
-            )
-            .await
-            {
+            let wake_at = limit.min(next_line).min(stable_at.unwrap_or(next_line));
+            if let Ok(advanced) = timeout_at(wake_at, waiting.cache.advance()).await {
                 advanced?;
             }
         }

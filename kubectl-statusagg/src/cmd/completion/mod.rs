@@ -9,7 +9,7 @@ use clap_complete::engine::{self, ArgValueCompleter, CompletionCandidate};
 use tokio::{runtime::Handle, task::block_in_place};
 
 use self::candidates::Line;
-use super::Exit;
+use super::{Exit, flags};
 use crate::{api::text, terminal};
 
 /// Stands for the paths, which the shell completes itself. No argument can hold a NUL.
@@ -92,10 +92,7 @@ fn complete(grammar: Command, done: &[String], typed: &str) -> Vec<CompletionCan
     let mut words = Vec::from_iter(iter::once("").chain(done.iter().map(String::as_str)));
     let lenient = grammar.clone().ignore_errors(true);
     let parsed = lenient.try_get_matches_from(&words).unwrap_or_default();
-    let (mut command, mut matches) = (&grammar, &parsed);
-    while let Some((name, inner)) = matches.subcommand() {
-        (command, matches) = (command.find_subcommand(name).unwrap_or(command), inner);
-    }
+    let (command, matches) = flags::innermost(&grammar, &parsed);
     // The engine would take the next word for the value of a flag that has one only after `=`.
     let optional = (command.get_arguments()).filter(|arg| arg.is_require_equals_set());
     for flag in optional.filter_map(Arg::get_long) {
@@ -109,11 +106,8 @@ fn complete(grammar: Command, done: &[String], typed: &str) -> Vec<CompletionCan
 fn with_completers(command: Command, line: &Arc<Line>) -> Command {
     let add = |arg: Arg| {
         let names = arg.get_value_names().unwrap_or_default();
-        if arg.get_value_hint() == ValueHint::AnyPath
-            || names
-                .iter()
-                .any(|it| it.ends_with("PATH") && it != "NAME|PATH")
-        {
+        let is_path = |name: &str| name.ends_with("PATH") && name != "NAME|PATH";
+        if arg.get_value_hint() == ValueHint::AnyPath || names.iter().any(|it| is_path(it)) {
             return arg.add(ArgValueCompleter::new(|_: &OsStr| vec![FILES.into()]));
         } else if !arg.get_possible_values().is_empty() {
             return arg;

@@ -18,49 +18,32 @@ pub struct JudgeArgs {
     #[command(flatten)]
     pub objects: ObjectArgs,
 
+    // Its heading, Members, goes on for the flags below.
     #[command(flatten)]
     pub members: MemberArgs,
 
     /// What a member should run, in place of the hub's spec: a file or a kustomization; any other folder has one of those per member
-    #[arg(long, value_name = "[NAME=]PATH", help_heading = "Members")]
+    #[arg(long, value_name = "[NAME=]PATH")]
     pub member_manifests: Vec<String>,
 
     /// How copies are paired with hub objects
-    #[arg(
-        long = "match",
-        value_enum,
-        default_value = "name",
-        value_name = "BY",
-        help_heading = "Members"
-    )]
+    #[arg(long = "match", value_enum, default_value = "name", value_name = "BY")]
     pub match_: Match,
 
     /// Which members should hold a copy
-    #[arg(
-        long,
-        value_enum,
-        default_value = "all",
-        value_name = "WHICH",
-        help_heading = "Members"
-    )]
+    #[arg(long, value_enum, default_value = "all", value_name = "WHICH")]
     pub expect: Expect,
 
     /// Whether a copy has to have the hub's spec
-    #[arg(
-        long,
-        value_enum,
-        default_value = "compare",
-        value_name = "MODE",
-        help_heading = "Members"
-    )]
+    #[arg(long, value_enum, default_value = "compare", value_name = "MODE")]
     pub sync: Sync,
 
     /// Members that may be down without voting: up to N of them, up to P percent, or these
-    #[arg(long, value_name = "N|P%|NAMES", help_heading = "Members")]
+    #[arg(long, value_name = "N|P%|NAMES")]
     pub allow_unreachable: Option<Allowance>,
 
     /// How long a fault may last before it is Failing, as 2m or crash=2m,pull=10s. The faults: pull, crash, config, node, ready, metrics, budget, address
-    #[arg(long, value_name = "[FAULT=]DURATION", help_heading = "Members")]
+    #[arg(long, value_name = "[FAULT=]DURATION")]
     pub grace: Option<Grace>,
 
     /// The controllerName of our entries on the hub; entries already under it are adopted
@@ -87,18 +70,15 @@ pub enum Sync {
 impl JudgeArgs {
     /// Checks every argument and reads every file, before any cluster is contacted.
     pub fn options(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
-        let options = self.objects.options(connection)?;
+        let mut options = self.objects.options(connection)?;
         let hub = options.management.as_ref().map(|(hub, _)| hub.name());
-        let providers =
-            (self.members).providers(connection, hub.or(connection.context.as_deref()), false)?;
-        self.complete(Options {
-            providers,
-            ..options
-        })
+        let hub = hub.or(connection.context.as_deref());
+        options.providers = self.members.providers(connection, hub, false)?;
+        self.complete(options)
     }
 
     /// The current context is contacted only if it holds a list of members.
-    fn without_hub(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
+    pub(super) fn without_hub(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
         let mut options = self.objects.without_hub(connection)?;
         ensure!(
             self.match_ == Match::Name || self.objects.has_files(),
@@ -107,18 +87,15 @@ impl JudgeArgs {
         options.selection.is_by_name_only =
             !self.objects.has_files() && self.member_manifests.is_empty();
         "no hub".clone_into(&mut options.settings.hub_name);
-        let providers = self.members.providers(connection, None, true)?;
-        let needs_hub = providers.iter().any(Provider::needs_hub);
-        let namespace = connection
-            .cluster()
-            .map(|it| it.default_namespace().to_owned());
-        self.complete(Options {
-            source: Source::Members,
-            management: needs_hub.then(|| connection.management()).transpose()?,
-            default_namespace: Some(namespace.unwrap_or("default".to_owned())),
-            providers,
-            ..options
-        })
+        options.source = Source::Members;
+        options.providers = self.members.providers(connection, None, true)?;
+        let current = connection.cluster();
+        let namespace = current.map(|it| it.default_namespace().to_owned());
+        options.default_namespace = Some(namespace.unwrap_or("default".to_owned()));
+        if options.providers.iter().any(Provider::needs_hub) {
+            options.management = Some(connection.management()?);
+        }
+        self.complete(options)
     }
 
     fn complete(&self, mut options: Options) -> anyhow::Result<Options> {
@@ -146,51 +123,27 @@ pub struct ReadArgs {
 
     /// Show the values of any field that differs, though they could be secret; never those of a Secret
     #[arg(long, help_heading = "Members")]
-    show_values: bool,
+    pub(super) show_values: bool,
 }
 
 impl ReadArgs {
-    /// As [`JudgeArgs::options`], for a command that gives verdicts.
+    /// As [`JudgeArgs::options`], unless `--no-hub` is given.
     pub fn options(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
-        let mut options = self.for_audit(connection)?;
-        options.selection.is_for_verdicts = true;
-        options.rules.shows_values = self.show_values;
-        Ok(options)
+        if !self.no_hub {
+            return self.judge.options(connection);
+        }
+        self.judge.members.require()?;
+        self.judge.without_hub(connection)
     }
 
     /// For `status`, which covers all that the flags do not rule out, and needs no hub.
-    pub fn for_status(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
-        let mut args = self.clone();
-        let JudgeArgs {
-            objects, members, ..
-        } = &mut args.judge;
+    pub fn widen(&mut self, connection: &ConnectionArgs) {
+        let (objects, members) = (&mut self.judge.objects, &self.judge.members);
         let has_hub = connection.context.is_some() || objects.local || members.karmada;
-        args.no_hub |= !has_hub && !members.is_empty();
+        self.no_hub |= !has_hub && !members.is_empty();
         let names_objects =
             objects.words.len() > 1 || objects.words.iter().any(|it| it.contains('/'));
         objects.all_namespaces |= connection.namespace.is_none() && !names_objects;
         objects.all_kinds |= objects.words.is_empty();
-        let mut options = args.options(connection)?;
-        options.settings.expects_only_declared = true;
-        Ok(options)
-    }
-
-    /// For a release, which needs no hub, and with no members is that of the current cluster.
-    pub(super) fn for_release(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
-        let mut options = self.judge.without_hub(connection)?;
-        options.selection.is_for_verdicts = true;
-        options.rules.shows_values = self.show_values;
-        Ok(options)
-    }
-
-    pub fn for_audit(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
-        match self.no_hub {
-            true => self
-                .judge
-                .members
-                .require()
-                .and_then(|()| self.judge.without_hub(connection)),
-            false => self.judge.options(connection),
-        }
     }
 }

@@ -1,11 +1,11 @@
-//! The flags that select a release.
+//! The flags that select a release, which the commands that give verdicts take.
 
 use anyhow::ensure;
 use clap::ArgGroup;
 
 use super::{ConnectionArgs, ReadArgs};
 use crate::{
-    api::Key,
+    api::{Key, text::is_word},
     fleet::{
         Options,
         members::{Member, Provider},
@@ -16,22 +16,23 @@ use crate::{
 /// Where Argo CD is installed by default.
 const ARGO_CD: &str = "argocd";
 
-#[derive(Clone, Debug, clap::Args)]
-#[command(
-    next_help_heading = "Releases",
-    group = ArgGroup::new("release").conflicts_with_all(["words", "exclude", "manifests", "local", "selector", "all_kinds", "member_manifests", "karmada"])
-)]
-pub struct ReleaseArgs {
+/// The flags of the commands that give verdicts, on a release or on any objects.
+#[derive(Debug, clap::Args)]
+#[command(group = ArgGroup::new("release").conflicts_with_all(["words", "exclude", "manifests", "local", "selector", "all_kinds", "member_manifests", "karmada"]))]
+pub struct VerdictArgs {
+    #[command(flatten)]
+    pub read: ReadArgs,
+
     /// Select the objects of this Helm release, and hold each member to its latest revision's manifest
-    #[arg(long, value_name = "NAME", group = "release", value_parser = key)]
+    #[arg(long, value_name = "NAME", group = "release", value_parser = key, help_heading = "Releases")]
     helm_release: Option<Key>,
 
     /// Select the objects of an Argo CD Application or ApplicationSet; the members are its destinations
-    #[arg(long, value_name = "[NS/]NAME", group = "release", value_parser = key)]
+    #[arg(long, value_name = "[NS/]NAME", group = "release", value_parser = key, help_heading = "Releases")]
     argocd_app: Option<Key>,
 
     /// Select this Flux Kustomization on each member, and the objects of its inventory
-    #[arg(long, value_name = "[NS/]NAME", group = "release", value_parser = key)]
+    #[arg(long, value_name = "[NS/]NAME", group = "release", value_parser = key, help_heading = "Releases")]
     flux_kustomization: Option<Key>,
 
     /// `wait --revision`.
@@ -42,49 +43,46 @@ pub struct ReleaseArgs {
 /// The name goes into a selector, where any other character would mean something.
 fn key(text: &str) -> Result<Key, &'static str> {
     let key = Key::parse(text);
-    let is_valid = |name: &str| {
-        name.chars()
-            .all(|c| c.is_ascii_alphanumeric() || "-.".contains(c))
-    };
-    let is_valid = !key.name.is_empty() && is_valid(&key.name) && is_valid(&key.namespace);
-    is_valid
-        .then_some(key)
-        .ok_or("expected NAME or NAMESPACE/NAME")
+    if key.name.is_empty() || !is_word(&key.name, "-.") || !is_word(&key.namespace, "-.") {
+        return Err("expected NAME or NAMESPACE/NAME");
+    }
+    Ok(key)
 }
 
-impl ReleaseArgs {
-    pub fn is_given(&self) -> bool {
-        self.helm_release.is_some()
-            || self.argocd_app.is_some()
-            || self.flux_kustomization.is_some()
+impl VerdictArgs {
+    pub fn release(&self) -> Option<&Key> {
+        let given = self.helm_release.as_ref().or(self.argocd_app.as_ref());
+        given.or(self.flux_kustomization.as_ref())
     }
 
     /// As [`ReadArgs::options`], with the release if one is given. If it `waits`, that need not exist yet.
-    pub fn options(
+    pub fn options(&self, connection: &ConnectionArgs, waits: bool) -> anyhow::Result<Options> {
+        let mut options = match self.release() {
+            Some(key) => self.of_release(key.clone(), connection, waits)?,
+            None => self.read.options(connection)?,
+        };
+        options.selection.is_for_verdicts = true;
+        options.rules.shows_values = self.read.show_values;
+        Ok(options)
+    }
+
+    /// A release needs no hub, and with no members is that of the current cluster.
+    fn of_release(
         &self,
-        read: &ReadArgs,
+        mut key: Key,
         connection: &ConnectionArgs,
         waits: bool,
     ) -> anyhow::Result<Options> {
-        let given = [
-            &self.helm_release,
-            &self.argocd_app,
-            &self.flux_kustomization,
-        ];
-        let Some(mut key) = given.into_iter().flatten().next().cloned() else {
-            return read.options(connection);
-        };
-        let mut read = read.clone();
-        let members = &mut read.judge.members;
+        let mut judge = self.read.judge.clone();
+        let members = &mut judge.members;
         let mut namespace = connection.namespace.clone();
         if self.argocd_app.is_some() {
             ensure!(
                 members.member_file.is_empty(),
                 "--argocd-app reads clusters, and --member-file gives none"
             );
-            namespace = namespace
-                .or(members.argocd.clone())
-                .or(Some(ARGO_CD.to_owned()));
+            let installed_in = members.argocd.as_deref().unwrap_or(ARGO_CD);
+            namespace.get_or_insert(installed_in.to_owned());
             if members.is_empty() {
                 members.argocd = Some(ARGO_CD.to_owned());
             }
@@ -92,7 +90,7 @@ impl ReleaseArgs {
         if key.namespace.is_empty() {
             key.namespace = namespace.unwrap_or_default();
         }
-        let mut options = read.for_release(connection)?;
+        let mut options = judge.without_hub(connection)?;
         let tool = if self.argocd_app.is_some() {
             let destinations =
                 Destinations::new(key.clone(), std::mem::take(&mut options.providers), waits);

@@ -4,12 +4,10 @@
 use std::{env, ffi::OsString};
 
 use anyhow::{bail, ensure};
-use clap::{
-    Arg, ArgAction, ArgMatches, Command, CommandFactory, error::ErrorKind, parser::ValueSource,
-};
+use clap::{Arg, ArgMatches, Args, Command, CommandFactory, error::ErrorKind, parser::ValueSource};
 use serde_json::Value;
 
-use super::JudgeArgs;
+use super::{JudgeArgs, innermost};
 use crate::{
     cmd::Cli,
     files::fleet::{self, OF_SOURCES, OF_VERDICTS, SOURCES, Setting},
@@ -32,38 +30,22 @@ fn is_given(matches: &ArgMatches, flag: &str) -> bool {
 /// A command line, with the flags of its fleet that it takes and does not override.
 pub fn with_fleet(mut words: Vec<OsString>) -> anyhow::Result<Vec<OsString>> {
     let from_variable = env::var(VARIABLE).ok();
-    if from_variable.is_none()
-        && !words
-            .iter()
-            .any(|it| it.as_encoded_bytes().starts_with(b"--fleet"))
-    {
+    let names_fleet = |word: &OsString| word.as_encoded_bytes().starts_with(b"--fleet");
+    if from_variable.is_none() && !words.iter().any(names_fleet) {
         return Ok(words);
     }
     let root = Cli::command();
     // What the line lacks, the fleet may have. Help and other errors come from the real parse.
-    let Ok(matches) = root
-        .clone()
-        .ignore_errors(true)
-        .try_get_matches_from(&words)
-    else {
+    let lenient = root.clone().ignore_errors(true);
+    let Ok(matches) = lenient.try_get_matches_from(&words) else {
         return Ok(words);
     };
-    let (mut command, mut matches) = (&root, &matches);
-    while let Some((name, below)) = matches.subcommand() {
-        (command, matches) = (command.find_subcommand(name).unwrap_or(command), below);
-    }
-    let takes = |flag: &str| {
-        command
-            .get_arguments()
-            .any(|it| it.get_long() == Some(flag))
-    };
+    let (command, matches) = innermost(&root, &matches);
+    let flags = Vec::from_iter(command.get_arguments().filter_map(Arg::get_long));
+    let takes = |flag: &str| flags.contains(&flag);
     let given = |flag: &str| is_given(matches, flag);
-    let named = matches
-        .try_get_one::<String>("fleet")
-        .ok()
-        .flatten()
-        .cloned();
-    let name = named.or(from_variable.filter(|_| !given("save")));
+    let named = matches.try_get_one::<String>("fleet").ok().flatten();
+    let name = named.cloned().or(from_variable.filter(|_| !given("save")));
     let Some(name) = name.filter(|it| !it.is_empty() && (takes("members") || takes("rules")))
     else {
         return Ok(words);
@@ -74,12 +56,9 @@ pub fn with_fleet(mut words: Vec<OsString>) -> anyhow::Result<Vec<OsString>> {
     let has = |flag| settings.iter().any(|it| it.flag == flag);
     // With no hub, the context is where the list of members is.
     let gets_hub = given("local") || (given("context") && !has("context"));
+    let needs_hub = takes("selector") && !takes("no-hub");
     ensure!(
-        !has("no-hub")
-            || takes("no-hub")
-            || given("local")
-            || given("context")
-            || !takes("selector"),
+        !has("no-hub") || !needs_hub || given("local") || given("context"),
         "the fleet {name} has no hub, and {} needs one; name it with --context",
         command.get_name()
     );
@@ -91,122 +70,79 @@ pub fn with_fleet(mut words: Vec<OsString>) -> anyhow::Result<Vec<OsString>> {
         flag if has_own_members && (SOURCES.contains(&flag) || OF_SOURCES.contains(&flag)) => false,
         flag => takes(flag),
     };
-    let end = words
-        .iter()
-        .position(|it| it == "--")
-        .unwrap_or(words.len());
+    let dashes = words.iter().position(|it| it == "--");
+    let end = dashes.unwrap_or(words.len());
     let added = settings.iter().filter(applies).flat_map(|it| &it.words);
     drop(words.splice(end..end, added.map(OsString::from)));
     Ok(words)
 }
 
 /// Refuses a value that its flag would, by the file's line.
-fn check(
-    root: &Command,
-    Setting {
-        flag,
-        words,
-        origin,
-    }: &Setting,
-) -> anyhow::Result<()> {
-    let line = ["statusagg", "members"]
-        .into_iter()
-        .chain(words.iter().map(String::as_str));
-    match root.clone().try_get_matches_from(line) {
-        Err(error) if error.kind() != ErrorKind::MissingRequiredArgument => {
-            let error = error.to_string();
-            let why = error
-                .lines()
-                .next()
-                .unwrap_or_default()
-                .trim_start_matches("error: ");
-            bail!("{origin}: {}: {why}", fleet::field_of(flag))
-        }
-        _ => Ok(()),
+fn check(root: &Command, setting: &Setting) -> anyhow::Result<()> {
+    let mut line = vec!["statusagg", "members"];
+    line.extend(setting.words.iter().map(String::as_str));
+    if let Err(error) = root.clone().try_get_matches_from(line)
+        && error.kind() != ErrorKind::MissingRequiredArgument
+    {
+        let (error, field) = (error.to_string(), fleet::field_of(setting.flag));
+        let first = error.lines().next().unwrap_or_default();
+        let why = first.trim_start_matches("error: ");
+        bail!("{}: {field}: {why}", setting.origin);
     }
+    Ok(())
 }
 
-/// `--save`, with every flag on the line that describes the fleet.
-#[derive(Debug)]
+/// `--save`, and the flags that `members` takes only to save them.
+#[derive(Debug, Args)]
+#[command(args = of_verdicts())]
 pub struct SaveArgs {
-    name: Option<String>,
-    flags: Vec<(&'static str, Value)>,
+    /// Save the members, the hub, the rules and the tolerances as a fleet of this name
+    #[arg(long, value_name = "NAME", value_parser = fleet_name)]
+    save: Option<String>,
+
+    /// The fleet has no hub, so the current context can be a member
+    #[arg(long, help_heading = "Members")]
+    pub no_hub: bool,
+}
+
+fn of_verdicts() -> Vec<Arg> {
+    let judge = JudgeArgs::augment_args(Command::new("judge"));
+    let is_saved = |arg: &&Arg| arg.get_long().is_some_and(|it| OF_VERDICTS.contains(&it));
+    judge.get_arguments().filter(is_saved).cloned().collect()
+}
+
+fn fleet_name(text: &str) -> Result<String, &'static str> {
+    let valid = fleet::is_name(text).then(|| text.to_owned());
+    valid.ok_or("expected a name of letters, digits, dashes and dots, such as prod")
 }
 
 impl SaveArgs {
-    pub fn has(&self, flag: &str) -> bool {
-        self.flags.iter().any(|(it, _)| *it == flag)
-    }
-
-    /// Saves the fleet if that was asked for. `lister` is the context that lists the members, which
-    /// has to stay the same whichever becomes the current one.
-    pub fn run(mut self, lister: Option<String>) -> anyhow::Result<()> {
-        let lister = lister.filter(|_| !self.has("context"));
-        self.flags.extend(lister.map(|it| ("context", it.into())));
-        if let Some(name) = &self.name {
-            let path = fleet::save(name, &self.flags)?;
-            terminal::note(format_args!(
-                "Saved as {}. Use it with --fleet {name}, or {VARIABLE}={name}.",
-                path.display()
-            ));
+    /// Saves each `typed` flag that describes the fleet, if that was asked for. `lister` is the
+    /// context that lists the members, which has to stay the same whichever becomes the current one.
+    pub fn run(&self, typed: &ArgMatches, lister: Option<String>) -> anyhow::Result<()> {
+        let Some(name) = &self.save else {
+            return Ok(());
+        };
+        let given = fleet::flags().filter(|flag| is_given(typed, flag));
+        let mut flags = Vec::from_iter(given.map(|flag| (flag, value_of(typed, flag))));
+        if let Some(lister) = lister.filter(|_| !is_given(typed, "context")) {
+            flags.push(("context", lister.into()));
         }
+        let path = fleet::save(name, &flags)?;
+        terminal::note(format_args!(
+            "Saved as {}. Use it with --fleet {name}, or {VARIABLE}={name}.",
+            path.display()
+        ));
         Ok(())
     }
 }
 
-impl clap::Args for SaveArgs {
-    fn augment_args(command: Command) -> Command {
-        let name = |text: &str| match fleet::is_name(text) {
-            true => Ok(text.to_owned()),
-            false => Err("expected a name of letters, digits, dashes and dots, such as prod"),
-        };
-        let save = Arg::new("save")
-            .long("save")
-            .value_name("NAME")
-            .value_parser(name);
-        let no_hub = Arg::new("no_hub").long("no-hub").action(ArgAction::SetTrue);
-        let judge = JudgeArgs::augment_args(Command::new("judge"));
-        let of_verdicts = (judge.get_arguments())
-            .filter(|it| it.get_long().is_some_and(|it| OF_VERDICTS.contains(&it)));
-        command
-            .arg(save.help(
-                "Save the members, the hub, the rules and the tolerances as a fleet of this name",
-            ))
-            .arg(
-                no_hub
-                    .help("The fleet has no hub, so the current context can be a member")
-                    .help_heading("Members"),
-            )
-            .args(of_verdicts)
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Self::augment_args(command)
-    }
-}
-
-impl clap::FromArgMatches for SaveArgs {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let value = |flag: &'static str| {
-            let values = matches.get_raw(&id_of(flag)).into_iter().flatten();
-            let values = Vec::from_iter(values.map(|it| it.to_string_lossy()));
-            let value = match (flag, &values[..]) {
-                ("no-hub" | "karmada", _) => true.into(),
-                (_, [one]) if flag != "members" => one.as_ref().into(),
-                _ => values.into(),
-            };
-            (flag, value)
-        };
-        Ok(Self {
-            name: matches.get_one("save").cloned(),
-            flags: fleet::flags()
-                .filter(|it| is_given(matches, it))
-                .map(value)
-                .collect(),
-        })
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|it| *self = it)
+fn value_of(typed: &ArgMatches, flag: &str) -> Value {
+    let values = typed.get_raw(&id_of(flag)).into_iter().flatten();
+    let values = Vec::from_iter(values.map(|it| it.to_string_lossy()));
+    match (flag, &values[..]) {
+        ("no-hub" | "karmada", _) => true.into(),
+        (_, [one]) if flag != "members" => one.as_ref().into(),
+        _ => values.into(),
     }
 }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::ensure;
 use askama::Template;
+use clap::ArgMatches;
 use serde_json::{Value, json};
 
-use super::instance::{Instance, InstanceArgs};
+use super::instance::{self, Instance, InstanceArgs};
 use crate::{
     api::text,
     client::ConfigError,
@@ -68,7 +69,11 @@ struct Deployment<'a> {
     kubeconfigs: Option<String>,
 }
 
-pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<String> {
+pub async fn text(
+    args: Args,
+    connection: &ConnectionArgs,
+    typed: &ArgMatches,
+) -> anyhow::Result<String> {
     let selection = args.instance.selection(connection)?;
     let judge = args.instance.judge();
     judge.members.require()?;
@@ -107,7 +112,7 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
     let deployment = Deployment {
         args: &args,
         instance: args.instance.instance(&selection, &served),
-        arguments: args.instance.arguments(&selection),
+        arguments: instance::arguments(typed, &selection),
         checksum: text::checksum(&String::from_iter(files.values().cloned())),
         files,
         kubeconfigs,
@@ -140,10 +145,8 @@ fn config_files(args: &Args) -> anyhow::Result<BTreeMap<&'static str, String>> {
 
 /// Any text as a YAML string.
 fn quoted(words: impl AsRef<str>) -> String {
-    text::escape(
-        &Value::from(words.as_ref()).to_string(),
-        text::is_unprintable,
-    )
+    let json = Value::from(words.as_ref()).to_string();
+    text::escape(&json, text::is_unprintable)
 }
 
 /// The kubelet expands `$(NAME)`, and reads `$$` as `$`.

@@ -1,9 +1,9 @@
 //! The flags that `manifests rbac` and `manifests deploy` share, so that one line serves both.
 
-use std::time::Duration;
+use std::{ffi::OsStr, time::Duration};
 
 use anyhow::ensure;
-use clap::{ArgMatches, Command, FromArgMatches, parser::ValueSource};
+use clap::{ArgMatches, Args, Command, parser::ValueSource};
 use serde_json::{Value, json};
 
 use crate::{
@@ -43,7 +43,7 @@ pub struct InstanceArgs {
     install_namespace: String,
 
     #[command(flatten)]
-    aggregate: AsGiven<AggregateArgs>,
+    aggregate: AggregateArgs,
 }
 
 /// What the instance's `aggregate` is given.
@@ -83,11 +83,11 @@ struct AggregateArgs {
 
 impl InstanceArgs {
     pub fn judge(&self) -> &JudgeArgs {
-        &self.aggregate.parsed.judge
+        &self.aggregate.judge
     }
 
     pub fn records_events(&self) -> bool {
-        self.aggregate.parsed.record_events
+        self.aggregate.record_events
     }
 
     /// The selection, with its namespace spelled out: a pod's default is not this machine's.
@@ -124,76 +124,46 @@ impl InstanceArgs {
     }
 
     pub fn instance(&self, selection: &Selection, served: &[Resource]) -> Instance {
+        let name = self.name.clone();
         Instance {
-            name: self
-                .name
-                .clone()
-                .unwrap_or_else(|| selection.instance_name(served)),
+            name: name.unwrap_or_else(|| selection.instance_name(served)),
             namespace: self.install_namespace.clone(),
         }
     }
+}
 
-    /// The arguments to pass on. Files travel in a ConfigMap or a Secret, so their paths are left out.
-    pub fn arguments(&self, selection: &Selection) -> Vec<String> {
-        let mut given = self.aggregate.words.clone();
-        given.retain(|word| !FILE_FLAGS.iter().any(|flag| word.starts_with(flag)));
-        given.extend((selection.namespace.iter()).map(|name| format!("--namespace={name}")));
-        given
+/// The arguments of `aggregate` as they were typed, so that a new flag is passed on with no code
+/// here. Files travel in a ConfigMap or a Secret, so their paths are left out.
+pub fn arguments(typed: &ArgMatches, selection: &Selection) -> Vec<String> {
+    let mut words = Vec::new();
+    for arg in AggregateArgs::augment_args(Command::new("")).get_arguments() {
+        let id = arg.get_id().as_str();
+        if typed.value_source(id) == Some(ValueSource::CommandLine) {
+            let values = typed.get_raw(id).into_iter().flatten();
+            words.extend(
+                values
+                    .map(OsStr::display)
+                    .map(|value| match arg.get_long() {
+                        None => value.to_string(),
+                        Some(flag) if arg.get_action().takes_values() => {
+                            format!("--{flag}={value}")
+                        }
+                        Some(flag) => format!("--{flag}"),
+                    }),
+            );
+        }
     }
+    words.retain(|word| !FILE_FLAGS.iter().any(|flag| word.starts_with(flag)));
+    words.extend((selection.namespace.iter()).map(|name| format!("--namespace={name}")));
+    words
 }
 
 fn dns_label(name: &str) -> Result<String, &'static str> {
-    (text::is_dns_label(name) && name.len() <= 63)
-        .then(|| name.to_owned())
-        .ok_or("expected up to 63 lower-case letters, digits and inner hyphens")
+    let valid = (text::is_dns_label(name) && name.len() <= 63).then(|| name.to_owned());
+    valid.ok_or("expected up to 63 lower-case letters, digits and inner hyphens")
 }
 
-fn second_or_more(text: &str) -> Result<Duration, String> {
+fn second_or_more(text: &str) -> Result<Duration, &'static str> {
     let duration = Some(flags::duration(text)?).filter(|duration| duration.as_secs() > 0);
-    duration.ok_or_else(|| "expected 1s or more".to_owned())
-}
-
-/// Flags both parsed and as they were typed, so that a new one is passed on with no code here.
-#[derive(Debug)]
-struct AsGiven<T> {
-    parsed: T,
-    words: Vec<String>,
-}
-
-impl<T: clap::Args> FromArgMatches for AsGiven<T> {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut words = Vec::new();
-        for arg in T::augment_args(Command::new("")).get_arguments() {
-            let id = arg.get_id().as_str();
-            if matches.value_source(id) == Some(ValueSource::CommandLine) {
-                let values = matches.get_raw(id).into_iter().flatten();
-                words.extend(values.map(|value| match arg.get_long() {
-                    None => value.display().to_string(),
-                    Some(flag) if arg.get_action().takes_values() => {
-                        format!("--{flag}={}", value.display())
-                    }
-                    Some(flag) => format!("--{flag}"),
-                }));
-            }
-        }
-        Ok(Self {
-            parsed: T::from_arg_matches(matches)?,
-            words,
-        })
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        *self = Self::from_arg_matches(matches)?;
-        Ok(())
-    }
-}
-
-impl<T: clap::Args> clap::Args for AsGiven<T> {
-    fn augment_args(command: Command) -> Command {
-        T::augment_args(command)
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        T::augment_args_for_update(command)
-    }
+    duration.ok_or("expected 1s or more")
 }

@@ -8,6 +8,7 @@ mod rights;
 mod rules;
 
 use askama::Template;
+use clap::ArgMatches;
 
 use super::{Exit, flags::ConnectionArgs};
 use crate::terminal;
@@ -60,9 +61,13 @@ Examples:
     RulesSchema,
 }
 
-pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
+pub async fn run(
+    args: Args,
+    connection: &ConnectionArgs,
+    typed: &ArgMatches,
+) -> anyhow::Result<Exit> {
     terminal::print(&match args.manifest {
-        Manifest::Deploy(args) => deploy::text(*args, connection).await?,
+        Manifest::Deploy(args) => deploy::text(*args, connection, typed).await?,
         Manifest::Rbac(args) => rbac::text(*args, connection).await?,
         Manifest::Argocd(args) => health::ArgoCd(args.into()).render()?,
         Manifest::Flux(args) => health::Flux(args.into()).render()?,

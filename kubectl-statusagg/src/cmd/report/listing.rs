@@ -1,13 +1,23 @@
 //! What `get` and `describe` share: judging one object at a time, and printing it.
 
+use std::{collections::BTreeMap, pin::pin};
+
 use super::{Exit, UnreachableMembers};
 use crate::{
-    api::JsonPath,
-    fleet::cache::FleetCache,
-    printers::{Item, View},
+    api::{JsonPath, ObjectId},
+    fleet::cache::{FleetCache, Store},
+    interrupt,
+    printers::{self, Item, Layout, Names, Table, View},
     status::{Assessment, Verdict},
     terminal,
 };
+
+/// The formats that can go on line by line.
+pub enum Lines {
+    Table,
+    Json,
+    Names,
+}
 
 /// Which objects to show, and in how much detail.
 pub struct Listing {
@@ -17,11 +27,11 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub fn item_of(&self, assessment: &Assessment) -> Item {
+    fn item_of(&self, assessment: &Assessment) -> Item {
         let mut item = (self.item)(assessment);
-        self.show
-            .iter()
-            .for_each(|path| item.show(assessment, path));
+        if let Some(path) = &self.show {
+            item.show(assessment, path);
+        }
         item
     }
 
@@ -50,5 +60,73 @@ impl Listing {
             terminal::note(format_args!("Every object is healthy ({hidden} judged)."));
         }
         Ok(exit.max(unreachable.exit()))
+    }
+
+    /// `get --watch`: every object once, and then each one whose verdict or words change, until
+    /// SIGTERM, Ctrl-C or a closed pipe.
+    pub async fn follow(
+        &self,
+        mut cache: FleetCache,
+        lines: Lines,
+        layout: impl FnOnce(&Store) -> Layout,
+    ) -> anyhow::Result<Exit> {
+        let mut stop = pin!(interrupt::first()?);
+        while !cache.has_synced() {
+            if !cache.advance_until(&mut stop).await? {
+                return Ok(Exit::Done);
+            }
+        }
+
+        cache.report_exclusions()?;
+        cache.announce();
+        if cache.store.count() == 0 {
+            super::suggest_no_hub(&cache).await;
+        }
+
+        let mut table = Table::new(layout(&cache.store));
+        let mut needs_header = matches!(lines, Lines::Table);
+        let mut shown: BTreeMap<ObjectId, String> = BTreeMap::new();
+        loop {
+            let mut items: Vec<Item> = Vec::new();
+            let mut changes = Vec::new();
+            cache.for_each_change(|_, id, object| {
+                changes.push((id, object.map(|(_, it)| self.item_of(it))))
+            });
+            for (id, item) in changes {
+                if let Some(item) = item {
+                    let line = printers::json_line(&item)?;
+                    let is_wanted = !self.only_unhealthy || item.verdict != Verdict::Healthy;
+                    // A recovery is shown too, or the last word on the object would be wrong.
+                    let before = match is_wanted {
+                        true => shown.insert(id, line.clone()),
+                        false => shown.remove(&id),
+                    };
+                    if before.map_or(is_wanted, |before| before != line) {
+                        table.fit(&item);
+                        items.push(item);
+                    }
+                } else if shown.remove(&id).is_some() {
+                    terminal::note(id.line(match cache.fleet.origin.has_hub() {
+                        true => "is gone from the hub or the selection",
+                        false => "is gone from the members or the selection",
+                    }));
+                }
+            }
+
+            let mut text = String::new();
+            if std::mem::take(&mut needs_header) {
+                text = table.header();
+            }
+            for item in &items {
+                text += &match lines {
+                    Lines::Table => table.row(item),
+                    Lines::Json => printers::json_line(item)?,
+                    Lines::Names => Names.add(item)?,
+                };
+            }
+            if !terminal::print(&text) || !cache.advance_until(&mut stop).await? {
+                return Ok(Exit::Done);
+            }
+        }
     }
 }

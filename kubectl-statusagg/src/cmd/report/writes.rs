@@ -12,6 +12,7 @@ use crate::{
     controller::{Change, Destination, Outcome, WRITES_IN_FLIGHT},
     files,
     fleet::{Fleet, cache::FleetCache},
+    status::ObjectCopies,
     terminal,
 };
 
@@ -60,96 +61,74 @@ impl WriteArgs {
         })
     }
 
-    /// Runs the writes side by side, and reports each outcome in order.
+    /// Runs `update` on the hub's objects side by side, and reports each outcome in order.
     pub async fn run(
         &self,
         FleetCache { fleet, store, .. }: &FleetCache,
-        writes: impl Iterator<Item = impl Future<Output = Outcome>>,
+        update: impl AsyncFn(ObjectCopies, Object) -> Outcome,
     ) -> anyhow::Result<Exit> {
-        let mut printer = Printer {
-            args: self,
-            format: self
-                .output
-                .or((fleet.hub().is_none() && !self.diff).then_some(Format::Yaml)),
-            names_namespaces: store.namespaces().len() > 1,
-            items: Vec::new(),
-            exit: Exit::Done,
-        };
+        let default = (fleet.hub().is_none() && !self.diff).then_some(Format::Yaml);
+        let format = self.output.or(default);
+        // The same name may be in several namespaces.
+        let names_namespaces = store.namespaces().len() > 1;
+        let (mut exit, mut items) = (Exit::Done, Vec::new());
 
         let bar = terminal::progress("writing status", store.count());
+        let writes = store.on_hub().map(|(copies, hub)| update(copies, hub));
         let mut outcomes = stream::iter(writes).buffered(WRITES_IN_FLIGHT);
         while let Some(outcome) = outcomes.next().await {
             bar.inc(1);
-            bar.suspend(|| printer.add(outcome))?;
+            exit = exit.max(bar.suspend(|| self.report(&outcome, format, names_namespaces))?);
+            if matches!(format, Some(Format::Json | Format::Yaml)) {
+                items.push(outcome.after.without_managed_fields());
+            }
         }
         drop(bar);
-        printer.finish()
+
+        let list = json!({"apiVersion": "v1", "kind": "List", "items": items});
+        match format {
+            Some(Format::Json) => terminal::print_json(&list)?,
+            Some(Format::Yaml) => terminal::print_yaml(&list)?,
+            Some(Format::Name) | None => {}
+        }
+        Ok(exit)
     }
-}
 
-struct Printer<'a> {
-    args: &'a WriteArgs,
-    format: Option<Format>,
-    /// The same name may be in several namespaces.
-    names_namespaces: bool,
-    items: Vec<Object>,
-    exit: Exit,
-}
-
-impl Printer<'_> {
-    fn add(
-        &mut self,
-        Outcome {
-            before,
-            after,
-            change,
-            problems,
-        }: Outcome,
-    ) -> anyhow::Result<()> {
+    fn report(
+        &self,
+        outcome: &Outcome,
+        format: Option<Format>,
+        names_namespaces: bool,
+    ) -> anyhow::Result<Exit> {
+        let (before, after, change) = (&outcome.before, &outcome.after, &outcome.change);
         let name = format!("{}/{}", after.group_kind(), after.name());
         let place = match after.namespace() {
-            namespace if self.names_namespaces && !namespace.is_empty() => {
-                format!(" (namespace {namespace})")
-            }
+            it if names_namespaces && !it.is_empty() => format!(" (namespace {it})"),
             _ => String::new(),
         };
-        for problem in problems {
+        for problem in &outcome.problems {
             terminal::error(format_args!("{name}{place}: {problem}"));
-            self.exit = self.exit.max(Exit::Incomplete);
         }
 
-        let dry_run = match self.args.dry_run {
+        let dry_run = match self.dry_run {
             Some(DryRun::Client) => " (dry run)",
             Some(DryRun::Server) => " (server dry run)",
             Some(DryRun::None) | None => "",
         };
         let line = format!("{name} {change}{place}{dry_run}");
-        if self.format.is_none() && !self.args.diff {
+        if format.is_none() && !self.diff {
             terminal::print_line(line);
         } else if matches!(change, Change::Skipped(_)) {
             terminal::note(line);
         }
 
-        match self.format {
-            Some(Format::Name) => drop(terminal::print_line(name)),
-            Some(Format::Json | Format::Yaml) => self.items.push(after.without_managed_fields()),
-            None if self.args.diff && before.status() != after.status() => {
-                print_diff(&before, &after)?;
-                self.exit = Exit::Failed;
-            }
-            None => {}
+        if format == Some(Format::Name) {
+            terminal::print_line(name);
+        } else if format.is_none() && self.diff && before.status() != after.status() {
+            print_diff(before, after)?;
+            return Ok(Exit::Failed);
         }
-        Ok(())
-    }
-
-    fn finish(self) -> anyhow::Result<Exit> {
-        let list = json!({"apiVersion": "v1", "kind": "List", "items": self.items});
-        match self.format {
-            Some(Format::Json) => terminal::print_json(&list)?,
-            Some(Format::Yaml) => terminal::print_yaml(&list)?,
-            Some(Format::Name) | None => {}
-        }
-        Ok(self.exit)
+        Ok(Exit::incomplete_if(!outcome.problems.is_empty()))
     }
 }
 
@@ -161,11 +140,7 @@ fn print_diff(before: &Object, after: &Object) -> anyhow::Result<()> {
     let path = text::printable(&format!("{}/{}", after.group_kind(), after.key()));
     let (old, new) = (yaml(before)?, yaml(after)?);
     let diff = TextDiff::from_lines(&old, &new);
-    terminal::print(
-        &diff
-            .unified_diff()
-            .header(&format!("hub/{path}"), &format!("new/{path}"))
-            .to_string(),
-    );
+    let (from, to) = (format!("hub/{path}"), format!("new/{path}"));
+    terminal::print(&diff.unified_diff().header(&from, &to).to_string());
     Ok(())
 }

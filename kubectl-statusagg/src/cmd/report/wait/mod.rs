@@ -9,7 +9,7 @@ use std::{
 };
 
 use self::patience::Patience;
-pub use self::summary::result;
+pub use self::summary::wait_result;
 use crate::{
     api::{Object, ObjectId, Timestamp},
     fleet::{Fleet, cache::FleetCache},
@@ -64,15 +64,13 @@ impl Awaited {
     ) {
         self.blockers.clear();
         for blocker in goals.iter().flat_map(|goal| goal.blockers(assessment)) {
-            self.blockers
-                .extend((goals.len() == 1 || !self.blockers.contains(&blocker)).then_some(blocker));
+            if goals.len() == 1 || !self.blockers.contains(&blocker) {
+                self.blockers.push(blocker);
+            }
         }
         let short = BTreeSet::from_iter(self.blockers.iter().map(|it| it.member.as_str()));
-        for member in assessment
-            .members
-            .iter()
-            .filter(|it| fleet.members.contains(&it.name))
-        {
+        let members = assessment.members.iter();
+        for member in members.filter(|it| fleet.members.contains(&it.name)) {
             expected.insert(member.name.clone());
             if short.contains(&*member.name) {
                 // A hook is deleted once it has succeeded, but also once it has failed.
@@ -83,23 +81,15 @@ impl Awaited {
                 self.members.remove(&member.name);
             }
         }
+        let must_stay = || !self.may_go && !copies.is_placed() && fleet.release.is_none();
         for (name, had_copy) in &self.members {
             let why = match assessment.members.binary_search_by(|it| it.name.cmp(name)) {
                 Err(_) if !fleet.members.contains(name) => "is no longer among the members",
-                Err(_)
-                    if *had_copy
-                        && !self.may_go
-                        && !copies.is_placed()
-                        && fleet.release.is_none() =>
-                {
-                    "no longer has a copy"
-                }
+                Err(_) if *had_copy && must_stay() => "no longer has a copy",
                 _ => continue,
             };
-            (self.blockers).push(Blocker::new(
-                name,
-                format_args!("{why}, and had not met the goal"),
-            ));
+            let why = format_args!("{why}, and had not met the goal");
+            self.blockers.push(Blocker::new(name, why));
         }
     }
 }
@@ -129,10 +119,8 @@ impl Waiting {
                         Blocker::of_deletion(copies, &fleet.settings);
                 }
                 (Some(new), _) => {
-                    let object = self
-                        .objects
-                        .entry(id.clone())
-                        .or_insert_with(|| Awaited::new(new.0));
+                    let entry = self.objects.entry(id.clone());
+                    let object = entry.or_insert_with(|| Awaited::new(new.0));
                     object.update(&self.goals, new, fleet, &mut self.expected);
                 }
                 // The next revision of a release may do without it.
@@ -143,13 +131,9 @@ impl Waiting {
                 }
                 (None, _) => drop(self.objects.remove(&id)),
             }
-            match self
-                .objects
-                .get(&id)
-                .is_some_and(|it| !it.blockers.is_empty())
-            {
-                true => self.blocked.insert(id),
-                false => self.blocked.remove(&id),
+            match self.objects.get(&id) {
+                Some(object) if !object.blockers.is_empty() => self.blocked.insert(id),
+                _ => self.blocked.remove(&id),
             };
         });
     }
@@ -191,41 +175,32 @@ impl Waiting {
             return vec![general("the hub to answer")];
         }
         if !store.is_complete() {
-            let unheard = store
-                .unheard()
-                .map(|name| general(&format!("{name} to answer")));
-            return match Vec::from_iter(unheard) {
+            let unheard = store.unheard().map(|it| format!("{it} to answer"));
+            return match Vec::from_iter(unheard.map(|why| general(&why))) {
                 none if none.is_empty() => vec![general("the hub and the members to be read")],
                 members => members,
             };
         }
-        let mut unmet = Vec::from_iter(
-            store
-                .unread_lists()
-                .map(|it| general(&format!("{it} to be read"))),
-        );
+        let unread = store.unread_lists().map(|it| format!("{it} to be read"));
+        let mut unmet = Vec::from_iter(unread.map(|why| general(&why)));
         unmet.extend(self.unmet_of(&self.blocked));
         if self.is_deletion() {
             // With no object in sight, a silent member may still have one.
             let silent = store.inventories().filter(|_| unmet.is_empty()).map(|it| {
-                Blocker::of_silence(
-                    it.members.values().map(|it| (&*it.name, &it.reach)),
-                    &fleet.settings,
-                )
+                let members = it.members.values().map(|it| (&*it.name, &it.reach));
+                Blocker::of_silence(members, &fleet.settings)
             });
             let silent = silent.max_by_key(Vec::len).unwrap_or_default();
             unmet.extend(silent.into_iter().map(|blocker| (None, blocker)));
             return unmet;
         }
         let not_found = Blocker::new("", format_args!("not found {}", fleet.origin.place()));
-        let never_seen = store
-            .not_found()
-            .filter(|id| !self.objects.contains_key(id));
+        let is_new = |id: &ObjectId| !self.objects.contains_key(id);
+        let never_seen = store.not_found().filter(is_new);
         unmet.extend(never_seen.map(|id| (Some(id), not_found.clone())));
         if let Some(namespace) = self.cache.empty_namespace() {
-            unmet.push(general(&format!(
-                "any object in namespace {namespace}: none is selected"
-            )));
+            let why = format!("any object in namespace {namespace}: none is selected");
+            unmet.push(general(&why));
         } else if unmet.is_empty() && self.objects.is_empty() {
             unmet.push(general("any object: none is selected"));
         }

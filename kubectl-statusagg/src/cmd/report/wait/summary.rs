@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Unmet, Waiting};
@@ -11,7 +12,7 @@ use crate::{
     cmd::report,
     printers::{Item, names},
     rules::Fault,
-    status::{Blocker, Ending, health::causes::Trouble},
+    status::{Blocker, Ending},
     terminal,
 };
 
@@ -41,17 +42,17 @@ impl Waiting {
 
     /// Says on stderr what the user left out, and who fell short.
     pub async fn explain(&self, ending: Ending, unmet: &[Unmet], log_lines: Option<u16>) {
-        report::say_left_out(&self.cache.fleet);
-        (self.cache.fleet.release.iter()).for_each(|it| terminal::note(it.revisions()));
-        match self.is_deletion() {
-            true => self.say_if_none_was_found(),
-            false => self.say_switched_off(),
+        report::say_what_was_selected(&self.cache.fleet);
+        if !self.is_deletion() {
+            self.say_switched_off();
+        } else if !self.has_found_any {
+            self.say_none_was_found();
         }
         match ending {
             Ending::Met if unmet.is_empty() => return,
             Ending::Met => {
                 let members = BTreeSet::from_iter(unmet.iter().map(|(_, it)| it.member.as_str()));
-                let members = Vec::from_iter(members).join(", ");
+                let members = members.iter().join(", ");
                 terminal::warn(format_args!(
                     "--allow-unhealthy lets this pass without {members}:"
                 ));
@@ -68,19 +69,15 @@ impl Waiting {
         }
         let mut causes: IndexMap<_, Vec<&Blocker>> = IndexMap::new();
         for (object, blocker) in unmet {
-            causes
-                .entry((object, &blocker.why))
-                .or_default()
-                .push(blocker);
+            let cause = (object, &blocker.why);
+            causes.entry(cause).or_default().push(blocker);
         }
         for (index, ((object, _), blockers)) in causes.iter().enumerate().take(MOST_LINES) {
             let mut members = Vec::from_iter(blockers.iter().map(|it| it.member.as_str()));
             members.sort_by(|a, b| names::order(a, b));
             let shared = Blocker::new(&names::list(&members, 8), &blockers[0].why);
-            terminal::note(format_args!(
-                "  {}",
-                self.line(&((*object).clone(), shared))
-            ));
+            let line = self.line(&((*object).clone(), shared));
+            terminal::note(format_args!("  {line}"));
             if let Some(lines) = log_lines.filter(|_| index < MOST_LOGS) {
                 self.print_log(blockers[0], lines).await;
             }
@@ -92,50 +89,36 @@ impl Waiting {
 
     /// A container that never started has none.
     async fn print_log(&self, Blocker { member, pod, .. }: &Blocker, lines: u16) {
-        let has_run = |(_, it): &&(_, Trouble)| {
-            matches!(it.sign.fault, Some(Fault::Crash)) || it.sign.reason == "ProbeFailed"
-        };
-        let Some(((namespace, pod), cluster)) = pod
-            .as_ref()
-            .filter(has_run)
-            .zip(self.cache.fleet.client(member))
-        else {
+        let (Some((namespace, pod)), Some(cluster)) = (pod, self.cache.fleet.client(member)) else {
             return;
         };
-        let (key, container) = (Key::new(namespace, &pod.name), &pod.sign.container);
-        match cluster
-            .log(&key, container, pod.sign.is_restarting, lines)
-            .await
-        {
-            Ok(log) => {
-                terminal::note(format_args!(
-                    "    the log of {container} in pod/{} on {member} ends:",
-                    pod.name
-                ));
-                (log.lines()).for_each(|line| {
-                    terminal::note(format_args!("    | {}", text::shorten(line, 1024)))
-                });
-            }
-            Err(error) => terminal::warn(error),
+        let (name, sign, container) = (&pod.name, &pod.sign, &pod.sign.container);
+        if sign.fault != Some(Fault::Crash) && sign.reason != "ProbeFailed" {
+            return;
+        }
+        let key = Key::new(namespace, name);
+        let request = cluster.log(&key, container, sign.is_restarting, lines);
+        let log = match request.await {
+            Ok(log) => log,
+            Err(error) => return terminal::warn(error),
+        };
+        terminal::note(format_args!(
+            "    the log of {container} in pod/{name} on {member} ends:"
+        ));
+        for line in log.lines() {
+            terminal::note(format_args!("    | {}", text::shorten(line, 1024)));
         }
     }
 
-    fn say_if_none_was_found(&self) {
+    fn say_none_was_found(&self) {
         let named = self.objects.keys().map(|id| &id.key.namespace);
-        let scoped = self
-            .cache
-            .fleet
-            .targets
-            .iter()
-            .map(|it| &it.scope.namespace);
-        let place =
-            (named.chain(scoped).find(|it| !it.is_empty())).map(|it| format!(" in namespace {it}"));
-        if !self.has_found_any {
-            let place = place.unwrap_or_default();
-            terminal::note(format_args!(
-                "None of the objects was found{place}, even when the wait began."
-            ));
-        }
+        let targets = &self.cache.fleet.targets;
+        let scoped = targets.iter().map(|it| &it.scope.namespace);
+        let namespace = named.chain(scoped).find(|it| !it.is_empty());
+        let place = namespace.map_or(String::new(), |it| format!(" in namespace {it}"));
+        terminal::note(format_args!(
+            "None of the objects was found{place}, even when the wait began."
+        ));
     }
 
     /// Names the objects whose comparison the user has switched off, in whole or in part.
@@ -161,11 +144,8 @@ impl Waiting {
                 "Specs were not compared in full: {way}, for {names}."
             ));
         }
-        let with_manifests = store
-            .manifests
-            .members()
-            .filter(|_| !self.expected.is_empty());
-        for member in with_manifests.filter(|it| !self.expected.contains(*it)) {
+        let is_left_out = |it: &str| !self.expected.is_empty() && !self.expected.contains(it);
+        for member in store.manifests.members().filter(|it| is_left_out(it)) {
             terminal::warn(format_args!(
                 "{member} was not judged, because its manifests have none of the selected objects"
             ));
@@ -183,17 +163,12 @@ impl Waiting {
     pub fn to_json(&self, ending: Ending, unmet: &[Unmet]) -> Value {
         let ids = self.objects.keys().filter(|_| !self.is_deletion());
         let objects = ids.filter_map(|id| self.cache.store.object(id));
-        result(
-            ending,
-            unmet,
-            objects
-                .map(|it| Item::of(&self.cache.fleet.assess(&it)))
-                .collect(),
-        )
+        let items = objects.map(|it| Item::of(&self.cache.fleet.assess(&it)));
+        wait_result(ending, unmet, items.collect())
     }
 }
 
-pub fn result(ending: Ending, unmet: &[Unmet], items: Vec<Item>) -> Value {
+pub fn wait_result(ending: Ending, unmet: &[Unmet], items: Vec<Item>) -> Value {
     let unmet = unmet.iter().map(|(object, blocker)| {
         let ObjectId { kind, key } = object.clone().unwrap_or_default();
         json!({
