@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clap::{Parser, error::ErrorKind};
+use clap::{Command, CommandFactory, Parser, error::ErrorKind};
 use kubectl_statusagg::cmd::Cli;
 use regex::Regex;
 use walkdir::WalkDir;
@@ -87,6 +87,24 @@ fn every_command_line_parses() {
         }
     }
     assert!(count > 30, "only {count} command lines were found");
+}
+
+/// The examples at the end of a command's help, and of all below it.
+fn help_examples(command: &Command) -> String {
+    let own = command.get_after_long_help().or(command.get_after_help());
+    let own = own.map(ToString::to_string).unwrap_or_default();
+    own + "\n" + &String::from_iter(command.get_subcommands().map(help_examples))
+}
+
+#[test]
+fn every_example_in_the_help_parses() {
+    let examples = help_examples(&Cli::command());
+    let lines = Vec::from_iter(examples.lines().filter_map(arguments));
+    assert!(lines.len() > 30, "only {lines:?} were found");
+    for line in lines {
+        let parsed = Cli::try_parse_from(["statusagg".to_owned()].iter().chain(&line));
+        assert!(parsed.is_ok(), "{line:?}: {}", parsed.err().unwrap());
+    }
 }
 
 #[test]
