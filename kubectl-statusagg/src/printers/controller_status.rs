@@ -57,60 +57,52 @@ pub(super) fn of_member(assessment: &Assessment, member: &Member) -> Vec<Control
     let copies = || member.copies.iter();
     // Where a check or a script decides, no condition can make the verdict worse.
     let overruling = copies().map(|it| it.health.overruling().filter(|_| it.out_of_sync.is_none()));
-    let at_worst = overruling
-        .map(|it| it.map_or(Verdict::Failing, |it| it.verdict))
-        .max();
-    let at_worst = at_worst.unwrap_or(Verdict::Failing);
+    let limits = overruling.map(|it| it.map_or(Verdict::Failing, |it| it.verdict));
+    let at_worst = limits.max().unwrap_or(Verdict::Failing);
     // What keeps a whole copy silent is told once, in the member's own message.
     let is_void = copies().all(|it| it.out_of_sync.is_some() || it.health.not_current.is_some());
 
     let mut statuses = Vec::new();
     for (position, section) in assessment.sections.iter().enumerate() {
         let roles = section.place.roles(&assessment.kind);
-        let required =
-            || (section.types.iter()).filter(|it| roles.named(it) == Some(Role::Required));
+        let is_required = |type_: &&String| roles.named(type_) == Some(Role::Required);
+        let required = || section.types.iter().filter(is_required);
         for vote in section.votes(member) {
-            let said = vote
-                .report
-                .iter()
-                .flat_map(|it| it.conditions.iter().zip(&it.meanings));
-            let claims = said
-                .map(|(it, meaning)| Claim::new(it, roles.named(&it.type_), *meaning, at_worst));
-            let conditions = Vec::from_iter(claims);
-            let is_open = vote.not_current.is_none() && at_worst > Verdict::Healthy;
+            let (mut conditions, mut controller_name) = (Vec::new(), String::new());
+            if let Some(report) = vote.report {
+                controller_name = report.controller.clone();
+                for (it, meaning) in report.conditions.iter().zip(&report.meanings) {
+                    conditions.push(Claim::new(it, roles.named(&it.type_), *meaning, at_worst));
+                }
+            }
+            let is_current = vote.not_current.is_none();
+            let tells_something = match is_current {
+                true => required().count() > 0,
+                false => !is_void,
+            };
+            if !tells_something && conditions.is_empty() {
+                continue;
+            }
+            let is_open = is_current && at_worst > Verdict::Healthy;
             let unreported =
                 required().filter(|it| is_open && conditions.iter().all(|c| c.type_ != **it));
             let unreported = Vec::from_iter(unreported.cloned());
-            let (verdict, tells_something) = match vote.not_current {
-                Some(_) => (Verdict::Unknown, !is_void),
-                None => {
-                    let at_best = unreported
-                        .first()
-                        .map_or(Verdict::Healthy, |_| Verdict::Unknown);
-                    (
-                        conditions
-                            .iter()
-                            .map(|it| it.verdict)
-                            .fold(at_best, Ord::max),
-                        required().count() > 0,
-                    )
-                }
+            let verdicts = conditions.iter().map(|it| it.verdict);
+            let verdict = match (is_current, unreported.is_empty()) {
+                (false, _) => Verdict::Unknown,
+                (true, false) => verdicts.fold(Verdict::Unknown, Ord::max),
+                (true, true) => verdicts.fold(Verdict::Healthy, Ord::max),
             };
-            statuses.extend((tells_something || !conditions.is_empty()).then(|| {
-                ControllerStatus {
-                    place: label(&section.place, assessment.kind.shape()),
-                    position,
-                    controller_name: vote
-                        .report
-                        .map_or(String::new(), |it| it.controller.clone()),
-                    verdict,
-                    not_current: vote.not_current.map(ToString::to_string),
-                    is_cause: vote.not_current.is_some()
-                        && vote.not_current == member.not_current.as_ref(),
-                    conditions,
-                    unreported,
-                }
-            }));
+            statuses.push(ControllerStatus {
+                place: label(&section.place, assessment.kind.shape()),
+                position,
+                controller_name,
+                verdict,
+                not_current: vote.not_current.map(ToString::to_string),
+                is_cause: !is_current && vote.not_current == member.not_current.as_ref(),
+                conditions,
+                unreported,
+            });
         }
     }
     statuses

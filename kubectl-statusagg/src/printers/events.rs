@@ -76,13 +76,11 @@ fn is_same(resource: &Resource, before: &Object, after: &Object, field: Option<F
 
 impl fmt::Display for Event<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{:8} {} {} {}",
-            self.type_, self.cluster, self.resource.kind, self.watched
-        )?;
-        self.owner
-            .as_ref()
-            .map_or(Ok(()), |owner| write!(f, " (owner {owner})"))
+        let (type_, cluster, kind) = (self.type_, self.cluster, &self.resource.kind);
+        write!(f, "{type_:8} {cluster} {kind} {}", self.watched)?;
+        if let Some(owner) = &self.owner {
+            write!(f, " (owner {owner})")?;
+        }
+        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! With no desired state, nothing else would show that members run different versions.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::names;
@@ -17,42 +18,30 @@ pub struct Images {
 
 fn images_of(copy: &Object) -> Vec<String> {
     let spec = copy.spec();
-    let pods = [
-        spec,
-        &spec["template"]["spec"],
-        &spec["jobTemplate"]["spec"]["template"]["spec"],
-    ];
-    let containers = pods
-        .into_iter()
-        .flat_map(|pod| [&pod["containers"], &pod["initContainers"]])
-        .flat_map(json::items);
-    containers
-        .filter_map(|it| Some(it["image"].as_str()?.to_owned()))
-        .collect()
+    let job = &spec["jobTemplate"]["spec"];
+    let mut images = Vec::new();
+    for pod in [spec, &spec["template"]["spec"], &job["template"]["spec"]] {
+        for list in ["containers", "initContainers"] {
+            let containers = json::items(&pod[list]).iter();
+            images.extend(containers.filter_map(|it| it["image"].as_str().map(String::from)));
+        }
+    }
+    images
 }
 
 impl Images {
     /// The commonest first. Empty if all agree, or if a comparison of specs would tell.
     pub fn differing(assessment: &Assessment) -> Vec<Self> {
-        let members = assessment
-            .members
-            .iter()
-            .filter(|it| it.desired.object().is_none());
+        let members = assessment.members.iter();
+        let members = members.filter(|it| it.desired.object().is_none());
         let mut copies =
             Vec::from_iter(members.filter_map(|it| Some((&*it.name, &*it.copies.first()?.copy))));
-        if copies
-            .windows(2)
-            .all(|pair| pair[0].1.has_spec_of(pair[1].1))
-        {
+        if copies.array_windows().all(|[a, b]| a.1.has_spec_of(b.1)) {
             return Vec::new();
         }
         copies.sort_by(|a, b| names::order(a.0, b.0));
-        let mut groups = names::group(
-            copies
-                .into_iter()
-                .map(|(name, copy)| (name, images_of(copy))),
-            |_| (),
-        );
+        let images = copies.iter().map(|(name, copy)| (*name, images_of(copy)));
+        let mut groups = names::group(images, |_| ());
         if groups.len() == 1 {
             groups.clear();
         }
@@ -65,23 +54,16 @@ impl Images {
 
     /// `images differ: shop:2 on edge-1, edge-3; shop:1 on edge-2`, without the images that all have.
     pub(super) fn words(all: &[Self], most_names: usize) -> Option<String> {
-        let part = |it: &Self| {
-            let own = it
-                .images
-                .iter()
-                .filter(|image| !all.iter().all(|other| other.images.contains(image)));
-            let own = Vec::from_iter(own.map(String::as_str)).join(", ");
-            let members = names::list(
-                &Vec::from_iter(it.members.iter().map(String::as_str)),
-                most_names,
-            );
-            format!(
-                "{} on {members}",
-                if own.is_empty() { "no other" } else { &own }
-            )
-        };
-        let mut parts = Vec::from_iter(all.iter().take(most_names).map(part));
-        parts.extend((all.len() > most_names).then(|| format!("{} more", all.len() - most_names)));
+        let is_shared = |image| all.iter().all(|other| other.images.contains(image));
+        let mut parts = Vec::new();
+        for Self { images, members } in all.iter().take(most_names) {
+            let own = images.iter().filter(|image| !is_shared(*image)).join(", ");
+            let own = if own.is_empty() { "no other" } else { &own };
+            parts.push(format!("{own} on {}", names::list(members, most_names)));
+        }
+        if all.len() > most_names {
+            parts.push(format!("{} more", all.len() - most_names));
+        }
         (!all.is_empty()).then(|| format!("images differ: {}", parts.join("; ")))
     }
 }

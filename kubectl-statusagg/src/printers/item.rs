@@ -1,8 +1,10 @@
 //! The one result model, which every format renders.
 
-use std::fmt;
-
+use anstyle::{AnsiColor, Style};
+use derive_more::Display;
+use itertools::Itertools;
 use serde::Serialize;
+use serde_with::skip_serializing_none;
 
 use super::{ControllerStatus, controller_status, images::Images, names, remedy};
 use crate::{
@@ -11,6 +13,7 @@ use crate::{
 };
 
 /// The verdict on one object. Serialized, it is an item of `-o json`.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Item {
@@ -22,9 +25,7 @@ pub struct Item {
     pub name: String,
     pub verdict: Verdict,
     /// Why the object is not Healthy, where no one member is the cause.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub settled_by: Option<String>,
     /// Only where the members differ in them, and have no desired state to differ from.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -34,16 +35,15 @@ pub struct Item {
 }
 
 /// One expected member.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Member {
     pub name: String,
     #[serde(flatten)]
     pub outcome: MemberResult,
     /// When the deciding condition last changed, if one decides.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub since: Option<Timestamp>,
     /// What `--show` found in the copy, with commas between several values.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
     /// Only in `describe`, and only where the copy is not healthy.
     #[serde(flatten)]
@@ -51,6 +51,7 @@ pub struct Member {
 }
 
 /// How an object fares on a member. Members that agree have equal outcomes.
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct MemberResult {
@@ -65,16 +66,12 @@ pub struct MemberResult {
     #[serde(flatten)]
     pub own_verdict: Option<OwnVerdict>,
     /// For a copy that is OutOfSync, the first field that differs.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<FieldDifference>,
     /// What the verdict rests on, where the status decides it. Only in a detailed item.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
     /// The condition, field, expression or script's answer that decides. Only beside `basis`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub sign: Option<String>,
     /// What would turn an Unknown into a verdict. Only in a detailed item.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub settled_by: Option<String>,
     /// Only in a detailed item.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -82,18 +79,20 @@ pub struct MemberResult {
 }
 
 /// An outcome in one word, best first: the verdict, or the state that keeps it Unknown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Display, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Mark {
     Healthy,
     Excused,
     /// Healthy, perhaps, but on an earlier revision of a release than other members.
     Behind,
+    #[default]
     Unknown,
     Pending,
     OutOfSync,
     Missing,
     Unreachable,
     /// OutOfSync, and Failing on its own spec.
+    #[display("OutOfSync+Failing")]
     OutOfSyncFailing,
     Failing,
 }
@@ -101,48 +100,19 @@ pub enum Mark {
 impl Item {
     /// The verdicts, each with its first reason.
     pub fn of(assessment: &Assessment) -> Self {
-        Self::build(assessment, false, |member| {
-            MemberResult::of(assessment, member)
-        })
+        Self::build(assessment, Member::of)
     }
 
     /// The same, with all that each controller says and what would settle each Unknown.
     pub fn detailed(assessment: &Assessment) -> Self {
-        Self::build(assessment, true, |member| {
-            let (basis, sign) = member.judgement.evidence.clone().unzip();
-            let reports = controller_status::of_member(assessment, member);
-            let settled_by = remedy::for_member(&assessment.kind, member, &reports);
-            MemberResult {
-                basis,
-                sign,
-                settled_by,
-                reports,
-                ..MemberResult::of(assessment, member)
-            }
-        })
+        Self::build(assessment, Member::detailed)
     }
 
-    fn build(
-        assessment: &Assessment,
-        has_causes: bool,
-        outcome: impl Fn(&status::Member) -> MemberResult,
-    ) -> Self {
-        let Assessment {
-            kind,
-            key,
-            obstacle,
-            ..
-        } = assessment;
-        let member = |member: &status::Member| Member {
-            name: member.name.to_string(),
-            outcome: outcome(member),
-            since: (member.copies.first()).and_then(|it| status::health::since(kind, it)),
-            value: None,
-            causes: (member.copies.first().filter(|_| has_causes))
-                .and_then(|it| it.causes().cloned())
-                .unwrap_or_default(),
-        };
-        let mut members = Vec::from_iter(assessment.members.iter().map(member));
+    fn build(assessment: &Assessment, member: fn(&Assessment, &status::Member) -> Member) -> Self {
+        let (kind, key) = (&assessment.kind, &assessment.key);
+        let obstacle = assessment.obstacle.as_ref();
+        let mut members =
+            Vec::from_iter(assessment.members.iter().map(|it| member(assessment, it)));
         members.sort_by(|a, b| names::order(&a.name, &b.name));
         Self {
             group_kind: kind.resource.kind.clone(),
@@ -152,10 +122,8 @@ impl Item {
             name: key.name.clone(),
             verdict: assessment.verdict,
             images: Images::differing(assessment),
-            message: obstacle.as_ref().map(ToString::to_string),
-            settled_by: obstacle
-                .as_ref()
-                .map(|it| remedy::for_object(it).to_owned()),
+            message: obstacle.map(ToString::to_string),
+            settled_by: obstacle.map(|it| remedy::for_object(it).to_owned()),
             members,
         }
     }
@@ -165,8 +133,8 @@ impl Item {
         for member in &mut self.members {
             let found = members.binary_search_by(|it| (*it.name).cmp(&member.name));
             let copies = found.map_or(&[][..], |at| &members[at].copies);
-            let values = copies.iter().flat_map(|it| path.values(&it.copy));
-            member.value = (!copies.is_empty()).then(|| Vec::from_iter(values).join(","));
+            let mut values = copies.iter().flat_map(|it| path.values(&it.copy));
+            member.value = (!copies.is_empty()).then(|| values.join(","));
         }
     }
 
@@ -174,15 +142,12 @@ impl Item {
     /// from the first of the worst.
     pub fn since(&self) -> Option<Timestamp> {
         let worst = self.members.iter().map(|it| it.outcome.mark()).max()?;
-        let deciding = self.members.iter().filter(|it| match self.verdict {
-            Verdict::Healthy => true,
-            _ => it.outcome.mark() == worst,
-        });
-        let times = deciding.filter_map(|member| member.since);
-        match self.verdict {
-            Verdict::Healthy => times.max(),
-            _ => times.min(),
+        let members = self.members.iter();
+        if self.verdict == Verdict::Healthy {
+            return members.filter_map(|it| it.since).max();
         }
+        let deciding = members.filter(|it| it.outcome.mark() == worst);
+        deciding.filter_map(|it| it.since).min()
     }
 
     /// How many members have this verdict.
@@ -198,14 +163,35 @@ impl Item {
 
     /// The members that are not healthy, with those that say the same together, worst first.
     pub(super) fn complaints(&self, with_values: bool) -> Vec<names::Group<'_, (Mark, String)>> {
-        let words = |outcome: &MemberResult| outcome.words_with(with_values);
-        let unwell = self.members.iter();
-        names::group(
-            unwell
-                .filter(|member| member.outcome.verdict != Verdict::Healthy)
-                .map(|it| (it.name.as_str(), (it.outcome.mark(), words(&it.outcome)))),
-            |(mark, _)| *mark,
-        )
+        let says = |it: &MemberResult| (it.mark(), it.words_with(with_values));
+        let members = self.members.iter();
+        let unwell = members.filter(|it| it.outcome.verdict != Verdict::Healthy);
+        let complaints = unwell.map(|it| (it.name.as_str(), says(&it.outcome)));
+        names::group(complaints, |(mark, _)| *mark)
+    }
+}
+
+impl Member {
+    fn of(assessment: &Assessment, member: &status::Member) -> Self {
+        let worst = member.copies.first();
+        Self {
+            name: member.name.to_string(),
+            outcome: MemberResult::of(assessment, member),
+            since: worst.and_then(|it| status::health::since(&assessment.kind, it)),
+            value: None,
+            causes: Default::default(),
+        }
+    }
+
+    fn detailed(assessment: &Assessment, member: &status::Member) -> Self {
+        let mut detailed = Self::of(assessment, member);
+        let outcome = &mut detailed.outcome;
+        (outcome.basis, outcome.sign) = member.judgement.evidence.clone().unzip();
+        outcome.reports = controller_status::of_member(assessment, member);
+        outcome.settled_by = remedy::for_member(&assessment.kind, member, &outcome.reports);
+        let causes = member.copies.first().and_then(|it| it.causes());
+        detailed.causes = causes.cloned().unwrap_or_default();
+        detailed
     }
 }
 
@@ -265,19 +251,19 @@ impl Mark {
             (Verdict::Unknown, State::Unreachable) => Self::Unreachable,
         }
     }
+
+    pub(super) fn style(self) -> Style {
+        match self {
+            Self::Healthy => AnsiColor::Green.on_default(),
+            Self::Excused => Style::new().dimmed(),
+            Self::Failing | Self::OutOfSyncFailing => AnsiColor::Red.on_default().bold(),
+            _ => AnsiColor::Yellow.on_default(),
+        }
+    }
 }
 
 impl From<Verdict> for Mark {
     fn from(verdict: Verdict) -> Self {
         Self::of(verdict, State::Current)
-    }
-}
-
-impl fmt::Display for Mark {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OutOfSyncFailing => f.write_str("OutOfSync+Failing"),
-            _ => fmt::Debug::fmt(self, f),
-        }
     }
 }

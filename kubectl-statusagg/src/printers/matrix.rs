@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, rc::Rc};
 use super::{
     Item, Layout, Mark, View,
     names::{self, Group},
-    table::{Cell, Columns},
+    table::{self, Cell},
 };
 use crate::api::text;
 
@@ -55,10 +55,8 @@ impl Matrix {
         }
         let mut groups = names::group(members, |marks| {
             let marks = marks.iter().flatten().map(|(mark, _)| *mark);
-            (
-                marks.clone().max(),
-                marks.filter(|mark| *mark > Mark::Healthy).count(),
-            )
+            let unwell = marks.clone().filter(|mark| *mark > Mark::Healthy);
+            (marks.max(), unwell.count())
         });
         let rest = match groups.len() > MOST_COLUMNS {
             true => groups.split_off(MOST_COLUMNS - 1),
@@ -74,10 +72,8 @@ impl View for Matrix {
         for member in &item.members {
             let marks = self.members.entry(member.name.clone()).or_default();
             marks.resize(row, None);
-            let value = member
-                .value
-                .as_deref()
-                .map(|it| text::shorten(it, LONGEST_VALUE).into());
+            let value = member.value.as_deref();
+            let value = value.map(|it| text::shorten(it, LONGEST_VALUE).into());
             marks.push(Some((member.outcome.mark(), value)));
         }
         for marks in self.members.values_mut() {
@@ -105,24 +101,16 @@ impl View for Matrix {
             }
             lines.push(titles);
         }
-        lines.extend(self.rows.iter().enumerate().map(|(row, identity)| {
-            let marks = groups
-                .iter()
-                .map(|group| cell(group.says[row].as_ref(), ""));
-            let others = (!rest.is_empty()).then(|| worst_of(&rest, row));
-            identity
-                .iter()
-                .cloned()
-                .chain(marks)
-                .chain(others)
-                .collect()
-        }));
-
-        let mut columns = Columns::default();
-        lines.iter().for_each(|cells| columns.fit(cells));
-        let line = |cells: &Vec<Cell>| columns.line(cells, self.layout.paint);
+        for (row, identity) in self.rows.iter().enumerate() {
+            let mut cells = identity.clone();
+            cells.extend(groups.iter().map(|it| cell(it.says[row].as_ref(), "")));
+            if !rest.is_empty() {
+                cells.push(worst_of(&rest, row));
+            }
+            lines.push(cells);
+        }
         let end = if legend.is_empty() { "" } else { "\n" };
-        Ok(lines.iter().map(line).collect::<String>() + &legend + end)
+        Ok(table::aligned(&lines, self.layout.paint) + &legend + end)
     }
 }
 
@@ -146,10 +134,7 @@ fn cell(entry: Option<&Entry>, suffix: &str) -> Cell {
     let Some((mark, value)) = entry else {
         return Cell::new("-");
     };
-    let value = value
-        .as_deref()
-        .map(|it| if it.is_empty() { "<none>" } else { it });
-    let words = match value {
+    let words = match value.as_deref().map(table::or_none) {
         None => mark.to_string(),
         Some(value) if *mark == Mark::Healthy => value.to_owned(),
         Some(value) => format!("{value} ({mark})"),
@@ -159,17 +144,10 @@ fn cell(entry: Option<&Entry>, suffix: &str) -> Cell {
 
 /// The worst entry among members that disagree, with how many have it unless all do: `Failing(3)`.
 fn worst_of(groups: &[Agreeing<'_>], row: usize) -> Cell {
-    let worst = groups
-        .iter()
-        .filter_map(|group| group.says[row].as_ref())
-        .max();
-    let sharing = || {
-        groups
-            .iter()
-            .filter(|group| group.says[row].as_ref() == worst)
-    };
-    let count: usize = sharing().map(|group| group.members.len()).sum();
-    match sharing().count() < groups.len() {
+    let worst = groups.iter().filter_map(|it| it.says[row].as_ref()).max();
+    let sharing = groups.iter().filter(|it| it.says[row].as_ref() == worst);
+    let count: usize = sharing.clone().map(|group| group.members.len()).sum();
+    match sharing.count() < groups.len() {
         true => cell(worst, &format!("({count})")),
         false => cell(worst, ""),
     }

@@ -13,7 +13,6 @@ mod matrix;
 pub mod names;
 pub mod overview;
 mod page;
-mod paint;
 mod remedy;
 mod table;
 mod tree;

@@ -5,6 +5,8 @@ use std::{
     collections::BTreeMap,
 };
 
+use itertools::Itertools;
+
 /// Members that say the same.
 #[derive(Debug)]
 pub struct Group<'a, T> {
@@ -21,10 +23,8 @@ pub fn group<'a, T: Ord, S: Ord>(
     for (member, says) in members {
         agreeing.entry(says).or_default().push(member);
     }
-    let mut groups: Vec<Group<'a, T>> = agreeing
-        .into_iter()
-        .map(|(says, members)| Group { members, says })
-        .collect();
+    let group = |(says, members)| Group { members, says };
+    let mut groups = agreeing.into_iter().map(group).collect_vec();
     groups.sort_by_cached_key(|group| {
         let first = group.members.first().map(|name| sort_key(name));
         (Reverse((severity(&group.says), group.members.len())), first)
@@ -48,23 +48,23 @@ fn split(name: &str) -> (&str, &str) {
 }
 
 /// `edge-{1..40}, edge-57 and 12 more`: runs as a shell writes them, and at most `most` terms.
-pub fn list(members: &[&str], most: usize) -> String {
+pub fn list(members: &[impl AsRef<str>], most: usize) -> String {
     const SHORTEST_RUN: usize = 4;
     let mut terms: Vec<(String, usize)> = Vec::new();
-    for run in members.chunk_by(|a, b| follows(a, b)) {
+    for run in members.chunk_by(|a, b| follows(a.as_ref(), b.as_ref())) {
         match run {
             [first, .., last] if run.len() >= SHORTEST_RUN => {
-                let ((stem, from), (_, to)) = (split(first), split(last));
+                let ((stem, from), (_, to)) = (split(first.as_ref()), split(last.as_ref()));
                 terms.push((format!("{stem}{{{from}..{to}}}"), run.len()));
             }
-            _ => terms.extend(run.iter().map(|name| ((*name).to_owned(), 1))),
+            _ => terms.extend(run.iter().map(|name| (name.as_ref().to_owned(), 1))),
         }
     }
     let (named, rest) = terms.split_at(most.min(terms.len()));
-    let named: Vec<&str> = named.iter().map(|(term, _)| term.as_str()).collect();
+    let named = named.iter().map(|(term, _)| term).join(", ");
     match rest.iter().map(|(_, count)| count).sum::<usize>() {
-        0 => named.join(", "),
-        more => format!("{} and {more} more", named.join(", ")),
+        0 => named,
+        more => format!("{named} and {more} more"),
     }
 }
 

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use askama::Template;
 use indexmap::IndexSet;
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Item, Mark, MemberResult, View, names, table};
@@ -16,7 +17,7 @@ use crate::{
 };
 
 /// Takes detailed items. Holds each distinct outcome once, and a number for each cell.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Page {
     hub: String,
     now: Timestamp,
@@ -77,10 +78,7 @@ impl Page {
         Self {
             hub: text::printable(hub),
             now,
-            members: BTreeMap::new(),
-            outcomes: BTreeMap::new(),
-            times: IndexSet::new(),
-            rows: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -131,15 +129,14 @@ impl View for Page {
         }
         self.rows.sort_by_key(|row| std::cmp::Reverse(row.verdict));
 
-        let mut outcomes: Vec<&MemberResult> = self.outcomes.keys().collect();
-        outcomes.sort_by_cached_key(|outcome| self.outcomes.get(outcome));
-        let marked = |outcome| Marked {
+        let outcomes = self.outcomes.iter().sorted_by_key(|(_, number)| **number);
+        let marked = |(outcome, _)| Marked {
             mark: MemberResult::mark(outcome),
             outcome,
         };
         let data = serde_json::to_string(&Data {
             members: members.iter().map(|(name, _)| name.as_str()).collect(),
-            outcomes: outcomes.into_iter().map(marked).collect(),
+            outcomes: outcomes.map(marked).collect(),
             times: self.times.iter().map(|time| time.as_second()).collect(),
             objects: &self.rows,
         })?;

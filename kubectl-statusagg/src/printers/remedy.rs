@@ -55,18 +55,17 @@ pub(super) fn for_member(
         Some(_) if let Some((seen, generation)) = member.copies.iter().find_map(lag) => {
             &format!("its controller observing generation {generation}; it last saw {seen}")
         }
-        Some(_) => match kind.shape() {
-            Shape::Route => {
-                "a controller's report; check that the parent exists and that its controller runs"
-            }
-            Shape::Policy => {
-                "a controller's report; check that the target exists and that its controller runs"
-            }
-            Shape::Gateway => {
-                "a controller's report; check that the class exists and that its controller runs"
-            }
-            Shape::Plain => "a controller's report; check that one runs",
-        },
+        Some(_) => {
+            let owner = match kind.shape() {
+                Shape::Route => "parent",
+                Shape::Policy => "target",
+                Shape::Gateway => "class",
+                Shape::Plain => return Some("a controller's report; check that one runs".into()),
+            };
+            &format!(
+                "a controller's report; check that the {owner} exists and that its controller runs"
+            )
+        }
     };
     Some(remedy.to_owned())
 }
@@ -74,13 +73,12 @@ pub(super) fn for_member(
 /// The generation that a stale status is about, and the copy's own.
 fn lag(status: &AssessedCopy) -> Option<(i64, i64)> {
     let generation = status.copy.generation()?;
+    let at_top = condition::generation(&status.copy.status()["observedGeneration"]);
     let seen = (status.health.reports.iter())
         .filter(|report| report.not_current.is_some() || status.health.not_current.is_some())
         .flat_map(|report| &report.conditions)
         .filter_map(|condition| condition.observed_generation)
-        .chain(condition::generation(
-            &status.copy.status()["observedGeneration"],
-        ))
+        .chain(at_top)
         .filter(|seen| *seen != generation)
         .max()?;
     Some((seen, generation))

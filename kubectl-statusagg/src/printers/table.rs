@@ -85,12 +85,14 @@ impl View for Table {
 impl Layout {
     /// The titles of the columns that [`Layout::identify`] fills.
     pub(super) fn identity_titles(&self) -> Vec<Cell> {
-        let namespace = self.namespaces.then_some("NAMESPACE");
-        namespace
-            .into_iter()
-            .chain(["NAME"])
-            .map(Cell::new)
-            .collect()
+        self.identity("NAMESPACE", "NAME")
+    }
+
+    fn identity(&self, namespace: &str, name: &str) -> Vec<Cell> {
+        match self.namespaces {
+            true => vec![Cell::new(namespace), Cell::new(name)],
+            false => vec![Cell::new(name)],
+        }
     }
 
     pub(super) fn identify(&self, item: &Item) -> Vec<Cell> {
@@ -100,26 +102,16 @@ impl Layout {
             (_, 1) => format!("{}/{}", item.kind.to_lowercase(), item.name),
             _ => format!("{}/{}", item.group_kind, item.name),
         };
-        // A blank would shift the fields under awk.
-        let namespace = match item.namespace.as_str() {
-            "" => "<none>",
-            namespace => namespace,
-        };
-        let namespace = self.namespaces.then_some(namespace);
-        (namespace.into_iter().chain([name.as_str()]))
-            .map(Cell::new)
-            .collect()
+        self.identity(or_none(&item.namespace), &name)
     }
 
     fn titles(&self) -> Vec<Cell> {
-        let titles: &[&str] = match self.wide {
-            true => &[
-                "VERDICT", "HEALTHY", "FAILING", "UNKNOWN", "SINCE", "REASONS",
-            ],
-            false => &["VERDICT", "HEALTHY", "REASON"],
-        };
         let mut cells = self.identity_titles();
-        cells.extend(titles.iter().copied().map(Cell::new));
+        cells.extend(["VERDICT", "HEALTHY"].map(Cell::new));
+        match self.wide {
+            true => cells.extend(["FAILING", "UNKNOWN", "SINCE", "REASONS"].map(Cell::new)),
+            false => cells.push(Cell::new("REASON")),
+        }
         cells
     }
 
@@ -129,11 +121,8 @@ impl Layout {
         if self.wide {
             let count = |verdict| Cell::new(&item.count(verdict).to_string());
             cells.extend([Verdict::Failing, Verdict::Unknown].map(count));
-            cells.push(Cell::new(
-                &item
-                    .since()
-                    .map_or("<unknown>".to_owned(), |it| it.to_string()),
-            ));
+            let since = item.since().map(|it| it.to_string());
+            cells.push(Cell::new(since.as_deref().unwrap_or("<unknown>")));
         }
         let room = if self.wide { &WIDE } else { &BRIEF };
         cells.push(Cell::new(&reasons(item, room)));
@@ -141,12 +130,23 @@ impl Layout {
     }
 }
 
+/// A blank would shift the fields under awk.
+pub(super) fn or_none(text: &str) -> &str {
+    if text.is_empty() { "<none>" } else { text }
+}
+
 /// Rows of text, with their columns aligned.
 pub fn plain_table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
-    let rows = Vec::from_iter(rows.into_iter().map(|row| row.map(|it| Cell::new(&it))));
+    let cells = |row: [String; N]| row.iter().map(|it| Cell::new(it)).collect();
+    aligned(&Vec::from_iter(rows.into_iter().map(cells)), Paint::Plain)
+}
+
+pub(super) fn aligned(rows: &[Vec<Cell>], paint: Paint) -> String {
     let mut columns = Columns::default();
-    rows.iter().for_each(|row| columns.fit(row));
-    (rows.iter().map(|row| columns.line(row, Paint::Plain))).collect()
+    for row in rows {
+        columns.fit(row);
+    }
+    rows.iter().map(|row| columns.line(row, paint)).collect()
 }
 
 /// How much of the members' reasons a row has room for.
@@ -213,19 +213,19 @@ impl From<Mark> for Cell {
 
 /// Widths that only grow, so that rows can be printed before the last is known.
 #[derive(Debug, Default)]
-pub(super) struct Columns(Vec<usize>);
+struct Columns(Vec<usize>);
 
 impl Columns {
     const GAP: usize = 3;
 
-    pub(super) fn fit(&mut self, cells: &[Cell]) {
+    fn fit(&mut self, cells: &[Cell]) {
         self.0.resize(cells.len().max(self.0.len()), 0);
         for (width, cell) in self.0.iter_mut().zip(cells) {
             *width = cell.text.width().max(*width);
         }
     }
 
-    pub(super) fn line(&self, cells: &[Cell], paint: Paint) -> String {
+    fn line(&self, cells: &[Cell], paint: Paint) -> String {
         let mut line = String::new();
         for (cell, width) in cells.iter().zip(&self.0) {
             line += &paint.apply(cell.style, &cell.text);

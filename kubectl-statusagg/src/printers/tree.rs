@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use anstyle::Style;
+use itertools::Itertools;
 
-use super::{Claim, ControllerStatus, Item, Mark, Member, MemberResult, Paint, View, names};
+use super::{Claim, ControllerStatus, Item, Mark, MemberResult, Paint, View, names};
 use crate::{
-    api::{Key, Timestamp, Truth, condition::words, text},
+    api::{Key, Truth, condition::words, text},
     status::{Basis, State, Verdict},
 };
 
@@ -55,61 +56,41 @@ fn tree(item: &Item, paint: Paint, is_verbose: bool) -> String {
         if is_void(outcome) {
             continue;
         }
-        // Where a health check overrules the conditions, they must not call the member Healthy.
-        let is_overruled = |report: &ControllerStatus| {
-            is_whole
+        for report in &outcome.reports {
+            // Where a health check overrules the conditions, they must not call the member Healthy.
+            let is_overruled = is_whole
                 && outcome.state == State::Current
                 && report.position == 0
-                && remarks(report).next().is_none()
-        };
-        for report in outcome
-            .reports
-            .iter()
-            .filter(|report| !is_overruled(report))
-        {
-            let opinions = places.entry((report.position, &report.place)).or_default();
-            opinions.push((name, Opinion::of_report(report, outcome)));
+                && remarks(report).next().is_none();
+            if !is_overruled {
+                let opinions = places.entry((report.position, &report.place)).or_default();
+                opinions.push((name, Opinion::of_report(report, outcome)));
+            }
         }
     }
 
-    let mut children: Vec<Node> = (places.into_iter())
-        .map(|((_, place), opinions)| Node {
-            label: text::printable(place),
-            notes: Vec::new(),
-            children: branches(item, opinions, paint),
-        })
-        .collect();
-    children.extend(branches(item, wholes, paint));
-    children.extend(causes(item));
-
     let name = format!("{} {}", item.kind, Key::new(&item.namespace, &item.name));
-    let root = Node {
-        label: format!(
-            "{}: {}, {} healthy",
-            paint.apply(Style::new().bold(), &name),
-            painted(item.verdict.into(), paint),
-            item.score()
-        ),
-        notes: (item.message.iter().cloned())
-            .chain(cause(item))
-            .chain(item.settled_by.as_deref().map(settled_by))
-            .chain(judged_by(item, is_verbose))
-            .collect(),
-        children,
-    };
+    let name = paint.apply(Style::new().bold(), &name);
+    let verdict = painted(item.verdict.into(), paint);
+    let label = format!("{name}: {verdict}, {} healthy", item.score());
+    let mut notes = Vec::from_iter(item.message.clone());
+    if let Some(worst) = item.complaints(false).first() {
+        let members = names::list(&worst.members, MOST_NAMES);
+        notes.push(format!("{members}: {}", worst.says.1));
+    }
+    notes.extend(item.settled_by.as_deref().map(settled_by));
+    notes.extend(judged_by(item, is_verbose));
+    let mut root = Node::new(label, notes);
+    for ((_, place), opinions) in places {
+        let mut node = Node::new(text::printable(place), Vec::new());
+        node.children = branches(item, opinions, paint);
+        root.children.push(node);
+    }
+    root.children.extend(branches(item, wholes, paint));
+    root.children.extend(causes(item));
     let mut drawing = String::new();
     root.draw(&mut drawing, "", "");
     drawing
-}
-
-/// What the worst members say.
-fn cause(item: &Item) -> Option<String> {
-    let worst = item.complaints(false).into_iter().next()?;
-    Some(format!(
-        "{}: {}",
-        names::list(&worst.members, MOST_NAMES),
-        worst.says.1
-    ))
 }
 
 /// The basis and the sign of the first member that has the object's verdict by its status.
@@ -140,7 +121,7 @@ fn speaks_as_a_whole(outcome: &MemberResult) -> bool {
 }
 
 /// What is shown of one member under one heading. Members with equal opinions share their lines.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Opinion {
     mark: Mark,
     summary: String,
@@ -176,12 +157,12 @@ impl Opinion {
 
     fn of_report(report: &ControllerStatus, outcome: &MemberResult) -> Self {
         // Routine messages often name the cluster, and would keep healthy members apart.
-        let routine = (report.conditions.iter())
+        let mut routine = (report.conditions.iter())
             .filter(|claim| !claim.abnormal && !claim.notice && claim.status == Truth::True)
             .map(|claim| claim.type_.as_str());
         let (state, summary) = match &report.not_current {
             Some(why) => (outcome.state.max(State::Pending), why.clone()),
-            None => (State::Current, routine.collect::<Vec<_>>().join(", ")),
+            None => (State::Current, routine.join(", ")),
         };
         let mark = Mark::of(report.verdict, state);
         let mut notes: Vec<String> = remarks(report).collect();
@@ -240,21 +221,16 @@ fn branches(item: &Item, opinions: Vec<(&str, Opinion)>, paint: Paint) -> Vec<No
         .collect();
     untold.sort_by(|a, b| names::order(a.0, b.0));
     untold.dedup();
-    groups.extend(
-        (names::group(untold, |mark| *mark).into_iter()).map(|group| names::Group {
-            members: group.members,
-            says: Opinion {
-                mark: group.says,
-                summary: match group.says {
-                    Mark::Healthy => String::new(),
-                    _ => "in other words, which -o yaml shows".to_owned(),
-                },
-                controller: String::new(),
-                notes: Vec::new(),
-                own_verdict_note: None,
-            },
-        }),
-    );
+    for names::Group { members, says } in names::group(untold, |mark| *mark) {
+        let mut says = Opinion {
+            mark: says,
+            ..Opinion::default()
+        };
+        if says.mark != Mark::Healthy {
+            says.summary = "in other words, which -o yaml shows".to_owned();
+        }
+        groups.push(names::Group { members, says });
+    }
     groups.into_iter().map(|g| branch(item, g, paint)).collect()
 }
 
@@ -276,24 +252,18 @@ fn branch(item: &Item, mut group: names::Group<'_, Opinion>, paint: Paint) -> No
     // The time of an OutOfSync copy is that of its own verdict, and not when it fell behind.
     let dated = (opinion.own_verdict_note).map_or(&mut label, |at| &mut opinion.notes[at]);
     dated.extend(since(item, &group.members, opinion.mark));
-    Node {
-        label,
-        notes: opinion.notes,
-        children: Vec::new(),
-    }
+    Node::new(label, opinion.notes)
 }
 
 /// When some members got their verdict, if `mark` is that verdict and not only one part's.
 fn since(item: &Item, members: &[&str], mark: Mark) -> Option<String> {
     let time = |name: &&str| {
-        let at = item
-            .members
-            .binary_search_by(|it| names::order(&it.name, name));
-        let member = &item.members[at.ok()?];
+        let all = &item.members;
+        let at = all.binary_search_by(|it| names::order(&it.name, name));
+        let member = &all[at.ok()?];
         member.since.filter(|_| member.outcome.mark() == mark)
     };
-    let times: Vec<Timestamp> = members.iter().filter_map(time).collect();
-    let (first, last) = (times.iter().min()?, times.iter().max()?);
+    let (first, last) = members.iter().filter_map(time).minmax().into_option()?;
     Some(match first == last {
         true => format!(", since {first}"),
         false => format!(", since {first} to {last}"),
@@ -303,39 +273,26 @@ fn since(item: &Item, members: &[&str], mark: Mark) -> Option<String> {
 /// A node for each cause that pods or Events give, with the members that share it, worst first.
 fn causes(item: &Item) -> Vec<Node> {
     let of_member = |name: &str| item.members.iter().find(|it| it.name == name);
-    let says = item.members.iter().filter_map(
-        |Member {
-             name,
-             outcome,
-             causes,
-             ..
-         }| {
-            let pod = causes
-                .worst_pod
-                .as_ref()
-                .map(|it| (&it.sign.reason, &it.sign.cause));
-            let events = causes.events.iter().filter(|_| pod.is_none());
-            let events = Vec::from_iter(events.map(|it| (&it.reason, &it.message)));
-            (pod.is_some() || !events.is_empty())
-                .then_some((name.as_str(), (outcome.mark(), pod, events)))
-        },
-    );
+    let says = item.members.iter().filter_map(|member| {
+        let pod = member.causes.worst_pod.as_ref();
+        let pod = pod.map(|it| (&it.sign.reason, &it.sign.cause));
+        let events = member.causes.events.iter().filter(|_| pod.is_none());
+        let events = Vec::from_iter(events.map(|it| (&it.reason, &it.message)));
+        let has_cause = pod.is_some() || !events.is_empty();
+        has_cause.then_some((member.name.as_str(), (member.outcome.mark(), pod, events)))
+    });
     let mut groups = names::group(says, |(mark, ..)| *mark);
     let untold = groups.split_off(MOST_OPINIONS.min(groups.len()));
-    let node = |members: &[&str], notes| Node {
-        label: text::printable(&format!("why on {}", names::list(members, MOST_NAMES))),
-        notes,
-        children: Vec::new(),
+    let node = |members: &[&str], notes| {
+        let label = format!("why on {}", names::list(members, MOST_NAMES));
+        Node::new(text::printable(&label), notes)
     };
     // The first member's pod and Events stand for the others'.
     let told = groups.iter().filter_map(|group| {
         let causes = &of_member(group.members[0])?.causes;
         let pod = causes.worst_pod.iter().map(ToString::to_string);
-        Some(node(
-            &group.members,
-            pod.chain(causes.events.iter().map(ToString::to_string))
-                .collect(),
-        ))
+        let events = causes.events.iter().map(ToString::to_string);
+        Some(node(&group.members, pod.chain(events).collect()))
     });
     let untold = Vec::from_iter(untold.into_iter().flat_map(|group| group.members));
     let rest = (!untold.is_empty()).then(|| node(&untold, vec!["-o yaml shows it".to_owned()]));
@@ -350,6 +307,14 @@ struct Node {
 }
 
 impl Node {
+    fn new(label: String, notes: Vec<String>) -> Self {
+        Self {
+            label,
+            notes,
+            children: Vec::new(),
+        }
+    }
+
     fn draw(&self, drawing: &mut String, twig: &str, indent: &str) {
         *drawing += &format!("{twig}{}\n", self.label);
         let trunk = if self.children.is_empty() { " " } else { "│" };
@@ -362,11 +327,8 @@ impl Node {
                 true => ("└─ ", "   "),
                 false => ("├─ ", "│  "),
             };
-            child.draw(
-                drawing,
-                &format!("{indent}{twig}"),
-                &format!("{indent}{trunk}"),
-            );
+            let (twig, trunk) = (format!("{indent}{twig}"), format!("{indent}{trunk}"));
+            child.draw(drawing, &twig, &trunk);
         }
     }
 }

@@ -3,6 +3,7 @@
 mod problems;
 
 use askama::Template;
+use itertools::Itertools;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -49,13 +50,13 @@ const PAGE: [usize; 3] = [20, 20, 1024];
 
 #[derive(Template)]
 #[template(path = "status.html")]
-struct Html<'a> {
+struct Html {
     summary: String,
     time: String,
     members: Vec<(String, Mark, String)>,
     rows: Vec<Row>,
     notes: Vec<String>,
-    style: &'a str,
+    style: &'static str,
 }
 
 /// `deployment/shop`.
@@ -70,11 +71,8 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// `4m`: the largest unit of which there are two.
 fn age(seconds: i64) -> String {
-    let units = [(86_400, 'd'), (3600, 'h'), (60, 'm')];
-    let (length, unit) = units
-        .into_iter()
-        .find(|(it, _)| seconds >= 2 * it)
-        .unwrap_or((1, 's'));
+    let mut units = [(86_400, 'd'), (3600, 'h'), (60, 'm')].into_iter();
+    let (length, unit) = units.find(|(it, _)| seconds >= 2 * it).unwrap_or((1, 's'));
     format!("{}{unit}", seconds / length)
 }
 
@@ -82,12 +80,9 @@ impl Row {
     /// `deployment/shop: Secret "db" not found, for 4m`.
     fn cause(&self) -> String {
         let colon = if self.objects.is_empty() { "" } else { ": " };
-        let age = if self.age.is_empty() {
-            String::new()
-        } else {
-            format!(", for {}", self.age)
-        };
-        format!("{}{colon}{}{age}", self.objects, self.message)
+        let lasting = if self.age.is_empty() { "" } else { ", for " };
+        let (objects, message, age) = (&self.objects, &self.message, &self.age);
+        format!("{objects}{colon}{message}{lasting}{age}")
     }
 }
 
@@ -99,63 +94,53 @@ impl Overview {
             false => short_name(id),
         };
         let row = |entry: &Entry| {
-            let named = Vec::from_iter(entry.objects.iter().take(objects).map(name)).join(", ");
-            let more = entry.objects.len().saturating_sub(objects);
-            let until = now.map(|now| entry.saved_at.unwrap_or(now));
+            let members = match &entry.members[..] {
+                [] => "(hub)".to_owned(),
+                all => names::list(all, members),
+            };
+            let mut named = entry.objects.iter().take(objects).map(name).join(", ");
+            if entry.objects.len() > objects {
+                named += &format!(" and {} more", entry.objects.len() - objects);
+            }
+            let message = text::shorten_middle(entry.message.trim_end_matches('.'), bytes);
+            let until = now.map(|now| entry.saved_at.unwrap_or(now).as_second());
+            let since = entry.since.map(Timestamp::as_second);
+            let seconds = until.zip(since).map(|(until, since)| until - since);
             Row {
-                members: match &entry.members[..] {
-                    [] => "(hub)".to_owned(),
-                    all => text::printable(&names::list(
-                        &Vec::from_iter(all.iter().map(String::as_str)),
-                        members,
-                    )),
-                },
+                members: text::printable(&members),
                 state: entry.state,
-                objects: text::printable(&if more > 0 {
-                    format!("{named} and {more} more")
-                } else {
-                    named
-                }),
-                message: text::printable(&text::shorten_middle(
-                    entry.message.trim_end_matches('.'),
-                    bytes,
-                )),
-                age: (until.zip(entry.since))
-                    .map(|(until, since)| until.as_second() - since.as_second())
-                    .filter(|seconds| *seconds > 0)
-                    .map(age)
-                    .unwrap_or_default(),
+                objects: text::printable(&named),
+                message: text::printable(&message),
+                age: seconds.filter(|it| *it > 0).map(age).unwrap_or_default(),
             }
         };
         self.problems.iter().map(row).collect()
     }
 
+    fn printable_notes(&self) -> impl Iterator<Item = String> {
+        self.notes.iter().map(|it| text::printable(it))
+    }
+
     pub fn text(&self, paint: Paint, now: Timestamp) -> String {
         let rows = self.rows(LINE, Some(now));
         let widest = |width: fn(&Row) -> usize| rows.iter().map(width).max().unwrap_or_default();
-        let (members, states) = (
-            widest(|it| it.members.width()),
-            widest(|it| it.state.to_string().len()),
-        );
+        let members = widest(|it| it.members.width());
+        let states = widest(|it| it.state.to_string().len());
         let mut text = text::printable(&self.summary) + "\n";
         for row in &rows {
             let gap = " ".repeat(members - row.members.width());
-            let state = paint.apply(
-                row.state.style(),
-                &format!("{:states$}", row.state.to_string()),
-            );
+            let state = format!("{:states$}", row.state.to_string());
+            let state = paint.apply(row.state.style(), &state);
             text += &format!("  {}{gap}  {state}  {}\n", row.members, row.cause());
         }
-        text + &String::from_iter(self.notes.iter().map(|it| text::printable(it) + "\n"))
+        text + &String::from_iter(self.printable_notes().map(|it| it + "\n"))
     }
 
     /// The entries and the notes, for a log of what comes and goes.
     pub fn lines(&self) -> Vec<String> {
         let rows = self.rows(PAGE, None).into_iter();
         let lines = rows.map(|it| format!("{}  {}  {}", it.members, it.state, it.cause()));
-        lines
-            .chain(self.notes.iter().map(|it| text::printable(it)))
-            .collect()
+        lines.chain(self.printable_notes()).collect()
     }
 
     /// Text from a cluster is in code spans, where it can be no link, mention or markup.
@@ -166,31 +151,23 @@ impl Overview {
             text.push('\n');
         }
         for row in self.rows(PAGE, Some(now)) {
-            text += &format!(
-                "- **{}** on {}: {}\n",
-                row.state,
-                code(&row.members),
-                code(&row.cause())
-            );
+            let (members, cause) = (code(&row.members), code(&row.cause()));
+            text += &format!("- **{}** on {members}: {cause}\n", row.state);
         }
         text + &String::from_iter(self.notes.iter().map(|it| format!("- {}\n", code(it))))
     }
 
     pub fn html(&self, now: Timestamp) -> askama::Result<String> {
         let member = |it: &MemberState| {
-            let revision = it.revision.as_deref().unwrap_or_default();
-            (
-                text::printable(&it.name),
-                it.state,
-                text::printable(revision),
-            )
+            let revision = text::printable(it.revision.as_deref().unwrap_or_default());
+            (text::printable(&it.name), it.state, revision)
         };
         let html = Html {
             summary: text::printable(&self.summary),
             time: now.strftime("%Y-%m-%d %H:%M:%S UTC").to_string(),
             members: self.members.iter().map(member).collect(),
             rows: self.rows(PAGE, Some(now)),
-            notes: self.notes.iter().map(|it| text::printable(it)).collect(),
+            notes: self.printable_notes().collect(),
             style: include_str!("../../../templates/page.css"),
         };
         Ok(html.render()? + "\n")

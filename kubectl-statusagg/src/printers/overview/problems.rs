@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::{
-    api::{GroupKind, Key, Object, ObjectId, Selector, Timestamp, json},
+    api::{GroupKind, Key, ObjectId, Selector, Timestamp, json},
     printers::{Mark, MemberResult, names},
     status::{self, Assessment, Basis, NO_EVIDENCE, Obstacle, Skip, State, Verdict},
 };
@@ -22,7 +22,7 @@ const MOST_OWNERS: usize = 8;
 #[derive(Debug, Default)]
 pub struct Problems(BTreeMap<ObjectId, BTreeMap<Arc<str>, Problem>>);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Problem {
     mark: Mark,
     reason: String,
@@ -41,7 +41,7 @@ struct Problem {
 }
 
 /// One cause, with the members and the objects that have it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Entry {
     pub state: Mark,
     pub members: Vec<String>,
@@ -69,87 +69,64 @@ impl Entry {
         Self {
             state,
             members: vec![member.to_owned()],
-            objects: Vec::new(),
             reason: reason.to_owned(),
             message,
-            since: None,
-            saved_at: None,
+            ..Self::default()
         }
     }
 }
 
 impl Problem {
-    fn new(mark: Mark, reason: &str, words: String) -> Self {
-        Self {
-            mark,
-            reason: reason.to_owned(),
-            words,
-            since: None,
-            saved_at: None,
-            is_fault: mark >= Mark::OutOfSyncFailing,
-            owner: None,
-            target: None,
-            selector: None,
-            pod_labels: Value::Null,
-        }
-    }
-
     fn of(assessment: &Assessment, member: &status::Member) -> Self {
+        let kind = &assessment.kind.resource.kind;
         let result = MemberResult::of(assessment, member);
         let words = match result.state {
             State::Missing | State::Unreachable => result.message.clone(),
             State::Pending if result.reason == State::Pending.reason() => result.message.clone(),
             _ => result.words(),
         };
-        let is_behind = assessment.kind.resource.kind.is("statusagg.io", "Release")
-            && result.reason == "Behind";
-        let problem = Self::new(
-            if is_behind {
-                Mark::Behind
-            } else {
-                result.mark()
-            },
-            &result.reason,
+        let mark = match result.reason.as_str() {
+            "Behind" if kind.is("statusagg.io", "Release") => Mark::Behind,
+            _ => result.mark(),
+        };
+        let mut problem = Self {
+            mark,
+            reason: result.reason,
             words,
-        );
+            is_fault: mark >= Mark::OutOfSyncFailing,
+            ..Self::default()
+        };
         let Some(worst) = member.copies.first() else {
             return problem;
         };
-        let (copy, kind): (&Object, _) = (&worst.copy, &assessment.kind.resource.kind);
+        let copy = &worst.copy;
         let is_by_pod = matches!(member.judgement.evidence, Some((Basis::Pod, _)));
-        let pod = worst.causes().and_then(|it| it.worst_pod.as_ref());
-        let mut owners = json::items(&copy.metadata()["ownerReferences"]).iter();
+        if is_by_pod && let Some(pod) = worst.causes().and_then(|it| it.worst_pod.as_ref()) {
+            problem.since = pod.sign.since;
+        } else if result.state == State::Current {
+            problem.since = status::health::since(&assessment.kind, worst);
+        }
+        problem.saved_at = copy.context.saved_at;
+        problem.is_fault |= member.judgement.fault.is_some();
+
         let id = |reference: &Value| {
-            let (group, _) = json::text(&reference["apiVersion"])
-                .split_once('/')
-                .unwrap_or_default();
+            let api_version = json::text(&reference["apiVersion"]);
+            let (group, _) = api_version.split_once('/').unwrap_or_default();
             ObjectId {
                 kind: GroupKind::new(group, json::text(&reference["kind"])),
-                key: Key::new(
-                    copy.namespace(),
-                    reference["name"].as_str().unwrap_or_default(),
-                ),
+                key: Key::new(copy.namespace(), json::text(&reference["name"])),
             }
         };
-        Self {
-            since: match pod.filter(|_| is_by_pod) {
-                Some(pod) => pod.sign.since,
-                None if result.state == State::Current => {
-                    status::health::since(&assessment.kind, worst)
-                }
-                None => None,
-            },
-            saved_at: worst.copy.context.saved_at,
-            is_fault: problem.is_fault || member.judgement.fault.is_some(),
-            // A static pod names its Node, which says nothing of it.
-            owner: (owners.find(|it| it["controller"] == true && it["kind"] != "Node")).map(id),
-            target: json::present(&copy.spec()["scaleTargetRef"]).map(id),
-            selector: (kind.is("policy", "PodDisruptionBudget"))
-                .then(|| Selector::read(&copy.spec()["selector"]).ok())
-                .flatten(),
-            pod_labels: copy.spec()["template"]["metadata"]["labels"].clone(),
-            ..problem
+        let mut owners = json::items(&copy.metadata()["ownerReferences"]).iter();
+        // A static pod names its Node, which says nothing of it.
+        let owner = owners.find(|it| it["controller"] == true && it["kind"] != "Node");
+        problem.owner = owner.map(id);
+        problem.target = json::present(&copy.spec()["scaleTargetRef"]).map(id);
+        if kind.is("policy", "PodDisruptionBudget") {
+            problem.selector = Selector::read(&copy.spec()["selector"]).ok();
         }
+        problem.pod_labels = copy.spec()["template"]["metadata"]["labels"].clone();
+        problem
     }
 }
 
@@ -176,10 +153,13 @@ impl Problems {
         if let Some(it @ (Obstacle::HubDiffers { .. } | Obstacle::HubTerminating)) =
             &assessment.obstacle
         {
-            problems.insert(
-                "".into(),
-                Problem::new(Mark::Unknown, "HubNotCurrent", it.to_string()),
-            );
+            let problem = Problem {
+                mark: Mark::Unknown,
+                reason: "HubNotCurrent".to_owned(),
+                words: it.to_string(),
+                ..Problem::default()
+            };
+            problems.insert("".into(), problem);
         }
         self.0.insert(id, problems);
     }
@@ -214,6 +194,17 @@ impl Problems {
         Some((id, all.get(member).filter(|it| it.reason != NO_EVIDENCE)?))
     }
 
+    /// The chain of owners that have a problem too, nearest first.
+    fn owners(&self, problem: &Problem, member: &str) -> Vec<(&ObjectId, &Problem)> {
+        let owner_of = |it: &Problem| self.find(it.owner.as_ref()?, member);
+        let chain = std::iter::successors(owner_of(problem), |(_, it)| owner_of(it));
+        let mut owners = Vec::from_iter(chain.take(MOST_OWNERS));
+        if owners.len() == MOST_OWNERS {
+            owners.clear();
+        }
+        owners
+    }
+
     /// Whether another object's entry covers this problem, or it is a workload's routine.
     fn is_covered(&self, id: &ObjectId, member: &str, problem: &Problem) -> bool {
         let is_as_bad = |other: &Problem| other.mark >= problem.mark || other.is_fault;
@@ -232,14 +223,11 @@ impl Problems {
         }
         let target = problem.target.as_ref().and_then(|it| self.find(it, member));
         let protects = |selector: &Selector| {
-            let beside = self
-                .0
-                .iter()
-                .filter(|(it, _)| it.key.namespace == id.key.namespace);
+            let selects = |labels: &Value| !labels.is_null() && selector.matches(labels);
+            let is_beside = |other: &ObjectId| other.key.namespace == id.key.namespace;
+            let beside = self.0.iter().filter(|(it, _)| is_beside(it));
             let mut workloads = beside.filter_map(|(_, all)| all.get(member));
-            workloads.any(|it| {
-                !it.pod_labels.is_null() && selector.matches(&it.pod_labels) && is_as_bad(it)
-            })
+            workloads.any(|it| selects(&it.pod_labels) && is_as_bad(it))
         };
         target.is_some_and(|(_, it)| is_as_bad(it))
             || problem.selector.as_ref().is_some_and(protects)
@@ -256,54 +244,33 @@ impl Problems {
         // The owners for which something that they own gives the cause.
         let mut explained = BTreeSet::new();
         for (id, member, problem) in self.all().filter(|(.., it)| it.reason != NO_EVIDENCE) {
+            let entry =
+                || Entry::of_member(member, problem.mark, &problem.reason, problem.words.clone());
             if matches!(problem.mark, Mark::Unreachable | Mark::Excused) {
-                let entry = || {
-                    Entry::of_member(member, problem.mark, &problem.reason, problem.words.clone())
-                };
-                others.extend((!is_told(member, &id.kind)).then(entry));
+                if !is_told(member, &id.kind) {
+                    others.push(entry());
+                }
             } else if !self.is_covered(id, member, problem) {
-                let owners = std::iter::successors(Some((id, problem)), |(_, it)| {
-                    self.find(it.owner.as_ref()?, member)
-                });
-                let owners = Vec::from_iter(owners.skip(1).take(MOST_OWNERS));
-                let owners = if owners.len() < MOST_OWNERS {
-                    owners
-                } else {
-                    Vec::new()
-                };
-                explained.extend(owners.iter().map(|(id, _)| (*id, member)));
-                let mark = owners
-                    .iter()
-                    .map(|(_, it)| it.mark)
-                    .fold(problem.mark, Ord::max);
-                causes.push((id, member, problem, mark, owners.last().map(|(id, _)| *id)));
+                let mut entry = entry();
+                entry.members.retain(|name| !name.is_empty());
+                (entry.since, entry.saved_at) = (problem.since, problem.saved_at);
+                let mut named = id;
+                for (owner, its) in self.owners(problem, member) {
+                    explained.insert((owner, member));
+                    entry.state = entry.state.max(its.mark);
+                    entry.message = format!("{}: {}", super::short_name(id), problem.words);
+                    named = owner;
+                }
+                entry.objects.push(named.clone());
+                causes.push(((id, member), entry));
             }
         }
-        causes.retain(|(id, member, ..)| !explained.contains(&(*id, *member)));
-        others.extend(
-            causes
-                .into_iter()
-                .map(|(id, member, problem, state, owner)| Entry {
-                    state,
-                    members: Vec::from_iter((!member.is_empty()).then(|| member.to_string())),
-                    objects: vec![owner.unwrap_or(id).clone()],
-                    reason: problem.reason.clone(),
-                    message: match owner {
-                        Some(_) => format!("{}: {}", super::short_name(id), problem.words),
-                        None => problem.words.clone(),
-                    },
-                    since: problem.since,
-                    saved_at: problem.saved_at,
-                }),
-        );
+        causes.retain(|(of, _)| !explained.contains(of));
+        others.extend(causes.into_iter().map(|(_, entry)| entry));
 
+        let kind = |entry: &Entry| entry.objects.first().map(|id| id.kind.clone());
         let by_object = merged(others, |it| it.objects.clone());
-        let mut entries = merged(by_object, |it| {
-            (
-                it.members.clone(),
-                it.objects.first().map(|id| id.kind.clone()),
-            )
-        });
+        let mut entries = merged(by_object, |it| (it.members.clone(), kind(it)));
         entries
             .sort_by_cached_key(|it| (Reverse((it.state, it.members.len())), it.objects.clone()));
         entries
