@@ -25,6 +25,8 @@ pub struct Part<'a> {
     pub conditions: Vec<Condition>,
     /// The merge wrote it, so it speaks for many controllers and for other clusters' objects.
     pub is_ours: bool,
+    /// All that it dates is about another spec of its object.
+    is_stale: bool,
 }
 
 impl<'a> Audited<'a> {
@@ -35,19 +37,8 @@ impl<'a> Audited<'a> {
 
     /// The route's parents or the policy's ancestors.
     pub fn entries(&self) -> impl Iterator<Item = (&Reference, &Part<'a>)> {
-        self.parts
-            .iter()
-            .filter_map(|part| Some((part.reference()?, part)))
-    }
-
-    /// Whether a controller on this cluster has accepted the present spec there.
-    pub fn is_accepted(&self, part: &Part<'_>) -> bool {
-        part.is_first_hand(self.object) && part.says("Accepted", Truth::True)
-    }
-
-    /// Whether the schema leaves no room for another entry.
-    pub fn is_full(&self) -> bool {
-        is_full(self.kind, self.object)
+        let parts = self.parts.iter();
+        parts.filter_map(|part| Some((part.reference()?, part)))
     }
 
     /// Why an entry should be gone, if it should.
@@ -62,10 +53,8 @@ impl<'a> Audited<'a> {
             real.any(|(other, _)| other == reference || (is_policy && other.same_object(reference)))
                 .then(|| format!("a controller has reported on {reference}, and its placeholder is still there"))
         } else {
-            let has_moved_on = |(_, other): (_, &Part<'_>)| {
-                other.controller() == part.controller() && !other.is_stale(self.object)
-            };
-            (is_policy && part.is_stale(self.object) && real.any(has_moved_on))
+            let has_moved_on = |it: &Part<'_>| it.controller() == part.controller() && !it.is_stale;
+            (is_policy && part.is_stale && real.any(|(_, other)| has_moved_on(other)))
                 .then(|| format!("its controller no longer updates the entry for {reference}"))
         }
     }
@@ -95,12 +84,16 @@ impl<'a> Part<'a> {
             let conditions = Condition::all_in(json);
             let is_ours =
                 json["controllerName"] == our_name || conditions.iter().any(Condition::is_merged);
+            let dated = || (conditions.iter()).filter(|it| it.observed_generation.is_some());
+            let is_stale =
+                dated().count() > 0 && dated().all(|it| it.is_stale(object.generation()));
             Self {
                 place,
                 path,
                 json,
                 conditions,
                 is_ours,
+                is_stale,
             }
         };
         let mut parts = vec![part(Place::Top, "status".to_owned(), object.status())];
@@ -110,9 +103,14 @@ impl<'a> Part<'a> {
         parts
     }
 
-    /// Whether a controller on this cluster wrote it, about the present spec of `object`.
-    pub fn is_first_hand(&self, object: &Object) -> bool {
-        !self.is_ours && !self.is_placeholder() && !self.is_stale(object)
+    /// Whether a controller on this cluster wrote it, about the present spec.
+    pub fn is_first_hand(&self) -> bool {
+        !self.is_ours && !self.is_placeholder() && !self.is_stale
+    }
+
+    /// Whether a controller on this cluster has accepted the present spec there.
+    pub fn is_accepted(&self) -> bool {
+        self.is_first_hand() && self.says("Accepted", Truth::True)
     }
 
     pub fn reference(&self) -> Option<&Reference> {
@@ -154,12 +152,6 @@ impl<'a> Part<'a> {
 
     pub fn is_placeholder(&self) -> bool {
         !self.conditions.is_empty() && self.conditions.iter().all(Condition::is_placeholder)
-    }
-
-    /// Whether all that it dates is about another spec of `object`.
-    pub fn is_stale(&self, object: &Object) -> bool {
-        let dated = || (self.conditions.iter()).filter(|it| it.observed_generation.is_some());
-        dated().count() > 0 && dated().all(|it| it.is_stale(object.generation()))
     }
 }
 

@@ -32,14 +32,12 @@ pub struct Rule {
 
 /// The rule of this name, in any case.
 pub fn named(name: &str) -> Result<&'static Rule, String> {
-    let mut rules = ALL.iter().copied();
-    rules
-        .find(|rule| rule.name.eq_ignore_ascii_case(name))
-        .ok_or_else(|| {
-            // Ties go to the first, and `GW24` is as near to GW-4 as to GW-24.
-            let hint = text::did_you_mean(name, ALL.iter().rev().map(|rule| rule.name));
-            format!("there is no such rule{hint}")
-        })
+    if let Some(rule) = ALL.iter().find(|it| it.name.eq_ignore_ascii_case(name)) {
+        return Ok(rule);
+    }
+    // Ties go to the first, and `GW24` is as near to GW-4 as to GW-24.
+    let hint = text::did_you_mean(name, ALL.iter().rev().map(|rule| rule.name));
+    Err(format!("there is no such rule{hint}"))
 }
 
 /// Declares each rule as a constant, and lists them all, so that none can be left off the list.

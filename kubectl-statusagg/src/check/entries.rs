@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     AuditResult, Related,
-    audited::Audited,
+    audited::{Audited, is_full},
     catalog::{GW_2, GW_3, GW_4, GW_5, GW_7, PARENT_MISSING, STATUS_MISSING},
     listeners,
 };
@@ -42,9 +42,8 @@ pub fn writers(audited: &Audited<'_>, result: &mut AuditResult) {
 }
 
 fn controller_of<'a>(related: &'a Related, parent: &Reference) -> Lookup<&'a str> {
-    related
-        .gateway_of(parent)?
-        .map_or(Ok(None), |gateway| related.controller_of(gateway))
+    let gateway = related.gateway_of(parent)?;
+    gateway.map_or(Ok(None), |gateway| related.controller_of(gateway))
 }
 
 /// GW-7.
@@ -59,7 +58,7 @@ pub fn leftovers(audited: &Audited<'_>, result: &mut AuditResult) {
 /// `parent-missing`.
 pub fn orphans(audited: &Audited<'_>, result: &mut AuditResult) {
     for (parent, entry) in audited.entries() {
-        if !audited.is_accepted(entry) || audited.obsolete(entry).is_some() {
+        if !entry.is_accepted() || audited.obsolete(entry).is_some() {
             continue;
         }
         let lookup = audited.related.get(&parent.kind, &parent.key);
@@ -73,7 +72,7 @@ pub fn orphans(audited: &Audited<'_>, result: &mut AuditResult) {
 
 /// `status-missing` and GW-5, for each parentRef.
 pub fn parents(audited: &Audited<'_>, result: &mut AuditResult) {
-    if audited.is_full() {
+    if is_full(audited.kind, audited.object) {
         return;
     }
     let cited = STATUS_MISSING.and(GW_5);

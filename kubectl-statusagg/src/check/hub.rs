@@ -45,18 +45,14 @@ fn speaks_for_members(assessment: &Assessment, hub: &Object, part: &Part<'_>) ->
     match &part.place {
         Place::Top => part.is_ours || is_held,
         Place::Listener(_) => is_a_section && (part.is_ours || is_held),
-        Place::Entry(parent)
-            if assessment.kind.shape() == Shape::Route
+        Place::Entry(parent) => {
+            let is_obsolete = assessment.kind.shape() == Shape::Route
                 && !Reference::uses_default_gateways(hub)
-                && !Reference::parents_of(hub).contains(parent) =>
-        {
-            false
-        }
-        Place::Entry(_) => {
+                && !Reference::parents_of(hub).contains(parent);
             let reported = || assessment.copies().flat_map(|copy| copy.health.entries());
             let is_copied =
                 reported().count() == 0 || reported().any(|it| it.controller == part.controller());
-            part.is_ours || (is_held && (is_a_section || is_copied))
+            !is_obsolete && (part.is_ours || (is_held && (is_a_section || is_copied)))
         }
     }
 }
@@ -72,10 +68,8 @@ fn contradict(
     let is_fault = role == Some(Role::Fault);
     if type_ == HEALTHY_CONDITION {
         if *status == Truth::True && assessment.verdict != Verdict::Healthy {
-            let message = format!(
-                "the hub says {type_}=True, and the verdict is {}",
-                assessment.verdict
-            );
+            let verdict = assessment.verdict;
+            let message = format!("the hub says {type_}=True, and the verdict is {verdict}");
             result.find(HUB_DISAGREES, part.path_of(type_), message);
         }
         return;
@@ -96,12 +90,9 @@ fn contradict(
             && (assessment.has_lost_member() || part.place != Place::Top));
     let tally = assessment.tally(&part.place, type_);
     if is_members_type && tally.status != *status {
-        let message = format!(
-            "the hub says {type_}={status}{}, and the members {}: {}",
-            part.about(),
-            tally.status,
-            tally.message
-        );
+        let (about, theirs, why) = (part.about(), tally.status, tally.message);
+        let message =
+            format!("the hub says {type_}={status}{about}, and the members {theirs}: {why}");
         result.find(HUB_DISAGREES, part.path_of(type_), message);
     }
 }
@@ -122,17 +113,12 @@ fn hidden_failures(
     }
     let places = assessment.sections.iter().map(|section| &section.place);
     for place in places.filter(|place| parts.iter().all(|part| part.place != **place)) {
-        let mut tallies = kind
-            .entry_roles()
-            .always_shown()
-            .map(|type_| assessment.tally(place, type_));
-        if let Some(Condition { type_, message, .. }) =
-            tallies.find(|tally| tally.status == Truth::False)
-        {
-            let message = format!(
-                "the hub has no entry{}, where the members say {type_}=False: {message}",
-                about(place)
-            );
+        let types = kind.entry_roles().always_shown();
+        let mut tallies = types.map(|type_| assessment.tally(place, type_));
+        if let Some(failure) = tallies.find(|tally| tally.status == Truth::False) {
+            let (about, type_, why) = (about(place), failure.type_, failure.message);
+            let message =
+                format!("the hub has no entry{about}, where the members say {type_}=False: {why}");
             result.find(HUB_DISAGREES, format!("status.{list}"), message);
         }
     }

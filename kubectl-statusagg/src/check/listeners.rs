@@ -18,24 +18,20 @@ use crate::{
 
 /// GW-13, GW-27 and GW-28, for each listener in the spec.
 pub fn attachment(audited: &Audited<'_>, result: &mut AuditResult) {
-    let is_accepted = audited.is_accepted(&audited.parts[0]);
+    let is_accepted = audited.parts[0].is_accepted();
     for spec in json::items(&audited.object.spec()["listeners"]) {
         let name = json::text(&spec["name"]);
         let place = Place::Listener(name.to_owned());
-        match audited.parts.iter().find(|part| part.place == place) {
-            None if is_accepted => result.find(
-                GW_13,
-                "status.listeners",
-                format!("listener {name} has no status"),
-            ),
-            Some(listener)
-                if listener.is_first_hand(audited.object)
-                    && has_listeners(&audited.kind.resource.kind) =>
-            {
-                supported_kinds(spec, listener, result);
-                attached_routes(audited, spec, listener, result);
+        let Some(listener) = audited.parts.iter().find(|part| part.place == place) else {
+            if is_accepted {
+                let message = format!("listener {name} has no status");
+                result.find(GW_13, "status.listeners", message);
             }
-            _ => {}
+            continue;
+        };
+        if listener.is_first_hand() && has_listeners(&audited.kind.resource.kind) {
+            supported_kinds(spec, listener, result);
+            attached_routes(audited, spec, listener, result);
         }
     }
 }
@@ -47,26 +43,19 @@ pub fn kinds(list: &Value) -> Vec<GroupKind> {
 }
 
 fn supported_kinds(spec: &Value, listener: &Part<'_>, result: &mut AuditResult) {
-    let protocol = json::text(&spec["protocol"]);
+    let (protocol, about) = (json::text(&spec["protocol"]), listener.about());
     let supported = kinds(&listener.json["supportedKinds"]);
-    for kind in supported.iter().filter(|kind| !can_carry(protocol, kind)) {
-        let message = format!(
-            "{} is listed{}, whose protocol is {protocol}",
-            kind.kind,
-            listener.about()
-        );
+    for GroupKind { kind, .. } in supported.iter().filter(|kind| !can_carry(protocol, kind)) {
+        let message = format!("{kind} is listed{about}, whose protocol is {protocol}");
         result.find(GW_28, format!("{}.supportedKinds", listener.path), message);
     }
     let asked = kinds(&spec["allowedRoutes"]["kinds"]);
-    if let Some(kind) = asked.iter().find(|kind| !supported.contains(kind))
+    if let Some(GroupKind { kind, .. }) = asked.iter().find(|kind| !supported.contains(kind))
         && listener.says("ResolvedRefs", Truth::True)
         && !listener.says("Accepted", Truth::False)
     {
-        let message = format!(
-            "{} is asked for and not supported{}, and ResolvedRefs is True",
-            kind.kind,
-            listener.about()
-        );
+        let message =
+            format!("{kind} is asked for and not supported{about}, and ResolvedRefs is True");
         result.find(GW_28, listener.path_of("ResolvedRefs"), message);
     }
 }
@@ -149,9 +138,8 @@ fn attachment_of(route: &Object, gateway: &Object, listener: &Value) -> Option<A
     };
     let entries = Part::all_of(Shape::Route, route, CONTROLLER_NAME);
     let of_parent = |parent: &Reference| {
-        let entry = entries
-            .iter()
-            .find(|it| it.reference() == Some(parent) && it.is_first_hand(route));
+        let mut first_hand = entries.iter().filter(|it| it.is_first_hand());
+        let entry = first_hand.find(|it| it.reference() == Some(parent));
         let is_named = parent.section.is_some() || is_only_listener;
         match entry.and_then(|it| Some(it.condition("Accepted")?.status)) {
             Some(Truth::True) if is_named => Attachment::Certain,

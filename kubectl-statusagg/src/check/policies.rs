@@ -24,14 +24,12 @@ pub fn targets(audited: &Audited<'_>, result: &mut AuditResult) {
     let listed = json::items(&spec["targetRefs"]).iter().enumerate();
     let mut targets = Vec::from_iter(listed.map(|(at, it)| (format!("spec.targetRefs[{at}]"), it)));
     targets.extend(json::present(&spec["targetRef"]).map(|it| ("spec.targetRef".to_owned(), it)));
-    if targets.is_empty() && json::items(&spec["targetSelectors"]).is_empty() {
+    if targets.is_empty() && !has_selectors(audited.object) {
         result.find(GW_21, "spec.targetRefs", "the policy has no target");
     }
-    if kind.is(GATEWAY_API, "BackendTLSPolicy") && targets.len() > MOST_BACKEND_TLS_TARGETS {
-        let message = format!(
-            "there are {} targets, and at most {MOST_BACKEND_TLS_TARGETS} are allowed",
-            targets.len()
-        );
+    let (count, most) = (targets.len(), MOST_BACKEND_TLS_TARGETS);
+    if kind.is(GATEWAY_API, "BackendTLSPolicy") && count > most {
+        let message = format!("there are {count} targets, and at most {most} are allowed");
         result.find(GW_21, "spec.targetRefs", message);
     }
     let has_local_targets = [GATEWAY_API, ENVOY_GATEWAY].contains(&kind.group.as_str());
@@ -45,10 +43,9 @@ pub fn targets(audited: &Audited<'_>, result: &mut AuditResult) {
             }
         }
         if has_local_targets && !target["namespace"].is_null() {
-            let message = format!(
-                "a target of a {} is in the policy's namespace, and cannot name one",
-                kind.kind
-            );
+            let kind = &kind.kind;
+            let message =
+                format!("a target of a {kind} is in the policy's namespace, and cannot name one");
             result.find(GW_21, format!("{path}.namespace"), message);
         }
     }
@@ -59,15 +56,13 @@ pub fn entries(audited: &Audited<'_>, result: &mut AuditResult) {
     for (ancestor, entry) in audited.entries() {
         // With no Gateway to name, the merge shows a lost member under the policy's target.
         let is_stand_in = entry.is_ours && entry.says("Accepted", Truth::Unknown);
-        if !has_listeners(&ancestor.kind)
-            && !ancestor.kind.is(GATEWAY_API, "GatewayClass")
-            && !is_stand_in
-        {
+        let is_class = ancestor.kind.is(GATEWAY_API, "GatewayClass");
+        if !has_listeners(&ancestor.kind) && !is_class && !is_stand_in {
             let message = format!("the ancestor is {ancestor}");
             result.find(GW_20, format!("{}.ancestorRef", entry.path), message);
         }
     }
-    if let Some(entry) = audited.parts.iter().find(|part| audited.is_accepted(part))
+    if let Some(entry) = audited.parts.iter().find(|part| part.is_accepted())
         && let Some(target) = only_target(audited.object)
         && result.known(GW_21, lacks_section(audited.related, &target)) == Some(true)
     {
@@ -79,9 +74,11 @@ pub fn entries(audited: &Audited<'_>, result: &mut AuditResult) {
 /// An entry does not say which target it is about, unless there is only one.
 fn only_target(policy: &Object) -> Option<Reference> {
     let [target] = Reference::targets_of(policy).try_into().ok()?;
-    json::items(&policy.spec()["targetSelectors"])
-        .is_empty()
-        .then_some(target)
+    (!has_selectors(policy)).then_some(target)
+}
+
+pub fn has_selectors(policy: &Object) -> bool {
+    !json::items(&policy.spec()["targetSelectors"]).is_empty()
 }
 
 fn lacks_section(related: &Related, target: &Reference) -> Result<bool, String> {
@@ -111,11 +108,11 @@ pub fn precedence(audited: &Audited<'_>, result: &mut AuditResult) {
         .collect();
 
     for (ancestor, entry) in audited.entries() {
-        let has_lost = entry
-            .condition("Accepted")
-            .is_some_and(|c| c.status == Truth::False && c.reason == "Conflicted");
+        let accepted = entry.condition("Accepted");
+        let has_lost =
+            accepted.is_some_and(|c| c.status == Truth::False && c.reason == "Conflicted");
         let has_won = entry.says("Accepted", Truth::True) && is_exclusive(kind);
-        if !entry.is_first_hand(policy) || !(has_lost || has_won) {
+        if !entry.is_first_hand() || !(has_lost || has_won) {
             continue;
         }
         let winners = rivals.iter().filter(|rival| is_accepted(rival, ancestor));
@@ -152,8 +149,8 @@ fn is_exclusive(kind: &GroupKind) -> bool {
 
 fn is_accepted(policy: &Object, ancestor: &Reference) -> bool {
     let entries = Part::all_of(Shape::Policy, policy, CONTROLLER_NAME);
-    let mut own = entries.iter().filter(|it| it.is_first_hand(policy));
-    own.any(|it| it.reference() == Some(ancestor) && it.says("Accepted", Truth::True))
+    let mut accepted = entries.iter().filter(|it| it.is_accepted());
+    accepted.any(|it| it.reference() == Some(ancestor))
 }
 
 /// The lesser prevails.

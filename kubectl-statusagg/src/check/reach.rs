@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use super::{
     AuditResult, Related,
-    audited::{Audited, Part, parents_of},
+    audited::{Audited, Part, is_full, parents_of},
     catalog::GW_19,
+    policies::has_selectors,
 };
 use crate::{
-    api::{GATEWAY_API, Object, Reference, Truth, json},
+    api::{GATEWAY_API, Object, Reference, Truth},
     rules::Shape,
     status::CONTROLLER_NAME,
     status::related::{has_listeners, is_route},
@@ -35,11 +36,11 @@ struct Reach<'a> {
 
 pub fn ancestors(audited: &Audited<'_>, result: &mut AuditResult) {
     let entries = || audited.entries().map(|(_, entry)| entry);
-    if entries().count() > 0 && !entries().any(|it| it.is_first_hand(audited.object)) {
+    if entries().count() > 0 && !entries().any(|it| it.is_first_hand()) {
         return;
     }
     let reach = Reach::of(audited.object, audited.related);
-    if !audited.is_full() {
+    if !is_full(audited.kind, audited.object) {
         missing(audited, &reach, result);
     }
     if let Some(why) = reach.unread {
@@ -48,7 +49,7 @@ pub fn ancestors(audited: &Audited<'_>, result: &mut AuditResult) {
     for (ancestor, entry) in audited.entries() {
         // A rejection may well be about a target that leads nowhere.
         let is_reached = reach.ways.iter().any(|way| way.passes(ancestor));
-        if is_reached || !audited.is_accepted(entry) || !has_listeners(&ancestor.kind) {
+        if is_reached || !entry.is_accepted() || !has_listeners(&ancestor.kind) {
             continue;
         }
         if reach.has_backend {
@@ -70,10 +71,8 @@ fn missing(audited: &Audited<'_>, reach: &Reach<'_>, result: &mut AuditResult) {
         }
         let owner = result.known(GW_19, audited.related.controller_of(way.gateway));
         // Another implementation's Gateway need not know this kind of policy.
-        if owner
-            .flatten()
-            .is_some_and(|it| writers.is_empty() || writers.contains(it))
-        {
+        let is_a_writer = |owner| writers.is_empty() || writers.contains(owner);
+        if owner.flatten().is_some_and(is_a_writer) {
             unreported.insert(way.gateway.key());
         }
     }
@@ -95,11 +94,10 @@ fn reference_to(object: &Object) -> Reference {
 
 impl<'a> Reach<'a> {
     fn of(policy: &Object, related: &'a Related) -> Self {
-        let has_selectors = !json::items(&policy.spec()["targetSelectors"]).is_empty();
         let mut reach = Self {
             related,
             ways: Vec::new(),
-            unread: has_selectors.then(|| "targetSelectors are not followed".to_owned()),
+            unread: has_selectors(policy).then(|| "targetSelectors are not followed".to_owned()),
             has_backend: false,
         };
         for target in Reference::targets_of(policy) {

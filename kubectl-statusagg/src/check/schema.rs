@@ -87,15 +87,13 @@ fn validate(value: &Value, standard: &Schema, own: &Schema, path: &str, result: 
 
 /// What is wrong with a value itself, whatever it contains.
 fn problem(value: &Value, schema: &Schema, cap: Option<usize>) -> Option<String> {
-    let expected = match schema.type_.as_deref() {
-        Some("object") if !value.is_object() => Some("a map"),
-        Some("array") if !value.is_array() => Some("a list"),
-        Some("string") if !value.is_string() => Some("text"),
-        Some("integer") if !value.is_i64() => Some("a whole number"),
-        _ => None,
-    };
-    if let Some(expected) = expected {
-        return Some(format!("it has to be {expected}, and is {value}"));
+    let wrong_type = |expected| Some(format!("it has to be {expected}, and is {value}"));
+    match schema.type_.as_deref() {
+        Some("object") if !value.is_object() => return wrong_type("a map"),
+        Some("array") if !value.is_array() => return wrong_type("a list"),
+        Some("string") if !value.is_string() => return wrong_type("text"),
+        Some("integer") if !value.is_i64() => return wrong_type("a whole number"),
+        _ => {}
     }
     let size = |size: usize, least: usize, most: Option<usize>, unit: &str| match most {
         Some(most) if size > most => Some(format!(

@@ -1,7 +1,7 @@
 //! Which condition types the Gateway API wants in each place, and in which company.
 
 use super::{
-    AuditResult, Citation,
+    AuditResult,
     audited::{Audited, Part},
     catalog::{GW_13, GW_14, GW_15, GW_16, GW_23, GW_24, GW_25, GW_26},
 };
@@ -52,9 +52,7 @@ pub fn types(audited: &Audited<'_>, result: &mut AuditResult) {
         }
         for condition in &part.conditions {
             let type_ = condition.type_.as_str();
-            if let Some((cited, field, message)) = misplaced(audited, part, condition) {
-                result.find(cited, part.path_of(type_) + field, message);
-            }
+            misplaced(audited, part, condition, result);
             // The merge adds it to an Unknown route, for Argo CD's sake.
             let is_exempt = part.is_ours && type_ == "Programmed";
             let is_defined = summary.contains(&type_) || others.contains(&type_);
@@ -71,41 +69,38 @@ pub fn types(audited: &Audited<'_>, result: &mut AuditResult) {
     }
 }
 
-/// Why a condition should not be there, given its value and its neighbours, and the field at fault.
-fn misplaced(
-    audited: &Audited<'_>,
-    part: &Part<'_>,
-    condition: &Condition,
-) -> Option<(Citation, &'static str, String)> {
-    let (type_, status) = (condition.type_.as_str(), condition.status);
+/// A condition that should not be there, given its value and its neighbours.
+fn misplaced(audited: &Audited<'_>, part: &Part<'_>, claim: &Condition, result: &mut AuditResult) {
+    let (type_, status) = (claim.type_.as_str(), claim.status);
     let (about, shape) = (part.about(), audited.kind.shape());
     let role = part.place.roles(audited.kind).named(type_);
     let is_negative = role.is_some_and(Role::is_negative) && !INFORMATIONAL.contains(&type_);
-    let starts = |words| condition.message.starts_with(words);
-    let (cited, message) = match type_ {
+    let starts = |words| claim.message.starts_with(words);
+    let path = || part.path_of(type_);
+    match type_ {
         "PartiallyInvalid" if status != Truth::True => {
-            (GW_15.and(GW_14), format!("{type_} is {status}{about}"))
+            let message = format!("{type_} is {status}{about}");
+            result.find(GW_15.and(GW_14), path(), message);
         }
-        "PartiallyInvalid" if !part.says("Accepted", Truth::True) => (
-            GW_15.into(),
-            format!("{type_} is True{about}, and Accepted is not"),
-        ),
+        "PartiallyInvalid" if !part.says("Accepted", Truth::True) => {
+            let message = format!("{type_} is True{about}, and Accepted is not");
+            result.find(GW_15, path(), message);
+        }
         "PartiallyInvalid" if !part.is_ours && !starts("Dropped Rule") && !starts("Fall Back") => {
-            let message = format!("the message of {type_}{about} is {:?}", condition.message);
-            return Some((GW_16.into(), ".message", message));
+            let message = format!("the message of {type_}{about} is {:?}", claim.message);
+            result.find(GW_16, path() + ".message", message);
         }
-        "Programmed" if shape == Shape::Policy && part.says("Accepted", Truth::False) => (
-            GW_23.into(),
-            format!("{type_} is there{about}, and Accepted is False"),
-        ),
+        "Programmed" if shape == Shape::Policy && part.says("Accepted", Truth::False) => {
+            let message = format!("{type_} is there{about}, and Accepted is False");
+            result.find(GW_23, path(), message);
+        }
         // The listeners' own documentation still shows it.
-        "Conflicted" if shape == Shape::Gateway && status == Truth::False => return None,
+        "Conflicted" if shape == Shape::Gateway && status == Truth::False => {}
         _ if is_negative && status != Truth::True => {
-            (GW_14.into(), format!("{type_} is {status}{about}"))
+            result.find(GW_14, path(), format!("{type_} is {status}{about}"));
         }
-        _ => return None,
-    };
-    Some((cited, "", message))
+        _ => {}
+    }
 }
 
 /// GW-25 and GW-26.
