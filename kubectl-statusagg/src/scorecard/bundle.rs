@@ -6,10 +6,11 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use anyhow::bail;
 use flate2::{Compression, read::GzEncoder};
 use serde_json::Value;
 
-use super::{Error, csv::Csv};
+use super::csv::Csv;
 use crate::files::{self, Document};
 
 pub(super) const ANNOTATION_PREFIX: &str = "operators.operatorframework.io.";
@@ -33,12 +34,14 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    pub fn load(root: &Path) -> Result<Self, Error> {
+    /// Refuses only what no test can be run on. What is wrong inside a bundle is a test's result.
+    pub fn load(root: &Path) -> anyhow::Result<Self> {
+        let path = root.display();
         if !root.is_dir() {
-            return Err(Error::NotAFolder(root.to_owned()));
+            bail!("{path} is not a folder; to test a bundle image, unpack it first");
         }
         if !root.join("manifests").is_dir() && !root.join("metadata").is_dir() {
-            return Err(Error::NotABundle(root.to_owned()));
+            bail!("{path} is not a bundle: it has neither manifests/ nor metadata/");
         }
         let mut bundle = Self {
             root: root.to_owned(),
@@ -64,9 +67,8 @@ impl Bundle {
     }
 
     pub(super) fn of_kind<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Document> {
-        self.manifests
-            .iter()
-            .filter(move |manifest| manifest.value["kind"] == kind)
+        let manifests = self.manifests.iter();
+        manifests.filter(move |it| it.value["kind"] == kind)
     }
 
     /// The one ClusterServiceVersion, or why no test can rely on the manifests.
@@ -77,12 +79,10 @@ impl Bundle {
         let mut found = self.of_kind("ClusterServiceVersion");
         let problem = match (found.next(), found.next()) {
             (Some(only), None) => return Ok(Csv(only)),
-            (Some(first), Some(second)) => {
-                format!(
-                    "{}: a second ClusterServiceVersion, beside {}",
-                    second.origin, first.origin
-                )
-            }
+            (Some(first), Some(second)) => format!(
+                "{}: a second ClusterServiceVersion, beside {}",
+                second.origin, first.origin
+            ),
             (None, _) => format!(
                 "{}: no file holds a ClusterServiceVersion",
                 self.manifests_folder().display()

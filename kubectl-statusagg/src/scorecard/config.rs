@@ -2,13 +2,14 @@
 
 use std::{collections::BTreeMap, path::Path};
 
+use anyhow::{anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{BUILT_IN, Bundle, Error};
+use super::{BUILT_IN, Bundle};
 use crate::{
     api::{Selector, text::printable},
-    files,
+    files::{self, Document},
 };
 
 /// The program in the scorecard's test image.
@@ -55,32 +56,26 @@ impl TestSpec {
 
     /// Its `test` label, or else the nearest thing to a name that it has.
     pub fn name(&self) -> &str {
-        self.labels
-            .get("test")
-            .or(self.entrypoint.last())
-            .unwrap_or(&self.image)
+        let label = self.labels.get("test");
+        label.or(self.entrypoint.last()).unwrap_or(&self.image)
     }
 }
 
 /// The tests in `file`, else in the bundle's own configuration, else the six built-in ones.
-pub fn configured_tests(bundle: &Bundle, file: Option<&Path>) -> Result<Vec<TestSpec>, Error> {
-    let own = bundle
-        .folder("test.config.v1", "tests/scorecard")
-        .join("config.yaml");
+pub fn configured_tests(bundle: &Bundle, file: Option<&Path>) -> anyhow::Result<Vec<TestSpec>> {
+    let folder = bundle.folder("test.config.v1", "tests/scorecard");
+    let own = folder.join("config.yaml");
     let Some(file) = file.or(own.exists().then_some(own.as_path())) else {
         return Ok(BUILT_IN.map(|(name, _)| TestSpec::standard(name)).into());
     };
-    let Ok([document]) = <[_; 1]>::try_from(files::read_values(file)?) else {
-        let problem = "expected exactly one document".to_owned();
-        return Err(Error::Config(file.display().to_string(), problem));
+    let Ok([Document { value, origin, .. }]) = <[_; 1]>::try_from(files::read_values(file)?) else {
+        let file = file.display();
+        bail!("{file}: not a scorecard configuration: expected exactly one document");
     };
-    let Configuration { stages } = serde_json::from_value(made_printable(document.value))
-        .map_err(|error| Error::Config(document.origin.to_string(), error.to_string()))?;
-    Ok(stages
-        .into_iter()
-        .filter_map(|it| it.tests)
-        .flatten()
-        .collect())
+    let Configuration { stages } = serde_json::from_value(made_printable(value))
+        .map_err(|error| anyhow!("{origin}: not a scorecard configuration: {error}"))?;
+    let tests = stages.into_iter().filter_map(|stage| stage.tests);
+    Ok(tests.flatten().collect())
 }
 
 /// Every report repeats the configuration's entries.

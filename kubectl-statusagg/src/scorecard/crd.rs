@@ -30,11 +30,8 @@ impl<'a> Crd<'a> {
     pub fn versions(self) -> Vec<Version<'a>> {
         let spec = &self.0.value["spec"];
         // v1beta1 has one `version` and one `validation` for all, which v1 does not read.
-        let shared = if self.0.value["apiVersion"] == V1BETA1 {
-            spec
-        } else {
-            &Value::Null
-        };
+        let is_old = self.0.value["apiVersion"] == V1BETA1;
+        let shared = if is_old { spec } else { &Value::Null };
         let version = |name, schema| Version {
             api: Api {
                 group: text(&spec["group"]),

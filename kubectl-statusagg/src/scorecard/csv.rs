@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use derive_more::Display;
 use serde_json::Value;
 
-use super::TestResult;
+use super::{Bundle, TestResult, report::State};
 use crate::{
     api::json::{self, items, text},
     files::Document,
@@ -16,7 +17,8 @@ pub(super) const EXAMPLES: &str = "alm-examples";
 pub(super) struct Csv<'a>(pub &'a Document);
 
 /// A group, version and kind.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Display, PartialEq, Eq, PartialOrd, Ord)]
+#[display("{kind} ({group}{}{version})", if group.is_empty() { "" } else { "/" })]
 pub(super) struct Api<'a> {
     pub group: &'a str,
     pub version: &'a str,
@@ -36,26 +38,24 @@ impl<'a> Api<'a> {
 
     /// Of an item of `owned`: an API service gives its group, and a CRD its `plural.group` name.
     pub fn of_owned(owned: &'a Value) -> Self {
-        let named = text(&owned["name"])
-            .split_once('.')
-            .map_or("", |(_, group)| group);
-        let group = owned["group"].as_str().unwrap_or(named);
+        let (_, named) = text(&owned["name"]).split_once('.').unwrap_or_default();
         Self {
-            group,
+            group: owned["group"].as_str().unwrap_or(named),
             version: text(&owned["version"]),
             kind: text(&owned["kind"]),
         }
     }
 }
 
-impl fmt::Display for Api<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let slash = if self.group.is_empty() { "" } else { "/" };
-        write!(f, "{} ({}{slash}{})", self.kind, self.group, self.version)
-    }
-}
-
 impl<'a> Csv<'a> {
+    /// The bundle's CSV, which the log then names. With none, the test gets the state `if_broken`.
+    pub fn load(bundle: &'a Bundle, if_broken: State, result: &mut TestResult) -> Option<Self> {
+        let found = bundle.csv();
+        let csv = found.map_err(|it| result.record_all(if_broken, &it)).ok()?;
+        result.note(format!("ClusterServiceVersion: {}", csv.name()));
+        Some(csv)
+    }
+
     pub fn name(self) -> &'a str {
         text(&self.0.value["metadata"]["name"])
     }
@@ -74,12 +74,9 @@ impl<'a> Csv<'a> {
 
     /// The owned CRD that describes `object`. The scorecard does not compare groups.
     pub fn owner_of(self, object: &Value) -> Result<&'a Value, String> {
-        let api = Api::of_object(object);
+        let (api, name) = (Api::of_object(object), label(object));
         let owns = |owned: &&Value| owned["kind"] == api.kind && owned["version"] == api.version;
-        let problem = format!(
-            "no owned CRD describes {api}, the type of {}",
-            label(object)
-        );
+        let problem = format!("no owned CRD describes {api}, the type of {name}");
         (self.owned_crds().iter().find(owns)).ok_or(self.locate(problem))
     }
 
@@ -90,12 +87,10 @@ impl<'a> Csv<'a> {
             Err(problem) => return result.fail(problem),
         };
         let (list, crd) = (format!("{block}Descriptors"), text(&owned["name"]));
+        let name = label(object);
         for (key, _) in json::fields(&object[block]) {
             if json::find(&owned[&list], "path", key).is_none() {
-                result.fail(format!(
-                    "{block}.{key} of {} has no descriptor",
-                    label(object)
-                ));
+                result.fail(format!("{block}.{key} of {name} has no descriptor"));
                 result.suggest(format!("add `path: {key}` to the {list} of {crd}"));
             }
         }

@@ -11,43 +11,44 @@ use super::{
 use crate::api::json::{self, items, text};
 
 pub(super) fn check_spec(bundle: &Bundle, result: &mut TestResult) {
-    for_each_example(bundle, result, State::Fail, |_, example, name, result| {
+    for (_, example) in examples(bundle, State::Fail, result) {
         if example["spec"].is_null() {
-            result.suggest(format!("add a spec to {name}"));
+            result.suggest(format!("add a spec to {}", label(&example)));
         }
-    });
+    }
 }
 
 pub(super) fn crds_have_validation(bundle: &Bundle, result: &mut TestResult) {
     let versions: Vec<_> = Crd::all_in(bundle).flat_map(Crd::versions).collect();
-    for_each_example(bundle, result, State::Error, |_, example, name, result| {
-        let api = Api::of_object(example);
+    for (_, example) in examples(bundle, State::Error, result) {
+        let (api, name) = (Api::of_object(&example), label(&example));
         let defines = |other: Api| {
             other.kind.eq_ignore_ascii_case(api.kind)
                 && other.version.eq_ignore_ascii_case(api.version)
         };
         let Some(version) = versions.iter().find(|version| defines(version.api)) else {
-            return result.note(format!("Not checked: {name}, as no CRD here defines {api}"));
+            result.note(format!("Not checked: {name}, as no CRD here defines {api}"));
+            continue;
         };
         let Some(schema) = version.schema else {
-            return result.suggest(format!("add a schema to the CRD of {api}"));
+            result.suggest(format!("add a schema to the CRD of {api}"));
+            continue;
         };
         for block in ["spec", "status"] {
             let known = &schema["properties"][block]["properties"];
             for (key, _) in json::fields(&example[block]).filter(|it| known.get(it.0).is_none()) {
                 // The scorecard gives this detail as a suggestion. JUnit shows only errors.
                 result.suggest(format!("add {block}.{key} to the schema of {api}"));
-                result.fail(format!(
-                    "{name} has {block}.{key}, which its CRD's schema lacks"
-                ));
+                let problem = format!("{name} has {block}.{key}, which its CRD's schema lacks");
+                result.fail(problem);
             }
         }
-    });
+    }
     result.note("Not checked: values, nested fields, and fields that no example has");
 }
 
 pub(super) fn crds_have_resources(bundle: &Bundle, result: &mut TestResult) {
-    let Some(csv) = load_csv(bundle, result) else {
+    let Some(csv) = Csv::load(bundle, State::Error, result) else {
         return;
     };
     for owned in csv.owned_crds() {
@@ -60,73 +61,49 @@ pub(super) fn crds_have_resources(bundle: &Bundle, result: &mut TestResult) {
 }
 
 pub(super) fn spec_descriptors(bundle: &Bundle, result: &mut TestResult) {
-    for_each_example(
-        bundle,
-        result,
-        State::Error,
-        |csv, example, name, result| {
-            if !example["spec"].is_object() {
-                return result.fail(format!("{name} has no spec"));
-            }
-            csv.require_descriptors(example, "spec", result);
-        },
-    );
+    for (csv, example) in examples(bundle, State::Error, result) {
+        match example["spec"].is_object() {
+            true => csv.require_descriptors(&example, "spec", result),
+            false => result.fail(format!("{} has no spec", label(&example))),
+        }
+    }
     result.note("Not checked: nested fields, and fields that no example has");
 }
 
 pub(super) fn status_descriptors(bundle: &Bundle, result: &mut TestResult) {
-    for_each_example(
-        bundle,
-        result,
-        State::Error,
-        |csv, example, name, result| {
-            let owned = match csv.owner_of(example) {
-                Ok(owned) => owned,
-                Err(problem) => return result.fail(problem),
-            };
-            let crd = text(&owned["name"]);
-            if json::fields(&example["status"]).count() == 0 {
-                result.suggest(format!(
-                    "add a status to {name}, so that the descriptors of {crd} are tested"
-                ));
-            } else if items(&owned["statusDescriptors"]).is_empty() {
-                result.fail(format!(
-                    "{name} has a status, but {crd} has no status descriptor"
-                ));
-                result.suggest(format!("add statusDescriptors to the owned CRD {crd}"));
-            }
-        },
-    );
+    for (csv, example) in examples(bundle, State::Error, result) {
+        let Ok(owned) = csv.owner_of(&example).map_err(|it| result.fail(it)) else {
+            continue;
+        };
+        let (name, crd) = (label(&example), text(&owned["name"]));
+        if json::fields(&example["status"]).count() == 0 {
+            result.suggest(format!(
+                "add a status to {name}, so that the descriptors of {crd} are tested"
+            ));
+        } else if items(&owned["statusDescriptors"]).is_empty() {
+            let problem = format!("{name} has a status, but {crd} has no status descriptor");
+            result.fail(problem);
+            result.suggest(format!("add statusDescriptors to the owned CRD {crd}"));
+        }
+    }
     result.note("Not checked without --live: the descriptors' paths, and whether the operator writes status");
 }
 
-fn load_csv<'a>(bundle: &'a Bundle, result: &mut TestResult) -> Option<Csv<'a>> {
-    let csv = bundle
-        .csv()
-        .map_err(|all| result.record_all(State::Error, &all))
-        .ok()?;
-    result.note(format!("ClusterServiceVersion: {}", csv.name()));
-    Some(csv)
-}
-
-/// `if_unparsable` is the scorecard's verdict on broken examples, which differs between tests.
-fn for_each_example(
-    bundle: &Bundle,
+/// Each example with its CSV. `if_broken` is the scorecard's verdict on examples that do not parse,
+/// which differs between tests.
+fn examples<'a>(
+    bundle: &'a Bundle,
+    if_broken: State,
     result: &mut TestResult,
-    if_unparsable: State,
-    judge: impl Fn(Csv, &Value, &str, &mut TestResult),
-) {
-    let Some(csv) = load_csv(bundle, result) else {
-        return;
+) -> Vec<(Csv<'a>, Value)> {
+    let Some(csv) = Csv::load(bundle, State::Error, result) else {
+        return Vec::new();
     };
-    match csv.examples(EXAMPLES) {
-        Ok(examples) if examples.is_empty() => {
-            result.note(format!("Nothing was checked: {EXAMPLES} has no example"))
-        }
-        Ok(examples) => {
-            result.note(format!("Examples in {EXAMPLES}: {}", examples.len()));
-            (examples.iter()).for_each(|it| judge(csv, it, &label(it), result));
-        }
-        Err(problem) => result.record(if_unparsable, problem),
+    let examples = csv.examples(EXAMPLES);
+    match examples.as_deref() {
+        Ok([]) => result.note(format!("Nothing was checked: {EXAMPLES} has no example")),
+        Ok(all) => result.note(format!("Examples in {EXAMPLES}: {}", all.len())),
+        Err(problem) => result.record(if_broken, problem),
     }
+    examples.into_iter().flatten().map(|it| (csv, it)).collect()
 }

@@ -3,6 +3,7 @@
 use std::{fmt, time::Duration};
 
 use futures::future::join_all;
+use itertools::Itertools;
 use kube::core::ObjectMeta;
 use serde_json::{Value, json};
 
@@ -85,10 +86,10 @@ impl Live {
         let needed = self.resources.as_ref().map_or(0, |given| given.len() - 1);
         let owned = resources[needed..].iter().map(|it| csv.require_owned(it));
         let foreign = Vec::from_iter(owned.filter_map(Result::err));
-        foreign
-            .is_empty()
-            .then_some((csv, resources))
-            .ok_or(foreign)
+        if !foreign.is_empty() {
+            return Err(foreign);
+        }
+        Ok((csv, resources))
     }
 
     async fn create(&self, resources: &[Value], result: &mut TestResult) -> Vec<Sample> {
@@ -112,7 +113,7 @@ impl Live {
     }
 
     async fn judge(&self, csv: Csv<'_>, samples: &[Sample], result: &mut TestResult) {
-        let is_owned = |sample: &&Sample| csv.require_owned(sample.as_created()).is_ok();
+        let is_owned = |sample: &&Sample| csv.require_owned(&sample.created).is_ok();
         let samples: Vec<&Sample> = samples.iter().filter(is_owned).collect();
         let outcomes = join_all(samples.iter().map(|sample| self.await_status(sample))).await;
         for (sample, outcome) in samples.iter().zip(outcomes) {
@@ -137,7 +138,7 @@ impl Live {
         let started = tokio::time::Instant::now();
         loop {
             let last = match sample.read().await {
-                Ok(Some(object)) => match status::awaited(sample.as_created(), &object) {
+                Ok(Some(object)) => match status::awaited(&sample.created, &object) {
                     None => return Ok(object),
                     Some(why) => (State::Fail, why),
                 },
@@ -217,9 +218,12 @@ struct Sample {
 }
 
 impl Sample {
-    pub async fn create(live: &Live, resource: &Value) -> Result<Self, Error> {
+    async fn create(live: &Live, resource: &Value) -> Result<Self, Error> {
         let resource = &with_namespace_variable(live, resource)?;
-        let (cluster, served) = (live.hub.cluster.clone(), served_as(live, resource)?);
+        let (cluster, api) = (live.hub.cluster.clone(), Api::of_object(resource));
+        let served = live.hub.resource(&GroupKind::new(api.group, api.kind));
+        let mut served = served.ok_or(Error::NotServed)?.clone();
+        served.version = api.version.to_owned();
         let object = fresh_copy(live, resource, &served)?;
         let created = match cluster.save(&served, &object).await {
             Ok(created) => created,
@@ -237,32 +241,25 @@ impl Sample {
         })
     }
 
-    pub fn as_created(&self) -> &Value {
-        &self.created
-    }
-
     /// The object as it is now; `None` once it is gone, even if another has taken its name.
-    pub async fn read(&self) -> Result<Option<Value>, client::Error> {
+    async fn read(&self) -> Result<Option<Value>, client::Error> {
         let key = Object::new(self.created.clone()).key();
         let found = self.cluster.get(&self.served, &key).await?;
-        let found = found.filter(|found| found.metadata()["uid"] == self.metadata("uid"));
+        let uid = text(&self.created["metadata"]["uid"]);
+        let found = found.filter(|found| found.metadata()["uid"] == uid);
         Ok(found.map(|found| found.to_json()))
     }
 
-    pub async fn delete(&self) -> Result<(), client::Error> {
+    async fn delete(&self) -> Result<(), client::Error> {
         let object = Object::new(self.created.clone());
         self.cluster.delete(&self.served, &object).await
-    }
-
-    fn metadata(&self, field: &str) -> &str {
-        text(&self.created["metadata"][field])
     }
 }
 
 impl fmt::Display for Sample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&label(&self.created))?;
-        match self.metadata("namespace") {
+        match text(&self.created["metadata"]["namespace"]) {
             "" => Ok(()),
             namespace => write!(f, " in {namespace}"),
         }
@@ -276,8 +273,7 @@ fn with_namespace_variable(live: &Live, resource: &Value) -> Result<Value, Error
     }
     let text = resource.to_string();
     let fill = |part: &str| part.replace("${namespace}", live.namespace(None));
-    let parts = Vec::from_iter(text.split("$${").map(fill));
-    serde_json::from_str(&parts.join("${")).map_err(Error::Malformed)
+    serde_json::from_str(&text.split("$${").map(fill).join("${")).map_err(Error::Malformed)
 }
 
 /// The resource without its status, which must come from the operator, or what a server filled in.
@@ -294,13 +290,4 @@ fn fresh_copy(live: &Live, resource: &Value, served: &Resource) -> Result<Object
     fields.remove("status");
     fields.insert("metadata".to_owned(), json!(metadata));
     Ok(Object::new(fields.into()))
-}
-
-fn served_as(live: &Live, resource: &Value) -> Result<Resource, Error> {
-    let api = Api::of_object(resource);
-    let served = live.hub.resource(&GroupKind::new(api.group, api.kind));
-    Ok(Resource {
-        version: api.version.to_owned(),
-        ..served.ok_or(Error::NotServed)?.clone()
-    })
 }

@@ -13,26 +13,9 @@ mod report;
 mod status;
 mod validation;
 
-use std::path::PathBuf;
-
-use crate::files;
-
 pub use bundle::Bundle;
 pub use config::{TestSpec, configured_tests};
 pub use report::{Format, Test, TestResult, render};
-
-/// Input that no test can be run on. What is wrong inside a bundle is a test's result instead.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("{} is not a folder; to test a bundle image, unpack it first", .0.display())]
-    NotAFolder(PathBuf),
-    #[error("{} is not a bundle: it has neither manifests/ nor metadata/", .0.display())]
-    NotABundle(PathBuf),
-    #[error("{0}: not a scorecard configuration: {1}")]
-    Config(String, String),
-    #[error(transparent)]
-    Input(#[from] files::Error),
-}
 
 type Judge = fn(&Bundle, &mut TestResult);
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use derive_more::Display;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -22,7 +23,8 @@ pub enum Format {
 }
 
 /// From best to worst.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Display, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[display(rename_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub(super) enum State {
     #[default]
@@ -87,6 +89,21 @@ impl TestResult {
         self.log += &printable(line.as_ref());
         self.log.push('\n');
     }
+
+    fn to_case(&self) -> TestCase {
+        let mut status = match self.state {
+            State::Pass => TestCaseStatus::success(),
+            State::Fail => TestCaseStatus::non_success(NonSuccessKind::Failure),
+            State::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
+        };
+        if let Some(first) = self.errors.first() {
+            status.set_message(first);
+            status.set_description(self.errors.join("\n"));
+        }
+        let mut case = TestCase::new(self.name, status);
+        case.set_system_out(&self.log);
+        case
+    }
 }
 
 /// The whole report, ending in a newline.
@@ -114,7 +131,7 @@ fn summary(tests: &[Test]) -> Option<String> {
     let results = || tests.iter().flat_map(|test| &test.result);
     let mut text = "-".repeat(80) + "\n";
     for TestResult { state, name, .. } in results().filter(|it| !it.passed()) {
-        text += &format!("{:5}  {name}\n", format!("{state:?}").to_uppercase());
+        text += &format!("{:5}  {name}\n", state.to_string().to_uppercase());
     }
     let [passed, failed, errors] = [State::Pass, State::Fail, State::Error]
         .map(|state| results().filter(|it| it.state == state).count());
@@ -146,24 +163,6 @@ impl Test {
     }
 }
 
-impl TestResult {
-    fn to_case(&self) -> TestCase {
-        let mut status = match self.state {
-            State::Pass => TestCaseStatus::success(),
-            State::Fail => TestCaseStatus::non_success(NonSuccessKind::Failure),
-            State::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
-        };
-        if let Some(first) = self.errors.first() {
-            status
-                .set_message(first)
-                .set_description(self.errors.join("\n"));
-        }
-        let mut case = TestCase::new(self.name, status);
-        case.set_system_out(&self.log);
-        case
-    }
-}
-
 impl fmt::Display for Test {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (image, labels) = (&self.spec.image, &self.spec.labels);
@@ -185,8 +184,7 @@ impl fmt::Display for Test {
 
 impl fmt::Display for TestResult {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let state = format!("{:?}", self.state).to_lowercase();
-        writeln!(f, "\tName: {}\n\tState: {state}\n", self.name)?;
+        writeln!(f, "\tName: {}\n\tState: {}\n", self.name, self.state)?;
         let log: Vec<String> = self.log.lines().map(str::to_owned).collect();
         for (title, lines) in [
             ("Suggestions", &self.suggestions),

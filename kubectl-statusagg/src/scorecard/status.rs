@@ -1,5 +1,6 @@
 //! Judges the status that an operator gave a custom resource: populated, current and described.
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::{
@@ -26,9 +27,7 @@ pub(super) fn awaited(created: &Value, object: &Value) -> Option<String> {
         return Some("has only placeholder conditions".to_owned());
     }
     let generation = object["metadata"]["generation"].as_i64()?;
-    let observed = observed_generations(status)
-        .into_iter()
-        .find(|&observed| observed != generation)?;
+    let observed = observed_generations(status).find(|&it| it != generation)?;
     Some(format!(
         "is at generation {generation}, but its status observed generation {observed}"
     ))
@@ -37,9 +36,9 @@ pub(super) fn awaited(created: &Value, object: &Value) -> Option<String> {
 /// Records whether the CSV describes a status that is populated and current.
 pub(super) fn judge(csv: Csv, object: &Value, result: &mut TestResult) {
     let (name, status) = (label(object), &object["status"]);
-    let keys = Vec::from_iter(json::fields(status).map(|(key, _)| key.as_str()));
-    result.note(format!("{name} got a status with {}", keys.join(", ")));
-    if observed_generations(status).is_empty() {
+    let keys = json::fields(status).map(|(key, _)| key).join(", ");
+    result.note(format!("{name} got a status with {keys}"));
+    if observed_generations(status).next().is_none() {
         result.note(format!(
             "Not checked: whether the status of {name} is current"
         ));
@@ -51,12 +50,10 @@ pub(super) fn judge(csv: Csv, object: &Value, result: &mut TestResult) {
 }
 
 /// Only the status's own: a nested part may repeat the generation of some other object.
-fn observed_generations(status: &Value) -> Vec<i64> {
+fn observed_generations(status: &Value) -> impl Iterator<Item = i64> {
     let own = condition::generation(&status["observedGeneration"]);
     let conditions = conditions_in(status).into_iter();
-    (own.into_iter()
-        .chain(conditions.filter_map(|it| it.observed_generation)))
-    .collect()
+    itertools::chain(own, conditions.filter_map(|it| it.observed_generation))
 }
 
 fn conditions_in(status: &Value) -> Vec<Condition> {
@@ -73,29 +70,21 @@ mod tests {
 
     fn awaited_with(status: Value) -> Option<String> {
         let created = json!({"status": {"phase": "New"}});
-        awaited(
-            &created,
-            &json!({"metadata": {"generation": 2}, "status": status}),
-        )
+        let object = json!({"metadata": {"generation": 2}, "status": status});
+        awaited(&created, &object)
     }
 
     #[test]
     fn an_empty_default_or_placeholder_status_is_not_the_operators() {
         assert_eq!(awaited_with(json!(null)).unwrap(), "has no status");
         assert_eq!(awaited_with(json!({})).unwrap(), "has no status");
-        assert!(
-            awaited_with(json!({"phase": "New"}))
-                .unwrap()
-                .contains("by default")
-        );
+        let why = awaited_with(json!({"phase": "New"})).unwrap();
+        assert!(why.contains("by default"));
         let placeholder = json!({
             "type": "Ready", "status": "Unknown", "reason": "Pending", "message": condition::PLACEHOLDER_MESSAGE,
         });
-        assert!(
-            awaited_with(json!({"conditions": [placeholder]}))
-                .unwrap()
-                .contains("placeholder")
-        );
+        let why = awaited_with(json!({"conditions": [placeholder]})).unwrap();
+        assert!(why.contains("placeholder"));
     }
 
     #[test]

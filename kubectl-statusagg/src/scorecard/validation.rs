@@ -14,7 +14,7 @@ use super::{
     report::State,
 };
 use crate::api::{
-    json::{self, items, present, text},
+    json::{self, items, text},
     text::is_dns_label,
 };
 
@@ -34,11 +34,9 @@ pub(super) fn validate_bundle(bundle: &Bundle, result: &mut TestResult) {
     result.record_all(State::Fail, &bundle.metadata_problems);
     annotations(bundle, result);
     dependencies(bundle, result);
-    let csv = match bundle.csv() {
-        Ok(csv) => csv,
-        Err(problems) => return result.record_all(State::Fail, &problems),
+    let Some(csv) = Csv::load(bundle, State::Fail, result) else {
+        return;
     };
-    result.note(format!("ClusterServiceVersion: {}", csv.name()));
     for problem in csv_types::problems(&csv.0.value) {
         result.fail(csv.locate(problem));
     }
@@ -105,45 +103,40 @@ fn dependencies(bundle: &Bundle, result: &mut TestResult) {
 
 fn csv_fields(csv: Csv, result: &mut TestResult) {
     let spec = csv.spec();
-    for (field, value) in [
-        ("displayName", &spec["displayName"]),
-        ("install.strategy", &spec["install"]["strategy"]),
-    ] {
-        if text(value).is_empty() {
-            result.fail(csv.locate(format!("spec.{field} is missing")));
-        }
+    let mut fail = |problem: String| result.fail(csv.locate(problem));
+    if text(&spec["displayName"]).is_empty() {
+        fail("spec.displayName is missing".into());
     }
-    for (field, name) in [
-        ("metadata.name", csv.name()),
-        ("spec.replaces", text(&spec["replaces"])),
-    ] {
+    if text(&spec["install"]["strategy"]).is_empty() {
+        fail("spec.install.strategy is missing".into());
+    }
+    let replaces = text(&spec["replaces"]);
+    for (field, name) in [("metadata.name", csv.name()), ("spec.replaces", replaces)] {
         if !name.is_empty() && !is_csv_name(name) {
-            result.fail(csv.locate(format!(
+            fail(format!(
                 "{field} {name:?} must be a lowercase DNS name of at most 63 characters"
-            )));
+            ));
         }
     }
     for field in ["version", "minKubeVersion"] {
-        let given = present(&spec[field]).filter(|version| *version != "");
-        if let Some(version) =
-            given.filter(|version| semver::Version::parse(text(version)).is_err())
-        {
-            result.fail(csv.locate(format!(
+        let version = &spec[field];
+        if !version.is_null() && version != "" && semver::Version::parse(text(version)).is_err() {
+            fail(format!(
                 "spec.{field} {version} is not a semantic version such as 1.2.3"
-            )));
+            ));
+        }
+    }
+    for (index, related) in items(&spec["relatedImages"]).iter().enumerate() {
+        if !is_image(text(&related["image"])) {
+            fail(format!(
+                "spec.relatedImages[{index}].image is not an image reference, whose repository must be in lower case"
+            ));
         }
     }
     if text(&spec["minKubeVersion"]).is_empty() {
         result.suggest(
             "set spec.minKubeVersion, or the operator is offered to every Kubernetes version",
         );
-    }
-    for (index, related) in items(&spec["relatedImages"]).iter().enumerate() {
-        if !is_image(text(&related["image"])) {
-            result.fail(csv.locate(format!(
-                "spec.relatedImages[{index}].image is not an image reference, whose repository must be in lower case"
-            )));
-        }
     }
 }
 
@@ -208,9 +201,8 @@ fn examples(csv: Csv, result: &mut TestResult) {
     let owned = BTreeSet::from_iter(csv.owned_crds().iter().chain(services).map(Api::of_owned));
     let shown: BTreeSet<Api> = examples.iter().map(Api::of_object).collect();
     for api in shown.difference(&owned) {
-        result.fail(csv.locate(format!(
-            "{annotation} has a {api}, which the operator does not own"
-        )));
+        let problem = format!("{annotation} has a {api}, which the operator does not own");
+        result.fail(csv.locate(problem));
     }
     for api in owned.difference(&shown) {
         result.suggest(format!("add an example of {api} to {annotation}"));
@@ -235,9 +227,8 @@ fn crds(bundle: &Bundle, csv: Csv, result: &mut TestResult) {
         }
     }
     for api in owned.difference(&defined) {
-        result.fail(csv.locate(format!(
-            "{api} is owned, but no CRD in the bundle defines it"
-        )));
+        let problem = format!("{api} is owned, but no CRD in the bundle defines it");
+        result.fail(csv.locate(problem));
     }
 }
 
