@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Check, Expression, Operation, Role, Roles, Rule, Shape, Verdict, conventions};
+use super::{Check, Operation, Role, Roles, Rule, Shape, Verdict, conventions};
 use crate::{
     api::{
         FieldPath, KindSchema, Object, Resource, Schema, json,
@@ -89,31 +89,27 @@ impl Kind {
             let about = check.as_of.iter().flat_map(|it| self.values_at(copy, it));
             (about.filter_map(json::time)).any(|at| copy.last_writes().0 > Some(at))
         };
-        let reached = checks
-            .iter()
-            .filter(|it| !is_outdated(it))
-            .find_map(
-                |check| match check.when.as_ref().map(|when| when.holds(self, copy)) {
-                    None | Some(Ok(true)) => Some((check, Ok(()))),
-                    Some(Ok(false)) => None,
-                    Some(Err(cause)) => Some((check, Err(cause))),
-                },
-            );
-        // Absent fields read as zero, which must not be all that makes a copy Healthy.
-        let relied_on = match &reached {
-            Some((check, Ok(())))
-                if check.verdict == Verdict::Healthy
-                    && check.when.as_ref().is_none_or(Expression::is_shorthand) =>
-            {
-                checks
+        let mut current = checks.iter().filter(|it| !is_outdated(it));
+        let reached = current.find_map(|check| {
+            let holds = check.when.as_ref().map(|when| when.holds(self, copy));
+            match holds {
+                None | Some(Ok(true)) => Some((check, Ok(()))),
+                Some(Ok(false)) => None,
+                Some(Err(cause)) => Some((check, Err(cause))),
             }
-            None if !self.uses_conventions() => checks,
-            _ => &[],
-        };
+        });
+        // Absent fields read as zero, which must not be all that makes a copy Healthy.
+        let is_shorthand = |check: &Check| check.when.as_ref().is_none_or(|it| it.is_shorthand);
+        match &reached {
+            Some((check, Ok(()))) if check.verdict == Verdict::Healthy && is_shorthand(check) => {}
+            None if !self.uses_conventions() => {}
+            _ => return reached,
+        }
         let mut absent = None;
-        for check in relied_on {
-            for path in check.when.iter().flat_map(Expression::status_paths) {
-                if check.when.as_ref().is_some_and(Expression::tests_presence) || has(copy, path) {
+        for check in checks {
+            let Some(when) = &check.when else { continue };
+            for path in when.status_paths() {
+                if when.tests_presence || has(copy, path) {
                     return reached;
                 }
                 absent.get_or_insert_with(|| (check, Err(format!("there is no field {path}"))));
@@ -163,11 +159,10 @@ impl Kind {
     pub fn top_roles(&self) -> Roles<'_> {
         static NONE: BTreeMap<String, Role> = BTreeMap::new();
         // On routes and policies the rule speaks of the entries.
-        self.roles(if self.shape().entry_fields().is_some() {
-            &NONE
-        } else {
-            &self.rule.conditions
-        })
+        match self.shape().entry_fields() {
+            Some(_) => self.roles(&NONE),
+            None => self.roles(&self.rule.conditions),
+        }
     }
 
     /// The roles in a parent's or an ancestor's conditions.

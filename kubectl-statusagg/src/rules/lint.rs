@@ -40,10 +40,10 @@ impl Rules {
 }
 
 fn check_paths(rule: &Rule, kind: &Kind) -> Result<(), Error> {
+    let name = &kind.resource.kind;
     let checks = rule.health.iter().flatten().flat_map(|check| &check.when);
     for when in checks.chain(&rule.stale) {
-        for path in (when.paths().iter()).filter(|path| !is_guarded(kind, when, path)) {
-            let name = &kind.resource.kind;
+        for path in when.paths.iter().filter(|it| !is_guarded(kind, when, it)) {
             let refuse = |why| format!("the rule for {name} cannot read {path}: {why}");
             schema_at(kind, path).map_err(|why| Error::new(path, refuse(why)))?;
         }
@@ -53,7 +53,7 @@ fn check_paths(rule: &Rule, kind: &Kind) -> Result<(), Error> {
 
 /// One rule serves several versions of a CRD by testing with `has` for a field that some of them lack.
 fn is_guarded(kind: &Kind, when: &Expression, path: &FieldPath) -> bool {
-    when.tested().iter().any(|tested| {
+    when.tested.iter().any(|tested| {
         path.steps().starts_with(tested.steps())
             && matches!(schema_at(kind, tested), Err(NoField::Absent(_)))
     })

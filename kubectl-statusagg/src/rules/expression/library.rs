@@ -27,7 +27,8 @@ const OURS: [&str; 7] = [
 static STANDARD: LazyLock<Arc<Env>> =
     LazyLock::new(|| Arc::new(standard().expect("no function is declared twice")));
 
-static ROOT: LazyLock<Context<'static, 'static>> =
+/// Every function, and no variable.
+pub static ROOT: LazyLock<Context<'static, 'static>> =
     LazyLock::new(|| with_ours().expect("no function is declared twice"));
 
 fn standard() -> Result<Env, DeclarationError> {
@@ -63,11 +64,6 @@ fn with_ours() -> Result<Context<'static, 'static>, DeclarationError> {
     Ok(root)
 }
 
-/// A scope with every function and no variable.
-pub fn scope() -> Context<'static, 'static> {
-    ROOT.new_inner_scope()
-}
-
 pub fn has_function(name: &str) -> bool {
     // The crate tells that it has a function only by refusing another of that name.
     let is_standard = || {
@@ -86,9 +82,8 @@ fn shared(some: &List, all: &List) -> Result<usize, ExecutionError> {
 /// `quantity("1Ki")` is 1024.0.
 fn quantity(of: cel::Value) -> Result<f64, ExecutionError> {
     let text = json::spelled(&to_json(&of));
-    text.parse()
-        .map(Quantity::to_f64)
-        .map_err(|error| ExecutionError::function_error("quantity", error))
+    let number = text.parse().map(Quantity::to_f64);
+    number.map_err(|error| ExecutionError::function_error("quantity", error))
 }
 
 /// Whole numbers are `int`, as in Kubernetes, so that they can be added to a literal.
@@ -96,10 +91,10 @@ pub fn to_cel(value: &Value) -> cel::Value {
     match value {
         Value::Null => cel::Value::Null,
         Value::Bool(flag) => cel::Value::Bool(*flag),
-        Value::Number(number) => number.as_i64().map_or_else(
-            || cel::Value::Float(number.as_f64().unwrap_or_default()),
-            cel::Value::Int,
-        ),
+        Value::Number(number) => match number.as_i64() {
+            Some(whole) => cel::Value::Int(whole),
+            None => cel::Value::Float(number.as_f64().unwrap_or_default()),
+        },
         Value::String(text) => text.as_str().into(),
         Value::Array(items) => Vec::from_iter(items.iter().map(to_cel)).into(),
         Value::Object(fields) => map(fields.iter().map(|(name, value)| (name.as_str(), value))),

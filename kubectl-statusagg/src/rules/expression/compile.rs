@@ -1,14 +1,12 @@
-//! Compiles CEL, refuses names that do not exist, and runs the result within its cost.
-
-use std::collections::{BTreeMap, BTreeSet};
+//! Compiles CEL: refuses names that do not exist, notes what is read, and adds the counting of cost.
 
 use cel::{
-    ExecutionError, IdedExpr,
+    IdedExpr,
     common::ast::{CallExpr, EntryExpr, Expr, LiteralValue, operators},
     parser::PrattParser,
 };
 
-use super::{CompileError, cost, library};
+use super::{CompileError, Expression, cost, library};
 use crate::api::{FieldPath, text};
 
 const MAX_BYTES: usize = 16 << 10;
@@ -22,108 +20,55 @@ const BUILT_IN_NAMES: [&str; 13] = [
     "strings", "type", "uint",
 ];
 
+/// With `allowed`, any other variable is refused.
+pub fn compile(source: &str, allowed: Option<&[&str]>) -> Result<Expression, CompileError> {
+    if source.len() > MAX_BYTES {
+        let limit = MAX_BYTES >> 10;
+        let problem = format!("the expression is longer than the limit of {limit} KiB");
+        return Err(CompileError::new(problem));
+    }
+    // The crate's default parser first builds ANTLR's tables, which a watch would keep for ever.
+    let parsed = PrattParser::new()
+        .enable_optional_syntax(true)
+        .parse(source);
+    let mut tree = parsed.map_err(|all| match all.errors.first() {
+        Some(first) => CompileError {
+            problem: text::shorten(&first.msg, 200).into_owned(),
+            position: (first.pos.0.try_into().ok()).zip(first.pos.1.try_into().ok()),
+        },
+        None => CompileError::new("it is not CEL"),
+    })?;
+    let mut pass = Pass {
+        source,
+        allowed,
+        ..Pass::default()
+    };
+    pass.visit(&mut tree, 0)?;
+    Ok(Expression {
+        text: source.trim().to_owned(),
+        tree: tree.into(),
+        tests_presence: !pass.found.tested.is_empty() || source.contains("_isSet("),
+        ..pass.found
+    })
+}
+
+/// One walk over the tree.
 #[derive(Default)]
-pub struct Program {
-    tree: IdedExpr,
-    variables: BTreeMap<String, Fields>,
-    /// The fields that it names, such as `status.a.b` for `self.status.a.?b`.
-    pub paths: Vec<FieldPath>,
-    /// Those of them that it tests with `has`.
-    pub tested: Vec<FieldPath>,
-    pub calls_is_set: bool,
-}
-
-/// How much of a variable an expression reads.
-pub enum Fields {
-    All,
-    Named(BTreeSet<String>),
-}
-
-impl Fields {
-    pub fn includes(&self, name: &str) -> bool {
-        match self {
-            Self::All => true,
-            Self::Named(names) => names.contains(name),
-        }
-    }
-}
-
-impl Program {
-    /// With `allowed`, any other variable is refused.
-    pub fn compile(source: &str, allowed: Option<&[&str]>) -> Result<Self, CompileError> {
-        if source.len() > MAX_BYTES {
-            let limit = MAX_BYTES >> 10;
-            return Err(CompileError::new(format!(
-                "the expression is longer than the limit of {limit} KiB"
-            )));
-        }
-        // The crate's default parser first builds ANTLR's tables, which a watch would keep for ever.
-        let parser = PrattParser::new().enable_optional_syntax(true);
-        let mut tree = parser
-            .parse(source)
-            .map_err(|all| match all.errors.first() {
-                Some(first) => CompileError {
-                    problem: text::shorten(&first.msg, 200).into_owned(),
-                    position: (first.pos.0.try_into().ok()).zip(first.pos.1.try_into().ok()),
-                },
-                None => CompileError::new("it is not CEL"),
-            })?;
-        let mut pass = Pass {
-            source,
-            allowed,
-            locals: Vec::new(),
-            program: Self::default(),
-        };
-        pass.visit(&mut tree, 0)?;
-        Ok(Self {
-            tree,
-            calls_is_set: source.contains("_isSet("),
-            ..pass.program
-        })
-    }
-
-    pub fn reads(&self, variable: &str) -> bool {
-        self.variables.contains_key(variable)
-    }
-
-    pub fn holds(
-        &self,
-        value_of: impl Fn(&str, &Fields) -> Option<cel::Value>,
-    ) -> Result<bool, String> {
-        let mut scope = library::scope();
-        for (name, fields) in &self.variables {
-            if let Some(value) = value_of(name, fields) {
-                scope.add_variable_from_value(name, value);
-            }
-        }
-        match cost::bounded(|| scope.resolve(&self.tree)) {
-            None => Err(format!("it costs more than the limit of {}", cost::LIMIT)),
-            Some(Ok(cel::Value::Bool(holds))) => Ok(holds),
-            Some(Ok(_)) => Err("it gives neither true nor false".to_owned()),
-            Some(Err(
-                ExecutionError::NoSuchKey(name) | ExecutionError::UndeclaredReference(name),
-            )) => Err(format!("there is no field {}", text::shorten(&name, 200))),
-            Some(Err(error)) => Err(text::shorten(&error.to_string(), 200).into_owned()),
-        }
-    }
-}
-
-/// One walk over the tree, which checks names, notes what is read, and adds the counting of cost.
 struct Pass<'a> {
     source: &'a str,
     allowed: Option<&'a [&'a str]>,
     /// The variables of the loops that the walk is in.
     locals: Vec<String>,
     /// Gathers what is read.
-    program: Program,
+    found: Expression,
 }
 
 impl Pass<'_> {
     fn visit(&mut self, node: &mut IdedExpr, depth: usize) -> Result<(), CompileError> {
         if depth > MAX_DEPTH {
-            return Err(CompileError::new(format!(
-                "the expression is nested deeper than the limit of {MAX_DEPTH} levels"
-            )));
+            let problem =
+                format!("the expression is nested deeper than the limit of {MAX_DEPTH} levels");
+            return Err(CompileError::new(problem));
         }
         if let Some(chain @ [name, fields @ ..]) = variable_read(&node.expr, 0).as_deref() {
             // `@result` is a macro's own, and is built of values that were counted.
@@ -137,9 +82,9 @@ impl Pass<'_> {
                 self.note(name, fields.first().copied())?;
                 let path = FieldPath::of_fields(chain.strip_prefix(&["self"]).unwrap_or(chain));
                 if matches!(&node.expr, Expr::Select(select) if select.test) {
-                    self.program.tested.push(path.clone());
+                    self.found.tested.push(path.clone());
                 }
-                self.program.paths.push(path);
+                self.found.paths.push(path);
             }
             charged(node);
             return Ok(());
@@ -190,20 +135,17 @@ impl Pass<'_> {
     fn note(&mut self, name: &str, field: Option<&str>) -> Result<(), CompileError> {
         if let Some(allowed) = self.allowed.filter(|allowed| !allowed.contains(&name)) {
             let hint = match allowed.iter().any(|known| text::is_near(name, known)) {
-                true => text::did_you_mean(name, allowed),
+                true => &text::did_you_mean(name, allowed),
                 false => {
                     "; quote a text, and start a field with spec, status, metadata or conditions"
-                        .into()
                 }
             };
             return Err(self.error_at(name, format!("there is no variable {name}{hint}")));
         }
-        let fields = (self.program.variables.entry(name.to_owned()))
-            .or_insert_with(|| Fields::Named(BTreeSet::new()));
-        match (fields, field) {
-            (Fields::Named(names), Some(field)) => drop(names.insert(field.to_owned())),
-            (fields, None) => *fields = Fields::All,
-            (Fields::All, _) => {}
+        let fields = self.found.variables.entry(name.to_owned()).or_default();
+        match field {
+            Some(field) => drop(fields.named.insert(field.to_owned())),
+            None => fields.all = true,
         }
         Ok(())
     }
@@ -235,13 +177,13 @@ fn variable_read(node: &Expr, depth: usize) -> Option<Vec<&str>> {
         _ if depth > MAX_DEPTH => return None,
         Expr::Ident(name) => return Some(vec![name]),
         Expr::Select(select) => (&*select.operand, select.field.as_str()),
-        Expr::Call(call) if call.func_name == operators::OPT_SELECT => match &call.args[..] {
-            [operand, field] => match &field.expr {
-                Expr::Literal(LiteralValue::String(field)) => (operand, field.inner()),
-                _ => return None,
-            },
-            _ => return None,
-        },
+        Expr::Call(call)
+            if call.func_name == operators::OPT_SELECT
+                && let [operand, field] = &call.args[..]
+                && let Expr::Literal(LiteralValue::String(field)) = &field.expr =>
+        {
+            (operand, field.inner())
+        }
         _ => return None,
     };
     let mut chain = variable_read(&operand.expr, depth + 1)?;
