@@ -7,10 +7,11 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 use indexmap::IndexMap;
+use itertools::chain;
 use serde_json::{Value, json};
 
-use super::{Document, Origin};
-use crate::api::text;
+use super::{Document, Origin, origin::line_of};
+use crate::api::{json, text};
 
 const TYPE: [(&str, &str); 2] = [("apiVersion", "statusagg.io/v1alpha1"), ("kind", "Fleet")];
 
@@ -50,11 +51,7 @@ const PATHS: [&str; 4] = [
 /// Every flag that a file can hold. None of them is a credential, or lets a Secret run a command.
 pub fn flags() -> impl Iterator<Item = &'static str> {
     let others = ["context", "no-hub", "member-timeout"];
-    SOURCES
-        .into_iter()
-        .chain(OF_SOURCES)
-        .chain(others)
-        .chain(OF_VERDICTS)
+    chain!(SOURCES, OF_SOURCES, others, OF_VERDICTS)
 }
 
 /// One flag of a file, as the words of a command line.
@@ -75,41 +72,25 @@ pub fn field_of(flag: &str) -> String {
 
 fn folder() -> anyhow::Result<PathBuf> {
     // A relative one would lead into the working folder, and the XDG specification rules it out.
-    let config = env::var_os("XDG_CONFIG_HOME")
-        .map(PathBuf::from)
-        .filter(|it| it.is_absolute());
-    let config = config.or_else(|| {
-        Some(
-            env::home_dir()
-                .filter(|it| it.is_absolute())?
-                .join(".config"),
-        )
-    });
-    Ok(config
-        .context("neither XDG_CONFIG_HOME nor HOME is set")?
-        .join("statusagg"))
+    let config = env::var_os("XDG_CONFIG_HOME").map(PathBuf::from);
+    let default = env::home_dir().map(|home| home.join(".config"));
+    let config = chain(config, default).find(|it| it.is_absolute());
+    let config = config.context("neither XDG_CONFIG_HOME nor HOME is set")?;
+    Ok(config.join("statusagg"))
 }
 
 /// The names of the saved fleets.
 pub fn names() -> Vec<String> {
-    let files = folder()
-        .ok()
-        .and_then(|it| super::files(&it).ok())
-        .unwrap_or_default();
-    let name = |path: &PathBuf| {
-        Some(
-            path.file_name()?
-                .to_str()?
-                .strip_suffix(".yaml")?
-                .to_owned(),
-        )
-    };
-    files.iter().filter_map(name).collect()
+    let files = folder().ok().and_then(|it| super::files(&it).ok());
+    let files = files.unwrap_or_default();
+    let names = files.iter().filter_map(|path| path.file_name()?.to_str());
+    let names = names.filter_map(|name| name.strip_suffix(".yaml"));
+    names.map(str::to_owned).collect()
 }
 
 /// Whether this is a fleet's name, and so no path.
 pub fn is_name(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_alphanumeric())
+    text.starts_with(char::is_alphanumeric)
         && text
             .chars()
             .all(|c| c.is_alphanumeric() || "-_.".contains(c))
@@ -118,12 +99,10 @@ pub fn is_name(text: &str) -> bool {
 
 /// `[NAME=]PATH`, with the path as seen from `folder`.
 fn located(value: &str, folder: &Path) -> String {
-    match value
-        .split_once('=')
-        .filter(|_| !folder.join(value).exists())
-    {
-        Some((name, path)) => format!("{name}={}", folder.join(path).display()),
-        None => folder.join(value).display().to_string(),
+    let whole = folder.join(value);
+    match value.split_once('=') {
+        Some((name, path)) if !whole.exists() => format!("{name}={}", folder.join(path).display()),
+        _ => whole.display().to_string(),
     }
 }
 
@@ -141,78 +120,63 @@ pub fn read(fleet: &str) -> anyhow::Result<Vec<Setting>> {
             names => bail!("no fleet is named {fleet:?}; there are: {names}"),
         }
     }
-    ensure!(
-        !path.is_dir(),
-        "{}: it is a folder, and a fleet is one file",
-        path.display()
-    );
-    let mut documents = super::read_values(&path)?;
-    documents.retain(|it| !it.value.is_null());
+    let (file, beside) = (path.display(), path.parent().unwrap_or(&path));
+    if path.is_dir() {
+        bail!("{file}: it is a folder, and a fleet is one file");
+    }
+    let documents = super::read_values(&path)?;
     let [Document { value, origin }] = &documents[..] else {
-        bail!(
-            "{}: expected one document, found {}",
-            path.display(),
-            documents.len()
-        );
+        bail!("{file}: expected one document, found {}", documents.len());
     };
     for (field, wanted) in TYPE {
-        ensure!(
-            value[field] == wanted,
-            "{}: expected `{field}: {wanted}`",
-            super::origin::line_of(origin, field)
-        );
+        if value[field] != wanted {
+            bail!("{}: expected `{field}: {wanted}`", line_of(origin, field));
+        }
     }
 
     let mut settings = Vec::new();
-    let fields = value.as_object().into_iter().flatten();
-    for (field, value) in fields.filter(|(field, _)| TYPE.iter().all(|(name, _)| name != field)) {
-        let origin = super::origin::line_of(origin, field);
+    let is_type = |field: &str| TYPE.iter().any(|(name, _)| *name == field);
+    for (field, value) in json::fields(value).filter(|(field, _)| !is_type(field)) {
+        let origin = line_of(origin, field);
+        if field == "allowMemberExec" {
+            bail!("{origin}: only the command line can give --allow-member-exec");
+        }
         let Some(flag) = flags().find(|it| field_of(it) == *field) else {
-            ensure!(
-                field != "allowMemberExec",
-                "{origin}: only the command line can give --allow-member-exec"
-            );
-            let hint = text::did_you_mean(
-                field,
-                flags().map(field_of).filter(|it| text::is_near(field, it)),
-            );
+            let near = flags().map(field_of).filter(|it| text::is_near(field, it));
+            let hint = text::did_you_mean(field, near);
             bail!("{origin}: unknown field {field:?}{hint}");
         };
+        let items = value.as_array().map(Vec::as_slice);
         let mut words = Vec::new();
-        for item in value
-            .as_array()
-            .map_or(std::slice::from_ref(value), Vec::as_slice)
-        {
-            words.extend(match item {
-                Value::Bool(is_set) => is_set.then(|| format!("--{flag}")),
-                Value::Number(number) => Some(format!("--{flag}={number}")),
-                Value::String(it) if PATHS.contains(&flag) => Some(format!(
-                    "--{flag}={}",
-                    located(it, path.parent().unwrap_or(&path))
-                )),
-                Value::String(it) => Some(format!("--{flag}={it}")),
+        for item in items.unwrap_or(std::slice::from_ref(value)) {
+            words.push(match item {
+                Value::Bool(false) => continue,
+                Value::Bool(true) => format!("--{flag}"),
+                Value::String(it) if PATHS.contains(&flag) => {
+                    format!("--{flag}={}", located(it, beside))
+                }
+                Value::String(_) | Value::Number(_) => format!("--{flag}={}", json::spelled(item)),
                 _ => bail!("{origin}: {field} needs a value, or a list of values"),
             });
         }
-        settings.extend((!words.is_empty()).then_some(Setting {
-            flag,
-            words,
-            origin,
-        }));
+        if !words.is_empty() {
+            settings.push(Setting {
+                flag,
+                words,
+                origin,
+            });
+        }
     }
     // With none, `status` would call the current cluster the fleet.
-    ensure!(
-        settings.iter().any(|it| SOURCES.contains(&it.flag)),
-        "{origin}: the fleet has no members"
-    );
+    let has_members = settings.iter().any(|it| SOURCES.contains(&it.flag));
+    ensure!(has_members, "{origin}: the fleet has no members");
     Ok(settings)
 }
 
 /// Saves flags with their values, in place of any fleet of this name, and returns where.
 pub fn save(name: &str, flags: &[(&str, Value)]) -> anyhow::Result<PathBuf> {
     let here = env::current_dir()?;
-    let mut fields =
-        IndexMap::<_, _>::from_iter(TYPE.map(|(field, value)| (field.to_owned(), json!(value))));
+    let mut fields = IndexMap::from(TYPE.map(|(field, value)| (field.to_owned(), json!(value))));
     for (flag, value) in flags {
         let mut value = value.clone();
         let items = match &mut value {
@@ -220,19 +184,16 @@ pub fn save(name: &str, flags: &[(&str, Value)]) -> anyhow::Result<PathBuf> {
             one => std::slice::from_mut(one),
         };
         for item in items.iter_mut().filter(|_| PATHS.contains(flag)) {
-            ensure!(
-                item != "-",
-                "--{flag} reads standard input, which cannot be saved"
-            );
-            *item = located(crate::api::json::text(item), &here).into();
+            if item == "-" {
+                bail!("--{flag} reads standard input, which cannot be saved");
+            }
+            *item = located(json::text(item), &here).into();
         }
         fields.insert(field_of(flag), value);
     }
     let (folder, yaml) = (folder()?, super::to_yaml(&fields)?);
-    let (path, draft) = (
-        folder.join(format!("{name}.yaml")),
-        folder.join(format!(".{name}.new")),
-    );
+    let path = folder.join(format!("{name}.yaml"));
+    let draft = folder.join(format!(".{name}.new"));
     let written = fs::create_dir_all(&folder)
         .and_then(|()| fs::write(&draft, yaml))
         .and_then(|()| fs::rename(&draft, &path));

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -19,18 +19,14 @@ pub(super) fn trees(text: &str) -> Result<Vec<Tree>, Fault> {
     };
     reader.builder.line = 1;
     for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
-        let value = value
-            .map_err(|error| syntax(&error).at(error.line()))?
-            .get();
-        reader.move_to(value);
-        if let Err(error) =
-            (&mut reader).deserialize(&mut serde_json::Deserializer::from_str(value))
-        {
+        let value = value.map_err(|error| syntax(&error).at(error.line()))?;
+        reader.move_to(value.get());
+        if let Err(error) = value.deserialize_any(&mut reader) {
             let fault = syntax(&error).at(reader.builder.line);
             return Err(reader.fault.unwrap_or(fault));
         }
     }
-    Ok(reader.builder.finish())
+    Ok(reader.builder.trees)
 }
 
 fn syntax(error: &serde_json::Error) -> Cause {
@@ -81,7 +77,7 @@ impl Reader<'_> {
 impl<'text> DeserializeSeed<'text> for &mut Reader<'text> {
     type Value = ();
 
-    fn deserialize<D: de::Deserializer<'text>>(self, parser: D) -> Result<(), D::Error> {
+    fn deserialize<D: Deserializer<'text>>(self, parser: D) -> Result<(), D::Error> {
         parser.deserialize_any(self)
     }
 }

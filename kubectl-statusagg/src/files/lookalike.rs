@@ -31,9 +31,8 @@ pub(super) fn not_text(text: &str) -> Fault {
 }
 
 fn by_first_line(text: &str) -> Option<Fault> {
-    let (number, line) = (1..)
-        .zip(text.lines().map(str::trim))
-        .find(|(_, line)| !line.is_empty())?;
+    let mut lines = (1..).zip(text.lines().map(str::trim));
+    let (number, line) = lines.find(|(_, line)| !line.is_empty())?;
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| line.starts_with(prefix));
     let what = if starts(&["NAME ", "NAMESPACE ", "NAME\t"]) || line == "NAME" {
         "kubectl's table output; save it with `kubectl get -o yaml`"
@@ -43,13 +42,9 @@ fn by_first_line(text: &str) -> Option<Fault> {
         "kubectl's note that it found nothing; `kubectl get -o yaml` saves an empty List"
     } else if starts(&["<"]) {
         "HTML or XML; if it was downloaded, fetch the raw file"
-    } else if starts(&[
-        "error: ",
-        "Error from server",
-        "Error: ",
-        "Unable to connect",
-        "The connection to the server",
-    ]) {
+    } else if starts(&["error: ", "Error from server", "Error: "])
+        || starts(&["Unable to connect", "The connection to the server"])
+    {
         return Some(Cause::ErrorMessage(line.chars().take(200).collect()).at(number));
     } else if line.contains('/') && !line.contains([' ', ':', '"', '#']) {
         "a list of names; save the objects with `kubectl get -o yaml`"
@@ -84,10 +79,8 @@ fn by_any_line(text: &str, fault: &Fault) -> Option<Fault> {
 
 /// Every tool ends YAML with a newline, so an error near a last line that has none is a cut.
 fn cut_short(text: &str, fault: &Fault) -> Option<Fault> {
-    let Cause::Syntax("YAML", _) = fault.cause else {
-        return None;
-    };
+    let is_yaml = matches!(fault.cause, Cause::Syntax("YAML", _));
     let last = text.lines().count();
-    let cut = !text.ends_with(['\n', '\r']) && fault.line? >= last;
+    let cut = is_yaml && !text.ends_with(['\n', '\r']) && fault.line? >= last;
     cut.then(|| Cause::CutShort("its last line is unfinished").at(last))
 }

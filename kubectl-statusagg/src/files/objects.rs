@@ -1,36 +1,23 @@
 //! From trees to Kubernetes objects: Lists are flattened, and what editing broke is restored.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::{Cause, Fault, dates};
 use crate::api::{GroupKind, json, text::is_word};
 
-type Object = Map<String, Value>;
-
 /// Calls `emit` with each object in `value`, which starts on `line`, and its own line.
 pub(super) fn flatten(
-    value: Value,
+    mut value: Value,
     line: usize,
     item_lines: &[usize],
     emit: &mut dyn FnMut(Value, usize),
 ) -> Result<(), Fault> {
     let items = match value {
         Value::Array(items) => items,
-        Value::Object(list) if is_list(&list) => open_list(list).map_err(|cause| cause.at(line))?,
-        Value::Object(mut object) => {
-            // A hook's manifest may leave its name to the server, and then goes by the prefix.
-            if let Some(Value::Object(metadata)) = object.get_mut("metadata")
-                && metadata
-                    .get("annotations")
-                    .is_some_and(|it| it["argocd.argoproj.io/hook"].is_string())
-                && let Some(prefix) = metadata.get("generateName").cloned()
-            {
-                metadata.entry("name").or_insert(prefix);
-            }
-            check_identity(&object)
-                .and_then(|()| restore(&mut object))
-                .map_err(|cause| cause.at(line))?;
-            emit(Value::Object(object), line);
+        Value::Object(_) if is_list(&value) => open_list(value).map_err(|cause| cause.at(line))?,
+        Value::Object(_) => {
+            restore(&mut value).map_err(|cause| cause.at(line))?;
+            emit(value, line);
             return Ok(());
         }
         Value::String(_) => return Err(Cause::NotAnObject("plain text").at(line)),
@@ -43,28 +30,23 @@ pub(super) fn flatten(
 }
 
 /// A kind may end in `List` and be none, as `AccessList` does: a real list has no name.
-fn is_list(object: &Object) -> bool {
-    let kind = object.get("kind").and_then(Value::as_str);
-    let named = object
-        .get("metadata")
-        .is_some_and(|metadata| metadata["name"].is_string());
-    kind == Some("List") || (object.contains_key("items") && !named)
+fn is_list(object: &Value) -> bool {
+    let is_named = object["metadata"]["name"].is_string();
+    object["kind"] == "List" || (object.get("items").is_some() && !is_named)
 }
 
 /// A typed list, such as `HTTPRouteList`, gives its type to the items that have none.
-fn open_list(mut list: Object) -> Result<Vec<Value>, Cause> {
-    let (items, api_version) = (list.remove("items"), list.get("apiVersion"));
-    let kind = list
-        .get("kind")
-        .and_then(|it| it.as_str()?.strip_suffix("List"));
+fn open_list(mut list: Value) -> Result<Vec<Value>, Cause> {
+    let (items, api_version) = (list["items"].take(), list.get("apiVersion"));
+    let kind = json::text(&list["kind"]).strip_suffix("List");
     // kubectl sorts keys, so `kind` is among the first things that a broken pipe loses.
     if api_version.is_some() && kind.is_none() {
         return Err(Cause::CutShort("`kind: List` is missing after the items"));
     }
     let mut items = match items {
-        Some(Value::Array(items)) => items,
-        None | Some(Value::Null) => Vec::new(),
-        Some(_) => return Err(Cause::NotAnObject("a List whose items are not a list")),
+        Value::Array(items) => items,
+        Value::Null => Vec::new(),
+        _ => return Err(Cause::NotAnObject("a List whose items are not a list")),
     };
     if let Some((api_version, kind)) = api_version.zip(kind.filter(|it| !it.is_empty())) {
         for item in items.iter_mut().filter_map(Value::as_object_mut) {
@@ -75,41 +57,33 @@ fn open_list(mut list: Object) -> Result<Vec<Value>, Cause> {
     Ok(items)
 }
 
-fn check_identity(object: &Object) -> Result<(), Cause> {
-    let field = |name| object.get(name).unwrap_or(&Value::Null);
-    if field("kind") == "Status" && field("status") == "Failure" {
-        let message = field("message").as_str().unwrap_or("Failure");
+fn check_identity(object: &Value) -> Result<(), Cause> {
+    if object["kind"] == "Status" && object["status"] == "Failure" {
+        let message = object["message"].as_str().unwrap_or("Failure");
         return Err(Cause::ErrorMessage(message.chars().take(200).collect()));
     }
-    if field("kind") == "Table" && object.contains_key("columnDefinitions") {
-        return Err(Cause::SomethingElse(
-            "the API's table form; save it with `kubectl get -o yaml`",
-        ));
+    if object["kind"] == "Table" && object.get("columnDefinitions").is_some() {
+        let what = "the API's table form; save it with `kubectl get -o yaml`";
+        return Err(Cause::SomethingElse(what));
     }
-    require_word("apiVersion", field("apiVersion"), "-./")?;
-    require_word("kind", field("kind"), "-")?;
-    require_string("metadata.name", &field("metadata")["name"])?;
-    match &field("metadata")["namespace"] {
+    // A stray character would make the object a kind of its own, which no copy ever matches.
+    for (field, punctuation) in [("apiVersion", "-./"), ("kind", "-")] {
+        let text = require_string(field, &object[field])?;
+        if !is_word(text, punctuation) {
+            return Err(Cause::Misspelt(field, text.chars().take(80).collect()));
+        }
+    }
+    require_string("metadata.name", &object["metadata"]["name"])?;
+    match &object["metadata"]["namespace"] {
         Value::Null | Value::String(_) => Ok(()),
-        other => require_string("metadata.namespace", other),
+        other => require_string("metadata.namespace", other).map(drop),
     }
 }
 
-/// A stray character would make the object a kind of its own, which no copy ever matches.
-fn require_word(field: &'static str, value: &Value, punctuation: &str) -> Result<(), Cause> {
-    require_string(field, value)?;
-    let text = value.as_str().unwrap_or_default();
-    match is_word(text, punctuation) {
-        true => Ok(()),
-        false => Err(Cause::Misspelt(field, text.chars().take(80).collect())),
-    }
-}
-
-fn require_string(field: &'static str, value: &Value) -> Result<(), Cause> {
+fn require_string<'a>(field: &'static str, value: &'a Value) -> Result<&'a str, Cause> {
     match value {
-        Value::String(text) if !text.is_empty() => Ok(()),
         Value::Bool(_) | Value::Number(_) => Err(Cause::NotAString(field, value.to_string())),
-        _ => Err(Cause::MissingField(field)),
+        _ => json::given(value).ok_or(Cause::MissingField(field)),
     }
 }
 
@@ -123,15 +97,23 @@ pub(super) fn unquote_generation(object: &mut Value) -> bool {
     number.is_some()
 }
 
-/// Undoes what a trip through another YAML or JSON tool does. The spec is the user's, and is left.
-fn restore(object: &mut Object) -> Result<(), Cause> {
+/// Refuses an object with no identity, and undoes what a trip through another YAML or JSON tool
+/// does. The spec is the user's, and is left.
+fn restore(object: &mut Value) -> Result<(), Cause> {
+    // A hook's manifest may leave its name to the server, and then goes by the prefix.
+    let metadata = &object["metadata"];
+    if metadata["annotations"]["argocd.argoproj.io/hook"].is_string()
+        && metadata.get("name").is_none()
+    {
+        object["metadata"]["name"] = metadata["generateName"].clone();
+    }
+    check_identity(object)?;
     if let Some(Value::Object(metadata)) = object.get_mut("metadata") {
         for (name, value) in metadata {
             dates::normalize(name, value)?;
         }
     }
-    let api_version = object.get("apiVersion").map_or("", json::text);
-    let is_built_in = GroupKind::of(api_version, "").is_built_in();
+    let is_built_in = GroupKind::of(json::text(&object["apiVersion"]), "").is_built_in();
     (object.get_mut("status")).map_or(Ok(()), |status| restore_status(status, is_built_in))
 }
 

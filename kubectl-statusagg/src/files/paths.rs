@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use itertools::Itertools;
 use walkdir::WalkDir;
 
 use super::{Cause, Error, Fault, origin, text};
@@ -20,8 +21,8 @@ pub fn files_recursive(path: &Path) -> Result<Vec<PathBuf>, Error> {
 }
 
 fn list(path: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
-    let refuse = |path: &Path, cause| Fault::from(cause).in_file(&origin::name_of(path));
-    let metadata = || fs::metadata(path).map_err(|error| refuse(path, Cause::Unreadable(error)));
+    let refuse = |cause| Fault::from(cause).in_file(&origin::name_of(path));
+    let metadata = || fs::metadata(path).map_err(|error| refuse(Cause::Unreadable(error)));
     if text::is_stdin(path) || !metadata()?.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
@@ -30,13 +31,13 @@ fn list(path: &Path, depth: usize) -> Result<Vec<PathBuf>, Error> {
     let entries = (walk.sort_by_file_name().into_iter()).filter_entry(|it| !is_hidden(it.path()));
     let mut found = Vec::new();
     for entry in entries {
-        let entry = entry.map_err(|error| refuse(path, Cause::Unreadable(error.into())))?;
+        let entry = entry.map_err(|error| refuse(Cause::Unreadable(error.into())))?;
         if has_known_extension(entry.path()) && !entry.path().is_dir() {
             found.push(entry.into_path());
         }
     }
     if found.is_empty() {
-        return Err(refuse(path, Cause::EmptyFolder));
+        return Err(refuse(Cause::EmptyFolder));
     }
     Ok(found)
 }
@@ -48,10 +49,8 @@ pub fn has_known_extension(path: &Path) -> bool {
 
 /// All that is directly in a folder, sorted.
 pub fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
-    let mut paths: Vec<PathBuf> = paths.collect::<io::Result<_>>()?;
-    paths.sort();
-    Ok(paths)
+    let paths = fs::read_dir(folder)?.map_ok(|entry| entry.path());
+    paths.process_results(|paths| paths.sorted().collect())
 }
 
 /// macOS leaves `._name.yaml`, and a mounted ConfigMap or Secret has every file again in `..data`.

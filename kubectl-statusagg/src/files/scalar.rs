@@ -13,9 +13,8 @@ pub(super) fn resolve(text: &str) -> Value {
         }
         _ if text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) => {
             let digits = text.replace('_', "");
-            integer(&digits)
-                .or_else(|| float(&digits))
-                .unwrap_or_else(|| text.into())
+            let number = integer(&digits).or_else(|| float(&digits));
+            number.unwrap_or_else(|| text.into())
         }
         _ => text.into(),
     }
@@ -52,8 +51,6 @@ fn integer(text: &str) -> Option<Value> {
 }
 
 fn float(text: &str) -> Option<Value> {
-    text.parse()
-        .ok()
-        .filter(|value: &f64| value.is_finite())
-        .map(number)
+    let value: f64 = text.parse().ok()?;
+    value.is_finite().then(|| number(value))
 }

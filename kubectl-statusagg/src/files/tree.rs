@@ -54,20 +54,14 @@ pub(super) struct Builder {
     open: Vec<Open>,
     anchors: HashMap<Anchor, Node>,
     item_lines: Vec<usize>,
-    trees: Vec<Tree>,
+    pub trees: Vec<Tree>,
     bytes: usize,
     alias_bytes: usize,
 }
 
 impl Builder {
-    pub fn finish(self) -> Vec<Tree> {
-        self.trees
-    }
-
     pub fn expects_key(&self) -> bool {
-        self.open
-            .last()
-            .is_some_and(|open| open.node.value.is_object() && open.key.is_none())
+        matches!(self.open.last(), Some(Open { node, key: None, .. }) if node.value.is_object())
     }
 
     pub fn key(&mut self, key: Key) -> Result<(), Fault> {
@@ -126,21 +120,18 @@ impl Builder {
         if self.open.len() + node.height > MAX_DEPTH {
             return Err(Cause::TooDeep.at(self.line));
         }
-        let node = Node {
-            line: self.line,
-            ..node.clone()
-        };
+        let mut node = node.clone();
+        node.line = self.line;
         self.spend_on_copy(node.bytes)?;
         self.complete(node, None)
     }
 
     fn node(&mut self, value: Value) -> Result<Node, Fault> {
-        let bytes = NODE_BYTES
-            + match &value {
-                Value::String(text) => text.len(),
-                Value::Object(_) => MAPPING_BYTES,
-                _ => 0,
-            };
+        let bytes = match &value {
+            Value::String(text) => NODE_BYTES + text.len(),
+            Value::Object(_) => NODE_BYTES + MAPPING_BYTES,
+            _ => NODE_BYTES,
+        };
         self.spend(bytes)?;
         Ok(Node {
             value,

@@ -4,7 +4,7 @@
 //! example, kubectl prints the commit hash `5e12345` without quotes, which that layer reads as infinity.
 
 use serde_json::{Map, Value};
-use serde_saphyr::granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Tag};
+use serde_saphyr::granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError};
 
 use super::tree::{Builder, Key, Tree};
 use super::{Cause, Fault, scalar};
@@ -19,7 +19,8 @@ pub(super) fn trees(text: &str) -> Result<Vec<Tree>, Fault> {
         let anchor = event.anchor_id();
         match event {
             Event::Scalar(text, style, _, tag) => {
-                let plain = style == ScalarStyle::Plain && !is_string_tag(tag.as_deref());
+                let is_string = tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+                let plain = style == ScalarStyle::Plain && !is_string;
                 if builder.expects_key() {
                     let key = key(&text, plain).map_err(|cause| cause.at(builder.line))?;
                     builder.key(key)?;
@@ -36,11 +37,7 @@ pub(super) fn trees(text: &str) -> Result<Vec<Tree>, Fault> {
             _ => {}
         }
     }
-    Ok(builder.finish())
-}
-
-fn is_string_tag(tag: Option<&Tag>) -> bool {
-    tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"))
+    Ok(builder.trees)
 }
 
 fn key(text: &str, plain: bool) -> Result<Key, Cause> {
@@ -52,9 +49,8 @@ fn key(text: &str, plain: bool) -> Result<Key, Cause> {
     }
     // Pasted from a web page or a chat. YAML would take it as part of the key, a level too high.
     if text.starts_with('\u{a0}') {
-        return Err(Cause::yaml(
-            "the line is indented with non-breaking spaces; use plain ones",
-        ));
+        let problem = "the line is indented with non-breaking spaces; use plain ones";
+        return Err(Cause::yaml(problem));
     }
     Ok(Key::Named(match scalar::resolve(text) {
         Value::String(name) => name,
@@ -64,12 +60,10 @@ fn key(text: &str, plain: bool) -> Result<Key, Cause> {
 }
 
 fn syntax_fault(error: &ScanError) -> Fault {
-    let detail = error.info();
-    // The scanner reads ahead, so it can meet its own, higher limit before the builder meets ours.
-    let cause = if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
-        Cause::TooDeep
-    } else {
-        Cause::yaml(detail.replace(char::is_control, "\u{fffd}"))
+    let cause = match error.kind() {
+        // The scanner reads ahead, so it can meet its own, higher limit before the builder meets ours.
+        ErrorKind::RecursionLimitExceeded => Cause::TooDeep,
+        _ => Cause::yaml(error.info().replace(char::is_control, "\u{fffd}")),
     };
     cause.at(error.marker().line())
 }
