@@ -1,8 +1,6 @@
 //! `os.time` and `os.date`, always in UTC so that every machine computes the same status.
 
-use k8s_openapi::jiff::civil::DateTime;
-use k8s_openapi::jiff::tz::Offset;
-use k8s_openapi::jiff::{self, Span, Timestamp};
+use k8s_openapi::jiff::{self, Span, Timestamp, civil::DateTime, tz::Offset};
 use mlua::{Error, IntoLua, Lua, Result, Table, Value};
 
 const FORMAT_BYTES: usize = 1024;
@@ -11,9 +9,8 @@ const FORMAT_BYTES: usize = 1024;
 pub fn seconds(date: &Table) -> Result<i64> {
     let field = |name: &str, default: Option<i32>| {
         let value = date.get::<Option<i32>>(name)?.or(default);
-        value
-            .map(i64::from)
-            .ok_or_else(|| Error::runtime(format!("the date table has no field '{name}'")))
+        let missing = || Error::runtime(format!("the date table has no field '{name}'"));
+        value.map(i64::from).ok_or_else(missing)
     };
     let months = (field("year", None)? - 1970) * 12 + field("month", None)? - 1;
     let hours = (field("day", None)? - 1) * 24 + field("hour", Some(12))?;
@@ -28,9 +25,8 @@ pub fn seconds(date: &Table) -> Result<i64> {
 /// The time as text, or as a table if the format is `*t`.
 pub fn date(lua: &Lua, format: &str, seconds: i64) -> Result<Value> {
     if format.len() > FORMAT_BYTES {
-        return Err(Error::runtime(format!(
-            "a date format may have {FORMAT_BYTES} bytes at most"
-        )));
+        let problem = format!("a date format may have {FORMAT_BYTES} bytes at most");
+        return Err(Error::runtime(problem));
     }
     let time = Offset::UTC.to_datetime(Timestamp::from_second(seconds).map_err(Error::runtime)?);
     match format.trim_start_matches('!') {

@@ -12,7 +12,7 @@ use super::{
     Operation,
     budget::Budget,
     calendar, convert, error,
-    pattern::{Capture, Match, Pattern},
+    pattern::{self, Capture, Match},
     pod,
 };
 use crate::api::Quantity;
@@ -26,24 +26,17 @@ static PRELUDE: LazyLock<std::result::Result<Vec<u8>, String>> =
 /// Compiles source text. Bytecode is refused, because Lua does not verify it.
 pub fn compile(chunk: &str, source: &str) -> Result<Vec<u8>> {
     let lua = Lua::new_with(StdLib::NONE, LuaOptions::default())?;
-    let function = lua
-        .load(source)
-        .set_name(chunk)
-        .set_mode(ChunkMode::Text)
-        .into_function()?;
-    Ok(function.dump(false))
+    let chunk = lua.load(source).set_name(chunk).set_mode(ChunkMode::Text);
+    Ok(chunk.into_function()?.dump(false))
 }
 
 /// A state with Karmada's libraries and nothing else, but for two more functions that Argo CD has.
 pub fn new(budget: &Rc<Budget>, operation: Operation, now: Timestamp) -> Result<Lua> {
-    let lua = Lua::new_with(
-        StdLib::TABLE | StdLib::STRING | StdLib::MATH,
-        LuaOptions::default(),
-    )?;
+    let libraries = StdLib::TABLE | StdLib::STRING | StdLib::MATH;
+    let lua = Lua::new_with(libraries, LuaOptions::default())?;
     lua.globals().set("os", os(&lua, now)?)?;
-    lua.globals()
-        .get::<Table>("string")?
-        .set("find", find(&lua, Rc::clone(budget))?)?;
+    let string: Table = lua.globals().get("string")?;
+    string.set("find", find(&lua, Rc::clone(budget))?)?;
 
     let open_kube = lua.create_function(|lua, ()| kube(lua))?;
     // An error from Rust reaches `pcall` as userdata, where scripts expect a string.
@@ -80,7 +73,7 @@ fn find(lua: &Lua, budget: Rc<Budget>) -> Result<Function> {
                 captures: Vec::new(),
             })
         } else {
-            Pattern::parse(&pattern)?.find(&text, from, &budget)?
+            pattern::find(&pattern, &text, from, &budget)?
         };
         let Some(Match { range, captures }) = found else {
             return Ok(MultiValue::from_iter([Value::Nil]));
@@ -89,10 +82,8 @@ fn find(lua: &Lua, budget: Rc<Budget>) -> Result<Function> {
             Capture::Position(at) => (at + 1).into_lua(lua),
             Capture::Text(range) => lua.create_string(&text[range]).map(Value::String),
         });
-        [(range.start + 1).into_lua(lua), range.end.into_lua(lua)]
-            .into_iter()
-            .chain(captures)
-            .collect()
+        let ends = [(range.start + 1).into_lua(lua), range.end.into_lua(lua)];
+        ends.into_iter().chain(captures).collect()
     })
 }
 
@@ -117,9 +108,8 @@ fn kube(lua: &Lua) -> Result<Table> {
     let number = lua.create_function(|_, text: Option<LuaString>| {
         let number = quantity(text.as_ref())?.to_f64();
         if number < 0.0 {
-            return Err(Error::runtime(
-                "getResourceQuantity does not take a negative quantity",
-            ));
+            let problem = "getResourceQuantity does not take a negative quantity";
+            return Err(Error::runtime(problem));
         }
         Ok(number)
     })?;

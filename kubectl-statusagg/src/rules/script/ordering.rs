@@ -15,12 +15,8 @@ pub fn instrument(source: &str) -> String {
         if let [(open, '{'), (close, '}')] = *pair
             && !parenthesis_follows
         {
-            result.extend([
-                &source[copied..open],
-                "(__ordered",
-                &source[open..=close],
-                ")",
-            ]);
+            result += &source[copied..open];
+            result += &format!("(__ordered{})", &source[open..=close]);
             copied = close + 1;
         }
     }

@@ -13,12 +13,6 @@ const REPEATS: usize = 200;
 const CAPTURES: usize = 32;
 const STEPS_PER_CHECK: usize = 1024;
 
-pub struct Pattern {
-    anchored: bool,
-    items: Vec<Item>,
-    captures: usize,
-}
-
 pub struct Match {
     pub range: Range<usize>,
     pub captures: Vec<Capture>,
@@ -36,9 +30,9 @@ enum Item {
     Longest(Set, usize, usize),
     /// `-`.
     Shortest(Set),
+    /// `(`, or `()`, which is never closed and so captures a position.
     Open(usize),
     Close(usize),
-    Position(usize),
     /// `%1` to `%9`.
     SameAs(usize),
     /// `%bxy`.
@@ -126,83 +120,73 @@ impl Item {
     }
 }
 
-impl Pattern {
-    pub fn parse(source: &[u8]) -> Result<Self> {
-        if source.len() > PATTERN_BYTES {
-            return Err(malformed("too long"));
-        }
-        let anchored = source.starts_with(b"^");
-        let mut source = &source[usize::from(anchored)..];
-        let (mut items, mut open, mut captures) = (Vec::new(), Vec::new(), 0);
-        while !source.is_empty() {
-            let (item, rest) = match source {
-                [b'(', b')', rest @ ..] => {
-                    captures += 1;
-                    (Item::Position(captures - 1), rest)
-                }
-                [b'(', rest @ ..] => {
-                    open.push(captures);
-                    captures += 1;
-                    (Item::Open(captures - 1), rest)
-                }
-                [b')', rest @ ..] => (
-                    Item::Close(open.pop().ok_or_else(|| malformed("unopened ')'"))?),
-                    rest,
-                ),
-                [b'$'] => (Item::End, &source[1..]),
-                [b'%', b'b', left, right, rest @ ..] => (Item::Balanced(*left, *right), rest),
-                [b'%', b'f', b'[', ..] => {
-                    Set::parse(&source[2..]).map(|(set, rest)| (Item::Frontier(set), rest))?
-                }
-                [b'%', b'b' | b'f', ..] => return Err(malformed("incomplete '%b' or '%f'")),
-                [b'%', digit @ b'0'..=b'9', rest @ ..] => {
-                    let index = usize::from(*digit).wrapping_sub(b'1'.into());
-                    if index >= captures || open.contains(&index) {
-                        return Err(malformed("invalid capture index"));
-                    }
-                    (Item::SameAs(index), rest)
-                }
-                _ => Item::parse_repeat(source)?,
-            };
-            items.push(item);
-            source = rest;
-        }
-        if !open.is_empty() {
-            return Err(malformed("unfinished capture"));
-        }
-        let repeats = items
-            .iter()
-            .filter(|item| matches!(item, Item::Longest(..) | Item::Shortest(_)));
-        if captures > CAPTURES || repeats.count() > REPEATS {
-            return Err(malformed("too complex"));
-        }
-        Ok(Self {
-            anchored,
-            items,
-            captures,
-        })
+/// The first match of `pattern` that starts at or after `from`.
+pub fn find(pattern: &[u8], text: &[u8], from: usize, budget: &Budget) -> Result<Option<Match>> {
+    if pattern.len() > PATTERN_BYTES {
+        return Err(malformed("too long"));
     }
+    let is_anchored = pattern.starts_with(b"^");
+    let (items, captures) = parse(&pattern[usize::from(is_anchored)..])?;
+    let mut search = Search {
+        text,
+        captures: vec![Capture::Position(0); captures],
+        budget,
+        steps: 0,
+    };
+    let last_start = if is_anchored { from } else { text.len() };
+    for start in from..=last_start {
+        if let Some(end) = search.sequence(&items, start)? {
+            let (range, captures) = (start..end, search.captures);
+            return Ok(Some(Match { range, captures }));
+        }
+    }
+    Ok(None)
+}
 
-    /// The first match that starts at or after `from`.
-    pub fn find(&self, text: &[u8], from: usize, budget: &Budget) -> Result<Option<Match>> {
-        let captures = vec![Capture::Position(0); self.captures];
-        let mut search = Search {
-            text,
-            captures,
-            budget,
-            steps: 0,
-        };
-        let last_start = if self.anchored { from } else { text.len() };
-        for start in from..=last_start {
-            if let Some(end) = search.sequence(&self.items, start)? {
-                return Ok(Some(Match {
-                    range: start..end,
-                    captures: search.captures,
-                }));
+/// A pattern's items, and how many captures they make.
+fn parse(mut source: &[u8]) -> Result<(Vec<Item>, usize)> {
+    let (mut items, mut open, mut captures) = (Vec::new(), Vec::new(), 0);
+    while !source.is_empty() {
+        let (item, rest) = match source {
+            [b'(', b')', rest @ ..] => {
+                captures += 1;
+                (Item::Open(captures - 1), rest)
             }
-        }
-        Ok(None)
+            [b'(', rest @ ..] => {
+                open.push(captures);
+                captures += 1;
+                (Item::Open(captures - 1), rest)
+            }
+            [b')', rest @ ..] => match open.pop() {
+                Some(index) => (Item::Close(index), rest),
+                None => return Err(malformed("unopened ')'")),
+            },
+            [b'$'] => (Item::End, &source[1..]),
+            [b'%', b'b', left, right, rest @ ..] => (Item::Balanced(*left, *right), rest),
+            [b'%', b'f', b'[', ..] => {
+                Set::parse(&source[2..]).map(|(set, rest)| (Item::Frontier(set), rest))?
+            }
+            [b'%', b'b' | b'f', ..] => return Err(malformed("incomplete '%b' or '%f'")),
+            [b'%', digit @ b'0'..=b'9', rest @ ..] => {
+                let index = usize::from(*digit).wrapping_sub(b'1'.into());
+                if index >= captures || open.contains(&index) {
+                    return Err(malformed("invalid capture index"));
+                }
+                (Item::SameAs(index), rest)
+            }
+            _ => Item::parse_repeat(source)?,
+        };
+        items.push(item);
+        source = rest;
     }
+    if !open.is_empty() {
+        return Err(malformed("unfinished capture"));
+    }
+    let is_repeat = |item: &&Item| matches!(item, Item::Longest(..) | Item::Shortest(_));
+    if captures > CAPTURES || items.iter().filter(is_repeat).count() > REPEATS {
+        return Err(malformed("too complex"));
+    }
+    Ok((items, captures))
 }
 
 fn malformed(problem: &str) -> Error {
@@ -240,7 +224,7 @@ impl Search<'_> {
                 },
                 Item::One(set) => self.has(set, at)?.then_some(at + 1),
                 Item::End => (at == self.text.len()).then_some(at),
-                Item::Open(index) | Item::Position(index) => {
+                Item::Open(index) => {
                     self.captures[*index] = Capture::Position(at);
                     Some(at)
                 }
@@ -268,11 +252,9 @@ impl Search<'_> {
         let Capture::Text(range) = self.captures[index].clone() else {
             return Ok(None);
         };
-        let length = range.len();
-        self.spend(length)?;
-        Ok(self.text[at..]
-            .starts_with(&self.text[range])
-            .then_some(at + length))
+        let same = &self.text[range];
+        self.spend(same.len())?;
+        Ok(self.text[at..].starts_with(same).then_some(at + same.len()))
     }
 
     fn balanced(&mut self, left: u8, right: u8, at: usize) -> Result<Option<usize>> {

@@ -5,10 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mlua::{Error, Result};
 use serde_json::{Value, json};
 
-use crate::api::{
-    json,
-    quantity::{Notation, Quantity},
-};
+use crate::api::{Quantity, json, quantity::Notation};
 
 const NAMESPACE_BYTES: usize = 63;
 const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
@@ -47,9 +44,8 @@ const POD_REFERENCES: [(&str, &str); 16] = [
 /// The objects that the pod needs beside it, sorted by kind and name.
 pub fn dependencies(spec: &Value, namespace: &str) -> Result<Value> {
     if namespace.len() > NAMESPACE_BYTES {
-        return Err(Error::runtime(format!(
-            "a namespace may have {NAMESPACE_BYTES} bytes at most"
-        )));
+        let problem = format!("a namespace may have {NAMESPACE_BYTES} bytes at most");
+        return Err(Error::runtime(problem));
     }
     let containers = CONTAINER_LISTS.iter().flat_map(|list| select(spec, list));
     let holders = containers.map(|container| (container, &CONTAINER_REFERENCES[..]));
@@ -80,11 +76,10 @@ pub fn requirements(spec: &Value) -> Result<Value> {
         ("tolerations", spec["tolerations"].clone()),
         ("hardNodeAffinity", affinity.clone()),
     ]);
-    let request = total_request(spec)?
-        .into_iter()
-        .filter(|(_, amount)| amount.to_f64() > 0.0);
-    let request =
-        request.map(|(name, amount)| (name, amount.written_in(notation(name)).to_string().into()));
+    let mut total = total_request(spec)?;
+    total.retain(|_, amount| amount.to_f64() > 0.0);
+    let request = (total.into_iter())
+        .map(|(name, amount)| (name, amount.written_in(notation(name)).to_string().into()));
     Ok(object_of([
         ("nodeClaim", node_claim),
         ("resourceRequest", object_of(request)),
@@ -138,11 +133,10 @@ fn object_of<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
 fn select<'a>(root: &'a Value, path: &str) -> Vec<&'a Value> {
     path.split('.').fold(vec![root], |values, key| {
         let fields = values.into_iter().filter_map(|value| value.get(key));
-        let each = |field: &'a Value| {
-            field
-                .as_array()
-                .map_or(std::slice::from_ref(field), Vec::as_slice)
-        };
-        fields.flat_map(each).collect()
+        let items = fields.flat_map(|field| match field {
+            Value::Array(items) => items,
+            one => std::slice::from_ref(one),
+        });
+        items.collect()
     })
 }
