@@ -3,11 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{
-    Check, Error, Expression, Rule, Target,
-    Verdict::{Failing, Healthy, Unknown},
-    explain,
-};
+use super::Verdict::{Failing, Healthy, Unknown};
+use super::{Check, Error, Expression, Rule, Target, explain};
+use crate::api::GroupKind;
 
 /// Flux's other objects, which often share a file with these two, have no checks.
 pub const GROUPS: &str = ".toolkit.fluxcd.io/";
@@ -44,6 +42,14 @@ pub(super) fn rules(document: &Value) -> Result<Vec<Rule>, Error> {
 
 /// Flux tries its expressions in this order, and takes what none of them matches as in progress.
 fn rule((index, check): (usize, HealthCheck)) -> Result<Rule, Error> {
+    let new_check = |when, verdict, reason: &str, message: &str| Check {
+        when,
+        verdict,
+        reason: Some(reason.to_owned()),
+        message: Some(message.to_owned()),
+        grace: None,
+        as_of: None,
+    };
     let mut health = Vec::new();
     for (reason, field, text, verdict) in [
         ("InProgress", "inProgress", check.in_progress, Unknown),
@@ -56,29 +62,15 @@ fn rule((index, check): (usize, HealthCheck)) -> Result<Rule, Error> {
         let path = format!("spec.healthCheckExprs[{index}].{field}");
         let when =
             Expression::of_flux(&text).map_err(|e| Error::in_expression(&path, &text, &e))?;
-        health.push(Check {
-            when: Some(when),
-            verdict,
-            reason: Some(reason.to_owned()),
-            message: Some(format!("Flux's `{field}` expression holds")),
-            grace: None,
-            as_of: None,
-        });
+        let message = format!("Flux's `{field}` expression holds");
+        health.push(new_check(Some(when), verdict, reason, &message));
     }
-    health.push(Check {
-        when: None,
-        verdict: Unknown,
-        reason: Some("InProgress".to_owned()),
-        message: Some("Flux's `current` expression does not hold".to_owned()),
-        grace: None,
-        as_of: None,
-    });
-    let group = check.api_version.rsplit_once('/').map(|(group, _)| group);
+    let message = "Flux's `current` expression does not hold";
+    health.push(new_check(None, Unknown, "InProgress", message));
+    let GroupKind { group, kind } =
+        GroupKind::of(&check.api_version, check.kind.as_deref().unwrap_or("*"));
     Ok(Rule {
-        target: Target {
-            group: group.unwrap_or_default().to_owned(),
-            kind: check.kind.unwrap_or_else(|| "*".to_owned()),
-        },
+        target: Target { group, kind },
         health: Some(health),
         ..Rule::default()
     })

@@ -67,14 +67,11 @@ impl FromStr for Grace {
             let (name, period) = part.split_once('=').unwrap_or(("", part));
             let period = humantime::parse_duration(period)
                 .map_err(|error| format!("{period:?}: {error}"))?;
+            let all = Fault::value_variants();
             let faults = match Fault::from_str(name, true) {
                 Ok(fault) => &[fault],
-                Err(_) if name.is_empty() => Fault::value_variants(),
-                Err(_) => {
-                    return Err(
-                        format!("{name:?} is none of {:?}", Fault::value_variants()).to_lowercase()
-                    );
-                }
+                Err(_) if name.is_empty() => all,
+                Err(_) => return Err(format!("{name:?} is none of {all:?}").to_lowercase()),
             };
             periods.extend(faults.iter().map(|fault| (*fault, period)));
         }

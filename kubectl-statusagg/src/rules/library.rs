@@ -14,15 +14,8 @@ use crate::api::GroupKind;
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/rules/library");
 
-static PROJECTS: LazyLock<Vec<Project>> = LazyLock::new(|| {
-    let files = FILES.files();
-    let projects = files.filter_map(|file| {
-        let name = file.path().to_str()?;
-        let name = name.strip_suffix(".yaml").or(name.strip_suffix(".yml"))?;
-        Some(Project::new(name, file.contents_utf8()?))
-    });
-    projects.collect()
-});
+static PROJECTS: LazyLock<Vec<Project>> =
+    LazyLock::new(|| FILES.files().filter_map(Project::of).collect());
 
 /// One file.
 pub struct Project {
@@ -45,15 +38,16 @@ pub struct Fixtures {
 }
 
 impl Project {
-    fn new(name: &'static str, text: &'static str) -> Self {
+    fn of(file: &'static include_dir::File<'_>) -> Option<Self> {
+        let (name, text) = (file.path().to_str()?, file.contents_utf8()?);
         let (rules_text, fixtures_text) = text.split_once("\nfixtures:").unwrap_or((text, "[]"));
-        Self {
-            name,
+        Some(Self {
+            name: name.strip_suffix(".yaml").or(name.strip_suffix(".yml"))?,
             targets: rules_text.lines().filter_map(target_on).collect(),
             rules_text,
             fixtures_text,
             rules: OnceLock::new(),
-        }
+        })
     }
 
     /// The rule for `targets[index]`.
@@ -68,10 +62,8 @@ impl Project {
         struct File {
             rules: Vec<Value>,
         }
-        (self.rules).get_or_init(|| {
-            self.valid(builtin::try_parse::<File>(self.rules_text))
-                .rules
-        })
+        let read = || self.valid(builtin::try_parse::<File>(self.rules_text));
+        self.rules.get_or_init(|| read().rules)
     }
 
     pub fn fixtures(&self) -> Vec<Fixtures> {

@@ -38,11 +38,8 @@ impl<'a> Roles<'a> {
 
     /// The types that are shown whether or not a member has them.
     pub fn always_shown(self) -> impl Iterator<Item = &'a str> {
-        let required = self
-            .declared
-            .iter()
-            .filter(|(_, role)| **role == Role::Required);
-        required.map(|(type_, _)| type_.as_str())
+        let types = self.declared.iter();
+        types.filter_map(|(type_, role)| (*role == Role::Required).then_some(type_.as_str()))
     }
 
     /// What `condition` means for health, as one of the list `all`.
@@ -69,10 +66,8 @@ impl<'a> Roles<'a> {
     /// The meaning of each condition of a list.
     pub fn meanings(self, all: &[Condition]) -> Vec<Meaning> {
         // No other type bears on the meaning of the rest.
-        let ready = all
-            .iter()
-            .filter(|it| it.type_ == "Ready" && self.by_convention);
-        let ready = Vec::from_iter(ready.cloned());
+        let is_ready = |it: &&Condition| it.type_ == "Ready" && self.by_convention;
+        let ready = Vec::from_iter(all.iter().filter(is_ready).cloned());
         all.iter().map(|it| self.meaning(it, &ready)).collect()
     }
 

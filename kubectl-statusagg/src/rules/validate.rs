@@ -19,10 +19,8 @@ pub(super) fn validate(rule: &Rule) -> Result<(), Error> {
     }
     rule.health.iter().flatten().try_for_each(validate_check)?;
     if let Some(path) = (rule.while_lost.keys()).find(|path| !rule.fields.contains_key(path)) {
-        return refuse(
-            path,
-            "is under whileLost, and needs an operation under fields",
-        );
+        let why = "is under whileLost, and needs an operation under fields";
+        return refuse(path, why);
     }
     rule.fields.keys().try_for_each(|path| {
         outside(path, "status")?;
@@ -51,7 +49,7 @@ fn validate_check(check: &Check) -> Result<(), Error> {
     }
     if check.grace.is_some() && check.verdict != Verdict::Failing {
         let problem = "grace is the time before a check is Failing, so it needs that verdict";
-        return Err(Error::new("grace", problem.to_owned()));
+        return Err(Error::new("grace", problem));
     }
     for field in check.message_parts().filter_map(|(_, field)| field) {
         if expression::path(field).is_none() {
@@ -75,10 +73,8 @@ fn validate_field(rule: &Rule, path: &FieldPath) -> Result<(), Error> {
         return refuse(path, "names items; name the list, or a field in them");
     }
     if rule.fields[path] == Operation::Replicas && rule.replicas.is_none() {
-        return refuse(
-            path,
-            "counts replicas, so the rule needs `replicas: spec.FIELD`",
-        );
+        let why = "counts replicas, so the rule needs `replicas: spec.FIELD`";
+        return refuse(path, why);
     }
     let is_keyed = |end: usize| {
         (end == 2 && is("listeners") && rule.shape == Some(Shape::Gateway))

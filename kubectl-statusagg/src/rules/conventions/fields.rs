@@ -207,29 +207,25 @@ fn of_state(kind: &Kind, name: &Phrase, text: &str) -> Option<Meaning> {
     let mut finite = VOCABULARY.finite_kinds.iter();
     let is_finite = finite.any(|ending| kind.resource.kind.kind.ends_with(ending));
 
-    Some(
-        if state.says(Class::Failure)
-            || (state.denies(&[Class::Good]) && state.words.iter().any(is_negative))
-        {
-            Meaning::Failure
-        } else if state.says(Class::Progress)
-            || state.says(Class::Doubt)
-            || state.denies(&[Class::Good, Class::Goal, Class::Step, Class::Running])
-            || (is_whole && (state.says(Class::Unused) || state.words.iter().any(is_activity)))
-            || (is_whole && state.words.iter().any(|word| word == "warning"))
-            || (is_finite && state.says(Class::Running))
-        {
-            Meaning::Doubt
-        } else if [Class::Good, Class::Goal, Class::Running]
-            .into_iter()
-            .any(|class| state.says(class))
-            || (is_whole && VOCABULARY.fields.settled.contains(&state.words.join(" ")))
-        {
-            Meaning::Evidence
-        } else {
-            Meaning::Neutral
-        },
-    )
+    if state.says(Class::Failure)
+        || (state.denies(&[Class::Good]) && state.words.iter().any(is_negative))
+    {
+        return Some(Meaning::Failure);
+    }
+    if state.says(Class::Progress)
+        || state.says(Class::Doubt)
+        || state.denies(&[Class::Good, Class::Goal, Class::Step, Class::Running])
+        || (is_whole && (state.says(Class::Unused) || state.words.iter().any(is_activity)))
+        || (is_whole && state.words.iter().any(|word| word == "warning"))
+        || (is_finite && state.says(Class::Running))
+    {
+        return Some(Meaning::Doubt);
+    }
+    let is_good = state.says(Class::Good) || state.says(Class::Goal) || state.says(Class::Running);
+    match is_good || (is_whole && VOCABULARY.fields.settled.contains(&state.words.join(" "))) {
+        true => Some(Meaning::Evidence),
+        false => Some(Meaning::Neutral),
+    }
 }
 
 fn counters(kind: &Kind, copy: &Object) -> Vec<Sign> {
@@ -279,12 +275,8 @@ fn counters(kind: &Kind, copy: &Object) -> Vec<Sign> {
 
 fn unequal_pairs(copy: &Object) -> impl Iterator<Item = Sign> {
     (VOCABULARY.fields.pairs.iter()).filter_map(|[has, wants]| {
-        let spelled_at = |path| {
-            value_at(copy, path)
-                .filter(|it| !json::is_zero(it))
-                .map(spelled)
-        };
-        (spelled_at(has)? != spelled_at(wants)?)
+        let given = |path| value_at(copy, path).filter(|it| !json::is_zero(it));
+        (spelled(given(has)?) != spelled(given(wants)?))
             .then(|| Sign::new(Meaning::Doubt, format!("{has} is not yet {wants}")))
     })
 }

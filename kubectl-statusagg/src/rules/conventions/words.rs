@@ -72,10 +72,8 @@ impl Phrase {
 
     /// Whether it has a word of this class that is not negated.
     pub fn says(&self, class: Class) -> bool {
-        self.terms.contains(&Term {
-            class,
-            is_negated: false,
-        })
+        let mut affirmed = self.terms.iter().filter(|term| !term.is_negated);
+        affirmed.any(|term| term.class == class)
     }
 
     /// Whether it has a negated word of one of these classes.
