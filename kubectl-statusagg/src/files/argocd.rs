@@ -5,16 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Cause, Document, Error, Origin, origin, text};
-use crate::{
-    api::json,
-    rules::{
-        ArgoSource, glob,
-        script::{self, ArgoScript},
-    },
-};
+use crate::api::json;
+use crate::rules::script::{self, ArgoScript, ArgoSource, glob};
 
 const FILE: &str = "health.lua";
 /// The key whose value is YAML, with an entry for each `GROUP/KIND`.
@@ -63,10 +59,8 @@ fn subfolders(path: &Path) -> Vec<PathBuf> {
 
 /// The scripts under both spellings. A split key comes later, so it overrides, as in Argo CD.
 pub(super) fn in_config_map(document: &Document) -> Result<Vec<Script>, Error> {
-    let refuse = |word: &str, problem: String| {
-        let origin = origin::line_of(&document.origin, word);
-        Error::new(origin, Cause::Rule(problem))
-    };
+    let refuse =
+        |word: &str, problem| Error::invalid(origin::line_of(&document.origin, word), problem);
     let script = |key: String, word: &str, source: &Value| {
         let source = (source.as_str())
             .ok_or_else(|| refuse(word, format!("the health script of {key:?} is not text")))?;
@@ -81,7 +75,7 @@ pub(super) fn in_config_map(document: &Document) -> Result<Vec<Script>, Error> {
     let (data, mut scripts) = (&document.value["data"], Vec::new());
     let block = block(json::text(&data[BLOCK_KEY]))
         .map_err(|problem| refuse(BLOCK_KEY, format!("in {BLOCK_KEY}: {problem}")))?;
-    for (key, entry) in block.iter().filter(|(_, entry)| !entry[FILE].is_null()) {
+    for (key, entry) in json::fields(&block).filter(|(_, entry)| !entry[FILE].is_null()) {
         glob(key).ok_or_else(|| refuse(key, format!("the key {key:?} is a malformed glob")))?;
         scripts.push(script(key.clone(), key, &entry[FILE])?);
     }
@@ -105,24 +99,20 @@ pub(super) fn in_config_map(document: &Document) -> Result<Vec<Script>, Error> {
     Ok(scripts)
 }
 
-fn block(yaml: &str) -> Result<serde_json::Map<String, Value>, String> {
-    if yaml.trim().is_empty() {
-        return Ok(serde_json::Map::new());
-    }
-    let trees = super::trees(yaml).map_err(|fault| fault.cause.to_string())?;
-    match trees.into_iter().next().map(|tree| tree.value) {
-        Some(Value::Object(entries)) => Ok(entries),
-        None => Ok(serde_json::Map::new()),
-        Some(_) => Err("expected a map with an entry for each GROUP/KIND".to_owned()),
+/// A map, or null if there is nothing.
+fn block(yaml: &str) -> Result<Value, String> {
+    match super::trees(yaml).map(|trees| trees.into_iter().next()) {
+        Ok(Some(tree)) if tree.value.is_object() => Ok(tree.value),
+        Ok(Some(_)) => Err("expected a map with an entry for each GROUP/KIND".to_owned()),
+        Err(fault) if !matches!(fault.cause, Cause::Empty) => Err(fault.cause.to_string()),
+        _ => Ok(Value::Null),
     }
 }
 
 /// One `argocd-cm` with all the scripts, each of which compiles. `None` if there are none.
 pub(super) fn config_map(scripts: &[Script]) -> Result<Option<Value>, Error> {
-    let mut scripts: Vec<&Script> = scripts.iter().collect();
-    scripts.sort_by_key(|script| script.is_override());
     let mut block = BTreeMap::new();
-    for script in scripts {
+    for script in scripts.iter().sorted_by_key(|script| script.is_override()) {
         script.compile()?;
         block.insert(&script.key, json!({FILE: script.source()?}));
     }
@@ -142,7 +132,7 @@ impl Script {
             key: self.key.clone(),
             is_override: self.is_override(),
             load: Box::new(move || {
-                (self.compile()).map_err(|error| script::Error::Unloadable(error.to_string()))
+                (self.compile()).map_err(|error| script::Error::Invalid(error.to_string()))
             }),
         }
     }
@@ -154,9 +144,7 @@ impl Script {
     fn source(&self) -> Result<String, Error> {
         match &self.place {
             Place::Inline { source, .. } => Ok(source.clone()),
-            Place::File(path) => {
-                text::load(path).map_err(|fault| fault.in_file(&origin::name_of(path)))
-            }
+            Place::File(path) => text::parse_file(path, |text| Ok(text.to_owned())),
         }
     }
 
@@ -165,16 +153,13 @@ impl Script {
         ArgoScript::compile(&self.key, &source).map_err(|error| {
             let line = error.line();
             let origin = match &self.place {
-                Place::File(path) => Origin {
-                    file: origin::name_of(path),
-                    line,
-                },
+                Place::File(path) => Origin::at(&origin::name_of(path), line),
                 Place::Inline { origin, word, .. } => {
                     let text = line.and_then(|line| source.lines().nth(line.checked_sub(1)?));
                     origin::line_with(&origin::line_of(origin, word), text.unwrap_or_default())
                 }
             };
-            Error::new(origin, Cause::Rule(error.to_string()))
+            Error::invalid(origin, error)
         })
     }
 }

@@ -59,10 +59,9 @@ fn parse(field: &str, text: &str) -> Result<Option<Timestamp>, Cause> {
     }
     let mut readings = DAYS.iter().filter_map(|day| with_layout(day, text));
     match (readings.next(), readings.next()) {
-        (Some(one), Some(other)) if one != other => Err(Cause::AmbiguousDate {
-            field: field.to_owned(),
-            text: text.to_owned(),
-        }),
+        (Some(one), Some(other)) if one != other => Err(Cause::Invalid(format!(
+            "in {field}, {text:?} may be day-first or month-first; write it as 2006-01-02T15:04:05Z"
+        ))),
         (one, _) => Ok(one),
     }
 }
@@ -73,15 +72,11 @@ fn with_layout(day: &str, text: &str) -> Option<Timestamp> {
     // A year of two digits would be read as the first century.
     let day = day.to_date().ok().filter(|day| day.year() >= 1000)?;
     let rest = text.get(length..)?;
-    let clock = CLOCKS
-        .iter()
-        .find_map(|clock| BrokenDownTime::parse(clock, rest).ok())?;
+    let read_clock = |layout| BrokenDownTime::parse(layout, rest).ok();
+    let clock = CLOCKS.into_iter().find_map(read_clock)?;
     let time = day.to_datetime(clock.to_time().unwrap_or_default());
-    clock
-        .offset()
-        .unwrap_or(Offset::UTC)
-        .to_timestamp(time)
-        .ok()
+    let offset = clock.offset().unwrap_or(Offset::UTC);
+    offset.to_timestamp(time).ok()
 }
 
 /// Go prints the zone's name after its offset, which adds nothing.

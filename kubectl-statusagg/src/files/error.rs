@@ -28,6 +28,10 @@ impl Error {
     pub fn new(origin: Origin, cause: Cause) -> Self {
         Self::Refused(origin, Box::new(cause))
     }
+
+    pub(super) fn invalid(origin: Origin, problem: impl ToString) -> Self {
+        Self::new(origin, Cause::Invalid(problem.to_string()))
+    }
 }
 
 /// An [`Error`] from code that does not know the file's name.
@@ -80,24 +84,15 @@ pub enum Cause {
     MissingField(&'static str),
     #[error("{0} is read as {1}, not as a string; put it in quotes")]
     NotAString(&'static str, String),
-    #[error(
-        "in {field}, {text:?} may be day-first or month-first; write it as 2006-01-02T15:04:05Z"
-    )]
-    AmbiguousDate { field: String, text: String },
     #[error("{0} {1:?} has a character that no {0} has")]
     Misspelt(&'static str, String),
-    #[error("{0} lacks a field, or has a value that kubectl would not accept")]
-    Malformed(String),
-    #[error("{0}")]
-    Rule(String),
-    #[error("the CRD's schema is malformed: {0}")]
-    Crd(serde_json::Error),
     #[error(
         "{0} {1} appears twice, and the two differ; -f is for one cluster, and each member needs its own --member-file"
     )]
     Repeated(GroupKind, Key),
-    #[error("the kind {0:?} is spelt {1:?}")]
-    MisspeltKind(String, &'static str),
+    /// The file is well formed, and what it says cannot be used.
+    #[error("{0}")]
+    Invalid(String),
 }
 
 impl Cause {
@@ -106,10 +101,8 @@ impl Cause {
     }
 
     pub(super) fn at(self, line: usize) -> Fault {
-        Fault {
-            line: Some(line),
-            cause: self,
-        }
+        let line = Some(line);
+        Fault { line, cause: self }
     }
 }
 
@@ -121,10 +114,6 @@ impl From<Cause> for Fault {
 
 impl Fault {
     pub fn in_file(self, file: &str) -> Error {
-        let origin = Origin {
-            file: file.to_owned(),
-            line: self.line,
-        };
-        Error::new(origin, self.cause)
+        Error::new(Origin::at(file, self.line), self.cause)
     }
 }

@@ -5,12 +5,11 @@ use std::path::{MAIN_SEPARATOR, Path};
 use kube::config::Kubeconfig;
 use serde_json::Value;
 
-use super::{Cause, Error, Fault, lookalike, origin, text, trees};
+use super::{Cause, Error, Fault, lookalike, text, trees};
 
 /// Each document of the file, with its paths made relative to the working folder. It may be empty.
 pub fn read(path: &Path) -> Result<Vec<Kubeconfig>, Error> {
-    let mut documents = (text::load(path).and_then(|text| parse(&text)))
-        .map_err(|fault| fault.in_file(&origin::name_of(path)))?;
+    let mut documents = text::parse_file(path, parse)?;
     for document in &mut documents {
         resolve_paths(document, path.parent().unwrap_or(path));
     }
@@ -20,19 +19,19 @@ pub fn read(path: &Path) -> Result<Vec<Kubeconfig>, Error> {
 fn parse(text: &str) -> Result<Vec<Kubeconfig>, Fault> {
     let trees = match trees(text) {
         Err(fault) if matches!(fault.cause, Cause::Empty) => Vec::new(),
-        Err(fault) if matches!(fault.cause, Cause::RepeatedKey(_)) => {
+        Err(mut fault) if matches!(fault.cause, Cause::RepeatedKey(_)) => {
             let what = "two kubeconfigs in one, or has a key twice; to merge files, list them in KUBECONFIG";
-            return Err(Fault {
-                cause: Cause::SomethingElse(what),
-                ..fault
-            });
+            fault.cause = Cause::SomethingElse(what);
+            return Err(fault);
         }
         trees => trees?,
     };
     let documents = trees.into_iter().map(|tree| {
         from_value(tree.value).map_err(|path| match path.as_str() {
             "." => lookalike::explain(text, Cause::yaml("expected a map").at(tree.line)),
-            _ => Cause::Malformed(path).into(),
+            _ => Fault::from(Cause::Invalid(format!(
+                "{path} lacks a field, or has a value that kubectl would not accept"
+            ))),
         })
     });
     documents.collect()
@@ -72,12 +71,9 @@ fn resolve_paths(file: &mut Kubeconfig, folder: &Path) {
         paths.extend(&mut cluster.certificate_authority);
     }
     for user in file.auth_infos.iter_mut().flat_map(|it| &mut it.auth_info) {
-        let files = [
-            &mut user.client_certificate,
-            &mut user.client_key,
-            &mut user.token_file,
-        ];
-        paths.extend(files.into_iter().flatten());
+        paths.extend(&mut user.client_certificate);
+        paths.extend(&mut user.client_key);
+        paths.extend(&mut user.token_file);
         let command = user.exec.iter_mut().flat_map(|exec| &mut exec.command);
         paths.extend(command.filter(|it| it.contains(MAIN_SEPARATOR)));
     }

@@ -47,8 +47,8 @@ pub fn objects(paths: &[PathBuf], kustomizations: &[PathBuf]) -> Result<Vec<Obje
 pub fn check_spelling(kind: &GroupKind, origin: &Origin) -> Result<(), Error> {
     match builtin::spelling(kind) {
         Some(right) if right != kind.kind => {
-            let cause = Cause::MisspeltKind(kind.kind.clone(), right);
-            Err(Error::new(origin.clone(), cause))
+            let problem = format!("the kind {:?} is spelt {right:?}", kind.kind);
+            Err(Error::invalid(origin.clone(), problem))
         }
         _ => Ok(()),
     }
@@ -79,7 +79,8 @@ pub fn crd_documents(paths: &[PathBuf]) -> Result<Vec<Document>, Error> {
 
 pub fn crds(paths: &[PathBuf]) -> Result<BTreeMap<GroupKind, Crd>, Error> {
     let read = |Document { value, origin }| {
-        let crd = crd(&value["spec"]).map_err(|it| Error::new(origin, Cause::Crd(it)))?;
+        let refuse = |why| Error::invalid(origin, format!("the CRD's schema is malformed: {why}"));
+        let crd = crd(&value["spec"]).map_err(refuse)?;
         Ok((crd.resource.kind.clone(), crd))
     };
     crd_documents(paths)?.into_iter().map(read).collect()
@@ -94,17 +95,15 @@ fn crd(spec: &Value) -> Result<Crd, serde_json::Error> {
         let name = json::text(&version["name"]).to_owned();
         Ok((name, schema.unwrap_or_default()))
     });
+    let has_status = |version: &Value| !version["subresources"]["status"].is_null();
     Ok(Crd {
         resource: Resource {
             kind: GroupKind::new(json::text(&spec["group"]), json::text(&names["kind"])),
-
             plural: json::text(&names["plural"]).to_owned(),
             short_names: list("shortNames"),
             categories: list("categories"),
             namespaced: spec["scope"] != "Cluster",
-            has_status_subresource: versions
-                .iter()
-                .any(|v| !v["subresources"]["status"].is_null()),
+            has_status_subresource: versions.iter().any(has_status),
             ..Resource::default()
         },
         versions: schemas.collect::<Result<_, _>>()?,

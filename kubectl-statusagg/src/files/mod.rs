@@ -9,7 +9,6 @@ mod error;
 pub mod fleet;
 mod json;
 pub mod kubeconfig;
-
 mod lookalike;
 pub mod manifests;
 mod objects;
@@ -17,7 +16,6 @@ mod origin;
 mod paths;
 pub mod rules;
 mod scalar;
-
 mod text;
 mod tree;
 mod yaml;
@@ -34,7 +32,6 @@ use error::Fault;
 pub use error::{Cause, Error};
 pub use origin::Origin;
 pub use paths::{entries, files, files_recursive, has_known_extension, is_hidden};
-
 use tree::Tree;
 
 /// A value from a file, and where it starts.
@@ -49,16 +46,11 @@ impl Document {
     /// This is for dumps: a manifest may hold a placeholder there.
     pub fn check_namespace(&self) -> Result<(), Error> {
         let text = crate::api::json::text(&self.value["metadata"]["namespace"]);
-        match text
-            .chars()
-            .all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'))
-        {
-            true => Ok(()),
-            false => {
-                let cause = Cause::Misspelt("namespace", text.chars().take(80).collect());
-                Err(Error::new(self.origin.clone(), cause))
-            }
+        if text.contains(|c| !matches!(c, 'a'..='z' | '0'..='9' | '-')) {
+            let cause = Cause::Misspelt("namespace", text.chars().take(80).collect());
+            return Err(Error::new(self.origin.clone(), cause));
         }
+        Ok(())
     }
 }
 
@@ -77,9 +69,7 @@ pub fn read(path: &Path) -> Result<Vec<Document>, Error> {
 pub fn for_each(path: &Path, mut sink: impl FnMut(Document)) -> Result<(), Error> {
     for file in files(path)? {
         let name = origin::name_of(&file);
-        text::load(&file)
-            .and_then(|text| objects_in(&name, &text, &mut sink))
-            .map_err(|fault| fault.in_file(&name))?;
+        text::parse_file(&file, |text| objects_in(&name, text, &mut sink))?;
     }
     Ok(())
 }
@@ -97,13 +87,10 @@ pub fn read_values(path: &Path) -> Result<Vec<Document>, Error> {
     let mut documents = Vec::new();
     for file in files(path)? {
         let name = origin::name_of(&file);
-        let trees = text::load(&file)
-            .and_then(|text| trees(&text))
-            .map_err(|fault| fault.in_file(&name))?;
-        documents.extend(trees.into_iter().map(|tree| Document {
-            value: tree.value,
-            origin: Origin::at(&name, tree.line),
-        }));
+        for Tree { value, line, .. } in text::parse_file(&file, trees)? {
+            let origin = Origin::at(&name, line);
+            documents.push(Document { value, origin });
+        }
     }
     Ok(documents)
 }

@@ -1,6 +1,6 @@
 //! Places in files, for messages, and finding the line of a word or an expression.
 
-use std::{cmp::Reverse, fmt, path::Path};
+use std::{fmt, path::Path};
 
 use super::text;
 
@@ -12,10 +12,10 @@ pub struct Origin {
 }
 
 impl Origin {
-    pub(super) fn at(file: &str, line: usize) -> Self {
+    pub(super) fn at(file: &str, line: impl Into<Option<usize>>) -> Self {
         Self {
             file: file.to_owned(),
-            line: Some(line),
+            line: line.into(),
         }
     }
 }
@@ -28,10 +28,9 @@ impl fmt::Display for Origin {
 }
 
 pub(super) fn name_of(path: &Path) -> String {
-    if text::is_stdin(path) {
-        "<stdin>".to_owned()
-    } else {
-        path.display().to_string()
+    match text::is_stdin(path) {
+        true => "<stdin>".to_owned(),
+        false => path.display().to_string(),
     }
 }
 
@@ -62,17 +61,15 @@ fn moved(origin: &Origin, score: impl Fn(&str) -> usize) -> Origin {
     let path = Path::new(&origin.file);
     // Opening a pipe again would block.
     let text = path.is_file().then(|| text::load(path).ok()).flatten();
-    let found = text.and_then(|text| {
-        let lines = (1..).zip(text.lines());
-        let lines = lines.skip(origin.line.unwrap_or(1).saturating_sub(1));
-        let scored = lines.map(|(number, line)| (number, score(line)));
-        let scored = scored.filter(|(_, score)| *score > 0);
-        Some(scored.min_by_key(|(_, score)| Reverse(*score))?.0)
-    });
-    Origin {
-        file: origin.file.clone(),
-        line: found.or(origin.line),
+    let (mut found, mut best) = (origin.line, 0);
+    let lines = (1..).zip(text.as_deref().unwrap_or_default().lines());
+    for (number, line) in lines.filter(|(number, _)| Some(*number) >= origin.line) {
+        let score = score(line);
+        if score > best {
+            (found, best) = (Some(number), score);
+        }
     }
+    Origin::at(&origin.file, found)
 }
 
 fn has_word(line: &str, word: &str) -> bool {

@@ -4,60 +4,43 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Cause, Document, Error, argocd, origin};
+use super::argocd::{self, Script};
+use super::{Error, origin};
 use crate::rules::Rules;
 
 /// The rules in some files and folders. Argo CD's scripts are loaded later, for the selected kinds.
 pub fn load(paths: &[PathBuf]) -> Result<Rules, Error> {
-    let Loaded {
-        mut rules, scripts, ..
-    } = Loaded::from(paths)?;
-    (scripts.into_iter()).for_each(|script| rules.add_argo_script(script.into_source()));
+    let (mut rules, _, scripts) = read(paths)?;
+    rules.argo_scripts = scripts.into_iter().map(Script::into_source).collect();
     Ok(rules)
 }
 
 /// The same rules, checked, as documents that need no other file.
 pub fn documents(paths: &[PathBuf]) -> Result<Vec<Value>, Error> {
-    let mut loaded = Loaded::from(paths)?;
-    loaded
-        .documents
-        .extend(argocd::config_map(&loaded.scripts)?);
-    Ok(loaded.documents)
+    let (_, mut documents, scripts) = read(paths)?;
+    documents.extend(argocd::config_map(&scripts)?);
+    Ok(documents)
 }
 
-#[derive(Default)]
-struct Loaded {
-    rules: Rules,
-    /// What `rules` was made of.
-    documents: Vec<Value>,
-    scripts: Vec<argocd::Script>,
-}
-
-impl Loaded {
-    fn from(paths: &[PathBuf]) -> Result<Self, Error> {
-        let mut loaded = Self::default();
-        for path in paths {
-            let in_folders = argocd::in_folder(path);
-            // A folder may hold rule files beside Argo CD's folders, or only the latter.
-            if in_folders.is_empty() || super::files(path).is_ok() {
-                (super::read(path)?.into_iter()).try_for_each(|document| loaded.add(document))?;
+/// The rules, the documents that they were made of, and Argo CD's scripts.
+fn read(paths: &[PathBuf]) -> Result<(Rules, Vec<Value>, Vec<Script>), Error> {
+    let (mut rules, mut documents, mut scripts) = (Rules::default(), Vec::new(), Vec::new());
+    for path in paths {
+        let in_folders = argocd::in_folder(path);
+        // A folder may hold rule files beside Argo CD's folders, or only the latter.
+        if in_folders.is_empty() || super::files(path).is_ok() {
+            for document in super::read(path)? {
+                if document.value["kind"] == "ConfigMap" {
+                    scripts.extend(argocd::in_config_map(&document)?);
+                } else if let Err(error) = rules.add(&document.value) {
+                    let word = origin::line_of(&document.origin, &error.word);
+                    return Err(Error::invalid(origin::line_with(&word, &error.text), error));
+                } else {
+                    documents.push(document.value);
+                }
             }
-            loaded.scripts.extend(in_folders);
         }
-        Ok(loaded)
+        scripts.extend(in_folders);
     }
-
-    fn add(&mut self, document: Document) -> Result<(), Error> {
-        if document.value["kind"] == "ConfigMap" {
-            self.scripts.extend(argocd::in_config_map(&document)?);
-            return Ok(());
-        }
-        self.rules.add(&document.value).map_err(|error| {
-            let origin = origin::line_of(&document.origin, &error.word);
-            let origin = origin::line_with(&origin, &error.text);
-            Error::new(origin, Cause::Rule(error.to_string()))
-        })?;
-        self.documents.push(document.value);
-        Ok(())
-    }
+    Ok((rules, documents, scripts))
 }

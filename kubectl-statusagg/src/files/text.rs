@@ -6,9 +6,18 @@ use std::{
     path::Path,
 };
 
-use super::{Cause, Fault, error::MAX_FILE_MIB, lookalike};
+use super::{Cause, Error, Fault, error::MAX_FILE_MIB, lookalike, origin};
 
 const MAX_FILE_BYTES: usize = MAX_FILE_MIB << 20;
+
+/// What `parse` makes of a file's text. A fault of either step gets the file's name.
+pub(super) fn parse_file<T>(
+    path: &Path,
+    parse: impl FnOnce(&str) -> Result<T, Fault>,
+) -> Result<T, Error> {
+    let parsed = load(path).and_then(|text| parse(&text));
+    parsed.map_err(|fault| fault.in_file(&origin::name_of(path)))
+}
 
 pub(super) fn load(path: &Path) -> Result<String, Fault> {
     if is_stdin(path) {
@@ -25,10 +34,8 @@ pub(super) fn load(path: &Path) -> Result<String, Fault> {
 /// A pipe has no size to ask for, so the limit also holds while reading.
 pub(super) fn read(source: impl Read, size_hint: usize) -> Result<String, Fault> {
     let mut bytes = Vec::with_capacity(size_hint);
-    source
-        .take(MAX_FILE_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)
-        .map_err(Cause::Unreadable)?;
+    let mut source = source.take(MAX_FILE_BYTES as u64 + 1);
+    source.read_to_end(&mut bytes).map_err(Cause::Unreadable)?;
     if bytes.len() > MAX_FILE_BYTES {
         return Err(Cause::TooLarge.into());
     }

@@ -1,6 +1,5 @@
 //! What differs between kinds, as data: the built-in rules, and the user's on top of them.
 
-mod argo;
 pub mod builtin;
 pub mod conventions;
 pub mod defaults;
@@ -17,20 +16,18 @@ mod validate;
 
 use std::collections::BTreeMap;
 
-pub use argo::{ArgoSource, glob};
 pub use conventions::Meaning;
 pub use document::*;
 pub use expression::Expression;
 pub use grace::{Fault, Grace};
+use itertools::Itertools;
 pub use kind::{FieldRules, Kind};
 pub use roles::Roles;
 use serde_json::Value;
 
+use self::script::{ArgoSource, Script};
 use self::{expression::CompileError, validate::validate};
-use crate::{
-    api::{GATEWAY_API, GroupKind, KindSchema, Resource, Schema, json, text},
-    rules::script::Script,
-};
+use crate::api::{GATEWAY_API, GroupKind, KindSchema, Resource, Schema, json, text};
 
 /// The rules that the user added.
 #[derive(Debug, Default)]
@@ -38,7 +35,7 @@ pub struct Rules {
     /// By target, which may have wildcards.
     added: BTreeMap<GroupKind, Rule>,
     scripts: Vec<Script>,
-    argo_scripts: Vec<ArgoSource>,
+    pub argo_scripts: Vec<ArgoSource>,
     /// See [`Kind::shows_values`].
     pub shows_values: bool,
 }
@@ -111,10 +108,6 @@ impl Rules {
         self.add_rule(&rule.spec)
     }
 
-    pub fn add_argo_script(&mut self, script: ArgoSource) {
-        self.argo_scripts.push(script);
-    }
-
     fn add_rule(&mut self, rule: &Rule) -> Result<(), Error> {
         let target = GroupKind::new(&rule.target.group, &rule.target.kind);
         let earlier = self.added.remove(&target).unwrap_or_default();
@@ -125,10 +118,8 @@ impl Rules {
 
     /// The user's rules for a kind, the most exact last.
     fn matching(&self, kind: &GroupKind) -> std::vec::IntoIter<&Rule> {
-        let all = self.added.values();
-        let mut rules: Vec<&Rule> = all.filter(|rule| rule.target.matches(kind)).collect();
-        rules.sort_by_key(|rule| rule.target.exactness());
-        rules.into_iter()
+        let rules = self.added.values().filter(|rule| rule.target.matches(kind));
+        rules.sorted_by_key(|rule| rule.target.exactness())
     }
 
     /// Whether the user's rules let some fields of this kind differ.
@@ -180,7 +171,7 @@ impl Rules {
         // A check that the user wrote for a kind goes before a script out of a whole folder.
         let has_own_check = self.matching(&resource.kind).any(|it| it.health.is_some())
             || script.as_ref().is_some_and(Script::judges);
-        let argo_script = argo::source_for(&self.argo_scripts, &resource.kind)
+        let argo_script = script::source_for(&self.argo_scripts, &resource.kind)
             .filter(|_| !has_own_check)
             .map(|source| (source.load)());
         Kind {
@@ -196,12 +187,9 @@ impl Rules {
 
     /// The scripts for the hub's version of a kind, or else for any. A later one overrides.
     fn script(&self, resource: &Resource) -> Option<Script> {
-        let of_kind = (self.scripts.iter()).filter(|s| s.kind == resource.kind);
-        let (exact, others): (Vec<_>, Vec<_>) = of_kind
-            .cloned()
-            .partition(|script| script.version == resource.version);
-        let scripts = if exact.is_empty() { others } else { exact };
-        scripts.into_iter().reduce(Script::overlaid)
+        let of_kind = self.scripts.iter().filter(|it| it.kind == resource.kind);
+        let best = of_kind.max_set_by_key(|it| it.version == resource.version);
+        best.into_iter().cloned().reduce(Script::overlaid)
     }
 }
 

@@ -3,10 +3,8 @@
 use std::collections::HashSet;
 use std::ffi::c_void;
 
-use mlua::{Lua, Table};
+use mlua::{IntoLua, Lua, Table};
 use serde_json::{Map, Number, Value};
-
-use super::Cause;
 
 /// A script can name one large string many times, so Lua's memory limit does not bound a result.
 /// This is more than an API server accepts.
@@ -41,40 +39,38 @@ pub fn to_lua(lua: &Lua, value: &Value) -> mlua::Result<mlua::Value> {
     })
 }
 
+/// Says that a script's result is of the wrong type.
+pub fn expected(what: &str, found: &mlua::Value) -> String {
+    // mlua calls whole numbers integers, a type that scripts do not know.
+    let found = found.type_name().replace("integer", "number");
+    format!("expected {what}, got {found}")
+}
+
 /// Reads a table of fields as a status.
-pub fn status(value: &mlua::Value) -> Result<Value, Cause> {
+pub fn status(value: mlua::Value) -> Result<Value, String> {
     if !value.is_table() {
-        return Err(Cause::expected("the status to be a table", value));
+        return Err(expected("the status to be a table", &value));
     }
-    match to_json(value, "status").map_err(Cause::BadResult)? {
-        Value::Array(_) => Err(Cause::BadResult(
-            "status is a list, not a table of fields".into(),
-        )),
+    match to_json(&value, "status")? {
+        Value::Array(_) => Err("status is a list, not a table of fields".into()),
         status => Ok(status),
     }
 }
 
 /// Reads the status of a whole object, and nothing else of it.
-pub fn status_of_object(value: &mlua::Value) -> Result<Option<Value>, Cause> {
-    let object = value
-        .as_table()
-        .ok_or_else(|| Cause::expected("the object", value))?;
-    let field = |name| {
-        object
-            .raw_get::<mlua::Value>(name)
-            .map_err(|error| Cause::BadResult(error.to_string()))
+pub fn status_of_object(value: mlua::Value) -> Result<Option<Value>, String> {
+    let mlua::Value::Table(object) = value else {
+        return Err(expected("the object", &value));
     };
-    let found = field("status")?;
+    let found = get(&object, "status")?;
     // A script that returns the bare status would otherwise seem to have cleared it.
-    if found.is_nil() && field("kind")?.is_nil() {
-        return Err(Cause::BadResult(
-            "expected the object, got a table with no kind and no status".into(),
-        ));
+    if found.is_nil() && get(&object, "kind")?.is_nil() {
+        return Err("expected the object, got a table with no kind and no status".into());
     }
     if found.is_nil() || is_empty_table(&found) {
         return Ok(None);
     }
-    status(&found).map(Some)
+    status(found).map(Some)
 }
 
 /// Converts a value, or says which part of it has no JSON form. `name` begins that path.
@@ -84,9 +80,12 @@ pub fn to_json(value: &mlua::Value, name: &str) -> Result<Value, String> {
         seen: HashSet::new(),
         room: RESULT_MIB << 20,
     };
-    encoder
-        .value(value)
-        .map_err(|problem| format!("{name}{} {problem}", encoder.path.concat()))
+    let converted = encoder.value(value);
+    converted.map_err(|problem| format!("{name}{} {problem}", encoder.path.concat()))
+}
+
+fn get(table: &Table, key: impl IntoLua) -> Result<mlua::Value, String> {
+    table.raw_get(key).map_err(|error| error.to_string())
 }
 
 fn is_empty_table(value: &mlua::Value) -> bool {
@@ -147,7 +146,10 @@ impl Encoder {
             (0, _) => self.object(table, names),
             (_, false) => Err("mixes list items with named fields".into()),
             _ if count != last => Err("is a list with gaps".into()),
-            _ => self.list(table, count),
+            // An empty table keeps its place in a list, as an empty object.
+            _ => (1..=count)
+                .map(|index| self.child(format!("[{index}]"), &get(table, index)?))
+                .collect(),
         }
     }
 
@@ -157,9 +159,7 @@ impl Encoder {
         names.sort();
         let mut fields = Map::new();
         for name in names {
-            let value = table
-                .raw_get(mlua::LuaString::wrap(&name))
-                .map_err(|error| error.to_string())?;
+            let value = get(table, mlua::LuaString::wrap(&name))?;
             if !is_empty_table(&value) {
                 let name = String::from_utf8_lossy(&name).into_owned();
                 let value = self.child(format!(".{name:.64}"), &value)?;
@@ -167,16 +167,6 @@ impl Encoder {
             }
         }
         Ok(Value::Object(fields))
-    }
-
-    /// An empty table keeps its place in a list, as an empty object.
-    fn list(&mut self, table: &Table, length: mlua::Integer) -> Result<Value, String> {
-        (1..=length)
-            .map(|index| {
-                let item = table.raw_get(index).map_err(|error| error.to_string())?;
-                self.child(format!("[{index}]"), &item)
-            })
-            .collect()
     }
 
     fn child(&mut self, step: String, value: &mlua::Value) -> Result<Value, String> {

@@ -9,15 +9,11 @@ use crate::api::quantity;
 /// A fault in a customization.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    #[error("a ResourceInterpreterCustomization needs a metadata.name")]
-    Unnamed,
-    #[error("rule {0}: {1}")]
-    Invalid(String, String),
+    /// A document that is no customization, or a script that could not be loaded for its kind.
+    #[error("{0}")]
+    Invalid(String),
     #[error(transparent)]
     Failed(#[from] Failure),
-    /// A script that was to be read when its kind is selected, with its file and line.
-    #[error("{0}")]
-    Unloadable(String),
 }
 
 impl Error {
@@ -56,14 +52,6 @@ pub enum Cause {
     OutOfMemory,
     #[error("bad result: {0}")]
     BadResult(String),
-}
-
-impl Cause {
-    pub(super) fn expected(what: &str, found: &mlua::Value) -> Self {
-        // mlua calls whole numbers integers, a type that scripts do not know.
-        let found = found.type_name().replace("integer", "number");
-        Self::BadResult(format!("expected {what}, got {found}"))
-    }
 }
 
 impl From<quantity::Error> for mlua::Error {

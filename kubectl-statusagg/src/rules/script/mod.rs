@@ -23,7 +23,8 @@ use serde_json::{Value, json};
 
 use crate::api::{GroupKind, json, text::is_near};
 
-pub use argo::ArgoScript;
+pub(super) use argo::source_for;
+pub use argo::{ArgoScript, ArgoSource, glob};
 pub use error::{Cause, Error, Failure};
 
 /// The `kind` of the documents that [`Script::parse`] reads.
@@ -105,45 +106,39 @@ impl Script {
     /// # Errors
     /// If the document is not a customization with a name and a target, or a script's syntax is wrong.
     pub fn parse(document: &Value) -> Result<Self, Error> {
+        use Operation::{Aggregation, Health, Reflection};
+
         let text = |pointer| json::given(document.pointer(pointer)?);
-        let name = text("/metadata/name").ok_or(Error::Unnamed)?;
-        let invalid = |problem: String| Error::Invalid(name.to_owned(), problem);
+        let unnamed = || Error::Invalid(format!("a {KIND} needs a metadata.name"));
+        let name = text("/metadata/name").ok_or_else(unnamed)?;
+        let invalid = |problem: &str| Error::Invalid(format!("rule {name}: {problem}"));
         if text("/apiVersion") != Some(API_VERSION) || text("/kind") != Some(KIND) {
-            return Err(invalid(format!("expected a {KIND} of {API_VERSION}")));
+            return Err(invalid(&format!("expected a {KIND} of {API_VERSION}")));
         }
         let target = text("/spec/target/apiVersion").zip(text("/spec/target/kind"));
         let (api_version, kind) =
-            target.ok_or_else(|| invalid("spec.target needs an apiVersion and a kind".into()))?;
+            target.ok_or_else(|| invalid("spec.target needs an apiVersion and a kind"))?;
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
 
         let customizations = &document["spec"]["customizations"];
         if !customizations.is_object() {
-            return Err(invalid(
-                "spec.customizations must be a map of operations".into(),
-            ));
+            return Err(invalid("spec.customizations must be a map of operations"));
         }
+        let ours = [Reflection, Health, Aggregation].map(Operation::key);
         for (key, _) in json::fields(customizations) {
-            let ours = [
-                Operation::Reflection,
-                Operation::Health,
-                Operation::Aggregation,
-            ];
-            let is_misspelt = |known: &&str| known != key && is_near(key, known);
-            if let Some(known) = ours.map(Operation::key).into_iter().find(is_misspelt) {
-                return Err(invalid(format!(
-                    "unknown operation {key:?}; did you mean {known:?}?"
-                )));
+            if let Some(known) = ours.iter().find(|it| *it != key && is_near(key, it)) {
+                let problem = format!("unknown operation {key:?}; did you mean {known:?}?");
+                return Err(invalid(&problem));
             }
         }
         let compile = |operation: Operation| {
-            let entry = &customizations[operation.key()];
-            match entry["luaScript"].as_str() {
+            let key = operation.key();
+            match customizations[key]["luaScript"].as_str() {
                 Some("") => Ok(None),
                 Some(source) => Program::compile(name, operation, source).map(Some),
-                None if entry.is_null() => Ok(None),
-                None => Err(invalid(format!(
-                    "spec.customizations.{}.luaScript must be a string",
-                    operation.key()
+                None if customizations[key].is_null() => Ok(None),
+                None => Err(invalid(&format!(
+                    "spec.customizations.{key}.luaScript must be a string"
                 ))),
             }
         };
@@ -151,9 +146,9 @@ impl Script {
             name: name.to_owned(),
             kind: GroupKind::new(group, kind),
             version: version.to_owned(),
-            reflection: compile(Operation::Reflection)?,
-            health: compile(Operation::Health)?,
-            aggregation: compile(Operation::Aggregation)?,
+            reflection: compile(Reflection)?,
+            health: compile(Health)?,
+            aggregation: compile(Aggregation)?,
         })
     }
 
@@ -190,9 +185,7 @@ impl Script {
         let Some(program) = &self.reflection else {
             return Ok(json::present(&observed["status"]).cloned());
         };
-        program.call(&[observed], now, |result| {
-            convert::status(&result).map(Some)
-        })
+        program.call(&[observed], now, convert::status).map(Some)
     }
 
     /// Whether a member's copy is healthy: with no script, it is.
@@ -203,10 +196,9 @@ impl Script {
         let Some(program) = &self.health else {
             return Ok(true);
         };
-        program.call(&[observed], now, |result| {
-            result
-                .as_boolean()
-                .ok_or_else(|| Cause::expected("a boolean", &result))
+        program.call(&[observed], now, |result| match result {
+            mlua::Value::Boolean(is_healthy) => Ok(is_healthy),
+            other => Err(convert::expected("a boolean", &other)),
         })
     }
 
@@ -229,8 +221,6 @@ impl Script {
         items.sort_by_key(|item| &item.cluster_name);
         // Karmada's scripts tell that no member holds the object by `statusItems == nil`.
         let items = json!(Some(items).filter(|items| !items.is_empty()));
-        program.call(&[desired, &items], now, |result| {
-            convert::status_of_object(&result)
-        })
+        program.call(&[desired, &items], now, convert::status_of_object)
     }
 }

@@ -1,13 +1,10 @@
 //! Compiles one script, and calls its function in a fresh, bounded Lua state.
 
-use std::cell::Cell;
-use std::fmt;
-use std::rc::Rc;
-use std::sync::Arc;
+use std::{cell::Cell, rc::Rc, sync::Arc};
 
+use itertools::Itertools;
 use k8s_openapi::jiff::Timestamp;
-use mlua::chunk::ChunkMode;
-use mlua::{HookTriggers, Lua, MultiValue, VmState};
+use mlua::{HookTriggers, Lua, MultiValue, VmState, chunk::ChunkMode};
 use serde_json::Value;
 
 use super::budget::{Budget, MEMORY_MIB};
@@ -20,19 +17,13 @@ const NO_MEMORY: &str = "not enough memory";
 /// A message ends up in tables and logs, and a script can raise one of any size.
 const MESSAGE_CHARS: usize = 500;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Program {
     rule: String,
     operation: Operation,
     bytecode: Arc<[u8]>,
     /// Whether it names the one library that tells the time.
     pub may_read_clock: bool,
-}
-
-impl fmt::Debug for Program {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {}", self.operation.key(), self.rule)
-    }
 }
 
 impl Program {
@@ -54,23 +45,27 @@ impl Program {
         Ok(program)
     }
 
-    /// Calls the operation's function, and hands what it returns to `read`.
+    /// Calls the operation's function, and hands what it returns to `read`, which may refuse it.
     pub fn call<T>(
         &self,
         arguments: &[&Value],
         now: Timestamp,
-        read: impl FnOnce(mlua::Value) -> Result<T, Cause>,
+        read: impl FnOnce(mlua::Value) -> Result<T, String>,
     ) -> Result<T, Error> {
-        let call = Call::start(self.operation, now)
-            .map_err(|error| self.failure(None, Cause::Raised(error::message(&error))))?;
-        let outcome = call.run(self, arguments);
-        call.lua.remove_hook();
-        let line = call.line.get();
-        if call.budget.is_spent() {
-            return Err(self.failure(line, Cause::OutOfTime));
-        }
+        let not_started = |error| self.failure(None, Cause::Raised(error::message(&error)));
+        let budget = Rc::new(Budget::start().map_err(not_started)?);
+        let lua = environment::new(&budget, self.operation, now).map_err(not_started)?;
+        let line = LatestLine::default();
+        let arguments = arguments.iter().map(|it| convert::to_lua(&lua, it));
+        let outcome = arguments.try_collect().and_then(|arguments| {
+            enforce_limits(&lua, Rc::clone(&budget), Rc::clone(&line))?;
+            self.run(&lua, arguments)
+        });
+        lua.remove_hook();
+        let line = line.get();
         match outcome {
-            Ok(Some(result)) => read(result).map_err(|cause| self.failure(line, cause)),
+            _ if budget.is_spent() => Err(self.failure(line, Cause::OutOfTime)),
+            Ok(Some(result)) => read(result).map_err(|it| self.failure(line, Cause::BadResult(it))),
             Ok(None) => {
                 let function = self.operation.function().unwrap_or_default();
                 Err(self.failure(None, Cause::MissingFunction(function)))
@@ -79,6 +74,20 @@ impl Program {
                 (_, message) if message == NO_MEMORY => self.failure(line, Cause::OutOfMemory),
                 (raised_at, message) => self.failure(raised_at.or(line), Cause::Raised(message)),
             }),
+        }
+    }
+
+    /// Returns `None` if the script does not define the function.
+    fn run(&self, lua: &Lua, arguments: MultiValue) -> mlua::Result<Option<mlua::Value>> {
+        let chunk = lua.load(&*self.bytecode).set_mode(ChunkMode::Binary);
+        let Some(function) = self.operation.function() else {
+            lua.globals().raw_set("obj", arguments.front())?;
+            return chunk.call(()).map(Some);
+        };
+        chunk.exec()?;
+        match lua.globals().raw_get(function)? {
+            mlua::Value::Function(function) => function.call(arguments).map(Some),
+            _ => Ok(None),
         }
     }
 
@@ -92,69 +101,26 @@ impl Program {
     }
 }
 
-/// The state of one call.
-struct Call {
-    lua: Lua,
-    budget: Rc<Budget>,
-    /// The script's latest line. Lua has no position for a failed allocation or a bad result.
-    line: Rc<Cell<Option<usize>>>,
-}
+/// Where the script last was. Lua has no position for a failed allocation or a bad result.
+type LatestLine = Rc<Cell<Option<usize>>>;
 
-impl Call {
-    fn start(operation: Operation, now: Timestamp) -> mlua::Result<Self> {
-        let budget = Rc::new(Budget::start()?);
-        Ok(Self {
-            lua: environment::new(&budget, operation, now)?,
-            budget,
-            line: Rc::default(),
-        })
-    }
-
-    /// Returns `None` if the script does not define the function.
-    fn run(&self, program: &Program, arguments: &[&Value]) -> mlua::Result<Option<mlua::Value>> {
-        let arguments = arguments
-            .iter()
-            .map(|argument| convert::to_lua(&self.lua, argument))
-            .collect::<mlua::Result<MultiValue>>()?;
-        self.enforce_limits()?;
-        let chunk = self
-            .lua
-            .load(&*program.bytecode)
-            .set_mode(ChunkMode::Binary);
-        let Some(function) = program.operation.function() else {
-            self.lua.globals().raw_set("obj", arguments.front())?;
-            return chunk.call(()).map(Some);
-        };
-        chunk.exec()?;
-        match self.lua.globals().raw_get(function)? {
-            mlua::Value::Function(function) => function.call(arguments).map(Some),
-            _ => Ok(None),
+fn enforce_limits(lua: &Lua, budget: Rc<Budget>, line: LatestLine) -> mlua::Result<()> {
+    lua.set_memory_limit(lua.used_memory() + (MEMORY_MIB << 20))?;
+    // A line event also fires on entering a function and on each turn of a one-line loop.
+    lua.set_hook(HookTriggers::EVERY_LINE, move |_, frame| {
+        budget.check()?;
+        if frame.source().source.as_deref() == Some(CHUNK) {
+            line.set(frame.current_line());
         }
-    }
-
-    fn enforce_limits(&self) -> mlua::Result<()> {
-        self.lua
-            .set_memory_limit(self.lua.used_memory() + (MEMORY_MIB << 20))?;
-        let (budget, line) = (Rc::clone(&self.budget), Rc::clone(&self.line));
-        // A line event also fires on entering a function and on each turn of a one-line loop.
-        self.lua
-            .set_hook(HookTriggers::EVERY_LINE, move |_, frame| {
-                budget.check()?;
-                if frame.source().source.as_deref() == Some(CHUNK) {
-                    line.set(frame.current_line());
-                }
-                Ok(VmState::Continue)
-            })
-    }
+        Ok(VmState::Continue)
+    })
 }
 
 /// Splits Lua's `chunk:line: message`. A line of the prelude would mean nothing to the user.
 fn locate(text: &str) -> (Option<usize>, String) {
     let position_in = |chunk: &str| {
-        let rest = text
-            .strip_prefix(chunk.trim_start_matches('='))?
-            .strip_prefix(':')?;
-        let (line, message) = rest.split_once(": ")?;
+        let rest = text.strip_prefix(chunk.trim_start_matches('='))?;
+        let (line, message) = rest.strip_prefix(':')?.split_once(": ")?;
         Some((line.parse::<usize>().ok()?, message))
     };
     let (line, message) = match (position_in(CHUNK), position_in(environment::CHUNK)) {
