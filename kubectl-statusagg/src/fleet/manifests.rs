@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::bail;
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::{Options, Source, members::MemberSet};
 use crate::{
@@ -37,50 +38,38 @@ pub struct Manifests {
 impl Manifests {
     /// Also leaves in the selection a manifest of each object that is to be read.
     pub(super) fn gather(options: &mut Options, members: &MemberSet) -> anyhow::Result<Self> {
-        let Options {
-            source, selection, ..
-        } = options;
+        let (source, selection) = (&options.source, &mut options.selection);
+        let no_hub = *source == Source::Members;
         let mut files = ManifestSet::default();
         files.extend(selection.manifests.iter().flatten().cloned());
+        let given = selection.namespace.clone();
         let mut all = Self {
             shared: None,
             by_member: std::mem::take(&mut options.own_manifests),
-            namespace: selection
-                .namespace
-                .clone()
-                .or(options.default_namespace.clone()),
+            namespace: given.or(options.default_namespace.clone()),
         };
-        let without_own = || {
-            members
-                .iter()
-                .map(|it| &it.name)
-                .filter(|it| !all.by_member.contains_key(*it))
-        };
+        let names = members.iter().map(|it| &it.name);
+        let mut without_own = names.filter(|it| !all.by_member.contains_key(*it));
         if let Some(name) = all.by_member.keys().find(|name| !members.contains(name)) {
-            let hint = text::did_you_mean(name, without_own().filter(|it| text::is_near(name, it)));
+            let hint = text::did_you_mean(name, without_own.filter(|it| text::is_near(name, it)));
             bail!("--member-manifests: no member is named {name:?}{hint}");
         }
 
         let own = all.own_objects();
         let objects = || own.iter().map(|(_, object)| Object::clone(object));
-        match (&mut selection.manifests, without_own().next()) {
+        match (&mut selection.manifests, without_own.next()) {
             _ if all.by_member.is_empty() => {}
-            (Some(given), Some(_)) if *source == Source::Members => {
-                drop(given.splice(..0, objects()))
-            }
-            (None, Some(name)) if *source == Source::Members => bail!(
+            (Some(given), Some(_)) if no_hub => drop(given.splice(..0, objects())),
+            (None, Some(name)) if no_hub => bail!(
                 "{name} has no manifests; add them to --member-manifests, or give the other members' with -f or -k"
             ),
-            (Some(given), None) if *source == Source::Members => {
+            (Some(given), None) if no_hub => {
                 terminal::warn(
                     "-f and -k are not used, since every member has manifests of its own",
                 );
                 *given = objects().collect();
             }
-            (None, _)
-                if *source == Source::Members
-                    || (selection.words.is_empty() && !selection.all_kinds) =>
-            {
+            (None, _) if no_hub || (selection.words.is_empty() && !selection.all_kinds) => {
                 selection.manifests = Some(objects().collect());
             }
             (Some(_), _) if selection.words.is_empty() => {
@@ -116,8 +105,7 @@ impl Manifests {
                 }
             }
         }
-        let are_desired =
-            *source == Source::Members || (*source == Source::Hub && selection.is_for_verdicts);
+        let are_desired = no_hub || (*source == Source::Hub && selection.is_for_verdicts);
         all.shared = (are_desired && !selection.files.is_empty()).then_some(files);
         Ok(all)
     }
@@ -132,13 +120,10 @@ impl Manifests {
 
     /// Each object of the members' own manifests once, with the first member that has it.
     fn own_objects(&self) -> Vec<(&str, &Object)> {
-        let mut objects = IndexMap::new();
-        for (member, set) in &self.by_member {
-            for object in set.0.values().flatten() {
-                (objects.entry((object.group_kind(), object.key()))).or_insert((&**member, object));
-            }
-        }
-        objects.into_values().collect()
+        let sets = self.by_member.iter();
+        sets.flat_map(|(member, set)| set.0.values().flatten().map(|it| (&**member, it)))
+            .unique_by(|(_, it)| (it.group_kind(), it.key()))
+            .collect()
     }
 
     /// The members that have manifests of their own.
@@ -150,11 +135,8 @@ impl Manifests {
     pub fn add_to(&self, copies: &mut ObjectCopies) {
         let (kind, key) = (&copies.kind.resource.kind, &copies.key);
         let manifest = |set| {
-            Some(
-                self.find(set, kind, key)?
-                    .clone()
-                    .in_namespace(&key.namespace),
-            )
+            let manifest = self.find(set, kind, key)?.clone();
+            Some(manifest.in_namespace(&key.namespace))
         };
         copies.manifest = self.shared.as_ref().and_then(manifest);
         // With no hub, the other members follow the files, and those do not have it.
@@ -162,11 +144,9 @@ impl Manifests {
             (copies.own_manifests)
                 .extend(copies.members.iter().map(|it| (it.member.clone(), None)));
         }
-        let own = self
-            .by_member
-            .iter()
-            .map(|(member, set)| (member.clone(), manifest(set)));
-        copies.own_manifests.extend(own);
+        for (member, set) in &self.by_member {
+            copies.own_manifests.insert(member.clone(), manifest(set));
+        }
     }
 
     fn find<'a>(&self, set: &'a ManifestSet, kind: &GroupKind, key: &Key) -> Option<&'a Object> {

@@ -9,13 +9,15 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
+use itertools::Itertools;
 
 use super::{
     Fleet, HubConfig, Origin,
-    discovery::{self, Hub, LeftOut, LocalHub, Selection, Served, Target},
+    discovery::{self, Hub, LeftOut, Selection, Served, Target, local},
+    heartbeat::Heartbeats,
     manifests::{ManifestSet, Manifests},
     members::{
-        self, MemberSet, Provider,
+        self, Member, MemberSet, Provider,
         dumps::{self, Contents},
     },
     release::{self, Release},
@@ -94,111 +96,74 @@ impl Fleet {
         let hub = management.as_ref().map(|(hub, _)| hub);
         let members = list_members(&mut options, hub).await?;
         check_members(&options, &members)?;
-        let timeout = options.member_timeout;
-        let client = |it: &members::Member| {
-            Some((
-                it.name.clone(),
-                Cluster::member(it.config()?.clone(), timeout),
-            ))
-        };
-        let clients: HashMap<Arc<str>, Cluster> = members.iter().filter_map(client).collect();
-        let in_order = Vec::from_iter(members.iter().filter_map(|it| clients.get(&it.name)));
+        let mut clients = HashMap::new();
+        for member in members.iter() {
+            if let Some(config) = member.config() {
+                let client = Cluster::member(config.clone(), options.member_timeout);
+                clients.insert(member.name.clone(), client);
+            }
+        }
 
         let mut manifests = Manifests::gather(&mut options, &members)?;
         let mut excluded = LeftOut::new();
-        if let Selection {
-            manifests: Some(objects),
-            exclusions,
-            ..
-        } = &mut options.selection
-        {
+        if let Some(objects) = &mut options.selection.manifests {
             let served = hub.map_or(&[][..], |hub| &hub.served);
-            (exclusions.iter())
-                .for_each(|it| it.apply_to_manifests(objects, served, &mut excluded));
+            for exclusion in &options.selection.exclusions {
+                exclusion.apply_to_manifests(objects, served, &mut excluded);
+            }
         }
-        let mut has_waited = false;
-        let Resolved {
-            origin,
-            mut targets,
-            served,
-            dumps,
-        } = loop {
-            if let Some(release) = &mut options.release {
-                let clients = release::clients(&members, &clients);
-                release.read(&clients).await;
-                if !options.is_watch {
-                    release.require(&clients).await?;
-                }
-                let release::Contents { objects, targets } = release
-                    .contents(&clients, &options.selection, &options.rules)
-                    .await?;
-                manifests = release.manifests();
-                let dumps = Some(release.copies(&targets));
-                break Resolved {
-                    origin: Origin::Manifests(objects),
-                    targets,
-                    served: Served::default(),
-                    dumps,
-                };
+        let mut resolved = if let Some(release) = &mut options.release {
+            let clients = release::clients(&members, &clients);
+            release.read(&clients).await;
+            if !options.is_watch {
+                release.require(&clients).await?;
             }
-            let (selection, hub) = (
-                options.selection.clone(),
-                management.as_mut().map(|it| &mut it.0),
-            );
-            match resolve(&mut options, hub.as_deref(), &members, &in_order).await {
-                Err(error) if options.waits_for_crds && is_brought(&error, &selection) => {
-                    if !std::mem::replace(&mut has_waited, true) {
-                        terminal::note(format_args!(
-                            "waiting for its CRD to be installed: {error}"
-                        ));
-                    }
-                    options.selection = selection;
-                    tokio::time::sleep(Duration::from_secs(1)).await;
-                    if let Some(hub) = hub {
-                        *hub = Hub::discover(hub.cluster.clone()).await?;
-                    }
-                }
-                resolved => break resolved?,
+            let contents = release.contents(&clients, &options.selection, &options.rules);
+            let release::Contents { objects, targets } = contents.await?;
+            manifests = release.manifests();
+            Resolved {
+                dumps: Some(release.copies(&targets)),
+                origin: Origin::Manifests(objects),
+                targets,
+                served: Served::default(),
             }
+        } else {
+            let hub = management.as_mut().map(|(hub, _)| hub);
+            let in_order = Vec::from_iter(members.iter().filter_map(|it| clients.get(&it.name)));
+            resolve_once_served(&mut options, hub, &members, &in_order).await?
         };
-        (options.selection.exclusions.iter())
-            .for_each(|it| it.apply_to_targets(&mut targets, &mut excluded));
-        (targets.iter()).try_for_each(|target| target.kind.check_script())?;
-        let Options {
-            selection,
-            rules,
-            settings,
-            providers,
-            release,
-            ..
-        } = options;
-        let kinds = targets
-            .iter()
-            .map(|it| (it.group_kind().clone(), it.matcher.clone()));
-        let dumps = dumps.map_or_else(|| dumps::read(&members, kinds.collect()), Ok)?;
+        for exclusion in &options.selection.exclusions {
+            exclusion.apply_to_targets(&mut resolved.targets, &mut excluded);
+        }
+        let targets = resolved.targets;
+        targets.iter().try_for_each(|it| it.kind.check_script())?;
+        let matcher = |it: &Target| (it.group_kind().clone(), it.matcher.clone());
+        let dumps = match resolved.dumps {
+            Some(dumps) => dumps,
+            None => dumps::read(&members, targets.iter().map(matcher).collect())?,
+        };
         let mut fleet = Self {
-            left_out: left_out(&selection, &targets, &served.resources),
-            undiscovered: served.failures,
-            origin: origin.into(),
-            selection,
-            rules: rules.into(),
-            settings: settings.into(),
+            left_out: left_out(&options.selection, &targets, &resolved.served.resources),
+            undiscovered: resolved.served.failures,
+            origin: resolved.origin.into(),
+            selection: options.selection,
+            rules: options.rules.into(),
+            settings: options.settings.into(),
             targets,
             excluded,
             members,
-            release,
+            release: options.release,
             management,
             manifests: Rc::new(manifests),
-            providers,
+            providers: options.providers,
             clients,
-            member_timeout: timeout,
+            member_timeout: options.member_timeout,
             heartbeats: None,
         };
         let is_judged_alone = fleet.selection.is_for_verdicts && !fleet.has_members();
-        if let Some(hub) = fleet.hub().filter(|_| is_judged_alone) {
+        if is_judged_alone && let Some(hub) = fleet.hub() {
             let namespace = fleet.selection.namespace.as_deref();
-            fleet.heartbeats =
-                Some(super::heartbeat::Heartbeats::open(&hub.cluster, namespace).await);
+            fleet.heartbeats = Some(Heartbeats::open(&hub.cluster, namespace).await);
         }
         fleet.lint_rules()?;
         Ok((fleet, dumps))
@@ -243,6 +208,31 @@ async fn list_members(
     }
 }
 
+/// As [`resolve`], but where the options say so it waits for the CRDs that the manifests bring.
+async fn resolve_once_served(
+    options: &mut Options,
+    mut hub: Option<&mut Hub>,
+    members: &MemberSet,
+    clients: &[&Cluster],
+) -> anyhow::Result<Resolved> {
+    let mut has_waited = false;
+    loop {
+        let selection = options.selection.clone();
+        let error = match resolve(options, hub.as_deref(), members, clients).await {
+            Err(error) if options.waits_for_crds && is_brought(&error, &selection) => error,
+            resolved => return resolved,
+        };
+        if !std::mem::replace(&mut has_waited, true) {
+            terminal::note(format_args!("waiting for its CRD to be installed: {error}"));
+        }
+        options.selection = selection;
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        if let Some(hub) = hub.as_deref_mut() {
+            *hub = Hub::discover(hub.cluster.clone()).await?;
+        }
+    }
+}
+
 /// Whether the error is of a kind that is not served yet, and whose CRD is in the manifests.
 fn is_brought(error: &anyhow::Error, selection: &Selection) -> bool {
     use discovery::Error::{NoMemberServes, NotServed};
@@ -255,22 +245,18 @@ fn is_brought(error: &anyhow::Error, selection: &Selection) -> bool {
 
 fn check_members(options: &Options, members: &MemberSet) -> anyhow::Result<()> {
     if let Allowance::Named(allowed) = &options.settings.allow_unreachable
-        && let Some(name) = allowed
-            .iter()
-            .find(|name| !members.is_empty() && !members.contains(name))
+        && !members.is_empty()
+        && let Some(name) = allowed.iter().find(|name| !members.contains(name))
     {
         let hint = text::did_you_mean(name, members.iter().map(|it| &it.name));
         bail!("--allow-unreachable: no member is named {name:?}{hint}");
     }
-    match members.iter().find(|it| it.config().is_none()) {
-        Some(it) if options.source == Source::Events => {
-            bail!(
-                "{} cannot be watched: it is a file, or a cluster with no proxy",
-                it.name
-            )
-        }
-        _ => Ok(()),
+    if options.source == Source::Events
+        && let Some(Member { name, .. }) = members.iter().find(|it| it.config().is_none())
+    {
+        bail!("{name} cannot be watched: it is a file, or a cluster with no proxy");
     }
+    Ok(())
 }
 
 async fn resolve(
@@ -279,65 +265,34 @@ async fn resolve(
     members: &MemberSet,
     clients: &[&Cluster],
 ) -> anyhow::Result<Resolved> {
-    let Options {
-        source,
-        selection,
-        rules,
-        providers,
-        default_namespace,
-        waits_for_crds,
-        ..
-    } = options;
-    let (hub, namespace) = (
-        hub.context("no hub"),
-        default_namespace.as_deref().unwrap_or("default"),
-    );
-    let mut served = Served::default();
-    let (origin, targets, dumps) = match source {
+    let (selection, rules) = (&mut options.selection, &options.rules);
+    let hub = hub.context("no hub");
+    let namespace = options.default_namespace.as_deref().unwrap_or("default");
+    let is_bare_status = selection.is_for_status && selection.manifests.is_none();
+    let (mut served, mut dumps) = (Served::default(), None);
+    let (origin, targets) = match &options.source {
         Source::Files(crds) => {
-            let objects = selection.take_manifests();
+            let mut objects = selection.take_manifests();
             let kinds = objects.iter().map(Object::group_kind);
-            let dumps = dumps::read(
-                members,
-                kinds
-                    .map(|it| (it.clone(), selection.matcher(&it, rules)))
-                    .collect(),
-            )?;
-            let mut local = LocalHub {
-                objects,
-                crds: files::manifests::crds(crds)?,
-            };
-            let evidence =
-                |kind: &GroupKind| dumps.iter().filter_map(|it| it.stores.get(kind)).collect();
-            let targets = local.targets(selection, rules, &evidence)?;
-            (Origin::Files(local.objects), targets, Some(dumps))
+            let matchers = kinds.map(|it| (it.clone(), selection.matcher(&it, rules)));
+            let dumps = dumps.insert(dumps::read(members, matchers.collect())?);
+            let copies = dumps.iter().map(|it| &it.stores).collect_vec();
+            let crds = files::manifests::crds(crds)?;
+            let targets = local::targets(&mut objects, &crds, &copies, selection, rules)?;
+            (Origin::Files(objects), targets)
         }
         // Files have no discovery, so their own objects tell what kinds there are.
-        Source::Members
-            if clients.is_empty() && selection.is_for_status && selection.manifests.is_none() =>
-        {
-            let mut local = LocalHub {
-                objects: dumps::samples(members)?,
-                crds: BTreeMap::new(),
-            };
-            (
-                Origin::Members,
-                local.targets(selection, rules, &|_| Vec::new())?,
-                None,
-            )
+        Source::Members if is_bare_status && clients.is_empty() => {
+            let mut objects = dumps::samples(members)?;
+            let targets = local::targets(&mut objects, &BTreeMap::new(), &[], selection, rules)?;
+            (Origin::Members, targets)
         }
-        Source::Hub
-            if selection.is_for_status && selection.manifests.is_none() && !clients.is_empty() =>
-        {
+        Source::Hub if is_bare_status && !clients.is_empty() => {
             served.add(hub?.clone());
             served.ask(clients, selection, &[]).await;
-            (
-                Origin::Hub,
-                served
-                    .targets(selection, &mut Vec::new(), namespace, rules)
-                    .await?,
-                None,
-            )
+            let mut no_objects = Vec::new();
+            let targets = served.targets(selection, &mut no_objects, namespace, rules);
+            (Origin::Hub, targets.await?)
         }
         Source::Members => {
             ensure!(
@@ -346,21 +301,19 @@ async fn resolve(
             );
             let mut objects = selection.take_manifests();
             served.ask(clients, selection, &objects).await;
-            let targets = served
-                .targets(selection, &mut objects, namespace, rules)
-                .await;
+            let targets = served.targets(selection, &mut objects, namespace, rules);
+            let targets = targets.await;
             // A type that only such a member has cannot be known.
-            for error in (served.failures.iter()).filter(|_| {
-                targets.is_err() || (selection.names_no_kind() && !selection.is_for_status)
-            }) {
-                terminal::warn(format_args!(
-                    "types are resolved without {}: {error}",
-                    error.cluster
-                ));
+            if targets.is_err() || (selection.names_no_kind() && !selection.is_for_status) {
+                for error in &served.failures {
+                    let name = &error.cluster;
+                    terminal::warn(format_args!("types are resolved without {name}: {error}"));
+                }
             }
-            let origin = (selection.manifests.as_ref())
-                .map_or(Origin::Members, |_| Origin::Manifests(objects));
-            (origin, targets?, None)
+            match selection.manifests {
+                Some(_) => (Origin::Manifests(objects), targets?),
+                None => (Origin::Members, targets?),
+            }
         }
         // A type that is named needs no schema, and may exist only on the members.
         Source::Events if !selection.is_default() => {
@@ -373,20 +326,21 @@ async fn resolve(
                 let kind = rules.kind(resource, KindSchema::default());
                 Target::new(kind, scope, selection, rules)
             });
-            (Origin::Hub, targets.collect(), None)
+            (Origin::Hub, targets.collect())
         }
         Source::Hub | Source::Events => {
             let hub = hub?;
             served.add(hub.clone());
+            let has_members = !options.providers.is_empty();
             // A controller names what it makes, so a member has no copy by that name.
-            selection.skips_owned = selection.all_kinds && !providers.is_empty();
+            selection.skips_owned = selection.all_kinds && has_members;
             let targets = hub.targets(selection, rules).await.inspect_err(|error| {
                 use discovery::Error::{NotServed, Type};
-                if !providers.is_empty() && matches!(error, Type(_) | NotServed(_)) && !*waits_for_crds {
+                if has_members && matches!(error, Type(_) | NotServed(_)) && !options.waits_for_crds {
                     terminal::note("If only the members have this type, get, describe, wait and check take --no-hub.");
                 }
             });
-            (Origin::Hub, targets?, None)
+            (Origin::Hub, targets?)
         }
     };
     Ok(Resolved {
@@ -400,17 +354,11 @@ async fn resolve(
 /// Workloads go first, and then custom kinds, as those are what a user is likely to miss.
 fn left_out(selection: &Selection, targets: &[Target], served: &[Resource]) -> Vec<String> {
     let is_selected = |it: &Resource| targets.iter().any(|t| *t.group_kind() == it.kind);
-    let mut others: Vec<&Resource> = resource::preferred(served)
-        .filter(|it| {
-            selection.is_default() && it.namespaced && it.has_status_subresource && !is_selected(it)
-        })
-        .collect();
-    others.sort_by_key(|it| {
-        let is_workload = it.kind.group == "apps" && it.kind.kind != "ReplicaSet";
-        (!is_workload, it.kind.is_built_in(), &it.plural)
-    });
-    others
-        .iter()
+    let is_workload = |it: &GroupKind| it.group == "apps" && it.kind != "ReplicaSet";
+    resource::preferred(served)
+        .filter(|it| selection.is_default() && it.namespaced && it.has_status_subresource)
+        .filter(|it| !is_selected(it))
+        .sorted_by_key(|it| (!is_workload(&it.kind), it.kind.is_built_in(), &it.plural))
         .map(|it| resource::shortest_plural(it, served))
         .collect()
 }

@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeSet, fmt, slice, str::FromStr};
 
+use itertools::Itertools;
+
 use super::{Error, Target};
 use crate::{
     api::{GroupKind, Object, Resource, resource},
@@ -18,16 +20,12 @@ impl FromStr for Exclusion {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (type_, name) = text
-            .split_once('/')
-            .map_or((text, None), |(type_, name)| (type_, Some(name)));
-        match type_.is_empty() || name.is_some_and(|it| it.is_empty() || it.contains('/')) {
-            true => Err("expected TYPE or TYPE/NAME"),
-            false => Ok(Self {
-                type_: type_.to_owned(),
-                name: name.map(str::to_owned),
-            }),
+        let mut parts = text.split('/').map(str::to_owned);
+        let (type_, name) = (parts.next().unwrap_or_default(), parts.next());
+        if type_.is_empty() || name.as_deref() == Some("") || parts.next().is_some() {
+            return Err("expected TYPE or TYPE/NAME");
         }
+        Ok(Self { type_, name })
     }
 }
 
@@ -53,15 +51,12 @@ impl Exclusion {
         served: &[Resource],
         left_out: &mut LeftOut,
     ) {
+        let known = builtin::known_resources();
         let resource_of = |kind: GroupKind| {
-            let mut known = served
-                .iter()
-                .cloned()
-                .chain(builtin::known_kinds().map(|(it, _)| it));
-            let plural = resource::usual_plural(&kind.kind);
-            known.find(|it| it.kind == kind).unwrap_or(Resource {
+            let found = served.iter().chain(&known).find(|it| it.kind == kind);
+            found.cloned().unwrap_or(Resource {
+                plural: resource::usual_plural(&kind.kind),
                 kind,
-                plural,
                 ..Resource::default()
             })
         };
@@ -69,10 +64,9 @@ impl Exclusion {
             self.name.as_ref().is_none_or(|name| name == it.name())
                 && self.is_of(&resource_of(it.group_kind()))
         };
-        let names = objects
-            .extract_if(.., is_it)
-            .map(|it| format!("{}/{}", it.group_kind(), it.name()));
-        left_out.extend(names.map(|name| (self.clone(), name)));
+        for it in objects.extract_if(.., is_it) {
+            left_out.insert((self.clone(), format!("{}/{}", it.group_kind(), it.name())));
+        }
     }
 
     /// Drops its kind, so that no right to it is needed, or has its name passed over.
@@ -96,14 +90,12 @@ impl Exclusion {
         left_out: &LeftOut,
         is_empty: bool,
     ) -> Result<Option<String>, Error> {
-        if let Some(unused) = all
-            .iter()
-            .find(|it| left_out.iter().all(|(by, _)| by != *it))
-        {
+        let is_unused = |it: &&Self| left_out.iter().all(|(by, _)| by != *it);
+        if let Some(unused) = all.iter().find(is_unused) {
             return Err(Error::ExcludesNothing(unused.clone()));
         }
-        let names = BTreeSet::from_iter(left_out.iter().map(|(_, name)| name.as_str()));
-        match Vec::from_iter(names).join(", ") {
+        let names = left_out.iter().map(|(_, name)| name);
+        match names.sorted().dedup().join(", ") {
             names if names.is_empty() => Ok(None),
             _ if is_empty => Err(Error::Usage("--exclude leaves no object")),
             names => Ok(Some(format!("Left out {names}, as --exclude says."))),

@@ -1,21 +1,62 @@
 //! What the hub serves, and which of its kinds and objects the user has selected.
 
-mod error;
 mod exclusion;
 mod hub;
-mod local;
+pub(super) mod local;
 mod members;
 mod poller;
-mod scope;
 mod selection;
 mod target;
 
-pub use error::Error;
 pub use exclusion::{Exclusion, LeftOut};
 pub use hub::Hub;
-pub use local::LocalHub;
 pub use members::Served;
 pub use poller::DiscoveryPoller;
-pub use scope::Scope;
 pub use selection::Selection;
-pub use target::Target;
+pub use target::{Scope, Target};
+
+use crate::{
+    api::{GroupKind, Key, resource},
+    client, files,
+};
+
+/// Why the selection cannot be resolved. All of these come before any write.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Usage(&'static str),
+    #[error(transparent)]
+    Kubeconfig(#[from] client::ConfigError),
+    #[error(transparent)]
+    Hub(#[from] client::Error),
+    #[error(transparent)]
+    File(#[from] files::Error),
+    #[error(transparent)]
+    Type(#[from] resource::UnknownType),
+
+    #[error("--exclude {0} matches none of the selected objects")]
+    ExcludesNothing(Exclusion),
+    #[error("the hub does not serve {0}; install its CRD there")]
+    NotServed(GroupKind),
+    #[error("the cluster's OpenAPI v3 has no schema for {0}")]
+    NoSchema(GroupKind),
+    #[error("no member that answers serves {0}")]
+    NoMemberServes(GroupKind),
+    #[error("no member answers, so no type can be resolved")]
+    NoMemberAnswers(#[source] client::Error),
+    #[error("{kind} {key} not found {place}")]
+    NotFound {
+        kind: GroupKind,
+        key: Key,
+        place: &'static str,
+    },
+    #[error("{key} is not in the namespace {given:?} that -n gives")]
+    OtherNamespace { key: Key, given: String },
+}
+
+impl Error {
+    pub fn not_found(kind: &GroupKind, key: Key, place: &'static str) -> Self {
+        let kind = kind.clone();
+        Self::NotFound { kind, key, place }
+    }
+}

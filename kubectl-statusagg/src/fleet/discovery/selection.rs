@@ -6,6 +6,7 @@ use std::{
 };
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::{Error, Exclusion, Scope};
 use crate::{
@@ -42,10 +43,7 @@ pub struct Selection {
 }
 
 /// A type that was asked for, and the names that were given for it. None means all.
-pub struct Wanted<'a> {
-    pub resource: &'a Resource,
-    pub names: BTreeSet<String>,
-}
+type Wanted<'a> = (&'a Resource, BTreeSet<String>);
 
 impl Selection {
     /// Whether neither types nor files were given.
@@ -94,15 +92,13 @@ impl Selection {
     }
 
     pub fn take_manifests(&mut self) -> Vec<Object> {
-        self.manifests
-            .as_mut()
-            .map(std::mem::take)
-            .unwrap_or_default()
+        let objects = self.manifests.as_mut().map(std::mem::take);
+        objects.unwrap_or_default()
     }
 
     /// The types in `words`, in the order given and each once.
     pub fn types<'a>(&self, served: &'a [Resource]) -> Result<Vec<Wanted<'a>>, Error> {
-        let mut wanted: Vec<Wanted<'a>> = Vec::new();
+        let mut wanted = IndexMap::new();
         for (type_, names) in self.split()? {
             if self.all_namespaces && !names.is_empty() {
                 return Err(Error::Usage(
@@ -110,20 +106,12 @@ impl Selection {
                 ));
             }
             for resource in resource::resolve(type_, served)? {
-                let names = names.iter().map(|name| (*name).to_owned());
-                match wanted
-                    .iter_mut()
-                    .find(|known| known.resource.kind == resource.kind)
-                {
-                    Some(known) => known.names.extend(names),
-                    None => wanted.push(Wanted {
-                        resource,
-                        names: names.collect(),
-                    }),
-                }
+                let entry = wanted.entry(&resource.kind);
+                let (_, known) = entry.or_insert((resource, BTreeSet::new()));
+                known.extend(names.iter().map(ToString::to_string));
             }
         }
-        Ok(wanted)
+        Ok(wanted.into_values().collect())
     }
 
     /// The types in `words`, or with none every one that could be among the default ones.
@@ -136,28 +124,22 @@ impl Selection {
         let mut wanted = self.types(served)?;
         if self.words.is_empty() {
             let candidates = resource::preferred(served).filter(|it| self.may_admit(it));
-            wanted.extend(candidates.map(|resource| Wanted {
-                resource,
-                names: BTreeSet::new(),
-            }));
+            wanted.extend(candidates.map(|resource| (resource, BTreeSet::new())));
         }
-        let scope = |Wanted { resource, names }: Wanted<'a>| {
+        let scope = |(resource, names): Wanted<'a>| {
             let namespace = self.namespace_for(resource, namespace);
             let keys: BTreeSet<Key> = names.iter().map(|name| Key::new(namespace, name)).collect();
             let is_wide = self.all_namespaces || !keys.is_empty();
-            let namespace = if is_wide { "" } else { namespace }.to_owned();
-            (
-                resource,
-                Scope {
-                    namespace,
-                    keys,
-                    selector: self.selector.clone(),
-                    skips_owned: self.skips_owned,
-                    unowned: unowned(&resource.kind)
-                        .filter(|_| self.is_for_status && self.words.is_empty()),
-                    ..Scope::default()
-                },
-            )
+            let is_bare_status = self.is_for_status && self.words.is_empty();
+            let scope = Scope {
+                namespace: if is_wide { "" } else { namespace }.to_owned(),
+                keys,
+                selector: self.selector.clone(),
+                skips_owned: self.skips_owned,
+                unowned: unowned(&resource.kind).filter(|_| is_bare_status),
+                ..Scope::default()
+            };
+            (resource, scope)
         };
         Ok(wanted.into_iter().map(scope).collect())
     }
@@ -176,19 +158,14 @@ impl Selection {
             let versions = served.iter().filter(|it| it.kind == kind);
             let resource = versions.min_by_key(|it| it.api_version() != object.api_version());
             let resource = resource.ok_or(Error::NotServed(kind.clone()))?;
-            match (object.namespace(), &self.namespace) {
-                (own, _) if own.is_empty() || !resource.namespaced => {
-                    *object = object
-                        .clone()
-                        .in_namespace(self.namespace_for(resource, namespace));
-                }
-                (own, Some(given)) if own != given => {
-                    return Err(Error::OtherNamespace {
-                        key: object.key(),
-                        given: given.clone(),
-                    });
-                }
-                _ => {}
+            if object.namespace().is_empty() || !resource.namespaced {
+                let namespace = self.namespace_for(resource, namespace);
+                *object = object.clone().in_namespace(namespace);
+            } else if let Some(given) = self.namespace.clone()
+                && given != object.namespace()
+            {
+                let key = object.key();
+                return Err(Error::OtherNamespace { key, given });
             }
             let all = Scope {
                 selector: self.selector.clone(),
@@ -204,25 +181,17 @@ impl Selection {
     /// Drops the objects that `words` leave out. Each name has to be among them.
     pub fn narrow(&self, objects: &mut Vec<Object>, served: &[Resource]) -> Result<(), Error> {
         let wanted = self.types(served)?;
-        for Wanted { resource, names } in &wanted {
-            let is_there = |name: &&String| {
-                objects
-                    .iter()
-                    .any(|it| it.group_kind() == resource.kind && it.name() == *name)
-            };
-            if let Some(name) = names.iter().find(|name| !is_there(name)) {
-                let (kind, key) = (resource.kind.clone(), Key::new("", name));
-                return Err(Error::NotFound {
-                    kind,
-                    key,
-                    place: "in the files",
-                });
+        for (Resource { kind, .. }, names) in &wanted {
+            let of_kind = objects.iter().filter(|it| it.group_kind() == *kind);
+            let present: BTreeSet<&str> = of_kind.map(Object::name).collect();
+            if let Some(name) = names.iter().find(|name| !present.contains(name.as_str())) {
+                return Err(Error::not_found(kind, Key::new("", name), "in the files"));
             }
         }
         objects.retain(|object| {
-            let is_it = |it: &Wanted<'_>| {
-                it.resource.kind == object.group_kind()
-                    && (it.names.is_empty() || it.names.contains(object.name()))
+            let is_it = |(resource, names): &Wanted<'_>| {
+                resource.kind == object.group_kind()
+                    && (names.is_empty() || names.contains(object.name()))
             };
             wanted.is_empty() || wanted.iter().any(is_it)
         });
@@ -243,15 +212,9 @@ impl Selection {
             true => "*",
             false => self.namespace.as_deref().unwrap_or_default(),
         };
-        let files: Vec<_> = self
-            .files
-            .iter()
-            .map(|file| file.to_string_lossy())
-            .collect();
-        let words = self
-            .canonical_words(served)
-            .unwrap_or_else(|_| self.words.clone());
-        let (words, files) = (words.join(" "), files.join(" "));
+        let files = self.files.iter().map(|file| file.display()).join(" ");
+        let words = self.canonical_words(served);
+        let words = words.unwrap_or_else(|_| self.words.join(" "));
         let words = if self.all_kinds { "*" } else { &words };
         let text = format!("{words}|{files}|{namespace}|{}", self.selector);
         // FNV-1a, as two releases have to agree on it during an upgrade, and std's hash may change.
@@ -262,15 +225,15 @@ impl Selection {
     }
 
     /// `a,b` or `a/x b/y`: sorted, and with each type as its plural.
-    fn canonical_words(&self, served: &[Resource]) -> Result<Vec<String>, Error> {
+    fn canonical_words(&self, served: &[Resource]) -> Result<String, Error> {
         let (mut types, mut objects) = (BTreeSet::new(), BTreeSet::new());
-        for Wanted { resource, names } in self.types(served)? {
+        for (resource, names) in self.types(served)? {
             let plural = resource::shortest_plural(resource, served);
             objects.extend(names.iter().map(|name| format!("{plural}/{name}")));
             types.extend(names.is_empty().then_some(plural));
         }
-        let types = Some(Vec::from_iter(types).join(",")).filter(|types| !types.is_empty());
-        Ok(types.into_iter().chain(objects).collect())
+        let types = Some(types.iter().join(",")).filter(|types| !types.is_empty());
+        Ok(types.into_iter().chain(objects).join(" "))
     }
 
     fn split(&self) -> Result<Vec<(&str, Vec<&str>)>, Error> {
@@ -284,10 +247,8 @@ impl Selection {
         }
         if self.words.iter().all(|word| !word.contains('/')) {
             let names: Vec<&str> = names.iter().map(String::as_str).collect();
-            return Ok(types
-                .split(',')
-                .map(|type_| (type_, names.clone()))
-                .collect());
+            let pairs = types.split(',').map(|type_| (type_, names.clone()));
+            return Ok(pairs.collect());
         }
         let pairs = self.words.iter().map(|word| match word.split_once('/') {
             Some((type_, name)) if !name.is_empty() && !name.contains('/') => {
