@@ -1,6 +1,6 @@
 //! Flux's record: a Kustomization's inventory, which has the names of what it applied.
 
-use super::{Record, Revision, State, anywhere, record::named};
+use super::{Record, Revision, State, anywhere, doubt, named};
 use crate::{
     api::{Key, Object, Resource, json},
     client::{Cluster, Error, Query},
@@ -8,44 +8,24 @@ use crate::{
 
 const GROUP: &str = "kustomize.toolkit.fluxcd.io";
 
-async fn list(
-    client: &Cluster,
-    namespace: &str,
-    name: Option<&String>,
-) -> Result<Vec<Object>, Error> {
+async fn list(client: &Cluster, query: Query) -> Result<Vec<Object>, Error> {
     let resource = Resource::usual(GROUP, "Kustomization");
-    anywhere(client, namespace, async |namespace| {
-        let (mut found, query) = (
-            Vec::new(),
-            Query {
-                name: name.cloned(),
-                ..Query::in_namespace(namespace)
-            },
-        );
-        client
-            .list_any_version(&resource, &query, |it| found.push(it))
-            .await?;
+    let list = async |query: &Query| {
+        let mut found = Vec::new();
+        let keep = |it| found.push(it);
+        client.list_any_version(&resource, query, keep).await?;
         Ok(found)
-    })
-    .await
+    };
+    anywhere(client, query, list).await
 }
 
 pub async fn names(client: &Cluster, namespace: &str) -> Result<Vec<String>, Error> {
-    Ok(list(client, namespace, None)
-        .await?
-        .iter()
-        .map(|it| it.key().to_string())
-        .collect())
+    let all = list(client, Query::in_namespace(namespace)).await?;
+    Ok(all.iter().map(|it| it.key().to_string()).collect())
 }
 
 pub async fn read(client: &Cluster, key: &Key) -> Result<State, Error> {
-    let record = match &list(
-        &client.with_permit().await?,
-        &key.namespace,
-        Some(&key.name),
-    )
-    .await?[..]
-    {
+    let record = match &list(&client.with_permit().await?, Query::of(key)).await?[..] {
         [] => return Ok(State::Absent),
         [one] => record(one),
         several => Record::ambiguous(&Vec::from_iter(several.iter().map(Object::namespace))),
@@ -54,43 +34,28 @@ pub async fn read(client: &Cluster, key: &Key) -> Result<State, Error> {
 }
 
 fn record(kustomization: &Object) -> Record {
-    let status = kustomization.status();
+    let (status, mut record) = (kustomization.status(), Record::default());
     let entries = json::items(&status["inventory"]["entries"]).iter();
-    let objects: Option<Vec<Object>> = entries
-        .map(|it| object(json::text(&it["id"]), json::text(&it["v"])))
-        .collect();
-    let mut record = match objects {
-        _ if !kustomization.spec()["kubeConfig"].is_null() => Record::unknown(
-            "OtherCluster",
-            "applies its objects to another cluster, through spec.kubeConfig",
-        ),
-        Some(objects) => Record {
-            objects,
-            ..Record::default()
-        },
-        None => Record::unknown(
-            "UnreadableRecord",
-            "has an entry in its inventory that cannot be read",
-        ),
-    };
-    let version = kustomization
-        .api_version()
-        .rsplit('/')
-        .next()
-        .unwrap_or_default();
-    record
-        .objects
-        .push(named(GROUP, version, "Kustomization", &kustomization.key()));
+    let objects = entries.map(|it| object(json::text(&it["id"]), json::text(&it["v"])));
+    if !kustomization.spec()["kubeConfig"].is_null() {
+        let message = "applies its objects to another cluster, through spec.kubeConfig";
+        record.trouble = doubt("OtherCluster", message);
+    } else if let Some(objects) = objects.collect() {
+        record.objects = objects;
+    } else {
+        let message = "has an entry in its inventory that cannot be read";
+        record.trouble = doubt("UnreadableRecord", message);
+    }
+    let (api_version, key) = (kustomization.api_version(), kustomization.key());
+    let version = api_version.rsplit('/').next().unwrap_or_default();
+    let itself = named(GROUP, version, "Kustomization", &key);
+    record.objects.push(itself);
     let revision = |field: &str| Revision::parse(json::text(&status[field]));
-    (record.revision, record.attempted) = (
-        revision("lastAppliedRevision"),
-        revision("lastAttemptedRevision"),
-    );
+    record.revision = revision("lastAppliedRevision");
+    record.attempted = revision("lastAttemptedRevision");
     // An OCI artifact names the commit that it was built from.
-    if let Some((applied, origin)) = record
-        .revision
-        .as_mut()
-        .zip(revision("lastAppliedOriginRevision"))
+    if let Some(applied) = &mut record.revision
+        && let Some(origin) = revision("lastAppliedOriginRevision")
     {
         applied.names.extend(origin.names);
     }
@@ -102,12 +67,8 @@ fn object(id: &str, version: &str) -> Option<Object> {
     let (namespace, rest) = id.split_once('_')?;
     let (rest, kind) = rest.rsplit_once('_')?;
     let (name, group) = rest.rsplit_once('_')?;
-    Some(named(
-        group,
-        version,
-        kind,
-        &Key::new(namespace, &name.replace("__", ":")),
-    ))
+    let key = Key::new(namespace, &name.replace("__", ":"));
+    Some(named(group, version, kind, &key))
 }
 
 #[cfg(test)]

@@ -3,13 +3,14 @@
 //! Of that JSON, neither the values nor the description are read. An error that Helm stores in the
 //! description may quote a Secret.
 
-use std::{collections::BTreeSet, io::Read, rc::Rc};
+use std::io::Read;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::read::GzDecoder;
+use itertools::Itertools;
 use serde::Deserialize;
 
-use super::{Record, Revision, State, anywhere};
+use super::{Record, Revision, State, anywhere, doubt};
 use crate::{
     api::{Key, Object, Resource, Selector, json},
     client::{Cluster, Error, Query},
@@ -54,168 +55,115 @@ fn secrets() -> Resource {
 
 /// The metadata of Helm's Secrets.
 async fn list(client: &Cluster, namespace: &str, selector: Selector) -> Result<Vec<Object>, Error> {
-    let selector = selector.and(("owner", "helm"));
-    anywhere(client, namespace, async |namespace| {
-        let (mut found, query) = (
-            Vec::new(),
-            Query {
-                selector: selector.clone(),
-                ..Query::in_namespace(namespace)
-            },
-        );
-        client.list(&secrets(), &query, |it| found.push(it)).await?;
+    let mut query = Query::in_namespace(namespace);
+    query.selector = selector.and(("owner", "helm"));
+    let list = async |query: &Query| {
+        let mut found = Vec::new();
+        client.list(&secrets(), query, |it| found.push(it)).await?;
         Ok(found)
-    })
-    .await
+    };
+    anywhere(client, query, list).await
 }
 
 pub async fn names(client: &Cluster, namespace: &str) -> Result<Vec<String>, Error> {
     let all = list(client, namespace, Selector::default()).await?;
-    Ok(all
-        .iter()
-        .map(|it| json::text(&it.labels()["name"]).to_owned())
-        .collect())
+    let name = |it: &Object| json::text(&it.labels()["name"]).to_owned();
+    Ok(all.iter().map(name).collect())
 }
 
 /// The latest revision. It is fetched only if it is not the `last` one.
 pub async fn read(client: &Cluster, key: &Key, last: Option<&State>) -> Result<State, Error> {
     let client = client.with_permit().await?;
-    let all = list(
-        &client,
-        &key.namespace,
-        Selector::default().and(("name", &key.name)),
-    )
-    .await?;
-    let namespaces = Vec::from_iter(BTreeSet::from_iter(all.iter().map(Object::namespace)));
+    let by_name = Selector::default().and(("name", &key.name));
+    let all = list(&client, &key.namespace, by_name).await?;
+    let namespaces = Vec::from_iter(all.iter().map(Object::namespace).sorted().dedup());
     if namespaces.len() > 1 {
         return Ok(State::Found(Record::ambiguous(&namespaces).into()));
     }
-    let Some(latest) = all
-        .iter()
-        .max_by_key(|it| json::text(&it.labels()["version"]).parse::<u64>().ok())
-    else {
+    let number = |it: &&Object| json::text(&it.labels()["version"]).parse::<u64>().ok();
+    let latest = all.iter().max_by_key(number);
+    // `helm uninstall --keep-history` leaves it.
+    let Some(latest) = latest.filter(|it| it.labels()["status"] != "uninstalled") else {
         return Ok(State::Absent);
     };
-    // `helm uninstall --keep-history` leaves it.
-    if latest.labels()["status"] == "uninstalled" {
-        return Ok(State::Absent);
-    }
     let stamp = |it: &Object| format!("{} {}", it.metadata()["uid"], it.resource_version());
     if let Some(State::Found(record)) = last
         && record.stamp == stamp(latest)
     {
         return Ok(State::Found(record.clone()));
     }
-    let query = Query {
-        name: Some(latest.name().to_owned()),
-        ..Query::in_namespace(latest.namespace())
-    };
+    let query = Query::of(&latest.key());
     let (whole, _) = client.list_whole(&secrets(), &query).await?;
-    Ok(whole.first().map_or(State::Absent, |secret| {
-        let refused = |why| {
-            Record::unknown(
-                "UnreadableRecord",
-                format_args!("the Secret {} {why}", secret.key()),
-            )
-        };
-        State::Found(Rc::new(Record {
-            stamp: stamp(secret),
-            ..record(secret).unwrap_or_else(refused)
-        }))
-    }))
+    let Some(secret) = whole.first() else {
+        return Ok(State::Absent);
+    };
+    let key = secret.key();
+    let refused = |why| Record::unknown("UnreadableRecord", format!("the Secret {key} {why}"));
+    let mut record = record(secret).unwrap_or_else(refused);
+    record.stamp = stamp(secret);
+    Ok(State::Found(record.into()))
 }
 
 /// An error quotes nothing, since any part of the record may be a value.
-fn record(secret: &Object) -> Result<Record, String> {
+fn unpack(secret: &Object) -> Result<Stored, String> {
     const CORRUPT: &str = "is no record of Helm's, or is corrupt";
     let once = BASE64_STANDARD.decode(json::text(&secret.field("data")["release"]));
-    let mut bytes = once
-        .and_then(|it| BASE64_STANDARD.decode(it))
-        .or(Err(CORRUPT))?;
+    let twice = once.and_then(|it| BASE64_STANDARD.decode(it));
+    let mut bytes = twice.or(Err(CORRUPT))?;
     if bytes.starts_with(&[0x1f, 0x8b]) {
         let (packed, limit) = (std::mem::take(&mut bytes), MAX_UNPACKED_MIB << 20);
-        let length = GzDecoder::new(&packed[..])
-            .take(limit + 1)
-            .read_to_end(&mut bytes);
-        if length.or(Err(CORRUPT))? as u64 > limit {
+        let mut unpacked = GzDecoder::new(&packed[..]).take(limit + 1);
+        if unpacked.read_to_end(&mut bytes).or(Err(CORRUPT))? as u64 > limit {
             return Err(format!(
                 "unpacks to more than the limit of {MAX_UNPACKED_MIB} MiB"
             ));
         }
     }
-    let Stored {
-        namespace,
-        version,
-        info,
-        chart,
-        manifest,
-    } = serde_json::from_slice(&bytes).or(Err(CORRUPT))?;
+    Ok(serde_json::from_slice(&bytes).or(Err(CORRUPT))?)
+}
 
-    let is_blank = manifest
-        .lines()
-        .all(|it| it.trim().is_empty() || it.starts_with(['#', '-']));
-    let documents = if is_blank {
-        Ok(Vec::new())
-    } else {
-        files::parse("the manifest", &manifest)
+fn record(secret: &Object) -> Result<Record, String> {
+    let stored = unpack(secret)?;
+    let namespace = match stored.namespace.as_str() {
+        "" => secret.namespace(),
+        own => own,
     };
-    let namespace = if namespace.is_empty() {
-        secret.namespace()
-    } else {
-        &namespace
-    };
-    let object = |document: files::Document| {
-        let object = Object::new(document.value);
-        let object = if object.namespace().is_empty() {
-            object.in_namespace(namespace)
-        } else {
-            object
-        };
-        if object.group_kind().is_secret() {
-            object.without_secret_data()
-        } else {
-            object
+    let mut record = Record::default();
+    let is_blank = |line: &str| line.trim().is_empty() || line.starts_with(['#', '-']);
+    if !stored.manifest.lines().all(is_blank) {
+        let documents = files::parse("the manifest", &stored.manifest);
+        for document in documents.or(Err("has a manifest that cannot be read"))? {
+            let mut object = Object::new(document.value);
+            if object.namespace().is_empty() {
+                object = object.in_namespace(namespace);
+            }
+            if object.group_kind().is_secret() {
+                object = object.without_secret_data();
+            }
+            record.objects.push(object);
         }
+    }
+
+    let chart = stored.chart.metadata;
+    let label = match chart.app_version.trim_start_matches('v') {
+        app if app.is_empty() || app == chart.version.trim_start_matches('v') => {
+            chart.version.clone()
+        }
+        _ => format!("{} (app {})", chart.version, chart.app_version),
     };
-    let trouble = match info.status.as_str() {
+    let subject = format!("revision {}, of {label},", stored.version);
+    record.trouble = match stored.info.status.as_str() {
         "deployed" => None,
-        "failed" => Some((
-            Verdict::Failing,
-            "ReleaseFailed",
-            "has failed; `helm history` says why".to_owned(),
-        )),
-        other => Some((Verdict::Unknown, "NotDeployed", format!("is {other}"))),
+        "failed" => {
+            let message = format!("{subject} has failed; `helm history` says why");
+            Some((Verdict::Failing, "ReleaseFailed".to_owned(), message))
+        }
+        other => doubt("NotDeployed", format!("{subject} is {other}")),
     };
-    let Metadata {
-        version: of_chart,
-        app_version,
-    } = chart.metadata;
-    let label = match app_version.trim_start_matches('v') {
-        app if app.is_empty() || app == of_chart.trim_start_matches('v') => of_chart.clone(),
-        _ => format!("{of_chart} (app {app_version})"),
-    };
-    Ok(Record {
-        trouble: trouble.map(|(verdict, reason, what)| {
-            (
-                verdict,
-                reason.to_owned(),
-                format!("revision {version}, of {label}, {what}"),
-            )
-        }),
-        revision: Some(Revision {
-            label,
-            names: [of_chart, app_version]
-                .into_iter()
-                .filter(|it| !it.is_empty())
-                .collect(),
-        }),
-        objects: documents
-            .or(Err("has a manifest that cannot be read"))?
-            .into_iter()
-            .map(object)
-            .collect(),
-        ..Record::default()
-    })
+    let mut names = vec![chart.version, chart.app_version];
+    names.retain(|name| !name.is_empty());
+    record.revision = Some(Revision { label, names });
+    Ok(record)
 }
 
 #[cfg(test)]
@@ -231,9 +179,8 @@ mod tests {
         let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
         packer.write_all(content).unwrap();
         let release = BASE64_STANDARD.encode(BASE64_STANDARD.encode(packer.finish().unwrap()));
-        record(&Object::new(
-            json!({"metadata": {"namespace": "shop"}, "data": {"release": release}}),
-        ))
+        let secret = json!({"metadata": {"namespace": "shop"}, "data": {"release": release}});
+        record(&Object::new(secret))
     }
 
     #[test]

@@ -16,9 +16,10 @@ use std::{
 };
 
 use anyhow::bail;
-use futures::future;
+use futures::future::join_all;
+use itertools::Itertools;
 
-use self::record::{Record, State};
+use self::record::{Record, State, Trouble, doubt, named};
 pub use self::{
     argocd::Destinations,
     record::{Revision, is_record},
@@ -26,8 +27,8 @@ pub use self::{
 };
 use crate::{
     api::{Key, text},
-    client::{self, Cluster},
-    fleet::members::MemberSet,
+    client::{self, Cluster, Query},
+    fleet::members::{Member, MemberSet},
     printers::names,
 };
 
@@ -43,10 +44,8 @@ pub enum Tool {
 pub type Clients = Vec<(Arc<str>, Option<Cluster>)>;
 
 pub(super) fn clients(members: &MemberSet, clients: &HashMap<Arc<str>, Cluster>) -> Clients {
-    members
-        .iter()
-        .map(|it| (it.name.clone(), clients.get(&it.name).cloned()))
-        .collect()
+    let with_client = |it: &Member| (it.name.clone(), clients.get(&it.name).cloned());
+    members.iter().map(with_client).collect()
 }
 
 /// One release, and what each member was last seen to have of it.
@@ -83,12 +82,10 @@ impl Release {
                 }
                 (Tool::Flux, Some(client)) => flux::read(client, &self.key).await,
             };
-            (
-                name.clone(),
-                state.unwrap_or_else(|error| State::Unread(unread(&error))),
-            )
+            let state = state.unwrap_or_else(|error| State::Unread(unread(&error)));
+            (name.clone(), state)
         };
-        let states = BTreeMap::from_iter(future::join_all(clients.iter().map(read)).await);
+        let states = BTreeMap::from_iter(join_all(clients.iter().map(read)).await);
         std::mem::replace(&mut self.states, states) != self.states
     }
 
@@ -97,50 +94,35 @@ impl Release {
         if self.records().next().is_some() || !self.states.values().any(|it| *it == State::Absent) {
             return Ok(());
         }
-        let answering = clients
+        let key = &self.key;
+        let is_helm = matches!(self.tool, Tool::Helm);
+        let lists = clients
             .iter()
-            .filter(|(name, _)| self.states[name] == State::Absent);
-        let lists = answering
+            .filter(|(name, _)| self.states[name] == State::Absent)
             .filter_map(|(_, client)| client.as_ref())
-            .map(async |client| match self.tool {
-                Tool::Helm => helm::names(client, &self.key.namespace).await,
-                _ => flux::names(client, &self.key.namespace).await,
+            .map(async |client| match is_helm {
+                true => helm::names(client, &key.namespace).await,
+                false => flux::names(client, &key.namespace).await,
             });
-        let others = future::join_all(lists)
-            .await
-            .into_iter()
-            .flatten()
-            .flatten();
-        let what = if matches!(self.tool, Tool::Helm) {
-            "Helm release"
-        } else {
-            "Kustomization"
+        let others = existing(join_all(lists).await.into_iter().flatten().flatten());
+        let what = match is_helm {
+            true => "Helm release",
+            false => "Kustomization",
         };
-        let place = match self.key.namespace.is_empty() {
+        let place = match key.namespace.is_empty() {
             true => "",
             false => "in that namespace ",
         };
-        bail!(
-            "no member that answers has the {what} {}; {place}{}",
-            self.key,
-            existing(others)
-        )
+        bail!("no member that answers has the {what} {key}; {place}{others}")
     }
 
     fn records(&self) -> impl Iterator<Item = (&Arc<str>, &Record)> {
-        self.states
-            .iter()
-            .filter_map(|(member, state)| match state {
-                State::Found(record) => Some((member, &**record)),
-                State::Absent | State::Unread(_) => None,
-            })
+        let states = self.states.iter();
+        states.filter_map(|(member, state)| Some((member, state.record()?)))
     }
 
     pub fn revision_of(&self, member: &str) -> Option<&Revision> {
-        match self.states.get(member)? {
-            State::Found(record) => record.revision.as_ref(),
-            State::Absent | State::Unread(_) => None,
-        }
+        self.states.get(member)?.record()?.revision.as_ref()
     }
 
     fn by_revision(&self) -> BTreeMap<&Revision, Vec<&str>> {
@@ -154,10 +136,8 @@ impl Release {
     /// The one that the others are held to: the highest version, or else the commonest revision.
     pub fn leading(&self) -> Option<&Revision> {
         let all = self.by_revision().into_iter();
-        Some(
-            all.max_by_key(|(it, members)| (it.versions(), members.len()))?
-                .0,
-        )
+        let (leading, _) = all.max_by_key(|(it, members)| (it.versions(), members.len()))?;
+        Some(leading)
     }
 
     /// `shop: 2.2.0 on edge-9; 2.3.0 on edge-{1..8}`.
@@ -166,10 +146,7 @@ impl Release {
             members.sort_by(|a, b| names::order(a, b));
             format!("{revision} on {}", names::list(&members, 8))
         };
-        match Vec::from_iter(self.by_revision().into_iter().map(part))
-            .join("; ")
-            .as_str()
-        {
+        match self.by_revision().into_iter().map(part).join("; ").as_str() {
             "" => format!("{}: no member is known to have a revision", self.key.name),
             parts => format!("{}: {parts}", self.key.name),
         }
@@ -178,33 +155,32 @@ impl Release {
 
 /// Words that stay the same for as long as an outage lasts.
 fn unread(error: &client::Error) -> String {
+    let action = &error.action;
     match error.is_forbidden() {
-        true => format!(
-            "refuses access: reading the release needs the right to {}",
-            error.action
-        ),
+        true => format!("refuses access: reading the release needs the right to {action}"),
         false => error.stable_words().to_owned(),
     }
 }
 
 /// `there are: a, b`.
 fn existing(names: impl Iterator<Item = String>) -> String {
-    let names = Vec::from_iter(std::collections::BTreeSet::from_iter(names));
+    let names = names.sorted().dedup().collect_vec();
     match names.is_empty() {
         true => "there are none".to_owned(),
         false => format!("there are: {}", text::shorten(&names.join(", "), 2048)),
     }
 }
 
-/// Lists in the key's namespace. With none it tries all, and then the context's.
+/// Lists in the query's namespace. With none it tries all, and then the context's.
 async fn anywhere<T>(
     client: &Cluster,
-    namespace: &str,
-    list: impl AsyncFn(&str) -> Result<T, client::Error>,
+    mut query: Query,
+    list: impl AsyncFn(&Query) -> Result<T, client::Error>,
 ) -> Result<T, client::Error> {
-    match list(namespace).await {
-        Err(error) if error.is_forbidden() && namespace.is_empty() => {
-            list(client.default_namespace()).await
+    match list(&query).await {
+        Err(error) if error.is_forbidden() && query.namespace.is_empty() => {
+            query.namespace = client.default_namespace().to_owned();
+            list(&query).await
         }
         listed => listed,
     }

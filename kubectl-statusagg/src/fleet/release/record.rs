@@ -1,7 +1,9 @@
 //! What one member has of a release, whichever tool delivered it.
 
-use std::{fmt, rc::Rc};
+use std::rc::Rc;
 
+use derive_more::Display;
+use itertools::Itertools;
 use serde_json::json;
 
 use crate::{
@@ -20,22 +22,39 @@ pub enum State {
     Unread(String),
 }
 
+impl State {
+    pub fn record(&self) -> Option<&Record> {
+        match self {
+            Self::Found(record) => Some(record),
+            Self::Absent | Self::Unread(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
     /// What was last applied.
     pub revision: Option<Revision>,
     /// What the tool is trying to apply.
     pub attempted: Option<Revision>,
-    /// The tool's own complaint, with its reason and message.
-    pub trouble: Option<(Verdict, String, String)>,
+    /// The tool's own complaint.
+    pub trouble: Option<Trouble>,
     /// Their manifests, or only their names.
     pub objects: Vec<Object>,
     /// Tells whether it has to be unpacked again.
     pub stamp: String,
 }
 
+/// A verdict, with its reason and message.
+pub type Trouble = (Verdict, String, String);
+
+pub fn doubt(reason: &str, message: impl ToString) -> Option<Trouble> {
+    Some((Verdict::Unknown, reason.to_owned(), message.to_string()))
+}
+
 /// A version of a chart or an app, or a Git revision.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Display, PartialEq, Eq, PartialOrd, Ord)]
+#[display("{label}")]
 pub struct Revision {
     pub label: String,
     /// Each way to ask for it. Versions come in the order of their weight.
@@ -49,11 +68,8 @@ pub fn is_record(kind: &GroupKind) -> bool {
 
 /// An object of which a record has only the name.
 pub fn named(group: &str, version: &str, kind: &str, key: &Key) -> Object {
-    let api_version = if group.is_empty() {
-        version.to_owned()
-    } else {
-        format!("{group}/{version}")
-    };
+    let slash = if group.is_empty() { "" } else { "/" };
+    let api_version = format!("{group}{slash}{version}");
     let metadata = json!({"namespace": key.namespace, "name": key.name, "annotations": {Desired::NAME_ONLY: "true"}});
     Object::new(json!({"apiVersion": api_version, "kind": kind, "metadata": metadata}))
 }
@@ -65,43 +81,35 @@ fn is_commit(text: &str) -> bool {
 impl Record {
     pub fn unknown(reason: &str, message: impl ToString) -> Self {
         Self {
-            trouble: Some((Verdict::Unknown, reason.to_owned(), message.to_string())),
+            trouble: doubt(reason, message),
             ..Self::default()
         }
     }
 
     /// For a name that is not enough to tell which release is meant.
     pub fn ambiguous(namespaces: &[&str]) -> Self {
-        Self::unknown(
-            "Ambiguous",
-            format_args!(
-                "is in the namespaces {}; choose one with -n",
-                namespaces.join(", ")
-            ),
-        )
+        let namespaces = namespaces.join(", ");
+        let message = format!("is in the namespaces {namespaces}; choose one with -n");
+        Self::unknown("Ambiguous", message)
     }
 }
 
 impl Revision {
     /// From `2.3.0`, a commit, or Flux's `main@sha1:COMMIT` and `main/COMMIT`.
     pub fn parse(text: &str) -> Option<Self> {
-        let split = text.rsplit_once([':', '/']).filter(|(_, it)| is_commit(it));
-        let (reference, commit) = split.unwrap_or(if is_commit(text) {
-            ("", text)
-        } else {
-            (text, "")
-        });
-        let reference = match text.contains(':') && !commit.is_empty() {
-            true => reference.rsplit_once('@').map_or("", |(it, _)| it),
-            false => reference,
+        let (reference, commit) = match text.rsplit_once([':', '/']) {
+            Some((start, end)) if is_commit(end) && text.contains(':') => {
+                (start.rsplit_once('@').unwrap_or_default().0, end)
+            }
+            Some((start, end)) if is_commit(end) => (start, end),
+            _ if is_commit(text) => ("", text),
+            _ => (text, ""),
         };
         let parts = [reference, commit.get(..SHORT_COMMIT).unwrap_or_default()];
-        let names = [reference, commit, text]
-            .into_iter()
-            .filter(|it| !it.is_empty());
+        let names = [reference, commit, text].map(str::to_owned);
         (!text.is_empty()).then(|| Self {
-            label: Vec::from_iter(parts.into_iter().filter(|it| !it.is_empty())).join("@"),
-            names: names.map(str::to_owned).collect(),
+            label: parts.iter().filter(|it| !it.is_empty()).join("@"),
+            names: names.into_iter().filter(|it| !it.is_empty()).collect(),
         })
     }
 
@@ -115,16 +123,8 @@ impl Revision {
 
     /// Empty where nothing tells which of two revisions is the later.
     pub fn versions(&self) -> Vec<semver::Version> {
-        let names = self.names.iter();
-        names
-            .filter_map(|it| it.trim_start_matches('v').parse().ok())
-            .collect()
-    }
-}
-
-impl fmt::Display for Revision {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.label)
+        let names = self.names.iter().map(|it| it.trim_start_matches('v'));
+        names.filter_map(|it| it.parse().ok()).collect()
     }
 }
 
@@ -143,12 +143,8 @@ mod tests {
             ("release/1@sha1:COMMIT", "release/1@0a1b2c3"),
             ("main/COMMIT", "main@0a1b2c3"),
         ] {
-            assert_eq!(
-                Revision::parse(&text.replace("COMMIT", COMMIT))
-                    .unwrap()
-                    .label,
-                label
-            );
+            let revision = Revision::parse(&text.replace("COMMIT", COMMIT)).unwrap();
+            assert_eq!(revision.label, label);
         }
     }
 

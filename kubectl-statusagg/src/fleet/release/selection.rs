@@ -6,9 +6,9 @@ use std::{
 };
 
 use indexmap::IndexMap;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Clients, Record, Release, State, record::named};
+use super::{Clients, Record, Release, Revision, State, doubt, named};
 use crate::{
     api::{GroupKind, Key, KindSchema, Object, Resource, Schema},
     fleet::{
@@ -28,12 +28,8 @@ pub struct Contents {
 
 impl Release {
     fn as_object(&self) -> Object {
-        named(
-            "statusagg.io",
-            "v1alpha1",
-            "Release",
-            &Key::new("", &self.key.name),
-        )
+        let key = Key::new("", &self.key.name);
+        named("statusagg.io", "v1alpha1", "Release", &key)
     }
 
     /// What a member runs before the revision that is waited for says nothing of that revision.
@@ -46,9 +42,7 @@ impl Release {
     pub(in crate::fleet) fn objects(&self) -> IndexMap<(GroupKind, Key), &Object> {
         let records = self.records().filter(|(_, it)| self.counts(it));
         let objects = records.flat_map(|(_, it)| &it.objects);
-        objects
-            .map(|it| ((it.group_kind(), it.key()), it))
-            .collect()
+        IndexMap::from_iter(objects.map(|it| ((it.group_kind(), it.key()), it)))
     }
 
     /// Asks the members for the kinds of the objects. One that none of them serves is left out.
@@ -63,24 +57,15 @@ impl Release {
             manifests: Some(Vec::new()),
             ..selection.clone()
         };
-        let (mut served, clients) = (
-            Served::default(),
-            Vec::from_iter(clients.iter().filter_map(|(_, it)| it.as_ref())),
-        );
+        let clients = Vec::from_iter(clients.iter().filter_map(|(_, it)| it.as_ref()));
+        let mut served = Served::default();
         served.ask(&clients, &selection, &objects).await;
-        objects.retain(|object| {
-            served
-                .resources
-                .iter()
-                .any(|it| it.kind == object.group_kind())
-        });
+        let is_served = |kind| served.resources.iter().any(|it| it.kind == kind);
+        objects.retain(|object| is_served(object.group_kind()));
         let mut contents = self.alone();
         if !objects.is_empty() {
-            contents.targets.extend(
-                served
-                    .targets(&selection, &mut objects, "default", rules)
-                    .await?,
-            );
+            let targets = served.targets(&selection, &mut objects, "default", rules);
+            contents.targets.extend(targets.await?);
             contents.objects.extend(objects);
         }
         Ok(contents)
@@ -95,16 +80,8 @@ impl Release {
             plural: "releases".to_owned(),
             ..Resource::default()
         };
-        let schema = KindSchema {
-            status: Some(Schema::default()),
-            ..KindSchema::default()
-        };
-        let target = Target::new(
-            rules.kind(resource, schema),
-            Scope::default(),
-            &Selection::default(),
-            &rules,
-        );
+        let kind = rules.kind(resource, KindSchema::of_status(Some(Schema::default())));
+        let target = Target::new(kind, Scope::default(), &Selection::default(), &rules);
         Contents {
             objects: vec![itself],
             targets: vec![target],
@@ -123,9 +100,7 @@ impl Release {
         let of_member = |(member, state): (&Arc<str>, &State)| {
             let mut set = ManifestSet::default();
             set.extend([self.as_object()]);
-            if let State::Found(record) = state
-                && self.counts(record)
-            {
+            if let Some(record) = state.record().filter(|it| self.counts(it)) {
                 set.extend(record.objects.iter().cloned());
             }
             (member.clone(), set)
@@ -137,56 +112,12 @@ impl Release {
     pub(in crate::fleet) fn copies(&self, targets: &[Target]) -> Vec<dumps::Contents> {
         let (unresolved, leading) = (self.unresolved(targets), self.leading());
         let kind = self.as_object().group_kind();
-        let status = |record: &Record| {
-            let doubt = |reason: &str, message: String| {
-                Some((Verdict::Unknown, reason.to_owned(), message))
-            };
-            let lag = match (&record.revision, &self.wanted, leading) {
-                (None, ..) => doubt("NoRevision", "has applied no revision yet".to_owned()),
-                (Some(own), Some(wanted), _) if !own.answers_to(wanted) => {
-                    doubt("OtherRevision", format!("on {own}, not {wanted}"))
-                }
-                (Some(own), None, Some(leading)) if own.label != leading.label => {
-                    match own.versions() < leading.versions() && !own.versions().is_empty() {
-                        true => doubt("Behind", format!("still on {own}")),
-                        false => doubt("OtherRevision", format!("on {own}, not {leading}")),
-                    }
-                }
-                _ => None,
-            };
-            let unserved = record
-                .objects
-                .iter()
-                .map(Object::group_kind)
-                .find(|it| unresolved.contains(it));
-            let unserved = unserved.and_then(|kind| {
-                doubt(
-                    "KindNotServed",
-                    format!("has objects of {kind}, which no member that answers serves"),
-                )
-            });
-            let own = record
-                .trouble
-                .clone()
-                .filter(|_| self.counts(record) || record.revision.is_none());
-            let (truth, reason, message) = match own.or(lag).or(unserved) {
-                Some((Verdict::Failing, reason, message)) => ("False", reason, message),
-                Some((_, reason, message)) => ("Unknown", reason, message),
-                None => (
-                    "True",
-                    "Deployed".to_owned(),
-                    format!("on {}", record.revision.as_ref().map_or("", |it| &it.label)),
-                ),
-            };
-            let ready =
-                json!({"type": "Ready", "status": truth, "reason": reason, "message": message});
-            json!({"revision": record.revision.as_ref().map(|it| &it.label), "conditions": [ready]})
-        };
         let contents = |(member, state): (&Arc<str>, &State)| {
             let mut store = MemberStore::new(member, Matcher::default());
             match state {
                 State::Found(record) => {
-                    drop(store.insert(self.as_object().with_status(status(record))))
+                    let status = self.status(record, leading, &unresolved);
+                    store.insert(self.as_object().with_status(status));
                 }
                 State::Unread(why) => store.reach = Reach::Unreachable(why.clone()),
                 State::Absent => {}
@@ -199,5 +130,43 @@ impl Release {
             }
         };
         self.states.iter().map(contents).collect()
+    }
+
+    /// The status of a member's copy: the tool's complaint, or else a lag, or else a kind that is not served.
+    fn status(
+        &self,
+        record: &Record,
+        leading: Option<&Revision>,
+        unresolved: &BTreeSet<GroupKind>,
+    ) -> Value {
+        let is_relevant = self.counts(record) || record.revision.is_none();
+        let complaint = record.trouble.clone().filter(|_| is_relevant);
+        let lag = match (&record.revision, &self.wanted, leading) {
+            (None, ..) => doubt("NoRevision", "has applied no revision yet"),
+            (Some(own), Some(wanted), _) if !own.answers_to(wanted) => {
+                doubt("OtherRevision", format!("on {own}, not {wanted}"))
+            }
+            (Some(own), None, Some(leading)) if own.label != leading.label => {
+                match own.versions() < leading.versions() && !own.versions().is_empty() {
+                    true => doubt("Behind", format!("still on {own}")),
+                    false => doubt("OtherRevision", format!("on {own}, not {leading}")),
+                }
+            }
+            _ => None,
+        };
+        let mut kinds = record.objects.iter().map(Object::group_kind);
+        let unserved = kinds.find(|it| unresolved.contains(it)).and_then(|kind| {
+            let message = format!("has objects of {kind}, which no member that answers serves");
+            doubt("KindNotServed", message)
+        });
+        let label = record.revision.as_ref().map(|it| it.label.as_str());
+        let deployed = format!("on {}", label.unwrap_or_default());
+        let (truth, reason, message) = match complaint.or(lag).or(unserved) {
+            Some((Verdict::Failing, reason, message)) => ("False", reason, message),
+            Some((_, reason, message)) => ("Unknown", reason, message),
+            None => ("True", "Deployed".to_owned(), deployed),
+        };
+        let ready = json!({"type": "Ready", "status": truth, "reason": reason, "message": message});
+        json!({"revision": label, "conditions": [ready]})
     }
 }
