@@ -5,6 +5,7 @@ use std::{cell::Cell, collections::BTreeSet, rc::Rc};
 
 use futures::future::join_all;
 use indexmap::IndexSet;
+use itertools::chain;
 use serde::{Deserialize, Serialize};
 
 use super::discovery::Target;
@@ -61,9 +62,8 @@ impl Heartbeat {
         targets: &[Target],
         unwritten: &BTreeSet<ObjectId>,
     ) -> Self {
-        let targets = targets
-            .iter()
-            .filter(|_| unwritten.len() <= MOST_EXCEPTIONS);
+        let vouches = unwritten.len() <= MOST_EXCEPTIONS;
+        let targets = targets.iter().filter(|_| vouches);
         let selections = targets.map(|target| Selection {
             kind: target.group_kind().to_string(),
             namespace: target.scope.namespace.clone(),
@@ -113,9 +113,7 @@ pub struct Heartbeats {
 
 impl Heartbeats {
     pub(super) async fn open(hub: &Cluster, namespace: Option<&str>) -> Self {
-        let namespaces = [NAMESPACE, hub.default_namespace()]
-            .into_iter()
-            .chain(namespace);
+        let namespaces = chain([NAMESPACE, hub.default_namespace()], namespace);
         let mut heartbeats = Self {
             hub: hub.clone(),
             namespaces: namespaces.map(str::to_owned).collect(),
@@ -130,11 +128,8 @@ impl Heartbeats {
     /// After an error the last ones stay, until they are too old to count.
     pub(super) async fn read(&mut self) {
         let list = async |namespace: &str| {
-            let selector = Selector::default().and((KEY, "true"));
-            let query = Query {
-                selector,
-                ..Query::in_namespace(namespace)
-            };
+            let mut query = Query::in_namespace(namespace);
+            query.selector = Selector::default().and((KEY, "true"));
             self.hub.list_whole(&leases(), &query).await
         };
         let lists = match list("").await {

@@ -7,7 +7,7 @@ use crate::{
     api::{GroupKind, Key, Object, Resource},
     check,
     client::{self, Cluster, Query},
-    files::{self, Document},
+    files,
     rules::{Kind, Shape},
     status::{
         Inventory, MemberStore,
@@ -29,10 +29,12 @@ impl Needs {
     /// To audit some objects of a kind as well.
     pub fn audit<'a>(&mut self, kind: &Kind, keys: impl Iterator<Item = &'a Key>) {
         self.kinds.extend(Related::kinds_for(kind));
-        (self.crds).extend((kind.shape() == Shape::Policy).then(|| check::crd_id(kind)));
-        let namespaces = keys.map(|key| key.namespace.clone());
-        self.namespaces
-            .extend(namespaces.filter(|it| !it.is_empty()));
+        if kind.shape() == Shape::Policy {
+            self.crds.insert(check::crd_id(kind));
+        }
+        for key in keys.filter(|key| !key.namespace.is_empty()) {
+            self.namespaces.insert(key.namespace.clone());
+        }
     }
 
     /// To follow the references of the hub's objects that have one of `shapes` to their Gateways.
@@ -41,13 +43,10 @@ impl Needs {
         shapes: &[Shape],
     ) -> Self {
         let mut needs = Self::default();
-        for object in inventories
-            .filter(|it| shapes.contains(&it.kind.shape()))
-            .flat_map(Inventory::on_hub)
-        {
-            needs
-                .kinds
-                .extend(["Gateway", "GatewayClass"].map(gateway_api));
+        let of_shapes = inventories.filter(|it| shapes.contains(&it.kind.shape()));
+        for object in of_shapes.flat_map(Inventory::on_hub) {
+            let gateways = ["Gateway", "GatewayClass"].map(gateway_api);
+            needs.kinds.extend(gateways);
             needs.kinds.extend(Related::kinds_reached_from(&object));
             needs.namespaces.insert(object.namespace().to_owned());
         }
@@ -62,15 +61,10 @@ impl Needs {
     /// A cluster of which nothing could be read.
     fn unmet(&self, why: &str) -> Related {
         let mut related = Related::default();
-        for kind in self
-            .kinds
-            .iter()
-            .chain(self.crds.iter().map(|(kind, _)| kind))
-        {
-            related.cover(
-                kind.clone(),
-                Coverage::Only(BTreeSet::new(), why.to_owned()),
-            );
+        let of_crds = self.crds.iter().map(|(kind, _)| kind);
+        for kind in self.kinds.iter().chain(of_crds) {
+            let nowhere = Coverage::Only(BTreeSet::new(), why.to_owned());
+            related.cover(kind.clone(), nowhere);
         }
         related
     }
@@ -90,9 +84,8 @@ impl Fleet {
 pub async fn gateways_on(hub: &Hub, needs: &Needs) -> Related {
     let related = of_cluster(&hub.cluster, &hub.served, needs).await;
     for kind in &needs.kinds {
-        if let Some(why) =
-            (needs.namespaces.iter()).find_map(|it| related.blind_spot(kind, Some(it)))
-        {
+        let mut namespaces = needs.namespaces.iter();
+        if let Some(why) = namespaces.find_map(|it| related.blind_spot(kind, Some(it))) {
             terminal::warn(format_args!("references are followed only in part: {why}"));
         }
     }
@@ -101,9 +94,9 @@ pub async fn gateways_on(hub: &Hub, needs: &Needs) -> Related {
 
 pub fn of_objects(objects: impl Iterator<Item = Object>, needs: &Needs) -> Related {
     let mut related = Related::default();
-    objects
-        .filter(|object| needs.includes(object))
-        .for_each(|object| related.insert(object));
+    for object in objects.filter(|object| needs.includes(object)) {
+        related.insert(object);
+    }
     related
 }
 
@@ -118,9 +111,7 @@ pub fn of_dump<'a>(
     if needs.kinds.is_empty() {
         return Ok(Related::default());
     } else if dump.path.is_dir() || (dump.path.is_file() && !dump.path.starts_with("/dev")) {
-        files::for_each(&dump.path, |Document { value, .. }| {
-            objects.push(Object::new(value))
-        })?;
+        files::for_each(&dump.path, |it| objects.push(Object::new(it.value)))?;
     } else {
         objects.extend(stores.flat_map(MemberStore::copies));
     }
@@ -167,11 +158,8 @@ async fn list(
     needs: &Needs,
     related: &mut Related,
 ) -> Coverage {
-    let mut list = async |query: Query| {
-        cluster
-            .list(resource, &query, |object| related.insert(object))
-            .await
-    };
+    let mut keep = |object| related.insert(object);
+    let mut list = async |query: Query| cluster.list(resource, &query, &mut keep).await;
     let Err(error) = list(Query::default()).await else {
         return Coverage::All;
     };
@@ -187,9 +175,6 @@ async fn list(
 }
 
 fn why(error: &client::Error) -> String {
-    format!(
-        "cannot {}: the cluster {}",
-        error.action,
-        error.stable_words()
-    )
+    let words = error.stable_words();
+    format!("cannot {}: the cluster {words}", error.action)
 }

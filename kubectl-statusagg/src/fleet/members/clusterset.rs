@@ -27,16 +27,11 @@ impl ClusterSet {
         // Only v1alpha1 has spec.members, and a hub that serves both prefers v1alpha2.
         for resource in hub.served.iter().filter(|resource| resource.kind == kind) {
             let object = hub.cluster.get(resource, key).await?;
-            let object = object.ok_or_else(|| Error::NotFound {
-                kind: kind.clone(),
-                key: key.clone(),
-                place: "on the hub",
-            })?;
+            let object =
+                object.ok_or_else(|| Error::not_found(&kind, key.clone(), "on the hub"))?;
             if found.is_none() || !json::items(&object.spec()["members"]).is_empty() {
-                found = Some(Self {
-                    resource: resource.clone(),
-                    object,
-                });
+                let resource = resource.clone();
+                found = Some(Self { resource, object });
             }
         }
         found.ok_or(Error::NotServed(kind))

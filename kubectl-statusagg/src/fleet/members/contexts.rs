@@ -58,9 +58,8 @@ impl ContextPatterns {
             (Some(_), names) if !names.is_empty() => pattern::follow(&terms, &names, hub),
             (_, names) => pattern::pick(&terms, &names, hub)?,
         };
-        if let Some(hub) = hub
-            .filter(|hub| self.last.is_none() && contexts.has(hub) && pattern::covers(&terms, hub))
-        {
+        let is_left_out = |hub: &&str| contexts.has(hub) && pattern::covers(&terms, hub);
+        if let Some(hub) = hub.filter(|_| self.last.is_none()).filter(is_left_out) {
             // The current context may be a member that the user happens to be looking at.
             let mut named = terms.iter().filter(|it| *it != "*" && !it.contains('!'));
             if named.any(|it| pattern::covers(std::slice::from_ref(it), hub)) {

@@ -14,6 +14,7 @@ use super::{Member, MemberSet, Source, entries_of, name_and_path, name_of};
 use crate::{
     api::{GroupKind, Object, Packed, Timestamp, json},
     files::{self, Cause, Document, Error, manifests},
+    rules::builtin,
     status::{Matcher, MemberStore, health::causes::Beside},
 };
 
@@ -59,20 +60,15 @@ pub fn newest_time(object: &Object) -> Option<Timestamp> {
     ];
     fn newest<'a>(name: &str, value: &'a Value) -> Option<&'a str> {
         match value {
-            Value::Object(fields) => fields
-                .iter()
-                .filter_map(|(name, it)| newest(name, it))
-                .max(),
+            Value::Object(all) => all.iter().filter_map(|(name, it)| newest(name, it)).max(),
             Value::Array(items) => items.iter().filter_map(|it| newest(name, it)).max(),
             _ => value.as_str().filter(|_| PAST.contains(&name)),
         }
     }
     let within = [object.metadata(), object.status()].map(|it| newest("", it)?.parse().ok());
     let (spec, status) = object.last_writes();
-    (within
-        .into_iter()
-        .chain([spec, status, json::time(object.field("lastTimestamp"))]))
-    .max()?
+    let others = [spec, status, json::time(object.field("lastTimestamp"))];
+    within.into_iter().chain(others).max()?
 }
 
 /// The members that `[NAME=]PATH` stands for. A folder with no name gives one for each of its files
@@ -100,23 +96,26 @@ pub fn named(argument: &str) -> Result<Vec<Dump>, super::Error> {
     entries.into_iter().map(of_entry).collect()
 }
 
+fn dumps_of(members: &MemberSet) -> impl Iterator<Item = &Dump> {
+    members.iter().filter_map(|member| match &member.source {
+        Source::File(dump) => Some(dump),
+        Source::Live(_) | Source::Agent => None,
+    })
+}
+
 /// Each object that any of the files has, once.
 pub fn samples(members: &MemberSet) -> Result<Vec<Object>, Error> {
     let mut objects = BTreeMap::new();
-    for member in members.iter() {
-        if let Source::File(dump) = &member.source {
-            files::for_each(&dump.path, |Document { value, .. }| {
-                let object = Object::new(value);
-                (objects.entry((object.group_kind(), object.key())))
-                    .or_insert_with(|| object.pack());
-            })?;
-        }
+    for dump in dumps_of(members) {
+        files::for_each(&dump.path, |document| {
+            let object = Object::new(document.value);
+            let id = (object.group_kind(), object.key());
+            objects.entry(id).or_insert_with(|| object.pack());
+        })?;
     }
     // An Event would pass for a custom kind that has yet to get a status.
     objects.retain(|(kind, _), it| {
-        !kind.is_built_in()
-            || !it.unpack().status().is_null()
-            || crate::rules::builtin::is_known(kind)
+        !kind.is_built_in() || !it.unpack().status().is_null() || builtin::is_known(kind)
     });
     Ok(objects.values().map(Packed::unpack).collect())
 }
@@ -126,22 +125,14 @@ pub fn read(
     members: &MemberSet,
     matchers: BTreeMap<GroupKind, Matcher>,
 ) -> Result<Vec<Contents>, Error> {
-    let matchers = &matchers;
-    let dumps = Vec::from_iter(members.iter().filter_map(|member| match &member.source {
-        Source::File(dump) => Some(dump),
-        Source::Live(_) | Source::Agent => None,
-    }));
-    let readers = thread::available_parallelism()
-        .map_or(1, NonZero::get)
-        .min(MOST_READERS);
+    let dumps = Vec::from_iter(dumps_of(members));
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let shares = dumps.chunks(dumps.len().div_ceil(cores.min(MOST_READERS)).max(1));
     let read_all = |dumps: &[&Dump]| -> Result<Vec<Contents>, Error> {
-        dumps.iter().map(|dump| read_one(dump, matchers)).collect()
+        dumps.iter().map(|dump| read_one(dump, &matchers)).collect()
     };
     thread::scope(|scope| {
-        let shares = dumps.chunks(dumps.len().div_ceil(readers).max(1));
-        let threads: Vec<_> = shares
-            .map(|share| scope.spawn(move || read_all(share)))
-            .collect();
+        let threads = Vec::from_iter(shares.map(|share| scope.spawn(move || read_all(share))));
         let mut all = Vec::new();
         for read in threads.into_iter().map(|thread| thread.join()) {
             all.extend(read.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
@@ -178,14 +169,11 @@ fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Cont
             fault.get_or_insert(error);
         }
     })?;
-    let member = dump.name.as_str().into();
-    fault.map_or(
-        Ok(Contents {
-            member,
-            stores,
-            beside,
-            saved_at,
-        }),
-        Err,
-    )
+    fault.map_or(Ok(()), Err)?;
+    Ok(Contents {
+        member: dump.name.as_str().into(),
+        stores,
+        beside,
+        saved_at,
+    })
 }

@@ -155,9 +155,8 @@ impl Placements {
         let spec = binding.spec();
         let name = |cluster: &Value| json::text(&cluster["name"]).to_owned();
         // A dependency goes where its dependants do, and the replicas there are theirs.
-        let dependants = json::items(&spec["requiredBy"])
-            .iter()
-            .flat_map(|by| json::items(&by["clusters"]));
+        let required_by = json::items(&spec["requiredBy"]).iter();
+        let dependants = required_by.flat_map(|by| json::items(&by["clusters"]));
         let mut placement: Placement = dependants.map(|cluster| (name(cluster), None)).collect();
         // Karmada leaves a share of zero out.
         let zero = spec["replicas"].as_i64().map(|_| 0);
@@ -242,15 +241,13 @@ impl Binding {
             json!({"manager": "karmada", "time": hub.last_writes().0, "fieldsV1": {"f:spec": {}}});
         let mut copy = hub.to_json();
         (copy["spec"], copy["status"]) = (spec, status);
-        json_patch::merge(
-            &mut copy["metadata"],
-            &json!({
-                "uid": null,
-                "generation": generation,
-                "managedFields": [edit],
-                "annotations": {"resourcetemplate.karmada.io/generation": stamp.map(|s| s.to_string())},
-            }),
-        );
+        let metadata = json!({
+            "uid": null,
+            "generation": generation,
+            "managedFields": [edit],
+            "annotations": {"resourcetemplate.karmada.io/generation": stamp.map(|s| s.to_string())},
+        });
+        json_patch::merge(&mut copy["metadata"], &metadata);
         Some(Object::new(copy))
     }
 }

@@ -47,9 +47,8 @@ impl KubeconfigFiles {
         let mut before = std::mem::take(&mut self.parsed);
         let member = |path: PathBuf| {
             let name = self.name.clone().unwrap_or_else(|| name_of(&path));
-            let file = before
-                .remove(&path)
-                .unwrap_or_else(|| Kubeconfig::new(Some(&path)));
+            let known = before.remove(&path);
+            let file = known.unwrap_or_else(|| Kubeconfig::new(Some(&path)));
             let config = current_context(&file, &path)
                 .unwrap_or_else(|why| ClusterConfig::unusable(&name, why));
             self.parsed.insert(path, file);
@@ -61,13 +60,10 @@ impl KubeconfigFiles {
 
 fn current_context(file: &Kubeconfig, path: &Path) -> Result<ClusterConfig, String> {
     let contexts = file.contexts().map_err(|error| error.to_string())?;
-    let names = contexts.names();
-    match (contexts.current(), &names[..]) {
+    let path = path.display();
+    match (contexts.current(), &contexts.names()[..]) {
         (Some(current), _) => Ok(contexts.member(current)),
         (None, [only]) => Ok(contexts.member(only)),
-        (None, _) => Err(format!(
-            "the kubeconfig {} has no current-context",
-            path.display()
-        )),
+        (None, _) => Err(format!("the kubeconfig {path} has no current-context")),
     }
 }

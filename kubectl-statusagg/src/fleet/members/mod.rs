@@ -3,7 +3,6 @@
 pub mod clusterset;
 mod contexts;
 pub mod dumps;
-mod error;
 pub mod inventory;
 mod karmada;
 mod kubeconfigs;
@@ -20,14 +19,14 @@ use std::{
 use serde_json::Value;
 
 use self::dumps::Dump;
+use super::discovery;
 use crate::{
-    api::Resource,
+    api::{Key, Resource, pattern, text},
     client::{self, Cause, ClusterConfig, Query},
     files,
 };
 
 pub use contexts::ContextPatterns;
-pub use error::Error;
 pub use inventory::Inventory;
 pub use karmada::{Karmada, Placements};
 pub use kubeconfigs::KubeconfigFiles;
@@ -35,6 +34,43 @@ pub use provider::{Provider, list};
 pub use set::{MemberEvent, MemberSet};
 
 const SECRETS_AT_ONCE: usize = 16;
+
+/// Why the members cannot be listed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("no Application or ApplicationSet is named {0}; {1}")]
+    NoApplication(Key, String),
+    #[error(transparent)]
+    Discovery(discovery::Error),
+    #[error("--members")]
+    Patterns(#[from] pattern::Error),
+    #[error("cannot read {}", .0.display())]
+    Unreadable(PathBuf, #[source] std::io::Error),
+    #[error(
+        "two members are named {0:?}; give one of them another name, as NAME=PATH or NAME=CONTEXT"
+    )]
+    SameName(String),
+    #[error(
+        "{} would not be read: a member's file has to end in .yaml, .yml or .json; rename it, or move it out of the folder",
+        .0.display()
+    )]
+    NotADump(PathBuf),
+    #[error("{0} lists no member")]
+    NoMembers(String),
+}
+
+impl Error {
+    pub(super) fn usage(problem: &'static str) -> Self {
+        discovery::Error::Usage(problem).into()
+    }
+}
+
+/// The kubeconfig and the hub fail in the same ways here as when the selection is resolved.
+impl<E: Into<discovery::Error>> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self::Discovery(error.into())
+    }
+}
 
 /// A request as RBAC sees it: the verb, the group, the resource and the namespace.
 pub type Request = (&'static str, &'static str, &'static str, String);
@@ -86,7 +122,7 @@ impl Member {
 
     pub fn new(name: &str, provider: &'static str, source: Source) -> Self {
         Self {
-            name: crate::api::text::masked(name).into(),
+            name: text::masked(name).into(),
             provider,
             labels: Value::Null,
             source,
@@ -119,13 +155,11 @@ impl Member {
     pub fn narrow(&self, resource: &Resource, query: Query) -> Vec<Query> {
         match &self.namespaces {
             Some(only) if resource.namespaced && query.namespace.is_empty() => {
-                let names = only.names.iter().cloned();
-                names
-                    .map(|namespace| Query {
-                        namespace,
-                        ..query.clone()
-                    })
-                    .collect()
+                let within = |namespace| Query {
+                    namespace,
+                    ..query.clone()
+                };
+                only.names.iter().cloned().map(within).collect()
             }
             _ => Vec::from_iter(self.covers(&query.namespace).then_some(query)),
         }
@@ -133,10 +167,8 @@ impl Member {
 
     /// Why nothing current is known of this member, given the `error` of reading it, if any.
     pub fn outage(&self, error: Option<&client::Error>) -> Option<client::Error> {
-        match self
-            .agent
-            .filter(|_| error.is_some() || self.source == Source::Agent)
-        {
+        let is_unread = error.is_some() || self.source == Source::Agent;
+        match self.agent.filter(|_| is_unread) {
             None => error.cloned(),
             Some(Agent::Ready) => None,
             Some(Agent::NotReady(why)) => Some(client::Error {
@@ -150,30 +182,27 @@ impl Member {
 
 /// What a folder holds, sorted and less what is hidden.
 fn entries_of(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries = files::entries(folder).map_err(|it| Error::Unreadable(folder.into(), it))?;
-    Ok(entries
-        .into_iter()
-        .filter(|it| !files::is_hidden(it))
-        .collect())
+    let mut entries = files::entries(folder).map_err(|it| Error::Unreadable(folder.into(), it))?;
+    entries.retain(|it| !files::is_hidden(it));
+    Ok(entries)
 }
 
 /// The member that a file or a folder is named after. A name may have dots, so a folder keeps all.
 fn name_of(path: &Path) -> String {
-    let name = if path.is_dir() {
-        path.file_name()
-    } else {
-        path.file_stem()
+    let name = match path.is_dir() {
+        true => path.file_name(),
+        false => path.file_stem(),
     };
     name.unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// The parts of `[NAME=]PATH`. A path that exists is never split.
 fn name_and_path(argument: &str) -> (Option<&str>, &Path) {
-    let parts = argument
-        .split_once('=')
-        .filter(|_| !Path::new(argument).exists());
-    match parts.filter(|(name, path)| !name.is_empty() && !path.is_empty()) {
-        Some((name, path)) => (Some(name), Path::new(path)),
-        None => (None, Path::new(argument)),
+    let whole = Path::new(argument);
+    match argument.split_once('=') {
+        Some((name, path)) if !name.is_empty() && !path.is_empty() && !whole.exists() => {
+            (Some(name), Path::new(path))
+        }
+        _ => (None, whole),
     }
 }

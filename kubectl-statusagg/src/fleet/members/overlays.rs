@@ -6,7 +6,6 @@ use anyhow::ensure;
 
 use super::{entries_of, name_and_path, name_of};
 use crate::{
-    api::Object,
     files::manifests::{self, is_kustomization},
     fleet::manifests::ManifestSet,
 };
@@ -17,8 +16,11 @@ pub fn read(arguments: &[String]) -> anyhow::Result<BTreeMap<Arc<str>, ManifestS
     let mut overlays = BTreeMap::<_, ManifestSet>::new();
     let mut add = |name: Option<&str>, path: &Path| -> anyhow::Result<()> {
         let name = name.map_or_else(|| name_of(path), str::to_owned);
-        let set = overlays.entry(name.into()).or_default();
-        set.extend(objects(path)?);
+        let objects = match is_kustomization(path) {
+            true => manifests::objects(&[], &[path.to_owned()])?,
+            false => manifests::objects(&[path.to_owned()], &[])?,
+        };
+        overlays.entry(name.into()).or_default().extend(objects);
         Ok(())
     };
     for argument in arguments {
@@ -36,12 +38,4 @@ pub fn read(arguments: &[String]) -> anyhow::Result<BTreeMap<Arc<str>, ManifestS
         entries.iter().try_for_each(|entry| add(None, entry))?;
     }
     Ok(overlays)
-}
-
-fn objects(path: &Path) -> anyhow::Result<Vec<Object>> {
-    let paths = [path.to_owned()];
-    Ok(match is_kustomization(path) {
-        true => manifests::objects(&[], &paths)?,
-        false => manifests::objects(&paths, &[])?,
-    })
 }

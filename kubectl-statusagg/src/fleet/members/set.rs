@@ -49,9 +49,8 @@ impl MemberSet {
         };
         let is_named = ["members", "member-file", "member-kubeconfig"].contains(&first.provider);
         let name = format!("{}@{}", listed.name, listed.provider);
-        let config = listed
-            .config()
-            .filter(|_| !is_named && first.address() != listed.address())?;
+        let is_another = !is_named && first.address() != listed.address();
+        let config = listed.config().filter(|_| is_another)?;
         (!self.contains(&name)).then(|| Member {
             name: name.as_str().into(),
             source: Source::Live(config.clone().named(&name)),
@@ -72,19 +71,15 @@ impl MemberSet {
         let mut names: IndexMap<_, Vec<String>> = IndexMap::new();
         for member in self.lists.values().flatten() {
             if let Some(address) = member.address() {
-                names
-                    .entry(address)
-                    .or_default()
-                    .push(format!("{} (--{})", member.name, member.provider));
+                let name = format!("{} (--{})", member.name, member.provider);
+                names.entry(address).or_default().push(name);
             }
         }
         let repeated = names.into_values().filter(|names| names.len() > 1);
         let warning = |names: Vec<String>| {
-            format!(
-                "one cluster is listed {} times: {}",
-                names.len(),
-                text::shorten(&names.join(", "), 200)
-            )
+            let (times, names) = (names.len(), names.join(", "));
+            let names = text::shorten(&names, 200);
+            format!("one cluster is listed {times} times: {names}")
         };
         repeated.map(warning).collect()
     }
@@ -119,15 +114,11 @@ mod tests {
     #[test]
     fn only_the_members_that_differ_make_an_event_whatever_their_order() {
         let mut set = MemberSet::default();
-        set.update(
-            0,
-            vec![member("a", "1"), member("b", "1"), member("c", "1")],
-        );
+        let before = vec![member("a", "1"), member("b", "1"), member("c", "1")];
+        let after = vec![member("d", "1"), member("b", "2"), member("a", "1")];
+        set.update(0, before);
         assert_eq!(
-            set.update(
-                0,
-                vec![member("d", "1"), member("b", "2"), member("a", "1")]
-            ),
+            set.update(0, after),
             [
                 Added(member("d", "1")),
                 Changed(member("b", "2")),

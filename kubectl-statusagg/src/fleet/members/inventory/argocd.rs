@@ -124,12 +124,16 @@ fn login(server: &str, config: &str, allow_exec: bool) -> Result<ClusterConfig, 
         None => ("execProviderConfig", config.exec_provider_config),
     };
     match exec {
-        Some(mut exec) => {
+        Some(exec) => {
             let name = "client.authentication.k8s.io/exec".to_owned();
-            let extension = exec.config.take();
-            cluster.extensions =
-                extension.map(|extension| vec![NamedExtension { name, extension }]);
-            user.exec = Some(exec.into());
+            let named = |extension| vec![NamedExtension { name, extension }];
+            cluster.extensions = exec.config.map(named);
+            let (args, env) = (exec.args.unwrap_or_default(), exec.env.unwrap_or_default());
+            user.exec = Some(ExecConfig {
+                install_hint: exec.install_hint,
+                provide_cluster_info: exec.provide_cluster_info.unwrap_or_default(),
+                ..unattended(exec.api_version, exec.command, args, env)
+            });
         }
         None => {
             user.token = config.bearer_token.map(|token| token.trim().into());
@@ -149,9 +153,8 @@ fn respelt(value: Value, levels: usize) -> Value {
     match value {
         Value::Object(fields) if levels > 0 => {
             let respell = |(name, value): (String, Value)| {
-                let known = FIELDS
-                    .split(' ')
-                    .find(|known| known.eq_ignore_ascii_case(&name));
+                let mut fields = FIELDS.split(' ');
+                let known = fields.find(|known| known.eq_ignore_ascii_case(&name));
                 (known.map_or(name, String::from), respelt(value, levels - 1))
             };
             fields.into_iter().map(respell).collect()
@@ -178,17 +181,6 @@ impl Aws {
             args: Some(args),
             api_version: Some("client.authentication.k8s.io/v1beta1".to_owned()),
             ..Exec::default()
-        }
-    }
-}
-
-impl From<Exec> for ExecConfig {
-    fn from(exec: Exec) -> Self {
-        let (args, env) = (exec.args.unwrap_or_default(), exec.env.unwrap_or_default());
-        Self {
-            install_hint: exec.install_hint,
-            provide_cluster_info: exec.provide_cluster_info.unwrap_or_default(),
-            ..unattended(exec.api_version, exec.command, args, env)
         }
     }
 }

@@ -38,15 +38,14 @@ pub(super) async fn entries(
 
 /// Only what says that the API server does not answer: `Available` also needs the workers.
 fn not_ready(status: &Value) -> Option<&'static str> {
-    let conditions = [status, &status["v1beta2"]]
-        .into_iter()
-        .flat_map(Condition::all_in);
-    let mut probes = conditions.filter(|it| it.type_ == "RemoteConnectionProbe");
+    let lists = [status, &status["v1beta2"]].map(Condition::all_in);
+    let mut conditions = lists.iter().flatten();
+    let probe = conditions.find(|it| it.type_ == "RemoteConnectionProbe");
     let initialized = [
         &status["initialization"]["controlPlaneInitialized"],
         &status["controlPlaneReady"],
     ];
-    match probes.next().map(|probe| probe.status) {
+    match probe.map(|probe| probe.status) {
         Some(Truth::False) => Some("has RemoteConnectionProbe=False"),
         Some(Truth::True) => None,
         _ if initialized.iter().any(|flag| **flag == false) => Some("has no control plane yet"),

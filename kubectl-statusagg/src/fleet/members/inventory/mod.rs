@@ -8,13 +8,15 @@ mod secrets;
 pub(super) mod untrusted;
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::BTreeMap,
     pin::pin,
     time::{Duration, Instant},
 };
 
 use futures::StreamExt;
+use itertools::Itertools;
 use kube::config::{ExecConfig, ExecInteractiveMode};
+use tokio::time::timeout;
 
 pub use self::profiles::AccessProviders;
 use super::{Error, Member, Namespaces, Request, Source};
@@ -74,14 +76,12 @@ struct Entry {
 
 impl Entry {
     fn new(name: &str, object: &Object, login: Result<ClusterConfig, String>) -> Self {
-        let server = login
-            .iter()
-            .find_map(|it| Some(it.address()?.0.to_string()));
+        let address = login.iter().filter_map(ClusterConfig::address);
         Self {
             name: name.to_owned(),
             unique_name: object.key().to_string(),
             labels: object.labels().clone(),
-            servers: Vec::from_iter(server),
+            servers: address.map(|(url, _)| url.to_string()).collect(),
             login,
             not_ready: None,
             namespaces: None,
@@ -110,19 +110,15 @@ fn unattended(
 impl Inventory {
     /// `namespace` is empty for all.
     pub fn new(vendor: Vendor, namespace: &str, options: Options) -> Self {
-        let selector = match vendor {
-            Vendor::ArgoCd => options.selector.clone().and(argocd::SELECTOR),
-            Vendor::Secrets if options.selector.selects_all() => {
-                Selector::default().and(secrets::SELECTOR)
-            }
-            _ => options.selector.clone(),
+        let (mut query, given) = (Query::in_namespace(namespace), options.selector.clone());
+        query.selector = match vendor {
+            Vendor::ArgoCd => given.and(argocd::SELECTOR),
+            Vendor::Secrets if given.selects_all() => Selector::default().and(secrets::SELECTOR),
+            _ => given,
         };
         Self {
             vendor,
-            query: Query {
-                selector,
-                ..Query::in_namespace(namespace)
-            },
+            query,
             options,
             last: None,
             listed_at: Instant::now(),
@@ -130,7 +126,7 @@ impl Inventory {
     }
 
     /// Its flag, without the dashes.
-    pub fn source(&self) -> &'static str {
+    fn source(&self) -> &'static str {
         match self.vendor {
             Vendor::ArgoCd => "argocd",
             Vendor::ClusterApi => "cluster-api",
@@ -181,16 +177,13 @@ impl Inventory {
     pub(super) async fn members(&mut self, hub: &Hub) -> Result<Option<Vec<Member>>, Error> {
         let (group, kind, _) = self.kind();
         let kind = GroupKind::new(group, kind);
-        let resource = hub
-            .resource(&kind)
-            .ok_or(discovery::Error::NotServed(kind))?;
+        let resource = hub.resource(&kind);
+        let resource = resource.ok_or(discovery::Error::NotServed(kind))?;
         let contexts = self.options.kubeconfig.contexts()?;
-        let last = self
-            .last
-            .take()
-            .filter(|(_, last)| self.is_watched() && last.is_same(&contexts))
-            .filter(|_| self.listed_at.elapsed() < RELIST_AFTER);
-        if let Some((version, _)) = last
+        if let Some((version, last)) = self.last.take()
+            && self.is_watched()
+            && last.is_same(&contexts)
+            && self.listed_at.elapsed() < RELIST_AFTER
             && let Some(version) = self.unchanged_since(hub, resource, version).await
         {
             self.last = Some((version, contexts));
@@ -199,18 +192,13 @@ impl Inventory {
 
         let (objects, version) = hub.cluster.list_whole(resource, &self.query).await?;
         self.listed_at = Instant::now();
-        let each = objects.iter();
+        let (each, options) = (objects.iter(), &self.options);
+        let allow_exec = options.allow_exec;
         let entries = match &self.vendor {
-            Vendor::ArgoCd => each
-                .filter_map(|it| argocd::entry(it, &self.options, hub))
-                .collect(),
-            Vendor::ClusterApi => {
-                cluster_api::entries(hub, &objects, self.options.allow_exec).await?
-            }
+            Vendor::ArgoCd => Vec::from_iter(each.filter_map(|it| argocd::entry(it, options, hub))),
+            Vendor::ClusterApi => cluster_api::entries(hub, &objects, allow_exec).await?,
             Vendor::ClusterProfiles(providers) => each.map(|it| providers.entry(it)).collect(),
-            Vendor::Secrets => each
-                .map(|it| secrets::entry(it, self.options.allow_exec))
-                .collect(),
+            Vendor::Secrets => each.map(|it| secrets::entry(it, allow_exec)).collect(),
         };
         let members = self.members_of(entries, &contexts);
         self.last = Some((version, contexts));
@@ -225,9 +213,8 @@ impl Inventory {
         mut version: String,
     ) -> Option<String> {
         let watch = async {
-            let events = hub
-                .cluster
-                .watch(resource, &self.query, &version, Duration::from_secs(2));
+            let length = Duration::from_secs(2);
+            let events = hub.cluster.watch(resource, &self.query, &version, length);
             let mut events = pin!(events.await.ok()?);
             while let Some(event) = events.next().await {
                 let Ok(Event::Bookmark(newer)) = event else {
@@ -237,16 +224,11 @@ impl Inventory {
             }
             Some(version)
         };
-        tokio::time::timeout(Duration::from_secs(10), watch)
-            .await
-            .ok()?
+        timeout(Duration::from_secs(10), watch).await.ok()?
     }
 
     fn members_of(&self, entries: Vec<Entry>, contexts: &Contexts) -> Vec<Member> {
-        let mut namesakes: HashMap<String, usize> = HashMap::new();
-        for entry in &entries {
-            *namesakes.entry(entry.name.clone()).or_default() += 1;
-        }
+        let namesakes = entries.iter().counts_by(|entry| entry.name.clone());
         let member = |entry: Entry| {
             let name = match namesakes[&entry.name] {
                 1 => entry.name,

@@ -74,36 +74,26 @@ impl AccessProviders {
     /// Also returns the file's content, which a Deployment needs too.
     pub fn read(path: &Path) -> anyhow::Result<(Self, Value)> {
         let Ok([document]) = <[_; 1]>::try_from(files::read_values(path)?) else {
-            bail!(
-                "{}: expected one document with a list of providers",
-                path.display()
-            );
+            let path = path.display();
+            bail!("{path}: expected one document with a list of providers");
         };
         let providers = serde_path_to_error::deserialize(&document.value);
-        Ok((
-            providers.with_context(|| document.origin.to_string())?,
-            document.value,
-        ))
+        let providers = providers.with_context(|| document.origin.to_string())?;
+        Ok((providers, document.value))
     }
 
     pub(super) fn entry(&self, profile: &Object) -> Entry {
-        let problem = |what: &str| format!("in the ClusterProfile {}, {what}", profile.key());
+        let problem = |what: String| format!("in the ClusterProfile {}, {what}", profile.key());
         let is_unhealthy =
             |it: &Condition| it.type_ == "ControlPlaneHealthy" && it.status != Truth::True;
-        let unhealthy = Condition::all_in(profile.status())
-            .into_iter()
-            .find(is_unhealthy);
-        let offers = OFFERS
-            .iter()
-            .flat_map(|list| json::items(&profile.status()[list]));
-        let login = self.login(profile).map_err(|what| problem(&what));
+        let (status, login) = (profile.status(), self.login(profile));
+        let unhealthy = Condition::all_in(status).into_iter().find(is_unhealthy);
+        let offers = OFFERS.iter().flat_map(|list| json::items(&status[list]));
+        let servers = offers.filter_map(|it| it["cluster"]["server"].as_str());
         Entry {
-            servers: offers
-                .filter_map(|it| Some(it["cluster"]["server"].as_str()?.to_owned()))
-                .collect(),
-            not_ready: unhealthy
-                .map(|it| problem(&format!("ControlPlaneHealthy is {}", it.status))),
-            ..Entry::new(profile.name(), profile, login)
+            servers: servers.map(str::to_owned).collect(),
+            not_ready: unhealthy.map(|it| problem(format!("ControlPlaneHealthy is {}", it.status))),
+            ..Entry::new(profile.name(), profile, login.map_err(problem))
         }
     }
 

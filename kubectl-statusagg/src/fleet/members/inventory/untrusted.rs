@@ -6,16 +6,18 @@ use kube::config::{AuthInfo, Cluster};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::{api::Object, client::ClusterConfig, files::kubeconfig};
+use crate::{
+    api::{Object, json},
+    client::ClusterConfig,
+    files::kubeconfig,
+};
 
 /// The text under one key of a Secret; `None` if there is none.
 pub fn text(secret: &Object, key: &str) -> Result<Option<String>, String> {
     let decode = |data: &str| String::from_utf8(BASE64_STANDARD.decode(data).ok()?).ok();
-    let data = secret.field("data")[key]
-        .as_str()
-        .filter(|data| !data.is_empty());
-    data.map(|data| decode(data).ok_or_else(|| problem(secret, &format!("{key} is not text"))))
-        .transpose()
+    let not_text = || problem(secret, &format!("{key} is not text"));
+    let data = json::given(&secret.field("data")[key]);
+    data.map(|it| decode(it).ok_or_else(not_text)).transpose()
 }
 
 pub fn problem(secret: &Object, what: &str) -> String {
@@ -52,10 +54,8 @@ pub fn kubeconfig(
                 return login.map_err(|what| problem(secret, &format!("{key} {what}")));
             }
         }
-        Err(problem(
-            secret,
-            &format!("there is no key {}", keys.join(", ")),
-        ))
+        let keys = keys.join(", ");
+        Err(problem(secret, &format!("there is no key {keys}")))
     };
     (login(), server)
 }
@@ -74,10 +74,8 @@ fn current_context(text: &str, key: &str) -> Result<(Cluster, AuthInfo), String>
     let lacking = format!("{key}.clusters lacks the current context's cluster");
     let cluster = cluster.and_then(|it| it.cluster).ok_or(lacking)?;
     let user = users.find(|it| Some(&it.name) == context.user.as_ref());
-    Ok((
-        cluster,
-        user.and_then(|it| it.auth_info).unwrap_or_default(),
-    ))
+    let user = user.and_then(|it| it.auth_info);
+    Ok((cluster, user.unwrap_or_default()))
 }
 
 /// The error goes on from the name of what holds the login.
