@@ -42,9 +42,8 @@ impl Election {
             let version = &lease.metadata.resource_version;
             self.seen.take_if(|(seen, _)| seen != version);
             let (_, since) = self.seen.get_or_insert_with(|| (version.clone(), now));
-            let seconds = spec
-                .lease_duration_seconds
-                .and_then(|s| u64::try_from(s).ok());
+            let seconds = spec.lease_duration_seconds;
+            let seconds = seconds.and_then(|s| u64::try_from(s).ok());
             if now < *since + seconds.map_or(self.duration, Duration::from_secs) {
                 return None;
             }
@@ -84,17 +83,12 @@ mod tests {
 
     /// Gives the spec that would be written for each Lease, seen so many seconds after the start.
     fn claims(seen: Vec<(u64, Option<Lease>)>) -> Vec<Value> {
-        let (mut election, start) = (
-            Election::new("us".into(), Duration::from_secs(15)),
-            Instant::now(),
-        );
+        let mut election = Election::new("us".into(), Duration::from_secs(15));
+        let start = Instant::now();
         let claim = |(seconds, lease)| {
             let now = start + Duration::from_secs(seconds);
-            json!(
-                election
-                    .claim(lease, now, NEW.parse().unwrap())
-                    .and_then(|it| it.spec)
-            )
+            let claimed = election.claim(lease, now, NEW.parse().unwrap());
+            json!(claimed.and_then(|it| it.spec))
         };
         seen.into_iter().map(claim).collect()
     }

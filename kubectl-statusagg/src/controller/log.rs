@@ -21,10 +21,9 @@ impl ProblemLog {
         let said = self.said.remove(id).unwrap_or_default();
         let line = |problem| id.line(format_args!("is incomplete: {problem}"));
         let lines: Vec<String> = problems.iter().map(line).collect();
-        lines
-            .iter()
-            .filter(|line| !said.contains(line))
-            .for_each(terminal::error);
+        for line in lines.iter().filter(|line| !said.contains(line)) {
+            terminal::error(line);
+        }
         if !lines.is_empty() {
             self.said.insert(id.clone(), lines);
         }

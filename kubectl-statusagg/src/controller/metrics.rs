@@ -158,9 +158,8 @@ impl Metrics {
             JobResult::Failed => "failed",
             JobResult::Quiet => return,
         };
-        self.writes
-            .get_or_create(&[("result", result.to_owned())])
-            .inc();
+        let labels = [("result", result.to_owned())];
+        self.writes.get_or_create(&labels).inc();
     }
 
     /// Takes the readings that are not counted as they happen.

@@ -83,9 +83,8 @@ struct Repairs {
 
 impl Repairs {
     fn backoff(&self) -> Duration {
-        self.count
-            .checked_sub(FREE_REPAIRS)
-            .map_or(Duration::ZERO, |n| doubled(n, LONGEST_BACKOFF))
+        let excess = self.count.checked_sub(FREE_REPAIRS);
+        excess.map_or(Duration::ZERO, |n| doubled(n, LONGEST_BACKOFF))
     }
 
     /// The other writer has left our status alone for long enough to start the count again.
@@ -126,9 +125,8 @@ impl WorkQueue {
     }
 
     fn undelay(&mut self, id: &ObjectId) -> bool {
-        self.delayed
-            .remove(id)
-            .is_some_and(|until| self.due.remove(&(until, id.clone())))
+        let until = self.delayed.remove(id);
+        until.is_some_and(|until| self.due.remove(&(until, id.clone())))
     }
 
     /// When [`Self::start`] may have more to give, if nothing else happens.
@@ -136,9 +134,8 @@ impl WorkQueue {
         let is_waiting = !(self.changes.0.is_empty() && self.retries.0.is_empty());
         let turning_slow = self.running.values().map(|(_, since)| *since + SLOW);
         let turning_slow = turning_slow.filter(|at| is_waiting && *at > now);
-        turning_slow
-            .chain(self.due.first().map(|(until, _)| *until))
-            .min()
+        let delayed = self.due.first().map(|(until, _)| *until);
+        turning_slow.chain(delayed).min()
     }
 
     /// The next object to merge. It counts as running until [`Self::finish`] or [`Self::forget`].

@@ -72,10 +72,9 @@ fn answer(path: &str, exposed: &Exposed) -> Response<String> {
         },
         _ => (StatusCode::NOT_FOUND, "try /healthz, /readyz or /metrics\n"),
     };
-    let content_type = HeaderValue::from_static(if path == "/metrics" {
-        OPEN_METRICS
-    } else {
-        PLAIN
+    let content_type = HeaderValue::from_static(match path {
+        "/metrics" => OPEN_METRICS,
+        _ => PLAIN,
     });
     response.headers_mut().insert(CONTENT_TYPE, content_type);
     response.body_mut().push_str(words);

@@ -71,9 +71,7 @@ pub async fn credentials(
 /// What the kubeconfig holds, or names a file for.
 fn stored(user: &AuthInfo) -> Result<Credentials, String> {
     fn secret(secret: Option<&SecretString>) -> Option<&str> {
-        secret
-            .map(ExposeSecret::expose_secret)
-            .filter(|text| !text.is_empty())
+        Some(secret?.expose_secret()).filter(|text| !text.is_empty())
     }
     let file = user.token_file.as_deref().filter(|path| !path.is_empty());
     let read = |path| fs::read_to_string(path).map_err(|e| format!("cannot read {path}: {e}"));
@@ -81,23 +79,15 @@ fn stored(user: &AuthInfo) -> Result<Credentials, String> {
         (Some(Ok(token)), _) if !token.trim().is_empty() => Some(bearer(token.trim())?),
         (_, Some(token)) => Some(bearer(token)?),
         (Some(read), None) => return Err(read.err().unwrap_or("its tokenFile is empty".into())),
-        (None, None) => {
-            let login = user.username.as_deref().zip(secret(user.password.as_ref()));
-            login
-                .map(|(name, password)| basic(name, password))
-                .transpose()?
-        }
+        (None, None) => match (&user.username, secret(user.password.as_ref())) {
+            (Some(name), Some(password)) => Some(basic(name, password)?),
+            _ => None,
+        },
     };
-    let certificate = pem(
-        "client-certificate",
-        user.client_certificate_data.as_deref(),
-        user.client_certificate.as_deref(),
-    )?;
-    let key = pem(
-        "client-key",
-        secret(user.client_key_data.as_ref()),
-        user.client_key.as_deref(),
-    )?;
+    let (data, path) = (&user.client_certificate_data, &user.client_certificate);
+    let certificate = pem("client-certificate", data.as_deref(), path.as_deref())?;
+    let data = secret(user.client_key_data.as_ref());
+    let key = pem("client-key", data, user.client_key.as_deref())?;
     let identity = match (certificate, key) {
         (Some(certificate), Some(key)) => Some(Identity { certificate, key }),
         (Some(_), None) => return Err("its user has a client-certificate and no client-key".into()),
@@ -141,28 +131,22 @@ fn sensitive(text: &str) -> Result<HeaderValue, String> {
 pub fn impersonation(user: &AuthInfo) -> Result<HeaderMap, String> {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
     let mut headers = HeaderMap::new();
-    let mut named = vec![
-        ("user".to_owned(), user.impersonate.as_slice()),
-        ("uid".to_owned(), user.impersonate_uid.as_slice()),
-    ];
-    named.extend(
-        user.impersonate_groups
-            .as_deref()
-            .map(|it| ("group".to_owned(), it)),
-    );
-    for (key, values) in user.impersonate_user_extra.iter().flatten() {
-        named.push((
-            format!("extra-{}", utf8_percent_encode(key, ESCAPED)),
-            values,
-        ));
-    }
-    for (name, values) in named {
+    let mut add = |name: &str, values: &[String]| -> Result<(), String> {
         for value in values.iter().filter(|value| !value.is_empty()) {
             let name = HeaderName::try_from(format!("impersonate-{name}")).ok();
             let header = name.zip(HeaderValue::from_bytes(value.as_bytes()).ok());
             let (name, value) = header.ok_or("whom it impersonates cannot be put in a header")?;
             headers.append(name, value);
         }
+        Ok(())
+    };
+    add("user", user.impersonate.as_slice())?;
+    add("uid", user.impersonate_uid.as_slice())?;
+    let groups = user.impersonate_groups.as_deref();
+    add("group", groups.unwrap_or_default())?;
+    for (key, values) in user.impersonate_user_extra.iter().flatten() {
+        let key = utf8_percent_encode(key, ESCAPED);
+        add(&format!("extra-{key}"), values)?;
     }
     Ok(headers)
 }

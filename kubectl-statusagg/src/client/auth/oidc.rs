@@ -27,9 +27,7 @@ pub async fn token(
     timeout: Duration,
 ) -> Result<Arc<Credentials>, String> {
     if provider.name != "oidc" {
-        return Err(
-            "kubectl has no auth-provider but oidc any more; use an exec plugin".to_owned(),
-        );
+        return Err("kubectl has no auth-provider but oidc any more; use an exec plugin".into());
     }
     if let Some(token) = unexpired(provider) {
         return Ok(Arc::new(token));
@@ -67,10 +65,8 @@ async fn refresh(origin: Origin, timeout: Duration) -> Result<Credentials, Strin
 
 fn unexpired(provider: &AuthProviderConfig) -> Option<Credentials> {
     let token = provider.config.get("id-token")?;
-    let claims = BASE64_URL_SAFE_NO_PAD
-        .decode(token.split('.').nth(1)?)
-        .ok()?;
-    let claims: Value = serde_json::from_slice(&claims).ok()?;
+    let claims = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?);
+    let claims: Value = serde_json::from_slice(&claims.ok()?).ok()?;
     let expiry = Timestamp::from_second(claims["exp"].as_f64()? as i64).ok()?;
     let credentials = Credentials {
         authorization: Some(bearer(token).ok()?),

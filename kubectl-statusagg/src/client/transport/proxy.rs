@@ -38,13 +38,8 @@ pub fn choose(
     };
     let host = server.host().unwrap_or_default().to_lowercase();
     let port = server.port_u16().unwrap_or(port);
-    let is_exempt = || {
-        is_exempt(
-            host.trim_matches(['[', ']']),
-            port,
-            &variable("NO_PROXY").unwrap_or_default(),
-        )
-    };
+    let no_proxy = variable("NO_PROXY").unwrap_or_default();
+    let is_exempt = || is_exempt(host.trim_matches(['[', ']']), port, &no_proxy);
     let (name, proxy) = match (proxy_url.filter(|url| !url.is_empty()), variable(name)) {
         (Some(url), _) => ("its proxy-url", url.to_owned()),
         (None, Some(_)) if is_exempt() => return Ok(None),
@@ -60,15 +55,15 @@ pub fn choose(
 }
 
 fn is_exempt(host: &str, port: u16, no_proxy: &str) -> bool {
-    let address = host.parse::<IpAddr>().ok();
+    let (address, no_proxy) = (host.parse::<IpAddr>().ok(), no_proxy.to_lowercase());
     let covers = |entry: &str| {
         if let Ok(network) = entry.parse::<IpNet>() {
             return address.is_some_and(|address| network.contains(&address));
         }
-        let with_port = entry
-            .rsplit_once(':')
-            .filter(|_| entry.parse::<IpAddr>().is_err());
-        let (name, only_port) = with_port.map_or((entry, None), |(name, it)| (name, Some(it)));
+        let (name, only_port) = match entry.rsplit_once(':') {
+            Some((name, port)) if entry.parse::<IpAddr>().is_err() => (name, Some(port)),
+            _ => (entry, None),
+        };
         let name = name.trim_matches(['[', ']']);
         let is_host = match (name.parse::<IpAddr>(), name.trim_start_matches('*')) {
             (Ok(listed), _) => Some(listed) == address,
@@ -80,11 +75,7 @@ fn is_exempt(host: &str, port: u16, no_proxy: &str) -> bool {
     };
     host == "localhost"
         || address.is_some_and(|address| address.is_loopback())
-        || no_proxy
-            .to_lowercase()
-            .split(',')
-            .map(str::trim)
-            .any(covers)
+        || no_proxy.split(',').map(str::trim).any(covers)
 }
 
 /// As in client-go, a proxy's own certificate is checked against the cluster's `tls`.
@@ -160,10 +151,9 @@ mod tests {
             ("api.corp.test", "*", true),
         ] {
             let variables = [("https_proxy", "proxy.test:3128"), ("NO_PROXY", no_proxy)];
-            let expected = if is_direct {
-                "direct"
-            } else {
-                "http://proxy.test:3128/"
+            let expected = match is_direct {
+                true => "direct",
+                false => "http://proxy.test:3128/",
             };
             let chosen = chosen(None, &format!("https://{server}"), &variables);
             assert_eq!(chosen, expected, "{server} with {no_proxy:?}");
