@@ -48,12 +48,11 @@ impl<'a> Stored<'a> {
         }
     }
 
-    /// See [`Owners::of_map`].
+    /// The same, for everything inside a map that the server may track only as a whole.
     pub fn as_map(&self) -> Self {
-        Self {
-            owners: self.owners.of_map(),
-            ..self.clone()
-        }
+        let mut map = self.clone();
+        map.owners.sealed |= !self.owners.are_unknown() && self.owners.keys().next().is_none();
+        map
     }
 }
 
@@ -69,24 +68,24 @@ pub struct Owners<'a> {
 impl<'a> Owners<'a> {
     pub fn of_status(object: &'a Object) -> Self {
         let entries = object.managed_fields().iter();
-        let nodes = entries.map(|entry| (json::text(&entry["manager"]), &entry["fieldsV1"]));
+        let nodes = entries.map(|it| (json::text(&it["manager"]), &it["fieldsV1"]));
+        Self::below(nodes, "f:status")
+    }
+
+    /// Of these managers, those whose node has a child named `key`.
+    fn below(nodes: impl Iterator<Item = (&'a str, &'a Value)>, key: &str) -> Self {
+        let children = nodes.filter_map(|(manager, node)| Some((manager, node.get(key)?)));
         Self {
-            nodes: nodes.collect(),
+            nodes: children.collect(),
             sealed: false,
         }
-        .field("status")
     }
 
     pub fn field(&self, name: &str) -> Self {
-        let (key, mut owners) = (format!("f:{name}"), self.clone());
-        if !self.sealed {
-            let nodes = self
-                .nodes
-                .iter()
-                .filter_map(|it| Some((it.0, it.1.get(&key)?)));
-            owners.nodes = nodes.collect();
+        match self.sealed {
+            true => self.clone(),
+            false => Self::below(self.nodes.iter().copied(), &format!("f:{name}")),
         }
-        owners
     }
 
     pub fn item(&self, item: &Value) -> Self {
@@ -114,10 +113,8 @@ impl<'a> Owners<'a> {
 
     /// The manager that has this field, if we do not, not even jointly.
     pub fn other(&self) -> Option<&'a str> {
-        self.nodes
-            .first()
-            .filter(|_| !self.includes_us())
-            .map(|(manager, _)| *manager)
+        let (manager, _) = self.nodes.first().filter(|_| !self.includes_us())?;
+        Some(manager)
     }
 
     pub fn are_unknown(&self) -> bool {
@@ -130,6 +127,10 @@ impl<'a> Owners<'a> {
 
     pub fn includes_others(&self) -> bool {
         self.nodes.iter().any(|(manager, _)| !is_us(manager))
+    }
+
+    pub fn are_only_us(&self) -> bool {
+        self.includes_us() && !self.includes_others()
     }
 
     /// Whether `--strategy first` wrote this last, so that all of it is a member's.
@@ -159,23 +160,13 @@ impl<'a> Owners<'a> {
 
     fn keys(&self) -> impl Iterator<Item = &'a String> {
         let nodes = self.nodes.iter().filter(|_| !self.sealed);
-        nodes
-            .filter_map(|(_, node)| node.as_object())
-            .flat_map(Map::keys)
+        nodes.flat_map(|(_, node)| json::fields(node).map(|(key, _)| key))
     }
 
     /// Whether the server tracks this list item by item.
     pub fn lists_items(&self) -> bool {
-        self.keys()
-            .any(|key| key.starts_with("k:") || key.starts_with("v:"))
-    }
-
-    /// The same owners, for everything inside a map that the server tracks only as a whole.
-    pub fn of_map(&self) -> Self {
-        Self {
-            sealed: self.sealed || (!self.nodes.is_empty() && self.keys().next().is_none()),
-            ..self.clone()
-        }
+        let is_item = |key: &String| key.starts_with("k:") || key.starts_with("v:");
+        self.keys().any(is_item)
     }
 }
 
@@ -220,10 +211,9 @@ pub struct ItemOwners<'a> {
 impl<'a> ItemOwners<'a> {
     /// `None` for an item that the server has no record of.
     pub fn id(&self, item: &Value) -> Option<ItemId> {
+        let key = |name: &String| (name.clone(), item[name].clone());
         let ids = self.key_fields.iter().map(|fields| match fields {
-            Some(names) => {
-                ItemId::Keys(names.iter().map(|n| (n.clone(), item[n].clone())).collect())
-            }
+            Some(names) => ItemId::Keys(names.iter().map(key).collect()),
             None => ItemId::Whole(item.clone()),
         });
         let known = ids.filter(|id| self.nodes.contains_key(id));

@@ -13,11 +13,7 @@ use super::{
     owners::{Owners, Stored, is_us},
 };
 use crate::{
-    api::{
-        Condition, GroupKind, Object, Timestamp,
-        condition::PLACEHOLDER_MESSAGE,
-        json::{self, fields},
-    },
+    api::{Condition, GroupKind, Object, Timestamp, condition::PLACEHOLDER_MESSAGE, json},
     rules::{Kind, Shape},
 };
 
@@ -53,21 +49,19 @@ pub fn leftovers(kind: &Kind, object: &Object, name: &str, after: &Value) -> Vec
     let wanted = removal.status(&object.clone().with_status(after.clone()));
     let permanent = wanted.map_or_else(Vec::new, |wanted| lost_paths(kind, after, &wanted));
 
-    let mut unrecorded = Vec::new();
-    let owners = Owners::of_status(object);
-    if !owners.includes_us() && !owners.includes_others() && has_merged_condition(object) {
-        let fields = fields(after).filter(|(name, v)| !is_shared(kind, name) && !json::is_zero(v));
-        unrecorded.extend(fields.map(|(name, _)| format!("status.{name}")));
-    }
+    let is_unrecorded = Owners::of_status(object).are_unknown() && has_merged_condition(object);
+    let unrecorded = plain_fields(kind, after).filter(|_| is_unrecorded);
+    let unrecorded = unrecorded.map(|(name, _)| format!("status.{name}"));
 
-    let merged = doubtful_entries(kind, object, name).filter(|it| has_merged_message(it));
+    let entries = doubtful_entries(kind, object, name).iter();
+    let merged = entries.filter(|it| has_merged_message(it));
     let names = BTreeSet::from_iter(merged.map(|it| json::text(&it["controllerName"]).to_owned()));
 
     let some = |paths: Vec<String>| Some(paths).filter(|paths| !paths.is_empty());
     let all = [
         some(permanent).map(Leftover::Permanent),
         some(removal.required).map(Leftover::Required),
-        some(unrecorded).map(Leftover::Unrecorded),
+        some(unrecorded.collect()).map(Leftover::Unrecorded),
         some(Vec::from_iter(names)).map(Leftover::OtherName),
     ];
     all.into_iter().flatten().collect()
@@ -75,42 +69,34 @@ pub fn leftovers(kind: &Kind, object: &Object, name: &str, after: &Value) -> Vec
 
 /// The entries that a reset leaves, although we wrote their list last and have nothing else in it.
 /// They may be ours under another `--controller-name`.
-fn doubtful_entries<'a>(
-    kind: &Kind,
-    object: &'a Object,
-    name: &str,
-) -> impl Iterator<Item = &'a Value> {
+fn doubtful_entries<'a>(kind: &Kind, object: &'a Object, name: &str) -> &'a [Value] {
     let list = kind.shape().entry_fields().map(|(list, _)| list);
-    let list = list.filter(|list| is_ours_alone(&Owners::of_status(object).field(list)));
+    let list = list.filter(|list| Owners::of_status(object).field(list).are_only_us());
     let list = list.filter(|_| status(kind, object, name).is_none());
-    list.map_or(&[][..], |list| json::items(&object.status()[list]))
-        .iter()
+    list.map_or(&[], |list| json::items(&object.status()[list]))
 }
 
 /// The controller of an entry that `--strategy first` may have copied before it had a field manager
 /// of its own. It may as well be a real controller on the hub.
 pub fn possible_copy<'a>(kind: &Kind, object: &'a Object, name: &str) -> Option<&'a str> {
-    doubtful_entries(kind, object, name).find(|it| !has_merged_message(it))?["controllerName"]
-        .as_str()
+    let mut entries = doubtful_entries(kind, object, name).iter();
+    entries.find(|it| !has_merged_message(it))?["controllerName"].as_str()
 }
 
 /// Whether the status holds a merge of ours. What `init` writes is none.
 pub fn holds_a_merge(kind: &Kind, object: &Object) -> bool {
-    let old = object.status();
+    let mut old = plain_fields(kind, object.status());
     has_merged_condition(object)
         || Owners::of_status(object).is_a_copy()
-        || status(kind, object, CONTROLLER_NAME).is_some_and(|new| {
-            fields(old).any(|(name, value)| {
-                !is_shared(kind, name) && !json::is_zero(value) && new[name] != *value
-            })
-        })
+        || status(kind, object, CONTROLLER_NAME)
+            .is_some_and(|new| old.any(|(name, value)| new[name] != *value))
 }
 
 /// When we last changed the status, by the server's clock.
 pub fn last_write(object: &Object) -> Option<Timestamp> {
     let ours = (object.managed_fields().iter()).filter(|it| is_us(json::text(&it["manager"])));
-    ours.filter_map(|it| it["time"].as_str()?.parse().ok())
-        .max()
+    let times = ours.filter_map(|it| it["time"].as_str()?.parse().ok());
+    times.max()
 }
 
 struct Removal<'a> {
@@ -168,15 +154,14 @@ impl<'a> Removal<'a> {
         let is_ours = |condition: &Value| {
             let is_default = Condition::read(condition).is_some_and(|it| it.is_placeholder());
             let is_clusterset_ready = is_clusterset(self.kind) && condition["type"] == "Ready";
-            let by_message = may_be_merged && !is_all_theirs && is_merged(condition);
+            let looks_ours = (may_be_merged && !is_all_theirs && is_merged(condition))
+                || (is_clusterset_ready && owners.are_only_us());
             let is_recorded = owners.wrote(condition).map(|wrote| {
                 wrote && (is_merged(condition) || !owners.item(condition).includes_others())
             });
             condition["message"] == PLACEHOLDER_MESSAGE
                 || clusterset::is_ours(condition)
-                || (!is_default
-                    && is_recorded
-                        .unwrap_or(by_message || (is_clusterset_ready && is_ours_alone(owners))))
+                || (!is_default && is_recorded.unwrap_or(looks_ours))
         };
         let theirs = json::items(old).iter().filter(|it| !is_ours(it));
         remaining_list(list, theirs.cloned().collect())
@@ -184,18 +169,12 @@ impl<'a> Removal<'a> {
 
     /// Parents, ancestors, listeners or a ClusterSet's members, without ours.
     fn sections(&mut self, list: &Stored<'_>) -> Option<Value> {
-        let (old, owners) = (list.value, &list.owners);
-        // Whoever wrote an atomic list last is recorded as the writer of every item in it.
-        let is_recorded = owners.lists_items();
-        let keys = owners.key_fields();
+        // The items of an atomic list get no owners: whoever wrote it last is recorded for them all.
+        let (recorded, keys) = (list.owners.items(), list.owners.key_fields());
         let mut theirs = Vec::new();
-        for (place, section) in json::items(old).iter().enumerate() {
-            let owners = match is_recorded {
-                true => owners.item(section),
-                false => Owners::default(),
-            };
-            let item = list.item(place, section, owners.clone());
-            let before = &section["conditions"];
+        for (place, section) in json::items(list.value).iter().enumerate() {
+            let item = list.item(place, section, recorded.owners(section));
+            let (owners, before) = (&item.owners, &section["conditions"]);
             let controller = section["controllerName"].as_str();
             let conditions = self.conditions(&item.field("conditions"), controller.is_none());
             let is_named =
@@ -212,11 +191,9 @@ impl<'a> Removal<'a> {
             }
             let kept = [keys.as_slice(), &["conditions".to_owned()]].concat();
             let mut rest = self.fields(&item, &kept);
-            match conditions {
-                Some(conditions) if !conditions.is_null() => {
-                    rest.insert("conditions".to_owned(), conditions)
-                }
-                _ => rest.remove("conditions"),
+            match conditions.filter(|it| !it.is_null()) {
+                Some(conditions) => rest.insert("conditions".to_owned(), conditions),
+                None => rest.remove("conditions"),
             };
             theirs.push(self.completed(&item, rest));
         }
@@ -233,11 +210,12 @@ impl<'a> Removal<'a> {
                 (!rest.is_empty() || owners.includes_others()).then(|| self.completed(old, rest))
             }
             Value::Array(items) if owners.lists_items() => {
-                let (keys, mut theirs) = (owners.key_fields(), Vec::new());
+                let (recorded, keys) = (owners.items(), owners.key_fields());
+                let mut theirs = Vec::new();
                 for (place, item) in items.iter().enumerate() {
-                    let item = old.item(place, item, owners.item(item));
+                    let item = old.item(place, item, recorded.owners(item));
                     match item.value {
-                        _ if is_ours_alone(&item.owners) => {}
+                        _ if item.owners.are_only_us() => {}
                         Value::Object(_) => {
                             let rest = self.fields(&item, &keys);
                             theirs.push(self.completed(&item, rest));
@@ -253,7 +231,7 @@ impl<'a> Removal<'a> {
 
     /// What others have written of a map, and its fields in `kept` whoever wrote them.
     fn fields(&mut self, map: &Stored<'_>, kept: &[String]) -> Map<String, Value> {
-        let rest = fields(map.value).filter_map(|(name, value)| match kept.contains(name) {
+        let rest = json::fields(map.value).filter_map(|(name, value)| match kept.contains(name) {
             true => Some((name.clone(), value.clone())),
             false => Some((name.clone(), self.field(&map.field(name))?)),
         });
@@ -262,7 +240,7 @@ impl<'a> Removal<'a> {
 
     /// A map that stays has to stay valid, so a required field of ours becomes zero or empty.
     fn completed(&mut self, map: &Stored<'_>, mut rest: Map<String, Value>) -> Value {
-        for (name, value) in fields(map.value).filter(|(name, _)| map.schema.requires(name)) {
+        for (name, value) in json::fields(map.value).filter(|(name, _)| map.schema.requires(name)) {
             let field = map.field(name);
             rest.entry(name).or_insert_with(|| {
                 fit::smallest(field.schema).unwrap_or_else(|_| {
@@ -278,17 +256,15 @@ impl<'a> Removal<'a> {
 /// A list goes with its last item, unless another writer has a part in the list itself.
 fn remaining_list(list: &Stored<'_>, theirs: Vec<Value>) -> Option<Value> {
     match json::items(list.value) {
-        [] => (!is_ours_alone(&list.owners)).then(|| list.value.clone()),
+        [] => (!list.owners.are_only_us()).then(|| list.value.clone()),
         _ => (!theirs.is_empty() || list.owners.includes_others()).then(|| theirs.into()),
     }
 }
 
 /// These kinds are created with the phase Pending, and the server itself dates a volume's phase.
 fn restore_server_fields(kind: &GroupKind, old: &Value, new: &mut Value) {
-    let has_a_phase = ["Pod", "PersistentVolume", "PersistentVolumeClaim"]
-        .iter()
-        .any(|name| kind.is("", name));
-    if !has_a_phase {
+    let with_a_phase = ["Pod", "PersistentVolume", "PersistentVolumeClaim"];
+    if !with_a_phase.iter().any(|name| kind.is("", name)) {
         return;
     }
     if new["phase"].is_null() && !old["phase"].is_null() {
@@ -314,8 +290,12 @@ fn is_clusterset(kind: &Kind) -> bool {
     (kind.resource.kind).is("multicluster.crd.antrea.io", "ClusterSet")
 }
 
-fn is_ours_alone(owners: &Owners<'_>) -> bool {
-    owners.includes_us() && !owners.includes_others()
+/// The top-level fields that have a value, and no mark to tell whose they are.
+fn plain_fields<'a>(
+    kind: &Kind,
+    status: &'a Value,
+) -> impl Iterator<Item = (&'a String, &'a Value)> {
+    json::fields(status).filter(|(name, value)| !is_shared(kind, name) && !json::is_zero(value))
 }
 
 fn is_merged(condition: &Value) -> bool {
@@ -327,8 +307,9 @@ fn has_merged_message(section: &Value) -> bool {
 }
 
 fn has_merged_condition(object: &Object) -> bool {
-    let (status, owners) = (object.status(), Owners::of_status(object));
-    let is_ours = |it: &Value| is_merged(it) && owners.field("conditions").wrote(it) != Some(false);
+    let status = object.status();
+    let owners = Owners::of_status(object).field("conditions");
+    let is_ours = |it: &Value| is_merged(it) && owners.wrote(it) != Some(false);
     let sections = ["parents", "ancestors", "listeners"].map(|list| json::items(&status[list]));
     json::items(&status["conditions"]).iter().any(is_ours)
         || sections.into_iter().flatten().any(has_merged_message)
@@ -337,7 +318,7 @@ fn has_merged_condition(object: &Object) -> bool {
 /// The fields and conditions that `status` has and `wanted` lacks.
 fn lost_paths(kind: &Kind, status: &Value, wanted: &Value) -> Vec<String> {
     let mut paths = Vec::new();
-    for (name, value) in fields(status) {
+    for (name, value) in json::fields(status) {
         if name == "conditions" {
             let lost = json::items(value).iter();
             let lost = lost.filter(|it| !json::items(&wanted[name]).contains(it));
