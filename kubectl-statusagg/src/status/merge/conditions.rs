@@ -1,10 +1,10 @@
 //! One section's list of conditions: which types it has, and how they take their places on the hub.
 
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use serde_json::Value;
 
-use super::{Conflict, Merge, message, ownership, tally::tally};
+use super::{Conflict, Merge, message, tally::tally};
 use crate::{
     api::{Condition, Schema, Truth, json},
     rules::{Meaning, Role, Roles, Shape, conventions},
@@ -36,34 +36,25 @@ impl Merge<'_> {
         ranked.into_iter().map(|(condition, _)| condition).collect()
     }
 
-    /// `Ready`, made of the members' verdicts, for as long as one of them is not healthy.
-    pub(super) fn unhealthy_members(&self) -> Option<Condition> {
-        ready_of(&self.assessment.members)
-    }
-
     /// kstatus reads no status as healthy, so a member that is not needs a condition to show in:
     /// a required one that the members report, else one that we wrote before, else `Ready`.
     fn show_every_member(&self, top: &Section, on_hub: &Value, shown: &mut Vec<Condition>) {
         let roles = self.kind.top_roles();
         let is_required = |type_: &str| roles.of(type_) == Some(Role::Required);
-        let (is_lost, by_verdict) = (
-            self.assessment.has_lost_member(),
-            self.kind.defines_health(),
-        );
+        let (is_lost, by_verdict) = (self.is_lost, self.kind.defines_health());
         // No Current member has such a type, so only the lost ones have a say in it.
         let of_lost = |type_: &str| self.assessment.tally_as(top, type_, Some(Role::Optional));
 
         for old in Condition::all_in(on_hub).iter().filter(|_| is_lost) {
             let is_kept = is_required(&old.type_)
-                && ownership::is_our_condition(old)
+                && (old.is_merged() || old.is_placeholder())
                 && !(by_verdict && old.type_ == "Ready");
             if is_kept && shown.iter().all(|new| new.type_ != old.type_) {
                 shown.push(of_lost(&old.type_));
             }
         }
-        let has_a_place = shown
-            .iter()
-            .any(|c| is_required(&c.type_) || c.type_ == "Ready");
+        let is_a_place = |it: &Condition| is_required(&it.type_) || it.type_ == "Ready";
+        let has_a_place = shown.iter().any(is_a_place);
         if !by_verdict && is_lost && !has_a_place {
             shown.push(of_lost("Ready"));
         }
@@ -79,11 +70,8 @@ impl Merge<'_> {
         if self.assessment.voters().all(is_silent) && !by_verdict {
             members = &[];
         }
-        let worst = members
-            .iter()
-            .filter(|it| !it.excused)
-            .map(Member::verdict)
-            .max();
+        let voters = members.iter().filter(|it| !it.excused);
+        let worst = voters.map(Member::verdict).max();
         let is_hidden = worst > Some(roles.verdict(shown));
         // The members' own conditions know nothing of their pods, or of how long a fault has lasted.
         let is_weighed = |it: &Member| {
@@ -159,10 +147,7 @@ impl Merge<'_> {
                 list.extend(fitted(new, old));
             }
         }
-        list.extend(
-            ours.into_values()
-                .filter_map(|new| fitted(new, &Value::Null)),
-        );
+        list.extend(ours.values().filter_map(|new| fitted(new, &Value::Null)));
         list
     }
 }
@@ -172,7 +157,8 @@ fn of_verdicts(type_: &str, members: &[Member]) -> Condition {
     tally(type_, Some(Role::Required), &verdicts)
 }
 
-fn ready_of(members: &[Member]) -> Option<Condition> {
+/// `Ready`, made of the members' verdicts, for as long as one of them is not healthy.
+pub fn ready_of(members: &[Member]) -> Option<Condition> {
     let mut ready = of_verdicts("Ready", members);
     // Under a reason such as Pending, a failure would read as work in progress.
     if ready.status == Truth::False
@@ -187,20 +173,13 @@ fn ready_of(members: &[Member]) -> Option<Condition> {
 fn importance(roles: Roles<'_>, condition: &Condition, meaning: Meaning) -> impl Ord + use<> {
     let is_required = roles.named(&condition.type_) == Some(Role::Required);
     let holds_argo_back = condition.type_ == "Programmed" && condition.status == Truth::Unknown;
-    let verdict = std::cmp::Reverse(meaning.verdict());
-    (
-        !is_required,
-        verdict,
-        !holds_argo_back,
-        condition.type_.clone(),
-    )
+    let (verdict, type_) = (Reverse(meaning.verdict()), condition.type_.clone());
+    (!is_required, verdict, !holds_argo_back, type_)
 }
 
 fn apply_gateway_api_rules(shape: Shape, roles: Roles<'_>, conditions: &mut Vec<Condition>) {
-    let accepted = conditions
-        .iter()
-        .find(|c| c.type_ == "Accepted")
-        .map(|c| c.status);
+    let accepted = conditions.iter().find(|c| c.type_ == "Accepted");
+    let accepted = accepted.map(|c| c.status);
     conditions.retain(|condition| match condition.type_.as_str() {
         "Conflicted" if shape == Shape::Gateway => true, // GW-14's exception
         "PartiallyInvalid" if accepted != Some(Truth::True) => false, // GW-15
@@ -215,7 +194,7 @@ fn apply_gateway_api_rules(shape: Shape, roles: Roles<'_>, conditions: &mut Vec<
     // nor Flux reads a type that only one implementation has, such as GKE's Reconciled.
     let meanings = conditions.iter().zip(roles.meanings(conditions));
     let is_named = |condition: &Condition| roles.named(&condition.type_).is_some();
-    let worst = meanings.min_by_key(|(c, meaning)| std::cmp::Reverse((*meaning, is_named(c))));
+    let worst = meanings.min_by_key(|(c, meaning)| Reverse((*meaning, is_named(c))));
     let (cause, status) = match worst {
         _ if shape == Shape::Gateway || accepted == Some(Truth::False) => return,
         Some((cause, Meaning::Doubt)) if shape == Shape::Route || !is_named(cause) => {

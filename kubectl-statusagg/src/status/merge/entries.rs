@@ -37,19 +37,16 @@ impl Merge<'_> {
 
         let held = self.held_ancestors(ours.into_iter().filter_map(reference_of), related);
         let reported = self.assessment.sections.iter().map(|it| (it, false));
-        let sections = reported.chain(held.iter().map(|section| (section, true)));
-        let mut wanted: Vec<Entry> = sections
-            .filter_map(|(section, is_held)| {
-                let Place::Entry(reference) = section.place.clone() else {
-                    return None;
-                };
-                Some(Entry {
-                    reference,
+        let mut wanted = Vec::new();
+        for (section, is_held) in reported.chain(held.iter().map(|section| (section, true))) {
+            if let Place::Entry(reference) = &section.place {
+                wanted.push(Entry {
+                    reference: reference.clone(),
                     conditions: self.conditions(section, &Value::Null),
                     is_held,
-                })
-            })
-            .collect();
+                });
+            }
+        }
         self.cut(list, &mut wanted, fit::room(schema, theirs.len()));
 
         let wanted = wanted.into_iter().map(|new| (new.reference.clone(), new));
@@ -76,26 +73,18 @@ impl Merge<'_> {
     ) -> Vec<Section> {
         let is_policy = self.kind.shape() == Shape::Policy;
         let has_unnamed = is_policy || Reference::uses_default_gateways(self.hub);
-        if !has_unnamed || !self.assessment.has_lost_member() {
+        if !has_unnamed || !self.is_lost {
             return Vec::new();
         }
-        let mut held: Vec<Reference> = on_hub.collect();
-        let sections = &self.assessment.sections;
-        if is_policy
-            && held.is_empty()
-            && sections.iter().all(|section| section.place == Place::Top)
-        {
+        let mut held = BTreeSet::from_iter(on_hub);
+        let reported = BTreeSet::from_iter(self.assessment.sections.iter().map(|it| &it.place));
+        if is_policy && held.is_empty() && reported.iter().all(|it| **it == Place::Top) {
             let hub = self.hub;
             let itself = vec![Reference::to(hub.group_kind(), hub.key())];
             let choices = [related.gateways_of(hub), Reference::targets_of(hub), itself];
-            held = choices
-                .into_iter()
-                .find(|choice| !choice.is_empty())
-                .unwrap_or_default();
+            let first = choices.into_iter().find(|choice| !choice.is_empty());
+            held.extend(first.unwrap_or_default());
         }
-        held.sort();
-        held.dedup();
-        let reported: BTreeSet<&Place> = sections.iter().map(|section| &section.place).collect();
         (held.into_iter().map(Place::Entry))
             .filter(|place| !reported.contains(place))
             .map(|place| Section::new(self.kind, place, RequiredOf::None))
@@ -135,7 +124,8 @@ impl Merge<'_> {
 
     fn as_in_spec(&self, parent: &Reference) -> Option<Value> {
         let mut spelled = json::items(&self.hub.spec()["parentRefs"]).iter();
-        (spelled.find(|it| Reference::read(it, self.hub.namespace()).as_ref() == Some(parent)))
-            .cloned()
+        let is_it =
+            |it: &&Value| Reference::read(it, self.hub.namespace()).as_ref() == Some(parent);
+        spelled.find(is_it).cloned()
     }
 }

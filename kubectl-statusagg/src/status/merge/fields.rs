@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::Value;
 
-use super::{Merge, operations};
+use super::{Merge, conditions::ready_of, operations};
 use crate::{
     api::{Schema, json},
     rules::{FieldRules, Kind, Meaning, Operation, Shape, conventions},
@@ -50,10 +50,8 @@ impl DesiredValue {
 
 /// The fields that are wished to have a value.
 pub fn values(desired: &DesiredValues) -> serde_json::Map<String, Value> {
-    desired
-        .iter()
-        .filter_map(|(name, wanted)| Some((name.clone(), wanted.value()?)))
-        .collect()
+    let value = |(name, wanted): (&String, &DesiredValue)| Some((name.clone(), wanted.value()?));
+    desired.iter().filter_map(value).collect()
 }
 
 /// All that is known of one field.
@@ -114,14 +112,10 @@ impl Merge<'_> {
         must_exist: bool,
     ) -> DesiredValues {
         let said = map.present().flat_map(json::fields).map(|(name, _)| name);
-        let names: BTreeSet<&String> = said
-            .chain(map.rules.fields.keys())
-            .chain(&map.schema.required)
-            .collect();
-        let fields: Vec<(&String, Sources<'_>)> = (names.into_iter())
-            .filter(|name| !except.contains(&name.as_str()))
-            .filter_map(|name| Some((name, map.field(name)?)))
-            .collect();
+        let declared = map.rules.fields.keys().chain(&map.schema.required);
+        let names = BTreeSet::from_iter(said.chain(declared)).into_iter();
+        let names = names.filter(|name| !except.contains(&name.as_str()));
+        let fields = Vec::from_iter(names.filter_map(|name| Some((name, map.field(name)?))));
 
         let mut desired = DesiredValues::new();
         for (name, field) in &fields {
@@ -145,7 +139,7 @@ impl Merge<'_> {
         field: &Sources<'_>,
         required: bool,
     ) -> Option<DesiredValue> {
-        let is_lost = self.assessment.has_lost_member();
+        let (is_lost, members) = (self.is_lost, &self.assessment.members);
         // With no condition to say so, a lost member shows by what is missing.
         let shows_loss = is_lost && !self.kind.has_conditions() && !required;
         let mut values = field.current.clone();
@@ -156,13 +150,12 @@ impl Merge<'_> {
             Some(Operation::Keep) => return Some(DesiredValue::Keep),
             Some(Operation::Addresses) => self.addresses(field),
             Some(Operation::Desired) => self.desired(field),
-            Some(Operation::Summary) => self.unhealthy_members().map(|ready| ready.message.into()),
+            Some(Operation::Summary) => ready_of(members).map(|ready| ready.message.into()),
             None if let Some(meaning) = self.least_healthy_sign(name, field) => {
                 // Good news from the others would speak for a member that is lost.
+                let is_true_of_all = !is_lost || meaning >= Meaning::Doubt;
                 let value = field.current.first().copied().flatten();
-                value
-                    .filter(|_| !is_lost || meaning >= Meaning::Doubt)
-                    .cloned()
+                value.filter(|_| is_true_of_all).cloned()
             }
             None if field.is_map() && (anyone_has_it || !required) => {
                 let desired = self.merge_fields(field, &[], required);
@@ -176,11 +169,10 @@ impl Merge<'_> {
             Some(_) if !anyone_has_it => None,
             Some(Operation::KeyedBy(keys)) => Some(self.keyed(keys, field).into()),
             Some(Operation::Replicas) => self.replicas(&values),
-            Some(worst @ Operation::Worst(ranked))
-                if shows_loss && field.rules.while_lost.is_none() =>
-            {
-                operations::apply(worst, &values, is_lost)
-                    .filter(|value| Some(value) != ranked.last())
+            Some(worst @ Operation::Worst(ranked)) => {
+                let must_show_loss = shows_loss && field.rules.while_lost.is_none();
+                let value = operations::apply(worst, &values, is_lost);
+                value.filter(|value| !must_show_loss || Some(value) != ranked.last())
             }
             Some(operation) => operations::apply(operation, &values, is_lost),
         };
@@ -214,12 +206,10 @@ impl Merge<'_> {
     /// kstatus and Flux read a count above the spec's as in progress for ever, so duplicates are
     /// not added up.
     fn replicas(&self, counts: &[Option<&Value>]) -> Option<Value> {
-        let operation = if self.adds_up_replicas() {
-            Operation::Sum
-        } else {
-            Operation::LeastHealthy
+        let count = match self.adds_up_replicas() {
+            true => operations::apply(&Operation::Sum, counts, self.is_lost),
+            false => operations::apply(&Operation::LeastHealthy, counts, self.is_lost),
         };
-        let count = operations::apply(&operation, counts, self.assessment.has_lost_member());
         Some(count.unwrap_or_else(|| 0.into()))
     }
 
@@ -234,8 +224,7 @@ impl Merge<'_> {
         let mut counts =
             (current.flat_map(|it| &it.copies)).filter_map(|it| it.copy.replicas(kind));
         // A sum that reaches the hub's count without a lost member would hide it.
-        let hides_nobody =
-            !assessment.has_lost_member() || counts.clone().fold(0, i64::saturating_add) < wanted;
+        let hides_nobody = !self.is_lost || counts.clone().fold(0, i64::saturating_add) < wanted;
         hides_nobody && counts.any(|count| count != wanted)
     }
 
@@ -243,7 +232,7 @@ impl Merge<'_> {
     /// what the hub remembers, and at least one.
     fn desired(&self, field: &Sources<'_>) -> Option<Value> {
         let sum = operations::apply(&Operation::Sum, &field.current, false);
-        if !self.assessment.has_lost_member() {
+        if !self.is_lost {
             return sum.filter(|_| field.present().next().is_some());
         }
         let lost = self.assessment.members.iter().filter(|it| it.is_lost());

@@ -14,12 +14,12 @@ use crate::{
 impl Merge<'_> {
     /// The hub's `status.listeners`, and the part of it that is ours to claim.
     pub(super) fn listeners(&mut self, list: &Stored<'_>) -> (Vec<Value>, Vec<Value>) {
-        let mut wanted: Vec<(&str, &Section)> = (self.assessment.sections.iter())
-            .filter_map(|section| match &section.place {
-                Place::Listener(name) => Some((name.as_str(), section)),
-                _ => None,
-            })
-            .collect();
+        let mut wanted = Vec::new();
+        for section in &self.assessment.sections {
+            if let Place::Listener(name) = &section.place {
+                wanted.push((name.as_str(), section));
+            }
+        }
 
         let (mut listeners, mut ours) = (Vec::new(), Vec::new());
         for old in json::items(list.value) {

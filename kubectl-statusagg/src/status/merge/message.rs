@@ -1,6 +1,6 @@
 //! The message of a merged condition: `1/3 clusters; edge-2, edge-3: their own words`.
 
-use std::fmt::Write;
+use std::{borrow::Cow, fmt::Write};
 
 use indexmap::IndexMap;
 
@@ -16,9 +16,14 @@ const LEAST_SHARE: usize = 160;
 pub fn compose<'a>(
     good: usize,
     expected: usize,
-    others: impl IntoIterator<Item = (&'a str, String)>,
+    others: impl IntoIterator<Item = (&'a str, impl Into<Cow<'a, str>>)>,
 ) -> String {
-    let groups = grouped(others);
+    let mut by_words = IndexMap::<Cow<'a, str>, Vec<&str>>::new();
+    for (member, words) in others {
+        by_words.entry(words.into()).or_default().push(member);
+    }
+    let group = |(words, members)| Group { members, words };
+    let groups = Vec::from_iter(by_words.into_iter().map(group));
     let mut message = format!("{good}/{expected} clusters");
     let mut unnamed = 0;
     for (index, group) in groups.iter().enumerate() {
@@ -30,10 +35,7 @@ pub fn compose<'a>(
         // Each later group is promised an equal share, or what it needs if that is less.
         let later = &groups[index + 1..];
         let equal_share = left / (later.len() + 1);
-        let promised: usize = later
-            .iter()
-            .map(|group| group.length().min(equal_share))
-            .sum();
+        let promised: usize = later.iter().map(|it| it.length().min(equal_share)).sum();
         unnamed += group.write(&mut message, (left - promised).max(LEAST_SHARE).min(left));
     }
     if unnamed > 0 {
@@ -44,10 +46,8 @@ pub fn compose<'a>(
 
 /// Says in a merged condition that some of a list did not fit.
 pub fn note_cut(first: &mut Condition, list: &str, left_out: usize) {
-    annotate(
-        &mut first.message,
-        &format!("{list}: {left_out} more left out"),
-    );
+    let note = format!("{list}: {left_out} more left out");
+    annotate(&mut first.message, &note);
 }
 
 /// Adds a note to a message that `compose` made.
@@ -57,16 +57,7 @@ pub fn annotate(message: &mut String, note: &str) {
 
 struct Group<'a> {
     members: Vec<&'a str>,
-    words: String,
-}
-
-fn grouped<'a>(others: impl IntoIterator<Item = (&'a str, String)>) -> Vec<Group<'a>> {
-    let mut groups = IndexMap::<String, Vec<&str>>::new();
-    for (member, words) in others {
-        groups.entry(words).or_default().push(member);
-    }
-    let group = |(words, members)| Group { members, words };
-    groups.into_iter().map(group).collect()
+    words: Cow<'a, str>,
 }
 
 impl Group<'_> {
@@ -80,9 +71,7 @@ impl Group<'_> {
 
     /// Writes the group in at most `share` bytes, and returns how many members were left unnamed.
     fn write(&self, message: &mut String, share: usize) -> usize {
-        let for_words = share
-            .saturating_sub(self.names_length() + 2)
-            .max(share * 2 / 3);
+        let for_words = (share * 2 / 3).max(share.saturating_sub(self.names_length() + 2));
         // The first name is always given, also if it is as long as an ARN.
         let first = text::shorten(self.members[0], share.saturating_sub(4));
         let for_words = for_words.min(share.saturating_sub(first.len() + 4));
@@ -91,10 +80,8 @@ impl Group<'_> {
         let end = (message.len() + share).saturating_sub(words.len() + 2);
         let _ = write!(message, "; {first}");
         let mut named = 1;
-        while let Some(next) = self
-            .members
-            .get(named)
-            .filter(|n| message.len() + n.len() + 2 <= end)
+        while let Some(next) = self.members.get(named)
+            && message.len() + next.len() + 2 <= end
         {
             let _ = write!(message, ", {next}");
             named += 1;
@@ -113,14 +100,8 @@ mod tests {
     #[test]
     fn equal_words_are_grouped() {
         let others = [("b", "no secret"), ("c", "no copy"), ("d", "no secret")];
-        assert_eq!(
-            compose(
-                1,
-                4,
-                others.map(|(member, words)| (member, words.to_owned()))
-            ),
-            "1/4 clusters; b, d: no secret; c: no copy"
-        );
+        let message = compose(1, 4, others);
+        assert_eq!(message, "1/4 clusters; b, d: no secret; c: no copy");
     }
 
     #[test]
@@ -141,11 +122,7 @@ mod tests {
         );
         assert!(message.ends_with("...; and 195 more"), "{message}");
 
-        let message = compose(
-            0,
-            200,
-            names.iter().map(|name| (name.as_str(), "down".to_owned())),
-        );
+        let message = compose(0, 200, names.iter().map(|name| (name.as_str(), "down")));
         assert!(
             message.ends_with("edge-085: down; and 114 more"),
             "{message}"

@@ -8,13 +8,13 @@ mod message;
 mod operations;
 mod outcome;
 mod ownership;
-
 mod scripted;
 mod tally;
 pub(super) mod validation;
 
-use std::{cmp::Reverse, ops::Deref};
+use std::cmp::Reverse;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use self::fields::{DesiredValue, Sources};
@@ -49,9 +49,13 @@ pub fn merge(
     let script = kind.script.as_ref().filter(|script| script.aggregates());
     let mut merged = match (settings.strategy, script) {
         (Strategy::First, _) => first_members(assessment),
-        (Strategy::Merge, Some(script)) => {
-            scripted::status(script, assessment, hub, now).map_or_else(Merged::failed, Merged::to)
-        }
+        (Strategy::Merge, Some(script)) => match scripted::status(script, assessment, hub, now) {
+            Ok(status) => Merged::to(status),
+            Err(error) => Merged {
+                script_failure: Some(error),
+                ..Merged::to(None)
+            },
+        },
         (Strategy::Merge, None) => Merge {
             on_hub: HubStatus {
                 kind,
@@ -59,7 +63,8 @@ pub fn merge(
                 settings,
             },
             assessment,
-            statuses: &member_statuses(assessment),
+            is_lost: assessment.has_lost_member(),
+            statuses: member_statuses(assessment),
             now,
             conflicts: Vec::new(),
             cuts: Vec::new(),
@@ -77,12 +82,8 @@ pub fn merge(
 }
 
 fn first_members(assessment: &Assessment) -> Merged {
-    let mut members = Vec::from_iter(&assessment.members);
-    members.sort_by_key(|member| member.position);
-    let mut statuses = members
-        .iter()
-        .flat_map(|it| &it.copies)
-        .map(|it| it.copy.status());
+    let members = assessment.members.iter().sorted_by_key(|it| it.position);
+    let mut statuses = members.flat_map(|it| &it.copies).map(|it| it.copy.status());
     let status = statuses.find(|status| !json::is_blank(status));
     Merged {
         manager: super::COPY_MANAGER,
@@ -97,10 +98,8 @@ fn member_statuses(assessment: &Assessment) -> Vec<(&Member, &Health)> {
         Vec::from_iter(members.filter_map(|it| Some((it, &*it.copies.first()?.health))));
     if statuses.iter().any(|(_, it)| !json::is_blank(&it.fields)) {
         statuses.sort_by_cached_key(|(member, health)| {
-            (
-                Reverse(member.verdict()),
-                replica_counts(&assessment.kind, &health.fields),
-            )
+            let counts = replica_counts(&assessment.kind, &health.fields);
+            (Reverse(member.verdict()), counts)
         });
     }
     statuses
@@ -122,24 +121,20 @@ pub(super) struct HubStatus<'a> {
 }
 
 /// One merge under way. Each file beside this one adds the steps for one part of the status.
+#[derive(derive_more::Deref)]
 struct Merge<'a> {
+    #[deref]
     on_hub: HubStatus<'a>,
     assessment: &'a Assessment,
-    statuses: &'a [(&'a Member, &'a Health)],
+    /// See [`Assessment::has_lost_member`].
+    is_lost: bool,
+    statuses: Vec<(&'a Member, &'a Health)>,
     now: Timestamp,
     conflicts: Vec<Conflict>,
     /// Each list that was cut to its cap, with how many items it lost.
     cuts: Vec<(String, usize)>,
     /// A field that we want is recorded as another manager's alone.
     shares_a_field: bool,
-}
-
-impl<'a> Deref for Merge<'a> {
-    type Target = HubStatus<'a>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.on_hub
-    }
 }
 
 impl<'a> Merge<'a> {
@@ -200,9 +195,7 @@ impl<'a> Merge<'a> {
         let copies = self.assessment.copies();
         let mut said = copies.filter_map(|it| json::present(&it.health.observed_generation));
         let value = match said.next().zip(self.hub.generation()) {
-            _ if self.assessment.has_lost_member() => {
-                json::present(&self.hub.status()["observedGeneration"]).cloned()
-            }
+            _ if self.is_lost => json::present(&self.hub.status()["observedGeneration"]).cloned(),
             Some((Value::String(_), generation)) => Some(generation.to_string().into()),
             said => said.map(|(_, generation)| generation.into()),
         };
@@ -225,9 +218,7 @@ impl<'a> Merge<'a> {
     fn place_top_conditions(&mut self, old: &Stored<'_>, ours: Vec<Condition>) -> Option<Value> {
         old.schema.conditions()?;
         let conditions = self.place_conditions(old, ours, &self.foreign_conditions(old));
-        let was_empty = old.value["conditions"]
-            .as_array()
-            .is_some_and(Vec::is_empty);
+        let was_empty = old.value["conditions"] == Value::Array(Vec::new());
         (!conditions.is_empty() || was_empty || old.schema.requires("conditions"))
             .then(|| conditions.into())
     }

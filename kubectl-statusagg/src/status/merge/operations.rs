@@ -1,5 +1,6 @@
 //! The operations that a rule can name for a field, on the values of the Current members.
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::{api::json, rules::Operation};
@@ -17,18 +18,17 @@ pub fn apply(operation: &Operation, values: &[Option<&Value>], incomplete: bool)
         Operation::Any => Some(values.iter().any(is_true).into()),
         Operation::Union => Some(sorted(present().flat_map(json::items)).into()),
         Operation::Intersection => {
-            let everywhere = |item: &&Value| {
-                values
-                    .iter()
-                    .all(|list| list.is_some_and(|list| json::items(list).contains(item)))
-            };
-            Some(sorted(json::items(present().next()?).iter().filter(everywhere)).into())
+            let mut common = Vec::from_iter(json::items(present().next()?));
+            for list in values {
+                common.retain(|item| list.is_some_and(|list| json::items(list).contains(item)));
+            }
+            Some(sorted(common.into_iter()).into())
         }
         Operation::Worst(ranked) => {
             let rank = |value: &Value| ranked.iter().position(|known| known == value);
-            present()
-                .min_by(|a, b| rank(a).cmp(&rank(b)).then_with(|| json::order(a, b)))
-                .cloned()
+            let worse =
+                |a: &&Value, b: &&Value| rank(a).cmp(&rank(b)).then_with(|| json::order(a, b));
+            present().min_by(worse).cloned()
         }
         Operation::Agree => agreed(values),
         Operation::LeastHealthy => values.first().filter(|_| !incomplete)?.cloned(),
@@ -55,10 +55,8 @@ pub fn agreed(values: &[Option<&Value>]) -> Option<Value> {
 
 /// Each distinct item once, in order.
 pub fn sorted<'a>(items: impl Iterator<Item = &'a Value>) -> Vec<Value> {
-    let mut items: Vec<&Value> = items.collect();
-    items.sort_by(|a, b| json::order(a, b));
-    items.dedup();
-    items.into_iter().cloned().collect()
+    let items = items.sorted_by(|a, b| json::order(a, b));
+    items.dedup().cloned().collect()
 }
 
 fn sum(values: &[&Value]) -> Option<Value> {
@@ -74,8 +72,6 @@ fn sum(values: &[&Value]) -> Option<Value> {
 fn with_zeros(values: &[Option<&Value>]) -> Vec<Value> {
     let are_counters = values.iter().flatten().all(|value| value.is_number());
     let zero = are_counters.then(|| Value::from(0));
-    values
-        .iter()
-        .filter_map(|value| value.cloned().or_else(|| zero.clone()))
-        .collect()
+    let filled = values.iter().filter_map(|value| value.or(zero.as_ref()));
+    filled.cloned().collect()
 }

@@ -89,28 +89,19 @@ impl Merged {
         }
     }
 
-    pub(super) fn failed(error: script::Error) -> Self {
-        Self {
-            script_failure: Some(error),
-            ..Self::to(None)
-        }
-    }
-
     /// What to write if the hub refuses the status, best first.
     pub fn fallbacks(&self, hub: &Object) -> Vec<Fallback> {
         let Some(new) = &self.status else {
             return Vec::new();
         };
+        let mut all = Vec::from_iter(validation::for_older_servers(hub, new).map(Fallback::Whole));
         let conditions = self.conditions_only(hub);
         let mut short = conditions.as_ref().unwrap_or(new).clone();
         shorten_our_messages(&mut short);
         let short = Some(short).filter(|short| short != conditions.as_ref().unwrap_or(new));
-        let whole = validation::for_older_servers(hub, new).map(Fallback::Whole);
-        let partial = conditions.into_iter().chain(short);
-        whole
-            .into_iter()
-            .chain(partial.map(Fallback::ConditionsOnly))
-            .collect()
+        all.extend(conditions.map(Fallback::ConditionsOnly));
+        all.extend(short.map(Fallback::ConditionsOnly));
+        all
     }
 
     /// The hub's status with only our conditions changed, for when the whole one is refused.

@@ -19,10 +19,6 @@ use crate::{
     },
 };
 
-pub fn is_our_condition(condition: &Condition) -> bool {
-    condition.is_merged() || condition.is_placeholder()
-}
-
 impl HubStatus<'_> {
     pub(super) fn is_our_entry(&self, entry: &Value) -> bool {
         entry["controllerName"] == self.settings.controller_name
@@ -31,23 +27,22 @@ impl HubStatus<'_> {
                 .is_some_and(|(list, _)| Owners::of_status(self.hub).field(list).is_a_copy())
     }
 
-    /// `owners` are those of the map that holds the list of conditions.
-    pub(super) fn is_foreign_condition(&self, condition: &Value, owners: &Owners<'_>) -> bool {
+    /// `owners` are those of the list that the condition is in.
+    fn is_foreign_condition(&self, condition: &Value, owners: &Owners<'_>) -> bool {
         let list = self.kind.status_schema().conditions();
         if list.is_some_and(|list| list.item().field("message").is_none()) {
             // There is no message to leave our mark in.
-            return owners.field("conditions").item(condition).other().is_some();
+            return owners.item(condition).other().is_some();
         }
-        let recorded = owners.field("conditions").wrote(condition);
+        let recorded = owners.wrote(condition);
         !Condition::read(condition)
             .is_some_and(|it| it.is_placeholder() || recorded.unwrap_or(it.is_merged()))
     }
 
     pub(super) fn foreign_conditions<'v>(&self, holder: &Stored<'v>) -> Vec<&'v Value> {
+        let owners = holder.owners.field("conditions");
         let conditions = json::items(&holder.value["conditions"]).iter();
-        conditions
-            .filter(|it| self.is_foreign_condition(it, &holder.owners))
-            .collect()
+        Vec::from_iter(conditions.filter(|it| self.is_foreign_condition(it, &owners)))
     }
 }
 
@@ -119,9 +114,7 @@ impl Merge<'_> {
                 self.shares_a_field = true;
                 return new;
             }
-            Some(_) => self
-                .conflicts
-                .push(Conflict::held(&old.path, Some(manager))),
+            Some(_) => (self.conflicts).push(Conflict::held(&old.path, Some(manager))),
         }
         Some(old.value.clone())
     }
@@ -152,8 +145,8 @@ impl Merge<'_> {
         }
         let is_theirs = |item: &Value| owners.owners(item).other().is_some();
         if items.len() > fit::room(list.schema, 0) {
-            let mut places =
-                0..fit::room(list.schema, items.iter().filter(|i| is_theirs(i)).count());
+            let taken = items.iter().filter(|it| is_theirs(it)).count();
+            let mut places = 0..fit::room(list.schema, taken);
             items.retain(|item| is_theirs(item) || places.next().is_some());
             self.conflicts.push(Conflict::NoRoom(list.path.clone()));
         }
@@ -202,7 +195,8 @@ impl<'a> HubStatus<'a> {
     fn has_ours(&self) -> bool {
         let is_named_ours =
             |entry: &Value| entry["controllerName"] == self.settings.controller_name;
-        let (status, owners) = (self.hub.status(), Owners::of_status(self.hub));
+        let status = self.hub.status();
+        let owners = Owners::of_status(self.hub).field("conditions");
         let is_merged = |it: &Value| {
             Condition::read(it).is_some_and(|it| it.is_merged())
                 && !self.is_foreign_condition(it, &owners)

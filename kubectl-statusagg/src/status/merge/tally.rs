@@ -1,6 +1,6 @@
 //! One condition from the members' conditions of its type.
 
-use std::{cmp::Reverse, collections::BTreeSet};
+use std::{borrow::Cow, cmp::Reverse, collections::BTreeSet};
 
 use indexmap::IndexMap;
 
@@ -31,13 +31,10 @@ pub fn tally(type_: &str, role: Option<Role>, members: &[MemberCondition<'_>]) -
     let voters: Vec<&MemberCondition<'_>> = members.iter().filter(|it| !it.excused).collect();
     let worst = voters.iter().map(|it| it.standing).max();
     let standing = |wanted: Standing| among(&voters, |it| it.standing == wanted);
-    let with_a_say = among(&voters, |it| it.said.is_some());
-    let in_use = among(&with_a_say, |it| it.meaning != Meaning::Unused);
-    let with_a_say = if in_use.is_empty() {
-        with_a_say
-    } else {
-        in_use
-    };
+    let mut with_a_say = among(&voters, |it| it.said.is_some());
+    if with_a_say.iter().any(|it| it.meaning != Meaning::Unused) {
+        with_a_say.retain(|it| it.meaning != Meaning::Unused);
+    }
     let said: BTreeSet<Truth> = with_a_say.iter().filter_map(|it| status_of(it)).collect();
     let has_failure = with_a_say.iter().any(|it| it.meaning == Meaning::Failure);
 
@@ -47,10 +44,10 @@ pub fn tally(type_: &str, role: Option<Role>, members: &[MemberCondition<'_>]) -
         (Some(_), Some(Standing::Bad)) => worst_news(&standing(Standing::Bad)),
         // Progressing is True on every member, in the way that says that it is done.
         (Some(true), _) if said.iter().eq([&Truth::True]) => (Truth::True, with_a_say),
-        (Some(true), _) => (
-            Truth::False,
-            among(&with_a_say, |it| status_of(it) != Some(Truth::True)),
-        ),
+        (Some(true), _) => {
+            with_a_say.retain(|it| status_of(it) != Some(Truth::True));
+            (Truth::False, with_a_say)
+        }
         (Some(false), Some(Standing::Good)) => worst_news(&standing(Standing::Good)),
         (Some(false), Some(Standing::Abstains)) => worst_news(&with_a_say),
         (Some(false), _) => (Truth::Unknown, standing(Standing::Unsure)),
@@ -62,15 +59,12 @@ pub fn tally(type_: &str, role: Option<Role>, members: &[MemberCondition<'_>]) -
         _ => status,
     };
 
-    let nobody = if members.is_empty() {
-        State::Missing
-    } else {
-        State::Unreachable
+    let reason = match commonest_reason(&deciders) {
+        Some(reason) => reason,
+        None if members.is_empty() => State::Missing.reason(),
+        None if deciders.is_empty() => State::Unreachable.reason(),
+        None => "Unspecified",
     };
-    let reason = commonest_reason(&deciders).unwrap_or(match deciders.is_empty() {
-        true => nobody.reason(),
-        false => "Unspecified",
-    });
     let mut merged = Condition::new(type_, status, reason, &describe(members, |_| None));
     if let Some(said) = deciders.iter().find_map(|it| it.said) {
         merged.extra = said.extra.clone();
@@ -114,12 +108,8 @@ fn commonest_reason<'a>(deciders: &[&MemberCondition<'a>]) -> Option<&'a str> {
         *counts.entry(it.reason).or_default() += 1;
     }
     counts.retain(|reason, _| condition::is_valid_reason(reason));
-    Some(
-        counts
-            .into_iter()
-            .min_by_key(|(_, count)| Reverse(*count))?
-            .0,
-    )
+    let commonest = counts.into_iter().min_by_key(|(_, count)| Reverse(*count));
+    commonest.map(|(reason, _)| reason)
 }
 
 /// Counts the members with the good value and names the others, and all that have a `side`.
@@ -129,21 +119,15 @@ fn describe(
 ) -> String {
     let is_good =
         |it: &MemberCondition<'_>| it.standing == Standing::Good && it.meaning < Meaning::Doubt;
-    let mut others: Vec<&MemberCondition<'_>> = members
-        .iter()
-        .filter(|it| !is_good(it) && it.standing > Standing::Abstains || side(it).is_some())
-        .collect();
-    others.sort_by_key(|it| {
-        (
-            Reverse((it.standing, it.meaning == Meaning::Failure)),
-            it.excused,
-        )
-    });
+    let is_short = |it: &MemberCondition<'_>| !is_good(it) && it.standing > Standing::Abstains;
+    let is_named = |it: &&MemberCondition<'_>| is_short(it) || side(it).is_some();
+    let mut others = Vec::from_iter(members.iter().filter(is_named));
+    others.sort_by_key(|it| Reverse((it.standing, it.meaning == Meaning::Failure, !it.excused)));
     let words = others.into_iter().map(|it| {
         let words = match side(it) {
-            Some(status) => format!("{status} ({})", it.words),
-            None if it.excused => format!("{} (allowed)", it.words),
-            None => it.words.to_string(),
+            Some(status) => format!("{status} ({})", it.words).into(),
+            None if it.excused => format!("{} (allowed)", it.words).into(),
+            None => Cow::Borrowed(&*it.words),
         };
         (it.member, words)
     });

@@ -47,12 +47,11 @@ fn end_job(hub: &Object, conditions: &mut Vec<Condition>) -> Option<JobEnd> {
     // Some readers go by these types alone, whatever their status.
     conditions.retain(|c| !is_ending(c) || c.status == Truth::True);
 
-    let deciding = if on_hub.is_empty() {
-        &*conditions
-    } else {
-        &on_hub
+    let has_failed = match &on_hub[..] {
+        [] => conditions.iter().any(|c| is_of(FAILURE, c)),
+        decided => decided.iter().any(|c| is_of(FAILURE, c)),
     };
-    let (end, [announcing, sealing], other_way) = if deciding.iter().any(|c| is_of(FAILURE, c)) {
+    let (end, [announcing, sealing], other_way) = if has_failed {
         (JobEnd::Failed, FAILURE, SUCCESS)
     } else {
         (JobEnd::Complete, SUCCESS, FAILURE)
@@ -133,11 +132,8 @@ fn job_counters(hub: &Object, end: Option<JobEnd>, desired: &mut DesiredValues) 
 
 /// Each time is written once. A finished Job has started, and only a complete one has completed.
 fn job_times(hub: &Object, end: Option<JobEnd>, desired: &mut DesiredValues, now: Timestamp) {
-    let once = |name: &str| {
-        json::present(&hub.status()[name])
-            .cloned()
-            .or_else(|| desired_value(desired, name))
-    };
+    let on_hub = |name: &str| json::present(&hub.status()[name]).cloned();
+    let once = |name: &str| on_hub(name).or_else(|| desired_value(desired, name));
     let now = Value::from(format!("{now:.0}"));
     let completed =
         (end == Some(JobEnd::Complete)).then(|| once("completionTime").unwrap_or(now.clone()));
@@ -155,9 +151,8 @@ fn keep_containers_terminated(hub: &Object, desired: &mut DesiredValues) {
         let lists = [&spec["containers"], &spec["initContainers"]];
         let mut containers = lists.into_iter().flat_map(json::items);
         // A container's own policy, such as a sidecar's, goes before the Pod's.
-        let own = containers
-            .find(|it| it["name"] == old["name"])
-            .unwrap_or(spec);
+        let own = containers.find(|it| it["name"] == old["name"]);
+        let own = own.unwrap_or(spec);
         let policy = json::present(&own["restartPolicy"]).unwrap_or(&spec["restartPolicy"]);
         let ended = &old["state"]["terminated"];
         let mut rules = json::items(&own["restartPolicyRules"]).iter();
@@ -172,15 +167,12 @@ fn keep_containers_terminated(hub: &Object, desired: &mut DesiredValues) {
         let Some(DesiredValue::Set(Value::Array(containers))) = desired.get_mut(list) else {
             continue;
         };
-        let on_hub = json::items(&hub.status()[list]);
-        for new in containers
-            .iter_mut()
-            .filter(|new| new["state"]["terminated"].is_null())
-        {
-            let old = on_hub
-                .iter()
-                .find(|old| old["name"] == new["name"] && is_final(old));
-            if let (Some(old), Some(new)) = (old, new.as_object_mut()) {
+        for new in containers {
+            let mut on_hub = json::items(&hub.status()[list]).iter();
+            if new["state"]["terminated"].is_null()
+                && let Some(old) = on_hub.find(|old| old["name"] == new["name"] && is_final(old))
+                && let Some(new) = new.as_object_mut()
+            {
                 new.insert("state".to_owned(), old["state"].clone());
             }
         }
@@ -202,9 +194,8 @@ fn load_balancer(hub: &Object, desired: &mut DesiredValues) {
     let as_on_hub = |address: &Value| {
         let mut defaulted = address.as_object()?.clone();
         defaulted.entry("ipMode").or_insert("VIP".into());
-        on_hub
-            .iter()
-            .find(|old| old.as_object() == Some(&defaulted))
+        let defaulted = Value::from(defaulted);
+        on_hub.iter().find(|old| **old == defaulted)
     };
     let addresses =
         desired_value(desired, "ingress").filter(|_| hub.spec()["type"] == "LoadBalancer");
