@@ -158,9 +158,8 @@ fn count_owned(node: &Value, value: &Value) -> usize {
             .filter(|(name, _)| !defaults::is_bookkeeping(name))
             .map(|(name, field)| count(node.get(format!("f:{name}")), field))
             .sum(),
-        list => (json::items(list)
-            .iter()
-            .map(|item| count(item_node(node, item), item)))
-        .sum(),
+        list => (json::items(list).iter())
+            .map(|item| count(item_node(node, item), item))
+            .sum(),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, cell::OnceCell, collections::BTreeSet};
 
+use itertools::Itertools;
 use k8s_openapi::jiff::SignedDuration;
 use serde_json::{Value, json};
 
@@ -50,17 +51,13 @@ impl<'a> Comparison<'a> {
     /// The spec goes before the metadata, as a new image says more than the label that came with it.
     pub fn first_difference(&self, wanted: &Value, found: &Value) -> Option<Difference> {
         let top = Location::default();
-        let rest = names(wanted, found)
-            .into_iter()
-            .filter(|it| *it != "metadata");
+        let rest = names(wanted, found).filter(|it| *it != "metadata");
         (rest.chain(["metadata"])).find_map(|name| self.field(&top, name, wanted, found))
     }
 
     fn authors(&self) -> Option<&Authors> {
-        (self
-            .authors
-            .get_or_init(|| Authors::of(self.copy, self.desired)))
-        .as_ref()
+        let read = || Authors::of(self.copy, self.desired);
+        self.authors.get_or_init(read).as_ref()
     }
 
     fn child<'v>(&'v self, parent: &'v Location<'v>, name: &'v str) -> Location<'v> {
@@ -120,8 +117,9 @@ impl<'a> Comparison<'a> {
     fn value(&self, at: &Location<'_>, wanted: &Value, found: &Value) -> Option<Difference> {
         match (wanted, found) {
             _ if wanted == found => None,
-            (Value::Object(_), Value::Object(_)) => (names(wanted, found).into_iter())
-                .find_map(|name| self.field(at, name, wanted, found)),
+            (Value::Object(_), Value::Object(_)) => {
+                names(wanted, found).find_map(|name| self.field(at, name, wanted, found))
+            }
             (Value::Array(ours), Value::Array(theirs)) => self.list(at, ours, theirs),
             _ if self.is_same_scalar(at, wanted, found) => None,
             _ => self.difference(at, wanted, found),
@@ -168,21 +166,20 @@ impl<'a> Comparison<'a> {
         let refers = |it: &Value| json::text(&it["value"]).contains("$(");
         let is_ordered =
             at.name == "initContainers" || (at.name == "env" && wanted.iter().any(refers));
-        let missing = pairs.iter().enumerate().find_map(|(index, pair)| {
+        for (index, pair) in pairs.iter().enumerate() {
             let theirs = pair.map_or(&Value::Null, |other| &found[other]);
-            match is_ordered && !pairs[..=index].is_sorted() {
+            let difference = match is_ordered && !pairs[..=index].is_sorted() {
                 true => self.difference(&item(index, theirs), &wanted[index], theirs),
                 false => self.value(&item(index, theirs), &wanted[index], theirs),
+            };
+            if difference.is_some() {
+                return difference;
             }
-        });
-        missing.or_else(|| {
-            unpaired.into_iter().find_map(|index| {
-                let at = Location {
-                    is_defaulted: true,
-                    ..item(index, &found[index])
-                };
-                self.difference(&at, &Value::Null, &found[index])
-            })
+        }
+        unpaired.into_iter().find_map(|index| {
+            let mut at = item(index, &found[index]);
+            at.is_defaulted = true;
+            self.difference(&at, &Value::Null, &found[index])
         })
     }
 
@@ -268,12 +265,10 @@ impl<'a> Comparison<'a> {
     }
 
     fn is_quantity(&self, at: &Location<'_>) -> bool {
-        match at
-            .schema
-            .filter(|it| it.type_.is_some() || it.is_int_or_string)
-        {
-            Some(schema) => schema.is_int_or_string,
-            None => self.is_within(at, Trait::Quantity),
+        match at.schema {
+            Some(schema) if schema.is_int_or_string => true,
+            Some(schema) if schema.type_.is_some() => false,
+            _ => self.is_within(at, Trait::Quantity),
         }
     }
 
@@ -303,10 +298,8 @@ impl<'a> Comparison<'a> {
         let is_incidental = at.is_in_metadata()
             || self.is_within(at, Trait::Admitted)
             || self.is_within(at, Trait::Allocated);
-        !is_allowed
-            && self
-                .authors()
-                .is_none_or(|it| it.asked_for(at) || !(it.has_applier || is_incidental))
+        let may_have_asked = |it: &Authors| it.asked_for(at) || !(it.has_applier || is_incidental);
+        !is_allowed && self.authors().is_none_or(may_have_asked)
     }
 
     fn difference(&self, at: &Location<'_>, wanted: &Value, found: &Value) -> Option<Difference> {
@@ -338,9 +331,8 @@ fn hollow<'v>(value: &Value) -> Option<Cow<'v, Value>> {
     (fields.any(|it| it.is_null() || hollow(it).is_some())).then(|| Cow::Owned(json!({})))
 }
 
-fn names<'v>(wanted: &'v Value, found: &'v Value) -> BTreeSet<&'v str> {
-    let maps = [wanted, found].into_iter().filter_map(Value::as_object);
-    maps.flat_map(|map| map.keys())
-        .map(String::as_str)
-        .collect()
+/// The names of the fields of both maps, in order. Each map has its own in order already.
+fn names<'v>(wanted: &'v Value, found: &'v Value) -> impl Iterator<Item = &'v str> {
+    let of = |map| json::fields(map).map(|(name, _)| name.as_str());
+    of(wanted).merge(of(found)).dedup()
 }

@@ -27,11 +27,10 @@ pub fn default(kind: &str, parent: &str, name: &str, holder: &Value) -> Option<V
         ("Job", "spec", "completions") if holder["parallelism"].is_null() => json!(1),
         ("Job", "spec", "backoffLimit") if holder["backoffLimitPerIndex"].is_null() => json!(6),
         ("Job", "spec", "backoffLimit") => json!(i32::MAX),
-        ("Job", "spec", "podReplacementPolicy") => either(
-            !holder["podFailurePolicy"].is_null(),
-            "Failed",
-            "TerminatingOrFailed",
-        ),
+        ("Job", "spec", "podReplacementPolicy") => {
+            let has_policy = !holder["podFailurePolicy"].is_null();
+            either(has_policy, "Failed", "TerminatingOrFailed")
+        }
         ("Service", "spec", "ipFamilyPolicy") => {
             let is_bare = holder["clusterIP"] == "None" && !has("selector");
             either(is_bare, "RequireDualStack", "SingleStack")
@@ -64,17 +63,15 @@ pub fn level(kind: &GroupKind, desired: &Desired, copy: &Object, sides: [&mut Va
             _ => false,
         };
     for side in sides {
-        if let Some(labels) = side["metadata"]["labels"]
-            .as_object_mut()
-            .filter(|_| are_labels_copied)
-        {
+        let labels = side["metadata"]["labels"].as_object_mut();
+        if let Some(labels) = labels.filter(|_| are_labels_copied) {
             labels.retain(|key, value| !of_template(copy, key, value));
         }
         // A server drops the settings of an affinity that is off.
-        if kind.is("", "Service") && side["spec"]["sessionAffinity"] != "ClientIP" {
-            side["spec"]
-                .as_object_mut()
-                .map(|spec| spec.remove("sessionAffinityConfig"));
+        let has_no_affinity =
+            kind.is("", "Service") && side["spec"]["sessionAffinity"] != "ClientIP";
+        if has_no_affinity && let Value::Object(spec) = &mut side["spec"] {
+            spec.remove("sessionAffinityConfig");
         }
         if kind.is("", "LimitRange") {
             side.pointer_mut("/spec/limits").map(fill_limits);

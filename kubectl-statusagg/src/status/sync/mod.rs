@@ -72,9 +72,8 @@ pub fn compare(kind: &Kind, desired: &Desired, copy: &Object) -> Option<Differen
         };
     }
     if matches!(desired, Desired::Hub(_)) && is_earlier_run(kind, object, copy) == Some(true) {
-        return Some(Difference::new(
-            "is a run from before the hub's Job was created",
-        ));
+        let why = "is a run from before the hub's Job was created";
+        return Some(Difference::new(why));
     }
     // Specs that are equal as text are never parsed.
     let with_spec = !object.has_spec_of(copy);
@@ -82,12 +81,8 @@ pub fn compare(kind: &Kind, desired: &Desired, copy: &Object) -> Option<Differen
     if wanted == found {
         return None;
     }
-    derived::level(
-        &kind.resource.kind,
-        desired,
-        copy,
-        [&mut wanted, &mut found],
-    );
+    let sides = [&mut wanted, &mut found];
+    derived::level(&kind.resource.kind, desired, copy, sides);
     forget_ignored(kind, object, &mut wanted);
     forget_ignored(kind, copy, &mut found);
     for path in &kind.rule.defaulted_by_members {
@@ -141,18 +136,13 @@ fn is_earlier_run(kind: &Kind, hub: &Object, copy: &Object) -> Option<bool> {
 
 /// The labels, the annotations and every top-level field but the status.
 fn content(object: &Object, with_spec: bool) -> Value {
-    let (annotations, mut fields): (_, Map<_, _>) = match json::present(object.digests()) {
-        Some(it) => (
-            &it["annotations"],
-            it["fields"].as_object().cloned().unwrap_or_default(),
-        ),
-        None => {
-            let fields = object
-                .other_fields()
-                .map(|(name, it)| (name.clone(), it.clone()));
-            (&object.metadata()["annotations"], fields.collect())
-        }
+    let digests = json::present(object.digests());
+    let owned = |(name, value): (&String, &Value)| (name.clone(), value.clone());
+    let mut fields: Map<_, _> = match digests {
+        Some(digests) => json::fields(&digests["fields"]).map(owned).collect(),
+        None => object.other_fields().map(owned).collect(),
     };
+    let annotations = &digests.unwrap_or(object.metadata())["annotations"];
     let metadata = json!({"labels": object.labels(), "annotations": annotations});
     fields.insert("metadata".into(), metadata);
     fields.extend(with_spec.then(|| ("spec".into(), object.spec().clone())));
@@ -174,10 +164,8 @@ fn forget_ignored(kind: &Kind, object: &Object, content: &mut Value) {
     ignored.chain([&own]).for_each(|path| remove(content, path));
     // The labels by which a rule finds the copies are the delivery tool's.
     for label in (kind.rule.match_.iter().flat_map(|it| &it.selector)).flat_map(Selector::labels) {
-        remove(
-            content,
-            &FieldPath::of_fields(&["metadata", "labels", &label]),
-        );
+        let path = FieldPath::of_fields(&["metadata", "labels", &label]);
+        remove(content, &path);
     }
     for (path, patterns) in &kind.rule.ignore_items {
         edit(content, path, |list| {

@@ -33,17 +33,11 @@ pub(super) fn difference(
         return None;
     }
     let (has, wanted) = (count(kind, copy)?, *kind.values_at(object, path).first()?);
-    let differs = || {
-        Some(Difference::at(
-            &path.to_string(),
-            wanted,
-            &has.into(),
-            desired.source(),
-        ))
-    };
+    let source = desired.source();
+    let differs = || Difference::at(&path.to_string(), wanted, &has.into(), source);
     match share {
         // Helm's `quote` writes a count that no server accepts, so no copy can have come from it.
-        _ if wanted.is_string() => differs(),
+        _ if wanted.is_string() => Some(differs()),
         // Rescheduling moves replicas with no change to the hub's generation, so no stamp tells.
         Share::Assigned(share) => (has != share)
             .then(|| Difference::new(format!("{path} is {has}, and its share is {share}"))),
@@ -58,9 +52,9 @@ pub(super) fn difference(
         // The server records no manager for scaling a count that nobody owned, and a
         // HorizontalPodAutoscaler does not scale to zero.
         Share::Whole if is_left_out(object, path) => {
-            (has == 0 || copy.managers_of(path).iter().any(is_person)).then(differs)?
+            (has == 0 || copy.managers_of(path).iter().any(is_person)).then(differs)
         }
-        Share::Whole => differs(),
+        Share::Whole => Some(differs()),
     }
 }
 
