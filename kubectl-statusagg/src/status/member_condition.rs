@@ -31,12 +31,7 @@ pub struct MemberCondition<'a> {
 }
 
 impl<'a> MemberCondition<'a> {
-    fn new(
-        standing: Standing,
-        meaning: Meaning,
-        reason: &'a str,
-        words: impl Into<Cow<'a, str>>,
-    ) -> Self {
+    fn new(standing: Standing, meaning: Meaning, reason: &'a str, words: Cow<'a, str>) -> Self {
         Self {
             member: "",
             excused: false,
@@ -44,7 +39,7 @@ impl<'a> MemberCondition<'a> {
             meaning,
             said: None,
             reason,
-            words: words.into(),
+            words,
         }
     }
 
@@ -63,8 +58,8 @@ impl<'a> MemberCondition<'a> {
             Verdict::Unknown => (Standing::Unsure, Meaning::Doubt),
             Verdict::Failing => (Standing::Bad, Meaning::Failure),
         };
-        let judgement = &member.judgement;
-        Self::new(standing, meaning, &judgement.reason, &judgement.message).by(member)
+        let (reason, message) = (&member.judgement.reason, &member.judgement.message);
+        Self::new(standing, meaning, reason, message.into()).by(member)
     }
 
     /// One for each member that has a vote in the section.
@@ -89,35 +84,33 @@ impl<'a> MemberCondition<'a> {
         type_: &str,
         role: Option<Role>,
     ) -> Option<Self> {
-        let of_vote = |vote: Vote<'a>| {
-            if let Some(it) = vote.not_current {
-                let (reason, why) = (it.reason(), it.to_string());
-                return Self::new(Standing::Unsure, Meaning::Neutral, reason, why);
-            }
-            let said = vote.report.into_iter().flat_map(|it| it.said_of(type_));
-            let said = said.map(|(it, meaning)| Self {
+        let all = votes.map(|vote| Self::of_vote(vote, type_, role));
+        all.max_by_key(Self::rank)
+    }
+
+    fn of_vote(vote: Vote<'a>, type_: &str, role: Option<Role>) -> Self {
+        if let Some(it) = vote.not_current {
+            let why = it.to_string();
+            return Self::new(Standing::Unsure, Meaning::Neutral, it.reason(), why.into());
+        }
+        let said = vote.report.into_iter().flat_map(|it| it.said_of(type_));
+        let said = said.map(|(it, meaning)| {
+            let standing = standing_of(role, it, meaning);
+            Self {
                 said: Some(it),
-                ..Self::new(
-                    standing_of(role, it, meaning),
-                    meaning,
-                    &it.reason,
-                    it.words(),
-                )
-            });
-            said.max_by_key(Self::rank).unwrap_or_else(|| match role {
-                Some(Role::Required | Role::Goal) => {
-                    let (reason, why) =
-                        (State::Pending.reason(), format!("does not report {type_}"));
-                    Self::new(Standing::Unsure, Meaning::Doubt, reason, why)
-                }
-                // Negative types are meant to appear only while True.
-                Some(role) if role.is_negative() => {
-                    Self::new(Standing::Good, Meaning::Neutral, "", "")
-                }
-                _ => Self::new(Standing::Abstains, Meaning::Neutral, "", ""),
-            })
-        };
-        votes.map(of_vote).max_by_key(Self::rank)
+                ..Self::new(standing, meaning, &it.reason, it.words().into())
+            }
+        });
+        let silent = |standing| Self::new(standing, Meaning::Neutral, "", "".into());
+        said.max_by_key(Self::rank).unwrap_or_else(|| match role {
+            Some(Role::Required | Role::Goal) => {
+                let (reason, why) = (State::Pending.reason(), format!("does not report {type_}"));
+                Self::new(Standing::Unsure, Meaning::Doubt, reason, why.into())
+            }
+            // Negative types are meant to appear only while True.
+            Some(role) if role.is_negative() => silent(Standing::Good),
+            _ => silent(Standing::Abstains),
+        })
     }
 
     fn rank(&self) -> (Verdict, Standing, bool) {

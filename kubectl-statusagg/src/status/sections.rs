@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{ControllerReport, Expect, FleetObject, Health, Member, NotCurrent, Place};
+use super::{
+    AssessedCopy, ControllerReport, Expect, FleetObject, Health, Member, NotCurrent, Place,
+};
 use crate::rules::Kind;
 
 /// One list of conditions: the top, a parent, an ancestor or a listener.
@@ -31,43 +33,27 @@ pub struct Vote<'a> {
     pub not_current: Option<&'a NotCurrent>,
 }
 
-impl<'a> From<&'a ControllerReport> for Vote<'a> {
-    fn from(report: &'a ControllerReport) -> Self {
+impl<'a> Vote<'a> {
+    /// `whole` is why nothing of the member's status counts.
+    pub(super) fn new(report: Option<&'a ControllerReport>, whole: Option<&'a NotCurrent>) -> Self {
         Self {
-            report: Some(report),
-            not_current: report.not_current.as_ref(),
-        }
-    }
-}
-
-impl<'a> From<&'a NotCurrent> for Vote<'a> {
-    fn from(not_current: &'a NotCurrent) -> Self {
-        Self {
-            report: None,
-            not_current: Some(not_current),
+            report,
+            not_current: whole.or_else(|| report?.not_current.as_ref()),
         }
     }
 }
 
 /// Lays out the sections from the health of the copies, each with whether it is in sync.
 pub(super) fn gather(object: &FleetObject, copies: &[(&Health, bool)]) -> Vec<Section> {
-    let in_sync = || {
-        copies
-            .iter()
-            .filter(|(_, is_in_sync)| *is_in_sync)
-            .map(|(health, _)| *health)
-    };
+    let in_sync = copies.iter().filter(|(_, is_in_sync)| *is_in_sync);
+    let in_sync = in_sync.map(|(health, _)| *health);
     // Those that a controller on some member has written of, however long ago.
     let entries = copies.iter().flat_map(|(health, _)| health.entries());
-    let mentioned: BTreeSet<&Place> = entries
-        .filter(|it| !it.is_placeholder())
-        .map(|it| &it.place)
-        .collect();
+    let entries = entries.filter(|it| !it.is_placeholder());
+    let mentioned = BTreeSet::from_iter(entries.map(|it| &it.place));
 
-    let named = object
-        .places
-        .iter()
-        .chain(in_sync().flat_map(|health| &health.places));
+    let of_copies = in_sync.clone().flat_map(|health| &health.places);
+    let named = object.places.iter().chain(of_copies);
     let has_unnamed = copies.iter().any(|(health, _)| health.has_unnamed_entries);
     let unnamed = mentioned.iter().copied().filter(|_| has_unnamed);
     let mut seen = BTreeSet::new();
@@ -80,11 +66,9 @@ pub(super) fn gather(object: &FleetObject, copies: &[(&Health, bool)]) -> Vec<Se
             false => RequiredOf::ThoseThatNameIt,
         };
         let mut section = Section::new(&object.kind, place.clone(), required_of);
-        let current = in_sync().filter(|health| health.not_current.is_none());
-        for condition in current
-            .flat_map(|it| it.reports_of(place))
-            .flat_map(|it| it.current())
-        {
+        let current = in_sync.clone().filter(|it| it.not_current.is_none());
+        let reports = current.flat_map(|it| it.reports_of(place));
+        for condition in reports.flat_map(|it| it.current()) {
             if !section.types.contains(&condition.type_) {
                 section.types.insert(condition.type_.clone());
             }
@@ -97,12 +81,9 @@ pub(super) fn gather(object: &FleetObject, copies: &[(&Health, bool)]) -> Vec<Se
 impl Section {
     /// One on which no member has anything current to say.
     pub fn new(kind: &Kind, place: Place, required_of: RequiredOf) -> Self {
+        let types = place.roles(kind).always_shown();
         Self {
-            types: place
-                .roles(kind)
-                .always_shown()
-                .map(str::to_owned)
-                .collect(),
+            types: types.map(str::to_owned).collect(),
             silence: NotCurrent::silent_on(&place),
             required_of,
             place,
@@ -111,15 +92,11 @@ impl Section {
 
     /// None, for a member that is current and need not report here.
     pub fn votes<'a>(&'a self, member: &'a Member) -> impl Iterator<Item = Vote<'a>> {
-        let copies = member.copies.iter();
-        let mut votes = copies
-            .flat_map(|it| self.votes_of_copy(&it.health, it.out_of_sync.as_ref()))
-            .peekable();
-        let silent = member
-            .not_current
-            .as_ref()
-            .filter(|_| votes.peek().is_none());
-        votes.chain(silent.map(Vote::from))
+        let of_copy =
+            |it: &'a AssessedCopy| self.votes_of_copy(&it.health, it.out_of_sync.as_ref());
+        let mut votes = member.copies.iter().flat_map(of_copy).peekable();
+        let silent = (member.not_current.as_ref()).filter(|_| votes.peek().is_none());
+        votes.chain(silent.map(|why| Vote::new(None, Some(why))))
     }
 
     pub(super) fn votes_of_copy<'a>(
@@ -127,21 +104,17 @@ impl Section {
         health: &'a Health,
         out_of_sync: Option<&'a NotCurrent>,
     ) -> impl Iterator<Item = Vote<'a>> {
-        let (reports, whole) = (
-            health.reports_of(&self.place),
-            out_of_sync.or(health.not_current.as_ref()),
-        );
+        let reports = health.reports_of(&self.place);
+        let whole = out_of_sync.or(health.not_current.as_ref());
         let is_required = || match self.required_of {
             RequiredOf::ThoseThatNameIt => health.places.contains(&self.place),
             required_of => required_of == RequiredOf::All,
         };
-        let silent = reports
-            .is_empty()
-            .then(|| whole.or(is_required().then_some(&self.silence)));
-        let said = reports.iter().map(move |report| Vote {
-            report: Some(report),
-            not_current: whole.or(report.not_current.as_ref()),
-        });
-        said.chain(silent.flatten().map(Vote::from))
+        let silent = match reports {
+            [] => whole.or(is_required().then_some(&self.silence)),
+            _ => None,
+        };
+        let said = reports.iter().map(move |it| Vote::new(Some(it), whole));
+        said.chain(silent.map(|why| Vote::new(None, Some(why))))
     }
 }

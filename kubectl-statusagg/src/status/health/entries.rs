@@ -59,10 +59,8 @@ fn drop_leftovers(shape: Shape, spec: &Object, reports: &mut Vec<ControllerRepor
     // Of entries that the spec does not name, only age tells the leftovers.
     let has_unnamed = has_unnamed(shape, spec);
     let entries = || reports.iter().filter(|report| report.is_entry());
-    let with_current_entry: BTreeSet<&str> = entries()
-        .filter(|entry| entry.not_current.is_none())
-        .map(|entry| entry.controller.as_str())
-        .collect();
+    let current = entries().filter(|entry| entry.not_current.is_none());
+    let with_current_entry = BTreeSet::from_iter(current.map(|entry| entry.controller.as_str()));
     let is_leftover = |report: &ControllerReport| {
         let Place::Entry(reference) = &report.place else {
             return false;
@@ -78,20 +76,15 @@ fn drop_leftovers(shape: Shape, spec: &Object, reports: &mut Vec<ControllerRepor
         };
         (!is_named && !has_unnamed) || (report.not_current.is_some() && is_superseded())
     };
-    let leftovers: Vec<bool> = reports.iter().map(is_leftover).collect();
-    let mut leftovers = leftovers.into_iter();
+    let mut leftovers = Vec::from_iter(reports.iter().map(is_leftover)).into_iter();
     reports.retain(|_| leftovers.next() == Some(false));
 }
 
 /// Envoy Gateway writes entries that say only Merged or Overridden. They take the worst Accepted.
 fn lend_accepted(roles: Roles<'_>, reports: &mut [ControllerReport]) {
-    let said = reports
-        .iter()
-        .flat_map(ControllerReport::current)
-        .filter(|c| c.type_ == "Accepted");
-    let worst = said
-        .min_by_key(|c| -> (Truth, &str) { (c.status, &c.reason) })
-        .cloned();
+    let said = reports.iter().flat_map(ControllerReport::current);
+    let accepted = said.filter(|c| c.type_ == "Accepted");
+    let worst = accepted.min_by_key(|c| (c.status, &c.reason)).cloned();
     let is_notice = |c: &Condition| roles.named(&c.type_) == Some(Role::Notice);
     for report in reports {
         let only_notices = !report.conditions.is_empty() && report.conditions.iter().all(is_notice);

@@ -1,7 +1,6 @@
 //! A copy's health beyond its conditions: by a script, by a rule's checks, or by its fields.
 
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::{
     api::{Condition, FieldPath, Object, Timestamp, Truth, json},
@@ -77,11 +76,8 @@ pub(super) fn decide(kind: &Kind, copy: &Object, now: Timestamp) -> (Option<Find
 /// the members' verdicts goes first.
 fn as_on_a_hub(finding: Option<Finding>, object: &Object) -> Option<Finding> {
     let conditions = Condition::all_in(object.status());
-    let merged = |type_: &str| {
-        conditions
-            .iter()
-            .find(|it| it.type_ == type_ && it.is_merged())
-    };
+    let all_merged = || conditions.iter().filter(|it| it.is_merged());
+    let merged = |type_: &str| all_merged().find(|it| it.type_ == type_);
     let verdict = |condition: &Condition| match condition.status {
         Truth::True => Verdict::Healthy,
         Truth::Unknown => Verdict::Unknown,
@@ -89,13 +85,8 @@ fn as_on_a_hub(finding: Option<Finding>, object: &Object) -> Option<Finding> {
     };
     if let Some(it) = merged(HEALTHY_CONDITION) {
         let sign = format!("{HEALTHY_CONDITION}={}", it.status);
-        return Some(Finding::new(
-            Basis::Rule,
-            verdict(it),
-            &it.reason,
-            &it.message,
-            sign,
-        ));
+        let finding = Finding::new(Basis::Rule, verdict(it), &it.reason, &it.message, sign);
+        return Some(finding);
     }
     finding.filter(|finding| Some(finding.verdict) >= merged("Ready").map(verdict))
 }
@@ -113,10 +104,9 @@ fn holds_without_status(kind: &Kind, reached: Option<&Reached<'_>>) -> bool {
 
 impl Basis {
     pub(super) fn of(is_ruled: bool) -> Self {
-        if is_ruled {
-            Self::Rule
-        } else {
-            Self::Convention
+        match is_ruled {
+            true => Self::Rule,
+            false => Self::Convention,
         }
     }
 }
@@ -196,14 +186,9 @@ pub(super) fn by_fields(kind: &Kind, copy: &Object) -> Option<Finding> {
         "" => sign.quote.clone(),
         own_words => format!("{}: {own_words}", sign.quote),
     };
-    let (basis, verdict) = (Basis::Convention, sign.meaning.verdict());
-    Some(Finding::new(
-        basis,
-        verdict,
-        sign.reason,
-        &message,
-        sign.quote,
-    ))
+    let (reason, verdict) = (sign.reason, sign.meaning.verdict());
+    let finding = Finding::new(Basis::Convention, verdict, reason, &message, sign.quote);
+    Some(finding)
 }
 
 fn by_check(kind: &Kind, copy: &Object, (check, outcome): Reached<'_>) -> Finding {
@@ -236,14 +221,10 @@ fn by_check(kind: &Kind, copy: &Object, (check, outcome): Reached<'_>) -> Findin
 
 /// A field as it reads in a message. One that is absent is 0 if it is a counter, else nothing.
 fn spelled(kind: &Kind, copy: &Object, path: &FieldPath) -> String {
+    let is_counter = kind.rule.fields.get(path).is_some_and(|it| it.adds_up());
     match kind.values_at(copy, path).first() {
-        Some(Value::String(text)) => text.clone(),
-        Some(value) => value.to_string(),
-        None if is_counter(kind, path) => "0".to_owned(),
+        Some(value) => json::spelled(value),
+        None if is_counter => "0".to_owned(),
         None => String::new(),
     }
-}
-
-fn is_counter(kind: &Kind, path: &FieldPath) -> bool {
-    (kind.rule.fields.get(path)).is_some_and(|operation| operation.adds_up())
 }

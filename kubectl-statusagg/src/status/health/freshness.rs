@@ -28,10 +28,8 @@ pub fn is_stale(kind: &Kind, object: &Object) -> bool {
 /// An edit need not change the status, so a controller that stays silent is believed in the end.
 pub fn undated_until(kind: &Kind, object: &Object, now: Timestamp) -> Option<Timestamp> {
     let (spec, status) = object.last_writes();
-    let end = spec
-        .filter(|_| spec > status)?
-        .checked_add(TIME_TO_REACT)
-        .ok()?;
+    let edited = spec.filter(|_| spec > status)?;
+    let end = edited.checked_add(TIME_TO_REACT).ok()?;
     let is_dated = || {
         let mut conditions = Condition::all_in(object.status()).into_iter();
         generation(kind, object).is_some()

@@ -52,12 +52,9 @@ pub fn judge(kind: &Kind, health: &Health, sections: &[&Section]) -> Judgement {
     let mut in_favour = Vec::new();
     for section in sections.iter().filter(|_| health.overruling().is_none()) {
         let (roles, reports) = (section.place.roles(kind), health.reports_of(&section.place));
-        let own = reports
-            .iter()
-            .flat_map(|it| it.current())
-            .map(|it| &it.type_);
-        for type_ in BTreeSet::from_iter(section.types.iter().chain(own)) {
-            let votes = reports.iter().map(Vote::from);
+        let own = reports.iter().flat_map(|it| it.current());
+        for type_ in BTreeSet::from_iter(own.map(|it| &it.type_).chain(&section.types)) {
+            let votes = reports.iter().map(|it| Vote::new(Some(it), None));
             let Some(worst) = MemberCondition::worst_of(votes, type_, roles.of(type_)) else {
                 continue;
             };
@@ -83,10 +80,8 @@ pub fn judge(kind: &Kind, health: &Health, sections: &[&Section]) -> Judgement {
 
     // Of the conditions in its favour, the one that speaks for the whole.
     let best = in_favour.into_iter().min_by_key(|(said, roles)| {
-        (
-            !roles.is_declared(&said.type_),
-            roles.named(&said.type_) != Some(Role::Required),
-        )
+        let is_required = roles.named(&said.type_) == Some(Role::Required);
+        (!roles.is_declared(&said.type_), !is_required)
     });
     let best = best.map(|(said, roles)| of_condition(kind, roles, said, Meaning::Evidence));
     match best.as_ref().or(found) {
@@ -104,9 +99,7 @@ pub fn judge(kind: &Kind, health: &Health, sections: &[&Section]) -> Judgement {
 
 /// The first thing that keeps a copy from being Current.
 fn first_not_current(kind: &Kind, health: &Health, sections: &[&Section]) -> Option<NotCurrent> {
-    let mut votes = sections
-        .iter()
-        .flat_map(|it| it.votes_of_copy(health, None));
+    let mut votes = (sections.iter()).flat_map(|it| it.votes_of_copy(health, None));
     if let Some(not_current) = votes.find_map(|vote| vote.not_current) {
         return Some(not_current.clone());
     }
@@ -114,11 +107,8 @@ fn first_not_current(kind: &Kind, health: &Health, sections: &[&Section]) -> Opt
         (sections.iter().map(|it| &it.place)).filter(|it| matches!(it, Place::Entry(_)));
     let needs_one =
         health.has_unnamed_entries || entries.clone().any(|it| health.places.contains(it));
-    let what = if kind.shape() == Shape::Policy {
-        "ancestor"
-    } else {
-        "parent"
-    };
+    let is_policy = kind.shape() == Shape::Policy;
+    let what = if is_policy { "ancestor" } else { "parent" };
     (needs_one && entries.all(|it| health.reports_of(it).is_empty()))
         .then_some(NotCurrent::NoEntries(what))
 }

@@ -63,9 +63,9 @@ impl Health {
         // This is kept for each copy, and a list's spare room would be half of its size.
         places.shrink_to_fit();
         reports.shrink_to_fit();
-        reports
-            .iter_mut()
-            .for_each(|it| it.conditions.shrink_to_fit());
+        for report in &mut reports {
+            report.conditions.shrink_to_fit();
+        }
         let changes_at = freshness::undated_until(kind, copy, now).filter(|_| !needs_no_status);
         Self {
             not_current: lag(kind, copy, needs_no_status)

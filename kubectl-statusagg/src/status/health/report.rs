@@ -24,7 +24,7 @@ impl Place {
         let mut places = vec![Self::Top];
         match shape {
             Shape::Route => {
-                places.extend(Reference::parents_of(object).into_iter().map(Self::Entry))
+                places.extend(Reference::parents_of(object).into_iter().map(Self::Entry));
             }
             Shape::Gateway => {
                 let listeners = json::items(&object.spec()["listeners"]).iter();
@@ -97,16 +97,16 @@ impl ControllerReport {
         if conditions.iter().any(|it| it.is_stale(generation)) && freshness::fails_now(kind, copy) {
             conditions.retain(|it| !it.is_stale(generation));
         }
-        let is_placeholder =
-            !conditions.is_empty() && conditions.iter().all(Condition::is_placeholder);
+        let is_stale = || freshness::stale_condition(roles, &conditions, generation).is_some();
+        let not_current = match &conditions[..] {
+            [] => None,
+            all if all.iter().all(Condition::is_placeholder) => Some(NotCurrent::Placeholder),
+            _ => is_stale().then_some(NotCurrent::Stale),
+        };
         Self {
             place,
             controller: json::text(&holder["controllerName"]).to_owned(),
-            not_current: match is_placeholder {
-                true => Some(NotCurrent::Placeholder),
-                false => freshness::stale_condition(roles, &conditions, generation)
-                    .map(|_| NotCurrent::Stale),
-            },
+            not_current,
             conditions,
             meanings: Vec::new(),
             by_type: Vec::new(),
@@ -131,10 +131,8 @@ impl ControllerReport {
         let type_at = |at: &usize| self.conditions[*at].type_.as_str();
         let sorted = &self.by_type[..self.current().len()];
         let rest = &sorted[sorted.partition_point(|at| type_at(at) < type_)..];
-        let of_type = &rest[..rest.partition_point(|at| type_at(at) == type_)];
-        of_type
-            .iter()
-            .map(|at| (&self.conditions[*at], self.meanings[*at]))
+        let of_type = rest[..rest.partition_point(|at| type_at(at) == type_)].iter();
+        of_type.map(|at| (&self.conditions[*at], self.meanings[*at]))
     }
 
     pub fn is_entry(&self) -> bool {
@@ -160,11 +158,10 @@ pub fn reports(kind: &Kind, spec: &Object, copy: &Object) -> Vec<ControllerRepor
     }
     entries::settle(kind, spec, &mut reports);
     for report in &mut reports {
-        report.meanings = report.place.roles(kind).meanings(&report.conditions);
-        report.by_type = Vec::from_iter(0..report.conditions.len());
-        report
-            .by_type
-            .sort_by_key(|at| &report.conditions[*at].type_);
+        let conditions = &report.conditions;
+        report.meanings = report.place.roles(kind).meanings(conditions);
+        report.by_type = Vec::from_iter(0..conditions.len());
+        report.by_type.sort_by_key(|at| &conditions[*at].type_);
     }
     reports
 }

@@ -10,19 +10,13 @@ use crate::{
 
 /// `None` where no condition decides, as for a rollout that only counters show.
 pub fn since(kind: &Kind, copy: &AssessedCopy) -> Option<Timestamp> {
-    let AssessedCopy {
-        copy,
-        health,
-        judgement: verdict,
-        ..
-    } = copy;
+    let (health, judgement, copy) = (&copy.health, &copy.judgement, &copy.copy);
+    if health.not_current.is_some() {
+        return None;
+    }
     let times = |decides: &dyn Fn(&Condition, Meaning, Option<Role>) -> bool| {
         let mut times = Vec::new();
-        for report in health
-            .reports
-            .iter()
-            .filter(|_| health.not_current.is_none())
-        {
+        for report in &health.reports {
             let roles = report.place.roles(kind);
             let deciding =
                 (report.said()).filter(|(it, meaning)| decides(it, *meaning, roles.of(&it.type_)));
@@ -31,7 +25,7 @@ pub fn since(kind: &Kind, copy: &AssessedCopy) -> Option<Timestamp> {
         times.into_iter()
     };
     // A copy is healthy from when the last of its conditions turned good, and unhealthy from the first.
-    if verdict.verdict == Verdict::Healthy {
+    if judgement.verdict == Verdict::Healthy {
         let is_good = |_: &Condition, meaning, role: Option<Role>| {
             meaning == Meaning::Evidence
                 || (meaning == Meaning::Neutral && role.is_some_and(Role::is_negative))
@@ -39,9 +33,9 @@ pub fn since(kind: &Kind, copy: &AssessedCopy) -> Option<Timestamp> {
         return times(&is_good).max();
     }
     let is_quoted = |it: &Condition, meaning: Meaning, _| {
-        it.reason == verdict.reason && meaning != Meaning::Evidence
+        it.reason == judgement.reason && meaning != Meaning::Evidence
     };
-    let is_as_bad = |_: &Condition, meaning: Meaning, _| meaning.verdict() == verdict.verdict;
+    let is_as_bad = |_: &Condition, meaning: Meaning, _| meaning.verdict() == judgement.verdict;
     times(&is_quoted).min().or_else(|| times(&is_as_bad).min())
 }
 
@@ -56,8 +50,6 @@ fn times_of(kind: &Kind, copy: &Object, condition: &Condition) -> Vec<Timestamp>
         })
     };
     let stored = holders.flat_map(|holder| json::items(&holder["conditions"]));
-    (stored
-        .filter(is_it)
-        .filter_map(|it| json::time(&it["lastTransitionTime"])))
-    .collect()
+    let times = stored.filter(is_it).map(|it| &it["lastTransitionTime"]);
+    times.filter_map(json::time).collect()
 }

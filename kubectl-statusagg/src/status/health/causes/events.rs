@@ -7,6 +7,14 @@ use serde::Serialize;
 use super::LONGEST_MESSAGE;
 use crate::api::{Object, Timestamp, json, text};
 
+/// How the kubelet's own account of a failed probe starts.
+const OWN_WORDS: [&str; 4] = [
+    "HTTP probe failed with statuscode",
+    "Get \"",
+    "dial tcp",
+    "timeout",
+];
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Warning {
@@ -49,21 +57,12 @@ impl Warning {
 }
 
 /// The kubelet quotes what a probe's command printed, which is as secret as a log.
-fn without_probe_output(mut message: String) -> String {
-    let own_words = [
-        "HTTP probe failed with statuscode",
-        "Get \"",
-        "dial tcp",
-        "timeout",
-    ];
-    if let Some((probe, output)) = message.split_once(" probe failed:")
-        && !own_words
-            .iter()
-            .any(|it| output.trim_start().starts_with(it))
-    {
-        message = format!("{probe} probe failed");
+fn without_probe_output(message: String) -> String {
+    let is_kubelets = |output: &str| OWN_WORDS.iter().any(|it| output.starts_with(it));
+    match message.split_once(" probe failed:") {
+        Some((probe, it)) if !is_kubelets(it.trim_start()) => format!("{probe} probe failed"),
+        _ => message,
     }
-    message
 }
 
 /// `Warning BackOff on pod/shop-0 (12 times, last 2026-01-01T00:00:00Z): Back-off restarting`.

@@ -4,6 +4,8 @@ mod events;
 mod pods;
 mod surroundings;
 
+use std::time::Duration;
+
 use serde::Serialize;
 
 pub use self::{
@@ -55,20 +57,18 @@ impl Judgement {
         }
         let mut judgement = self.clone();
         // A merged status has its members' verdict, and the hub's pods and times say nothing of theirs.
-        if Condition::all_in(copy.status())
-            .iter()
-            .any(Condition::is_merged)
-        {
+        let conditions = Condition::all_in(copy.status());
+        if conditions.iter().any(Condition::is_merged) {
             return judgement;
         }
         let mut timed = self.fault.zip(last_change(copy));
         let pod = causes.and_then(|it| it.worst_pod.as_ref());
-        if let Some(Trouble { sign, .. }) =
-            pod.filter(|it| it.decides && self.not_current.is_none())
-        {
-            let given_up =
-                (self.verdict == Verdict::Failing).then(|| format!("; {}", self.words()));
-            judgement.message = sign.cause.clone() + &given_up.unwrap_or_default();
+        let pod = pod.filter(|it| it.decides && self.not_current.is_none());
+        if let Some(Trouble { sign, .. }) = pod {
+            judgement.message = match self.verdict {
+                Verdict::Failing => format!("{}; {}", sign.cause, self.words()),
+                _ => sign.cause.clone(),
+            };
             judgement.reason.clone_from(&sign.reason);
             judgement.evidence = Some((Basis::Pod, sign.reason.clone()));
             judgement.fault = sign.fault;
@@ -76,16 +76,11 @@ impl Judgement {
             timed = sign.fault.zip(sign.since);
         }
         // Whoever gives a rollout more than the default deadline expects a slow start.
-        let deadline = copy.spec()["progressDeadlineSeconds"]
-            .as_u64()
-            .filter(|it| *it > 600);
+        let deadline = copy.spec()["progressDeadlineSeconds"].as_u64();
         let end = |(fault, since): (Fault, Timestamp)| {
-            let longer = deadline
-                .filter(|_| fault == Fault::Ready)
-                .map(std::time::Duration::from_secs);
-            since
-                .checked_add(longer.unwrap_or_default().max(grace.of(fault)))
-                .ok()
+            let longer = deadline.filter(|it| *it > 600 && fault == Fault::Ready);
+            let longer = Duration::from_secs(longer.unwrap_or(0));
+            since.checked_add(longer.max(grace.of(fault))).ok()
         };
         match timed.and_then(end) {
             // What a controller has given up on does not mend itself.
@@ -100,9 +95,8 @@ impl Judgement {
 /// A status that is stuck is not written again, so this is when it got stuck.
 fn last_change(copy: &Object) -> Option<Timestamp> {
     let conditions = json::items(&copy.status()["conditions"]).iter();
-    let times = conditions
-        .map(|it| &it["lastTransitionTime"])
-        .chain([&copy.metadata()["creationTimestamp"]]);
+    let times = conditions.map(|it| json::time(&it["lastTransitionTime"]));
+    let created = json::time(&copy.metadata()["creationTimestamp"]);
     let (spec, status) = copy.last_writes();
-    times.map(json::time).chain([spec, status]).max()?
+    times.chain([created, spec, status]).max()?
 }

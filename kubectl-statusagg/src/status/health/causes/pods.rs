@@ -90,47 +90,34 @@ impl Sign {
 
     /// The worst that a pod's status says; `None` if it is ready or has succeeded.
     pub(super) fn of_pod(status: &Value) -> Option<Self> {
-        let condition = |type_: &str| {
-            let mut all = json::items(&status["conditions"]).iter();
-            all.find(|it| it["type"] == type_).unwrap_or(&Value::Null)
-        };
-        let changed = |type_: &str| json::time(&condition(type_)["lastTransitionTime"]);
-        if condition("Ready")["status"] == "True" || status["phase"] == "Succeeded" {
+        let conditions = &status["conditions"];
+        let condition = |type_| json::find(conditions, "type", type_).unwrap_or(&Value::Null);
+        let changed = |type_| json::time(&condition(type_)["lastTransitionTime"]);
+        let (phase, message) = (json::text(&status["phase"]), json::text(&status["message"]));
+        if condition("Ready")["status"] == "True" || phase == "Succeeded" {
             return None;
         }
         if let Some(reason) = status["reason"].as_str() {
-            return Some(Self::new(
-                Severity::Evicted,
-                reason,
-                json::text(&status["message"]),
-            ));
+            return Some(Self::new(Severity::Evicted, reason, message));
         }
         let scheduled = condition("PodScheduled");
         if scheduled["reason"] == "Unschedulable" {
-            let sign = Self::new(
-                Severity::Unschedulable,
-                "Unschedulable",
-                json::text(&scheduled["message"]),
-            );
+            let message = json::text(&scheduled["message"]);
+            let sign = Self::new(Severity::Unschedulable, "Unschedulable", message);
             return Some(sign.timed(Fault::Node, changed("PodScheduled")));
         }
-        let started = [
-            changed("Initialized"),
-            changed("Ready"),
-            json::time(&status["startTime"]),
-        ];
+        let started = json::time(&status["startTime"]);
+        let since = started.max(changed("Initialized")).max(changed("Ready"));
         let containers = ["containerStatuses", "initContainerStatuses"].into_iter();
         let containers = containers.flat_map(|list| json::items(&status[list]));
-        let signs =
-            containers.filter_map(|it| Self::of_container(it, started.into_iter().flatten().max()));
-        Some(signs.max_by_key(|it| it.severity).unwrap_or_else(|| {
-            let reason = if status["phase"] == "Running" {
-                "NotReady"
-            } else {
-                json::text(&status["phase"])
-            };
-            Self::new(Severity::Starting, reason, json::text(&status["message"]))
-        }))
+        let signs = containers.filter_map(|it| Self::of_container(it, since));
+        let reason = if phase == "Running" {
+            "NotReady"
+        } else {
+            phase
+        };
+        let worst = signs.max_by_key(|it| it.severity);
+        worst.or_else(|| Some(Self::new(Severity::Starting, reason, message)))
     }
 
     fn of_container(container: &Value, since: Option<Timestamp>) -> Option<Self> {
@@ -141,27 +128,21 @@ impl Sign {
         let restarts = container["restartCount"].as_i64().unwrap_or_default();
         let run =
             json::present(&state["terminated"]).unwrap_or(&container["lastState"]["terminated"]);
-        let (began, ended) = (
-            json::time(&run["startedAt"]),
-            json::time(&run["finishedAt"]),
-        );
-        let length = began
-            .zip(ended)
-            .map_or(SignedDuration::ZERO, |(began, ended)| {
-                ended.duration_since(began)
-            });
+        let ended = json::time(&run["finishedAt"]);
+        let length = match (json::time(&run["startedAt"]), ended) {
+            (Some(began), Some(ended)) => ended.duration_since(began),
+            _ => SignedDuration::ZERO,
+        };
         let keeps_crashing = restarts >= 3 && length < STABLE_RUN && run["exitCode"] != 0;
         let in_words = |severity, reason| {
-            let words = format!(
-                "container {name}: {}",
-                json::text(&state["waiting"]["message"])
-            );
+            let message = json::text(&state["waiting"]["message"]);
+            let words = format!("container {name}: {message}");
             Self {
                 since,
                 ..Self::new(severity, reason, words.trim_end_matches([':', ' ']))
             }
         };
-        let sign = match state["waiting"]["reason"].as_str() {
+        let mut sign = match state["waiting"]["reason"].as_str() {
             // The kubelet goes back and forth between the first two.
             Some("ErrImagePull" | "ImagePullBackOff") => {
                 in_words(Severity::CannotStart, "ImagePullBackOff").timed(Fault::Pull, since)
@@ -185,10 +166,10 @@ impl Sign {
                     reason => reason,
                 };
                 // A termination message may be the end of the log, which can hold secrets.
-                let code = run["exitCode"]
-                    .as_i64()
-                    .map(|code| format!(" with code {code}"));
-                let cause = format!("container {name} exits{}", code.unwrap_or_default());
+                let cause = match run["exitCode"].as_i64() {
+                    Some(code) => format!("container {name} exits with code {code}"),
+                    None => format!("container {name} exits"),
+                };
                 let first =
                     ended.and_then(|it| it.checked_sub(crashing_for(restarts, length)).ok());
                 Self {
@@ -200,50 +181,41 @@ impl Sign {
                 }
             }
         };
-        Some(Self {
-            container: name.to_owned(),
-            ..sign
-        })
+        sign.container = name.to_owned();
+        Some(sign)
     }
 
     /// Adds what only the pod's Events tell: why it does not start, and when a pull first failed.
-    pub(super) fn with_events(self, events: &[&Warning]) -> Self {
-        let of = |reason: &'static str| events.iter().filter(move |it| it.reason == reason);
+    pub(super) fn with_events(mut self, events: &[&Warning]) -> Self {
+        let failures = events.iter().filter(|it| it.reason == "Failed");
         if self.fault == Some(Fault::Pull)
-            && let Some(fullest) = of("Failed").max_by_key(|it| it.message.len())
+            && let Some(fullest) = failures.max_by_key(|it| it.message.len())
         {
-            let cause = format!("container {}: {}", self.container, fullest.message);
-            return Self {
-                cause,
-                since: self.since.max(fullest.first_seen),
-                ..self
-            };
+            self.cause = format!("container {}: {}", self.container, fullest.message);
+            self.since = self.since.max(fullest.first_seen);
+            return self;
         }
         let waits_for_probe = self.reason == "NotReady";
-        let mut telling = events
-            .iter()
-            .filter(|it| (it.reason == "Unhealthy") == waits_for_probe);
-        // The scheduler's warnings are over once a pod has containers.
-        let telling =
-            telling.find(|it| it.reason != "FailedScheduling" && it.last_seen >= self.since);
+        let telling = events.iter().find(|it| {
+            (it.reason == "Unhealthy") == waits_for_probe
+                // The scheduler's warnings are over once a pod has containers.
+                && it.reason != "FailedScheduling"
+                && it.last_seen >= self.since
+        });
         let Some(event) = telling.filter(|_| self.severity == Severity::Starting) else {
             return self;
         };
         // Nothing but the message tells a missing Secret from a disk that is slow to attach.
-        let lacks_config = ["secret \"", "configmap \"", "non-existent"]
-            .iter()
-            .any(|it| event.message.contains(it));
+        let of_config = ["secret \"", "configmap \"", "non-existent"];
+        let lacks_config = of_config.iter().any(|it| event.message.contains(it));
         let (reason, fault) = match &*event.reason {
             "Unhealthy" => ("ProbeFailed", Fault::Ready),
             "FailedMount" if lacks_config => ("FailedMount", Fault::Config),
             reason => (reason, Fault::Ready),
         };
-        let sign = Self::new(Severity::Warned, reason, &event.message)
-            .timed(fault, self.since.max(event.first_seen));
-        Self {
-            container: self.container,
-            ..sign
-        }
+        let mut sign = Self::new(Severity::Warned, reason, &event.message);
+        sign.container = self.container;
+        sign.timed(fault, self.since.max(event.first_seen))
     }
 }
 

@@ -62,14 +62,9 @@ impl Beside {
 
     /// The list that an object from a file would be in.
     pub fn holding(object: &Object) -> Option<Self> {
+        use Beside::{Jobs, Pods, ReplicaSets, UnusedClaims, Warnings};
         let kind = object.group_kind();
-        let all = [
-            Self::Pods,
-            Self::ReplicaSets,
-            Self::Jobs,
-            Self::Warnings,
-            Self::UnusedClaims,
-        ];
+        let all = [Pods, ReplicaSets, Jobs, Warnings, UnusedClaims];
         all.into_iter().find(|it| {
             let (group, name, selector) = it.list();
             let field = selector.and_then(|it| it.split_once('='));
@@ -78,13 +73,16 @@ impl Beside {
     }
 }
 
+/// Items by two names, each with the list that it came from.
+type Index<T> = BTreeMap<(String, String), (Beside, T)>;
+
 /// Only what a cause is made of is kept, and nothing of a pod's spec.
 #[derive(Debug, Default)]
 pub struct Surroundings {
     /// By the controller's `kind/name`, and then by their own.
-    owned: BTreeMap<(String, String), (Beside, Owned)>,
+    owned: Index<Owned>,
     /// By the `kind/name` of what they are about, and then by their own name.
-    events: BTreeMap<(String, String), (Beside, Warning)>,
+    events: Index<Warning>,
     /// Why a list could not be read.
     pub unread: BTreeMap<Beside, String>,
 }
@@ -102,14 +100,15 @@ struct Owned {
 
 /// `replicaset/shop-5d8f`, from a reference to it.
 pub(super) fn name_of(reference: &Value) -> String {
-    format!(
-        "{}/{}",
-        json::text(&reference["kind"]).to_lowercase(),
-        json::text(&reference["name"])
-    )
+    let kind = json::text(&reference["kind"]).to_lowercase();
+    format!("{kind}/{}", json::text(&reference["name"]))
 }
 
 impl Owned {
+    fn crash(&self) -> Option<&Sign> {
+        (self.sign.as_ref()).filter(|it| it.fault == Some(Fault::Crash))
+    }
+
     fn read(object: &Object, owner: &Value) -> Self {
         let revision = match json::text(&owner["kind"]) {
             "StatefulSet" => object.labels()["controller-revision-hash"].as_str(),
@@ -117,15 +116,14 @@ impl Owned {
             _ => object.annotation(REVISION),
         };
         let kind = object.group_kind().kind.to_lowercase();
+        let pod = Some(object).filter(|_| kind == "pod");
         Self {
             name: format!("{kind}/{}", object.name()),
             uid: json::text(&object.metadata()["uid"]).to_owned(),
             owner_uid: json::text(&owner["uid"]).to_owned(),
             revision: revision.unwrap_or_default().to_owned(),
             created: json::time(&object.metadata()["creationTimestamp"]),
-            sign: (kind == "pod")
-                .then(|| Sign::of_pod(object.status()))
-                .flatten(),
+            sign: pod.and_then(|it| Sign::of_pod(it.status())),
         }
     }
 }
@@ -135,10 +133,14 @@ fn is_same(one: &str, other: &str) -> bool {
     one.is_empty() || other.is_empty() || one == other
 }
 
-fn under<'a, T>(
-    all: &'a BTreeMap<(String, String), (Beside, T)>,
-    name: &str,
-) -> impl Iterator<Item = &'a T> + use<'a, T> {
+/// Stores or removes an item, and returns whether that changes anything.
+fn set<T: PartialEq>(all: &mut Index<T>, key: (String, String), new: Option<(Beside, T)>) -> bool {
+    let is_change = all.remove(&key) != new;
+    all.extend(new.map(|new| (key, new)));
+    is_change
+}
+
+fn under<'a, T>(all: &'a Index<T>, name: &str) -> impl Iterator<Item = &'a T> + use<'a, T> {
     let range = (name.to_owned(), String::new())..(format!("{name}\0"), String::new());
     all.range(range).map(|(_, (_, it))| it)
 }
@@ -146,32 +148,19 @@ fn under<'a, T>(
 impl Surroundings {
     /// Takes in an object of one list, or its deletion, and returns whether that changes anything.
     pub fn update(&mut self, list: Beside, object: &Object, exists: bool) -> bool {
-        fn set<T: Clone + PartialEq>(
-            all: &mut BTreeMap<(String, String), T>,
-            key: (String, String),
-            new: Option<T>,
-        ) -> bool {
-            let old = all.remove(&key);
-            all.extend(new.clone().map(|new| (key, new)));
-            old != new
-        }
         if matches!(list, Beside::Warnings | Beside::UnusedClaims) {
             let event = Warning::read(object);
             let key = (event.object.clone(), object.name().to_owned());
             return set(&mut self.events, key, exists.then_some((list, event)));
         }
         let mut owners = json::items(&object.metadata()["ownerReferences"]).iter();
-        owners
-            .find(|it| it["controller"] == true)
-            .is_some_and(|owner| {
-                let owned = Owned::read(object, owner);
-                let key = (name_of(owner), owned.name.clone());
-                set(
-                    &mut self.owned,
-                    key,
-                    (exists && !object.is_terminating()).then_some((list, owned)),
-                )
-            })
+        let Some(owner) = owners.find(|it| it["controller"] == true) else {
+            return false;
+        };
+        let owned = Owned::read(object, owner);
+        let stays = exists && !object.is_terminating();
+        let key = (name_of(owner), owned.name.clone());
+        set(&mut self.owned, key, stays.then_some((list, owned)))
     }
 
     /// Forgets all of one list.
@@ -197,25 +186,15 @@ impl Surroundings {
 
         let mut signs = Vec::new();
         for (pod, is_present) in &pods {
-            let Some(mut sign) = pod
-                .sign
-                .clone()
-                .map(|it| it.with_events(&self.events_of(pod)))
-            else {
-                continue;
-            };
+            let Some(sign) = &pod.sign else { continue };
+            let mut sign = sign.clone().with_events(&self.events_of(pod));
             let mut decides = *is_present && sign.severity > Severity::Starting;
             // A Job tries again with a new pod, so its crashes are spread over several.
-            if itself.name.starts_with("job/")
-                && sign.fault == Some(Fault::Crash)
-                && !sign.is_restarting
-            {
-                let has_crashed =
-                    |it: &Owned| it.sign.as_ref().is_some_and(|it| it.fault == sign.fault);
-                let later = pods.iter().filter(|(it, _)| it.created > pod.created);
-                decides &= later.map(|(it, _)| it).all(|it| has_crashed(it));
-                let crashed = pods.iter().filter(|(it, _)| has_crashed(it));
-                sign.since = crashed.filter_map(|(it, _)| it.sign.as_ref()?.since).min();
+            let has_crashed = sign.fault == Some(Fault::Crash);
+            if itself.name.starts_with("job/") && has_crashed && !sign.is_restarting {
+                let mut later = pods.iter().filter(|(it, _)| it.created > pod.created);
+                decides &= later.all(|(it, _)| it.crash().is_some());
+                sign.since = pods.iter().filter_map(|(it, _)| it.crash()?.since).min();
             }
             signs.push((*pod, sign, decides));
         }
@@ -225,10 +204,9 @@ impl Surroundings {
         });
 
         let mut events = self.events_of(&itself);
+        let selected_node = copy.annotation("volume.kubernetes.io/selected-node");
         let awaits_consumer = copy.status()["phase"] == "Pending"
-            && copy
-                .annotation("volume.kubernetes.io/selected-node")
-                .is_none()
+            && selected_node.is_none()
             && events.iter().any(|it| it.reason == NO_CONSUMER);
         events.retain(|it| it.reason != NO_CONSUMER);
         events.truncate(MOST_WARNINGS);
@@ -236,13 +214,11 @@ impl Surroundings {
             events.extend(self.events_of(pod).into_iter().take(MOST_WARNINGS));
         }
         events.sort_by_key(|it| Reverse(it.last_seen));
+        let count = |reason: &str| signs.iter().filter(|it| it.1.reason == reason).count();
         Causes {
             worst_pod: worst.map(|(pod, sign, decides)| Trouble {
                 name: pod.name.trim_start_matches("pod/").to_owned(),
-                pods_with_reason: signs
-                    .iter()
-                    .filter(|(_, it, _)| it.reason == sign.reason)
-                    .count(),
+                pods_with_reason: count(&sign.reason),
                 pods: pods.len(),
                 sign: sign.clone(),
                 decides: *decides,
@@ -255,9 +231,8 @@ impl Surroundings {
 
     /// Newest first, and each text once.
     fn events_of(&self, object: &Owned) -> Vec<&Warning> {
-        let mut events = Vec::from_iter(
-            under(&self.events, &object.name).filter(|it| is_same(&it.uid, &object.uid)),
-        );
+        let mut events = Vec::from_iter(under(&self.events, &object.name));
+        events.retain(|it| is_same(&it.uid, &object.uid));
         events.sort_by_key(|it| (&it.reason, &it.message, Reverse(it.last_seen)));
         events.dedup_by(|a, b| (&a.reason, &a.message) == (&b.reason, &b.message));
         events.sort_by_key(|it| Reverse(it.last_seen));
