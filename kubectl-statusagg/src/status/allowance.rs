@@ -23,15 +23,11 @@ impl FromStr for Limit {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let limit = match text.strip_suffix('%') {
-            Some(percent) => percent
-                .parse()
-                .ok()
-                .filter(|it| *it <= 100)
-                .map(Self::Percent),
-            None => text.parse().ok().map(Self::Count),
-        };
-        limit.ok_or("expected a number of members, or a whole percentage from 0% to 100%")
+        match (text.strip_suffix('%').map(str::parse), text.parse()) {
+            (Some(Ok(percent @ ..=100)), _) => Ok(Self::Percent(percent)),
+            (_, Ok(count)) => Ok(Self::Count(count)),
+            _ => Err("expected a number of members, or a whole percentage from 0% to 100%"),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Antrea's ClusterSetStatus, by Antrea's own rules, from whether each member answers.
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Conflict, Merged, owners::Owners};
@@ -24,9 +25,7 @@ pub fn status(set: &Object, answers: &[Answer<'_>], force: bool, now: Timestamp)
     let is_asked = |entry: &Value| answers.iter().any(|it| entry["clusterID"] == it.member);
     entries
         .retain(|entry| is_asked(entry) || !json::items(&entry["conditions"]).iter().all(is_ours));
-    let mut answers: Vec<&Answer<'_>> = answers.iter().collect();
-    answers.sort_by_key(|answer| answer.member);
-    for answer in answers {
+    for answer in answers.iter().sorted_by_key(|answer| answer.member) {
         let member = answer.member;
         let known = entries.iter().position(|it| it["clusterID"] == member);
         let at = known.unwrap_or(entries.len());
@@ -43,13 +42,12 @@ pub fn status(set: &Object, answers: &[Answer<'_>], force: bool, now: Timestamp)
         }
     }
 
-    let states = Vec::from_iter(entries.iter().map(|entry| &ready_in(entry)["status"]));
-    let [ready, unknown] =
-        ["True", "Unknown"].map(|it| states.iter().filter(|state| ***state == it).count());
-    let leaders = json::items(&set.spec()["leaders"])
-        .iter()
-        .filter(|_| is_v1alpha1);
-    let overall = overall(ready, unknown, entries.len());
+    let leaders = json::items(&set.spec()["leaders"]).len();
+    let total = entries.len() + if is_v1alpha1 { leaders } else { 0 };
+    let states = entries.iter().map(|entry| &ready_in(entry)["status"]);
+    let count = |state: &str| states.clone().filter(|it| *it == state).count();
+    let ready = count("True");
+    let overall = overall(ready, count("Unknown"), entries.len());
     let overall = match ready_in(old) {
         // It is replaced only when its status changes.
         before if before["status"] == overall.status.to_string() => before.clone(),
@@ -59,7 +57,7 @@ pub fn status(set: &Object, answers: &[Answer<'_>], force: bool, now: Timestamp)
     let mut status = old.as_object().cloned().unwrap_or_default();
     let owners = Owners::of_status(set);
     for (field, value) in [
-        ("totalClusters", json!(entries.len() + leaders.count())),
+        ("totalClusters", json!(total)),
         ("readyClusters", json!((ready > 0).then_some(ready))),
         ("observedGeneration", json!(set.generation())),
         ("conditions", with_ready(old, overall)),

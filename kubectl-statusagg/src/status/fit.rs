@@ -38,29 +38,28 @@ pub fn condition(
                 .or_else(|| smallest(field).ok())?;
         }
     }
-    Some(if json::same(&value, previous, false) {
-        previous.clone()
-    } else {
-        value
-    })
+    if json::same(&value, previous, false) {
+        return Some(previous.clone());
+    }
+    Some(value)
 }
 
 /// `value` less each map that lacks a required field, and each list that is then too short.
 pub fn complete(schema: &Schema, value: Value) -> Option<Value> {
     match value {
         Value::Object(fields) => {
-            let fields: Map<String, Value> = (fields.into_iter())
-                .filter_map(|(name, value)| Some((complete(schema.field(&name)?, value)?, name)))
-                .map(|(value, name)| (name, value))
-                .collect();
-            let has_required = schema.required.iter().all(|name| fields.contains_key(name));
-            has_required.then(|| fields.into())
+            let mut kept = Map::new();
+            for (name, value) in fields {
+                let value = schema.field(&name).and_then(|it| complete(it, value));
+                kept.extend(value.map(|value| (name, value)));
+            }
+            let has_required = schema.required.iter().all(|name| kept.contains_key(name));
+            has_required.then(|| kept.into())
         }
         Value::Array(items) => {
-            let items: Vec<Value> = (items.into_iter())
-                .filter_map(|item| complete(schema.item(), item))
-                .collect();
-            (items.len() >= schema.min_items).then(|| items.into())
+            let kept = items.into_iter().map(|it| complete(schema.item(), it));
+            let kept = Vec::from_iter(kept.flatten());
+            (kept.len() >= schema.min_items).then(|| kept.into())
         }
         scalar => Some(scalar),
     }
@@ -78,10 +77,7 @@ fn pruned(schema: &Schema, value: &Value) -> Value {
         Value::Object(fields) => (fields.iter())
             .filter_map(|(name, value)| Some((name.clone(), pruned(schema.field(name)?, value))))
             .collect(),
-        Value::Array(items) => items
-            .iter()
-            .map(|item| pruned(schema.item(), item))
-            .collect(),
+        Value::Array(items) => items.iter().map(|it| pruned(schema.item(), it)).collect(),
         scalar => scalar.clone(),
     }
 }
@@ -103,10 +99,8 @@ fn conform(schema: &Schema, value: &Value) -> Option<Value> {
             Some(fitted.take(room(schema, 0)).collect())
         }
         (None | Some("string"), Value::String(text)) => {
-            let text: String = text
-                .chars()
-                .take(schema.max_length.unwrap_or(usize::MAX))
-                .collect();
+            let longest = schema.max_length.unwrap_or(usize::MAX);
+            let text: String = text.chars().take(longest).collect();
             schema.matches_pattern(&text).then(|| text.into())
         }
         (None | Some("integer" | "number"), Value::Number(number)) => {
@@ -147,16 +141,13 @@ pub fn smallest(schema: &Schema) -> Result<Value, String> {
     match schema.type_.as_deref() {
         _ if !schema.allowed.is_empty() => Err(String::new()),
         None | Some("object") => {
-            let required = schema.required.iter().map(|name| {
+            let mut fields = Map::new();
+            for name in &schema.required {
                 let field = smallest(schema.field_or_any(name));
-                Ok((
-                    name.clone(),
-                    field.map_err(|below| format!(".{name}{below}"))?,
-                ))
-            });
-            required
-                .collect::<Result<Map<_, _>, _>>()
-                .map(Value::Object)
+                let field = field.map_err(|below| format!(".{name}{below}"))?;
+                fields.insert(name.clone(), field);
+            }
+            Ok(fields.into())
         }
         Some("array") if schema.min_items == 0 => Ok(Value::Array(Vec::new())),
         Some("string") if is_free_text => Ok("".into()),

@@ -8,8 +8,7 @@ use super::{
 };
 use crate::{
     api::{JsonPath, Object, Truth, condition, json},
-    rules::Kind,
-    rules::{Fault, Role},
+    rules::{Fault, Kind, Role},
 };
 
 /// A state to wait for.
@@ -63,8 +62,8 @@ impl Blocker {
                 None => format!("is being deleted{place}"),
                 Some(names) => format!("is being deleted{place}, and has the finalizers {names}"),
             };
-        let on_hub = copies.hub.iter().map(|it| stays(it, " on the hub"));
-        let mut blockers = Vec::from_iter(on_hub.map(|why| Self::new("", why)));
+        let on_hub = |object| Self::new("", stays(object, " on the hub"));
+        let mut blockers = Vec::from_iter(copies.hub.as_ref().map(on_hub));
         for held in &copies.members {
             let whys = held.copies.iter().map(|it| stays(it, ""));
             blockers.extend(whys.map(|why| Self::new(&held.member, why)));
@@ -118,10 +117,8 @@ impl FromStr for Goal {
             ["delete"] => Ok(Self::Delete),
             ["populated"] => Ok(Self::Populated),
             ["condition", type_] | ["condition", type_, _] if !type_.is_empty() => {
-                Ok(Self::Condition {
-                    type_: type_.to_owned(),
-                    status,
-                })
+                let type_ = type_.to_owned();
+                Ok(Self::Condition { type_, status })
             }
             _ => Err("expected healthy, populated, delete, condition=TYPE[=VALUE] or jsonpath=PATH[=VALUE]".into()),
         }
@@ -131,11 +128,9 @@ impl FromStr for Goal {
 /// Splits `PATH=VALUE` at the first `=` that is not in a filter's brackets.
 fn split_value(test: &str) -> (&str, Option<&str>) {
     let is_outside = |before: &str| before.matches('[').count() == before.matches(']').count();
-    let mut splits = test
-        .match_indices('=')
-        .map(|(at, _)| (&test[..at], &test[at + 1..]));
-    let split = splits.find(|(path, _)| is_outside(path));
-    split.map_or((test, None), |(path, value)| (path, Some(value)))
+    let mut signs = test.match_indices('=').map(|(at, _)| at);
+    let split = signs.find(|at| is_outside(&test[..*at]));
+    split.map_or((test, None), |at| (&test[..at], Some(&test[at + 1..])))
 }
 
 impl Goal {
@@ -160,23 +155,17 @@ impl Goal {
             Self::Delete => vec![Blocker::new("", "still exists")],
         };
         let short = BTreeSet::from_iter(blockers.iter().map(|it| it.member.as_str()));
-        let is_everywhere = assessment
-            .voters()
-            .all(|member| short.contains(&*member.name));
+        let is_everywhere = assessment.voters().all(|it| short.contains(&*it.name));
         let members = &assessment.members;
         for blocker in &mut blockers {
             blocker.is_everywhere = is_everywhere;
-            let found = members.binary_search_by(|it| (*it.name).cmp(&blocker.member));
-            if let Some(member) = found.ok().map(|at| &members[at]) {
-                (blocker.is_failing, blocker.fault) =
-                    (member.verdict() == Verdict::Failing, member.judgement.fault);
+            if let Ok(at) = members.binary_search_by(|it| (*it.name).cmp(&blocker.member)) {
+                let member = &members[at];
+                blocker.is_failing = member.verdict() == Verdict::Failing;
+                blocker.fault = member.judgement.fault;
                 let worst = member.copies.first().filter(|it| it.out_of_sync.is_none());
-                blocker.pod = worst.and_then(|it| {
-                    Some((
-                        it.copy.namespace().to_owned(),
-                        it.causes()?.worst_pod.clone()?,
-                    ))
-                });
+                let pod = worst.and_then(|it| Some((it, it.causes()?.worst_pod.clone()?)));
+                blocker.pod = pod.map(|(it, pod)| (it.copy.namespace().to_owned(), pod));
             }
         }
         blockers
@@ -184,11 +173,11 @@ impl Goal {
 }
 
 fn why_unhealthy(assessment: &Assessment, member: &Member) -> Option<String> {
-    let judgement = &member.judgement;
+    let judgement = Some(&member.judgement).filter(|it| it.verdict != Verdict::Healthy)?;
     let message = (member.difference()).map_or(judgement.message.clone(), Difference::in_full);
     let mut why = condition::words(&judgement.reason, &message);
     why.extend(assessment.own_verdict(member).map(|it| format!("; {it}")));
-    (judgement.verdict != Verdict::Healthy).then_some(why)
+    Some(why)
 }
 
 fn why_silent(member: &Member, type_: &str) -> String {
@@ -223,11 +212,8 @@ fn condition_blockers(
     let mut blockers: Option<Vec<Blocker>> = None;
     for section in &assessment.sections {
         // As in kubectl, the case does not matter.
-        let Some(type_) = section
-            .types
-            .iter()
-            .find(|it| it.eq_ignore_ascii_case(wanted))
-        else {
+        let mut types = section.types.iter();
+        let Some(type_) = types.find(|it| it.eq_ignore_ascii_case(wanted)) else {
             continue;
         };
         let blockers = blockers.get_or_insert_default();

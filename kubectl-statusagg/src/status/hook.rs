@@ -2,6 +2,9 @@
 
 use crate::api::Object;
 
+const HELM: &str = "helm.sh";
+const ARGO_CD: &str = "argocd.argoproj.io";
+
 /// Whether a cluster that has had a release has one of its objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {
@@ -14,25 +17,21 @@ pub enum Presence {
 
 impl Presence {
     pub fn of(manifest: &Object) -> Self {
-        let says = |tool: &str, annotation: &str, word: &str| {
-            let words = manifest
-                .annotation(&format!("{tool}/{annotation}"))
-                .unwrap_or_default();
-            words.split(',').any(|it| it.trim() == word)
+        let annotation = |tool: &str, name: &str| manifest.annotation(&format!("{tool}/{name}"));
+        let says = |tool: &str, name: &str, word: &str| {
+            annotation(tool, name).is_some_and(|words| words.split(',').any(|it| it.trim() == word))
         };
-        let is_deleted = says("helm.sh", "hook-delete-policy", "hook-succeeded")
-            || says("argocd.argoproj.io", "hook-delete-policy", "HookSucceeded")
+        let is_deleted = says(HELM, "hook-delete-policy", "hook-succeeded")
+            || says(ARGO_CD, "hook-delete-policy", "HookSucceeded")
             || !manifest.spec()["ttlSecondsAfterFinished"].is_null()
             || manifest.metadata()["generateName"] == manifest.name();
         let runs = |tool, phases: &[&str]| phases.iter().any(|it| says(tool, "hook", it));
         // Argo CD ignores Helm's hook on an object that has one of its own.
-        let (on_install, on_upgrade) = if manifest.annotation("argocd.argoproj.io/hook").is_some() {
-            [runs("argocd.argoproj.io", &["PreSync", "Sync", "PostSync"]); 2].into()
-        } else if manifest.annotation("helm.sh/hook").is_some() {
-            (
-                runs("helm.sh", &["pre-install", "post-install"]),
-                runs("helm.sh", &["pre-upgrade", "post-upgrade"]),
-            )
+        let [on_install, on_upgrade] = if annotation(ARGO_CD, "hook").is_some() {
+            [runs(ARGO_CD, &["PreSync", "Sync", "PostSync"]); 2]
+        } else if annotation(HELM, "hook").is_some() {
+            let on_install = runs(HELM, &["pre-install", "post-install"]);
+            [on_install, runs(HELM, &["pre-upgrade", "post-upgrade"])]
         } else {
             return Self::Always;
         };

@@ -1,5 +1,6 @@
 //! Init: a valid, pending status for an object that has none.
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::{Related, fit};
@@ -61,10 +62,8 @@ pub fn status(
         types.extend(kind.rule.init_conditions.iter().flatten());
     }
 
-    types.sort();
-    types.dedup();
     let mut conditions = Vec::new();
-    for type_ in types {
+    for type_ in types.into_iter().sorted().dedup() {
         let (list, placeholder) = (schema.conditions(), Condition::placeholder(type_));
         let fitted = list.and_then(|it| fit::condition(it.item(), &placeholder, &Value::Null, now));
         conditions.push(fitted.ok_or_else(|| Error::NoPlaceFor(type_.clone()))?);
@@ -79,9 +78,7 @@ pub fn status(
 fn references(kind: &Kind, object: &Object, related: &Related) -> Vec<(Reference, Value)> {
     if kind.shape() == Shape::Policy {
         let gateways = related.gateways_of(object).into_iter();
-        return gateways
-            .map(|gateway| (gateway.clone(), gateway.to_json()))
-            .collect();
+        return gateways.map(|it| (it.clone(), it.to_json())).collect();
     }
     let mut parents: Vec<(Reference, Value)> = Vec::new();
     for spelled in json::items(&object.spec()["parentRefs"]) {
@@ -111,10 +108,8 @@ fn without_superseded(shape: Shape, object: &Object) -> Option<Value> {
         condition::was_initialized(entry)
             && reference(entry).is_some_and(|ours| real.iter().any(|r| supersedes(shape, r, &ours)))
     };
-    let (superseded, rest): (Vec<_>, Vec<_>) = entries.iter().cloned().partition(is_superseded);
-    (!superseded.is_empty()).then(|| {
-        let mut status = object.status().clone();
-        status[list] = rest.into();
-        status
-    })
+    let mut status = object.status().clone();
+    let rest = status.get_mut(list)?.as_array_mut()?;
+    rest.retain(|entry| !is_superseded(entry));
+    (rest.len() < entries.len()).then_some(status)
 }

@@ -62,18 +62,14 @@ impl Related {
 
     pub fn insert(&mut self, object: Object) {
         let id = (object.group_kind(), object.key());
-        let reported = json::items(&object.status()["parents"]).iter();
-        let reported =
-            reported.filter_map(|e| Reference::read(&e["parentRef"], object.namespace()));
-        let named = (Reference::parents_of(&object).into_iter())
-            .chain(reported)
-            .chain(Reference::targets_of(&object))
-            .chain(backends_of(&object));
-        for Reference { kind, key, .. } in named {
-            self.referrers
-                .entry((kind, key))
-                .or_default()
-                .insert(id.clone());
+        let mut named = Reference::parents_of(&object);
+        for entry in json::items(&object.status()["parents"]) {
+            named.extend(Reference::read(&entry["parentRef"], object.namespace()));
+        }
+        named.extend(Reference::targets_of(&object));
+        let named = named.into_iter().map(|it| (it.kind, it.key));
+        for other in named.chain(backends_of(&object)) {
+            self.referrers.entry(other).or_default().insert(id.clone());
         }
         self.objects.insert(id, object.slimmed());
     }
@@ -107,17 +103,13 @@ impl Related {
     }
 
     pub fn get(&self, kind: &GroupKind, key: &Key) -> Lookup<&Object> {
+        let find = |key: Key| self.objects.get(&(kind.clone(), key));
         // A hand-written dump may leave the namespace out.
-        let keys = [key.clone(), Key::new("", &key.name)];
-        match keys
-            .into_iter()
-            .find_map(|key| self.objects.get(&(kind.clone(), key)))
-        {
-            Some(object) => Ok(Some(object)),
-            None => self
-                .blind_spot(kind, Some(&key.namespace))
-                .map_or(Ok(None), Err),
+        if let Some(object) = find(key.clone()).or_else(|| find(Key::new("", &key.name))) {
+            return Ok(Some(object));
         }
+        let blind_spot = self.blind_spot(kind, Some(&key.namespace));
+        blind_spot.map_or(Ok(None), Err)
     }
 
     /// The routes and policies that name an object as a parent, a backend or a target.
@@ -127,9 +119,8 @@ impl Related {
         key: &Key,
     ) -> impl Iterator<Item = &Object> + use<'_> {
         let ids = self.referrers.get(&(kind.clone(), key.clone()));
-        ids.into_iter()
-            .flatten()
-            .filter_map(|id| self.objects.get(id))
+        let ids = ids.into_iter().flatten();
+        ids.filter_map(|id| self.objects.get(id))
     }
 
     /// The Gateway that a reference names, itself or through a ListenerSet.
@@ -154,31 +145,27 @@ impl Related {
 
     /// The kinds that following a policy's targets passes through.
     pub fn kinds_reached_from(policy: &Object) -> impl Iterator<Item = GroupKind> {
-        let selected = json::items(&policy.spec()["targetSelectors"])
-            .iter()
-            .map(kind_in);
+        let selectors = json::items(&policy.spec()["targetSelectors"]);
+        let selected = selectors.iter().map(kind_in);
         let named = Reference::targets_of(policy).into_iter().map(|it| it.kind);
         named.chain(selected).filter(|it| it.group == GATEWAY_API)
     }
 
     /// Each Gateway that a policy reaches, directly or through a targeted route, once.
     pub fn gateways_of(&self, policy: &Object) -> Vec<Reference> {
-        let targets = Reference::targets_of(policy)
-            .into_iter()
-            .chain(self.selected_by(policy));
-        let reached = targets.flat_map(|target| match self.get(&target.kind, &target.key) {
-            Ok(Some(it)) if !target.is_gateway() => {
-                let of_listener_set = Reference::read(&it.spec()["parentRef"], it.namespace());
-                Reference::parents_of(it)
-                    .into_iter()
-                    .chain(of_listener_set)
-                    .collect()
+        let mut reached = Vec::new();
+        for target in [Reference::targets_of(policy), self.selected_by(policy)].concat() {
+            match self.get(&target.kind, &target.key) {
+                Ok(Some(it)) if !target.is_gateway() => {
+                    reached.extend(Reference::parents_of(it));
+                    // A ListenerSet has one parent.
+                    reached.extend(Reference::read(&it.spec()["parentRef"], it.namespace()));
+                }
+                _ => reached.push(target),
             }
-            _ => vec![target],
-        });
-        let reached = reached
-            .filter(Reference::is_gateway)
-            .map(|it| Reference { port: None, ..it });
+        }
+        reached.retain(Reference::is_gateway);
+        let reached = reached.into_iter().map(|it| Reference { port: None, ..it });
         let mut gateways: Vec<Reference> = Vec::new();
         for gateway in BTreeSet::from_iter(reached) {
             match gateways.last_mut() {
@@ -190,18 +177,18 @@ impl Related {
     }
 
     /// The objects in its own namespace that Envoy Gateway's `targetSelectors` pick.
-    fn selected_by(&self, policy: &Object) -> impl Iterator<Item = Reference> {
-        (json::items(&policy.spec()["targetSelectors"]).iter()).flat_map(move |target| {
-            let (wanted, selector) = (kind_in(target), Selector::read(target).ok());
-            self.objects
-                .iter()
-                .filter_map(move |((kind, key), object)| {
-                    let is_picked = *kind == wanted
-                        && key.namespace == policy.namespace()
-                        && selector.as_ref()?.matches(object.labels());
-                    is_picked.then(|| Reference::to(kind.clone(), key.clone()))
-                })
-        })
+    fn selected_by(&self, policy: &Object) -> Vec<Reference> {
+        let mut selected = Vec::new();
+        for target in json::items(&policy.spec()["targetSelectors"]) {
+            let (wanted, selector) = (kind_in(target), Selector::read(target));
+            for ((kind, key), object) in &self.objects {
+                let is_near = *kind == wanted && key.namespace == policy.namespace();
+                if is_near && matches!(&selector, Ok(it) if it.matches(object.labels())) {
+                    selected.push(Reference::to(kind.clone(), key.clone()));
+                }
+            }
+        }
+        selected
     }
 }
 
@@ -211,18 +198,12 @@ pub fn kind_in(value: &Value) -> GroupKind {
     GroupKind::new(group, json::text(&value["kind"]))
 }
 
-fn backends_of(route: &Object) -> impl Iterator<Item = Reference> {
+fn backends_of(route: &Object) -> impl Iterator<Item = Id> {
     let rules = json::items(&route.spec()["rules"]).iter();
-    rules
-        .flat_map(|rule| json::items(&rule["backendRefs"]))
-        .filter_map(|backend| {
-            let kind = GroupKind::new(
-                json::text(&backend["group"]),
-                backend["kind"].as_str().unwrap_or("Service"),
-            );
-            Some(Reference::to(
-                kind,
-                Reference::read(backend, route.namespace())?.key,
-            ))
-        })
+    let backends = rules.flat_map(|rule| json::items(&rule["backendRefs"]));
+    backends.filter_map(|backend| {
+        let kind = backend["kind"].as_str().unwrap_or("Service");
+        let kind = GroupKind::new(json::text(&backend["group"]), kind);
+        Some((kind, Reference::read(backend, route.namespace())?.key))
+    })
 }
