@@ -9,7 +9,6 @@ mod assessment;
 pub mod clusterset;
 mod copy;
 mod fit;
-mod gate;
 mod goal;
 pub mod health;
 pub mod hook;
@@ -32,8 +31,7 @@ pub use self::{
     allowance::{Allowance, Limit},
     assessment::{AssessedCopy, Assessment, Member, OwnVerdict, assess},
     copy::{Context, MemberCopy},
-    gate::{Ending, Gate},
-    goal::{Blocker, Goal},
+    goal::{Blocker, Ending, Gate, Goal},
     health::{Basis, ControllerReport, Health, Judgement, NO_EVIDENCE, Place},
     inventory::{CopyChange, Inventory, MemberCopies, MemberStore, ObjectCopies, Placement, Reach},
     matching::{Matcher, owner_of},

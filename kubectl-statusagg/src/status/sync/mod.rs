@@ -3,7 +3,6 @@
 mod authors;
 mod comparison;
 mod derived;
-mod desired;
 pub mod difference;
 mod location;
 pub mod replicas;
@@ -16,7 +15,6 @@ use serde_json::{Map, Value, json};
 use wildmatch::WildMatch;
 
 use self::comparison::Comparison;
-pub use self::desired::Desired;
 use super::Difference;
 use crate::{
     api::{FieldPath, Object, Selector, Timestamp, json, path},
@@ -40,6 +38,44 @@ const RESTARTED_AT: [&str; 5] = [
 
 /// How many seconds before the hub a member may get a Job, as when Argo CD syncs each on its own.
 const HEAD_START: i64 = 300;
+
+/// The desired state of one object on one member.
+#[derive(Clone, Debug)]
+pub enum Desired {
+    /// As an API server stored it, with its defaults filled in.
+    Hub(Object),
+    /// As a user wrote it.
+    Manifest(Object),
+    /// There is neither a hub nor a manifest, so a copy answers only to its own spec.
+    None,
+}
+
+impl Desired {
+    /// Marks a manifest that only says that the object should be there.
+    pub const NAME_ONLY: &str = "statusagg.io/name-only";
+
+    pub fn of_manifest(manifest: Object) -> Self {
+        match manifest.annotation(Self::NAME_ONLY) {
+            Some(_) => Self::None,
+            None => Self::Manifest(manifest),
+        }
+    }
+
+    pub fn object(&self) -> Option<&Object> {
+        match self {
+            Self::Hub(object) | Self::Manifest(object) => Some(object),
+            Self::None => None,
+        }
+    }
+
+    /// What to call it in a message.
+    pub fn source(&self) -> &'static str {
+        match self {
+            Self::Hub(_) | Self::None => "hub",
+            Self::Manifest(_) => "file",
+        }
+    }
+}
 
 /// The generation of the hub's spec that Karmada made a copy from.
 pub fn stamp(copy: &Object) -> Option<i64> {
