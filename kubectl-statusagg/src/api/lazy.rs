@@ -30,6 +30,17 @@ impl Lazy {
             .get_or_init(|| self.text.as_deref().map(parse).unwrap_or_default())
     }
 
+    pub fn tree_mut(&mut self) -> &mut Value {
+        self.tree();
+        self.text = None;
+        self.tree.get_mut().expect("it has just been parsed")
+    }
+
+    /// False only if no string in it has these words. They must need no escape in JSON.
+    pub fn may_hold(&self, words: &str) -> bool {
+        self.tree.get().is_some() || self.text().contains(words)
+    }
+
     pub fn text(&self) -> Cow<'_, str> {
         match &self.text {
             Some(text) => Cow::Borrowed(text),

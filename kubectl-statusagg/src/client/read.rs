@@ -2,7 +2,6 @@
 
 use kube::api::{GetParams, ListParams, LogParams};
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use super::{Cause, Cluster, Error, request, requests};
 use crate::api::{Key, Object, Resource, Selector};
@@ -103,11 +102,9 @@ impl Probe {
 }
 
 #[derive(Deserialize)]
-struct Page<'a> {
+struct Page {
     metadata: PageMetadata,
-    /// Parsed one by one, as a whole page of trees is many times the size of its text.
-    #[serde(borrow)]
-    items: Option<Vec<&'a RawValue>>,
+    items: Option<Vec<Object>>,
 }
 
 #[derive(Deserialize)]
@@ -230,9 +227,8 @@ impl Cluster {
         };
         let call = async {
             let body = self.body(request).await?;
-            let page: Page<'_> = request::parse(&body)?;
+            let page: Page = request::parse(&body)?;
             for item in page.items.into_iter().flatten() {
-                let item: Object = serde_json::from_str(item.get()).map_err(|_| Cause::Garbled)?;
                 sink(match only_metadata && resource.kind.is_secret() {
                     true => item.without_secret_data(),
                     false => item.typed_as(resource),

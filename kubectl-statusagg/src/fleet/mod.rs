@@ -11,6 +11,8 @@ pub mod release;
 
 use std::{collections::HashMap, rc::Rc, sync::Arc, time::Duration};
 
+use rayon::iter::{IntoParallelIterator, ParallelIterator};
+
 pub use self::open::{Options, Source};
 use self::{
     discovery::{Hub, Selection, Target},
@@ -117,27 +119,29 @@ impl Fleet {
 
     /// Judges the members' copies or, where there are no members, the one cluster's own object.
     pub fn assess(&self, copies: &ObjectCopies) -> Assessment {
-        let object = match self.has_members() {
-            true if self.selection.is_for_status
-                && copies.hub.as_ref().is_some_and(is_the_hubs_own)
-                && !copies.is_named =>
-            {
-                FleetObject::new(
-                    &ObjectCopies {
-                        hub: None,
-                        ..copies.clone()
-                    },
-                    &self.settings,
-                )
-            }
-            true => FleetObject::new(copies, &self.settings),
-            false => {
-                let stored = self.heartbeats.as_ref().zip(copies.hub.as_ref());
-                let doubt = stored.and_then(|(all, object)| all.doubt(&copies.kind, object));
-                FleetObject::alone(copies, &self.settings, doubt)
-            }
-        };
-        status::assess(object, Timestamp::now())
+        status::assess(self.object(copies), Timestamp::now())
+    }
+
+    /// The same for many objects, on every core.
+    fn assess_all(&self, objects: &[ObjectCopies]) -> Vec<Assessment> {
+        let objects = Vec::from_iter(objects.iter().map(|it| self.object(it)));
+        let assess = |object| status::assess(object, Timestamp::now());
+        objects.into_par_iter().map(assess).collect()
+    }
+
+    fn object(&self, copies: &ObjectCopies) -> FleetObject {
+        if !self.has_members() {
+            let stored = self.heartbeats.as_ref().zip(copies.hub.as_ref());
+            let doubt = stored.and_then(|(all, object)| all.doubt(&copies.kind, object));
+            return FleetObject::alone(copies, &self.settings, doubt);
+        }
+        let is_unasked = self.selection.is_for_status && !copies.is_named;
+        if is_unasked && copies.hub.as_ref().is_some_and(is_the_hubs_own) {
+            let mut copies = copies.clone();
+            copies.hub = None;
+            return FleetObject::new(&copies, &self.settings);
+        }
+        FleetObject::new(copies, &self.settings)
     }
 }
 

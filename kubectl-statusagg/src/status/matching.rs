@@ -35,8 +35,8 @@ impl Matcher {
 
     /// The hub object that a copy names by its annotation or its labels.
     pub fn claim(&self, copy: &Object) -> Option<Key> {
-        let prefix = copy.metadata()["generateName"].as_str();
-        if let Some(prefix) = prefix.filter(|it| self.generate_names.contains(*it)) {
+        let is_its_prefix = |it: &&String| copy.metadata()["generateName"] == **it;
+        if let Some(prefix) = self.generate_names.iter().find(is_its_prefix) {
             return Some(Key::new(copy.namespace(), prefix));
         }
         let by_owner = self.by_owner.then(|| owner_of(copy)).flatten();

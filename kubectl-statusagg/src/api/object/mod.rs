@@ -32,8 +32,9 @@ pub struct Object(Arc<Parts>);
 /// compared as text, and the echo of a write is dropped for its version alone.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Parts {
+    key: Key,
     /// All but the three below.
-    head: Value,
+    head: Lazy,
     managed_fields: Lazy,
     spec: Lazy,
     status: Lazy,
@@ -50,13 +51,25 @@ impl Object {
             let field = fields.and_then(|fields| fields.remove(name));
             field.unwrap_or_default().into()
         };
+        let managed_fields = take(head.get_mut("metadata"), "managedFields");
+        let [spec, status] = ["spec", "status"].map(|name| take(Some(&mut head), name));
+        Self::of_parts(head, managed_fields, spec, status)
+    }
+
+    fn of_parts(head: Value, managed_fields: Lazy, spec: Lazy, status: Lazy) -> Self {
+        let text = |name| json::text(&head["metadata"][name]);
         Self(Arc::new(Parts {
-            managed_fields: take(head.get_mut("metadata"), "managedFields"),
-            spec: take(Some(&mut head), "spec"),
-            status: take(Some(&mut head), "status"),
-            head,
+            key: Key::new(text("namespace"), text("name")),
+            head: head.into(),
+            managed_fields,
+            spec,
+            status,
             ..Parts::default()
         }))
+    }
+
+    fn head(&self) -> &Value {
+        self.0.head.tree()
     }
 
     pub fn to_json(&self) -> Value {
@@ -66,7 +79,7 @@ impl Object {
                 fields.insert(name.to_owned(), part.clone());
             }
         };
-        let (parts, mut whole) = (&self.0, self.0.head.clone());
+        let (parts, mut whole) = (&self.0, self.head().clone());
         let metadata = whole.get_mut("metadata");
         put(metadata, "managedFields", &parts.managed_fields);
         put(Some(&mut whole), "spec", &parts.spec);
@@ -79,44 +92,44 @@ impl Object {
         match (path.below("spec"), path.below("status")) {
             (Some(steps), _) => path::values_at(self.spec(), steps),
             (_, Some(steps)) => path::values_at(self.status(), steps),
-            _ => path::values_at(&self.0.head, path.steps()),
+            _ => path::values_at(self.head(), path.steps()),
         }
     }
 
     pub fn api_version(&self) -> &str {
-        json::text(&self.0.head["apiVersion"])
+        json::text(&self.head()["apiVersion"])
     }
 
     pub fn group_kind(&self) -> GroupKind {
-        GroupKind::of(self.api_version(), json::text(&self.0.head["kind"]))
+        GroupKind::of(self.api_version(), json::text(&self.head()["kind"]))
     }
 
     /// All but [`Self::managed_fields`].
     pub fn metadata(&self) -> &Value {
-        &self.0.head["metadata"]
+        &self.head()["metadata"]
     }
 
     /// A top-level field other than spec and status, such as a Secret's `data`.
     pub fn field(&self, name: &str) -> &Value {
-        &self.0.head[name]
+        &self.head()[name]
     }
 
     /// The top-level fields other than the type, metadata, spec and status.
     pub fn other_fields(&self) -> impl Iterator<Item = (&String, &Value)> {
-        let fields = json::fields(&self.0.head);
+        let fields = json::fields(self.head());
         fields.filter(|(name, _)| !["apiVersion", "kind", "metadata"].contains(&name.as_str()))
     }
 
     pub fn namespace(&self) -> &str {
-        json::text(&self.metadata()["namespace"])
+        &self.0.key.namespace
     }
 
     pub fn name(&self) -> &str {
-        json::text(&self.metadata()["name"])
+        &self.0.key.name
     }
 
     pub fn key(&self) -> Key {
-        Key::new(self.namespace(), self.name())
+        self.0.key.clone()
     }
 
     pub fn generation(&self) -> Option<i64> {
@@ -198,7 +211,7 @@ impl Object {
     pub fn digest_without_status(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         for (holder, except) in [
-            (&self.0.head, "metadata"),
+            (self.head(), "metadata"),
             (self.metadata(), "resourceVersion"),
         ] {
             let fields = json::fields(holder);
@@ -222,6 +235,7 @@ impl Object {
     pub fn in_namespace(mut self, namespace: &str) -> Self {
         if let Some(metadata) = self.metadata_mut() {
             metadata.insert("namespace".to_owned(), namespace.into());
+            namespace.clone_into(&mut self.parts_mut().key.namespace);
         }
         self
     }
@@ -229,7 +243,7 @@ impl Object {
     /// The items of a built-in kind's list come without their type.
     #[must_use]
     pub fn typed_as(mut self, resource: &Resource) -> Self {
-        let head = self.parts_mut().head.as_object_mut();
+        let head = self.parts_mut().head.tree_mut().as_object_mut();
         if let Some(head) = head.filter(|head| !head.contains_key("kind")) {
             head.insert("apiVersion".to_owned(), resource.api_version().into());
             head.insert("kind".to_owned(), resource.kind.kind.as_str().into());
@@ -292,7 +306,8 @@ impl Object {
     #[must_use]
     pub fn slimmed(mut self) -> Self {
         self.parts_mut().history = self.history();
-        if let Some(metadata) = self.metadata_mut()
+        if self.0.head.may_hold(LAST_APPLIED)
+            && let Some(metadata) = self.metadata_mut()
             && let Some(Value::Object(annotations)) = metadata.get_mut("annotations")
         {
             annotations.remove(LAST_APPLIED);
@@ -305,7 +320,8 @@ impl Object {
     }
 
     fn metadata_mut(&mut self) -> Option<&mut Map<String, Value>> {
-        self.parts_mut().head.get_mut("metadata")?.as_object_mut()
+        let head = self.parts_mut().head.tree_mut();
+        head.get_mut("metadata")?.as_object_mut()
     }
 }
 

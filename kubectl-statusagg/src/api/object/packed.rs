@@ -3,40 +3,48 @@
 use std::sync::Arc;
 
 use super::{Object, Parts};
-use crate::api::{lazy::Lazy, record::History};
+use crate::api::{Key, lazy::Lazy, record::History};
 
 /// An object at rest, as the text of its parts: a fourteenth of the size of the parsed tree.
-/// A NUL separates them, since no JSON text holds one.
+/// Unpacking it parses nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Packed(Arc<str>, History);
+pub struct Packed {
+    text: Arc<str>,
+    lengths: [u32; 6],
+    history: History,
+}
 
 impl Packed {
     pub fn unpack(&self) -> Object {
-        let mut texts = self.0.split('\0');
-        let mut next = || texts.next().unwrap_or_default();
+        let mut digests = &*self.text;
+        let [namespace, name, head, managed_fields, spec, status] = self.lengths.map(|length| {
+            let part;
+            (part, digests) = digests.split_at(length as usize);
+            part
+        });
         Object(Arc::new(Parts {
-            head: serde_json::from_str(next()).unwrap_or_default(),
-            managed_fields: Lazy::from_text(next()),
-            spec: Lazy::from_text(next()),
-            status: Lazy::from_text(next()),
-            digests: Lazy::from_text(next()),
-            history: self.1.clone(),
+            key: Key::new(namespace, name),
+            head: Lazy::from_text(head),
+            managed_fields: Lazy::from_text(managed_fields),
+            spec: Lazy::from_text(spec),
+            status: Lazy::from_text(status),
+            digests: Lazy::from_text(digests),
+            history: self.history.clone(),
         }))
     }
 }
 
 impl Object {
     pub fn pack(&self) -> Packed {
-        let parts = &*self.0;
-        let head = serde_json::to_string(&parts.head).unwrap_or_default();
-        let lazy = [
-            &parts.managed_fields,
-            &parts.spec,
-            &parts.status,
-            &parts.digests,
-        ]
-        .map(Lazy::text);
-        let texts = [&head, &*lazy[0], &lazy[1], &lazy[2], &lazy[3]];
-        Packed(texts.join("\0").into(), parts.history.clone())
+        let it = &*self.0;
+        let [head, managed_fields, spec, status] =
+            [&it.head, &it.managed_fields, &it.spec, &it.status].map(Lazy::text);
+        let (namespace, name) = (self.namespace(), self.name());
+        let parts = [namespace, name, &head, &managed_fields, &spec, &status];
+        Packed {
+            text: [&parts[..], &[&it.digests.text()]].concat().concat().into(),
+            lengths: parts.map(|part| part.len() as u32),
+            history: it.history.clone(),
+        }
     }
 }

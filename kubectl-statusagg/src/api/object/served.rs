@@ -1,11 +1,9 @@
 //! Reading an object without parsing its bulk.
 
-use std::sync::Arc;
-
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Object, Parts};
+use super::Object;
 use crate::api::lazy::Lazy;
 
 /// An object as an API server sends it.
@@ -33,12 +31,7 @@ impl From<Served> for Object {
     fn from(served: Served) -> Self {
         let mut head = served.rest;
         head.insert("metadata".to_owned(), served.metadata.rest.into());
-        Self(Arc::new(Parts {
-            head: head.into(),
-            managed_fields: served.metadata.managed_fields,
-            spec: served.spec,
-            status: served.status,
-            ..Parts::default()
-        }))
+        let managed_fields = served.metadata.managed_fields;
+        Self::of_parts(head.into(), managed_fields, served.spec, served.status)
     }
 }

@@ -42,6 +42,9 @@ use crate::{
 /// A list that was read again is watched again after this, unless the answer has ended the command.
 const RESUME_AFTER: Duration = Duration::from_millis(500);
 
+/// Enough to keep every core busy. More would only take memory.
+const COPIES_AT_ONCE: usize = 4096;
+
 pub struct FleetCache {
     pub fleet: Fleet,
     pub store: Store,
@@ -129,14 +132,16 @@ impl FleetCache {
         mut visit: impl FnMut(&Fleet, ObjectId, Option<(&ObjectCopies, &Assessment)>),
     ) {
         while let changed @ [_, ..] = &self.store.take_changed()[..] {
-            for (id, _) in changed {
-                if let Some(copies) = self.store.object(id) {
-                    let assessment = self.fleet.assess(&copies);
-                    if !self.store.follow(&assessment) {
-                        visit(&self.fleet, id.clone(), Some((&copies, &assessment)));
-                    }
-                } else if !self.store.contains(id) {
+            for batch in changed.chunks(COPIES_AT_ONCE.div_ceil(self.fleet.members.len() + 1)) {
+                let ids = batch.iter().map(|(id, _)| id);
+                for id in ids.clone().filter(|id| !self.store.contains(id)) {
                     visit(&self.fleet, id.clone(), None);
+                }
+                let objects = Vec::from_iter(ids.filter_map(|id| self.store.object(id)));
+                for (copies, assessment) in objects.iter().zip(self.fleet.assess_all(&objects)) {
+                    if !self.store.follow(&assessment) {
+                        visit(&self.fleet, copies.id(), Some((copies, &assessment)));
+                    }
                 }
             }
         }

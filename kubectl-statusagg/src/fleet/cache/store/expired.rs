@@ -23,7 +23,7 @@ fn is_due_to_expire(job: &Object) -> bool {
 }
 
 impl ExpiredCopies {
-    /// Whether a copy that is being deleted, or is gone, stays as it was last seen.
+    /// Whether a Job that is being deleted, or is gone, stays as it was last seen.
     pub fn keep(
         &mut self,
         inventory: &Inventory,
@@ -32,7 +32,6 @@ impl ExpiredCopies {
         key: &Key,
     ) -> bool {
         let store = inventory.members.get(member);
-        let store = store.filter(|_| inventory.kind.resource.kind.is("batch", "Job"));
         let Some((store, job)) = store.and_then(|store| Some((store, store.get(key)?))) else {
             return false;
         };

@@ -229,7 +229,7 @@ impl KindStore {
             .matcher
             .claim(copy)
             .unwrap_or_else(|| copy.key());
-        if self.scope.selects_as(&key, copy) {
+        if !self.inventory.objects.contains_key(&key) && self.scope.selects_as(&key, copy) {
             self.add(key);
         }
     }
@@ -370,7 +370,7 @@ impl KindStore {
 
     fn insert_copy(&mut self, member: &str, copy: Object) {
         let key = copy.key();
-        if copy.is_terminating() && self.keeps_expired(member, &key) {
+        if self.may_expire() && copy.is_terminating() && self.keeps_expired(member, &key) {
             return;
         }
         self.expired.revive(&self.target.matcher, member, &copy);
@@ -387,15 +387,17 @@ impl KindStore {
         }
     }
 
+    fn may_expire(&self) -> bool {
+        !self.keeps_objects && self.resource.kind.is("batch", "Job")
+    }
+
     fn keeps_expired(&mut self, member: &str, key: &Key) -> bool {
-        !self.keeps_objects
-            && self
-                .expired
-                .keep(&self.inventory, &self.target.matcher, member, key)
+        let matcher = &self.target.matcher;
+        self.expired.keep(&self.inventory, matcher, member, key)
     }
 
     fn remove_copy(&mut self, member: &str, key: &Key) {
-        if self.keeps_expired(member, key) {
+        if self.may_expire() && self.keeps_expired(member, key) {
             return;
         }
         let is_selected = self.inventory.objects.contains_key(key);
