@@ -67,7 +67,7 @@ impl PartialEq for Lazy {
 
 impl<'de> Deserialize<'de> for Lazy {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let lazy = Self::from_text(Box::<RawValue>::deserialize(deserializer)?);
+        let lazy = Self::from_text(<&RawValue>::deserialize(deserializer)?.get());
         // An API server does store such depth, and a merge would replace a status that it cannot read.
         if memchr::memchr2_iter(b'{', b'[', lazy.text().as_bytes()).count() >= TOO_DEEP {
             let tree: Value = serde_json::from_str(&lazy.text()).map_err(D::Error::custom)?;

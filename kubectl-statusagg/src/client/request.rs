@@ -116,7 +116,9 @@ impl Cluster {
 }
 
 pub(super) fn parse<'a, T: serde::Deserialize<'a>>(body: &'a [u8]) -> Result<T, Cause> {
-    serde_json::from_slice(body).map_err(|_| Cause::Garbled)
+    // Checked once here, and not string by string.
+    let text = str::from_utf8(body).map_err(|_| Cause::Garbled)?;
+    serde_json::from_str(text).map_err(|_| Cause::Garbled)
 }
 
 async fn body_of(response: Response<Incoming>) -> Result<Bytes, Cause> {

@@ -1,7 +1,7 @@
 //! Writing. A status is written only on the condition that the object is as it was read.
 
 use json_patch::{AddOperation, PatchOperation, ReplaceOperation, jsonptr::PointerBuf};
-use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions};
+use kube::api::{DeleteParams, Patch, PatchParams, PostParams, Preconditions, ValidationDirective};
 use serde_json::{Value, json};
 
 use super::{Cluster, Error, Query, requests};
@@ -72,6 +72,8 @@ impl Cluster {
         let params = PatchParams {
             field_manager: Some(manager.to_owned()),
             dry_run: mode == WriteMode::DryRun,
+            // By default the server parses a patch twice, for warnings that nobody reads.
+            field_validation: Some(ValidationDirective::Ignore),
             ..PatchParams::default()
         };
         let requests = requests(resource, object.namespace());

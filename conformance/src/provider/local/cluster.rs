@@ -176,18 +176,19 @@ fn args(name: &str, port: u16, etcd_url: &str) -> Vec<String> {
 
 /// Returns the serving certificate and the administrator's token.
 fn write_credentials(folder: &Path) -> Result<(String, String), Error> {
-    let serving =
-        rcgen::generate_simple_self_signed(["127.0.0.1".to_owned(), "localhost".to_owned()])?;
-    let signing = rcgen::KeyPair::generate()?;
-    let clients_key = rcgen::KeyPair::generate()?;
+    // The curve that kubeadm offers. rcgen's default, P-384, makes a handshake many times as costly.
+    let key = || rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256);
+    let (serving_key, signing, clients_key) = (key()?, key()?, key()?);
+    let names = ["127.0.0.1".to_owned(), "localhost".to_owned()];
+    let serving = rcgen::CertificateParams::new(names)?.self_signed(&serving_key)?;
     let mut clients = rcgen::CertificateParams::default();
     clients.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
     let mut secret = [0; 24];
     getrandom::fill(&mut secret).map_err(|error| std::io::Error::other(error.to_string()))?;
     let token: String = secret.iter().map(|byte| format!("{byte:02x}")).collect();
     for (file, content) in [
-        ("tls.crt", serving.cert.pem()),
-        ("tls.key", serving.signing_key.serialize_pem()),
+        ("tls.crt", serving.pem()),
+        ("tls.key", serving_key.serialize_pem()),
         ("clients.crt", clients.self_signed(&clients_key)?.pem()),
         ("clients.key", clients_key.serialize_pem()),
         ("service-accounts.pub", signing.public_key_pem()),
@@ -199,7 +200,7 @@ fn write_credentials(folder: &Path) -> Result<(String, String), Error> {
     ] {
         std::fs::write(folder.join(file), content)?;
     }
-    Ok((serving.cert.pem(), token))
+    Ok((serving.pem(), token))
 }
 
 fn access(url: &str, certificate: &str, token: &str) -> ClusterConfig {

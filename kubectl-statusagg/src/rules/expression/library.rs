@@ -5,11 +5,21 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use cel::{Context, DeclarationError, Env, ExecutionError, common::types::DYN_TYPE, objects::Key};
+use cel::{
+    Context, DeclarationError, Env, ExecutionError,
+    common::{
+        types::{CelBool, CelDouble, CelInt, CelList, CelMap, CelNull, CelString, DYN_TYPE},
+        value::Val,
+    },
+    objects::Key,
+};
 use serde_json::Value;
 
 use super::{cost, shorthand};
 use crate::api::{Quantity, json};
+
+/// A value that borrows its text from the object.
+pub type Borrowed<'a> = Box<dyn Val + 'a>;
 
 type List = Arc<Vec<cel::Value>>;
 
@@ -87,25 +97,29 @@ fn quantity(of: cel::Value) -> Result<f64, ExecutionError> {
 }
 
 /// Whole numbers are `int`, as in Kubernetes, so that they can be added to a literal.
-pub fn to_cel(value: &Value) -> cel::Value {
+pub fn to_cel(value: &Value) -> Borrowed<'_> {
     match value {
-        Value::Null => cel::Value::Null,
-        Value::Bool(flag) => cel::Value::Bool(*flag),
+        Value::Null => Box::new(CelNull),
+        Value::Bool(flag) => Box::new(CelBool::from(*flag)),
         Value::Number(number) => match number.as_i64() {
-            Some(whole) => cel::Value::Int(whole),
-            None => cel::Value::Float(number.as_f64().unwrap_or_default()),
+            Some(whole) => Box::new(CelInt::from(whole)),
+            None => Box::new(CelDouble::from(number.as_f64().unwrap_or_default())),
         },
-        Value::String(text) => text.as_str().into(),
-        Value::Array(items) => Vec::from_iter(items.iter().map(to_cel)).into(),
+        Value::String(text) => Box::new(CelString::from(text.as_str())),
+        Value::Array(items) => list(items),
         Value::Object(fields) => map(fields.iter().map(|(name, value)| (name.as_str(), value))),
     }
 }
 
+pub fn list<'a>(items: impl IntoIterator<Item = &'a Value>) -> Borrowed<'a> {
+    Box::new(CelList::from(Vec::from_iter(items.into_iter().map(to_cel))))
+}
+
 /// A field that is null is absent, as it is to an API server.
-pub fn map<'a>(fields: impl IntoIterator<Item = (&'a str, &'a Value)>) -> cel::Value {
+pub fn map<'a>(fields: impl IntoIterator<Item = (&'a str, &'a Value)>) -> Borrowed<'a> {
     let present = fields.into_iter().filter(|(_, value)| !value.is_null());
-    let fields = present.map(|(name, value)| (name, to_cel(value)));
-    fields.collect::<HashMap<_, _>>().into()
+    let fields = present.map(|(name, value)| (name.into(), to_cel(value)));
+    Box::new(CelMap::from(HashMap::from_iter(fields)))
 }
 
 /// Null for what JSON has no form of.

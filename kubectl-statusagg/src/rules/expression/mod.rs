@@ -7,8 +7,12 @@ mod shorthand;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::{
+    cell::LazyCell,
+    collections::{BTreeMap, BTreeSet},
+    ops::Deref,
+    sync::Arc,
+};
 
 use cel::{ExecutionError, IdedExpr};
 use itertools::Itertools;
@@ -16,8 +20,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_with::SerializeDisplay;
 
-use self::compile::compile;
 pub use self::shorthand::path;
+use self::{compile::compile, library::Borrowed};
 use super::Kind;
 use crate::api::{FieldPath, Object, json, text};
 
@@ -119,14 +123,15 @@ impl Expression {
     /// # Errors
     /// With the cause, if the evaluation fails, costs too much or gives no boolean.
     pub fn holds(&self, kind: &Kind, object: &Object) -> Result<bool, String> {
+        let whole = LazyCell::new(|| object.to_json());
         let mut scope = library::ROOT.new_inner_scope();
         for (name, fields) in &self.variables {
             let value = match self.is_shorthand {
                 true => self.shorthand_variable(kind, object, name),
-                false => variable(object, name, fields),
+                false => variable(object, &whole, name, fields),
             };
             if let Some(value) = value {
-                scope.add_variable_from_value(name, value);
+                scope.add_variable_as_val(name, value);
             }
         }
         match cost::bounded(|| scope.resolve(&self.tree)) {
@@ -140,13 +145,18 @@ impl Expression {
         }
     }
 
-    fn shorthand_variable(&self, kind: &Kind, object: &Object, name: &str) -> Option<cel::Value> {
+    fn shorthand_variable<'a>(
+        &self,
+        kind: &'a Kind,
+        object: &'a Object,
+        name: &str,
+    ) -> Option<Borrowed<'a>> {
         let index: usize = name.strip_prefix('_')?.parse().ok()?;
         let mut values = kind.values_at(object, self.paths.get(index)?);
         if values.is_empty() {
             values.push(&Value::Null);
         }
-        Some(values.into_iter().map(library::to_cel).collect_vec().into())
+        Some(library::list(values))
     }
 
     /// The fields of the status that it names.
@@ -162,9 +172,14 @@ impl Expression {
 }
 
 /// One variable, with only the fields that the expression names: most of a spec is never read.
-fn variable(object: &Object, name: &str, fields: &Fields) -> Option<cel::Value> {
+fn variable<'a>(
+    object: &'a Object,
+    whole: &'a impl Deref<Target = Value>,
+    name: &str,
+    fields: &Fields,
+) -> Option<Borrowed<'a>> {
     let is_read = |(name, _): &(&str, &Value)| fields.all || fields.named.contains(*name);
-    let part = |value: &Value| match value {
+    let part = |value: &'a Value| match value {
         Value::Null => library::map([]),
         Value::Object(all) => {
             library::map(all.iter().map(|(name, it)| (&**name, it)).filter(is_read))
@@ -180,8 +195,8 @@ fn variable(object: &Object, name: &str, fields: &Fields) -> Option<cel::Value> 
             let by_type = conditions.filter_map(|c| Some((c["type"].as_str()?, c)));
             library::map(by_type.filter(is_read))
         }
-        "self" => part(&object.to_json()),
-        _ => part(object.to_json().get(name)?),
+        "self" => part(whole),
+        _ => part(whole.get(name)?),
     })
 }
 
