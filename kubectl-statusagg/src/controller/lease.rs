@@ -17,7 +17,6 @@ use crate::{
     api::{Key, Object, Timestamp},
     client::{self, Cluster},
     fleet::heartbeat::{self, Heartbeat, leases},
-    terminal,
 };
 
 /// As a kubelet's. However long the Lease lasts, readers have to see a recent heartbeat.
@@ -93,7 +92,7 @@ impl Candidate {
                 )),
             });
             if let Some(problem) = problem.as_ref().filter(|_| problem != last_problem) {
-                terminal::warn(problem);
+                tracing::warn!("{problem}");
             }
             last_problem = problem;
             let end = self.term.as_ref().and_then(|it| *it.borrow());
@@ -134,10 +133,12 @@ impl Candidate {
             .as_ref()
             .map_or(0, |_| self.disagreements.saturating_add(1));
         if let Some((ours, theirs)) = both.filter(|_| self.disagreements == RENEWALS) {
-            terminal::warn(format_args!(
+            tracing::warn!(
                 "the holder of the Lease {} merges the members {}, and this process has {}; give both the same members",
-                self.lease, theirs.members, ours.members
-            ));
+                self.lease,
+                theirs.members,
+                ours.members
+            );
         }
     }
 
@@ -155,10 +156,8 @@ impl Candidate {
             let was_leading = term.is_some_and(|end| end > Instant::now());
             let lease = &self.lease;
             match (term.is_some(), end.is_some()) {
-                (false, true) => terminal::note(format_args!("leading, by the Lease {lease}")),
-                (true, false) => {
-                    terminal::warn(format_args!("no longer holding the Lease {lease}"))
-                }
+                (false, true) => tracing::info!("leading, by the Lease {lease}"),
+                (true, false) => tracing::warn!("no longer holding the Lease {lease}"),
                 _ => {}
             }
             *term = end;

@@ -22,7 +22,7 @@ impl ProblemLog {
         let line = |problem| id.line(format_args!("is incomplete: {problem}"));
         let lines: Vec<String> = problems.iter().map(line).collect();
         for line in lines.iter().filter(|line| !said.contains(line)) {
-            terminal::error(line);
+            tracing::error!("{line}");
         }
         if !lines.is_empty() {
             self.said.insert(id.clone(), lines);
@@ -52,11 +52,12 @@ pub fn updated(id: &ObjectId, assessment: Option<&Assessment>) {
 
 /// Names the writer that left the object as we `found` it.
 pub fn write_conflict(id: &ObjectId, found: &Object, backoff: Duration) {
-    terminal::warn(id.line(format_args!(
-        "keeps being changed back by {}; backing off for {}",
+    let (writer, backoff) = (
         last_other_writer(found),
         humantime::format_duration(backoff),
-    )));
+    );
+    let what = format!("keeps being changed back by {writer}; backing off for {backoff}");
+    tracing::warn!("{}", id.line(what));
 }
 
 /// The field manager, other than us, that wrote an object's status last.

@@ -14,7 +14,6 @@ use crate::{
         self, Assessment, FIELD_MANAGER, FleetObject, ObjectCopies, Obstacle, Settings, Verdict,
         reset,
     },
-    terminal,
 };
 
 /// As in client-go, which also drops the Events that do not fit.
@@ -71,9 +70,7 @@ impl Recorder {
             let event = event(&outcome.after, assessment, Timestamp::now());
             let is_full = self.waiting.try_send(event).is_err();
             if is_full && !self.is_dropping {
-                terminal::warn(format_args!(
-                    "{MOST_WAITING} Events wait for the hub, so new ones are dropped"
-                ));
+                tracing::warn!("{MOST_WAITING} Events wait for the hub, so new ones are dropped");
             }
             self.is_dropping =
                 is_full || (self.is_dropping && self.waiting.capacity() < MOST_WAITING / 2);
@@ -136,9 +133,7 @@ async fn send_all(hub: Cluster, mut waiting: mpsc::Receiver<(Series, Value)>) {
     while let Some((series, event)) = waiting.recv().await {
         let sent = send(&hub, event, known.remove(&series)).await;
         if let Some(error) = sent.as_ref().err().filter(|_| !was_refused) {
-            terminal::warn(format_args!(
-                "a change of verdict was not recorded: {error}"
-            ));
+            tracing::warn!("a change of verdict was not recorded: {error}");
         }
         was_refused = sent.is_err();
         if known.len() >= MOST_SERIES {

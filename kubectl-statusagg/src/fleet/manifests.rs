@@ -10,7 +10,6 @@ use super::{Options, Source, members::MemberSet};
 use crate::{
     api::{GroupKind, Key, Object, text},
     status::{ObjectCopies, hook::Presence},
-    terminal,
 };
 
 /// Some manifests, by kind and name.
@@ -64,8 +63,8 @@ impl Manifests {
                 "{name} has no manifests; add them to --member-manifests, or give the other members' with -f or -k"
             ),
             (Some(given), None) if no_hub => {
-                terminal::warn(
-                    "-f and -k are not used, since every member has manifests of its own",
+                tracing::warn!(
+                    "-f and -k are not used, since every member has manifests of its own"
                 );
                 *given = objects().collect();
             }
@@ -76,9 +75,9 @@ impl Manifests {
                 for (member, object) in &own {
                     let (kind, key) = (object.group_kind(), object.key());
                     if all.find(&files, &kind, &key).is_none() {
-                        terminal::warn(format_args!(
+                        tracing::warn!(
                             "{kind} {key} is in the manifests of {member} and not in the files, so it is not read; --no-hub would read it"
-                        ));
+                        );
                     }
                 }
             }
@@ -99,9 +98,9 @@ impl Manifests {
                 };
                 for hook in objects.extract_if(.., is_left_out) {
                     let (kind, name) = (hook.group_kind(), hook.name());
-                    terminal::note(format_args!(
+                    tracing::info!(
                         "Left out {kind}/{name}, a hook that an installed release need not have."
-                    ));
+                    );
                 }
             }
         }

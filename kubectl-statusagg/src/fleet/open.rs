@@ -28,7 +28,6 @@ use crate::{
     files,
     rules::{self, Kind, Rules, builtin},
     status::{Allowance, Settings},
-    terminal,
 };
 
 /// Where the flags say that the objects are.
@@ -179,7 +178,9 @@ impl Fleet {
                     || (self.origin.objects().iter()).any(|it| it.group_kind() == *kind)
             }
         };
-        (self.rules.lint(&selected, is_served)?.iter()).for_each(terminal::warn);
+        for warning in self.rules.lint(&selected, is_served)? {
+            tracing::warn!("{warning}");
+        }
         Ok(())
     }
 }
@@ -195,11 +196,13 @@ async fn list_members(
         let (mut members, empty) = members::list(&mut providers, hub).await?;
         match empty {
             Some(error) if !options.is_watch => return Err(error),
-            Some(error) if !has_said_so => terminal::note(format_args!("{error} yet")),
+            Some(error) if !has_said_so => tracing::info!("{error} yet"),
             _ => {}
         }
         if options.source != Source::Members || !members.is_empty() {
-            members.new_duplicates().iter().for_each(terminal::warn);
+            for warning in members.new_duplicates() {
+                tracing::warn!("{warning}");
+            }
             options.providers = providers;
             return Ok(members);
         }
@@ -223,7 +226,7 @@ async fn resolve_once_served(
             resolved => return resolved,
         };
         if !std::mem::replace(&mut has_waited, true) {
-            terminal::note(format_args!("waiting for its CRD to be installed: {error}"));
+            tracing::info!("waiting for its CRD to be installed: {error}");
         }
         options.selection = selection;
         tokio::time::sleep(Duration::from_secs(1)).await;
@@ -307,7 +310,7 @@ async fn resolve(
             if targets.is_err() || (selection.names_no_kind() && !selection.is_for_status) {
                 for error in &served.failures {
                     let name = &error.cluster;
-                    terminal::warn(format_args!("types are resolved without {name}: {error}"));
+                    tracing::warn!("types are resolved without {name}: {error}");
                 }
             }
             match selection.manifests {
@@ -337,7 +340,7 @@ async fn resolve(
             let targets = hub.targets(selection, rules).await.inspect_err(|error| {
                 use discovery::Error::{NotServed, Type};
                 if has_members && matches!(error, Type(_) | NotServed(_)) && !options.waits_for_crds {
-                    terminal::note("If only the members have this type, get, describe, wait and check take --no-hub.");
+                    tracing::info!("If only the members have this type, get, describe, wait and check take --no-hub.");
                 }
             });
             (Origin::Hub, targets?)

@@ -13,7 +13,6 @@ use crate::{
         Inventory, MemberStore,
         related::{Coverage, Related, gateway_api},
     },
-    terminal,
 };
 
 /// What has to be read.
@@ -86,7 +85,7 @@ pub async fn gateways_on(hub: &Hub, needs: &Needs) -> Related {
     for kind in &needs.kinds {
         let mut namespaces = needs.namespaces.iter();
         if let Some(why) = namespaces.find_map(|it| related.blind_spot(kind, Some(it))) {
-            terminal::warn(format_args!("references are followed only in part: {why}"));
+            tracing::warn!("references are followed only in part: {why}");
         }
     }
     related

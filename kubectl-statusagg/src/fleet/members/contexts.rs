@@ -6,7 +6,6 @@ use super::{Error, Member};
 use crate::{
     api::pattern,
     client::{Contexts, Kubeconfig},
-    terminal,
 };
 
 /// The patterns of `--members`.
@@ -65,10 +64,10 @@ impl ContextPatterns {
             if named.any(|it| pattern::covers(std::slice::from_ref(it), hub)) {
                 return Err(pattern::Error::MatchesHub(hub.to_owned()).into());
             }
-            terminal::warn(format_args!(
+            tracing::warn!(
                 "--members leaves out {hub}, which is the hub; with --no-hub, get, describe, wait and \
                  check count it as a member, and '!{hub}' silences this"
-            ));
+            );
         }
         let member = |context: &String| {
             let name = aliases.get(context.as_str()).copied().unwrap_or(context);
