@@ -106,15 +106,9 @@ impl Condition {
             && [PLACEHOLDER_MESSAGE, CRD_DEFAULT_MESSAGE].contains(&self.message.as_str())
     }
 
-    /// Whether the message is `N/M clusters` or starts `N/M clusters;`, the mark of a merge.
+    /// Whether a merge wrote this.
     pub fn is_merged(&self) -> bool {
-        let is_number = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
-        let Some((counts, rest)) = self.message.split_once(" clusters") else {
-            return false;
-        };
-        // A schema's maxLength may have cut the message just there.
-        (rest.is_empty() || rest == "..." || rest.starts_with(';'))
-            && (counts.split_once('/')).is_some_and(|(good, all)| is_number(good) && is_number(all))
+        has_merge_mark(&self.message)
     }
 
     /// Whether this was computed for another spec than that of `generation`.
@@ -151,6 +145,22 @@ impl Condition {
         }
         stored
     }
+}
+
+/// As [`Condition::is_merged`], for an item that has not been read.
+pub fn is_merged(condition: &Value) -> bool {
+    json::given(&condition["type"]).is_some() && has_merge_mark(json::text(&condition["message"]))
+}
+
+/// Whether a message is `N/M clusters` or starts `N/M clusters;`.
+fn has_merge_mark(message: &str) -> bool {
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
+    let Some((counts, rest)) = message.split_once(" clusters") else {
+        return false;
+    };
+    // A schema's maxLength may have cut the message just there.
+    (rest.is_empty() || rest == "..." || rest.starts_with(';'))
+        && (counts.split_once('/')).is_some_and(|(good, all)| is_number(good) && is_number(all))
 }
 
 /// A reason and a message, either of which a controller may leave out.

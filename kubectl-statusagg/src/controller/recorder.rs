@@ -10,10 +10,7 @@ use crate::{
     api::{Key, Object, ObjectId, Resource, Timestamp, text},
     client::{self, Cluster},
     rules::Kind,
-    status::{
-        self, Assessment, FIELD_MANAGER, FleetObject, ObjectCopies, Obstacle, Settings, Verdict,
-        reset,
-    },
+    status::{self, Assessment, FIELD_MANAGER, Obstacle, Verdict, reset},
 };
 
 /// As in client-go, which also drops the Events that do not fit.
@@ -89,11 +86,8 @@ impl Recorder {
 }
 
 fn stored_verdict(kind: &Arc<Kind>, object: &Object) -> Option<Verdict> {
-    reset::holds_a_merge(kind, object).then(|| {
-        let copies = ObjectCopies::new(kind.clone(), object.key(), Some(object.clone()));
-        let alone = FleetObject::alone(&copies, &Settings::default(), None);
-        status::assess(alone, Timestamp::now()).verdict
-    })
+    let assess = || status::assess_alone(kind.clone(), object.clone(), Timestamp::now());
+    reset::holds_a_merge(kind, object).then(|| assess().verdict)
 }
 
 fn event(object: &Object, assessment: &Assessment, now: Timestamp) -> (Series, Value) {

@@ -27,6 +27,8 @@ pub mod sync;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 pub use self::{
     allowance::{Allowance, Limit},
     assessment::{AssessedCopy, Assessment, Member, OwnVerdict, assess},
@@ -46,8 +48,11 @@ pub use self::{
         difference::{Difference, FieldDifference},
     },
 };
-use crate::rules::Grace;
 pub use crate::rules::Verdict;
+use crate::{
+    api::{Object, Timestamp},
+    rules::{Grace, Kind},
+};
 
 /// The controllerName of our entries, unless the user sets another.
 pub const CONTROLLER_NAME: &str = "statusagg.io/aggregator";
@@ -57,6 +62,12 @@ pub const FIELD_MANAGER: &str = "statusagg";
 
 /// The field manager of `--strategy first`, whose copies bear no other mark.
 pub const COPY_MANAGER: &str = "statusagg-first";
+
+/// Judges one object by its own status.
+pub fn assess_alone(kind: Arc<Kind>, object: Object, now: Timestamp) -> Assessment {
+    let copies = ObjectCopies::new(kind, object.key(), Some(object));
+    assess(FleetObject::alone(&copies, &Settings::default(), None), now)
+}
 
 /// The user's choices that bear on the result.
 #[derive(Clone, Debug)]

@@ -13,7 +13,11 @@ use super::{
     owners::{Owners, Stored, is_us},
 };
 use crate::{
-    api::{Condition, GroupKind, Object, Timestamp, condition::PLACEHOLDER_MESSAGE, json},
+    api::{
+        Condition, GroupKind, Object, Timestamp,
+        condition::{PLACEHOLDER_MESSAGE, is_merged},
+        json,
+    },
     rules::{Kind, Shape},
 };
 
@@ -296,10 +300,6 @@ fn plain_fields<'a>(
     status: &'a Value,
 ) -> impl Iterator<Item = (&'a String, &'a Value)> {
     json::fields(status).filter(|(name, value)| !is_shared(kind, name) && !json::is_zero(value))
-}
-
-fn is_merged(condition: &Value) -> bool {
-    Condition::read(condition).is_some_and(|condition| condition.is_merged())
 }
 
 fn has_merged_message(section: &Value) -> bool {

@@ -14,7 +14,7 @@ use crate::{
         members::{Error, Member, Provider},
     },
     rules::Rules,
-    status::{self, FleetObject, ObjectCopies, Settings},
+    status,
 };
 
 /// The members of an Application, or of an ApplicationSet's. Clones share what was last read.
@@ -177,12 +177,10 @@ fn revision(resolved: &Value, asked: &Value) -> Option<Revision> {
 fn trouble(resource: &Resource, application: Object) -> Option<Trouble> {
     let schema = KindSchema::of_status(Some(Schema::default()));
     let kind = Rules::default().kind(resource.clone(), schema);
-    let copies = ObjectCopies::new(kind.into(), application.key(), Some(application));
-    let alone = FleetObject::alone(&copies, &Settings::default(), None);
-    let assessment = status::assess(alone, Timestamp::now());
+    let assessment = status::assess_alone(kind.into(), application, Timestamp::now());
     let judgement = &assessment.cause()?.judgement;
     let words = judgement.message.trim_end_matches([':', ' ']);
-    let message = format!("application/{} {words}", copies.key.name);
+    let message = format!("application/{} {words}", assessment.key.name);
     Some((judgement.verdict, judgement.reason.clone(), message))
 }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::{
-    api::{Condition, FieldPath, Object, Timestamp, Truth, json},
+    api::{Condition, FieldPath, Object, Timestamp, Truth, condition, json},
     rules::{
         Check, Fault, Kind, Shape, Verdict,
         conventions::fields,
@@ -75,20 +75,22 @@ pub(super) fn decide(kind: &Kind, copy: &Object, now: Timestamp) -> (Option<Find
 /// A hub's fields are made of many members', so a check may misread them. What the merge wrote of
 /// the members' verdicts goes first.
 fn as_on_a_hub(finding: Option<Finding>, object: &Object) -> Option<Finding> {
-    let conditions = Condition::all_in(object.status());
-    let all_merged = || conditions.iter().filter(|it| it.is_merged());
-    let merged = |type_: &str| all_merged().find(|it| it.type_ == type_);
-    let verdict = |condition: &Condition| match condition.status {
+    let merged = |type_: &str| {
+        let mut all = json::items(&object.status()["conditions"]).iter();
+        Condition::read(all.find(|it| it["type"] == type_ && condition::is_merged(it))?)
+    };
+    let verdict = |status| match status {
         Truth::True => Verdict::Healthy,
         Truth::Unknown => Verdict::Unknown,
         Truth::False => Verdict::Failing,
     };
     if let Some(it) = merged(HEALTHY_CONDITION) {
         let sign = format!("{HEALTHY_CONDITION}={}", it.status);
-        let finding = Finding::new(Basis::Rule, verdict(it), &it.reason, &it.message, sign);
+        let verdict = verdict(it.status);
+        let finding = Finding::new(Basis::Rule, verdict, &it.reason, &it.message, sign);
         return Some(finding);
     }
-    finding.filter(|finding| Some(finding.verdict) >= merged("Ready").map(verdict))
+    finding.filter(|finding| Some(finding.verdict) >= merged("Ready").map(|it| verdict(it.status)))
 }
 
 /// Whether the spec alone makes a copy healthy, as a ClusterIP Service's does.

@@ -15,7 +15,7 @@ pub use self::{
 };
 use super::{Basis, Judgement};
 use crate::{
-    api::{Condition, Object, Timestamp, json},
+    api::{Object, Timestamp, condition, json},
     rules::{Fault, Grace, Verdict},
 };
 
@@ -57,8 +57,8 @@ impl Judgement {
         }
         let mut judgement = self.clone();
         // A merged status has its members' verdict, and the hub's pods and times say nothing of theirs.
-        let conditions = Condition::all_in(copy.status());
-        if conditions.iter().any(Condition::is_merged) {
+        let conditions = json::items(&copy.status()["conditions"]);
+        if conditions.iter().any(condition::is_merged) {
             return judgement;
         }
         let mut timed = self.fault.zip(last_change(copy));
