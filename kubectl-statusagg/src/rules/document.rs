@@ -1,6 +1,6 @@
 //! The `StatusRule` document that users write, and that the built-in kinds are written in.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -120,6 +120,12 @@ pub enum Verdict {
     Healthy,
     Unknown,
     Failing,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}"))
+    }
 }
 
 /// The kind that a rule is for, in every version.

@@ -18,8 +18,6 @@ const LONGEST_VALUE: usize = 200;
 #[derive(Debug, PartialEq)]
 pub struct Sign {
     pub meaning: Meaning,
-    /// As in a condition.
-    pub reason: &'static str,
     /// Such as `status.phase is Failed`.
     pub quote: String,
 }
@@ -291,14 +289,6 @@ fn spelled(value: &Value) -> String {
 
 impl Sign {
     fn new(meaning: Meaning, quote: String) -> Self {
-        let reason = match meaning {
-            Meaning::Failure => "Unhealthy",
-            _ => "NotReady",
-        };
-        Self {
-            meaning,
-            reason,
-            quote,
-        }
+        Self { meaning, quote }
     }
 }

@@ -188,7 +188,11 @@ pub(super) fn by_fields(kind: &Kind, copy: &Object) -> Option<Finding> {
         "" => sign.quote.clone(),
         own_words => format!("{}: {own_words}", sign.quote),
     };
-    let (reason, verdict) = (sign.reason, sign.meaning.verdict());
+    let verdict = sign.meaning.verdict();
+    let reason = match verdict {
+        Verdict::Failing => "Unhealthy",
+        _ => "NotReady",
+    };
     let finding = Finding::new(Basis::Convention, verdict, reason, &message, sign.quote);
     Some(finding)
 }

@@ -1,6 +1,6 @@
 //! The verdict on one copy, with what decided it.
 
-use std::{collections::BTreeSet, fmt};
+use std::collections::BTreeSet;
 
 use super::{Basis, Finding, Health, Place};
 use crate::{
@@ -25,12 +25,6 @@ pub struct Judgement {
     pub fault: Option<Fault>,
     /// When the fault's grace period ends.
     pub changes_at: Option<Timestamp>,
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}"))
-    }
 }
 
 /// Judges a copy on the `sections` of its object, which know what the other members report.
