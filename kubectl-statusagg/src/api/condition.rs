@@ -92,10 +92,8 @@ impl Condition {
 
     /// Reads the `conditions` of a status, an entry or a listener.
     pub fn all_in(holder: &Value) -> Vec<Self> {
-        json::items(&holder["conditions"])
-            .iter()
-            .filter_map(Self::read)
-            .collect()
+        let items = json::items(&holder["conditions"]);
+        items.iter().filter_map(Self::read).collect()
     }
 
     /// Whether this stands in for a controller that has not looked yet: ours, or a CRD's default.
@@ -113,17 +111,15 @@ impl Condition {
 
     /// Whether this was computed for another spec than that of `generation`.
     pub fn is_stale(&self, generation: Option<i64>) -> bool {
-        self.observed_generation
-            .zip(generation)
-            .is_some_and(|(seen, current)| seen != current)
+        let both = self.observed_generation.zip(generation);
+        both.is_some_and(|(seen, current)| seen != current)
     }
 
     /// The controller's own words: its message, or else its reason.
     pub fn words(&self) -> &str {
-        if self.message.trim().is_empty() {
-            &self.reason
-        } else {
-            self.message.trim()
+        match self.message.trim() {
+            "" => &self.reason,
+            message => message,
         }
     }
 
@@ -182,10 +178,8 @@ pub fn generation(value: &Value) -> Option<i64> {
 /// Whether an entry or listener holds nothing but placeholders that `init` wrote.
 pub fn was_initialized(holder: &Value) -> bool {
     let conditions = Condition::all_in(holder);
-    !conditions.is_empty()
-        && conditions
-            .iter()
-            .all(|c| c.is_placeholder() && c.message == PLACEHOLDER_MESSAGE)
+    let is_ours = |it: &Condition| it.is_placeholder() && it.message == PLACEHOLDER_MESSAGE;
+    !conditions.is_empty() && conditions.iter().all(is_ours)
 }
 
 /// Whether `metav1.Condition` allows this reason.

@@ -71,9 +71,8 @@ pub fn is_zero(value: &Value) -> bool {
 pub fn same(left: &Value, right: &Value, omits_zeros: bool) -> bool {
     match (left, right) {
         (Value::Object(a), Value::Object(b)) => {
-            let mut names = a
-                .keys()
-                .chain(b.keys().filter(|name| !a.contains_key(*name)));
+            let only_right = b.keys().filter(|name| !a.contains_key(*name));
+            let mut names = a.keys().chain(only_right);
             names.all(|name| same(&left[name], &right[name], omits_zeros))
         }
         (Value::Array(a), Value::Array(b)) => {
@@ -89,10 +88,7 @@ pub fn order(left: &Value, right: &Value) -> Ordering {
         (Value::Bool(a), Value::Bool(b)) => a.cmp(b),
         (Value::Number(a), Value::Number(b)) => match (a.as_i128(), b.as_i128()) {
             (Some(a), Some(b)) => a.cmp(&b),
-            _ => a
-                .as_f64()
-                .partial_cmp(&b.as_f64())
-                .unwrap_or(Ordering::Equal),
+            _ => PartialOrd::partial_cmp(&a.as_f64(), &b.as_f64()).unwrap_or(Ordering::Equal),
         },
         (Value::String(a), Value::String(b)) => a.cmp(b),
         (Value::Array(a), Value::Array(b)) => {
@@ -108,9 +104,7 @@ pub fn order(left: &Value, right: &Value) -> Ordering {
 }
 
 fn first_unequal(mut orderings: impl Iterator<Item = Ordering>) -> Ordering {
-    orderings
-        .find(|ordering| ordering.is_ne())
-        .unwrap_or(Ordering::Equal)
+    orderings.find(|it| it.is_ne()).unwrap_or(Ordering::Equal)
 }
 
 fn type_rank(value: &Value) -> u8 {

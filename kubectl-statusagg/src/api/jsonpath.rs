@@ -1,7 +1,8 @@
 //! JSONPath as kubectl spells it: `{.status.phase}`, or `.metadata.labels.app\.example\.com/tier`.
 
-use std::{fmt, str::FromStr, sync::LazyLock};
+use std::{str::FromStr, sync::LazyLock};
 
+use derive_more::Display;
 use jsonpath_rust::{
     parser::{model::JpQuery, parse_json_path},
     query::js_path_process,
@@ -19,7 +20,8 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Display, PartialEq)]
+#[display("{text}")]
 pub struct JsonPath {
     text: String,
     query: JpQuery,
@@ -33,17 +35,12 @@ impl FromStr for JsonPath {
     type Err = Error;
 
     fn from_str(given: &str) -> Result<Self, Error> {
-        let unbraced = given
-            .trim()
-            .strip_prefix('{')
-            .and_then(|it| it.strip_suffix('}'));
-        let text = unbraced.unwrap_or(given).trim().trim_start_matches('$');
-        let dot = if text.starts_with(['.', '[']) {
-            ""
-        } else {
-            "."
-        };
-        let text = format!("{dot}{text}");
+        let opened = given.trim().strip_prefix('{');
+        let unbraced = opened.and_then(|it| it.strip_suffix('}')).unwrap_or(given);
+        let mut text = unbraced.trim().trim_start_matches('$').to_owned();
+        if !text.starts_with(['.', '[']) {
+            text.insert(0, '.');
+        }
         // RFC 9535 wants brackets around a name with a dot, a hyphen or a slash.
         let standard = TOKEN.replace_all(&text, |found: &Captures<'_>| match found.get(2) {
             Some(name) => {
@@ -59,12 +56,6 @@ impl FromStr for JsonPath {
         let query = standard.and_then(|it| parse_json_path(&it).ok());
         let query = query.ok_or_else(|| Error(given.to_owned()))?;
         Ok(Self { text, query })
-    }
-}
-
-impl fmt::Display for JsonPath {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
     }
 }
 

@@ -60,9 +60,9 @@ pub fn for_each_holder(
             }
         }
         ([Step::Items, rest @ ..], Value::Array(items)) => {
-            items
-                .iter_mut()
-                .for_each(|item| for_each_holder(item, rest, visit));
+            for item in items {
+                for_each_holder(item, rest, visit);
+            }
         }
         _ => {}
     }
@@ -110,9 +110,8 @@ impl FromStr for FieldPath {
             plain_field(text.strip_prefix('.').unwrap_or(text)).ok_or_else(invalid)?;
         let mut steps = vec![first];
         while !rest.is_empty() {
-            let (step, after) = next_step(rest)
-                .filter(|_| steps.len() < MAX_STEPS)
-                .ok_or_else(invalid)?;
+            let next = next_step(rest).filter(|_| steps.len() < MAX_STEPS);
+            let (step, after) = next.ok_or_else(invalid)?;
             steps.push(step);
             rest = after;
         }

@@ -1,16 +1,14 @@
 //! Picks kubeconfig contexts by names and wildcards: `a,edge-*,!edge-7`.
 
-use std::collections::BTreeSet;
-
-use indexmap::IndexSet;
+use itertools::Itertools;
 use wildmatch::WildMatch;
 
 use super::text;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Error {
-    #[error("no context is named {name:?}{hint}")]
-    Unknown { name: String, hint: String },
+    #[error("no context is named {0:?}{1}")]
+    Unknown(String, String),
     #[error("the pattern {0:?} matches no context")]
     NoMatch(String),
     #[error("the pattern {0:?} matches no context other than the hub, which only --no-hub counts")]
@@ -38,43 +36,35 @@ pub fn pick(
     candidates.sort();
 
     for term in terms.iter().map(|term| term.trim()) {
-        let (pattern, is_exclusion) = term
-            .strip_prefix('!')
-            .map_or((term, false), |it| (it, true));
+        let pattern = term.strip_prefix('!').unwrap_or(term);
+        let is_exclusion = pattern != term;
         let wildcard = WildMatch::new(pattern);
-        let mut matching = candidates
-            .iter()
-            .filter(|it| wildcard.matches(it))
-            .peekable();
-        if matching.peek().is_none() && !(is_exclusion && Some(pattern) == hub) {
+        let matching = Vec::from_iter(candidates.iter().filter(|it| wildcard.matches(it)));
+        if matching.is_empty() && !(is_exclusion && Some(pattern) == hub) {
             return Err(unmatched(pattern, &candidates, hub));
         }
-        picked.extend(matching.filter(|_| !is_exclusion));
+        if !is_exclusion {
+            picked.extend(matching);
+        }
     }
-    let picked = if picked.is_empty() {
-        candidates
-    } else {
-        picked
-    };
-    let members = IndexSet::<_>::from_iter(picked.into_iter().filter(|it| covers(terms, it)));
-    match members.is_empty() {
+    if picked.is_empty() {
+        picked = candidates;
+    }
+    picked.retain(|it| covers(terms, it));
+    match picked.is_empty() {
         true => Err(Error::NoneLeft),
-        false => Ok(members.into_iter().cloned().collect()),
+        false => Ok(picked.into_iter().unique().cloned().collect()),
     }
 }
 
 /// As [`pick`], for a kubeconfig that has changed since. A pattern may now match nothing, and a name
 /// stays a member even if its context has gone, so that it shows as unreachable.
 pub fn follow(terms: &[String], contexts: &[String], hub: Option<&str>) -> Vec<String> {
-    let names = terms
-        .iter()
-        .map(|term| term.trim())
-        .filter(|term| !term.contains(['!', '*', '?']));
-    let all: BTreeSet<&str> = contexts.iter().map(String::as_str).chain(names).collect();
-    let members = all
-        .into_iter()
-        .filter(|name| Some(*name) != hub && covers(terms, name));
-    members.map(str::to_owned).collect()
+    let trimmed = terms.iter().map(|term| term.trim());
+    let named = trimmed.filter(|term| !term.contains(['!', '*', '?']));
+    let all = contexts.iter().map(String::as_str).chain(named);
+    let members = all.filter(|name| Some(*name) != hub && covers(terms, name));
+    members.sorted().dedup().map(str::to_owned).collect()
 }
 
 /// Whether `terms` would pick this context, if it were not the hub.
@@ -93,10 +83,7 @@ fn unmatched(pattern: &str, candidates: &[&String], hub: Option<&str>) -> Error 
     } else if pattern.contains(['*', '?']) {
         Error::NoMatch(pattern.to_owned())
     } else {
-        Error::Unknown {
-            name: pattern.to_owned(),
-            hint: text::did_you_mean(pattern, candidates),
-        }
+        Error::Unknown(pattern.to_owned(), text::did_you_mean(pattern, candidates))
     }
 }
 

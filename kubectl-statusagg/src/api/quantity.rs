@@ -45,15 +45,9 @@ impl Quantity {
 
     /// The sum keeps the notation of its first term that is not zero.
     pub fn plus(self, other: Self) -> Result<Self, Error> {
-        let nanos = self.nanos.checked_add(other.nanos);
-        Ok(Self {
-            nanos: nanos.ok_or(Error::Overflow)?,
-            notation: if self.nanos == 0 {
-                other.notation
-            } else {
-                self.notation
-            },
-        })
+        let nanos = self.nanos.checked_add(other.nanos).ok_or(Error::Overflow)?;
+        let first = if self.nanos == 0 { other } else { self };
+        Ok(Self { nanos, ..first })
     }
 
     pub fn larger(self, other: Self) -> Self {
@@ -90,10 +84,8 @@ impl Quantity {
         };
 
         let shift = (exponent + NANO_DIGITS).checked_sub(i32::try_from(fraction.len()).ok()?)?;
-        let (digits, scale) = (
-            digits.checked_mul(factor)?,
-            10_u128.checked_pow(shift.unsigned_abs())?,
-        );
+        let digits = digits.checked_mul(factor)?;
+        let scale = 10_u128.checked_pow(shift.unsigned_abs())?;
         // What is finer than a nano rounds away from zero.
         let nanos = if shift < 0 {
             digits.div_ceil(scale)

@@ -34,10 +34,9 @@ impl Reference {
 
     /// A route's `spec.parentRefs`.
     pub fn parents_of(route: &Object) -> Vec<Self> {
-        let parents = json::items(&route.spec()["parentRefs"]).iter();
-        parents
-            .filter_map(|parent| Self::read(parent, route.namespace()))
-            .collect()
+        let read = |parent| Self::read(parent, route.namespace());
+        let parents = json::items(&route.spec()["parentRefs"]);
+        parents.iter().filter_map(read).collect()
     }
 
     /// Whether a route also has the default Gateways as parents. They show only in its status.
@@ -47,13 +46,10 @@ impl Reference {
 
     /// A policy's `spec.targetRefs` and `spec.targetRef`.
     pub fn targets_of(policy: &Object) -> Vec<Self> {
-        let spec = policy.spec();
-        let targets = json::items(&spec["targetRefs"])
-            .iter()
-            .chain([&spec["targetRef"]]);
-        targets
-            .filter_map(|target| Self::read(target, policy.namespace()))
-            .collect()
+        let read = |target| Self::read(target, policy.namespace());
+        let listed = json::items(&policy.spec()["targetRefs"]);
+        let targets = listed.iter().chain([&policy.spec()["targetRef"]]);
+        targets.filter_map(read).collect()
     }
 
     /// A reference to a whole object.

@@ -1,5 +1,7 @@
 //! The names that a kind goes by, and finding it by any of them.
 
+use itertools::Itertools;
+
 use super::{GATEWAY_API, GroupKind, text};
 
 /// A kind as a cluster serves it.
@@ -58,9 +60,8 @@ impl Resource {
     /// Whether `NAME[.VERSION][.GROUP]`, in lower case, names this. A group may be cut short.
     fn answers_to(&self, word: &str) -> bool {
         let (name, qualifier) = word.split_once('.').unwrap_or((word, ""));
-        let group = qualifier
-            .strip_prefix(&format!("{}.", self.version))
-            .unwrap_or(qualifier);
+        let version = format!("{}.", self.version);
+        let group = qualifier.strip_prefix(&version).unwrap_or(qualifier);
         self.names().any(|known| known == name) && self.kind.group.starts_with(group)
     }
 }
@@ -75,26 +76,19 @@ pub fn resolve<'a>(word: &str, served: &'a [Resource]) -> Result<Vec<&'a Resourc
         GATEWAY_API => 1,
         _ => 2,
     };
-    if let Some(named) = served
-        .iter()
-        .filter(|r| r.answers_to(&lower))
-        .min_by_key(priority)
-    {
+    let answering = served.iter().filter(|it| it.answers_to(&lower));
+    if let Some(named) = answering.min_by_key(priority) {
         return Ok(vec![named]);
     }
-    let category: Vec<&Resource> = preferred(served)
-        .filter(|resource| resource.categories.contains(&lower))
-        .collect();
+    let category = Vec::from_iter(preferred(served).filter(|it| it.categories.contains(&lower)));
     if category.is_empty() {
         let names = || served.iter().flat_map(Resource::names);
         let hint = match names().any(|name| text::is_near(word, &name)) {
             true => text::did_you_mean(word, names()),
             false => NOT_A_TYPE.to_owned(),
         };
-        return Err(UnknownType {
-            name: word.to_owned(),
-            hint,
-        });
+        let name = word.to_owned();
+        return Err(UnknownType { name, hint });
     }
     Ok(category)
 }
@@ -109,10 +103,7 @@ pub fn shortest_plural(resource: &Resource, served: &[Resource]) -> String {
 
 /// Each kind once, in its preferred version.
 pub fn preferred(served: &[Resource]) -> impl Iterator<Item = &Resource> {
-    let mut seen = std::collections::HashSet::new();
-    served
-        .iter()
-        .filter(move |resource| seen.insert(&resource.kind))
+    served.iter().unique_by(|resource| &resource.kind)
 }
 
 /// The plural that nearly every CRD gives a kind, for files that come without their CRD.
@@ -144,11 +135,7 @@ mod tests {
             gateway(GATEWAY_API, "v1beta1"),
         ];
         let found = resolve(word, &served).map_err(|error| error.to_string())?;
-        Ok(found
-            .iter()
-            .map(|resource| resource.api_version())
-            .collect::<Vec<_>>()
-            .join(" "))
+        Ok(found.into_iter().map(Resource::api_version).join(" "))
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! Label selectors, in kubectl's syntax and in a manifest's. kube matches and prints them, but has
 //! no parser, and does not check what a label may hold.
 
-use std::{collections::BTreeSet, fmt, str::FromStr};
+use std::{collections::BTreeSet, str::FromStr};
 
+use derive_more::Display;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::{Expression, SelectorExt};
 use serde::Deserialize;
@@ -12,7 +13,7 @@ use serde_with::SerializeDisplay;
 use super::{json, text};
 
 /// Requirements that all have to hold.
-#[derive(Clone, Debug, Default, PartialEq, Eq, SerializeDisplay, Deserialize)]
+#[derive(Clone, Debug, Default, Display, PartialEq, Eq, SerializeDisplay, Deserialize)]
 #[serde(try_from = "Value")]
 pub struct Selector(kube::core::Selector);
 
@@ -109,12 +110,6 @@ impl FromStr for Selector {
             requirement.ok_or_else(|| Error(term.to_owned()))
         });
         requirements.collect::<Result<_, _>>().map(Self)
-    }
-}
-
-impl fmt::Display for Selector {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }
 

@@ -26,10 +26,7 @@ impl Matcher {
 
     /// Whether this object can be a copy at all.
     pub fn admits(&self, copy: &Object) -> bool {
-        let selector = self
-            .by_labels
-            .as_ref()
-            .and_then(|labels| labels.selector.as_ref());
+        let selector = self.by_labels.as_ref().and_then(|it| it.selector.as_ref());
         selector.is_none_or(|selector| selector.matches(copy.labels()))
     }
 
@@ -39,24 +36,23 @@ impl Matcher {
         if let Some(prefix) = self.generate_names.iter().find(is_its_prefix) {
             return Some(Key::new(copy.namespace(), prefix));
         }
-        let by_owner = self.by_owner.then(|| owner_of(copy)).flatten();
-        by_owner.or_else(|| {
-            let rule = self.by_labels.as_ref()?;
-            let label = |name: &Option<String>| copy.labels()[name.as_ref()?].as_str();
-            let (namespace, name) = (label(&rule.namespace_label), label(&rule.name_label));
-            namespace.or(name)?;
-            Some(Key::new(
-                namespace.unwrap_or(copy.namespace()),
-                name.unwrap_or(copy.name()),
-            ))
-        })
+        if self.by_owner
+            && let Some(owner) = owner_of(copy)
+        {
+            return Some(owner);
+        }
+        let rule = self.by_labels.as_ref()?;
+        let label = |name: &Option<String>| copy.labels()[name.as_ref()?].as_str();
+        let (namespace, name) = (label(&rule.namespace_label), label(&rule.name_label));
+        namespace.or(name)?;
+        let namespace = namespace.unwrap_or(copy.namespace());
+        Some(Key::new(namespace, name.unwrap_or(copy.name())))
     }
 }
 
 /// The hub object that an `owned-by` annotation names.
 pub fn owner_of(copy: &Object) -> Option<Key> {
-    let owner = OWNER_ANNOTATIONS
-        .iter()
-        .find_map(|name| copy.annotation(name))?;
+    let annotation = |name| copy.annotation(name);
+    let owner = OWNER_ANNOTATIONS.into_iter().find_map(annotation)?;
     Some(Key::parse(owner)).filter(|key| !key.name.is_empty() && !key.name.contains('/'))
 }
