@@ -152,12 +152,6 @@ impl<'a> Owners<'a> {
         }
     }
 
-    /// The fields by which the server tells the items of this list apart.
-    pub fn key_fields(&self) -> Vec<String> {
-        let all = self.items().key_fields;
-        all.into_iter().flatten().flatten().collect()
-    }
-
     fn keys(&self) -> impl Iterator<Item = &'a String> {
         let nodes = self.nodes.iter().filter(|_| !self.sealed);
         nodes.flat_map(|(_, node)| json::fields(node).map(|(key, _)| key))
@@ -209,6 +203,12 @@ pub struct ItemOwners<'a> {
 }
 
 impl<'a> ItemOwners<'a> {
+    /// The fields by which the server tells the items apart.
+    pub fn key_fields(&self) -> Vec<String> {
+        let sets = self.key_fields.iter().flatten();
+        sets.flatten().cloned().collect()
+    }
+
     /// `None` for an item that the server has no record of.
     pub fn id(&self, item: &Value) -> Option<ItemId> {
         let key = |name: &String| (name.clone(), item[name].clone());

@@ -174,7 +174,8 @@ impl<'a> Removal<'a> {
     /// Parents, ancestors, listeners or a ClusterSet's members, without ours.
     fn sections(&mut self, list: &Stored<'_>) -> Option<Value> {
         // The items of an atomic list get no owners: whoever wrote it last is recorded for them all.
-        let (recorded, keys) = (list.owners.items(), list.owners.key_fields());
+        let recorded = list.owners.items();
+        let kept = [recorded.key_fields(), vec!["conditions".to_owned()]].concat();
         let mut theirs = Vec::new();
         for (place, section) in json::items(list.value).iter().enumerate() {
             let item = list.item(place, section, recorded.owners(section));
@@ -193,7 +194,6 @@ impl<'a> Removal<'a> {
                 theirs.push(section.clone());
                 continue;
             }
-            let kept = [keys.as_slice(), &["conditions".to_owned()]].concat();
             let mut rest = self.fields(&item, &kept);
             match conditions.filter(|it| !it.is_null()) {
                 Some(conditions) => rest.insert("conditions".to_owned(), conditions),
@@ -214,8 +214,8 @@ impl<'a> Removal<'a> {
                 (!rest.is_empty() || owners.includes_others()).then(|| self.completed(old, rest))
             }
             Value::Array(items) if owners.lists_items() => {
-                let (recorded, keys) = (owners.items(), owners.key_fields());
-                let mut theirs = Vec::new();
+                let recorded = owners.items();
+                let (keys, mut theirs) = (recorded.key_fields(), Vec::new());
                 for (place, item) in items.iter().enumerate() {
                     let item = old.item(place, item, recorded.owners(item));
                     match item.value {
