@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{GATEWAY_API, GroupKind, Key, Object, json};
 
 /// A reference with its defaults filled in, so that equal ones compare equal (GW-2).
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reference {
     pub kind: GroupKind,
     pub key: Key,

@@ -128,11 +128,12 @@ impl Candidate {
     }
 
     fn compare_members(&mut self, ours: Option<Heartbeat>, theirs: Option<Heartbeat>) {
-        let both = ours.zip(theirs).filter(|(a, b)| a.members != b.members);
-        self.disagreements = both
-            .as_ref()
-            .map_or(0, |_| self.disagreements.saturating_add(1));
-        if let Some((ours, theirs)) = both.filter(|_| self.disagreements == RENEWALS) {
+        let Some((ours, theirs)) = ours.zip(theirs).filter(|(a, b)| a.members != b.members) else {
+            self.disagreements = 0;
+            return;
+        };
+        self.disagreements = self.disagreements.saturating_add(1);
+        if self.disagreements == RENEWALS {
             tracing::warn!(
                 "the holder of the Lease {} merges the members {}, and this process has {}; give both the same members",
                 self.lease,

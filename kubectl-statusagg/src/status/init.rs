@@ -80,15 +80,10 @@ fn references(kind: &Kind, object: &Object, related: &Related) -> Vec<(Reference
         let gateways = related.gateways_of(object).into_iter();
         return gateways.map(|it| (it.clone(), it.to_json())).collect();
     }
-    let mut parents: Vec<(Reference, Value)> = Vec::new();
-    for spelled in json::items(&object.spec()["parentRefs"]) {
-        if let Some(parent) = Reference::read(spelled, object.namespace())
-            && parents.iter().all(|(known, _)| *known != parent)
-        {
-            parents.push((parent, spelled.clone()));
-        }
-    }
-    parents
+    let read = |it: &Value| Some((Reference::read(it, object.namespace())?, it.clone()));
+    let spelled = json::items(&object.spec()["parentRefs"]);
+    let parents = spelled.iter().filter_map(read);
+    parents.unique_by(|(parent, _)| parent.clone()).collect()
 }
 
 /// Whether a controller's entry for `real` makes a placeholder for `pending` obsolete.

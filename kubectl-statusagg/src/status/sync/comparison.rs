@@ -239,7 +239,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn default<'v>(&'v self, at: &Location<'v>, holder: &'v Value) -> Option<Cow<'v, Value>> {
-        let (parent, name) = (at.parent_name(), at.name);
+        let (parent, name) = (at.parent.map_or("", |it| it.name), at.name);
         let mut of_rule = self.kind.rule.spec_defaults.iter().flatten();
         let declared = (at.schema.and_then(|schema| schema.default.as_ref()))
             .or_else(|| of_rule.find_map(|(path, value)| at.is(path).then_some(value)));

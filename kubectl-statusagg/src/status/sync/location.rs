@@ -36,10 +36,6 @@ impl<'a> Location<'a> {
         std::iter::successors(Some(self), |at| at.parent).filter(|at| at.parent.is_some())
     }
 
-    pub fn parent_name(&self) -> &str {
-        self.parent.map_or("", |parent| parent.name)
-    }
-
     pub fn is_in_metadata(&self) -> bool {
         (self.ancestors().last()).is_some_and(|top| top.name == "metadata")
     }

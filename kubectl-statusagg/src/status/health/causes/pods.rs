@@ -111,10 +111,9 @@ impl Sign {
         let containers = ["containerStatuses", "initContainerStatuses"].into_iter();
         let containers = containers.flat_map(|list| json::items(&status[list]));
         let signs = containers.filter_map(|it| Self::of_container(it, since));
-        let reason = if phase == "Running" {
-            "NotReady"
-        } else {
-            phase
+        let reason = match phase {
+            "Running" => "NotReady",
+            phase => phase,
         };
         let worst = signs.max_by_key(|it| it.severity);
         worst.or_else(|| Some(Self::new(Severity::Starting, reason, message)))
