@@ -52,10 +52,8 @@ pub fn updated(id: &ObjectId, assessment: Option<&Assessment>) {
 
 /// Names the writer that left the object as we `found` it.
 pub fn write_conflict(id: &ObjectId, found: &Object, backoff: Duration) {
-    let (writer, backoff) = (
-        last_other_writer(found),
-        humantime::format_duration(backoff),
-    );
+    let writer = last_other_writer(found);
+    let backoff = humantime::format_duration(backoff);
     let what = format!("keeps being changed back by {writer}; backing off for {backoff}");
     tracing::warn!("{}", id.line(what));
 }

@@ -13,7 +13,6 @@ mod lookalike;
 pub mod manifests;
 mod objects;
 mod origin;
-mod paths;
 pub mod rules;
 mod scalar;
 mod text;
@@ -31,7 +30,7 @@ pub use crate::api::yaml::to_yaml;
 use error::Fault;
 pub use error::{Cause, Error};
 pub use origin::Origin;
-pub use paths::{entries, files, files_recursive, has_known_extension, is_hidden};
+pub use text::{entries, files, files_recursive, has_known_extension, is_hidden};
 use tree::Tree;
 
 /// A value from a file, and where it starts.

@@ -9,7 +9,6 @@ mod flux;
 mod grace;
 mod kind;
 pub mod library;
-mod lint;
 mod roles;
 pub mod script;
 mod validate;
