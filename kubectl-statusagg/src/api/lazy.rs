@@ -1,6 +1,9 @@
 //! JSON that stays text until it is read.
 
-use std::{borrow::Cow, sync::OnceLock};
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
 
 use serde::{Deserialize, Deserializer, de::Error as _};
 use serde_json::{Value, value::RawValue};
@@ -11,12 +14,12 @@ const TOO_DEEP: usize = 128;
 /// A value as text, as a tree, or as both. The default is null.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Lazy {
-    text: Option<Box<str>>,
+    text: Option<Arc<str>>,
     tree: OnceLock<Value>,
 }
 
 impl Lazy {
-    pub fn from_text(text: impl Into<Box<str>>) -> Self {
+    pub fn from_text(text: impl Into<Arc<str>>) -> Self {
         Self {
             text: Some(text.into()),
             tree: OnceLock::new(),
@@ -36,6 +39,13 @@ impl Lazy {
         self.tree.get_mut().expect("it has just been parsed")
     }
 
+    pub fn is_absent(&self) -> bool {
+        match self.text.as_deref() {
+            Some(text) => text == "null",
+            None => self.tree().is_null(),
+        }
+    }
+
     /// False only if no string in it has these words. They must need no escape in JSON.
     pub fn may_hold(&self, words: &str) -> bool {
         self.tree.get().is_some() || self.text().contains(words)
@@ -44,6 +54,7 @@ impl Lazy {
     pub fn text(&self) -> Cow<'_, str> {
         match &self.text {
             Some(text) => Cow::Borrowed(text),
+            None if self.tree().is_null() => Cow::Borrowed("null"),
             None => Cow::Owned(serde_json::to_string(self.tree()).unwrap_or_default()),
         }
     }

@@ -2,6 +2,7 @@
 
 pub mod condition;
 pub mod identity;
+mod interner;
 pub mod json;
 pub mod jsonpath;
 mod lazy;

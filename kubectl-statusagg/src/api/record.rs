@@ -1,17 +1,15 @@
 //! Who set which field of an object: its managedFields, and what kubectl last applied.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    sync::{Arc, LazyLock},
-};
+use std::sync::Arc;
 
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
 
-use super::Timestamp;
+use super::{Timestamp, interner::Interner};
 
 pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+static RECORDS: Interner<Record> = Interner::new();
 
 /// One entry of `metadata.managedFields`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,21 +42,25 @@ pub(super) struct History {
     pub written: [u32; 2],
 }
 
+#[derive(Default, Deserialize)]
+struct TopFields {
+    #[serde(rename = "f:spec")]
+    spec: Option<IgnoredAny>,
+    #[serde(rename = "f:status")]
+    status: Option<IgnoredAny>,
+}
+
 impl History {
     pub fn new(managed_fields: &str, last_applied: Option<&str>) -> Self {
         let managers: Vec<Manager<&RawValue>> =
             serde_json::from_str(managed_fields).unwrap_or_default();
         let mut written = [0; 2];
         for manager in &managers {
-            let top: BTreeMap<&str, IgnoredAny> =
-                serde_json::from_str(manager.fields.get()).unwrap_or_default();
-            let time = manager
-                .time
-                .as_ref()
-                .and_then(|it| it.parse::<Timestamp>().ok());
-            let time = time.and_then(|it| u32::try_from(it.as_second()).ok());
-            for (last, part) in written.iter_mut().zip(["f:spec", "f:status"]) {
-                *last = (time.filter(|_| top.contains_key(part)).unwrap_or_default()).max(*last);
+            let top: TopFields = serde_json::from_str(manager.fields.get()).unwrap_or_default();
+            let time = manager.time.as_ref().and_then(|it| it.parse().ok());
+            let time = time.and_then(|it: Timestamp| u32::try_from(it.as_second()).ok());
+            for (last, part) in written.iter_mut().zip([top.spec, top.status]) {
+                *last = part.and(time).unwrap_or_default().max(*last);
             }
         }
         let record = Record::new(managers, last_applied);
@@ -80,24 +82,7 @@ impl Record {
             managers: serde_json::to_string(&managers).ok()?.into(),
             last_applied: last_applied.map(Box::from),
         };
-        Some(record.shared())
-    }
-
-    fn shared(self) -> Arc<Self> {
-        static ALL: LazyLock<Mutex<HashSet<Arc<Record>>>> = LazyLock::new(Mutex::default);
-        let mut all = ALL.lock();
-        if let Some(known) = all.get(&self) {
-            return known.clone();
-        }
-        // Those that no object has any more go before the set would grow.
-        if all.len() == all.capacity() {
-            all.retain(|record| Arc::strong_count(record) > 1);
-            let kept = all.len();
-            all.reserve(kept);
-        }
-        let record = Arc::new(self);
-        all.insert(record.clone());
-        record
+        Some(RECORDS.share(record.into()))
     }
 
     /// All but those of the status subresource.

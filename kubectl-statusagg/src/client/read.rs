@@ -1,9 +1,10 @@
 //! Reading objects.
 
 use kube::api::{GetParams, ListParams, LogParams};
+use kube::core::ListMeta;
 use serde::Deserialize;
 
-use super::{Cause, Cluster, Error, request, requests};
+use super::{Cluster, Error, requests};
 use crate::api::{Key, Object, Resource, Selector};
 
 const PAGE_SIZE: u32 = 500;
@@ -78,19 +79,21 @@ impl Query {
 #[derive(Debug)]
 pub struct Probe {
     version: String,
-    /// The first object, with its UID.
-    first: Option<(Key, String)>,
+    /// The first object, with a digest of its UID.
+    first: Option<(Key, u64)>,
 }
 
 impl Probe {
     /// Whether a watch may go on from `version`, where `last` is the probe before this one. In a
     /// cluster that was restored the versions go back, and in one that was rebuilt every UID is new.
-    pub fn continues(&self, last: &Self, version: &str) -> bool {
+    /// `listed` has the digests of the UIDs that the list began with.
+    pub fn continues(&self, last: &Self, version: &str, listed: &[u64]) -> bool {
         let number = |version: &str| version.parse::<u64>().ok();
         let went_back = number(&self.version)
             .zip(number(version))
             .is_some_and(|(now, ours)| now < ours);
-        !went_back && last.first == self.first
+        let is_known = |(_, uid): &(Key, u64)| listed.contains(uid);
+        !went_back && (last.first == self.first || self.first.as_ref().is_some_and(is_known))
     }
 
     /// If anything was stored after `version`, a query for one object that exists. A watch that
@@ -103,16 +106,8 @@ impl Probe {
 
 #[derive(Deserialize)]
 struct Page {
-    metadata: PageMetadata,
+    metadata: ListMeta,
     items: Option<Vec<Object>>,
-}
-
-#[derive(Deserialize)]
-struct PageMetadata {
-    #[serde(rename = "continue")]
-    next: Option<String>,
-    #[serde(default, rename = "resourceVersion")]
-    version: String,
 }
 
 impl Cluster {
@@ -124,8 +119,8 @@ impl Cluster {
         query: &Query,
         sink: impl FnMut(Object),
     ) -> Result<String, Error> {
-        self.pages(resource, query, resource.kind.is_secret(), sink)
-            .await
+        let only_metadata = resource.kind.is_secret();
+        self.pages(resource, query, only_metadata, sink).await
     }
 
     /// All of a short list at once, the data of Secrets included, and its version.
@@ -157,12 +152,16 @@ impl Cluster {
     ) -> Result<String, Error> {
         let mut params = query.params(PAGE_SIZE);
         loop {
-            let page = self
-                .page(resource, query, &params, only_metadata, &mut sink)
-                .await?;
-            params.continue_token = page.next.filter(|token| !token.is_empty());
+            let page = self.page(resource, query, &params, only_metadata).await?;
+            for item in page.items.unwrap_or_default() {
+                sink(match only_metadata && resource.kind.is_secret() {
+                    true => item.without_secret_data(),
+                    false => item.typed_as(resource),
+                });
+            }
+            params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
             if params.continue_token.is_none() {
-                return Ok(page.version);
+                return Ok(page.metadata.resource_version.unwrap_or_default());
             }
         }
     }
@@ -171,22 +170,24 @@ impl Cluster {
     /// has to ask the store for this.
     pub async fn probe(&self, resource: &Resource, query: &Query) -> Result<Probe, Error> {
         // With the labels, the server might have to search all its objects to find one.
-        let mut params = query.params(1);
+        let (mut params, only_metadata) = (query.params(1), resource.kind.is_secret());
         params.label_selector = None;
-        let mut first = None;
-        let keep =
-            |it: Object| _ = first.get_or_insert((it.key(), it.metadata()["uid"].to_string()));
-        let page = self.page(resource, query, &params, resource.kind.is_secret(), keep);
-        let version = page.await?.version;
-        Ok(Probe { version, first })
+        let page = self.page(resource, query, &params, only_metadata).await?;
+        Ok(Probe {
+            version: page.metadata.resource_version.unwrap_or_default(),
+            first: page
+                .items
+                .iter()
+                .flatten()
+                .next()
+                .map(|it| (it.key(), it.uid_digest())),
+        })
     }
 
     /// Whether a list has an object, at the cost of one.
     pub async fn has_any(&self, resource: &Resource, query: &Query) -> Result<bool, Error> {
-        let (params, mut found) = (query.params(1), false);
-        self.page(resource, query, &params, true, |_| found = true)
-            .await?;
-        Ok(found)
+        let page = self.page(resource, query, &query.params(1), true).await?;
+        Ok(page.items.is_some_and(|items| !items.is_empty()))
     }
 
     /// The last lines of a container's log, or of that of its `previous` run.
@@ -218,25 +219,13 @@ impl Cluster {
         query: &Query,
         params: &ListParams,
         only_metadata: bool,
-        mut sink: impl FnMut(Object),
-    ) -> Result<PageMetadata, Error> {
+    ) -> Result<Page, Error> {
         let requests = requests(resource, &query.namespace);
         let request = match only_metadata {
             true => requests.list_metadata(params),
             false => requests.list(params),
         };
-        let call = async {
-            let body = self.body(request).await?;
-            let page: Page = request::parse(&body)?;
-            for item in page.items.into_iter().flatten() {
-                sink(match only_metadata && resource.kind.is_secret() {
-                    true => item.without_secret_data(),
-                    false => item.typed_as(resource),
-                });
-            }
-            Ok::<_, Cause>(page.metadata)
-        };
-        self.attempt(|| query.action("list", resource), call).await
+        self.send(|| query.action("list", resource), request).await
     }
 
     /// As [`Self::list`], but with digests of Secrets, and in another API version if this one is not
@@ -294,14 +283,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_watch_goes_on_only_while_versions_rise_and_the_first_object_stays() {
-        let probe = |version: &str, uid: &str| Probe {
+    fn a_watch_goes_on_only_while_versions_rise_and_the_first_object_is_a_known_one() {
+        let probe = |version: &str, uid| Probe {
             version: version.to_owned(),
-            first: Some((Key::default(), uid.to_owned())),
+            first: Some((Key::default(), uid)),
         };
-        let last = probe("90", "a");
-        let now = [("100", "a"), ("99", "a"), ("1000", "b"), ("opaque", "a")];
-        let goes_on = now.map(|(version, uid)| probe(version, uid).continues(&last, "100"));
-        assert_eq!(goes_on, [true, false, false, true]);
+        let last = probe("90", 1);
+        let now = [
+            ("100", 1),
+            ("99", 1),
+            ("1000", 2),
+            ("1000", 3),
+            ("opaque", 1),
+        ];
+        let goes_on = now.map(|(version, uid)| probe(version, uid).continues(&last, "100", &[3]));
+        assert_eq!(goes_on, [true, false, false, true, true]);
     }
 }

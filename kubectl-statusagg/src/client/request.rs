@@ -4,14 +4,13 @@ use std::{io::Read, time::Duration};
 
 use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
+use futures::TryStreamExt;
 use http::{HeaderValue, Request, Response, StatusCode, header};
-use http_body_util::BodyExt;
-use hyper::body::Incoming;
 use kube::core::Status;
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::{Cause, Cluster, Error, Session};
+use super::{Cause, Cluster, Error, Session, transport::Body};
 use crate::api::text;
 
 /// As in client-go.
@@ -61,7 +60,7 @@ impl Cluster {
         self.attempt(action, call).await
     }
 
-    pub(super) async fn body(&self, request: Built) -> Result<Bytes, Cause> {
+    pub(super) async fn body(&self, request: Built) -> Result<Vec<u8>, Cause> {
         let mut request = request?;
         let gzip = HeaderValue::from_static("gzip");
         request.headers_mut().insert(header::ACCEPT_ENCODING, gzip);
@@ -74,7 +73,7 @@ impl Cluster {
     pub(super) async fn respond<T, F: Future<Output = Result<T, Cause>>>(
         &self,
         request: Request<Vec<u8>>,
-        read: impl Fn(Response<Incoming>) -> F,
+        read: impl Fn(Response<Body>) -> F,
     ) -> Result<T, Cause> {
         let (request, deadline) = (request.map(Bytes::from), self.deadline());
         let (mut retries, mut has_logged_in_again) = (0, false);
@@ -105,36 +104,33 @@ impl Cluster {
             let (Some(pause), Err(cause)) = (pause, &answer) else {
                 return answer;
             };
-            tracing::debug!(
-                "{}",
-                self.error("finish a request".to_owned(), cause.clone())
-            );
+            tracing::debug!("cannot finish a request on {}: {cause}", self.name());
             retries += 1;
             sleep(pause).await;
         }
     }
 }
 
-pub(super) fn parse<'a, T: serde::Deserialize<'a>>(body: &'a [u8]) -> Result<T, Cause> {
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Cause> {
     // Checked once here, and not string by string.
     let text = str::from_utf8(body).map_err(|_| Cause::Garbled)?;
     serde_json::from_str(text).map_err(|_| Cause::Garbled)
 }
 
-async fn body_of(response: Response<Incoming>) -> Result<Bytes, Cause> {
+async fn body_of(response: Response<Body>) -> Result<Vec<u8>, Cause> {
     let (head, body) = response.into_parts();
-    let body = body.collect().await;
-    let body = body.map_err(|error| Cause::dropped(&error))?.to_bytes();
+    let chunks: Result<Vec<Bytes>, _> = body.try_collect().await;
+    let body = chunks.map_err(|error| Cause::dropped(&error))?.concat();
     let encoding = head.headers.get(header::CONTENT_ENCODING);
     if encoding.is_none_or(|encoding| encoding != "gzip") {
         return Ok(body);
     }
     let mut plain = Vec::new();
     let unzipped = MultiGzDecoder::new(&*body).read_to_end(&mut plain);
-    unzipped.map(|_| plain.into()).map_err(|_| Cause::Garbled)
+    unzipped.map(|_| plain).map_err(|_| Cause::Garbled)
 }
 
-fn retry_after(response: &Response<Incoming>) -> Option<Duration> {
+fn retry_after(response: &Response<Body>) -> Option<Duration> {
     let asked = response.headers().get(header::RETRY_AFTER);
     let seconds = asked.and_then(|seconds| seconds.to_str().ok()?.parse::<u32>().ok());
     let seconds = match response.status() {
@@ -145,7 +141,7 @@ fn retry_after(response: &Response<Incoming>) -> Option<Duration> {
 }
 
 /// A proxy in front of the API server may answer with any text, the request's own headers included.
-async fn refusal(response: Response<Incoming>, session: &Session) -> Cause {
+async fn refusal(response: Response<Body>, session: &Session) -> Cause {
     let code = response.status();
     let body = match body_of(response).await {
         Ok(body) => session.masked(&String::from_utf8_lossy(&body)),

@@ -11,14 +11,12 @@ use std::{
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
-use http_body_util::Full;
-use hyper::body::Incoming;
 
 use super::{
     Cause, ClusterConfig,
     auth::{self, Credentials},
     pacer::Pacer,
-    transport::{self, Transport},
+    transport::{self, Body, Transport},
 };
 use crate::api::text;
 
@@ -130,18 +128,14 @@ impl Session {
     }
 
     /// Sends a request whose URI is only a path.
-    pub(super) async fn send(&self, request: &Request<Bytes>) -> Result<Response<Incoming>, Cause> {
-        let mut whole = request.clone().map(Full::new);
+    pub(super) async fn send(&self, request: &Request<Bytes>) -> Result<Response<Body>, Cause> {
+        let mut whole = request.clone();
         let url = format!("{}{}", self.base_url, request.uri()).try_into();
         *whole.uri_mut() = url.map_err(|error| Cause::Configuration(format!("{error}")))?;
         whole.headers_mut().extend(self.headers.clone());
         let response = self.transport.send(whole).await?;
-        let (method, status) = (request.method(), response.status());
-        tracing::trace!(
-            "{method} {} on {}: {status}",
-            request.uri(),
-            self.config.name
-        );
+        let (method, path, status) = (request.method(), request.uri(), response.status());
+        tracing::trace!("{method} {path} on {}: {status}", self.config.name);
         self.was_rejected
             .fetch_or(status == StatusCode::UNAUTHORIZED, Relaxed);
         Ok(response)

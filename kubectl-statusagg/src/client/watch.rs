@@ -1,9 +1,8 @@
 //! Watching objects.
 
-use std::{future::ready, io, time::Duration};
+use std::{future::ready, time::Duration};
 
 use futures::{AsyncBufRead, AsyncBufReadExt, Stream, StreamExt, TryStreamExt};
-use http_body_util::BodyExt;
 use kube::api::WatchParams;
 use serde::Deserialize;
 
@@ -56,18 +55,13 @@ impl Cluster {
             false => requests.watch(&params, version),
         };
         let open = async { self.respond(request?, |response| ready(Ok(response))).await };
-        let (head, body) = self.attempt(action, open).await?.into_parts();
-        let body = body.into_data_stream().map_err(io::Error::other);
+        let body = self.attempt(action, open).await?.into_body();
         let events = events(body.into_async_read()).map_ok(move |event| match event {
             Event::Changed(it) if is_secret => Event::Changed(it.without_secret_data()),
             Event::Gone(it) if is_secret => Event::Gone(it.without_secret_data()),
             other => other,
         });
-        Ok(events.map_err(move |cause| {
-            // The head counts this watch among the streams of its connection.
-            let _ = &head;
-            self.error(action(), cause)
-        }))
+        Ok(events.map_err(move |cause| self.error(action(), cause)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The one assessment of an object, which every command, the metrics and the merge read.
 
-use std::{cmp::Reverse, fmt, sync::Arc};
+use std::{cmp::Reverse, fmt, iter::repeat, sync::Arc};
 
 use serde::Serialize;
 
@@ -98,10 +98,9 @@ pub fn assess(object: FleetObject, now: Timestamp) -> Assessment {
     let members: Vec<Member> = members.filter(counts).collect();
 
     let voters = members.iter().filter(|member| !member.excused);
-    let at_best = obstacle
-        .as_ref()
-        .map_or(Verdict::Healthy, |_| Verdict::Unknown);
-    let verdict = voters.map(Member::verdict).fold(at_best, Ord::max);
+    let at_best = obstacle.as_ref().map(|_| Verdict::Unknown);
+    let verdicts = voters.map(Member::verdict).chain(at_best);
+    let verdict = verdicts.max().unwrap_or(Verdict::Healthy);
     Assessment {
         kind,
         key: object.key,
@@ -114,18 +113,13 @@ pub fn assess(object: FleetObject, now: Timestamp) -> Assessment {
 }
 
 /// For every copy, member after member.
-fn sync_and_health(
-    FleetObject { kind, members, .. }: &FleetObject,
-    now: Timestamp,
-) -> Vec<SyncAndHealth> {
+fn sync_and_health(object: &FleetObject, now: Timestamp) -> Vec<SyncAndHealth> {
+    let FleetObject { kind, members, .. } = object;
     let mut read: Vec<SyncAndHealth> = Vec::with_capacity(members.len());
     for alike in members.chunk_by(|a, b| Arc::ptr_eq(&a.desired, &b.desired)) {
         let desired = &alike[0].desired;
         let digest = desired.object().map_or(0, |it| it.digest_without_status());
-        for (member, copy) in alike
-            .iter()
-            .flat_map(|it| it.copies.iter().map(move |copy| (it, copy)))
-        {
+        for (member, copy) in alike.iter().flat_map(|it| repeat(it).zip(&it.copies)) {
             let now = copy.context.saved_at.unwrap_or(now);
             let inputs = Inputs {
                 desired: digest,
@@ -139,10 +133,8 @@ fn sync_and_health(
                 let copy = &copy.text().unpack();
                 let compare = || sync::difference(kind, desired, member.share, copy);
                 let difference = member.is_compared.then(compare).flatten();
-                let spec = desired
-                    .object()
-                    .filter(|_| difference.is_none())
-                    .unwrap_or(copy);
+                let spec = desired.object().filter(|_| difference.is_none());
+                let spec = spec.unwrap_or(copy);
                 let health = Health::new(kind, copy, spec, &member.missing_gateways, now);
                 // Most members say the same as the one before, and then share its memory.
                 let same = read.last().map(|it| &it.1).filter(|it| ***it == health);
@@ -231,10 +223,7 @@ impl Assessment {
 
     /// Frees the parsed copies, for an assessment that is kept.
     pub fn shrink(&mut self) {
-        let copies = self
-            .members
-            .iter_mut()
-            .flat_map(|member| &mut member.copies);
+        let copies = self.members.iter_mut().flat_map(|it| &mut it.copies);
         copies.for_each(|it| it.copy.shrink());
     }
 }
@@ -243,10 +232,8 @@ impl Member {
     fn new(input: MemberInput, mut copies: Vec<AssessedCopy>) -> Self {
         let state = |it: &AssessedCopy| it.not_current().map(NotCurrent::state);
         copies.sort_by_key(|it| Reverse((it.judgement.verdict, state(it))));
-        let furthest = copies
-            .iter()
-            .filter_map(AssessedCopy::not_current)
-            .min_by_key(|it| Reverse(it.state()));
+        let reasons = copies.iter().filter_map(AssessedCopy::not_current);
+        let furthest = reasons.min_by_key(|it| Reverse(it.state()));
         let not_current = input.absence.or(furthest.cloned());
         let judgement = match copies.first() {
             Some(worst)
@@ -313,10 +300,8 @@ impl AssessedCopy {
         if judgement.verdict == Verdict::Healthy {
             copy.context.causes = None;
         } else if judgement.fault.is_some() || copy.context.causes.is_some() {
-            let (causes, now) = (
-                copy.context.causes.as_deref(),
-                copy.context.saved_at.unwrap_or(now),
-            );
+            let causes = copy.context.causes.as_deref();
+            let now = copy.context.saved_at.unwrap_or(now);
             judgement = judgement.weigh(&copy, causes, grace, now).into();
         }
         Self {
@@ -332,9 +317,8 @@ impl AssessedCopy {
     }
 
     pub fn not_current(&self) -> Option<&NotCurrent> {
-        self.out_of_sync
-            .as_ref()
-            .or(self.judgement.not_current.as_ref())
+        let own = self.judgement.not_current.as_ref();
+        self.out_of_sync.as_ref().or(own)
     }
 }
 

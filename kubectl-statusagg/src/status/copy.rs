@@ -1,7 +1,6 @@
 //! A member's copy at rest, with what was last made of it, so that one change costs one parse.
 
 use std::{
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     ops::Deref,
     sync::{Arc, OnceLock},
 };
@@ -39,7 +38,6 @@ pub struct Context {
 struct Shared {
     text: Packed,
     replicas: OnceLock<Option<i64>>,
-    uid: OnceLock<u64>,
     last: Mutex<Option<(Arc<Kind>, Inputs, SyncAndHealth)>>,
 }
 
@@ -63,7 +61,6 @@ impl MemberCopy {
         let shared = Shared {
             text,
             replicas: OnceLock::new(),
-            uid: OnceLock::new(),
             last: Mutex::new(None),
         };
         Self {
@@ -90,18 +87,8 @@ impl MemberCopy {
     /// The number of replicas in its spec, for a kind that has any.
     pub(super) fn replicas(&self, kind: &Kind) -> Option<i64> {
         kind.rule.replicas.as_ref()?;
-        *self
-            .shared
-            .replicas
-            .get_or_init(|| replicas::count(kind, self))
-    }
-
-    /// A digest of its UID, which rules most copies out as being some object without parsing them again.
-    pub(super) fn uid_digest(&self) -> u64 {
-        *self
-            .shared
-            .uid
-            .get_or_init(|| uid_digest(&self.text().unpack()))
+        let count = || replicas::count(kind, self);
+        *self.shared.replicas.get_or_init(count)
     }
 
     /// The last result if it had the same kind and inputs, and else a new one.
@@ -113,19 +100,13 @@ impl MemberCopy {
         compute: impl FnOnce() -> SyncAndHealth,
     ) -> SyncAndHealth {
         let mut last = self.shared.last.lock();
-        last.take_if(|last| {
-            !Arc::ptr_eq(&last.0, kind)
-                || last.1 != inputs
-                || last.2.1.changes_at.is_some_and(|at| at <= now)
+        last.take_if(|(old_kind, old_inputs, (_, health))| {
+            let has_expired = health.changes_at.is_some_and(|at| at <= now);
+            !Arc::ptr_eq(old_kind, kind) || *old_inputs != inputs || has_expired
         });
-        last.get_or_insert_with(|| (kind.clone(), inputs, compute()))
-            .2
-            .clone()
+        let (.., result) = last.get_or_insert_with(|| (kind.clone(), inputs, compute()));
+        result.clone()
     }
-}
-
-pub(super) fn uid_digest(object: &Object) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(&object.metadata()["uid"])
 }
 
 impl From<Object> for MemberCopy {

@@ -147,11 +147,9 @@ impl Inventory {
     pub fn object(&self, key: &Key, is_kept: bool) -> Option<ObjectCopies> {
         let hub = self.objects.get(key)?.as_ref().map(Packed::unpack);
         let exists = |key: &Key| self.objects.contains_key(key) || self.unselected.contains(key);
-        let members = self.members.values();
+        let copies = |it: &MemberStore| it.copies_of(key, exists, is_kept);
         Some(ObjectCopies {
-            members: members
-                .map(|it| it.copies_of(key, exists, is_kept))
-                .collect(),
+            members: self.members.values().map(copies).collect(),
             ..ObjectCopies::new(self.kind.clone(), key.clone(), hub)
         })
     }
@@ -182,24 +180,18 @@ impl MemberStore {
         }
         let claim = self.matcher.claim(&copy).map(Box::new);
         let text = copy.slimmed().pack();
-        if self
-            .copies
-            .get(&key)
-            .is_some_and(|old| *old.copy.text() == text)
-        {
+        let old = self.copies.get(&key);
+        if old.is_some_and(|old| *old.copy.text() == text) {
             return Vec::new();
         }
-        let copy = MemberCopy::new(text);
-        let stored = Stored { copy, claim };
         let mut affected = self.remove(&key);
-        if let Some(claim) = stored.claim.as_deref() {
-            self.claimants
-                .entry(claim.clone())
-                .or_default()
-                .insert(key.clone());
+        if let Some(claim) = claim.as_deref() {
+            let claimants = self.claimants.entry(claim.clone()).or_default();
+            claimants.insert(key.clone());
             affected.push(claim.clone());
         }
-        self.copies.insert(key.clone(), stored);
+        let copy = MemberCopy::new(text);
+        self.copies.insert(key.clone(), Stored { copy, claim });
         affected.push(key);
         affected
     }
@@ -254,10 +246,8 @@ impl MemberStore {
             copies.extend(claimants.map(|stored| take(&stored.copy)));
             claimed = !copies.is_empty();
             // A hand-written dump may leave the namespace out.
-            let namesake = self
-                .copies
-                .get(key)
-                .or_else(|| self.copies.get(&Key::new("", &key.name)));
+            let by_name_alone = || self.copies.get(&Key::new("", &key.name));
+            let namesake = self.copies.get(key).or_else(by_name_alone);
             let namesake = namesake.filter(|copy| !copy.claim.as_deref().is_some_and(&on_hub));
             copies.extend(namesake.map(|stored| take(&stored.copy)));
         }

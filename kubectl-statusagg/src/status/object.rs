@@ -82,14 +82,8 @@ pub enum Obstacle {
 
 impl FleetObject {
     pub fn new(copies: &ObjectCopies, settings: &Settings) -> Self {
-        let ObjectCopies {
-            kind,
-            hub,
-            manifest,
-            own_manifests,
-            ..
-        } = copies;
-        let shared = Arc::new(match (hub, manifest) {
+        let kind = &copies.kind;
+        let shared = Arc::new(match (&copies.hub, &copies.manifest) {
             // A hub keeps the hooks of earlier releases too.
             (_, Some(manifest)) if copies.is_optional => Desired::Manifest(manifest.clone()),
             (Some(hub), _) => Desired::Hub(hub.clone()),
@@ -105,45 +99,37 @@ impl FleetObject {
         let is_undeclared =
             settings.expects_only_declared && copies.written().is_none() && !copies.is_named;
         let is_everywhere = expect == Expect::All && !is_local(copies) && !is_undeclared;
+        let own_manifests = &copies.own_manifests;
         let desired_on = |held: &MemberCopies| match (own_manifests.get(&held.member), &listed) {
             (Some(own), _) => Some(Arc::new(Desired::of_manifest(own.clone()?))),
             (None, Some(listed)) => listed.contains(&*held.member).then(|| shared.clone()),
             (None, None) => (is_everywhere || held.may_hold()).then(|| shared.clone()),
         };
-        let without_our_merge = without_our_merge(copies, settings);
-        let expected = copies
-            .members
-            .iter()
-            .enumerate()
-            .filter_map(|(position, held)| {
-                Some(MemberInput {
-                    position,
-                    is_compared: settings.compare_specs && (!held.claimed || copies.is_optional),
-                    copies: latest_if_hook(copies, held)
-                        .iter()
-                        .map(&without_our_merge)
-                        .collect(),
-                    missing_gateways: held.missing_gateways.clone(),
-                    ..MemberInput::new(&held.member, desired_on(held)?, absence(held))
-                })
+        let mut members = Vec::with_capacity(copies.members.len());
+        for (position, held) in copies.members.iter().enumerate() {
+            let Some(desired) = desired_on(held) else {
+                continue;
+            };
+            let own = latest_if_hook(copies, held).iter();
+            members.push(MemberInput {
+                position,
+                is_compared: settings.compare_specs && (!held.claimed || copies.is_optional),
+                copies: Vec::from_iter(own.map(|it| without_our_merge(it, copies, settings))),
+                missing_gateways: held.missing_gateways.clone(),
+                ..MemberInput::new(&held.member, desired, absence(held))
             });
-        let mut members: Vec<MemberInput> = expected.collect();
+        }
         let unknown = |name: &str, why| MemberInput::new(&name.into(), shared.clone(), Some(why));
         if let Some(mut unread) = listed {
-            members
-                .iter()
-                .for_each(|member| _ = unread.remove(&*member.name));
-            members.extend(
-                unread
-                    .into_iter()
-                    .map(|name| unknown(name, NotCurrent::NotListed)),
-            );
+            for member in &members {
+                unread.remove(&*member.name);
+            }
+            members.extend(unread.iter().map(|it| unknown(it, NotCurrent::NotListed)));
             excuse(copies, settings, &mut members);
         } else {
             excuse(copies, settings, &mut members);
-            members.extend(
-                (copies.unread_lists.iter()).map(|it| unknown(it, NotCurrent::MembersUnread)),
-            );
+            let unread = copies.unread_lists.iter();
+            members.extend(unread.map(|it| unknown(it, NotCurrent::MembersUnread)));
         }
         members.sort_by(|a, b| a.name.cmp(&b.name));
 
@@ -170,17 +156,14 @@ impl FleetObject {
     /// With no members, the one cluster is judged by its own status, and held to the manifest.
     /// A status that is in `doubt` is not read.
     pub fn alone(copies: &ObjectCopies, settings: &Settings, doubt: Option<NotCurrent>) -> Self {
-        let desired = copies
-            .manifest
-            .clone()
-            .map_or(Desired::None, Desired::Manifest);
+        let manifest = copies.manifest.clone();
+        let desired = manifest.map_or(Desired::None, Desired::Manifest);
         let absence = doubt.or(copies.hub.is_none().then_some(NotCurrent::NoCopy));
         let own = copies.hub.clone().filter(|_| absence.is_none());
+        let own = own.map(|it| MemberCopy::from(it).within(copies.hub_context.clone()));
         let member = MemberInput {
             is_compared: settings.compare_specs,
-            copies: Vec::from_iter(
-                own.map(|it| MemberCopy::from(it).within(copies.hub_context.clone())),
-            ),
+            copies: Vec::from_iter(own),
             ..MemberInput::new(&settings.hub_name.as_str().into(), desired.into(), absence)
         };
         Self {
@@ -233,11 +216,8 @@ impl ObjectCopies {
     /// Whether a controller made it, and so names it and may replace it with another.
     pub fn is_transient(&self) -> bool {
         let copy = || Some(&**self.members.iter().flat_map(|held| &held.copies).next()?);
-        !self.is_named
-            && self
-                .written()
-                .or_else(copy)
-                .is_some_and(Object::is_controlled)
+        let object = self.written().or_else(copy);
+        !self.is_named && object.is_some_and(Object::is_controlled)
     }
 }
 
@@ -258,22 +238,17 @@ fn is_local(copies: &ObjectCopies) -> bool {
 
 /// Where the hub is listed as a member too, under whatever name or address, its copy is the hub's
 /// object. Only what others wrote in that status is an input.
-fn without_our_merge(
-    copies: &ObjectCopies,
-    settings: &Settings,
-) -> impl Fn(&MemberCopy) -> MemberCopy {
-    let hub = (copies.hub.as_ref()).filter(|hub| hub.metadata()["uid"].is_string());
-    let hub = hub.map(|hub| (hub, super::copy::uid_digest(hub)));
-    move |copy| {
-        let same = hub.filter(|(hub, digest)| {
-            copy.uid_digest() == *digest && copy.metadata()["uid"] == hub.metadata()["uid"]
-        });
-        let recorded = same.map(|(hub, _)| Object::clone(hub).with_status(copy.status().clone()));
-        match recorded.and_then(|it| reset::status(&copies.kind, &it, &settings.controller_name)) {
-            Some(theirs) => Object::clone(copy).with_status(theirs).into(),
-            None => copy.clone(),
-        }
+fn without_our_merge(copy: &MemberCopy, copies: &ObjectCopies, settings: &Settings) -> MemberCopy {
+    let uid = |it: &Object| it.metadata()["uid"].as_str().map(str::to_owned);
+    if let Some(hub) = &copies.hub
+        && hub.uid_digest() == copy.text().uid_digest
+        && uid(hub).is_some_and(|hubs| Some(hubs) == uid(copy))
+        && let recorded = hub.clone().with_status(copy.status().clone())
+        && let Some(theirs) = reset::status(&copies.kind, &recorded, &settings.controller_name)
+    {
+        return Object::clone(copy).with_status(theirs).into();
     }
+    copy.clone()
 }
 
 /// Each release makes one more copy of a hook with `generateName`.
@@ -308,10 +283,8 @@ fn served_on_hub(
     settings: &Settings,
     members: &[MemberInput],
 ) -> Vec<Place> {
-    let routes = copies
-        .hub
-        .iter()
-        .filter(|_| copies.kind.shape() == Shape::Route);
+    let is_route = copies.kind.shape() == Shape::Route;
+    let routes = copies.hub.iter().filter(|_| is_route);
     let entries = routes.flat_map(|route| Place::items_of(Shape::Route, route));
     let entries = entries.filter(|(.., entry)| !condition::was_initialized(entry));
     let is_ours = |entry: &Value| entry["controllerName"] == settings.controller_name;
@@ -320,11 +293,8 @@ fn served_on_hub(
     let may_be_ours = |place: &Place| {
         ours.iter().any(|it| it.0 == *place) && members.iter().any(MemberInput::is_unreachable)
     };
-    (theirs
-        .into_iter()
-        .map(|it| it.0)
-        .filter(|it| !may_be_ours(it)))
-    .collect()
+    let places = theirs.into_iter().map(|(place, ..)| place);
+    places.filter(|it| !may_be_ours(it)).collect()
 }
 
 fn obstacle(
@@ -341,15 +311,12 @@ fn obstacle(
     }
     if let Some(hub) = &copies.hub {
         let is_held = members.iter().any(|member| !member.copies.is_empty());
-        if kind.has_status()
-            && !is_held
-            && (HubStatus {
-                kind,
-                hub,
-                settings,
-            })
-            .is_someone_elses()
-        {
+        let status = HubStatus {
+            kind,
+            hub,
+            settings,
+        };
+        if kind.has_status() && !is_held && status.is_someone_elses() {
             return Some(Obstacle::Skipped(Skip::NotOurs));
         }
         if hub.is_terminating() {
@@ -373,10 +340,8 @@ fn obstacle(
 /// Gives the members that follow `shared` their shares, and returns whether its replicas are divided.
 fn share_out(copies: &ObjectCopies, shared: &Arc<Desired>, members: &mut [MemberInput]) -> bool {
     let kind = &*copies.kind;
-    let Some((object, wanted)) = shared
-        .object()
-        .and_then(|it| Some((it, replicas::count(kind, it)?)))
-    else {
+    let wanted = shared.object().and_then(|it| replicas::count(kind, it));
+    let Some((object, wanted)) = shared.object().zip(wanted) else {
         return false;
     };
     let counts = (members.iter().flat_map(|it| &it.copies)).filter_map(|it| it.replicas(kind));
@@ -393,10 +358,8 @@ fn share_out(copies: &ObjectCopies, shared: &Arc<Desired>, members: &mut [Member
     // A member that shows no copy may have the rest, and is not Current anyway.
     let adds_up =
         total == wanted || (total < wanted && members.iter().any(|it| it.absence.is_some()));
-    for member in members
-        .iter_mut()
-        .filter(|it| Arc::ptr_eq(&it.desired, shared))
-    {
+    let follows = |it: &&mut MemberInput| Arc::ptr_eq(&it.desired, shared);
+    for member in members.iter_mut().filter(follows) {
         let placement = copies.placement.as_ref();
         member.share = match placement.and_then(|it| *it.get(&*member.name)?) {
             Some(share) => Share::Assigned(share),

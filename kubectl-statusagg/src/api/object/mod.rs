@@ -4,7 +4,7 @@ mod packed;
 mod served;
 
 use std::{
-    hash::{DefaultHasher, Hash, Hasher},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher},
     num::NonZero,
     sync::Arc,
 };
@@ -33,6 +33,7 @@ pub struct Object(Arc<Parts>);
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Parts {
     key: Key,
+    uid_digest: u64,
     /// All but the three below.
     head: Lazy,
     managed_fields: Lazy,
@@ -60,6 +61,7 @@ impl Object {
         let text = |name| json::text(&head["metadata"][name]);
         Self(Arc::new(Parts {
             key: Key::new(text("namespace"), text("name")),
+            uid_digest: BuildHasherDefault::<DefaultHasher>::new().hash_one(text("uid")),
             head: head.into(),
             managed_fields,
             spec,
@@ -132,6 +134,11 @@ impl Object {
         self.0.key.clone()
     }
 
+    /// Tells nearly any two objects apart, without parsing them.
+    pub fn uid_digest(&self) -> u64 {
+        self.0.uid_digest
+    }
+
     pub fn generation(&self) -> Option<i64> {
         self.metadata()["generation"].as_i64()
     }
@@ -164,7 +171,7 @@ impl Object {
     }
 
     fn history(&self) -> History {
-        match self.0.history == History::default() {
+        match self.0.history == History::default() && !self.0.managed_fields.is_absent() {
             true => History::new(&self.0.managed_fields.text(), self.annotation(LAST_APPLIED)),
             false => self.0.history.clone(),
         }

@@ -3,32 +3,39 @@
 use std::sync::Arc;
 
 use super::{Object, Parts};
-use crate::api::{Key, lazy::Lazy, record::History};
+use crate::api::{Key, interner::Interner, lazy::Lazy, record::History};
+
+/// The copies of an object nearly always have the same spec.
+static SPECS: Interner<str> = Interner::new();
 
 /// An object at rest, as the text of its parts: a fourteenth of the size of the parsed tree.
 /// Unpacking it parses nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Packed {
     text: Arc<str>,
-    lengths: [u32; 6],
+    /// Of each part in `text` but the last.
+    lengths: [u32; 5],
+    spec: Arc<str>,
     history: History,
+    pub uid_digest: u64,
 }
 
 impl Packed {
     pub fn unpack(&self) -> Object {
-        let mut digests = &*self.text;
-        let [namespace, name, head, managed_fields, spec, status] = self.lengths.map(|length| {
+        let mut rest = &*self.text;
+        let [namespace, name, head, managed_fields, status] = self.lengths.map(|length| {
             let part;
-            (part, digests) = digests.split_at(length as usize);
+            (part, rest) = rest.split_at(length as usize);
             part
         });
         Object(Arc::new(Parts {
             key: Key::new(namespace, name),
+            uid_digest: self.uid_digest,
             head: Lazy::from_text(head),
             managed_fields: Lazy::from_text(managed_fields),
-            spec: Lazy::from_text(spec),
+            spec: Lazy::from_text(self.spec.clone()),
             status: Lazy::from_text(status),
-            digests: Lazy::from_text(digests),
+            digests: Lazy::from_text(rest),
             history: self.history.clone(),
         }))
     }
@@ -37,14 +44,22 @@ impl Packed {
 impl Object {
     pub fn pack(&self) -> Packed {
         let it = &*self.0;
-        let [head, managed_fields, spec, status] =
-            [&it.head, &it.managed_fields, &it.spec, &it.status].map(Lazy::text);
-        let (namespace, name) = (self.namespace(), self.name());
-        let parts = [namespace, name, &head, &managed_fields, &spec, &status];
+        let [head, managers, status, digests] =
+            [&it.head, &it.managed_fields, &it.status, &it.digests].map(Lazy::text);
+        let parts = [
+            self.namespace(),
+            self.name(),
+            &head,
+            &managers,
+            &status,
+            &digests,
+        ];
         Packed {
-            text: [&parts[..], &[&it.digests.text()]].concat().concat().into(),
-            lengths: parts.map(|part| part.len() as u32),
+            text: parts.concat().into(),
+            lengths: std::array::from_fn(|at| parts[at].len() as u32),
+            spec: SPECS.share(it.spec.text().into()),
             history: it.history.clone(),
+            uid_digest: it.uid_digest,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Connections to one API server, as client-go makes them: a request takes any that has a stream to
 //! spare, and otherwise dials. HTTP/1.1 has one stream, and HTTP/2 as many as the server allows.
 
+mod connection;
 mod proxy;
 mod tls;
 
@@ -15,19 +16,15 @@ use std::{
 };
 
 use bytes::Bytes;
-use futures::{FutureExt, future::poll_fn};
-use http::{Request, Response, Uri, header};
-use http_body_util::Full;
-use hyper::{
-    body::Incoming,
-    client::conn::{http1, http2},
-};
+use futures::{FutureExt, StreamExt};
+use http::{Request, Response, Uri};
 use hyper_rustls::{FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder};
-use hyper_util::{client::legacy::connect::Connection as _, rt::TokioExecutor};
 use kube::config;
 use parking_lot::Mutex;
 use tower::{BoxError, ServiceExt};
 
+pub use self::connection::Body;
+use self::connection::Connection;
 use super::{Cause, auth::Identity, pacer::Permit};
 use crate::api::text;
 
@@ -47,15 +44,6 @@ pub struct Transport {
     pub is_broken: AtomicBool,
     /// Held until the first answer.
     permit: Mutex<Option<Permit>>,
-}
-
-enum Connection {
-    Http1(tokio::sync::Mutex<http1::SendRequest<Full<Bytes>>>),
-    /// With the server's limit on streams, which only the driver knows.
-    Http2(
-        http2::SendRequest<Full<Bytes>>,
-        Box<dyn Fn() -> usize + Send + Sync>,
-    ),
 }
 
 impl Transport {
@@ -97,20 +85,21 @@ impl Transport {
         self.streams.load(Relaxed) > 0
     }
 
-    /// The response counts as a stream for as long as its head is kept.
-    pub async fn send(&self, request: Request<Full<Bytes>>) -> Result<Response<Incoming>, Cause> {
+    /// The response counts as a stream for as long as its body is kept.
+    pub async fn send(&self, request: Request<Bytes>) -> Result<Response<Body>, Cause> {
         let response = async {
             let connection = self.connection().await?;
-            let mut response = connection.send(request).await.map_err(|error| {
+            let response = connection.send(request).await.map_err(|error| {
                 // After a GOAWAY, the streams that the server has taken still run to their end.
-                self.connections
-                    .lock()
-                    .retain(|other| !Arc::ptr_eq(other, &connection));
-                Cause::dropped(&error)
+                let mut connections = self.connections.lock();
+                connections.retain(|other| !Arc::ptr_eq(other, &connection));
+                Cause::dropped(&*error)
             })?;
             self.streams.store(connection.streams(), Relaxed);
-            response.extensions_mut().insert(connection);
-            Ok(response)
+            let keep_connection = move |_: &_| {
+                let _in_use = &connection;
+            };
+            Ok(response.map(|body| body.inspect(keep_connection).boxed()))
         };
         let response = response.await;
         *self.permit.lock() = None;
@@ -145,52 +134,8 @@ impl Transport {
     async fn dial(&self) -> Result<Connection, BoxError> {
         let connector = self.connector.clone();
         let stream = connector.oneshot(self.url.clone()).boxed().await?;
-        if !stream.connected().is_negotiated_h2() {
-            let (sender, driver) = http1::handshake(stream).await?;
-            tokio::spawn(driver);
-            return Ok(Connection::Http1(sender.into()));
-        }
         let known = Some(self.streams.load(Relaxed)).filter(|streams| *streams > 0);
-        let (sender, driver) = http2::Builder::new(TokioExecutor::new())
-            .initial_max_send_streams(known.unwrap_or(USUAL_STREAMS))
-            .handshake(stream)
-            .await?;
-        let driver = Arc::new(Mutex::new(driver));
-        let polled = driver.clone();
-        tokio::spawn(poll_fn(move |context| polled.lock().poll_unpin(context)));
-        let streams = move || driver.lock().current_max_send_streams();
-        Ok(Connection::Http2(sender, Box::new(streams)))
-    }
-}
-
-impl Connection {
-    fn streams(&self) -> usize {
-        match self {
-            Self::Http1(_) => 1,
-            Self::Http2(_, streams) => streams(),
-        }
-    }
-
-    fn is_closed(&self) -> bool {
-        match self {
-            Self::Http1(sender) => sender.try_lock().is_ok_and(|sender| sender.is_closed()),
-            Self::Http2(sender, _) => sender.is_closed(),
-        }
-    }
-
-    async fn send(&self, mut request: Request<Full<Bytes>>) -> hyper::Result<Response<Incoming>> {
-        let mut sender = match self {
-            Self::Http2(sender, _) => return sender.clone().send_request(request).await,
-            Self::Http1(sender) => sender.lock().await,
-        };
-        let url = std::mem::take(request.uri_mut()).into_parts();
-        let host = url.authority.and_then(|host| host.as_str().parse().ok());
-        request
-            .headers_mut()
-            .extend(host.map(|host| (header::HOST, host)));
-        *request.uri_mut() = url.path_and_query.map(Uri::from).unwrap_or_default();
-        sender.ready().await?;
-        sender.send_request(request).await
+        Connection::open(stream, known.unwrap_or(USUAL_STREAMS)).await
     }
 }
 
@@ -203,12 +148,8 @@ fn was_cut_off(error: &(dyn Error + 'static)) -> bool {
     let Some(error) = error.downcast_ref::<io::Error>() else {
         return error.source().is_some_and(was_cut_off);
     };
-    [
-        ConnectionReset,
-        ConnectionAborted,
-        BrokenPipe,
-        UnexpectedEof,
-    ]
-    .contains(&error.kind())
-        || error.get_ref().is_some_and(|inner| was_cut_off(inner))
+    matches!(
+        error.kind(),
+        ConnectionReset | ConnectionAborted | BrokenPipe | UnexpectedEof
+    ) || error.get_ref().is_some_and(|inner| was_cut_off(inner))
 }

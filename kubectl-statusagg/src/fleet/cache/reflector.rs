@@ -34,6 +34,8 @@ struct Listing {
     /// In the API version that the cluster serves.
     resource: Resource,
     objects: Vec<Packed>,
+    /// A digest of each object's UID.
+    uids: Vec<u64>,
     version: String,
 }
 
@@ -133,7 +135,7 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
                 let probe = self
                     .in_time(outage, self.cluster.probe(&resource, &self.query))
                     .await?;
-                if last_probe.is_some_and(|last| !probe.continues(&last, &version)) {
+                if last_probe.is_some_and(|last| !probe.continues(&last, &version, &listing.uids)) {
                     continue 'list;
                 }
                 outage.progressed(Instant::now());
@@ -215,24 +217,21 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
         cluster: &Cluster,
         query: &Query,
     ) -> Result<Option<Listing>, client::Error> {
-        tracing::debug!(
-            "listing {} on {}",
-            self.resource.qualified_plural(),
-            cluster.name()
-        );
-        let mut objects = Vec::new();
+        let plural = self.resource.qualified_plural();
+        tracing::debug!("listing {plural} on {}", cluster.name());
+        let (mut objects, mut uids) = (Vec::new(), Vec::new());
         let keep = |object: Object| {
-            let kept = if self.is_hub {
-                object.with_status_managers_only()
-            } else {
-                object.slimmed()
-            };
-            objects.push(kept.pack());
+            uids.push(object.uid_digest());
+            objects.push(match self.is_hub {
+                true => object.with_status_managers_only().pack(),
+                false => object.slimmed().pack(),
+            });
         };
         let listed = Box::pin(cluster.list_any_version(&self.resource, query, keep)).await?;
         Ok(listed.map(|(resource, version)| Listing {
             resource,
             objects,
+            uids,
             version,
         }))
     }
