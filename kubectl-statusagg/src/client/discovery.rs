@@ -12,7 +12,7 @@ impl Cluster {
     pub async fn resources(&self) -> Result<Vec<Resource>, Error> {
         let list = |path| self.get_path_as(path, ACCEPT_AGGREGATED_DISCOVERY_V2);
         let served: Vec<Resource> = match future::try_join(list("/api"), list("/apis")).await {
-            Ok((core, groups)) => aggregated(core).chain(aggregated(groups)).collect(),
+            Ok((core, groups)) => [core, groups].into_iter().flat_map(aggregated).collect(),
             Err(error) if matches!(error.cause, Cause::Garbled) => Vec::new(),
             Err(error) => return Err(self.error("discover the API".to_owned(), error.cause)),
         };
@@ -90,17 +90,16 @@ pub(super) fn api_path(api_version: &str) -> String {
     }
 }
 
-fn aggregated(list: APIGroupDiscoveryList) -> impl Iterator<Item = Resource> {
-    list.items.into_iter().flat_map(|group| {
+fn aggregated(list: APIGroupDiscoveryList) -> Vec<Resource> {
+    let mut served = Vec::new();
+    for group in list.items {
         let name = group.metadata.and_then(|it| it.name).unwrap_or_default();
-        group.versions.into_iter().flat_map(move |version| {
-            let group = name.clone();
-            version.resources.into_iter().filter_map(move |resource| {
-                let mut subresources = resource.subresources.iter();
+        for version in group.versions {
+            served.extend(version.resources.into_iter().filter_map(|resource| {
+                let mut subresources = resource.subresources.iter().flat_map(|it| &it.subresource);
                 Some(Resource {
-                    has_status_subresource: subresources
-                        .any(|s| s.subresource.as_deref() == Some("status")),
-                    kind: GroupKind::new(&group, &resource.response_kind?.kind?),
+                    has_status_subresource: subresources.any(|name| name == "status"),
+                    kind: GroupKind::new(&name, &resource.response_kind?.kind?),
                     version: version.version.clone()?,
                     plural: resource.resource?,
                     short_names: resource.short_names,
@@ -108,7 +107,8 @@ fn aggregated(list: APIGroupDiscoveryList) -> impl Iterator<Item = Resource> {
                     namespaced: resource.scope.as_deref() == Some("Namespaced"),
                     only_metadata: false,
                 })
-            })
-        })
-    })
+            }));
+        }
+    }
+    served
 }

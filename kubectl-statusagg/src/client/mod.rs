@@ -9,7 +9,6 @@ mod overrides;
 mod pacer;
 mod read;
 mod request;
-
 mod session;
 mod transport;
 mod watch;
@@ -150,9 +149,8 @@ impl Cluster {
         let parser = k8s_openapi::jiff::fmt::rfc2822::DateTimeParser::new();
         let date = headers.get(http::header::DATE);
         if let Some(date) = date.and_then(|it| parser.parse_timestamp(it).ok()) {
-            self.shared
-                .skew
-                .store(date.as_second() - Timestamp::now().as_second(), Relaxed);
+            let skew = date.as_second() - Timestamp::now().as_second();
+            self.shared.skew.store(skew, Relaxed);
         }
     }
 
@@ -168,15 +166,10 @@ impl Cluster {
         {
             return Ok(session.clone());
         }
-        let is_paced = self.shared.is_member;
+        let (timeout, is_paced) = (self.timeout(), self.shared.is_member);
+        let open = Session::open(self.config(), last.as_deref(), timeout, is_paced);
         // Boxed, since every request's future would otherwise be as large as a login's.
-        let open = Box::pin(Session::open(
-            self.config(),
-            last.as_deref(),
-            self.timeout(),
-            is_paced,
-        ));
-        let session = Arc::new(open.await?);
+        let session = Arc::new(Box::pin(open).await?);
         Ok(last.insert(session).clone())
     }
 }

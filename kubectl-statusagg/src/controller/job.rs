@@ -113,18 +113,14 @@ impl Job {
                     .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic())),
             };
             // A status without the cause would be written again in a moment, and after each restart.
-            let merged = if assessed.lacks_causes() {
-                merged.map(|_| Merged::to(None))
-            } else {
-                merged
-            };
+            let is_early = assessed.lacks_causes();
             (assessment, self.script_slot) = (Some(assessed), None);
             // After a conflict it may turn out to have moved to another instance's share.
             was_leader = leads(self.term.as_ref()) && self.selector.matches(fresh.labels());
-            if was_leader {
-                merged
-            } else {
-                Ok(Merged::to(None))
+            match merged {
+                Ok(_) if is_early => Ok(Merged::to(None)),
+                _ if !was_leader => Ok(Merged::to(None)),
+                merged => merged,
             }
         };
         let destination = Some((&self.hub, WriteMode::Persist));

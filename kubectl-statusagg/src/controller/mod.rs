@@ -90,10 +90,9 @@ impl Controller {
             tokio::spawn(server::serve(listener, metrics.exposed.clone()));
             metrics
         });
+        let start_recorder = || Recorder::start(hub.clone());
         Self {
-            recorder: reporting
-                .records_events
-                .then(|| Recorder::start(hub.clone())),
+            recorder: reporting.records_events.then(start_recorder),
             cache,
             hub,
             term,
@@ -185,13 +184,12 @@ impl Controller {
             }
             return None;
         };
+        let is_policy = copies.kind.shape() == Shape::Policy;
         Some(Job {
             selector: target.scope.selector.clone(),
             script_slot: (copies.kind.has_script()).then(|| self.scripts.take(&id.kind)),
             id,
-            related: (copies.kind.shape() == Shape::Policy)
-                .then(|| self.related(&on_hub))
-                .flatten(),
+            related: is_policy.then(|| self.related(&on_hub)).flatten(),
             copies,
             on_hub,
             hub: self.hub.clone(),
@@ -224,9 +222,8 @@ impl Controller {
 
     fn finish(&mut self, done: Done) {
         let (id, outcome, assessment) = (done.id, done.outcome, done.assessment);
-        if assessment
-            .as_ref()
-            .is_some_and(|it| self.cache.store.follow(it))
+        if let Some(assessment) = &assessment
+            && self.cache.store.follow(assessment)
         {
             self.queue.finish(&id, JobResult::Quiet, Instant::now());
             return;

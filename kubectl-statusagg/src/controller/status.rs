@@ -1,6 +1,6 @@
 //! Writing one hub object's status, with retries after a conflict and fallbacks after a refusal.
 
-use std::{fmt, time::Duration};
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -31,21 +31,14 @@ pub struct Outcome {
     pub problems: Vec<Problem>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum Change {
+    #[display("updated")]
     Updated,
+    #[display("unchanged")]
     Unchanged,
+    #[display("skipped: {_0}")]
     Skipped(String),
-}
-
-impl fmt::Display for Change {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Updated => f.write_str("updated"),
-            Self::Unchanged => f.write_str("unchanged"),
-            Self::Skipped(why) => write!(f, "skipped: {why}"),
-        }
-    }
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -67,10 +60,9 @@ pub enum Problem {
 }
 
 fn takeover_hint(conflict: &Conflict) -> &'static str {
-    if matches!(conflict, Conflict::Held { .. }) {
-        "; --force-conflicts takes it over"
-    } else {
-        ""
+    match conflict {
+        Conflict::Held { .. } => "; --force-conflicts takes it over",
+        Conflict::NoRoom(_) => "",
     }
 }
 
@@ -116,10 +108,8 @@ pub async fn update_status(
             return Outcome::new(&object, object.clone(), Change::Unchanged, problems);
         }
         let Some((hub, mode)) = destination else {
-            let after = merged
-                .status
-                .into_iter()
-                .fold(object.clone(), Object::with_status);
+            let status = merged.status.unwrap_or_else(|| object.status().clone());
+            let after = object.clone().with_status(status);
             return Outcome::new(&object, after, Change::Updated, problems);
         };
 

@@ -26,8 +26,9 @@ use crate::{
 };
 
 /// Where the selected objects come from.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub enum Origin {
+    #[default]
     Hub,
     /// `--local`: the files are the hub. These are all their objects, selected or not.
     Files(Vec<Object>),

@@ -29,7 +29,7 @@ use self::{
 };
 use super::{
     Fleet, Options,
-    discovery::{self, Exclusion, Hub, Scope, Target},
+    discovery::{self, Exclusion, Hub, Target},
     members::{Member, MemberEvent, dumps},
 };
 use crate::{
@@ -72,12 +72,8 @@ impl FleetCache {
         let hub = fleet.hub().filter(|_| purpose != Purpose::Events);
         let placements = fleet.providers.iter().find_map(|it| it.placements(hub?));
         let pollers = timeouts.map(|it| pollers::start(&fleet, it, hub.is_some()));
-        let mut store = Store::new(
-            purpose,
-            fleet.origin.clone(),
-            fleet.manifests.clone(),
-            placements,
-        );
+        let (origin, manifests) = (fleet.origin.clone(), fleet.manifests.clone());
+        let mut store = Store::new(purpose, origin, manifests, placements);
         store.is_for_status = fleet.selection.is_for_status;
         (fleet.members.iter()).for_each(|it| store.apply_member(MemberEvent::Added(it.clone())));
         store.serve_gateways(fleet.hub().map(|hub| &*hub.served));
@@ -113,11 +109,8 @@ impl FleetCache {
     /// After [`Self::complete`], reads the pods and Events beside the copies that are not healthy.
     pub async fn read_causes(&mut self) -> Result<(), discovery::Error> {
         for (id, _) in self.store.take_changed() {
-            if let Some(copies) = self
-                .store
-                .has_causes(&id.kind)
-                .then(|| self.store.object(&id))
-                .flatten()
+            if self.store.has_causes(&id.kind)
+                && let Some(copies) = self.store.object(&id)
             {
                 self.store.follow(&self.fleet.assess(&copies));
             }
@@ -149,12 +142,8 @@ impl FleetCache {
 
     /// Says what `--exclude` has left out, once the fleet has been read.
     pub fn report_exclusions(&self) -> Result<(), discovery::Error> {
-        let left_out = self
-            .store
-            .excluded()
-            .chain(&self.fleet.excluded)
-            .cloned()
-            .collect();
+        let left_out = self.store.excluded().chain(&self.fleet.excluded);
+        let left_out = left_out.cloned().collect();
         let is_empty = self.store.count() == 0 && self.store.not_found().next().is_none();
         let note = Exclusion::report(&self.fleet.selection.exclusions, &left_out, is_empty)?;
         note.iter().for_each(terminal::note);
@@ -164,15 +153,9 @@ impl FleetCache {
     /// Names the members that answer now, but did not say which kinds they serve.
     pub fn report_undiscovered(&self) {
         for error in &self.fleet.undiscovered {
-            if self
-                .store
-                .unreachable()
-                .all(|it| it.cluster != error.cluster)
-            {
-                terminal::warn(format_args!(
-                    "types are resolved without {}: {error}",
-                    error.cluster
-                ));
+            let member = &error.cluster;
+            if self.store.unreachable().all(|it| it.cluster != *member) {
+                terminal::warn(format_args!("types are resolved without {member}: {error}"));
             }
         }
     }
@@ -199,17 +182,14 @@ impl FleetCache {
         let holds = async |member: &Member| {
             let client = self.fleet.client(&member.name)?.with_permit().await.ok()?;
             for target in &self.fleet.targets {
-                let (resource, mut found) = (&target.kind.resource, false);
-                for query in target
-                    .scope
-                    .queries()
+                let (resource, queries) = (&target.kind.resource, target.scope.queries());
+                for query in queries
                     .into_iter()
                     .flat_map(|it| member.narrow(resource, it))
                 {
-                    found |= client.has_any(resource, &query).await.unwrap_or_default();
-                }
-                if found {
-                    return Some(());
+                    if client.has_any(resource, &query).await.unwrap_or_default() {
+                        return Some(());
+                    }
                 }
             }
             None
@@ -224,11 +204,8 @@ impl FleetCache {
     pub async fn advance(&mut self) -> Result<(), discovery::Error> {
         self.run_commands();
         let due = self.store.next_due().filter(|_| self.timeouts.is_some());
-        let pause = due.map(|at| {
-            at.duration_since(Timestamp::now())
-                .try_into()
-                .unwrap_or_default()
-        });
+        let left = |at: Timestamp| at.duration_since(Timestamp::now()).try_into();
+        let pause = due.map(|at| left(at).unwrap_or_default());
         tokio::select! {
             () = async { tokio::time::sleep(pause.unwrap_or_default()).await }, if pause.is_some() => self.store.pass_time(Timestamp::now()),
             Some((list, event)) = self.events.recv() => self.store.apply(list, event),
@@ -375,17 +352,8 @@ impl FleetCache {
         }
     }
 
-    fn read(
-        &mut self,
-        id: ListId,
-        List {
-            subject,
-            resource,
-            query,
-        }: List,
-        reading: Reading,
-    ) {
-        let cluster = match subject.member() {
+    fn read(&mut self, id: ListId, list: List, reading: Reading) {
+        let cluster = match list.subject.member() {
             Some(member) => self.fleet.clients.get(member),
             None => self.fleet.hub().map(|hub| &hub.cluster),
         };
@@ -393,7 +361,7 @@ impl FleetCache {
         let Some(cluster) = cluster.cloned() else {
             return;
         };
-        let (is_hub, mut timeouts) = (subject.member().is_none(), self.timeouts);
+        let (is_hub, mut timeouts) = (list.subject.member().is_none(), self.timeouts);
         if let Some(timeouts) = timeouts.as_mut().filter(|_| is_hub) {
             timeouts.first_answer = cluster.timeout();
         }
@@ -410,21 +378,15 @@ impl FleetCache {
         let sink = move |event| drop(sender.send((id, event)));
         let reflector = Reflector {
             cluster,
-            resource,
-            query,
+            resource: list.resource,
+            query: list.query,
             is_hub,
             sink,
         };
         let task = match (reading, timeouts) {
             (Reading::Only(keys), _) => {
                 let patience = timeouts.map_or(Duration::ZERO, |it| it.unreachable_after);
-                tokio::spawn(reflector.look_up(
-                    Scope {
-                        keys,
-                        ..Scope::default()
-                    },
-                    patience,
-                ))
+                tokio::spawn(reflector.look_up(keys, patience))
             }
             (_, None) => tokio::spawn(async move { reflector.list_once().await }),
             (Reading::First, Some(timeouts)) => tokio::spawn(reflector.run(timeouts)),

@@ -69,14 +69,11 @@ pub fn start(fleet: &Fleet, timeouts: Timeouts, has_hub: bool) -> SelectAll<Poll
         }));
     }
     if let Some((Hub { cluster: hub, .. }, config)) = fleet.management.clone() {
-        pollers.push(every(
-            KUBECONFIG_INTERVAL,
-            "the hub's address and login",
-            async move || {
-                hub.reconfigure(config()?);
-                Ok(None)
-            },
-        ));
+        let what = "the hub's address and login";
+        pollers.push(every(KUBECONFIG_INTERVAL, what, async move || {
+            hub.reconfigure(config()?);
+            Ok(None)
+        }));
     }
     if let Some(mut heartbeats) = fleet.heartbeats.clone() {
         pollers.push(every(HEARTBEAT_INTERVAL, "", async move || {

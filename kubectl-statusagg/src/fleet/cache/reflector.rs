@@ -5,7 +5,7 @@
 //! whose store is dead still takes watches, so between two of them it has to read from its store.
 //! If the store has moved on and the watch said nothing, the next watch has to prove that it can.
 
-use std::{convert::Infallible, pin::pin, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, convert::Infallible, pin::pin, sync::Arc, time::Duration};
 
 use futures::StreamExt;
 use tokio::time::{Instant, sleep, sleep_until};
@@ -15,7 +15,7 @@ use super::{
     outage::{FIRST_RETRY, OutageTimer},
 };
 use crate::{
-    api::{Object, Packed, Resource},
+    api::{Key, Object, Packed, Resource},
     client::{self, Cause, Cluster, Event, Query, Session},
     fleet::discovery::Scope,
 };
@@ -50,18 +50,19 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
         });
     }
 
-    /// Lists the objects in `scope`, which names them, and tries for `patience` before it gives up.
-    pub async fn look_up(self, scope: Scope, patience: Duration) {
+    /// Lists these objects, and tries for `patience` before it gives up.
+    pub async fn look_up(self, keys: BTreeSet<Key>, patience: Duration) {
+        let scope = Scope {
+            keys,
+            ..Scope::default()
+        };
+        // With no key, a scope would stand for every object.
+        let queries = Some(scope.queries()).filter(|_| !scope.keys.is_empty());
         let give_up = Instant::now() + patience;
         let find = async || {
             let (cluster, mut found) = (self.with_permit().await?, Vec::new());
-            // With no key, a scope would stand for every object.
-            for query in scope
-                .queries()
-                .into_iter()
-                .filter(|_| !scope.keys.is_empty())
-            {
-                let objects = self.list(&cluster, &query).await?.map(|it| it.objects);
+            for query in queries.iter().flatten() {
+                let objects = self.list(&cluster, query).await?.map(|it| it.objects);
                 let objects = objects.into_iter().flatten();
                 found.extend(objects.filter(|object| scope.selects(&object.unpack())));
             }
@@ -112,9 +113,8 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
     ) -> Result<Infallible, client::Error> {
         let span = outage.timeouts().probe_interval();
         'list: loop {
-            let server = session
-                .insert(self.in_time(outage, self.cluster.log_in()).await?)
-                .server();
+            let login = self.in_time(outage, self.cluster.log_in()).await?;
+            let server = session.insert(login).server();
             let list = self.list(&self.cluster, &self.query);
             let Some(listing) = self.in_time(outage, list).await? else {
                 outage.answered(Instant::now());
@@ -132,9 +132,8 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
                 if now.server() != server {
                     continue 'list;
                 }
-                let probe = self
-                    .in_time(outage, self.cluster.probe(&resource, &self.query))
-                    .await?;
+                let probe = self.cluster.probe(&resource, &self.query);
+                let probe = self.in_time(outage, probe).await?;
                 if last_probe.is_some_and(|last| !probe.continues(&last, &version, &listing.uids)) {
                     continue 'list;
                 }
@@ -177,9 +176,8 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
     /// none does, and then only listing again shows a change.
     async fn delivers(&self, resource: &Resource, witness: &Query, timeouts: Timeouts) -> bool {
         let first_event = Box::pin(async {
-            let events = self
-                .cluster
-                .watch(resource, witness, "0", timeouts.probe_interval());
+            let span = timeouts.probe_interval();
+            let events = self.cluster.watch(resource, witness, "0", span);
             pin!(events.await.ok()?).next().await?.ok()
         });
         let first_event = tokio::time::timeout(timeouts.overdue_after(), first_event).await;

@@ -19,11 +19,8 @@ impl FleetCache {
         let Some(mut release) = fleet.release.clone().filter(|_| self.timeouts.is_some()) else {
             return;
         };
-        let (clients, selection, rules) = (
-            fleet.all_clients(),
-            fleet.selection.clone(),
-            fleet.rules.clone(),
-        );
+        let clients = fleet.all_clients();
+        let (selection, rules) = (fleet.selection.clone(), fleet.rules.clone());
         let names = |it: &Release| BTreeSet::from_iter(it.objects().into_keys());
         let (before, unresolved) = (names(&release), release.unresolved(&fleet.targets));
         let poll = async move {
@@ -31,21 +28,16 @@ impl FleetCache {
             let has_changed = release.read(&clients).await;
             let has_same_objects = names(&release) == before;
             // A kind that no member serves is asked for again, as a release may bring its own CRDs.
-            let contents = match has_same_objects && unresolved.is_empty() {
-                true => None,
+            let mut contents = None;
+            if !has_same_objects || !unresolved.is_empty() {
+                let read = release.contents(&clients, &selection, &rules).await;
                 // After an error every kind is unresolved, which makes the release Unknown.
-                false => Some(
-                    release
-                        .contents(&clients, &selection, &rules)
-                        .await
-                        .unwrap_or_else(|_| release.alone()),
-                ),
-            };
-            let contents = contents
-                .filter(|it| !has_same_objects || release.unresolved(&it.targets) != unresolved);
-            Polled::Release(
-                (has_changed || contents.is_some()).then(|| Box::new((release, contents))),
-            )
+                let read = read.unwrap_or_else(|_| release.alone());
+                let is_new = !has_same_objects || release.unresolved(&read.targets) != unresolved;
+                contents = is_new.then_some(read);
+            }
+            let is_news = has_changed || contents.is_some();
+            Polled::Release(is_news.then(|| Box::new((release, contents))))
         };
         self.pollers.push(stream::once(poll).boxed_local());
     }

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use futures::{StreamExt, stream};
+use itertools::Itertools;
 
 use super::{Error, Scope, Selection, Target};
 use crate::{
@@ -68,9 +69,8 @@ impl Hub {
         if !selection.is_for_verdicts && scopes.iter().any(|(it, _)| it.kind.is_secret()) {
             return Err(Error::Usage("Secrets have no status"));
         }
-        let mut schemas = self
-            .schemas(scopes.iter().map(|(resource, _)| *resource))
-            .await;
+        let resources = scopes.iter().map(|(resource, _)| *resource);
+        let mut schemas = self.schemas(resources).await;
 
         let mut targets = Vec::new();
         for (resource, scope) in scopes {
@@ -98,43 +98,26 @@ impl Hub {
         &self,
         resources: impl Iterator<Item = &Resource>,
     ) -> BTreeMap<GroupKind, KindSchema> {
-        let mut by_version: BTreeMap<String, Vec<GroupKind>> = BTreeMap::new();
-        for resource in resources {
-            by_version
-                .entry(resource.api_version())
-                .or_default()
-                .push(resource.kind.clone());
-        }
-        let fetched = stream::iter(by_version).map(async |(version, kinds)| {
+        let by_version = resources.into_group_map_by(|it| it.api_version());
+        let fetched = stream::iter(by_version).map(async |(version, resources)| {
             let document = self.cluster.open_api(&version).await.unwrap_or_default();
-            let schemas = kinds
-                .into_iter()
-                .filter_map(|kind| Some((document.kind(&kind)?, kind)));
-            schemas
-                .map(|(schema, kind)| (kind, schema))
-                .collect::<Vec<_>>()
+            let schema = |it: &Resource| Some((it.kind.clone(), document.kind(&it.kind)?));
+            stream::iter(Vec::from_iter(resources.into_iter().filter_map(schema)))
         });
-        fetched
-            .buffer_unordered(4)
-            .concat()
-            .await
-            .into_iter()
-            .collect()
+        fetched.buffer_unordered(4).flatten().collect().await
     }
 
     /// A new CRD shows in discovery a moment before it does in OpenAPI.
     async fn late_schema(&self, resource: &Resource) -> Result<KindSchema, Error> {
         for _ in 0..20 {
-            match self.cluster.open_api(&resource.api_version()).await {
-                Ok(document) => match document.kind(&resource.kind) {
-                    Some(schema) => return Ok(schema),
-                    None => tokio::time::sleep(Duration::from_millis(250)).await,
-                },
-                Err(error) if error.is_not_found() => {
-                    tokio::time::sleep(Duration::from_millis(250)).await
-                }
-                Err(error) => return Err(error.into()),
+            let document = match self.cluster.open_api(&resource.api_version()).await {
+                Err(error) if error.is_not_found() => Default::default(),
+                answer => answer?,
+            };
+            if let Some(schema) = document.kind(&resource.kind) {
+                return Ok(schema);
             }
+            tokio::time::sleep(Duration::from_millis(250)).await;
         }
         Err(Error::NoSchema(resource.kind.clone()))
     }

@@ -1,5 +1,7 @@
 //! Resolving types on the members, where there is no hub or the hub lacks a type.
 
+use std::collections::HashSet;
+
 use futures::{StreamExt, stream};
 
 use super::{Error, Hub, Selection, Target};
@@ -23,9 +25,8 @@ pub struct Served {
 
 impl Served {
     pub fn add(&mut self, mut cluster: Hub) {
-        cluster
-            .served
-            .retain(|new| self.resources.iter().all(|known| known.kind != new.kind));
+        let known = HashSet::<_>::from_iter(self.resources.iter().map(|it| &it.kind));
+        cluster.served.retain(|new| !known.contains(&new.kind));
         if !cluster.served.is_empty() {
             self.resources.extend(cluster.served.iter().cloned());
             self.clusters.push(cluster);
@@ -41,19 +42,14 @@ impl Served {
                 && selection.types(known).is_ok()
                 && objects.iter().all(is_known)
         };
-        let discover = async |member: &Cluster| {
-            let served = member.with_permit().await?.resources().await?;
-            Ok(Hub {
-                cluster: member.clone(),
-                served,
-            })
-        };
         // After a short wait for the first few, the rest join in.
         let staggered = members.iter().enumerate().map(async |(index, member)| {
             if index >= FIRST_AT_ONCE && !selection.names_no_kind() {
                 tokio::time::sleep(std::time::Duration::from_secs(1)).await;
             }
-            discover(member).await
+            let served = member.with_permit().await?.resources().await?;
+            let cluster = Cluster::clone(member);
+            Ok(Hub { cluster, served })
         });
         let mut answers = stream::FuturesUnordered::from_iter(staggered);
         while !is_enough(&self.resources)
@@ -82,24 +78,17 @@ impl Served {
             true => selection.scopes(&self.resources, namespace)?,
             false => {
                 selection.narrow(objects, &self.resources)?;
-                selection
-                    .scopes_of(objects, &self.resources, namespace)
-                    .map_err(|error| match error {
-                        Error::NotServed(kind) => Error::NoMemberServes(kind),
-                        other => other,
-                    })?
+                match selection.scopes_of(objects, &self.resources, namespace) {
+                    Err(Error::NotServed(kind)) => return Err(Error::NoMemberServes(kind)),
+                    scopes => scopes?,
+                }
             }
         };
         let mut targets = Vec::new();
         for cluster in &self.clusters {
-            let served = scopes
-                .iter()
-                .filter(|(resource, _)| cluster.served.contains(resource));
-            targets.extend(
-                cluster
-                    .targets_of(served.cloned().collect(), selection, rules)
-                    .await?,
-            );
+            let mut served = scopes.clone();
+            served.retain(|(resource, _)| cluster.served.contains(resource));
+            targets.extend(cluster.targets_of(served, selection, rules).await?);
         }
         let place =
             |(resource, _): &(&Resource, _), target: &Target| resource.kind == *target.group_kind();

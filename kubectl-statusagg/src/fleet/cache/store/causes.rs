@@ -5,11 +5,16 @@ use std::{
     sync::Arc,
 };
 
-use super::{Command, List, ListId, Purpose, Store, Subject, WatchEvent};
+use indexmap::IndexMap;
+
+use super::{Command, KindStore, List, ListId, Purpose, Store, Subject, WatchEvent};
 use crate::{
     api::{GroupKind, Object, ObjectId, Resource, Timestamp},
     client::Query,
-    fleet::{Origin, members::dumps},
+    fleet::{
+        Origin,
+        members::{Member, dumps},
+    },
     status::{
         Assessment, Context, MemberCopies, MemberCopy, ObjectCopies, Verdict,
         health::causes::{Beside, Surroundings},
@@ -74,9 +79,8 @@ impl Store {
 
     /// A copy that is matched by owner or label may be in another namespace than its object.
     fn place_of(&self, id: &ObjectId, member: &Arc<str>, copy: Option<&MemberCopy>) -> Place {
-        let is_indirect = self
-            .target(&id.kind)
-            .is_some_and(|it| it.matcher.is_indirect());
+        let target = self.target(&id.kind);
+        let is_indirect = target.is_some_and(|it| it.matcher.is_indirect());
         let key = copy.filter(|_| is_indirect).map(|it| it.key());
         let namespace = key.as_ref().unwrap_or(&id.key).event_namespace().to_owned();
         (self.followed.has_members.then(|| member.clone()), namespace)
@@ -87,15 +91,12 @@ impl Store {
     /// the assessment lacks some of it.
     pub fn follow(&mut self, assessment: &Assessment) -> bool {
         let id = assessment.id();
-        let live = assessment
-            .copies()
-            .filter(|it| it.copy.context.saved_at.is_none());
-        let due = live
-            .flat_map(|it| [it.judgement.changes_at, it.health.changes_at])
-            .flatten()
-            .min();
-        self.followed.due.remove(&id);
-        self.followed.due.extend(due.map(|at| (id.clone(), at)));
+        let live = (assessment.copies()).filter(|it| it.copy.context.saved_at.is_none());
+        let times = live.flat_map(|it| [it.judgement.changes_at, it.health.changes_at]);
+        match times.flatten().min() {
+            Some(at) => self.followed.due.insert(id.clone(), at),
+            None => self.followed.due.remove(&id),
+        };
 
         let wanted = Beside::of(&assessment.kind, self.followed.reads_all);
         if wanted.is_empty() || self.purpose == Purpose::Deletion {
@@ -112,30 +113,21 @@ impl Store {
                 continue;
             }
             let is_live = match &place.0 {
-                Some(name) => self
-                    .members
-                    .get(name)
-                    .is_some_and(|it| it.config().is_some()),
+                Some(name) => self.members.get(name).and_then(Member::config).is_some(),
                 None => matches!(*self.origin, Origin::Hub),
             };
             let namespace = self.followed.places.entry(place.clone()).or_default();
             if namespace.objects.insert(id.clone()) {
-                (self.kinds.get_mut(&id.kind).into_iter())
-                    .for_each(|it| it.touch([id.key.clone()]));
+                touch(&mut self.kinds, &id);
             }
             for beside in wanted.iter().filter(|_| is_live) {
                 namespace.lists.entry(*beside).or_insert_with(|| {
                     let (group, kind, fields) = beside.list();
-                    let resource = Resource::usual(group, kind);
-                    let query = Query {
-                        fields,
-                        ..Query::in_namespace(&place.1)
-                    };
-                    self.lists.start(List::new(
-                        Subject::Causes(place.0.clone(), *beside),
-                        &resource.into(),
-                        query,
-                    ));
+                    let resource = Resource::usual(group, kind).into();
+                    let mut query = Query::in_namespace(&place.1);
+                    query.fields = fields;
+                    let subject = Subject::Causes(place.0.clone(), *beside);
+                    self.lists.start(subject, &resource, query);
                     false
                 });
             }
@@ -145,39 +137,31 @@ impl Store {
 
     /// Adds the causes that have been read, and the time of the copies that are from files.
     pub(super) fn add_causes(&self, copies: &mut ObjectCopies) {
-        let Followed {
-            places,
-            saved_at,
-            reads_all,
-            has_members,
-            ..
-        } = &self.followed;
+        let (places, saved_at) = (&self.followed.places, &self.followed.saved_at);
         if places.is_empty() && saved_at.is_empty() {
             return;
         }
-        let (id, wanted) = (copies.id(), Beside::of(&copies.kind, *reads_all));
+        let wanted = Beside::of(&copies.kind, self.followed.reads_all);
+        let id = copies.id();
         let context = |member: &Arc<str>, copy: &MemberCopy| {
             let place = self.place_of(&id, member, Some(copy));
             let is_read = |it: &&Namespace| {
                 it.objects.contains(&id)
                     && wanted.iter().all(|list| it.lists.get(list) != Some(&false))
             };
-            let causes = places
-                .get(&place)
-                .filter(is_read)
-                .map(|it| it.surroundings.causes_of(&copy.clone()).into());
+            let namespace = places.get(&place).filter(is_read);
             Context {
-                causes,
+                causes: namespace.map(|it| it.surroundings.causes_of(&copy.clone()).into()),
                 saved_at: saved_at.get(&place.0).copied(),
             }
         };
-        if let Some(hub) = copies.hub.as_ref().filter(|_| !has_members) {
+        if let Some(hub) = copies.hub.as_ref().filter(|_| !self.followed.has_members) {
             copies.hub_context = context(&"".into(), &hub.clone().into());
         }
         for MemberCopies { member, copies, .. } in &mut copies.members {
-            copies
-                .iter_mut()
-                .for_each(|copy| copy.context = context(member, copy));
+            for copy in copies {
+                copy.context = context(member, copy);
+            }
         }
     }
 
@@ -189,14 +173,10 @@ impl Store {
         event: WatchEvent,
     ) {
         let place = (list.subject.member().cloned(), list.query.namespace.clone());
-        let Some(Namespace {
-            surroundings,
-            objects,
-            lists,
-        }) = self.followed.places.get_mut(&place)
-        else {
+        let Some(namespace) = self.followed.places.get_mut(&place) else {
             return;
         };
+        let surroundings = &mut namespace.surroundings;
         let has_changed = match event {
             WatchEvent::Changed(it) => surroundings.update(beside, &it, true),
             WatchEvent::Deleted(it) => surroundings.update(beside, &it, false),
@@ -219,12 +199,12 @@ impl Store {
                 }
                 // What cannot be read here is no outage.
                 self.lists.record(id, &WatchEvent::NotServed);
-                lists.insert(beside, true);
+                namespace.lists.insert(beside, true);
                 true
             }
         };
-        for ObjectId { kind, key } in objects.iter().filter(|_| has_changed) {
-            (self.kinds.get_mut(kind).into_iter()).for_each(|it| it.touch([key.clone()]));
+        for id in namespace.objects.iter().filter(|_| has_changed) {
+            touch(&mut self.kinds, id);
         }
     }
 
@@ -238,11 +218,10 @@ impl Store {
             let is_done =
                 namespace.objects.is_empty() || (gone.is_some() && cluster.as_ref() == gone);
             let stops = is_done && !namespace.lists.is_empty();
-            let is_here = |it: &List| {
-                matches!(it.subject, Subject::Causes(..)) && it.query.namespace == *name
-            };
-            self.lists
-                .stop(cluster.as_ref(), |list| stops && is_here(list));
+            if stops {
+                let is_here = |it: &List| it.subject.is_causes() && it.query.namespace == *name;
+                self.lists.stop(cluster.as_ref(), is_here);
+            }
             !stops
         });
     }
@@ -253,8 +232,14 @@ impl Store {
 
     /// Reports the objects as changed whose time has come.
     pub fn pass_time(&mut self, now: Timestamp) {
-        for (ObjectId { kind, key }, _) in self.followed.due.extract_if(.., |_, at| *at <= now) {
-            (self.kinds.get_mut(&kind).into_iter()).for_each(|it| it.touch([key.clone()]));
+        for (id, _) in self.followed.due.extract_if(.., |_, at| *at <= now) {
+            touch(&mut self.kinds, &id);
         }
+    }
+}
+
+fn touch(kinds: &mut IndexMap<GroupKind, KindStore>, id: &ObjectId) {
+    if let Some(kind) = kinds.get_mut(&id.kind) {
+        kind.touch([id.key.clone()]);
     }
 }

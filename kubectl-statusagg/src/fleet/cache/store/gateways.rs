@@ -13,7 +13,6 @@ use super::{Command, List, ListId, Purpose, Store, Subject, WatchEvent};
 use crate::{
     api::{GATEWAY_API, GroupKind, Key, Object, Packed, Reference, Resource},
     client::Query,
-    fleet::members::Source,
     rules::Shape,
     status::ObjectCopies,
 };
@@ -47,10 +46,7 @@ impl Gateways {
         if self.followed_on_members.is_empty() || route.kind.shape() != Shape::Route {
             return;
         }
-        let on_hub = route
-            .hub
-            .as_ref()
-            .map(|hub| Vec::from_iter(gateways_of(hub)));
+        let on_hub = route.hub.as_ref().map(gateways_of).map(Vec::from_iter);
         let should_exist = |gateway: &Key| match &self.seen {
             Some(seen) => seen.contains(gateway),
             None => self.exists(&None, gateway) == Some(true),
@@ -62,12 +58,10 @@ impl Gateways {
             held.missing_gateways = match (&on_hub, &self.seen) {
                 (Some(parents), _) => parents.iter().filter(|it| is_lost(it)).cloned().collect(),
                 // Nearly always none is lost, and then no copy has to be parsed.
-                (None, Some(seen)) if seen.iter().any(is_lost) => held
-                    .copies
-                    .iter()
-                    .flat_map(|it| gateways_of(it))
-                    .filter(is_lost)
-                    .collect(),
+                (None, Some(seen)) if seen.iter().any(is_lost) => {
+                    let parents = held.copies.iter().flat_map(|it| gateways_of(it));
+                    parents.filter(is_lost).collect()
+                }
                 (None, _) => continue,
             };
         }
@@ -93,21 +87,14 @@ impl Store {
         };
         let in_files = (self.origin.objects().iter()).filter(|it| is_it(&it.group_kind()));
         self.gateways.resource = resource.map(Arc::new);
-        self.gateways.seen = served
-            .is_none()
-            .then(|| in_files.map(Object::key).collect());
+        let seen = in_files.map(Object::key);
+        self.gateways.seen = served.is_none().then(|| seen.collect());
     }
 
     /// Follows the Gateways wherever the routes in an event have a parent.
-    pub(super) fn follow_parents(
-        &mut self,
-        List {
-            resource, query, ..
-        }: &List,
-        event: &WatchEvent,
-    ) {
-        let is_route = (self.kinds.get(&resource.kind))
-            .is_some_and(|it| it.target.kind.shape() == Shape::Route);
+    pub(super) fn follow_parents(&mut self, list: &List, event: &WatchEvent) {
+        let target = self.target(&list.resource.kind);
+        let is_route = target.is_some_and(|it| it.kind.shape() == Shape::Route);
         let is_needed = is_route && self.gateways.resource.is_some() && !self.members.is_empty();
         if !is_needed || self.purpose == Purpose::Deletion || self.gateways.followed.contains("") {
             return;
@@ -121,7 +108,7 @@ impl Store {
         };
         for parent in parents {
             // One who may list routes everywhere is likely to have the same right for Gateways.
-            let namespace = match query.namespace.is_empty() {
+            let namespace = match list.query.namespace.is_empty() {
                 true => String::new(),
                 false => parent.namespace,
             };
@@ -134,11 +121,8 @@ impl Store {
     }
 
     fn follow_on_members(&mut self, namespace: &str) {
-        if self
-            .gateways
-            .followed_on_members
-            .insert(namespace.to_owned())
-        {
+        let followed = &mut self.gateways.followed_on_members;
+        if followed.insert(namespace.to_owned()) {
             for member in Vec::from_iter(self.members.keys().cloned()) {
                 self.list_gateways(Some(member), namespace);
             }
@@ -153,7 +137,7 @@ impl Store {
     }
 
     fn list_gateways(&mut self, cluster: ClusterName, namespace: &str) {
-        let is_live = |name: &Arc<str>| matches!(self.members[name].source, Source::Live(_));
+        let is_live = |name: &Arc<str>| self.members[name].config().is_some();
         let resource = self.gateways.resource.clone();
         let Some(resource) = resource.filter(|_| cluster.as_ref().is_none_or(is_live)) else {
             return;
@@ -163,10 +147,8 @@ impl Store {
             Some(member) => self.members[member].narrow(&resource, query),
             None => vec![query],
         };
-        let start = |it| {
-            self.lists
-                .start(List::new(Subject::Gateways(cluster.clone()), &resource, it))
-        };
+        let subject = Subject::Gateways(cluster);
+        let start = |it| self.lists.start(subject.clone(), &resource, it);
         let started: Vec<ListId> = queries.into_iter().map(start).collect();
         // A first result waits for the list. Later ones do not, or one silent member would stop them.
         let routes = self.kinds.values_mut();

@@ -9,7 +9,7 @@ use super::{
     ListId, Purpose, Trigger, WatchEvent, expired::ExpiredCopies, unlabeled::UnlabeledCopies,
 };
 use crate::{
-    api::{Key, Object, Packed, Resource},
+    api::{Key, Object, ObjectId, Packed, Resource},
     client::Query,
     fleet::{
         Origin,
@@ -87,9 +87,14 @@ impl KindStore {
         (self.inventory.members.get(member)).is_some_and(|store| store.reach == Reach::Answered)
     }
 
+    pub fn id(&self, key: Key) -> ObjectId {
+        let kind = self.resource.kind.clone();
+        ObjectId { kind, key }
+    }
+
     pub fn touch(&mut self, keys: impl IntoIterator<Item = Key>) {
-        self.changed
-            .extend(keys.into_iter().map(|key| (key, Trigger::Input)));
+        let triggers = keys.into_iter().map(|key| (key, Trigger::Input));
+        self.changed.extend(triggers);
     }
 
     pub fn take_changed(&mut self) -> BTreeMap<Key, Trigger> {
@@ -103,7 +108,7 @@ impl KindStore {
     pub fn wrote(&mut self, object: Object) {
         let key = object.key();
         let known = self.on_hub(&key);
-        let known = known.filter(|known| known.metadata()["uid"] == object.metadata()["uid"]);
+        let known = known.filter(|known| known.uid_digest() == object.uid_digest());
         if let Some((known, new)) = known.as_ref().and_then(version).zip(version(&object))
             && known < new
         {
@@ -134,11 +139,8 @@ impl KindStore {
     }
 
     fn relist_hub(&mut self, query: &Query, objects: &[Packed]) {
-        let known = self
-            .inventory
-            .objects
-            .keys()
-            .chain(&self.inventory.unselected);
+        let (selected, others) = (self.inventory.objects.keys(), &self.inventory.unselected);
+        let known = selected.chain(others);
         let mut gone: BTreeSet<Key> = known.filter(|key| query.covers(key)).cloned().collect();
         for object in objects.iter().map(Packed::unpack) {
             gone.remove(&object.key());
@@ -154,34 +156,23 @@ impl KindStore {
         let key = object.key();
         let old = self.on_hub(&key);
         let is_new = old.is_none() && !self.inventory.unselected.contains(&key);
-        if (old.as_ref()).is_some_and(|old| old.metadata()["uid"] != object.metadata()["uid"]) {
+        if (old.as_ref()).is_some_and(|old| old.uid_digest() != object.uid_digest()) {
             self.expired.forget(&mut self.inventory, &key);
         }
         let only_status = old.is_some_and(|old| {
             let same = |field: &str| old.metadata()[field] == object.metadata()[field];
-            [
-                "uid",
-                "generation",
-                "labels",
-                "annotations",
-                "deletionTimestamp",
-            ]
-            .into_iter()
-            .all(same)
-                && old.has_content_of(&object)
+            let fields = ["generation", "labels", "annotations", "deletionTimestamp"];
+            same("uid") && fields.into_iter().all(same) && old.has_content_of(&object)
         });
         self.keep(object);
         if is_new {
             self.requeue_name_matches(&key);
         }
         self.expect_copies(&key);
-        let trigger = if only_status {
-            Trigger::HubStatus
-        } else {
-            Trigger::Input
-        };
-        let known = self.changed.entry(key).or_insert(trigger);
-        *known = trigger.max(*known);
+        match only_status {
+            true => _ = self.changed.entry(key).or_insert(Trigger::HubStatus),
+            false => self.touch([key]),
+        }
     }
 
     fn on_hub(&self, key: &Key) -> Option<Object> {
@@ -191,14 +182,8 @@ impl KindStore {
     /// Puts a hub object where it belongs in the inventory, in place of what was known of it.
     fn keep(&mut self, object: Object) {
         self.note_if_excluded(object.name());
-        let (
-            key,
-            Inventory {
-                objects,
-                unselected,
-                ..
-            },
-        ) = (object.key(), &mut self.inventory);
+        let (objects, unselected) = (&mut self.inventory.objects, &mut self.inventory.unselected);
+        let key = object.key();
         if self.scope.selects(&object) || (self.keeps_objects && objects.contains_key(&key)) {
             unselected.remove(&key);
             objects.insert(key, Some(object.with_status_managers_only().pack()));
@@ -224,11 +209,8 @@ impl KindStore {
 
     pub(super) fn add_object_of(&mut self, copy: &Object) {
         self.note_if_excluded(copy.name());
-        let key = self
-            .target
-            .matcher
-            .claim(copy)
-            .unwrap_or_else(|| copy.key());
+        let claim = self.target.matcher.claim(copy);
+        let key = claim.unwrap_or_else(|| copy.key());
         if !self.inventory.objects.contains_key(&key) && self.scope.selects_as(&key, copy) {
             self.add(key);
         }
@@ -337,22 +319,13 @@ impl KindStore {
             WatchEvent::Deleted(copy) => return self.remove_copy(member, &copy.key()),
             WatchEvent::Lost(_) => return,
         };
-        let known = self
-            .inventory
-            .members
-            .get(member)
-            .into_iter()
-            .flat_map(|it| it.keys());
+        let store = self.inventory.members.get(member);
+        let known = store.into_iter().flat_map(|it| it.keys());
         let mut gone: BTreeSet<Key> = known.filter(|key| query.covers(key)).cloned().collect();
         if self.target.may_have_unlabeled_copies() {
             self.unlabeled.entry(member.clone()).or_default();
-            gone.extend(
-                self.inventory
-                    .objects
-                    .keys()
-                    .filter(|key| query.covers(key))
-                    .cloned(),
-            );
+            let selected = self.inventory.objects.keys();
+            gone.extend(selected.filter(|key| query.covers(key)).cloned());
         }
         let keeps_all = keeps_all
             || self.finds_objects
@@ -377,10 +350,8 @@ impl KindStore {
         if self.finds_objects {
             self.add_object_of(&copy);
         }
-        let was_unlabeled = self
-            .unlabeled
-            .get_mut(member)
-            .is_some_and(|it| it.remove(&key));
+        let unlabeled = self.unlabeled.get_mut(member);
+        let was_unlabeled = unlabeled.is_some_and(|it| it.remove(&key));
         if let Some(store) = self.inventory.members.get_mut(member) {
             let affected = store.insert(copy);
             self.touch(affected.into_iter().chain(was_unlabeled.then_some(key)));
@@ -418,11 +389,8 @@ impl KindStore {
             WatchEvent::Listed(found) => (found, true),
             _ => (Vec::new(), false),
         };
-        let found = found
-            .iter()
-            .map(Packed::unpack)
-            .map(|copy| (copy.key(), copy));
-        let mut found: BTreeMap<Key, Object> = found.collect();
+        let found = found.iter().map(Packed::unpack);
+        let mut found = BTreeMap::from_iter(found.map(|copy| (copy.key(), copy)));
         let asked = self.unlabeled.get_mut(member).map(|it| it.finish(answered));
         for (key, was_open) in asked.into_iter().flatten() {
             if let Some(store) = self.inventory.members.get_mut(member) {

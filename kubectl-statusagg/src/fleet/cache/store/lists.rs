@@ -16,7 +16,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ListId(u64);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::IsVariant)]
 pub enum Subject {
     /// The selected objects of a kind.
     Hub,
@@ -61,8 +61,7 @@ impl List {
 
     /// Whether it reads a selected kind's objects or their copies.
     pub fn is_of(&self, kind: &GroupKind) -> bool {
-        self.resource.kind == *kind
-            && !matches!(self.subject, Subject::Gateways(_) | Subject::Causes(..))
+        self.resource.kind == *kind && !self.subject.is_gateways() && !self.subject.is_causes()
     }
 }
 
@@ -87,7 +86,7 @@ pub enum Reading {
     Only(BTreeSet<Key>),
 }
 
-#[derive(Debug)]
+#[derive(Debug, derive_more::IsVariant)]
 enum State {
     Unheard,
     Listed,
@@ -113,7 +112,8 @@ pub struct Lists {
 }
 
 impl Lists {
-    pub fn start(&mut self, list: List) -> ListId {
+    pub fn start(&mut self, subject: Subject, resource: &Arc<Resource>, query: Query) -> ListId {
+        let list = List::new(subject, resource, query);
         let id = self.add(list.clone(), State::Unheard);
         self.unheard += 1;
         self.commands.push(Command::Read(id, list, Reading::First));
@@ -122,41 +122,33 @@ impl Lists {
 
     /// Reads every list again, or only those of the clusters that answer.
     pub fn reread(&mut self, even_if_down: bool) {
-        let clusters = self
-            .by_cluster
-            .iter()
-            .filter(|(it, _)| even_if_down || self.error(it.as_ref()).is_none());
-        for id in Vec::from_iter(clusters.flat_map(|(_, ids)| ids).copied()) {
-            if let Some(entry) = self.entries.get_mut(&id)
-                && !matches!(entry.list.subject, Subject::Unlabeled(_))
-                && !matches!(
-                    std::mem::replace(&mut entry.state, State::Unheard),
-                    State::Unheard
-                )
-            {
-                self.unheard += 1;
-                self.commands
-                    .push(Command::Read(id, entry.list.clone(), Reading::Again));
+        for (cluster, ids) in &self.by_cluster {
+            if !even_if_down && self.error(cluster.as_ref()).is_some() {
+                continue;
+            }
+            for id in ids {
+                if let Some(Entry { list, state, .. }) = self.entries.get_mut(id)
+                    && !list.subject.is_unlabeled()
+                    && !std::mem::replace(state, State::Unheard).is_unheard()
+                {
+                    self.unheard += 1;
+                    let command = Command::Read(*id, list.clone(), Reading::Again);
+                    self.commands.push(command);
+                }
             }
         }
     }
 
     /// The members with a list that has been neither read nor given up.
     pub fn unheard(&self) -> impl Iterator<Item = &Arc<str>> {
-        let is_unheard = |it: &&Arc<str>| {
-            self.on(Some(it))
-                .any(|(_, it)| matches!(it.state, State::Unheard))
-        };
+        let is_unheard = |it: &&Arc<str>| self.on(Some(it)).any(|(_, it)| it.state.is_unheard());
         self.by_cluster.keys().flatten().filter(is_unheard)
     }
 
     /// Starts a look-up, under the same id as the member's last one for this kind.
     pub fn look_up(&mut self, list: List, keys: BTreeSet<Key>) {
         let is_it = |known: &List| known.subject == list.subject && known.resource == list.resource;
-        let known = self
-            .on(list.subject.member())
-            .find(|(_, entry)| is_it(&entry.list));
-        let known = known.map(|(id, _)| id);
+        let known = self.matching(list.subject.member(), is_it).pop();
         let id = known.unwrap_or_else(|| self.add(list.clone(), State::Listed));
         self.commands
             .push(Command::Read(id, list, Reading::Only(keys)));
@@ -165,18 +157,14 @@ impl Lists {
     fn add(&mut self, list: List, state: State) -> ListId {
         self.opened += 1;
         let (id, has_listed) = (ListId(self.opened), false);
-        self.by_cluster
-            .entry(list.subject.member().cloned())
-            .or_default()
-            .insert(id);
-        self.entries.insert(
-            id,
-            Entry {
-                list,
-                state,
-                has_listed,
-            },
-        );
+        let cluster = list.subject.member().cloned();
+        self.by_cluster.entry(cluster).or_default().insert(id);
+        let entry = Entry {
+            list,
+            state,
+            has_listed,
+        };
+        self.entries.insert(id, entry);
         id
     }
 
@@ -186,11 +174,10 @@ impl Lists {
         member: Option<&Arc<str>>,
         which: impl Fn(&List) -> bool,
     ) -> Vec<ListId> {
-        let stopped = self.on(member).filter(|(_, entry)| which(&entry.list));
-        let stopped: Vec<ListId> = stopped.map(|(id, _)| id).collect();
+        let stopped = self.matching(member, which);
         for id in &stopped {
             let entry = self.entries.remove(id);
-            self.unheard -= usize::from(entry.is_some_and(|it| matches!(it.state, State::Unheard)));
+            self.unheard -= usize::from(entry.is_some_and(|it| it.state.is_unheard()));
             self.commands.push(Command::Stop(*id));
         }
         if let Some(mut left) = self.by_cluster.remove(&member.cloned()) {
@@ -223,9 +210,9 @@ impl Lists {
         let Some(entry) = self.entries.get_mut(&id) else {
             return;
         };
-        entry.has_listed |= !matches!(new, State::Lost(_));
+        entry.has_listed |= !new.is_lost();
         let old = std::mem::replace(&mut entry.state, new);
-        self.unheard -= usize::from(matches!(old, State::Unheard));
+        self.unheard -= usize::from(old.is_unheard());
         match event {
             // An outage is told once. But each missing right is named, and so is a later lockout.
             WatchEvent::Lost(error) => {
@@ -266,11 +253,9 @@ impl Lists {
 
     /// How a member answers for one kind; `None` while that is not known.
     pub fn reach(&self, member: &Arc<str>, resource: &Resource) -> Option<Reach> {
-        let lists = self
-            .on(Some(member))
-            .filter(|(_, it)| it.list.is_of(&resource.kind));
+        let is_of_kind = |(_, it): &(_, &Entry)| it.list.is_of(&resource.kind);
         let mut reach = Some(Reach::Answered);
-        for (_, entry) in lists {
+        for (_, entry) in self.on(Some(member)).filter(is_of_kind) {
             match &entry.state {
                 State::Lost(error) => return Some(Reach::Unreachable(error.stable_words().into())),
                 State::Unheard => reach = None,
@@ -279,6 +264,11 @@ impl Lists {
             }
         }
         reach
+    }
+
+    fn matching(&self, member: Option<&Arc<str>>, which: impl Fn(&List) -> bool) -> Vec<ListId> {
+        let lists = self.on(member).filter(|(_, entry)| which(&entry.list));
+        lists.map(|(id, _)| id).collect()
     }
 
     fn on(&self, member: Option<&Arc<str>>) -> impl Iterator<Item = (ListId, &Entry)> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{List, ListId, Store, Subject, kind::KindStore, lists::Lists};
+use super::{ListId, Store, Subject, kind::KindStore, lists::Lists};
 use crate::{
     api::Packed,
     fleet::members::{Member, MemberEvent, Source, dumps::Contents},
@@ -25,13 +25,8 @@ impl Store {
         kind.has_all_changed = true;
         match member.source {
             Source::Live(_) if kind.is_followed => {
-                let start = |it| {
-                    lists.start(List::new(
-                        Subject::Copies(member.name.clone()),
-                        &kind.resource,
-                        it,
-                    ))
-                };
+                let subject = Subject::Copies(member.name.clone());
+                let start = |it| lists.start(subject.clone(), &kind.resource, it);
                 let queries = kind.target.member_queries().into_iter();
                 let queries = queries.flat_map(|query| member.narrow(&kind.resource, query));
                 let started: Vec<ListId> = queries.map(start).collect();
@@ -43,10 +38,8 @@ impl Store {
             Source::Live(_) => {}
             // Until a file's copies are loaded.
             Source::File(_) | Source::Agent => {
-                kind.set_reach(
-                    &member.name,
-                    Reach::Unreachable("cannot be read".to_owned()),
-                );
+                let reach = Reach::Unreachable("cannot be read".to_owned());
+                kind.set_reach(&member.name, reach);
             }
         }
         Vec::new()

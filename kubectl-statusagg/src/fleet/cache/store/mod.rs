@@ -53,9 +53,10 @@ pub enum Trigger {
 }
 
 /// What the store is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Purpose {
     /// One look at the hub's objects and their copies.
+    #[default]
     Snapshot,
     /// The same, kept current.
     Watch,
@@ -65,6 +66,7 @@ pub enum Purpose {
     Events,
 }
 
+#[derive(Default)]
 pub struct Store {
     purpose: Purpose,
     /// A member's copy is enough for its object to exist, and a kind that the hub forbids is no outage.
@@ -94,27 +96,22 @@ impl Store {
     ) -> Self {
         Self {
             purpose,
-            is_for_status: false,
-            forbidden: BTreeMap::new(),
             origin,
             manifests,
-            unread_lists: BTreeMap::new(),
-            kinds: IndexMap::new(),
-            members: IndexMap::new(),
-            lists: Lists::default(),
             placements,
-            gateways: Gateways::default(),
-            followed: Followed::default(),
-            dropped: Vec::new(),
-            copy_changes: Vec::new(),
+            ..Self::default()
         }
     }
 
     fn stop(&mut self, cluster: Option<&Arc<str>>, which: impl Fn(&List) -> bool) {
         for id in self.lists.stop(cluster, which) {
-            self.kinds
-                .values_mut()
-                .for_each(|kind| _ = kind.awaited.remove(&id));
+            self.stop_awaiting(id);
+        }
+    }
+
+    fn stop_awaiting(&mut self, id: ListId) {
+        for kind in self.kinds.values_mut() {
+            kind.awaited.remove(&id);
         }
     }
 
@@ -141,11 +138,7 @@ impl Store {
             }
             _ => {}
         }
-        let List {
-            subject,
-            resource,
-            query,
-        } = list;
+        let (subject, resource, query) = (list.subject, list.resource, list.query);
         let has_listed = self.lists.has_listed(id);
         self.lists.record(id, &event);
         // An unreachable member counts as synced, and shows as Unknown. An unreachable hub blocks the sync.
@@ -161,28 +154,21 @@ impl Store {
             (Subject::Unlabeled(member), Some(kind)) => kind.apply_look_up(member, event),
             (Subject::Copies(member), Some(kind)) => {
                 if self.purpose == Purpose::Events && has_listed {
-                    self.copy_changes
-                        .extend(kind.copy_changes(member, &query, &event));
+                    let changes = kind.copy_changes(member, &query, &event);
+                    self.copy_changes.extend(changes);
                 }
                 // When it is read again, the hub may have gained objects whose copies come first.
-                kind.apply_to_member(
-                    member,
-                    &query,
-                    event,
-                    self.purpose != Purpose::Snapshot || has_listed,
-                );
+                let keeps_all = self.purpose != Purpose::Snapshot || has_listed;
+                kind.apply_to_member(member, &query, event, keeps_all);
             }
         }
         if is_heard {
-            self.kinds
-                .values_mut()
-                .for_each(|kind| _ = kind.awaited.remove(&id));
-            if let Some(member) = subject.member() {
-                self.update_reach(member, &resource);
-            }
+            self.stop_awaiting(id);
         }
-        if subject.member().is_none() {
-            self.follow_kinds();
+        match subject.member() {
+            Some(member) if is_heard => self.update_reach(member, &resource),
+            Some(_) => {}
+            None => self.follow_kinds(),
         }
     }
 
@@ -200,10 +186,9 @@ impl Store {
         let mut update = |placements: &mut Placements, record: Object, exists: bool| {
             let ObjectId { kind, key } = Placements::subject(&record);
             if let Some(kind) = self.kinds.get_mut(&kind) {
-                let changed = if exists {
-                    placements.insert(&record)
-                } else {
-                    placements.remove(&record)
+                let changed = match exists {
+                    true => placements.insert(&record),
+                    false => placements.remove(&record),
                 };
                 kind.touch(changed.then_some(key));
             }
@@ -211,9 +196,9 @@ impl Store {
         match event {
             WatchEvent::Listed(records) => {
                 placements.clear(resource, query);
-                records
-                    .iter()
-                    .for_each(|record| update(placements, record.unpack(), true));
+                for record in records {
+                    update(placements, record.unpack(), true);
+                }
                 self.touch_all();
             }
             WatchEvent::Changed(record) => update(placements, record, true),
@@ -240,9 +225,9 @@ impl Store {
     pub fn tick(&mut self) {
         self.look_for_unlabeled(true);
         self.stop_causes(None);
-        self.kinds
-            .values_mut()
-            .for_each(|kind| kind.has_all_changed |= kind.target.kind.is_timed());
+        for kind in self.kinds.values_mut() {
+            kind.has_all_changed |= kind.target.kind.is_timed();
+        }
     }
 
     /// Takes in the result of our own write.
@@ -253,9 +238,9 @@ impl Store {
     }
 
     pub fn touch_all(&mut self) {
-        self.kinds
-            .values_mut()
-            .for_each(|kind| kind.has_all_changed = true);
+        for kind in self.kinds.values_mut() {
+            kind.has_all_changed = true;
+        }
     }
 
     pub fn take_commands(&mut self) -> Vec<Command> {
@@ -264,26 +249,10 @@ impl Store {
 
     /// The objects that may have a new result since the last call, deleted ones included.
     pub fn take_changed(&mut self) -> Vec<(ObjectId, Trigger)> {
-        let mut changed: Vec<_> = self
-            .dropped
-            .drain(..)
-            .map(|id| (id, Trigger::Input))
-            .collect();
-        for (name, kind) in self
-            .kinds
-            .iter_mut()
-            .filter(|(_, it)| it.awaited.is_empty())
-        {
+        let mut changed = Vec::from_iter(self.dropped.drain(..).map(|id| (id, Trigger::Input)));
+        for kind in self.kinds.values_mut().filter(|it| it.awaited.is_empty()) {
             let keys = kind.take_changed().into_iter();
-            changed.extend(keys.map(|(key, trigger)| {
-                (
-                    ObjectId {
-                        kind: name.clone(),
-                        key,
-                    },
-                    trigger,
-                )
-            }));
+            changed.extend(keys.map(|(key, trigger)| (kind.id(key), trigger)));
         }
         changed
     }

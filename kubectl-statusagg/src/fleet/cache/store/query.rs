@@ -67,10 +67,8 @@ impl Store {
 
     /// Whether a member has answered or been given up, and has not just joined.
     pub fn has_heard(&self, member: &Member) -> bool {
-        let mut stores = self
-            .inventories()
-            .filter_map(|it| it.members.get(&member.name));
-        stores.any(|store| store.is_read)
+        let mut stores = self.inventories().map(|it| it.members.get(&member.name));
+        stores.any(|store| store.is_some_and(|it| it.is_read))
     }
 
     /// Whether only its agent's reports stand for a member's copies of some kind.
@@ -83,13 +81,8 @@ impl Store {
     /// How many members have answered or been given up for every kind that is followed.
     pub fn members_read(&self) -> usize {
         let followed = self.kinds.values().filter(|kind| kind.is_followed);
-        let read = followed.map(|kind| {
-            kind.inventory
-                .members
-                .values()
-                .filter(|it| it.is_read)
-                .count()
-        });
+        let stores = followed.map(|kind| kind.inventory.members.values());
+        let read = stores.map(|all| all.filter(|it| it.is_read).count());
         read.min().unwrap_or_default()
     }
 
@@ -108,49 +101,34 @@ impl Store {
 
     /// The objects that were asked for by name, and that the hub does not have.
     pub fn not_found(&self) -> impl Iterator<Item = ObjectId> {
-        let targets = self.kinds.values().map(|kind| &kind.target);
         // Under a selector, a name may be absent only because it is not selected.
-        let targets = targets.filter(|target| target.scope.selector.selects_all());
-        let named = targets.flat_map(|target| {
-            target.scope.keys.iter().map(|key| ObjectId {
-                kind: target.group_kind().clone(),
-                key: key.clone(),
-            })
+        let kinds = (self.kinds.values()).filter(|it| it.target.scope.selector.selects_all());
+        let named = kinds.flat_map(|kind| {
+            let keys = kind.scope.keys.iter();
+            let wanted = keys.filter(|key| !kind.scope.excluded.contains_key(&key.name));
+            wanted.map(|key| kind.id(key.clone()))
         });
-        named.filter(|id| {
-            !self.contains(id)
-                && !self.kinds[&id.kind]
-                    .scope
-                    .excluded
-                    .contains_key(&id.key.name)
-        })
+        named.filter(|id| !self.contains(id))
     }
 
     /// An object with its copies, unless it is gone or a member has yet to be heard on it. In that
     /// event it is reported as changed when that member has been.
     pub fn object(&self, id: &ObjectId) -> Option<ObjectCopies> {
-        let kind = self
-            .kinds
-            .get(&id.kind)
-            .filter(|kind| kind.is_settled(&id.key))?;
-        Some(self.completed(kind.inventory.object(&id.key, true)?))
+        let kind = self.kinds.get(&id.kind)?;
+        let settled = Some(&kind.inventory).filter(|_| kind.is_settled(&id.key))?;
+        Some(self.completed(settled.object(&id.key, true)?))
     }
 
     /// One kind's objects, for one pass over them.
     pub fn objects_of(&self, inventory: &Inventory) -> impl Iterator<Item = ObjectCopies> {
-        (inventory.objects.keys()).filter_map(|key| {
-            Some(
-                self.completed(
-                    inventory.object(key, self.has_causes(&inventory.kind.resource.kind))?,
-                ),
-            )
-        })
+        let is_kept = self.has_causes(&inventory.kind.resource.kind);
+        let keys = inventory.objects.keys();
+        keys.filter_map(move |key| Some(self.completed(inventory.object(key, is_kept)?)))
     }
 
     /// Every object, for one pass over them.
     pub fn objects(&self) -> impl Iterator<Item = ObjectCopies> {
-        self.inventories()
-            .flat_map(|inventory| self.objects_of(inventory))
+        self.inventories().flat_map(|it| self.objects_of(it))
     }
 
     /// The same for the commands that write, each with the hub's object.
@@ -162,16 +140,12 @@ impl Store {
     /// The namespaces that have a selected object.
     pub fn namespaces(&self) -> BTreeSet<&str> {
         let keys = self.inventories().flat_map(|it| it.objects.keys());
-        (keys
-            .map(|key| key.namespace.as_str())
-            .filter(|it| !it.is_empty()))
-        .collect()
+        let namespaces = keys.map(|key| key.namespace.as_str());
+        namespaces.filter(|it| !it.is_empty()).collect()
     }
 
     pub fn count(&self) -> usize {
-        self.inventories()
-            .map(|inventory| inventory.objects.len())
-            .sum()
+        self.inventories().map(|it| it.objects.len()).sum()
     }
 
     /// Adds what is known of an object from beyond its own kind's lists.

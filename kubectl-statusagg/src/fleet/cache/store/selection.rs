@@ -1,13 +1,12 @@
 //! Which kinds the store follows, and the lists that each starts.
 
-use super::{List, ListId, Purpose, Store, Subject, kind::KindStore};
+use super::{Purpose, Store, Subject, kind::KindStore};
 use crate::{
-    api::{GroupKind, ObjectId, Resource},
+    api::{GroupKind, Resource},
     client::Query,
     fleet::{
         Origin,
         discovery::{self, Target},
-        members::Source,
         release::is_record,
     },
     status::Reach,
@@ -23,10 +22,8 @@ impl Store {
         for target in targets {
             let is_same = |known: &KindStore| *known.resource == target.kind.resource;
             let name = target.group_kind();
-            let kept = before
-                .get(name)
-                .is_some_and(is_same)
-                .then(|| before.swap_remove(name));
+            let is_kept = before.get(name).is_some_and(is_same);
+            let kept = is_kept.then(|| before.swap_remove(name));
             let mut kind = kept.flatten().unwrap_or_else(|| {
                 added.push(name.clone());
                 let mut kind = KindStore::new(target.clone(), self.purpose, &self.origin);
@@ -51,9 +48,9 @@ impl Store {
 
     /// Forgets all objects, and follows these instead.
     pub fn select_anew(&mut self, origin: std::rc::Rc<Origin>, targets: &[Target]) {
-        std::mem::take(&mut self.kinds)
-            .into_values()
-            .for_each(|kind| self.drop_kind(kind));
+        for kind in std::mem::take(&mut self.kinds).into_values() {
+            self.drop_kind(kind);
+        }
         self.origin = origin;
         // Only Karmada's placements can fail, and a release has none.
         let _ = self.select(targets);
@@ -64,15 +61,8 @@ impl Store {
         for cluster in self.members.keys().map(Some).chain([None]) {
             self.lists.stop(cluster, |list| list.is_of(name));
         }
-        let keys = kind
-            .inventory
-            .objects
-            .into_keys()
-            .chain(kind.changed.into_keys());
-        self.dropped.extend(keys.map(|key| ObjectId {
-            kind: name.clone(),
-            key,
-        }));
+        let keys = kind.inventory.objects.keys().chain(kind.changed.keys());
+        self.dropped.extend(keys.map(|key| kind.id(key.clone())));
     }
 
     fn start_kind(&mut self, name: &GroupKind) {
@@ -98,8 +88,8 @@ impl Store {
         }
         if matches!(*self.origin, Origin::Hub) && self.purpose != Purpose::Events {
             for query in kind.target.hub_queries() {
-                let list = List::new(Subject::Hub, &kind.resource, query);
-                kind.awaited.insert(self.lists.start(list));
+                let id = self.lists.start(Subject::Hub, &kind.resource, query);
+                kind.awaited.insert(id);
             }
         }
     }
@@ -107,19 +97,14 @@ impl Store {
     /// A new kind's records were not kept, so all are read again. The kinds that have their
     /// records go on with those meanwhile.
     fn start_placements(&mut self, lists: Vec<(Resource, Query)>, added: &[GroupKind]) {
-        let is_waiting = |kind: &KindStore| !kind.awaited.is_empty();
-        let waiting: Vec<GroupKind> = self
-            .kinds
-            .iter()
-            .filter(|(name, kind)| added.contains(name) || is_waiting(kind))
-            .map(|(name, _)| name.clone())
-            .collect();
+        let is_waiting = |name, kind: &KindStore| added.contains(name) || !kind.awaited.is_empty();
+        let waiting = Vec::from_iter(self.kinds.iter().map(|(name, kind)| is_waiting(name, kind)));
         self.stop(None, |list| list.subject == Subject::Placements);
         for (resource, query) in lists {
-            let id = (self.lists).start(List::new(Subject::Placements, &resource.into(), query));
-            waiting
-                .iter()
-                .for_each(|name| _ = self.kinds[name].awaited.insert(id));
+            let id = (self.lists).start(Subject::Placements, &resource.into(), query);
+            for (kind, is_waiting) in self.kinds.values_mut().zip(&waiting) {
+                kind.awaited.extend(is_waiting.then_some(id));
+            }
         }
     }
 
@@ -130,42 +115,28 @@ impl Store {
             !kind.is_followed && kind.awaited.is_empty() && kind.inventory.objects.is_empty()
         };
         let mut needs_one = self.purpose == Purpose::Watch && self.kinds.values().all(is_idle);
-        for kind in self
-            .kinds
-            .values_mut()
-            .filter(|kind| !kind.is_followed && !is_record(&kind.resource.kind))
-        {
-            let is_for_gateways = |id: &ListId| {
-                self.lists
-                    .get(*id)
-                    .is_some_and(|it| matches!(it.subject, Subject::Gateways(_)))
-            };
-            let has_objects =
-                kind.awaited.iter().all(is_for_gateways) && !kind.inventory.objects.is_empty();
-            if has_objects
+        for kind in self.kinds.values_mut() {
+            if kind.is_followed || is_record(&kind.resource.kind) {
+                continue;
+            }
+            let mut awaited = kind.awaited.iter().map(|id| self.lists.get(*id));
+            let is_listed = awaited.all(|it| it.is_some_and(|it| it.subject.is_gateways()));
+            kind.is_followed = (is_listed && !kind.inventory.objects.is_empty())
                 || std::mem::take(&mut needs_one)
                 || matches!(self.purpose, Purpose::Events | Purpose::Deletion)
-                || kind.finds_objects
-            {
-                kind.is_followed = true;
-                let live = self
-                    .members
-                    .values()
-                    .filter(|it| matches!(it.source, Source::Live(_)));
-                for member in live {
-                    let started = Self::start_member(&mut self.lists, kind, member);
-                    // One that is down already would only hold up the first result.
-                    match self
-                        .lists
-                        .error(Some(&member.name))
-                        .filter(|error| !error.is_forbidden())
-                    {
-                        Some(error) => kind.set_reach(
-                            &member.name,
-                            Reach::Unreachable(error.stable_words().into()),
-                        ),
-                        None => kind.awaited.extend(started),
+                || kind.finds_objects;
+            if !kind.is_followed {
+                continue;
+            }
+            for member in self.members.values().filter(|it| it.config().is_some()) {
+                let started = Self::start_member(&mut self.lists, kind, member);
+                // One that is down already would only hold up the first result.
+                match self.lists.error(Some(&member.name)) {
+                    Some(error) if !error.is_forbidden() => {
+                        let reach = Reach::Unreachable(error.stable_words().into());
+                        kind.set_reach(&member.name, reach);
                     }
+                    _ => kind.awaited.extend(started),
                 }
             }
         }

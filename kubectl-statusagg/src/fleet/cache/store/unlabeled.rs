@@ -96,11 +96,8 @@ impl Store {
                     (all || answers).then(|| unlabeled.ask(all)).flatten()
                 {
                     keys.retain(|key| self.members[member].covers(&key.namespace));
-                    let list = List::new(
-                        Subject::Unlabeled(member.clone()),
-                        &kind.resource,
-                        Query::default(),
-                    );
+                    let subject = Subject::Unlabeled(member.clone());
+                    let list = List::new(subject, &kind.resource, Query::default());
                     self.lists.look_up(list, keys);
                 }
             }
@@ -108,9 +105,8 @@ impl Store {
         // A look-up that once failed must not keep its member unreachable when none is needed.
         for (member, resource) in finished {
             let subject = Subject::Unlabeled(member.clone());
-            self.stop(Some(&member), |list| {
-                list.subject == subject && list.resource == resource
-            });
+            let is_look_up = |it: &List| it.subject == subject && it.resource == resource;
+            self.stop(Some(&member), is_look_up);
             if let Some(kind) = self.kinds.get_mut(&resource.kind) {
                 kind.unlabeled.insert(member.clone(), Default::default());
             }
