@@ -25,7 +25,7 @@ pub fn print(data: &str) -> bool {
         && cause.kind() != io::ErrorKind::BrokenPipe
         && !LOST_OUTPUT.swap(true, Ordering::Relaxed)
     {
-        error(format_args!("cannot write the output: {cause}"));
+        tracing::error!("cannot write the output: {cause}");
     }
     result.is_ok()
 }

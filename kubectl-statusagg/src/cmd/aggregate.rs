@@ -15,7 +15,6 @@ use crate::{
     fleet::{cache::FleetCache, related::Needs},
     rules::Shape,
     status::{self, Assessment, ObjectCopies, Obstacle, Strategy},
-    terminal,
 };
 
 /// Merge the members' status into the hub's objects
@@ -67,17 +66,17 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         false => report::snapshot_with_causes(options).await?,
     };
     if args.strategy == Strategy::First {
-        terminal::warn(
+        tracing::warn!(
             "--strategy first copies one member's status: it hides the others' failures, \
-             overwrites other writers' status, and depends on the order of the members",
+             overwrites other writers' status, and depends on the order of the members"
         );
     }
     for target in cache.fleet.targets.iter().filter(|t| t.kind.is_scripted()) {
-        terminal::warn(format_args!(
+        tracing::warn!(
             "a script makes the status of {}: it may hide a failing or silent member, overwrite \
              other writers' status, break the schema or write on every run; `check` shows what it hides",
             target.kind.resource.qualified_plural()
-        ));
+        );
     }
     if args.watching.watch {
         args.service.run(cache).await?;
@@ -121,8 +120,6 @@ fn warn_of_unshown(assessment: &Assessment) {
     let lost = lost.join("; ");
     if !lost.is_empty() {
         let (kind, lost) = (&kind.resource.kind, text::shorten(&lost, 1024));
-        terminal::warn(format_args!(
-            "{kind} {key} has no condition to show this in: {lost}"
-        ));
+        tracing::warn!("{kind} {key} has no condition to show this in: {lost}");
     }
 }

@@ -96,7 +96,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         Format::Junit => _ = terminal::print(&report.to_junit()?),
     }
     if args.output != Format::Text {
-        terminal::note(report.summary());
+        tracing::info!("{}", report.summary());
     }
     if !report.passes() {
         return Ok(Exit::Failed);

@@ -99,7 +99,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
         }
         if cache.has_just_synced() {
             let count = cache.fleet.members.len();
-            terminal::note(format_args!("watching {count} members"));
+            tracing::info!("watching {count} members");
         }
     }
     Ok(Exit::Done)

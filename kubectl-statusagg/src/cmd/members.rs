@@ -74,7 +74,9 @@ pub async fn run(
     };
     let (members, empty) = members::list(&mut providers, hub.as_ref()).await?;
     empty.map_or(Ok(()), Err)?;
-    members.duplicates().iter().for_each(terminal::warn);
+    for duplicate in members.duplicates() {
+        tracing::warn!("{duplicate}");
+    }
 
     args.save.run(typed, context.filter(|_| hub.is_some()))?;
 
@@ -97,9 +99,9 @@ pub async fn run(
         let destination = Some((&hub.cluster, WriteMode::Persist));
         let outcome = controller::update_status(destination, &resource, object, plan).await;
         let name = format!("{}/{}", resource.kind, key.name);
-        terminal::note(format_args!("{name} {}", outcome.change));
+        tracing::info!("{name} {}", outcome.change);
         for problem in outcome.problems {
-            terminal::error(format_args!("{name}: {problem}"));
+            tracing::error!("{name}: {problem}");
             exit = Exit::Incomplete;
         }
     }

@@ -111,7 +111,7 @@ fn shorten_help(arg: Arg) -> Arg {
 pub fn main() -> ExitCode {
     let words = flags::with_fleet(std::env::args_os().collect()).inspect_err(|_| log::start(0));
     let exit = words.and_then(start).unwrap_or_else(|error| {
-        terminal::error(text::with_causes(error.as_ref()));
+        tracing::error!("{}", text::with_causes(error.as_ref()));
         Exit::Unusable
     });
     let of_output = Exit::incomplete_if(terminal::lost_output());

@@ -11,7 +11,6 @@ use crate::{
     controller::{self, Change, Destination, Problem},
     rules::Kind,
     status::{CONTROLLER_NAME, FIELD_MANAGER, Merged, ObjectCopies, Skip, reset},
-    terminal,
 };
 
 /// Remove what statusagg wrote from the objects' status, and leave every other writer's
@@ -44,11 +43,11 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     let name = &args.controller_name;
     let update = async |ObjectCopies { kind, .. }, object: Object| {
         if let Some(other) = reset::possible_copy(&kind, &object, name) {
-            terminal::warn(format_args!(
+            tracing::warn!(
                 "{} {}: the entries of {other} are left; if --strategy first copied them, pass --controller-name {other}",
                 kind.resource.kind,
                 object.key()
-            ));
+            );
         }
         let plan = async |object: &Object| plan(destination, &kind, object, name).await;
         let mut outcome =

@@ -71,10 +71,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
                 result: (!args.list).then(|| test(&bundle)),
                 spec,
             }),
-            None => terminal::warn(format_args!(
-                "skipped {}: a custom test needs its own image",
-                spec.name()
-            )),
+            None => tracing::warn!("skipped {}: a custom test needs its own image", spec.name()),
         }
     }
     if args.live {
@@ -88,7 +85,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
 
     terminal::print(&scorecard::render(&tests, args.output)?);
     if tests.is_empty() {
-        terminal::error("no test was selected, so nothing was checked");
+        tracing::error!("no test was selected, so nothing was checked");
         return Ok(Exit::Failed);
     }
     let mut results = tests.iter().flat_map(|test| &test.result);
@@ -114,9 +111,9 @@ async fn run_live(
         run_id: format!("{now}-{}", std::process::id()),
     };
     let interrupted = interrupt::each()?;
-    terminal::note(format_args!(
+    tracing::info!(
         "running the live test on {}; Ctrl-C cleans up",
         live.hub.cluster.name()
-    ));
+    );
     Ok(live.run(bundle, interrupted).await)
 }

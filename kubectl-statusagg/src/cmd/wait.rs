@@ -116,7 +116,7 @@ pub async fn run(mut args: Args, connection: &ConnectionArgs) -> anyhow::Result<
     };
     let Ok(cache) = cache else {
         let why = "the clusters to answer, and to serve the selected kinds";
-        terminal::error(format_args!("timed out, waiting for {why}"));
+        tracing::error!("timed out, waiting for {why}");
         if args.output == Format::Json {
             let unmet = [(None, Blocker::new("", why))];
             terminal::print_json(&report::wait_result(Ending::TimedOut, &unmet, Vec::new()))?;
@@ -209,9 +209,7 @@ impl Args {
                 next_line = now + PROGRESS_INTERVAL;
                 if bar.is_hidden() {
                     let seconds = start.elapsed().as_secs();
-                    terminal::note(format_args!(
-                        "{seconds}s: {met}/{all} objects are done; waiting for {first}"
-                    ));
+                    tracing::info!("{seconds}s: {met}/{all} objects are done; waiting for {first}");
                 }
             }
             let wake_at = limit.min(next_line).min(stable_at.unwrap_or(next_line));

@@ -11,7 +11,6 @@ use super::{JudgeArgs, innermost};
 use crate::{
     cmd::Cli,
     files::fleet::{self, OF_SOURCES, OF_VERDICTS, SOURCES, Setting},
-    terminal,
 };
 
 const VARIABLE: &str = "STATUSAGG_FLEET";
@@ -129,10 +128,10 @@ impl SaveArgs {
             flags.push(("context", lister.into()));
         }
         let path = fleet::save(name, &flags)?;
-        terminal::note(format_args!(
+        tracing::info!(
             "Saved as {}. Use it with --fleet {name}, or {VARIABLE}={name}.",
             path.display()
-        ));
+        );
         Ok(())
     }
 }

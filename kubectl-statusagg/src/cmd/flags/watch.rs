@@ -13,7 +13,7 @@ use crate::{
         Options,
         cache::{FleetCache, Purpose, Timeouts},
     },
-    interrupt, log, terminal,
+    interrupt, log,
 };
 
 /// The flags of every command that can go on watching.
@@ -92,7 +92,7 @@ impl ServiceArgs {
         if let Some(address) = self.listen {
             let bound = controller::listen(address).await;
             let bound = bound.with_context(|| format!("cannot listen on {address}"))?;
-            terminal::note(format_args!("listening on {}", bound.local_addr()?));
+            tracing::info!("listening on {}", bound.local_addr()?);
             listener = Some(bound);
         }
         ensure!(

@@ -15,7 +15,6 @@ use crate::{
     files,
     fleet::{discovery, members::inventory::AccessProviders},
     rules::builtin,
-    terminal,
 };
 
 /// The pod's own cluster. With no name for it, a current context in the members' kubeconfig, which
@@ -86,15 +85,15 @@ pub async fn text(
     let kubeconfigs = (!members.member_kubeconfig.is_empty())
         .then(|| format!("{}-kubeconfigs", args.members_secret));
     if let Some(secret) = &kubeconfigs {
-        terminal::note(format_args!(
+        tracing::info!(
             "The pods read a member from each key of the Secret {secret}: kubectl create secret generic {secret} --from-file {}",
             members.member_kubeconfig.join(" --from-file ")
-        ));
+        );
     }
     if args.image.is_none() {
-        terminal::warn(format_args!(
+        tracing::warn!(
             "no image is published: build {LOCAL_IMAGE} and load it into the cluster, or pass --image"
-        ));
+        );
     }
 
     // `manifests rbac` resolves the types in the same way, so the two agree on the name.
@@ -103,9 +102,7 @@ pub async fn text(
         match connection.hub().await {
             Ok(hub) => served = hub.served,
             Err(discovery::Error::Kubeconfig(ConfigError::NoHub)) => {}
-            Err(error) => terminal::warn(format_args!(
-                "types are taken from the built-in kinds: {error}"
-            )),
+            Err(error) => tracing::warn!("types are taken from the built-in kinds: {error}"),
         }
     }
 

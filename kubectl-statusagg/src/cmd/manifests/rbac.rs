@@ -18,7 +18,6 @@ use crate::{
         members::{Karmada, clusterset::ClusterSet},
     },
     rules::builtin,
-    terminal,
 };
 
 /// Instances share one account on a member, so that one kubeconfig serves them all.
@@ -101,8 +100,8 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
             rights.allow(inventory.requests());
         }
         if judge.members.cluster_api.as_deref() == Some("") {
-            terminal::warn(
-                "--cluster-api has to get Secrets in every namespace; --cluster-api=NS needs only one",
+            tracing::warn!(
+                "--cluster-api has to get Secrets in every namespace; --cluster-api=NS needs only one"
             );
         }
         let mut proxy = Vec::new();
@@ -147,7 +146,7 @@ fn proxy_role(instance: &Instance, account: Value, with_groups: bool) -> Vec<Val
         let in_namespace = format!("system:serviceaccounts:{}", instance.namespace);
         subjects.extend(["system:serviceaccounts", &in_namespace].map(group));
     } else {
-        terminal::warn(KARMADA_GROUPS);
+        tracing::warn!("{KARMADA_GROUPS}");
     }
     rights.allow([Karmada::PROXY]);
     rights.roles(instance, "proxy", &subjects)
@@ -176,7 +175,7 @@ async fn resolve(
     if let Some(hub) = hub {
         return Ok((hub.targets(selection, &rules).await?, hub.served.clone()));
     }
-    terminal::note("There is no hub, so types are taken from the built-in kinds.");
+    tracing::info!("There is no hub, so types are taken from the built-in kinds.");
     let known = builtin::known_resources();
     let mut targets = Vec::new();
     for (resource, scope) in selection.scopes(&known, "default")? {

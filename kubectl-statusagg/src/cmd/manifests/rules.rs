@@ -11,7 +11,6 @@ use crate::{
     fleet::discovery::Selection,
     printers,
     rules::{Kind, Rules, StatusRule, builtin, library},
-    terminal,
 };
 
 #[derive(Debug, clap::Args)]
@@ -98,16 +97,14 @@ fn listing() -> String {
 fn document(kind: &Kind) -> anyhow::Result<String> {
     let name = kind.resource.qualified_plural();
     if let Some(script) = &kind.script {
-        terminal::note(format_args!(
+        tracing::info!(
             "The scripts of {} apply to {name} too, and are not shown.",
             script.name
-        ));
+        );
     }
     kind.check_script()?;
     if kind.argo_script.is_some() {
-        terminal::note(format_args!(
-            "An Argo CD script judges {name}, and is not shown."
-        ));
+        tracing::info!("An Argo CD script judges {name}, and is not shown.");
     }
     files::to_yaml(&StatusRule::new(&name, kind.rule.clone())).map_err(Into::into)
 }

@@ -44,7 +44,7 @@ impl Listing {
             unreachable.add(&assessment);
             if let Some(error) = assessment.script_failure() {
                 let (kind, key) = (&object.kind.resource.kind, &object.key);
-                terminal::error(format_args!("{kind} {key}: {error}"));
+                tracing::error!("{kind} {key}: {error}");
                 exit = Exit::Incomplete;
             }
             let item = self.item_of(&assessment);
@@ -57,7 +57,7 @@ impl Listing {
         }
         terminal::print(&view.finish()?);
         if shown == 0 && hidden > 0 {
-            terminal::note(format_args!("Every object is healthy ({hidden} judged)."));
+            tracing::info!("Every object is healthy ({hidden} judged).");
         }
         Ok(exit.max(unreachable.exit()))
     }
@@ -106,10 +106,11 @@ impl Listing {
                         items.push(item);
                     }
                 } else if shown.remove(&id).is_some() {
-                    terminal::note(id.line(match cache.fleet.origin.has_hub() {
+                    let why = match cache.fleet.origin.has_hub() {
                         true => "is gone from the hub or the selection",
                         false => "is gone from the members or the selection",
-                    }));
+                    };
+                    tracing::info!("{}", id.line(why));
                 }
             }
 

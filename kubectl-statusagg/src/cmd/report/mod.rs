@@ -91,15 +91,15 @@ pub async fn suggest_no_hub(cache: &FleetCache) {
     if cache.fleet.hub().is_some()
         && let Some(member) = cache.any_holder().await
     {
-        terminal::note(format_args!(
+        tracing::info!(
             "Members such as {member} have objects that the hub lacks; get, describe, wait and check find them with --no-hub."
-        ));
+        );
     }
 }
 
 fn name_unreachable(cache: &FleetCache) {
     for error in cache.store.unreachable() {
-        terminal::warn(format_args!("{} is unreachable: {error}", error.cluster));
+        tracing::warn!("{} is unreachable: {error}", error.cluster);
     }
 }
 
@@ -114,7 +114,7 @@ pub async fn explain(cache: &FleetCache) {
         let namespace = empty.or_else(|| namespaces.find(|it| !it.is_empty()));
         let place = namespace.map(|name| format!(" in namespace {name}; -A looks in all"));
         let place = place.unwrap_or_default();
-        terminal::note(format_args!("No objects found{place}."));
+        tracing::info!("No objects found{place}.");
         suggest_no_hub(cache).await;
     }
 }
@@ -130,13 +130,13 @@ fn say_what_was_selected(fleet: &Fleet) {
         count => format!(" and {count} more kinds"),
     };
     if !named.is_empty() {
-        terminal::note(format_args!(
+        tracing::info!(
             "The default selection leaves out {}{more}. Name the types, or add --all-kinds; `status` shows what is wrong in every kind.",
             named.join(", ")
-        ));
+        );
     }
     if let Some(release) = &fleet.release {
-        terminal::note(release.revisions());
+        tracing::info!("{}", release.revisions());
     }
 }
 
@@ -164,7 +164,7 @@ impl UnreachableMembers {
             self.any_unexcused |= !member.excused;
             if self.named.insert(member.name.to_string()) {
                 let (name, why) = (&member.name, &member.judgement.message);
-                terminal::warn(format_args!("{name} is expected, and {why}"));
+                tracing::warn!("{name} is expected, and {why}");
             }
         }
     }

@@ -107,7 +107,7 @@ impl WriteArgs {
             _ => String::new(),
         };
         for problem in &outcome.problems {
-            terminal::error(format_args!("{name}{place}: {problem}"));
+            tracing::error!("{name}{place}: {problem}");
         }
 
         let dry_run = match self.dry_run {
@@ -119,7 +119,7 @@ impl WriteArgs {
         if format.is_none() && !self.diff {
             terminal::print_line(line);
         } else if matches!(change, Change::Skipped(_)) {
-            terminal::note(line);
+            tracing::info!("{line}");
         }
 
         if format == Some(Format::Name) {

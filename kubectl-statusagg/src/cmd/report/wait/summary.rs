@@ -53,18 +53,16 @@ impl Waiting {
             Ending::Met => {
                 let members = BTreeSet::from_iter(unmet.iter().map(|(_, it)| it.member.as_str()));
                 let members = members.iter().join(", ");
-                terminal::warn(format_args!(
-                    "--allow-unhealthy lets this pass without {members}:"
-                ));
+                tracing::warn!("--allow-unhealthy lets this pass without {members}:");
             }
             Ending::Failing => {
-                terminal::error("stopped because a member is Failing. Still waiting for:")
+                tracing::error!("stopped because a member is Failing. Still waiting for:")
             }
             Ending::TimedOut if self.cache.fleet.is_live() => {
-                terminal::error("timed out, waiting for:")
+                tracing::error!("timed out, waiting for:")
             }
             Ending::TimedOut => {
-                terminal::error("files do not change, so there is no use in waiting for:")
+                tracing::error!("files do not change, so there is no use in waiting for:")
             }
         }
         let mut causes: IndexMap<_, Vec<&Blocker>> = IndexMap::new();
@@ -77,13 +75,13 @@ impl Waiting {
             members.sort_by(|a, b| names::order(a, b));
             let shared = Blocker::new(&names::list(&members, 8), &blockers[0].why);
             let line = self.line(&((*object).clone(), shared));
-            terminal::note(format_args!("  {line}"));
+            tracing::info!("  {line}");
             if let Some(lines) = log_lines.filter(|_| index < MOST_LOGS) {
                 self.print_log(blockers[0], lines).await;
             }
         }
         if causes.len() > MOST_LINES {
-            terminal::note(format_args!("  and {} more", causes.len() - MOST_LINES));
+            tracing::info!("  and {} more", causes.len() - MOST_LINES);
         }
     }
 
@@ -100,13 +98,11 @@ impl Waiting {
         let request = cluster.log(&key, container, sign.is_restarting, lines);
         let log = match request.await {
             Ok(log) => log,
-            Err(error) => return terminal::warn(error),
+            Err(error) => return tracing::warn!("{error}"),
         };
-        terminal::note(format_args!(
-            "    the log of {container} in pod/{name} on {member} ends:"
-        ));
+        tracing::info!("    the log of {container} in pod/{name} on {member} ends:");
         for line in log.lines() {
-            terminal::note(format_args!("    | {}", text::shorten(line, 1024)));
+            tracing::info!("    | {}", text::shorten(line, 1024));
         }
     }
 
@@ -116,9 +112,7 @@ impl Waiting {
         let scoped = targets.iter().map(|it| &it.scope.namespace);
         let namespace = named.chain(scoped).find(|it| !it.is_empty());
         let place = namespace.map_or(String::new(), |it| format!(" in namespace {it}"));
-        terminal::note(format_args!(
-            "None of the objects was found{place}, even when the wait began."
-        ));
+        tracing::info!("None of the objects was found{place}, even when the wait began.");
     }
 
     /// Names the objects whose comparison the user has switched off, in whole or in part.
@@ -140,15 +134,13 @@ impl Waiting {
         }
         for (way, names) in ways {
             let names = text::shorten(&names.join(", "), 1024).into_owned();
-            terminal::note(format_args!(
-                "Specs were not compared in full: {way}, for {names}."
-            ));
+            tracing::info!("Specs were not compared in full: {way}, for {names}.");
         }
         let is_left_out = |it: &str| !self.expected.is_empty() && !self.expected.contains(it);
         for member in store.manifests.members().filter(|it| is_left_out(it)) {
-            terminal::warn(format_args!(
+            tracing::warn!(
                 "{member} was not judged, because its manifests have none of the selected objects"
-            ));
+            );
         }
     }
 
