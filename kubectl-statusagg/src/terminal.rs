@@ -41,8 +41,7 @@ pub fn print_line(line: impl Display) -> bool {
 }
 
 pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
-    let json = serde_json::to_string_pretty(value)?;
-    print(&(text::escape(&json, text::is_unprintable) + "\n"));
+    print(&(text::escape(&serde_json::to_string_pretty(value)?) + "\n"));
     Ok(())
 }
 

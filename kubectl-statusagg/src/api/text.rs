@@ -38,6 +38,11 @@ pub fn is_dns_label(text: &str) -> bool {
     !text.is_empty() && is_word(text, "-") && text.trim_matches('-').to_lowercase() == text
 }
 
+/// `1 member`, `2 members`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A CRC-32 in hexadecimal, which is the same in every release.
 pub fn checksum(text: &str) -> String {
     let mut checksum = flate2::Crc::new();
@@ -84,17 +89,22 @@ pub fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// The same JSON or YAML with more characters escaped. They have to be in double-quoted strings.
-pub fn escape(document: &str, is_unsafe: impl Fn(char) -> bool) -> String {
-    let mut escaped = String::with_capacity(document.len());
-    for c in document.chars() {
-        if c != '\n' && is_unsafe(c) {
+/// The same JSON with its unprintable characters escaped.
+pub fn escape(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c != '\n' && is_unprintable(c) {
             let _ = write!(escaped, "\\u{:04x}", u32::from(c));
         } else {
             escaped.push(c);
         }
     }
     escaped
+}
+
+/// A value as a printable line of JSON, with its newline.
+pub fn json_line(value: &impl serde::Serialize) -> serde_json::Result<String> {
+    Ok(escape(&serde_json::to_string(value)?) + "\n")
 }
 
 fn pattern(source: &str) -> Regex {

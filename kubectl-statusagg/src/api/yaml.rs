@@ -26,7 +26,7 @@ pub fn to_yaml(value: &impl Serialize) -> Result<String, Error> {
         Value::Array(items) => items.iter().map(|item| format!("- {item}\n")).collect(),
         other => format!("{other:#}\n"),
     };
-    Ok(text::escape(&json, text::is_unprintable))
+    Ok(text::escape(&json))
 }
 
 fn unprintable(error: impl ToString) -> Error {

@@ -6,7 +6,7 @@ use super::{
     report::{self, Listing},
 };
 use crate::{
-    printers::{Document, Item, Syntax, Trees, View},
+    printers::{Item, JsonList, Trees, View, YamlList},
     terminal,
 };
 
@@ -48,8 +48,8 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     let cache = report::snapshot_with_causes(options).await?;
     let mut view: Box<dyn View> = match args.output {
         Format::Tree => Box::new(Trees::new(terminal::paint(), connection.verbosity > 0)),
-        Format::Json => Box::new(Document::new(Syntax::Json)),
-        Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
+        Format::Json => Box::new(JsonList::default()),
+        Format::Yaml => Box::new(YamlList::default()),
     };
     let listing = Listing {
         only_unhealthy: args.unhealthy,

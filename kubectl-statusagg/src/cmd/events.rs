@@ -89,7 +89,7 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
                 && named.is_some_and(|it| it.is_empty() || it.contains(&event.watched))
             {
                 let line = match args.output {
-                    Some(_) => text::escape(&event.to_json().to_string(), text::is_unprintable),
+                    Some(_) => text::escape(&event.to_json().to_string()),
                     None => event.to_string(),
                 };
                 if !terminal::print_line(line) {

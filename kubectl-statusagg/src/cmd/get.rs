@@ -3,12 +3,12 @@
 use super::{
     Exit,
     flags::{ConnectionArgs, VerdictArgs, WatchArgs},
-    report::{self, Lines, Listing},
+    report::{self, Listing},
 };
 use crate::{
     api::{JsonPath, Timestamp},
-    fleet::cache::Store,
-    printers::{Document, Item, Layout, Matrix, Names, Page, Syntax, Table, View},
+    fleet::cache::FleetCache,
+    printers::{Item, JsonLines, JsonList, Layout, Matrix, Names, Page, Table, View, YamlList},
     terminal,
 };
 
@@ -69,7 +69,8 @@ enum Format {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    let format = args.format();
+    let default = args.show.as_ref().map_or(Format::Table, |_| Format::Matrix);
+    let format = args.output.unwrap_or(default);
     anyhow::ensure!(
         args.show.is_none() || matches!(format, Format::Matrix | Format::Json | Format::Yaml),
         "--show needs a place for each member: use -o matrix, json or yaml"
@@ -84,47 +85,38 @@ pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit
     };
     let options = args.verdicts.options(connection, args.watching.watch)?;
     if args.watching.watch {
-        let lines = match format {
-            Format::Table | Format::Wide => Lines::Table,
-            Format::Json => Lines::Json,
-            Format::Name => Lines::Names,
-            _ => anyhow::bail!(
-                "--watch prints a line for each change: use -o table, wide, json or name"
-            ),
-        };
+        anyhow::ensure!(
+            !matches!(format, Format::Yaml | Format::Matrix | Format::Html),
+            "--watch prints a line for each change: use -o table, wide, json or name"
+        );
         let cache = args.watching.cache(options).await?;
-        let layout = |store: &Store| args.layout(store);
-        return listing.follow(cache, lines, layout).await;
+        return listing.follow(cache, |it| args.view(format, it)).await;
     }
     let cache = report::snapshot_with_causes(options).await?;
-    let layout = args.layout(&cache.store);
-    let mut view: Box<dyn View> = match format {
-        Format::Table | Format::Wide => Box::new(Table::new(layout)),
-        Format::Name => Box::new(Names),
-        Format::Json => Box::new(Document::new(Syntax::Json)),
-        Format::Yaml => Box::new(Document::new(Syntax::Yaml)),
-        Format::Matrix => Box::new(Matrix::new(layout)),
-        Format::Html => Box::new(Page::new(&cache.fleet.settings.hub_name, Timestamp::now())),
-    };
-    listing.print(&cache, view.as_mut())
+    listing.print(&cache, args.view(format, &cache).as_mut())
 }
 
 impl Args {
-    fn format(&self) -> Format {
-        let default = self.show.as_ref().map_or(Format::Table, |_| Format::Matrix);
-        self.output.unwrap_or(default)
-    }
-
-    fn layout(&self, store: &Store) -> Layout {
+    fn view(&self, format: Format, FleetCache { fleet, store, .. }: &FleetCache) -> Box<dyn View> {
         let resources = || store.inventories().map(|it| &it.kind.resource);
         let all_namespaces = self.verdicts.read.judge.objects.all_namespaces;
-        Layout {
+        let layout = Layout {
             kinds: resources().map(|it| it.kind.clone()).collect(),
             namespaces: store.namespaces().len() > 1
                 || (all_namespaces && resources().any(|it| it.namespaced)),
             headers: !self.no_headers,
-            wide: self.format() == Format::Wide,
+            is_watch: self.watching.watch,
+            wide: format == Format::Wide,
             paint: terminal::paint(),
+        };
+        match format {
+            Format::Table | Format::Wide => Box::new(Table::new(layout)),
+            Format::Name => Box::new(Names),
+            Format::Json if self.watching.watch => Box::new(JsonLines),
+            Format::Json => Box::new(JsonList::default()),
+            Format::Yaml => Box::new(YamlList::default()),
+            Format::Matrix => Box::new(Matrix::new(layout)),
+            Format::Html => Box::new(Page::new(&fleet.settings.hub_name, Timestamp::now())),
         }
     }
 }

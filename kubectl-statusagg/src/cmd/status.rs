@@ -125,9 +125,7 @@ async fn watch(mut cache: FleetCache, format: Format) -> anyhow::Result<Exit> {
                 // The cursor goes home, and the screen is cleared.
                 _ if redraws => format!("\x1b[H\x1b[J{}", overview.text(terminal::paint(), now)),
                 _ if last.as_ref() == Some(&overview) => String::new(),
-                Format::Json => {
-                    text::escape(&serde_json::to_string(&overview)?, text::is_unprintable) + "\n"
-                }
+                Format::Json => text::json_line(&overview)?,
                 _ => changes(last.as_ref(), &overview, now),
             };
             if !terminal::print(&text) {

@@ -7,9 +7,11 @@ use itertools::Itertools;
 use quick_junit::{NonSuccessKind, SerializeError, TestCase, TestCaseStatus, TestSuite};
 use serde_json::{Value, json};
 
-use super::overview::counted;
 use crate::{
-    api::{GroupKind, Key, Object, Paint, text::printable},
+    api::{
+        GroupKind, Key, Object, Paint,
+        text::{counted, printable},
+    },
     check::{AuditResult, Citation, Finding, Level, Rule, catalog::GW_31},
 };
 

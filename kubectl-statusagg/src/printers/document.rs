@@ -1,60 +1,67 @@
-//! `-o json` and `-o yaml`: `{items: [...]}`, written an item at a time.
+//! The formats for programs, which are written an item at a time.
 
 use super::{Item, View};
 use crate::api::{text, yaml};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Syntax {
-    Json,
-    Yaml,
-}
-
-/// One document that lists every item.
-#[derive(Debug)]
-pub struct Document {
-    syntax: Syntax,
+/// `-o json`: `{"items": [...]}`.
+#[derive(Debug, Default)]
+pub struct JsonList {
     is_open: bool,
 }
 
-impl Document {
-    pub fn new(syntax: Syntax) -> Self {
-        Self {
-            syntax,
-            is_open: false,
-        }
-    }
-}
-
-impl View for Document {
+impl View for JsonList {
     fn add(&mut self, item: &Item) -> anyhow::Result<String> {
-        let lead = match (self.syntax, std::mem::replace(&mut self.is_open, true)) {
-            (Syntax::Json, false) => "{\n  \"items\": [\n    ",
-            (Syntax::Json, true) => ",\n    ",
-            (Syntax::Yaml, false) => "items:\n",
-            (Syntax::Yaml, true) => "",
+        let lead = match std::mem::replace(&mut self.is_open, true) {
+            true => ",",
+            false => "{\n  \"items\": [",
         };
-        let body = match self.syntax {
-            Syntax::Json => {
-                let json = serde_json::to_string_pretty(item)?;
-                text::escape(&json, text::is_unprintable).replace('\n', "\n    ")
-            }
-            Syntax::Yaml => yaml::to_yaml(&[item])?,
-        };
-        Ok(format!("{lead}{body}"))
+        let json = text::escape(&serde_json::to_string_pretty(item)?);
+        Ok(format!("{lead}\n    {}", json.replace('\n', "\n    ")))
     }
 
-    fn finish(&mut self) -> anyhow::Result<String> {
-        let end = match (self.syntax, self.is_open) {
-            (Syntax::Json, true) => "\n  ]\n}\n",
-            (Syntax::Json, false) => "{\n  \"items\": []\n}\n",
-            (Syntax::Yaml, true) => "",
-            (Syntax::Yaml, false) => "items: []\n",
-        };
-        Ok(end.to_owned())
+    fn flush(&mut self) -> anyhow::Result<String> {
+        Ok(match self.is_open {
+            true => "\n  ]\n}\n".to_owned(),
+            false => "{\n  \"items\": []\n}\n".to_owned(),
+        })
     }
 }
 
-/// One item as a line of JSON, with its newline.
-pub fn json_line(item: &Item) -> serde_json::Result<String> {
-    Ok(text::escape(&serde_json::to_string(item)?, text::is_unprintable) + "\n")
+/// `-o yaml`: `items: [...]`.
+#[derive(Debug, Default)]
+pub struct YamlList {
+    is_open: bool,
+}
+
+impl View for YamlList {
+    fn add(&mut self, item: &Item) -> anyhow::Result<String> {
+        let was_open = std::mem::replace(&mut self.is_open, true);
+        let lead = if was_open { "" } else { "items:\n" };
+        Ok(format!("{lead}{}", yaml::to_yaml(&[item])?))
+    }
+
+    fn flush(&mut self) -> anyhow::Result<String> {
+        Ok(if self.is_open { "" } else { "items: []\n" }.to_owned())
+    }
+}
+
+/// `-o json` in a watch: a line each.
+#[derive(Debug)]
+pub struct JsonLines;
+
+impl View for JsonLines {
+    fn add(&mut self, item: &Item) -> anyhow::Result<String> {
+        Ok(text::json_line(item)?)
+    }
+}
+
+/// `-o name`: a line each, as kubectl takes them.
+#[derive(Debug)]
+pub struct Names;
+
+impl View for Names {
+    fn add(&mut self, item: &Item) -> anyhow::Result<String> {
+        let name = format!("{}/{}", item.group_kind, item.name);
+        Ok(text::printable(&name) + "\n")
+    }
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, rc::Rc};
 use super::{
     Item, Layout, Mark, View,
     names::{self, Group},
-    table::{self, Cell},
+    table::{self, Cell, Columns},
 };
 use crate::api::text;
 
@@ -79,19 +79,17 @@ impl View for Matrix {
         for marks in self.members.values_mut() {
             marks.resize(row + 1, None);
         }
-        let mut cells = self.layout.identify(item);
-        cells.push(Mark::from(item.verdict).into());
-        self.rows.push(cells);
+        self.rows.push(self.layout.identify(item));
         Ok(String::new())
     }
 
-    fn finish(&mut self) -> anyhow::Result<String> {
+    fn flush(&mut self) -> anyhow::Result<String> {
         let (groups, rest) = self.columns();
         let mut lines: Vec<Vec<Cell>> = Vec::new();
         let mut legend = String::new();
         if self.layout.headers && !self.rows.is_empty() {
-            let mut titles = self.layout.identity_titles();
-            titles.push(Cell::new("VERDICT"));
+            let verdict = Cell::new("VERDICT");
+            let mut titles = self.layout.identity("NAMESPACE", "NAME", verdict);
             for (title, members) in headings(&groups, &rest) {
                 titles.push(Cell::new(&title));
                 if members.len() > 1 {
@@ -110,7 +108,7 @@ impl View for Matrix {
             lines.push(cells);
         }
         let end = if legend.is_empty() { "" } else { "\n" };
-        Ok(table::aligned(&lines, self.layout.paint) + &legend + end)
+        Ok(Columns::default().align(&lines, self.layout.paint) + &legend + end)
     }
 }
 

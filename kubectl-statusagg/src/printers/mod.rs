@@ -19,7 +19,7 @@ mod tree;
 
 pub use crate::api::Paint;
 pub use controller_status::{Claim, ControllerStatus};
-pub use document::{Document, Syntax, json_line};
+pub use document::{JsonLines, JsonList, Names, YamlList};
 pub use item::{Item, Mark, Member, MemberResult};
 pub use matrix::Matrix;
 pub use page::Page;
@@ -31,19 +31,8 @@ pub trait View {
     /// Takes the next item, and returns what can be printed already.
     fn add(&mut self, item: &Item) -> anyhow::Result<String>;
 
-    /// Returns the rest.
-    fn finish(&mut self) -> anyhow::Result<String> {
+    /// Returns what has been held back. A watch calls it after each batch of changes.
+    fn flush(&mut self) -> anyhow::Result<String> {
         Ok(String::new())
-    }
-}
-
-/// `-o name`: a line each, as kubectl takes them.
-#[derive(Debug)]
-pub struct Names;
-
-impl View for Names {
-    fn add(&mut self, item: &Item) -> anyhow::Result<String> {
-        let name = format!("{}/{}", item.group_kind, item.name);
-        Ok(crate::api::text::printable(&name) + "\n")
     }
 }

@@ -120,7 +120,7 @@ impl View for Page {
         Ok(String::new())
     }
 
-    fn finish(&mut self) -> anyhow::Result<String> {
+    fn flush(&mut self) -> anyhow::Result<String> {
         let mut members: Vec<(&String, &usize)> = self.members.iter().collect();
         members.sort_by(|a, b| names::order(a.0, b.0));
         for cells in (self.rows.iter_mut()).flat_map(|row| [&mut row.cells, &mut row.since]) {
@@ -152,7 +152,7 @@ impl View for Page {
             tallies: [Verdict::Failing, Verdict::Unknown, Verdict::Healthy].map(tally),
             rows: &self.rows,
             // Without a `<`, nothing in the data can end its element or open a comment in it.
-            data: text::escape(&data, |c| c == '<' || text::is_unprintable(c)),
+            data: text::escape(&data).replace('<', r"\u003c"),
             style: include_str!("../../templates/page.css"),
             script: include_str!("../../templates/page.js"),
         };

@@ -1,6 +1,6 @@
 //! The table of `get`, in kubectl's style.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, mem};
 
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
@@ -18,12 +18,13 @@ pub struct Layout {
     pub kinds: BTreeSet<GroupKind>,
     pub namespaces: bool,
     pub headers: bool,
+    /// The header is then shown before there is any row.
+    pub is_watch: bool,
     pub wide: bool,
     pub paint: Paint,
 }
 
-/// As a [`View`] it holds its rows back, to align them. A watch calls [`Table::fit`] with the
-/// items that it starts with, and then prints [`Table::header`] and each [`Table::row`].
+/// Holds its rows back until it is flushed, to align them.
 #[derive(Debug)]
 pub struct Table {
     layout: Layout,
@@ -33,65 +34,35 @@ pub struct Table {
 
 impl Table {
     pub fn new(layout: Layout) -> Self {
-        let mut columns = Columns::default();
-        if layout.headers {
-            columns.fit(&layout.titles());
-        }
         Self {
             layout,
-            columns,
+            columns: Columns::default(),
             held: Vec::new(),
         }
-    }
-
-    /// Widens the columns for an item that will be printed.
-    pub fn fit(&mut self, item: &Item) {
-        self.columns.fit(&self.layout.cells(item));
-    }
-
-    /// The header and its newline, or nothing with `--no-headers`.
-    pub fn header(&self) -> String {
-        match self.layout.headers {
-            true => self.columns.line(&self.layout.titles(), self.layout.paint),
-            false => String::new(),
-        }
-    }
-
-    /// One row and its newline. A column that is too narrow stays wider from here on.
-    pub fn row(&mut self, item: &Item) -> String {
-        let cells = self.layout.cells(item);
-        self.columns.fit(&cells);
-        self.columns.line(&cells, self.layout.paint)
     }
 }
 
 impl View for Table {
     fn add(&mut self, item: &Item) -> anyhow::Result<String> {
-        let cells = self.layout.cells(item);
-        self.columns.fit(&cells);
-        self.held.push(cells);
+        self.held.push(self.layout.cells(item));
         Ok(String::new())
     }
 
-    fn finish(&mut self) -> anyhow::Result<String> {
-        if self.held.is_empty() {
-            return Ok(String::new());
+    fn flush(&mut self) -> anyhow::Result<String> {
+        let mut rows = mem::take(&mut self.held);
+        if (self.layout.is_watch || !rows.is_empty()) && mem::take(&mut self.layout.headers) {
+            rows.insert(0, self.layout.titles());
         }
-        let line = |cells: &Vec<Cell>| self.columns.line(cells, self.layout.paint);
-        Ok(self.header() + &self.held.iter().map(line).collect::<String>())
+        Ok(self.columns.align(&rows, self.layout.paint))
     }
 }
 
 impl Layout {
-    /// The titles of the columns that [`Layout::identify`] fills.
-    pub(super) fn identity_titles(&self) -> Vec<Cell> {
-        self.identity("NAMESPACE", "NAME")
-    }
-
-    fn identity(&self, namespace: &str, name: &str) -> Vec<Cell> {
+    /// The cells that every row starts with.
+    pub(super) fn identity(&self, namespace: &str, name: &str, verdict: Cell) -> Vec<Cell> {
         match self.namespaces {
-            true => vec![Cell::new(namespace), Cell::new(name)],
-            false => vec![Cell::new(name)],
+            true => vec![Cell::new(namespace), Cell::new(name), verdict],
+            false => vec![Cell::new(name), verdict],
         }
     }
 
@@ -102,12 +73,14 @@ impl Layout {
             (_, 1) => format!("{}/{}", item.kind.to_lowercase(), item.name),
             _ => format!("{}/{}", item.group_kind, item.name),
         };
-        self.identity(or_none(&item.namespace), &name)
+        let mark = Mark::from(item.verdict);
+        let verdict = Cell::styled(&mark.to_string(), mark.style());
+        self.identity(or_none(&item.namespace), &name, verdict)
     }
 
     fn titles(&self) -> Vec<Cell> {
-        let mut cells = self.identity_titles();
-        cells.extend(["VERDICT", "HEALTHY"].map(Cell::new));
+        let mut cells = self.identity("NAMESPACE", "NAME", Cell::new("VERDICT"));
+        cells.push(Cell::new("HEALTHY"));
         match self.wide {
             true => cells.extend(["FAILING", "UNKNOWN", "SINCE", "REASONS"].map(Cell::new)),
             false => cells.push(Cell::new("REASON")),
@@ -117,7 +90,7 @@ impl Layout {
 
     fn cells(&self, item: &Item) -> Vec<Cell> {
         let mut cells = self.identify(item);
-        cells.extend([Mark::from(item.verdict).into(), Cell::new(&item.score())]);
+        cells.push(Cell::new(&item.score()));
         if self.wide {
             let count = |verdict| Cell::new(&item.count(verdict).to_string());
             cells.extend([Verdict::Failing, Verdict::Unknown].map(count));
@@ -138,15 +111,7 @@ pub(super) fn or_none(text: &str) -> &str {
 /// Rows of text, with their columns aligned.
 pub fn plain_table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
     let cells = |row: [String; N]| row.iter().map(|it| Cell::new(it)).collect();
-    aligned(&Vec::from_iter(rows.into_iter().map(cells)), Paint::Plain)
-}
-
-pub(super) fn aligned(rows: &[Vec<Cell>], paint: Paint) -> String {
-    let mut columns = Columns::default();
-    for row in rows {
-        columns.fit(row);
-    }
-    rows.iter().map(|row| columns.line(row, paint)).collect()
+    Columns::default().align(&Vec::from_iter(rows.into_iter().map(cells)), Paint::Plain)
 }
 
 /// How much of the members' reasons a row has room for.
@@ -205,24 +170,22 @@ impl Cell {
     }
 }
 
-impl From<Mark> for Cell {
-    fn from(mark: Mark) -> Self {
-        Self::styled(&mark.to_string(), mark.style())
-    }
-}
-
 /// Widths that only grow, so that rows can be printed before the last is known.
 #[derive(Debug, Default)]
-struct Columns(Vec<usize>);
+pub(super) struct Columns(Vec<usize>);
 
 impl Columns {
     const GAP: usize = 3;
 
-    fn fit(&mut self, cells: &[Cell]) {
-        self.0.resize(cells.len().max(self.0.len()), 0);
-        for (width, cell) in self.0.iter_mut().zip(cells) {
-            *width = cell.text.width().max(*width);
+    /// A line for each row, in columns that are wide enough for all of them.
+    pub(super) fn align(&mut self, rows: &[Vec<Cell>], paint: Paint) -> String {
+        for cells in rows {
+            self.0.resize(cells.len().max(self.0.len()), 0);
+            for (width, cell) in self.0.iter_mut().zip(cells) {
+                *width = cell.text.width().max(*width);
+            }
         }
+        rows.iter().map(|cells| self.line(cells, paint)).collect()
     }
 
     fn line(&self, cells: &[Cell], paint: Paint) -> String {

@@ -142,8 +142,7 @@ fn config_files(args: &Args) -> anyhow::Result<BTreeMap<&'static str, String>> {
 
 /// Any text as a YAML string.
 fn quoted(words: impl AsRef<str>) -> String {
-    let json = Value::from(words.as_ref()).to_string();
-    text::escape(&json, text::is_unprintable)
+    text::escape(&Value::from(words.as_ref()).to_string())
 }
 
 /// The kubelet expands `$(NAME)`, and reads `$$` as `$`.

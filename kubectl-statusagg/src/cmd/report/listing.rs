@@ -4,20 +4,13 @@ use std::{collections::BTreeMap, pin::pin};
 
 use super::{Exit, UnreachableMembers};
 use crate::{
-    api::{JsonPath, ObjectId},
-    fleet::cache::{FleetCache, Store},
+    api::{JsonPath, ObjectId, text},
+    fleet::cache::FleetCache,
     interrupt,
-    printers::{self, Item, Layout, Names, Table, View},
+    printers::{Item, View},
     status::{Assessment, Verdict},
     terminal,
 };
-
-/// The formats that can go on line by line.
-pub enum Lines {
-    Table,
-    Json,
-    Names,
-}
 
 /// Which objects to show, and in how much detail.
 pub struct Listing {
@@ -55,7 +48,7 @@ impl Listing {
                 terminal::print(&view.add(&item)?);
             }
         }
-        terminal::print(&view.finish()?);
+        terminal::print(&view.flush()?);
         if shown == 0 && hidden > 0 {
             tracing::info!("Every object is healthy ({hidden} judged).");
         }
@@ -67,8 +60,7 @@ impl Listing {
     pub async fn follow(
         &self,
         mut cache: FleetCache,
-        lines: Lines,
-        layout: impl FnOnce(&Store) -> Layout,
+        view: impl FnOnce(&FleetCache) -> Box<dyn View>,
     ) -> anyhow::Result<Exit> {
         let mut stop = pin!(interrupt::first()?);
         while !cache.has_synced() {
@@ -83,18 +75,17 @@ impl Listing {
             super::suggest_no_hub(&cache).await;
         }
 
-        let mut table = Table::new(layout(&cache.store));
-        let mut needs_header = matches!(lines, Lines::Table);
+        let mut view = view(&cache);
         let mut shown: BTreeMap<ObjectId, String> = BTreeMap::new();
         loop {
-            let mut items: Vec<Item> = Vec::new();
+            let mut output = String::new();
             let mut changes = Vec::new();
             cache.for_each_change(|_, id, object| {
                 changes.push((id, object.map(|(_, it)| self.item_of(it))))
             });
             for (id, item) in changes {
                 if let Some(item) = item {
-                    let line = printers::json_line(&item)?;
+                    let line = text::json_line(&item)?;
                     let is_wanted = !self.only_unhealthy || item.verdict != Verdict::Healthy;
                     // A recovery is shown too, or the last word on the object would be wrong.
                     let before = match is_wanted {
@@ -102,8 +93,7 @@ impl Listing {
                         false => shown.remove(&id),
                     };
                     if before.map_or(is_wanted, |before| before != line) {
-                        table.fit(&item);
-                        items.push(item);
+                        output += &view.add(&item)?;
                     }
                 } else if shown.remove(&id).is_some() {
                     let why = match cache.fleet.origin.has_hub() {
@@ -114,18 +104,8 @@ impl Listing {
                 }
             }
 
-            let mut text = String::new();
-            if std::mem::take(&mut needs_header) {
-                text = table.header();
-            }
-            for item in &items {
-                text += &match lines {
-                    Lines::Table => table.row(item),
-                    Lines::Json => printers::json_line(item)?,
-                    Lines::Names => Names.add(item)?,
-                };
-            }
-            if !terminal::print(&text) || !cache.advance_until(&mut stop).await? {
+            output += &view.flush()?;
+            if !terminal::print(&output) || !cache.advance_until(&mut stop).await? {
                 return Ok(Exit::Done);
             }
         }

@@ -9,7 +9,7 @@ mod writes;
 use std::{collections::BTreeSet, process::ExitCode};
 
 pub use audit::audit;
-pub use listing::{Lines, Listing};
+pub use listing::Listing;
 pub use overview::overview;
 pub use wait::{Unmet, Waiting, wait_result};
 pub use writes::WriteArgs;

@@ -6,12 +6,12 @@ use itertools::Itertools;
 
 use super::{Exit, UnreachableMembers};
 use crate::{
-    api::{GroupKind, Resource},
+    api::{GroupKind, Resource, text::counted},
     client,
     fleet::{cache::FleetCache, release::is_record},
     printers::{
         Mark, names,
-        overview::{Entry, MemberState, Overview, Problems, counted},
+        overview::{Entry, MemberState, Overview, Problems},
     },
 };
 

@@ -64,11 +64,6 @@ fn short_name(id: &ObjectId) -> String {
     format!("{}/{}", id.kind.kind.to_lowercase(), id.key.name)
 }
 
-/// `1 member`, `2 members`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// `4m`: the largest unit of which there are two.
 fn age(seconds: i64) -> String {
     let mut units = [(86_400, 'd'), (3600, 'h'), (60, 'm')].into_iter();
