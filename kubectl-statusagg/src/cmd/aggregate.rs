@@ -13,6 +13,7 @@ use crate::{
     api::{Object, Timestamp, text},
     controller,
     fleet::{cache::FleetCache, related::Needs},
+    log,
     rules::Shape,
     status::{self, Assessment, ObjectCopies, Obstacle, Strategy},
 };
@@ -56,7 +57,9 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
-    args.service.set_up_log();
+    if args.service.log_format == "json" {
+        log::use_json();
+    }
     args.judge.members.require()?;
     let mut options = args.judge.options(connection)?;
     (options.settings.strategy, options.settings.force_conflicts) =

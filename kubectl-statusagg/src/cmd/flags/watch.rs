@@ -13,7 +13,7 @@ use crate::{
         Options,
         cache::{FleetCache, Purpose, Timeouts},
     },
-    interrupt, log,
+    interrupt,
 };
 
 /// The flags of every command that can go on watching.
@@ -74,16 +74,10 @@ pub struct ServiceArgs {
 
     /// The format of the log
     #[arg(long, value_name = "FORMAT", default_value = "text", value_parser = ["text", "json"], requires = "watch")]
-    log_format: String,
+    pub log_format: String,
 }
 
 impl ServiceArgs {
-    pub fn set_up_log(&self) {
-        if self.log_format == "json" {
-            log::use_json();
-        }
-    }
-
     /// Keeps the hub's status up to date until SIGTERM or Ctrl-C.
     pub async fn run(&self, cache: FleetCache) -> anyhow::Result<()> {
         let stop = interrupt::first()?;

@@ -1,17 +1,11 @@
 //! What the commands print of the fleet, and the exit code that follows from it.
 
-mod audit;
 mod listing;
-mod overview;
-mod wait;
 mod writes;
 
 use std::{collections::BTreeSet, process::ExitCode};
 
-pub use audit::audit;
 pub use listing::Listing;
-pub use overview::overview;
-pub use wait::{Unmet, Waiting, wait_result};
 pub use writes::WriteArgs;
 
 use crate::{
@@ -121,7 +115,7 @@ pub async fn explain(cache: &FleetCache) {
 
 /// Keeps good news of the default kinds from being read as good news of everything, and names
 /// a release's revisions.
-fn say_what_was_selected(fleet: &Fleet) {
+pub fn say_what_was_selected(fleet: &Fleet) {
     const MOST_NAMED: usize = 6;
     let left_out = &fleet.left_out;
     let (named, rest) = left_out.split_at(MOST_NAMED.min(left_out.len()));

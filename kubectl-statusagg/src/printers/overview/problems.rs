@@ -173,15 +173,10 @@ impl Problems {
         (self.0.iter()).flat_map(|(id, all)| all.iter().map(move |(member, it)| (id, member, it)))
     }
 
-    /// The objects whose status says nothing either way, on some member.
-    pub fn without_evidence(&self) -> BTreeSet<&ObjectId> {
+    /// Each object whose status says nothing either way, with the member on which it does not.
+    pub fn without_evidence(&self) -> impl Iterator<Item = (&ObjectId, &str)> {
         let silent = self.all().filter(|(.., it)| it.reason == NO_EVIDENCE);
-        silent.map(|(id, ..)| id).collect()
-    }
-
-    pub fn members_without_evidence(&self) -> impl Iterator<Item = &str> {
-        let silent = self.all().filter(|(.., it)| it.reason == NO_EVIDENCE);
-        silent.map(|(_, member, _)| &**member)
+        silent.map(|(id, member, _)| (id, &**member))
     }
 
     /// An object's problem on a member. An owner may be cluster-scoped.

@@ -1,18 +1,14 @@
-//! `wait`: what is still waited for, kept current as the fleet changes.
-
-mod patience;
-mod summary;
+//! What is still waited for, kept current as the fleet changes.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
 };
 
-use self::patience::Patience;
-pub use self::summary::wait_result;
 use crate::{
     api::{Object, ObjectId, Timestamp},
     fleet::{Fleet, cache::FleetCache},
+    rules::{Fault, Grace},
     status::{Assessment, Blocker, Goal, ObjectCopies, Verdict},
 };
 
@@ -23,18 +19,18 @@ pub struct Waiting {
     pub cache: FleetCache,
     goals: Vec<Goal>,
     patience: Patience,
-    objects: BTreeMap<ObjectId, Awaited>,
+    pub objects: BTreeMap<ObjectId, Awaited>,
     /// Those of the objects that have a blocker.
     blocked: BTreeSet<ObjectId>,
     /// The members that have been expected to hold some object.
-    expected: BTreeSet<Arc<str>>,
+    pub expected: BTreeSet<Arc<str>>,
     /// In the wrong namespace, everything looks deleted.
-    has_found_any: bool,
+    pub has_found_any: bool,
 }
 
 /// One selected object. What has once been waited for does not meet the goal by going away.
 #[derive(Default)]
-struct Awaited {
+pub struct Awaited {
     blockers: Vec<Blocker>,
     /// The members that have yet to meet the goal, each with whether it has to show a copy again.
     members: BTreeMap<Arc<str>, bool>,
@@ -99,7 +95,10 @@ impl Waiting {
         Self {
             cache,
             goals,
-            patience: Patience::new(Timestamp::now()),
+            patience: Patience {
+                started: Timestamp::now(),
+                settled: BTreeMap::new(),
+            },
             objects: BTreeMap::new(),
             blocked: BTreeSet::new(),
             expected: BTreeSet::new(),
@@ -211,5 +210,46 @@ impl Waiting {
         // Only the first lines are shown, and a failure is what the reader is looking for.
         unmet.sort_by_key(|(_, it)| (!it.is_failing, !it.member.is_empty()));
         unmet
+    }
+}
+
+/// `--fail-fast` holds off on a pod that may only be waiting for another part of the release.
+struct Patience {
+    /// A release may mend a pod through an object that is done at once, such as a Secret.
+    started: Timestamp,
+    /// When each member's objects stopped making progress; `None` while one does. The empty name
+    /// is for what blocks every member.
+    settled: BTreeMap<String, Option<Timestamp>>,
+}
+
+/// A budget, an autoscaler and an address wait for pods, and no pod waits for them.
+fn is_progress(blocker: &Blocker) -> bool {
+    let is_of_pod = |fault| matches!(fault, Fault::Pull | Fault::Node | Fault::Ready);
+    !blocker.is_failing && blocker.fault.is_none_or(is_of_pod)
+}
+
+impl Patience {
+    /// A crash or a missing Secret counts as Failing once the pod has had another try since the
+    /// other objects on its member settled.
+    fn hold_off(&mut self, unmet: &mut [Unmet], grace: &Grace, now: Timestamp) {
+        for at in self.settled.values_mut() {
+            at.get_or_insert(now);
+        }
+        for (_, blocker) in unmet.iter().filter(|(_, it)| is_progress(it)) {
+            self.settled.insert(blocker.member.clone(), None);
+        }
+
+        for (_, blocker) in unmet {
+            let Some(fault @ (Fault::Crash | Fault::Config)) = blocker.fault else {
+                continue;
+            };
+            let since = |member| Some(self.settled.get(member)?.unwrap_or(Timestamp::MAX));
+            let times = [&*blocker.member, ""].into_iter().filter_map(since);
+            let settled = times.fold(self.started, Ord::max);
+            let pod = blocker.pod.as_ref();
+            let last_try = pod.and_then(|(_, pod)| pod.sign.last_crash);
+            blocker.is_failing &=
+                last_try.or(now.checked_sub(grace.of(fault)).ok()) > Some(settled);
+        }
     }
 }

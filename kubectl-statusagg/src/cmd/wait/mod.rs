@@ -1,14 +1,18 @@
 //! `wait`: block until objects are healthy everywhere.
 
+mod summary;
+mod waiting;
+
 use std::time::Duration;
 
 use anyhow::ensure;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use self::waiting::{Unmet, Waiting};
 use super::{
     Exit,
     flags::{self, ConnectionArgs, VerdictArgs},
-    report::{self, Unmet, Waiting},
+    report,
 };
 use crate::{
     api::text,
@@ -119,7 +123,7 @@ pub async fn run(mut args: Args, connection: &ConnectionArgs) -> anyhow::Result<
         tracing::error!("timed out, waiting for {why}");
         if args.output == Format::Json {
             let unmet = [(None, Blocker::new("", why))];
-            terminal::print_json(&report::wait_result(Ending::TimedOut, &unmet, Vec::new()))?;
+            terminal::print_json(&summary::wait_result(Ending::TimedOut, &unmet, Vec::new()))?;
         }
         return Ok(Exit::Failed);
     };

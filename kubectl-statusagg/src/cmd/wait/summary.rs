@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::{Unmet, Waiting};
+use super::waiting::{Unmet, Waiting};
 use crate::{
     api::{Key, ObjectId, text},
     cmd::report,
