@@ -7,7 +7,7 @@ metadata:
   name: argocd-cm
 data:
 {%- for kind in checks.routes %}
-  resource.customizations.health.{{ kind.group }}_{{ kind.name }}:
+  resource.customizations.health.{{ kind.group }}_{{ kind.kind }}:
   {%- if loop.first %} &route |
     {% filter trim|indent(4) %}{% include "argocd/judge.lua" %}
 
@@ -15,7 +15,7 @@ data:
   {%- else %} *route{% endif %}
 {%- endfor %}
 {%- for kind in checks.policies %}
-  resource.customizations.health.{{ kind.group }}_{{ kind.name }}:
+  resource.customizations.health.{{ kind.group }}_{{ kind.kind }}:
   {%- if loop.first %} &policy |
     {% filter trim|indent(4) %}{% include "argocd/judge.lua" %}
 

@@ -105,7 +105,7 @@ spec:
       - name: members
         secret:
           secretName: {{ self::quoted(args.members_secret) }}
-          optional: {{ args.instance.judge().members.members.is_empty() && args.hub_context.is_none() }}
+          optional: {{ args.instance.aggregate.judge.members.members.is_empty() && args.hub_context.is_none() }}
           items:
           - {key: kubeconfig, path: kubeconfig}
       {%- if let Some(secret) = kubeconfigs %}

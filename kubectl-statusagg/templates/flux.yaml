@@ -54,7 +54,7 @@ spec:
   healthCheckExprs:
 {%- for kind in checks.routes %}
   - apiVersion: {{ kind.group }}/{{ kind.version }}
-    kind: {{ kind.name }}
+    kind: {{ kind.kind }}
   {%- if loop.first %}
     failed: &route-failed |
       has(status.parents) && status.parents.exists(e,
@@ -84,7 +84,7 @@ spec:
 {%- endfor %}
 {%- for kind in checks.policies %}
   - apiVersion: {{ kind.group }}/{{ kind.version }}
-    kind: {{ kind.name }}
+    kind: {{ kind.kind }}
   {%- if loop.first %}
     failed: &policy-failed |
       has(status.ancestors) && status.ancestors.exists(e,

@@ -74,7 +74,7 @@ pub async fn text(
     typed: &ArgMatches,
 ) -> anyhow::Result<String> {
     let selection = args.instance.selection(connection)?;
-    let judge = args.instance.judge();
+    let judge = &args.instance.aggregate.judge;
     judge.members.require()?;
     ensure!(
         !judge.members.karmada || args.hub_context.is_some(),
@@ -118,7 +118,7 @@ pub async fn text(
 }
 
 fn config_files(args: &Args) -> anyhow::Result<BTreeMap<&'static str, String>> {
-    let (judge, mut files) = (args.instance.judge(), BTreeMap::new());
+    let (judge, mut files) = (&args.instance.aggregate.judge, BTreeMap::new());
     if args.hub_context.is_none() {
         let account = "/var/run/secrets/kubernetes.io/serviceaccount";
         let cluster = json!({"server": "https://kubernetes.default.svc", "certificate-authority": format!("{account}/ca.crt")});

@@ -3,6 +3,7 @@
 
 use askama::Template;
 use itertools::Itertools;
+use kube::core::GroupVersionKind;
 
 use crate::{
     api::text::is_word,
@@ -33,13 +34,6 @@ pub struct Args {
     policies: Vec<GroupVersionKind>,
 }
 
-#[derive(Clone, Debug)]
-struct GroupVersionKind {
-    group: String,
-    version: String,
-    name: String,
-}
-
 /// A patch for the ConfigMap `argocd-cm`.
 #[derive(Template)]
 #[template(path = "argocd.yaml", escape = "none")]
@@ -66,7 +60,7 @@ impl From<Args> for Checks {
         for kind in args.policies {
             // Flux refuses a second check for a group and kind, whatever the version.
             let mut known = routes.iter().chain(&policies);
-            if !known.any(|it| it.group == kind.group && it.name == kind.name) {
+            if !known.any(|it| it.group == kind.group && it.kind == kind.kind) {
                 policies.push(kind);
             }
         }
@@ -85,12 +79,10 @@ impl From<Args> for Checks {
 fn parse(text: &str) -> Result<GroupVersionKind, &'static str> {
     let is_name =
         |part: &str| part.starts_with(|c: char| c.is_ascii_alphanumeric()) && is_word(part, ".-");
-    match text.split('/').map(String::from).collect_array() {
-        Some([group, version, name]) if text.split('/').all(is_name) => Ok(GroupVersionKind {
-            group,
-            version,
-            name,
-        }),
+    match text.split('/').collect_array() {
+        Some(parts @ [group, version, kind]) if parts.into_iter().all(is_name) => {
+            Ok(GroupVersionKind::gvk(group, version, kind))
+        }
         _ => Err("expected GROUP/VERSION/KIND, such as kuadrant.io/v1/AuthPolicy"),
     }
 }

@@ -43,7 +43,7 @@ pub struct InstanceArgs {
     install_namespace: String,
 
     #[command(flatten)]
-    aggregate: AggregateArgs,
+    pub aggregate: AggregateArgs,
 }
 
 /// What the instance's `aggregate` is given.
@@ -56,7 +56,7 @@ pub struct InstanceArgs {
     mut_arg("crds", |arg| arg.hide(true)),
     mut_arg("member_file", |arg| arg.hide(true))
 )]
-struct AggregateArgs {
+pub struct AggregateArgs {
     /// Take over, for good, the fields and conditions that another writer holds
     #[arg(long)]
     force_conflicts: bool,
@@ -71,28 +71,20 @@ struct AggregateArgs {
 
     /// Record an Event on the hub's object when its verdict changes
     #[arg(long)]
-    record_events: bool,
+    pub record_events: bool,
 
     /// The most objects that get a series of their own in /metrics [default: 1000]
     #[arg(long, value_name = "N")]
     max_object_series: Option<usize>,
 
     #[command(flatten)]
-    judge: JudgeArgs,
+    pub judge: JudgeArgs,
 }
 
 impl InstanceArgs {
-    pub fn judge(&self) -> &JudgeArgs {
-        &self.aggregate.judge
-    }
-
-    pub fn records_events(&self) -> bool {
-        self.aggregate.record_events
-    }
-
     /// The selection, with its namespace spelled out: a pod's default is not this machine's.
     pub fn selection(&self, connection: &ConnectionArgs) -> anyhow::Result<Selection> {
-        let (judge, objects) = (self.judge(), &self.judge().objects);
+        let (judge, objects) = (&self.aggregate.judge, &self.aggregate.judge.objects);
         ensure!(
             !objects.has_files()
                 && judge.members.member_file.is_empty()
@@ -120,7 +112,7 @@ impl InstanceArgs {
 
     /// Whether the instance's name depends on which types the hub serves.
     pub fn is_named_after_types(&self) -> bool {
-        self.name.is_none() && !self.judge().objects.words.is_empty()
+        self.name.is_none() && !self.aggregate.judge.objects.words.is_empty()
     }
 
     pub fn instance(&self, selection: &Selection, served: &[Resource]) -> Instance {
@@ -138,19 +130,15 @@ pub fn arguments(typed: &ArgMatches, selection: &Selection) -> Vec<String> {
     let mut words = Vec::new();
     for arg in AggregateArgs::augment_args(Command::new("")).get_arguments() {
         let id = arg.get_id().as_str();
-        if typed.value_source(id) == Some(ValueSource::CommandLine) {
-            let values = typed.get_raw(id).into_iter().flatten();
-            words.extend(
-                values
-                    .map(OsStr::display)
-                    .map(|value| match arg.get_long() {
-                        None => value.to_string(),
-                        Some(flag) if arg.get_action().takes_values() => {
-                            format!("--{flag}={value}")
-                        }
-                        Some(flag) => format!("--{flag}"),
-                    }),
-            );
+        if typed.value_source(id) != Some(ValueSource::CommandLine) {
+            continue;
+        }
+        for value in typed.get_raw(id).into_iter().flatten().map(OsStr::display) {
+            words.push(match arg.get_long() {
+                None => value.to_string(),
+                Some(flag) if arg.get_action().takes_values() => format!("--{flag}={value}"),
+                Some(flag) => format!("--{flag}"),
+            });
         }
     }
     words.retain(|word| !FILE_FLAGS.iter().any(|flag| word.starts_with(flag)));

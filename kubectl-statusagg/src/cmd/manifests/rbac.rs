@@ -63,7 +63,7 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
     let mut selection = args.instance.selection(connection)?;
     // `get` and `wait` use the members' account too, and compare the Secrets that are selected.
     selection.is_for_verdicts = args.side == Some(Side::Members);
-    let judge = args.instance.judge();
+    let judge = &args.instance.aggregate.judge;
     let hub = match connection.hub().await {
         Err(discovery::Error::Kubeconfig(ConfigError::NoHub)) => None,
         hub => Some(hub?),
@@ -88,10 +88,8 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
         |metadata| json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata});
     let mut text = String::new();
     if args.side != Some(Side::Members) {
-        let mut rights = Rights::on_hub(&targets, &served, &instance);
-        if args.instance.records_events() {
-            rights.record_events(&targets);
-        }
+        let records_events = args.instance.aggregate.record_events;
+        let mut rights = Rights::on_hub(&targets, &served, &instance, records_events);
         if let Some(key) = judge.members.clusterset(selection.namespace.as_deref())? {
             let hub = hub.context("--clusterset needs a hub, to learn which Secrets it names")?;
             rights.read_clusterset(&ClusterSet::read(&hub, &key).await?);
@@ -116,8 +114,7 @@ pub async fn text(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Str
         text += &stream(&comment, &objects.concat())?;
     }
     if args.side != Some(Side::Hub) {
-        let mut rights = Rights::on_members(&targets);
-        rights.read_causes(&targets, args.describe);
+        let rights = Rights::on_members(&targets, args.describe);
         let metadata = json!({"name": READER, "namespace": namespace});
         let (reader, mut objects) = match judge.members.karmada {
             // The proxy acts on a member as the hub's account.

@@ -38,8 +38,13 @@ struct Right {
 pub struct Rights(BTreeSet<Right>);
 
 impl Rights {
-    /// `served` tells which kinds a policy's references can lead to.
-    pub fn on_hub(targets: &[Target], served: &[Resource], instance: &Instance) -> Self {
+    /// `served` tells which kinds a policy's references can lead to. `events` is `--record-events`.
+    pub fn on_hub(
+        targets: &[Target],
+        served: &[Resource],
+        instance: &Instance,
+        events: bool,
+    ) -> Self {
         let mut rights = Self::default();
         for target in targets {
             let Resource { kind, plural, .. } = &target.kind.resource;
@@ -50,6 +55,14 @@ impl Rights {
                 // An object is read again when a write to it meets a conflict.
                 rights.add(&["get"], &kind.group, plural, &query);
                 rights.add(&["patch"], &kind.group, &format!("{plural}/status"), &query);
+                if events {
+                    rights.add(
+                        &["create", "patch"],
+                        "",
+                        "events",
+                        &events_of(target, &query),
+                    );
+                }
                 if target.kind.shape() == Shape::Policy {
                     rights.follow_policies(served, &query.namespace);
                 }
@@ -63,41 +76,24 @@ impl Rights {
         rights
     }
 
-    pub fn on_members(targets: &[Target]) -> Self {
-        let mut rights = Self::default();
-        for target in targets {
-            for query in target.member_queries() {
-                rights.follow(target, &query);
-            }
-        }
-        rights
-    }
-
-    /// Adds what is read beside the copies that are not healthy: for verdicts, or `all` for `describe`.
+    /// The copies, and what is read beside those that are not healthy: for verdicts, or `all` for `describe`.
     /// A pod's spec may hold secrets in its environment, so no other kind gets the right.
-    pub fn read_causes(&mut self, targets: &[Target], all: bool) {
+    pub fn on_members(targets: &[Target], all: bool) -> Self {
+        let mut rights = Self::default();
         for target in targets {
             let verbs: &[_] = match Beside::of(&target.kind, false).is_empty() {
                 true => &["list"],
                 false => &["list", "watch"],
             };
-            for (group, kind, _) in Beside::of(&target.kind, all).iter().map(|it| it.list()) {
-                for query in target.member_queries() {
-                    let beside = events_of(target, &query);
-                    self.add(verbs, group, &usual_plural(kind), &beside);
+            for query in target.member_queries() {
+                rights.follow(target, &query);
+                let beside = events_of(target, &query);
+                for (group, kind, _) in Beside::of(&target.kind, all).iter().map(|it| it.list()) {
+                    rights.add(verbs, group, &usual_plural(kind), &beside);
                 }
             }
         }
-    }
-
-    /// Adds the Events of `--record-events`.
-    pub fn record_events(&mut self, targets: &[Target]) {
-        for target in targets {
-            for query in written(target) {
-                let events = events_of(target, &query);
-                self.add(&["create", "patch"], "", "events", &events);
-            }
-        }
+        rights
     }
 
     /// Adds a ClusterSet, and the Secrets that its members are reached with.
