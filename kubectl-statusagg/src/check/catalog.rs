@@ -1,24 +1,17 @@
 //! Every rule's name, level and words. A test keeps docs/reference/check.md equal to this table.
 
+use derive_more::Display;
 use serde::Serialize;
 
 use crate::api::text;
 
 /// How much a finding weighs: a broken MUST, or a broken SHOULD.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, Serialize)]
+#[display(rename_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Error,
     Warning,
-}
-
-impl Level {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        }
-    }
 }
 
 /// One thing that `check` looks for.

@@ -6,13 +6,11 @@
 
 mod audited;
 pub mod catalog;
-mod conditions;
 mod entries;
 mod freshness;
 mod hub;
 mod listeners;
 mod policies;
-mod reach;
 mod result;
 mod schema;
 mod vocabulary;
@@ -47,7 +45,7 @@ pub fn audit(kind: &Kind, object: &Object, related: &Related, our_name: &str) ->
     }
     freshness::placeholders(audited, &mut result);
     freshness::generations(audited, &mut result);
-    conditions::well_formed(audited, &mut result);
+    schema::well_formed(audited, &mut result);
     if shape == Shape::Plain {
         return result;
     }
@@ -66,7 +64,7 @@ pub fn audit(kind: &Kind, object: &Object, related: &Related, our_name: &str) ->
     } else {
         policies::entries(audited, &mut result);
         policies::precedence(audited, &mut result);
-        reach::ancestors(audited, &mut result);
+        policies::ancestors(audited, &mut result);
     }
     result
 }

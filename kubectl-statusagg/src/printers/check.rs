@@ -134,7 +134,7 @@ impl Report {
                     Level::Error => AnsiColor::Red,
                     Level::Warning => AnsiColor::Yellow,
                 };
-                let level = paint.apply(hue.on_default(), level.name());
+                let level = paint.apply(hue.on_default(), &level.to_string());
                 let (names, message) = (finding.cited.names(), printable(&finding.message));
                 lines.push(format!("  {level} {names}: {message}"));
                 lines.push(format!("    at:  {}", finding.path));
@@ -282,7 +282,7 @@ fn lone_case(suite: &str, name: &str, mut status: TestCaseStatus, message: &str)
 fn lines(findings: &[&Finding]) -> String {
     let line = |finding: &&Finding| {
         let (cited, path, message) = (finding.cited, &finding.path, &finding.message);
-        let (level, names, fix) = (cited.rule.level.name(), cited.names(), cited.fix());
+        let (level, names, fix) = (cited.rule.level, cited.names(), cited.fix());
         printable(&format!("{level} {names} at {path}: {message}. Fix: {fix}"))
     };
     findings.iter().map(line).join("\n")

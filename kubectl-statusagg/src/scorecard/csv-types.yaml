@@ -1,5 +1,5 @@
 # The types of a ClusterServiceVersion's fields, each of which may be absent. `[T]` is a list of T,
-# and a word is one of the types in csv_types.rs. Names that share a type are joined by spaces.
+# and a word is one of the types in validation.rs. Names that share a type are joined by spaces.
 metadata:
   name namespace: text
   labels annotations: labels

@@ -6,7 +6,6 @@ mod bundle;
 mod config;
 mod crd;
 mod csv;
-mod csv_types;
 mod examples;
 pub mod live;
 mod report;

@@ -1,8 +1,19 @@
 //! `olm-bundle-validation`: whether OLM would take the bundle.
 
-use std::{collections::BTreeSet, sync::LazyLock};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+};
 
+use k8s_openapi::{
+    api::{
+        admissionregistration::v1::RuleWithOperations, apps::v1::DeploymentSpec,
+        rbac::v1::PolicyRule,
+    },
+    apimachinery::pkg::{apis::meta::v1::LabelSelector, util::intstr::IntOrString},
+};
 use regex::Regex;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{
@@ -10,12 +21,14 @@ use super::{
     bundle::ANNOTATION_PREFIX,
     crd::Crd,
     csv::{Api, Csv, EXAMPLES},
-    csv_types,
     report::State,
 };
-use crate::api::{
-    json::{self, items, text},
-    text::is_dns_label,
+use crate::{
+    api::{
+        json::{self, items, text},
+        text::is_dns_label,
+    },
+    rules::builtin,
 };
 
 /// What a ConfigMap holds.
@@ -37,7 +50,11 @@ pub(super) fn validate_bundle(bundle: &Bundle, result: &mut TestResult) {
     let Some(csv) = Csv::load(bundle, State::Fail, result) else {
         return;
     };
-    for problem in csv_types::problems(&csv.0.value) {
+    let mut mistyped = Vec::new();
+    for (name, type_) in json::fields(&builtin::parse(include_str!("csv-types.yaml"))) {
+        check_type(name, type_, &csv.0.value[name], &mut mistyped);
+    }
+    for problem in mistyped {
         result.fail(csv.locate(problem));
     }
     csv_fields(csv, result);
@@ -258,5 +275,55 @@ fn other_manifests(bundle: &Bundle, csv: Csv, result: &mut TestResult) {
         result.fail(size);
     } else if bundle.packed_bytes > MAX_PACKED_BYTES * 85 / 100 {
         result.suggest(size);
+    }
+}
+
+/// OLM refuses a CSV in which a field has another type.
+fn check_type(path: &str, type_: &Value, value: &Value, found: &mut Vec<String>) {
+    match (type_, value) {
+        (_, Value::Null) => {}
+        (Value::Array(_), Value::Array(items)) => {
+            for (index, item) in items.iter().enumerate() {
+                check_type(&format!("{path}[{index}]"), &type_[0], item, found);
+            }
+        }
+        (Value::Object(fields), Value::Object(_)) => {
+            for (names, type_) in fields {
+                for name in names.split(' ') {
+                    check_type(&format!("{path}.{name}"), type_, &value[name], found);
+                }
+            }
+        }
+        (Value::Array(_), _) => found.push(format!("{path} must be a list")),
+        (Value::Object(_), _) => found.push(format!("{path} must be a map")),
+        _ => found.extend(match json::text(type_) {
+            "text" => problem_as::<String>(path, value),
+            "flag" => problem_as::<bool>(path, value),
+            "number" => problem_as::<i32>(path, value),
+            "labels" => problem_as::<BTreeMap<String, Option<String>>>(path, value),
+            "DeploymentSpec" => problem_as::<DeploymentSpec>(path, value),
+            "IntOrString" => problem_as::<IntOrString>(path, value),
+            "LabelSelector" => problem_as::<LabelSelector>(path, value),
+            "PolicyRule" => problem_as::<PolicyRule>(path, value),
+            "RuleWithOperations" => problem_as::<RuleWithOperations>(path, value),
+            other => unreachable!("csv-types.yaml names the unknown type {other}"),
+        }),
+    }
+}
+
+fn problem_as<T: DeserializeOwned>(path: &str, value: &Value) -> Option<String> {
+    let error = serde_path_to_error::deserialize::<_, T>(without_nulls(value)).err()?;
+    let path = format!("{path}.{}", error.path());
+    let problem = error.inner().to_string().replace("i32", "a whole number");
+    Some(format!("{}: {problem}", path.trim_end_matches('.')))
+}
+
+/// Go reads a null as the type's zero value, wherever it stands.
+fn without_nulls(value: &Value) -> Value {
+    let kept = |it| json::present(it).map(without_nulls);
+    match value {
+        Value::Array(items) => items.iter().filter_map(kept).collect(),
+        Value::Object(map) => (map.iter().filter_map(|(key, it)| Some((key, kept(it)?)))).collect(),
+        scalar => scalar.clone(),
     }
 }

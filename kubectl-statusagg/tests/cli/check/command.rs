@@ -167,14 +167,9 @@ fn text_from_a_cluster_stays_text() {
 
 #[test]
 fn the_manual_lists_the_rules_that_the_code_has() {
-    let rows = catalog::ALL.iter().map(|rule| {
-        format!(
-            "| `{}` | {} | {} |\n",
-            rule.name,
-            rule.level.name(),
-            rule.finds
-        )
-    });
+    let rows = catalog::ALL
+        .iter()
+        .map(|rule| format!("| `{}` | {} | {} |\n", rule.name, rule.level, rule.finds));
     let table = format!(
         "\n| Rule | Level | Finds |\n|---|---|---|\n{}\n",
         rows.collect::<String>()
