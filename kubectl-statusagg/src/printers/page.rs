@@ -16,8 +16,13 @@ use crate::{
     status::Verdict,
 };
 
+pub(super) const STYLE: &str = include_str!("../../templates/page.css");
+pub(super) const TIME_FORMAT: &str = "%Y-%m-%d %H:%M:%S UTC";
+const SCRIPT: &str = include_str!("../../templates/page.js");
+
 /// Takes detailed items. Holds each distinct outcome once, and a number for each cell.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Template)]
+#[template(path = "page.html")]
 pub struct Page {
     hub: String,
     now: Timestamp,
@@ -26,6 +31,8 @@ pub struct Page {
     outcomes: BTreeMap<MemberResult, u32>,
     times: IndexSet<Timestamp>,
     rows: Vec<Row>,
+    /// What the script reads, as JSON.
+    data: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -59,19 +66,6 @@ struct Marked<'a> {
     outcome: &'a MemberResult,
 }
 
-#[derive(Template)]
-#[template(path = "page.html")]
-struct Html<'a> {
-    hub: &'a str,
-    time: String,
-    members: usize,
-    tallies: [(Verdict, usize); 3],
-    rows: &'a [Row],
-    data: String,
-    style: &'a str,
-    script: &'a str,
-}
-
 impl Page {
     /// A page about the cluster called `hub`, as it was read at `now`.
     pub fn new(hub: &str, now: Timestamp) -> Self {
@@ -80,6 +74,11 @@ impl Page {
             now,
             ..Self::default()
         }
+    }
+
+    fn tallies(&self) -> [(Verdict, usize); 3] {
+        let count = |verdict| self.rows.iter().filter(|it| it.verdict == verdict).count();
+        [Verdict::Failing, Verdict::Unknown, Verdict::Healthy].map(|it| (it, count(it)))
     }
 
     fn number(&mut self, outcome: &MemberResult) -> anyhow::Result<u32> {
@@ -140,22 +139,8 @@ impl View for Page {
             times: self.times.iter().map(|time| time.as_second()).collect(),
             objects: &self.rows,
         })?;
-
-        let tally = |verdict| {
-            let rows = self.rows.iter().filter(|row| row.verdict == verdict);
-            (verdict, rows.count())
-        };
-        let html = Html {
-            hub: &self.hub,
-            time: self.now.strftime("%Y-%m-%d %H:%M:%S UTC").to_string(),
-            members: members.len(),
-            tallies: [Verdict::Failing, Verdict::Unknown, Verdict::Healthy].map(tally),
-            rows: &self.rows,
-            // Without a `<`, nothing in the data can end its element or open a comment in it.
-            data: text::escape(&data).replace('<', r"\u003c"),
-            style: include_str!("../../templates/page.css"),
-            script: include_str!("../../templates/page.js"),
-        };
-        Ok(html.render()? + "\n")
+        // Without a `<`, nothing in the data can end its element or open a comment in it.
+        self.data = text::escape(&data).replace('<', r"\u003c");
+        Ok(self.render()? + "\n")
     }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 pub use self::problems::{Entry, Problems};
-use super::{Mark, Paint, names};
+use super::{Mark, Paint, names, page};
 use crate::api::{ObjectId, Timestamp, text};
 
 /// The whole answer. Serialized, it is `-o json`.
@@ -50,13 +50,10 @@ const PAGE: [usize; 3] = [20, 20, 1024];
 
 #[derive(Template)]
 #[template(path = "status.html")]
-struct Html {
-    summary: String,
-    time: String,
-    members: Vec<(String, Mark, String)>,
+struct Html<'a> {
+    overview: &'a Overview,
     rows: Vec<Row>,
-    notes: Vec<String>,
-    style: &'static str,
+    now: Timestamp,
 }
 
 /// `deployment/shop`.
@@ -153,17 +150,10 @@ impl Overview {
     }
 
     pub fn html(&self, now: Timestamp) -> askama::Result<String> {
-        let member = |it: &MemberState| {
-            let revision = text::printable(it.revision.as_deref().unwrap_or_default());
-            (text::printable(&it.name), it.state, revision)
-        };
         let html = Html {
-            summary: text::printable(&self.summary),
-            time: now.strftime("%Y-%m-%d %H:%M:%S UTC").to_string(),
-            members: self.members.iter().map(member).collect(),
+            overview: self,
             rows: self.rows(PAGE, Some(now)),
-            notes: self.printable_notes().collect(),
-            style: include_str!("../../../templates/page.css"),
+            now,
         };
         Ok(html.render()? + "\n")
     }
