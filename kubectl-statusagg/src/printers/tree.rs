@@ -38,13 +38,14 @@ impl Trees {
 impl View for Trees {
     fn add(&mut self, item: &Item) -> anyhow::Result<String> {
         let has_begun = std::mem::replace(&mut self.has_begun, true);
-        let gap = if has_begun { "\n" } else { "" };
-        Ok(format!("{gap}{}", tree(item, self.paint, self.is_verbose)))
+        let mut drawing = String::from(if has_begun { "\n" } else { "" });
+        tree(item, self.paint, self.is_verbose).draw(&mut drawing, "", "");
+        Ok(drawing)
     }
 }
 
-/// Draws a detailed item.
-fn tree(item: &Item, paint: Paint, is_verbose: bool) -> String {
+/// The tree of a detailed item.
+fn tree(item: &Item, paint: Paint, is_verbose: bool) -> Node {
     let mut places: BTreeMap<(usize, &str), Vec<(&str, Opinion)>> = BTreeMap::new();
     let mut wholes: Vec<(&str, Opinion)> = Vec::new();
     for member in &item.members {
@@ -88,9 +89,7 @@ fn tree(item: &Item, paint: Paint, is_verbose: bool) -> String {
     }
     root.children.extend(branches(item, wholes, paint));
     root.children.extend(causes(item));
-    let mut drawing = String::new();
-    root.draw(&mut drawing, "", "");
-    drawing
+    root
 }
 
 /// The basis and the sign of the first member that has the object's verdict by its status.
