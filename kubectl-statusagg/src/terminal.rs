@@ -58,19 +58,6 @@ pub fn paint() -> Paint {
     }
 }
 
-/// One line on stderr.
-pub fn note(message: impl Display) {
-    tracing::info!("{message}");
-}
-
-pub fn warn(message: impl Display) {
-    tracing::warn!("{message}");
-}
-
-pub fn error(message: impl Display) {
-    tracing::error!("{message}");
-}
-
 /// A bar on stderr that shows only on a terminal, and leaves nothing behind.
 pub fn progress(what: &'static str, total: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{spinner} {prefix} {pos}/{len} {wide_msg}");

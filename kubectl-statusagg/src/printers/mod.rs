@@ -7,6 +7,7 @@ pub mod check;
 mod controller_status;
 mod document;
 pub mod events;
+mod images;
 mod item;
 mod matrix;
 pub mod names;

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, mem};
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{Item, Mark, Paint, View, item::Images, names};
+use super::{Item, Mark, Paint, View, images::Images, names};
 use crate::{
     api::{GroupKind, text},
     status::Verdict,

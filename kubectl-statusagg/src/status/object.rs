@@ -68,7 +68,7 @@ pub struct MemberInput {
 pub enum Obstacle {
     #[error("skipped: {0}")]
     Skipped(Skip),
-    #[error("the hub {hub} lacks the release: {}", .difference.in_full())]
+    #[error("the hub ({hub}) lacks the release: {}", .difference.in_full())]
     HubDiffers { hub: String, difference: Difference },
     #[error("is being deleted on the hub")]
     HubTerminating,

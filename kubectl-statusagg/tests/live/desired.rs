@@ -46,7 +46,7 @@ fn a_hub_or_a_single_cluster_that_lags_the_file_does_not_pass() {
         ["--members edge-*", "--context edge-1"].map(|it| format!("-f {path} {it}"));
     look(&env, &fleet)
         .exits(1)
-        .says("the hub hub lacks the release")
+        .says("the hub (hub) lacks the release")
         .says("expected shop:2, found shop:1");
     env.run(&format!("get {fleet}"))
         .prints("Unknown")

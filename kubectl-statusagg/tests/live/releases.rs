@@ -115,7 +115,7 @@ fn a_stock_chart_passes_when_it_is_live_and_fails_naming_the_edge_with_an_old_co
     }
     look(&env, &gates[0])
         .exits(1)
-        .says("configmap/shop: the hub hub lacks the release: data.currency differs");
+        .says("configmap/shop: the hub (hub) lacks the release: data.currency differs");
 
     // kubectl has put the whole Secret into an annotation.
     for whose in ["", "--members edge-*"] {

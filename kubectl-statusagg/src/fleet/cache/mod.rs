@@ -36,7 +36,6 @@ use crate::{
     api::{ObjectId, Timestamp},
     client::Cluster,
     status::{Assessment, ObjectCopies},
-    terminal,
 };
 
 /// A list that was read again is watched again after this, unless the answer has ended the command.
@@ -146,7 +145,7 @@ impl FleetCache {
         let left_out = left_out.cloned().collect();
         let is_empty = self.store.count() == 0 && self.store.not_found().next().is_none();
         let note = Exclusion::report(&self.fleet.selection.exclusions, &left_out, is_empty)?;
-        note.iter().for_each(terminal::note);
+        note.inspect(|note| tracing::info!("{note}"));
         Ok(())
     }
 
@@ -155,7 +154,7 @@ impl FleetCache {
         for error in &self.fleet.undiscovered {
             let member = &error.cluster;
             if self.store.unreachable().all(|it| it.cluster != *member) {
-                terminal::warn(format_args!("types are resolved without {member}: {error}"));
+                tracing::warn!("types are resolved without {member}: {error}");
             }
         }
     }
@@ -247,9 +246,7 @@ impl FleetCache {
     /// Says that the fleet has been read, for people and scripts that wait for that.
     pub fn announce(&self) {
         let (objects, members) = (self.store.count(), self.fleet.members.len());
-        terminal::note(format_args!(
-            "watching {objects} objects on {members} members"
-        ));
+        tracing::info!("watching {objects} objects on {members} members");
     }
 
     fn apply_polled(&mut self, polled: Polled) {
@@ -262,8 +259,9 @@ impl FleetCache {
             Polled::Members(provider, members) => {
                 self.store.set_unread(provider, None);
                 let events = members.map(|it| self.fleet.members.update(provider, it));
-                let duplicates = self.fleet.members.new_duplicates();
-                duplicates.iter().for_each(terminal::warn);
+                for duplicate in self.fleet.members.new_duplicates() {
+                    tracing::warn!("{duplicate}");
+                }
                 for event in events.into_iter().flatten() {
                     match &event {
                         MemberEvent::Added(member) => tracing::info!("{} has joined", member.name),
@@ -287,7 +285,7 @@ impl FleetCache {
             }
             Polled::Kinds(hub, targets) => {
                 if let Err(error) = self.select(hub, targets) {
-                    terminal::warn(format_args!("cannot follow the hub's kinds: {error}"));
+                    tracing::warn!("cannot follow the hub's kinds: {error}");
                 }
             }
         }
@@ -338,15 +336,15 @@ impl FleetCache {
             match command {
                 Command::Read(id, list, reading) => self.read(id, list, reading),
                 Command::Stop(id) => self.tasks.remove(&id).iter().for_each(AbortHandle::abort),
-                Command::Warn(warning) => terminal::warn(warning),
+                Command::Warn(warning) => tracing::warn!("{warning}"),
                 // A one-shot command names the lost members at its end, in their order.
                 _ if self.timeouts.is_none() || self.store.is_for_status => {}
                 Command::ReportLost(error) => {
-                    terminal::warn(format_args!("{} is unreachable: {error}", error.cluster));
+                    tracing::warn!("{} is unreachable: {error}", error.cluster);
                 }
                 Command::ReportBack(member) => {
                     let name = member.as_deref().unwrap_or(&self.fleet.settings.hub_name);
-                    terminal::note(format_args!("{name} answers again"));
+                    tracing::info!("{name} answers again");
                 }
             }
         }

@@ -19,7 +19,6 @@ use crate::{
         members::{self, Member},
         release::{Contents, Release},
     },
-    terminal,
 };
 
 /// Telling whether a file has changed costs next to nothing.
@@ -120,7 +119,7 @@ fn every(
                 Err(error) => {
                     let problem = text::with_causes(&error);
                     if logged.as_ref() != Some(&problem) {
-                        terminal::warn(format_args!("keeping {what} as they were: {problem}"));
+                        tracing::warn!("keeping {what} as they were: {problem}");
                     }
                     logged = Some(problem);
                 }
