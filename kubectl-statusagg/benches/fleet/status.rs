@@ -25,7 +25,10 @@ use crate::{
 const MEMBERS: usize = 100;
 const OBJECTS: usize = 500;
 const AT_A_TIME: usize = 8;
-const ROUNDS: usize = 3;
+
+/// Of the plugin and the bare requests. kubectl's rounds are long, and vary little.
+const PAIRS: usize = 9;
+const KUBECTL_ROUNDS: usize = 3;
 
 /// A healthy Deployment or route, by turns.
 fn add(client: &Client, index: usize) {
@@ -139,17 +142,16 @@ pub fn run() {
         };
         thread::scope(|scope| (0..AT_A_TIME).for_each(|_| drop(scope.spawn(work))));
     };
-    let round = |_| {
+    let baseline = || seconds(|| bare(&path, &members, &paths));
+    // Whichever goes first finds the servers' heaps shrunk, so they take turns.
+    let pair = |round: usize| {
+        let before = round.is_multiple_of(2).then(baseline);
         let [time, mib] = ours();
-        [
-            time,
-            mib,
-            seconds(|| bare(&path, &members, &paths)),
-            seconds(in_a_loop),
-        ]
+        [time, mib, before.unwrap_or_else(baseline)]
     };
-    let rounds = Vec::from_iter((0..ROUNDS).map(round));
-    let [time, mib, bare, kubectl] = [0, 1, 2, 3].map(|at| median(rounds.iter().map(|it| it[at])));
+    let pairs = Vec::from_iter((0..PAIRS).map(pair));
+    let [time, mib, bare] = [0, 1, 2].map(|at| median(pairs.iter().map(|it| it[at])));
+    let kubectl = median((0..KUBECTL_ROUNDS).map(|_| seconds(in_a_loop)));
     report(
         "status, 100 members / bare requests",
         time / bare,

@@ -16,7 +16,7 @@ use super::{
     sections, sync,
 };
 use crate::{
-    api::{Key, ObjectId, Timestamp, condition},
+    api::{Key, Object, ObjectId, Timestamp, condition},
     rules::{Grace, Kind, script},
 };
 
@@ -116,6 +116,7 @@ pub fn assess(object: FleetObject, now: Timestamp) -> Assessment {
 fn sync_and_health(object: &FleetObject, now: Timestamp) -> Vec<SyncAndHealth> {
     let FleetObject { kind, members, .. } = object;
     let mut read: Vec<SyncAndHealth> = Vec::with_capacity(members.len());
+    let mut previous: Option<Object> = None;
     for alike in members.chunk_by(|a, b| Arc::ptr_eq(&a.desired, &b.desired)) {
         let desired = &alike[0].desired;
         let digest = desired.object().map_or(0, |it| it.digest_without_status());
@@ -130,7 +131,9 @@ fn sync_and_health(object: &FleetObject, now: Timestamp) -> Vec<SyncAndHealth> {
             };
             read.push(copy.cached(kind, inputs, now, || {
                 // Parsed for this step alone, or thousands of copies would be in memory at once.
-                let copy = &copy.text().unpack();
+                let mut copy = copy.text().unpack();
+                previous.iter().for_each(|it| copy.share_spec(it));
+                let copy = &*previous.insert(copy);
                 let compare = || sync::difference(kind, desired, member.share, copy);
                 let difference = member.is_compared.then(compare).flatten();
                 let spec = desired.object().filter(|_| difference.is_none());

@@ -37,7 +37,8 @@ struct Parts {
     /// All but the three below.
     head: Lazy,
     managed_fields: Lazy,
-    spec: Lazy,
+    /// Copies that have the same spec can share its tree.
+    spec: Arc<Lazy>,
     status: Lazy,
     /// Set when `managed_fields` is cut down.
     history: History,
@@ -64,7 +65,7 @@ impl Object {
             uid_digest: BuildHasherDefault::<DefaultHasher>::new().hash_one(text("uid")),
             head: head.into(),
             managed_fields,
-            spec,
+            spec: spec.into(),
             status,
             ..Parts::default()
         }))
@@ -207,6 +208,13 @@ impl Object {
 
     pub fn has_spec_of(&self, other: &Self) -> bool {
         self.0.spec == other.0.spec
+    }
+
+    /// Spares parsing a spec that `other` has word for word.
+    pub fn share_spec(&mut self, other: &Self) {
+        if self.0.spec.text() == other.0.spec.text() {
+            self.parts_mut().spec = other.0.spec.clone();
+        }
     }
 
     /// Whether the two differ in nothing but metadata and status.

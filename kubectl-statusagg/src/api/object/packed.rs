@@ -33,7 +33,7 @@ impl Packed {
             uid_digest: self.uid_digest,
             head: Lazy::from_text(head),
             managed_fields: Lazy::from_text(managed_fields),
-            spec: Lazy::from_text(self.spec.clone()),
+            spec: Lazy::from_text(self.spec.clone()).into(),
             status: Lazy::from_text(status),
             digests: Lazy::from_text(rest),
             history: self.history.clone(),

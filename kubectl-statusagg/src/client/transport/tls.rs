@@ -11,7 +11,10 @@ use rustls::{
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
         verify_server_name,
     },
-    crypto::{CryptoProvider, ring},
+    crypto::{
+        CryptoProvider,
+        ring::{self, kx_group},
+    },
     pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime, pem::PemObject},
     server::ParsedCertificate,
     sign::{CertifiedKey, SingleCertAndKey},
@@ -25,7 +28,13 @@ type Verifier = Arc<dyn ServerCertVerifier>;
     deprecated,
     reason = "kube uses ring too, and a second provider would need CMake"
 )]
-static CRYPTO: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| ring::default_provider().into());
+static CRYPTO: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
+    Arc::new(CryptoProvider {
+        // In Go's order. rustls would offer P-384 first, which costs both sides many times as much.
+        kx_groups: vec![kx_group::X25519, kx_group::SECP256R1, kx_group::SECP384R1],
+        ..ring::default_provider()
+    })
+});
 
 /// Loaded once, and only if some cluster names no certificate authority.
 static SYSTEM_ROOTS: LazyLock<Result<Verifier, String>> = LazyLock::new(|| {

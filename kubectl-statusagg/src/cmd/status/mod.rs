@@ -8,8 +8,6 @@ use std::{
     time::Duration,
 };
 
-use itertools::Itertools;
-
 use self::overview::overview;
 use super::{
     Exit,
@@ -107,6 +105,8 @@ pub async fn run(mut args: Args, connection: &ConnectionArgs) -> anyhow::Result<
         Format::Html => _ = terminal::print(&overview.html(now)?),
         Format::Markdown => _ = terminal::print(&overview.markdown(now)),
     }
+    // Freeing every copy would only delay the exit.
+    std::mem::forget(cache);
     Ok(exit)
 }
 
