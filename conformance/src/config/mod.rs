@@ -146,9 +146,6 @@ impl Config {
         if let Some(Err(problem)) = self.selector.as_deref().map(str::parse::<Selector>) {
             return Err(self.error("selector", problem));
         }
-        if self.start.as_ref().is_some_and(|it| it.trim().is_empty()) {
-            return Err(self.error("start", "give a command, or leave the field out"));
-        }
         let mut sets = vec![("set".to_owned(), &self.set)];
         for (index, sample) in self.samples.iter().enumerate() {
             let is_taken = self.samples[..index]

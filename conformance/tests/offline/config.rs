@@ -51,7 +51,6 @@ fn a_mistake_in_the_file_names_its_line() {
             "suite:",
             "3: suite: unknown field `suite`; did you mean `suites`?",
         ),
-        ("suites:", "start: ''\nsuites:", "3: start: give a command"),
         (
             "[operator]",
             "[operater]",
