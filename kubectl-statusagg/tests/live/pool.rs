@@ -1,4 +1,4 @@
-//! The fleets of the live tests: one that most tests share, and two that a test can have to itself.
+//! The fleets of the live tests: one that most tests share, and three that a test can have to itself.
 //!
 //! A test that freezes a server mostly waits for timeouts, so the others go on meanwhile.
 
@@ -11,7 +11,7 @@ pub const EVERYWHERE: [&str; 3] = ["hub", "edge-1", "edge-2"];
 pub const APART: &str = "apart";
 
 static SHARED: Servers = Servers::new();
-static EXCLUSIVE: [Servers; 2] = [const { Servers::new() }; 2];
+static EXCLUSIVE: [Servers; 3] = [const { Servers::new() }; 3];
 static IN_USE: Mutex<[bool; EXCLUSIVE.len()]> = Mutex::new([false; EXCLUSIVE.len()]);
 static RELEASED: Condvar = Condvar::new();
 
