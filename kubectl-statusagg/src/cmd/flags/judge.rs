@@ -30,9 +30,9 @@ pub struct JudgeArgs {
     #[arg(long = "match", value_enum, default_value = "name", value_name = "BY")]
     pub match_: Match,
 
-    /// Which members should hold a copy
-    #[arg(long, value_enum, default_value = "all", value_name = "WHICH")]
-    pub expect: Expect,
+    /// Which members should hold a copy [default: all]
+    #[arg(long, value_enum, value_name = "WHICH")]
+    pub expect: Option<Expect>,
 
     /// Whether a copy has to have the hub's spec
     #[arg(long, value_enum, default_value = "compare", value_name = "MODE")]
@@ -103,7 +103,8 @@ impl JudgeArgs {
         options.member_timeout = self.members.member_timeout;
         options.selection.by_owner = self.match_ == Match::Owner;
         let settings = &mut options.settings;
-        (settings.expect, settings.compare_specs) = (self.expect, self.sync == Sync::Compare);
+        settings.expect = self.expect.unwrap_or(Expect::All);
+        settings.compare_specs = self.sync == Sync::Compare;
         settings.allow_unreachable = self.allow_unreachable.clone().unwrap_or_default();
         settings.grace = self.grace.clone().unwrap_or_default();
         settings.controller_name.clone_from(&self.controller_name);

@@ -27,7 +27,7 @@ const LOCAL_IMAGE: &str = concat!("localhost/kubectl-statusagg:v", env!("CARGO_P
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
-  # Everything, from the contexts edge-* in the Secret statusagg-members
+  # Every route, policy and Gateway, from the contexts edge-* in the Secret statusagg-members
   kubectl statusagg manifests deploy -A --members 'edge-*' --image registry.example/statusagg:v1
 
   # One of several instances that split the routes by label

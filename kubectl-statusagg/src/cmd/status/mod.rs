@@ -74,7 +74,8 @@ pub async fn run(mut args: Args, connection: &ConnectionArgs) -> anyhow::Result<
         args.verdicts.read.widen(connection);
     }
     let mut options = args.verdicts.options(connection, args.watching.watch)?;
-    options.settings.expects_only_declared = !is_release;
+    let expect = args.verdicts.read.judge.expect;
+    options.settings.expects_only_declared = !is_release && expect.is_none();
     options.selection.is_for_status = true;
     if args.watching.watch {
         anyhow::ensure!(

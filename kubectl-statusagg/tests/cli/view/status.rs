@@ -108,3 +108,20 @@ fn a_clusters_text_stays_text_in_every_format() {
         .prints("- **Failing** on `edge-1`: `httproute/r1")
         .prints(": '@all [a](b)");
 }
+
+#[test]
+fn an_object_that_one_member_lacks_is_a_fault_only_if_all_are_expected_to_have_it() {
+    let [orders, users] = ["orders", "users"].map(|name| object("Database", name, "Well", None));
+    let members = [
+        ("edge-1", vec![orders.clone(), users]),
+        ("edge-2", vec![orders]),
+    ];
+    let dumps = Dumps::new(Vec::new(), members);
+    let run = |flags: &str| {
+        dumps
+            .0
+            .run(&format!("status --member-file members {flags}"))
+    };
+    run("-n shop").prints("All is healthy: 2 objects on 2 members");
+    run("-n shop --expect all").prints("edge-2  Missing  database/users");
+}
