@@ -1,9 +1,9 @@
 //! One request: its deadline, its retries, and its answer or refusal.
 
-use std::{io::Read, time::Duration};
+use std::{io::Write, time::Duration};
 
 use bytes::Bytes;
-use flate2::read::MultiGzDecoder;
+use flate2::write::MultiGzDecoder;
 use futures::TryStreamExt;
 use http::{HeaderValue, Request, Response, StatusCode, header};
 use kube::core::Status;
@@ -120,14 +120,14 @@ fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Cause> {
 async fn body_of(response: Response<Body>) -> Result<Vec<u8>, Cause> {
     let (head, body) = response.into_parts();
     let chunks: Result<Vec<Bytes>, _> = body.try_collect().await;
-    let body = chunks.map_err(|error| Cause::dropped(&error))?.concat();
+    let chunks = chunks.map_err(|error| Cause::dropped(&error))?;
     let encoding = head.headers.get(header::CONTENT_ENCODING);
     if encoding.is_none_or(|encoding| encoding != "gzip") {
-        return Ok(body);
+        return Ok(chunks.concat());
     }
-    let mut plain = Vec::new();
-    let unzipped = MultiGzDecoder::new(&*body).read_to_end(&mut plain);
-    unzipped.map(|_| plain).map_err(|_| Cause::Garbled)
+    let mut plain = MultiGzDecoder::new(Vec::new());
+    let unzipped = chunks.iter().try_for_each(|chunk| plain.write_all(chunk));
+    (unzipped.and_then(|()| plain.finish())).map_err(|_| Cause::Garbled)
 }
 
 fn retry_after(response: &Response<Body>) -> Option<Duration> {

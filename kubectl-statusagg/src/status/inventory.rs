@@ -174,17 +174,22 @@ impl MemberStore {
 
     /// Stores a copy, and returns the hub objects whose result may have changed.
     pub fn insert(&mut self, copy: Object) -> Vec<Key> {
+        self.insert_packed(copy.slimmed().pack())
+    }
+
+    /// The same for one that is already [slimmed](Object::slimmed).
+    pub fn insert_packed(&mut self, text: Packed) -> Vec<Key> {
+        let copy = text.unpack();
         let key = copy.key();
         if !self.matcher.admits(&copy) {
             return self.remove(&key);
         }
         let claim = self.matcher.claim(&copy).map(Box::new);
-        let text = copy.slimmed().pack();
-        let old = self.copies.get(&key);
-        if old.is_some_and(|old| *old.copy.text() == text) {
-            return Vec::new();
-        }
-        let mut affected = self.remove(&key);
+        let mut affected = match self.copies.get(&key) {
+            Some(old) if *old.copy.text() == text => return Vec::new(),
+            Some(_) => self.remove(&key),
+            None => Vec::new(),
+        };
         if let Some(claim) = claim.as_deref() {
             let claimants = self.claimants.entry(claim.clone()).or_default();
             claimants.insert(key.clone());

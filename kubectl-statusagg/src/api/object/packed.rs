@@ -21,13 +21,23 @@ pub struct Packed {
 }
 
 impl Packed {
-    pub fn unpack(&self) -> Object {
+    fn parts(&self) -> [&str; 6] {
         let mut rest = &*self.text;
-        let [namespace, name, head, managed_fields, status] = self.lengths.map(|length| {
+        std::array::from_fn(|at| {
+            let length = self.lengths.get(at).map_or(rest.len(), |it| *it as usize);
             let part;
-            (part, rest) = rest.split_at(length as usize);
+            (part, rest) = rest.split_at(length);
             part
-        });
+        })
+    }
+
+    pub fn key(&self) -> Key {
+        let [namespace, name, ..] = self.parts();
+        Key::new(namespace, name)
+    }
+
+    pub fn unpack(&self) -> Object {
+        let [namespace, name, head, managed_fields, status, digests] = self.parts();
         Object(Arc::new(Parts {
             key: Key::new(namespace, name),
             uid_digest: self.uid_digest,
@@ -35,7 +45,7 @@ impl Packed {
             managed_fields: Lazy::from_text(managed_fields),
             spec: Lazy::from_text(self.spec.clone()).into(),
             status: Lazy::from_text(status),
-            digests: Lazy::from_text(rest),
+            digests: Lazy::from_text(digests),
             history: self.history.clone(),
         }))
     }

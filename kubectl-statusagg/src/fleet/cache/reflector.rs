@@ -34,8 +34,6 @@ struct Listing {
     /// In the API version that the cluster serves.
     resource: Resource,
     objects: Vec<Packed>,
-    /// A digest of each object's UID.
-    uids: Vec<u64>,
     version: String,
 }
 
@@ -123,6 +121,7 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
                 continue;
             };
             let (resource, mut version) = (listing.resource, listing.version);
+            let uids = Vec::from_iter(listing.objects.iter().map(|it| it.uid_digest));
             let (mut unannounced, mut last_probe) = (Some(listing.objects), None);
             let mut was_quiet = false;
             outage.progressed(Instant::now());
@@ -134,7 +133,7 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
                 }
                 let probe = self.cluster.probe(&resource, &self.query);
                 let probe = self.in_time(outage, probe).await?;
-                if last_probe.is_some_and(|last| !probe.continues(&last, &version, &listing.uids)) {
+                if last_probe.is_some_and(|last| !probe.continues(&last, &version, &uids)) {
                     continue 'list;
                 }
                 outage.progressed(Instant::now());
@@ -217,9 +216,8 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
     ) -> Result<Option<Listing>, client::Error> {
         let plural = self.resource.qualified_plural();
         tracing::debug!("listing {plural} on {}", cluster.name());
-        let (mut objects, mut uids) = (Vec::new(), Vec::new());
+        let mut objects = Vec::new();
         let keep = |object: Object| {
-            uids.push(object.uid_digest());
             objects.push(match self.is_hub {
                 true => object.with_status_managers_only().pack(),
                 false => object.slimmed().pack(),
@@ -229,7 +227,6 @@ impl<S: Fn(WatchEvent)> Reflector<S> {
         Ok(listed.map(|(resource, version)| Listing {
             resource,
             objects,
-            uids,
             version,
         }))
     }

@@ -166,7 +166,7 @@ impl Store {
         let is_answer = !matches!(event, WatchEvent::Changed(_) | WatchEvent::Deleted(_));
         let has_changed = match event {
             WatchEvent::Listed(all) => {
-                let keys: BTreeSet<Key> = all.iter().map(|it| it.unpack().key()).collect();
+                let keys: BTreeSet<Key> = all.iter().map(Packed::key).collect();
                 listed.insert(namespace.clone(), keys.clone()) != Some(keys)
             }
             WatchEvent::NotServed => {

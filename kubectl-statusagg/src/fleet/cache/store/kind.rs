@@ -315,7 +315,7 @@ impl KindStore {
         let listed = match event {
             WatchEvent::Listed(copies) => copies,
             WatchEvent::NotServed => Vec::new(),
-            WatchEvent::Changed(copy) => return self.insert_copy(member, copy),
+            WatchEvent::Changed(copy) => return self.insert_copy(member, copy.slimmed().pack()),
             WatchEvent::Deleted(copy) => return self.remove_copy(member, &copy.key()),
             WatchEvent::Lost(_) => return,
         };
@@ -331,7 +331,7 @@ impl KindStore {
             || self.finds_objects
             || self.target.matcher.is_indirect()
             || !self.scope.optional.is_empty();
-        for copy in listed.into_iter().map(|copy| copy.unpack()) {
+        for copy in listed {
             let key = copy.key();
             if keeps_all || self.inventory.objects.contains_key(&key) {
                 gone.remove(&key);
@@ -341,7 +341,8 @@ impl KindStore {
         gone.iter().for_each(|key| self.remove_copy(member, key));
     }
 
-    fn insert_copy(&mut self, member: &str, copy: Object) {
+    fn insert_copy(&mut self, member: &str, text: Packed) {
+        let copy = text.unpack();
         let key = copy.key();
         if self.may_expire() && copy.is_terminating() && self.keeps_expired(member, &key) {
             return;
@@ -353,7 +354,7 @@ impl KindStore {
         let unlabeled = self.unlabeled.get_mut(member);
         let was_unlabeled = unlabeled.is_some_and(|it| it.remove(&key));
         if let Some(store) = self.inventory.members.get_mut(member) {
-            let affected = store.insert(copy);
+            let affected = store.insert_packed(text);
             self.touch(affected.into_iter().chain(was_unlabeled.then_some(key)));
         }
     }
@@ -389,13 +390,12 @@ impl KindStore {
             WatchEvent::Listed(found) => (found, true),
             _ => (Vec::new(), false),
         };
-        let found = found.iter().map(Packed::unpack);
-        let mut found = BTreeMap::from_iter(found.map(|copy| (copy.key(), copy)));
+        let mut found = BTreeMap::from_iter(found.into_iter().map(|copy| (copy.key(), copy)));
         let asked = self.unlabeled.get_mut(member).map(|it| it.finish(answered));
         for (key, was_open) in asked.into_iter().flatten() {
             if let Some(store) = self.inventory.members.get_mut(member) {
                 let affected = match found.remove(&key) {
-                    Some(copy) => store.insert(copy),
+                    Some(copy) => store.insert_packed(copy),
                     None => store.remove(&key),
                 };
                 self.touch(affected.into_iter().chain(was_open.then(|| key.clone())));
