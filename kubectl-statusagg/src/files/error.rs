@@ -87,7 +87,7 @@ pub enum Cause {
     #[error("{0} {1:?} has a character that no {0} has")]
     Misspelt(&'static str, String),
     #[error(
-        "{0} {1} appears twice, and the two differ; -f is for one cluster, and each member needs its own --member-file"
+        "{0} {1} appears twice, and the two differ; a file is for one cluster, and each member needs its own --member-file"
     )]
     Repeated(GroupKind, Key),
     /// The file is well formed, and what it says cannot be used.

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 use itertools::Itertools;
 
 use super::{
@@ -103,6 +103,10 @@ impl Fleet {
             }
         }
 
+        // With only files there is no context, and the dumps tell where a manifest was applied.
+        if options.source == Source::Members && clients.is_empty() {
+            options.default_namespace = None;
+        }
         let mut manifests = Manifests::gather(&mut options, &members)?;
         let mut excluded = LeftOut::new();
         if let Some(objects) = &mut options.selection.manifests {
@@ -273,19 +277,28 @@ async fn resolve(
     let namespace = options.default_namespace.as_deref().unwrap_or("default");
     let is_bare_status = selection.is_for_status && selection.manifests.is_none();
     let (mut served, mut dumps) = (Served::default(), None);
+    let mut from_files = |selection: &mut Selection, crds: &[PathBuf]| {
+        let mut objects = selection.take_manifests();
+        let kinds = objects.iter().map(Object::group_kind);
+        let matchers = kinds.map(|it| (it.clone(), selection.matcher(&it, rules)));
+        let dumps = dumps.insert(dumps::read(members, matchers.collect())?);
+        let copies = dumps.iter().map(|it| &it.stores).collect_vec();
+        let crds = files::manifests::crds(crds)?;
+        let targets = local::targets(&mut objects, &crds, &copies, selection, rules)?;
+        anyhow::Ok((objects, targets))
+    };
     let (origin, targets) = match &options.source {
         Source::Files(crds) => {
-            let mut objects = selection.take_manifests();
-            let kinds = objects.iter().map(Object::group_kind);
-            let matchers = kinds.map(|it| (it.clone(), selection.matcher(&it, rules)));
-            let dumps = dumps.insert(dumps::read(members, matchers.collect())?);
-            let copies = dumps.iter().map(|it| &it.stores).collect_vec();
-            let crds = files::manifests::crds(crds)?;
-            let targets = local::targets(&mut objects, &crds, &copies, selection, rules)?;
+            let (objects, targets) = from_files(selection, crds)?;
             (Origin::Files(objects), targets)
         }
+        Source::Members if clients.is_empty() && selection.manifests.is_some() => {
+            let (objects, targets) = from_files(selection, &[])?;
+            local::check_namespaces(&objects, &targets)?;
+            (Origin::Manifests(objects), targets)
+        }
         // Files have no discovery, so their own objects tell what kinds there are.
-        Source::Members if is_bare_status && clients.is_empty() => {
+        Source::Members if clients.is_empty() => {
             let mut objects = dumps::samples(members)?;
             let targets = local::targets(&mut objects, &BTreeMap::new(), &[], selection, rules)?;
             (Origin::Members, targets)
@@ -298,10 +311,6 @@ async fn resolve(
             (Origin::Hub, targets.await?)
         }
         Source::Members => {
-            ensure!(
-                !clients.is_empty(),
-                "--no-hub resolves types on the members, so one of them has to be a cluster; for files alone, use --local"
-            );
             let mut objects = selection.take_manifests();
             served.ask(clients, selection, &objects).await;
             let targets = served.targets(selection, &mut objects, namespace, rules);

@@ -115,3 +115,106 @@ fn the_hub_may_be_several_files_or_a_folder() {
         assert_eq!(names(&ran.exits(0)), "httproute/cart httproute/pay");
     }
 }
+
+#[test]
+fn members_that_are_files_need_no_hub() {
+    let config = |metadata: &str, currency: &str| {
+        format!(
+            "{{apiVersion: v1, kind: ConfigMap, metadata: {{{metadata}}}, data: {{currency: {currency}}}}}"
+        )
+    };
+    let folder = Folder::with(&[
+        ("app.yaml", &config("name: shop", "EUR")),
+        ("m/a.yaml", &config("name: shop, namespace: pay", "EUR")),
+        ("m/b.yaml", &config("name: shop, namespace: pay", "USD")),
+        ("m/c.yaml", HUB),
+    ]);
+    let ran = folder.run("status --member-file m -f app.yaml").exits(0);
+    ran.prints("2 problems in 1 object; healthy on 1 of 3 members")
+        .prints("configmap/shop -n pay: data.currency differs from the file")
+        .prints("configmap/shop -n pay: has no copy");
+
+    let wait = |member| {
+        folder.run(&format!(
+            "wait --no-hub --member-file m/{member}.yaml -f app.yaml"
+        ))
+    };
+    wait("a").exits(0).prints("configmap/shop condition met");
+    wait("b").exits(1).says("on b: OutOfSync");
+    wait("c").exits(1).says("on c: MissingOnCluster");
+
+    let ran = folder.run("get httproutes --no-hub --member-file m -n shop -o name");
+    assert_eq!(names(&ran.exits(0)), "httproute/cart httproute/pay");
+    let ran = folder.run("get httproute/gone --no-hub --member-file m");
+    ran.exits(2).says("gone not found in the files");
+}
+
+/// ConfigMaps, each given as `NAMESPACE/NAME`.
+fn configs(keys: &str) -> String {
+    let config = |key: &str| {
+        let (namespace, name) = key.split_once('/').unwrap();
+        format!(
+            "{{apiVersion: v1, kind: ConfigMap, metadata: {{namespace: '{namespace}', name: {name}}}}}\n---\n"
+        )
+    };
+    keys.split(' ').map(config).collect()
+}
+
+#[test]
+fn a_namespace_hides_no_manifest_from_the_gate() {
+    let folder = Folder::with(&[
+        ("app.yaml", &configs("shop/web stage/web")),
+        ("a.yaml", &configs("shop/web")),
+    ]);
+    for command in ["wait", "get", "check", "status", "wait configmaps"] {
+        let ran = folder.run(&format!(
+            "{command} --no-hub --member-file a.yaml -f app.yaml -n shop"
+        ));
+        ran.exits(2)
+            .says(r#"stage/web is not in the namespace "shop""#);
+    }
+    let ran = folder.run("wait --no-hub --member-file a.yaml -f app.yaml");
+    ran.exits(1)
+        .says("configmap/web (namespace stage) on a: MissingOnCluster");
+}
+
+#[test]
+fn manifests_with_no_namespace_are_all_in_the_one_that_has_most_of_them() {
+    for hub in ["--no-hub", "--local"] {
+        let wait = |copies: &str, goal: &str| {
+            let (app, dump) = (configs("/web /db"), configs(copies));
+            Folder::with(&[("app.yaml", &app), ("a.yaml", &dump)]).run(&format!(
+                "wait {hub} --member-file a.yaml -f app.yaml --for {goal}"
+            ))
+        };
+        let ran = wait("shop/web shop/db default/web stage/db", "healthy");
+        ran.exits(0).says("the namespace is shop");
+        let ran = wait("default/web shop/db", "healthy");
+        ran.exits(1).says("configmap/db on a: MissingOnCluster");
+        for goal in ["healthy", "delete"] {
+            for copies in ["shop/web stage/web", "shop/web stage/db"] {
+                let ran = wait(copies, goal);
+                ran.exits(2).says("in shop, stage; choose with -n");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_member_whose_file_is_empty_is_not_healthy() {
+    let namespace =
+        "{apiVersion: v1, kind: Namespace, metadata: {name: shop}, status: {phase: Active}}";
+    let folder = Folder::with(&[
+        ("m/a.yaml", namespace),
+        ("m/b.yaml", "{apiVersion: v1, kind: List, items: []}"),
+    ]);
+    let answer = folder.run("status --member-file m -o json").exits(0).json();
+    assert_eq!(
+        serde_json::json!([answer["healthy"], answer["members"], answer["notes"]]),
+        serde_json::json!([
+            false,
+            [{"name": "a", "state": "Healthy"}, {"name": "b", "state": "Unknown"}],
+            ["No object of the selected kinds is in the file of b."],
+        ])
+    );
+}

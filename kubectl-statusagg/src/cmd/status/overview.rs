@@ -8,7 +8,7 @@ use crate::{
     api::{GroupKind, Resource, text::counted},
     client,
     cmd::{Exit, report::UnreachableMembers},
-    fleet::{cache::FleetCache, release::is_record},
+    fleet::{cache::FleetCache, members::Source, release::is_record},
     printers::{
         Mark, names,
         overview::{Entry, MemberState, Overview, Problems},
@@ -102,6 +102,15 @@ fn of_release(mut entries: Vec<Entry>) -> Vec<Entry> {
     entries
 }
 
+/// The members that are files with no object of a selected kind.
+fn empty_files(FleetCache { fleet, store, .. }: &FleetCache) -> impl Iterator<Item = &str> {
+    let files = (fleet.members.iter()).filter(|it| matches!(it.source, Source::File(_)));
+    files.map(|it| &*it.name).filter(|name| {
+        let mut kinds = store.inventories().filter_map(|it| it.members.get(*name));
+        kinds.all(|copies| copies.keys().next().is_none())
+    })
+}
+
 /// What is known now, and the exit code that goes with it.
 pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
     let FleetCache { fleet, store, .. } = cache;
@@ -150,6 +159,20 @@ pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
         .chain(silent_members);
     for (name, mark) in marks.chain(unsure.map(|name| (name, Mark::Unknown))) {
         states.entry(name).and_modify(|it| *it = mark.max(*it));
+    }
+    // Unlike a cluster's empty list, an empty file may only have been saved wrongly.
+    let mut empty = Vec::new();
+    for name in empty_files(cache) {
+        if let Some(state @ Mark::Healthy) = states.get_mut(name) {
+            *state = Mark::Unknown;
+            empty.push(name);
+        }
+    }
+    if !empty.is_empty() {
+        let members = names::list(&empty, 8);
+        notes.push(format!(
+            "No object of the selected kinds is in the file of {members}."
+        ));
     }
     let member = |(name, state): (&str, Mark)| {
         let revision = fleet.release.as_ref().and_then(|it| it.revision_of(name));

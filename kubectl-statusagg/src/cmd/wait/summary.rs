@@ -25,7 +25,8 @@ const MOST_LINES: usize = 20;
 impl Waiting {
     /// `deployment.apps/web on edge-2: RollingOut: 1 of 2 replicas are updated`.
     pub fn line(&self, (object, Blocker { member, why, .. }): &Unmet) -> String {
-        match (object.as_ref().map(|id| self.name(id)), member.as_str()) {
+        let name = |id| self.name(id, self.namespaces.len() > 1);
+        match (object.as_ref().map(name), member.as_str()) {
             (None, "") => why.clone(),
             (None, member) => format!("{member}: {why}"),
             (Some(name), "") => format!("{name}: {why}"),
@@ -33,8 +34,9 @@ impl Waiting {
         }
     }
 
-    fn name(&self, ObjectId { kind, key }: &ObjectId) -> String {
-        match self.cache.fleet.selection.all_namespaces && !key.namespace.is_empty() {
+    fn name(&self, ObjectId { kind, key }: &ObjectId, is_ambiguous: bool) -> String {
+        let has_namespace = is_ambiguous || self.cache.fleet.selection.all_namespaces;
+        match has_namespace && !key.namespace.is_empty() {
             true => format!("{kind}/{} (namespace {})", key.name, key.namespace),
             false => format!("{kind}/{}", key.name),
         }
@@ -130,7 +132,7 @@ impl Waiting {
                 _ if fleet.rules.ignores_fields(&id.kind) => "a rule ignores some fields",
                 _ => continue,
             };
-            ways.entry(way).or_default().push(self.name(id));
+            ways.entry(way).or_default().push(self.name(id, false));
         }
         for (way, names) in ways {
             let names = text::shorten(&names.join(", "), 1024).into_owned();
@@ -147,7 +149,7 @@ impl Waiting {
     /// A line for each object, as `kubectl wait` prints it.
     pub fn print_met(&self) {
         for id in self.objects.keys() {
-            terminal::print_line(format_args!("{} condition met", self.name(id)));
+            terminal::print_line(format_args!("{} condition met", self.name(id, false)));
         }
     }
 

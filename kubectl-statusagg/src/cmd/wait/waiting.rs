@@ -24,6 +24,8 @@ pub struct Waiting {
     blocked: BTreeSet<ObjectId>,
     /// The members that have been expected to hold some object.
     pub expected: BTreeSet<Arc<str>>,
+    /// Those of the objects. With several, a name does not tell which object is meant.
+    pub namespaces: BTreeSet<String>,
     /// In the wrong namespace, everything looks deleted.
     pub has_found_any: bool,
 }
@@ -102,6 +104,7 @@ impl Waiting {
             objects: BTreeMap::new(),
             blocked: BTreeSet::new(),
             expected: BTreeSet::new(),
+            namespaces: BTreeSet::new(),
             has_found_any: false,
         }
     }
@@ -110,6 +113,9 @@ impl Waiting {
     pub fn update(&mut self) {
         let is_deletion = self.is_deletion();
         self.cache.for_each_change(|fleet, id, object| {
+            if !id.key.namespace.is_empty() {
+                self.namespaces.insert(id.key.namespace.clone());
+            }
             match (object, self.objects.get_mut(&id)) {
                 (Some((copies, _)), _) if is_deletion => {
                     self.has_found_any |= copies.hub.is_some()

@@ -22,6 +22,10 @@ pub fn targets(
     selection: &Selection,
     rules: &Rules,
 ) -> Result<Vec<Target>, Error> {
+    let namespace = match &selection.namespace {
+        Some(given) => given,
+        None => namespace_of(objects, dumps)?,
+    };
     let mut by_kind: IndexMap<GroupKind, Vec<Object>> = IndexMap::new();
     for object in objects.drain(..) {
         by_kind.entry(object.group_kind()).or_default().push(object);
@@ -32,8 +36,6 @@ pub fn targets(
         let (resource, schema) = describe(&kind, crds.get(&kind), &of_kind, &copies);
         for mut object in of_kind {
             if resource.namespaced && object.namespace().is_empty() {
-                let given = selection.namespace.as_deref();
-                let namespace = given.unwrap_or_else(|| namespace_of(object.name(), &copies));
                 object = object.in_namespace(namespace);
             }
             objects.push(object);
@@ -62,6 +64,19 @@ pub fn targets(
     Ok(targets)
 }
 
+/// In a hub's dump `-n` selects, but among manifests it would hide some from the verdict.
+pub fn check_namespaces(manifests: &[Object], targets: &[Target]) -> Result<(), Error> {
+    for target in targets.iter().filter(|it| it.scope.keys.is_empty()) {
+        let is_of_kind = |it: &&Object| it.group_kind() == *target.group_kind();
+        let mut keys = manifests.iter().filter(is_of_kind).map(Object::key);
+        if let Some(key) = keys.find(|key| !target.scope.covers(key)) {
+            let given = target.scope.namespace.clone();
+            return Err(Error::OtherNamespace { key, given });
+        }
+    }
+    Ok(())
+}
+
 fn scope(
     objects: &[Object],
     resource: &Resource,
@@ -83,7 +98,7 @@ fn scope(
         scope.keys.extend(named.map(|it| it.key()));
         if scope.keys.len() == before {
             let key = Key::new(&scope.namespace, name);
-            return Err(Error::not_found(&resource.kind, key, "on the hub"));
+            return Err(Error::not_found(&resource.kind, key, "in the files"));
         }
     }
     scope.selector = selection.selector.clone();
@@ -143,14 +158,31 @@ fn has_policy_status(object: &Object) -> bool {
     ancestors.is_some_and(|all| all.iter().all(|it| it["controllerName"].is_string()))
 }
 
-/// `default`, unless the dumps have an object of this name in exactly one namespace.
-fn namespace_of<'a>(name: &str, copies: &[&'a MemberStore]) -> &'a str {
-    let in_default = Key::new("default", name);
-    if copies.iter().any(|store| store.holds(&in_default)) {
-        return "default";
+/// One `apply` puts all objects that name no namespace in one: that in which the dumps have the
+/// most of them. `default` wins a tie, as it is kubectl's.
+fn namespace_of<'a>(
+    objects: &[Object],
+    dumps: &[&'a BTreeMap<GroupKind, MemberStore>],
+) -> Result<&'a str, Error> {
+    let without = objects.iter().filter(|it| it.namespace().is_empty());
+    let names = without.map(|it| (it.group_kind(), it.name()));
+    let mut found = BTreeSet::new();
+    for (kind, names) in names.into_grouping_map().collect::<BTreeSet<_>>() {
+        let stores = dumps.iter().filter_map(|it| it.get(&kind));
+        let keys = stores.flat_map(MemberStore::keys);
+        let named = keys.filter(|it| !it.namespace.is_empty() && names.contains(&*it.name));
+        found.extend(named.map(|key| (key, kind.clone())));
     }
-    let keys = copies.iter().flat_map(|store| store.keys());
-    let named = keys.filter(|key| key.name == name && !key.namespace.is_empty());
-    let only = named.map(|key| key.namespace.as_str()).all_equal_value();
-    only.unwrap_or("default")
+    let counts = found.iter().map(|(key, _)| key.namespace.as_str());
+    let likeliest = counts
+        .dedup_with_count()
+        .max_set_by_key(|(count, _)| *count);
+    match Vec::from_iter(likeliest.into_iter().map(|(_, it)| it))[..] {
+        ref all if all.is_empty() || all.contains(&"default") => Ok("default"),
+        [only] => {
+            tracing::info!("With no -n, the namespace is {only}, as in the members' files.");
+            Ok(only)
+        }
+        ref all => Err(Error::AmbiguousNamespace(all.join(", "))),
+    }
 }

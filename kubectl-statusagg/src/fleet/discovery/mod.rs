@@ -52,6 +52,10 @@ pub enum Error {
     },
     #[error("{key} is not in the namespace {given:?} that -n gives")]
     OtherNamespace { key: Key, given: String },
+    #[error(
+        "the manifests name no namespace, and the members' files have them in {0}; choose with -n"
+    )]
+    AmbiguousNamespace(String),
 }
 
 impl Error {

@@ -79,19 +79,23 @@ impl Entry {
 impl Problem {
     fn of(assessment: &Assessment, member: &status::Member) -> Self {
         let kind = &assessment.kind.resource.kind;
-        let result = MemberResult::of(assessment, member);
+        let mut result = MemberResult::of(assessment, member);
+        let reason = result.reason.clone();
+        // The state has a column of its own, so a reason that repeats it is left out.
+        if result.state != State::Current && reason == result.mark().to_string() {
+            result.reason.clear();
+        }
         let words = match result.state {
             State::Missing | State::Unreachable => result.message.clone(),
-            State::Pending if result.reason == State::Pending.reason() => result.message.clone(),
             _ => result.words(),
         };
-        let mark = match result.reason.as_str() {
+        let mark = match reason.as_str() {
             "Behind" if kind.is("statusagg.io", "Release") => Mark::Behind,
             _ => result.mark(),
         };
         let mut problem = Self {
             mark,
-            reason: result.reason,
+            reason,
             words,
             is_fault: mark >= Mark::OutOfSyncFailing,
             ..Self::default()
