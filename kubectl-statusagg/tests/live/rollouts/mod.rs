@@ -15,7 +15,7 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use statusagg_conformance::{api::Client, local::Fleet};
+use statusagg_conformance::{api::Client, crds::Crds, local::Fleet};
 use tempfile::TempDir;
 
 use crate::{
@@ -24,7 +24,7 @@ use crate::{
 };
 
 static FLEET: LazyLock<Fleet> = LazyLock::new(|| {
-    let fleet = Fleet::start(&["edge"]).unwrap();
+    let fleet = Fleet::start_with(&["edge"], &Crds::default()).unwrap();
     fleet.start_workloads(&["edge"]).unwrap();
     fleet
 });

@@ -12,7 +12,7 @@ use std::{
 
 use kubectl_statusagg::files;
 use serde_json::{Value, json};
-use statusagg_conformance::local::Fleet;
+use statusagg_conformance::{crds::Crds, local::Fleet};
 
 use crate::{
     background::Background,
@@ -68,11 +68,10 @@ fn entries(overview: &Value) -> Vec<String> {
 
 #[test]
 fn twelve_faults_and_a_member_that_is_down_are_one_line_each() {
-    let fleet = Fleet::start(&["edge-1", "edge-2", "edge-3", "edge-4"]).unwrap();
+    let edges = ["edge-1", "edge-2", "edge-3", "edge-4"];
+    let fleet = Fleet::start_with(&edges, &Crds::default()).unwrap();
     fleet.cluster("edge-4").unwrap().kill();
-    fleet
-        .start_workloads(&["edge-1", "edge-2", "edge-3"])
-        .unwrap();
+    fleet.start_workloads(&edges[..3]).unwrap();
     let client = |name: &str| fleet.cluster(name).unwrap().client();
     let run = |arguments: &str| {
         Ran::of(&mut on(

@@ -18,7 +18,7 @@ const OLD: &str = "1111111aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa";
 const NEW: &str = "2222222bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb";
 
 static FLEET: LazyLock<Fleet> = LazyLock::new(|| {
-    let fleet = Fleet::start(&EDGES).unwrap();
+    let fleet = Fleet::start_with(&EDGES, &crds::Crds::default()).unwrap();
     fleet.start_workloads(&EDGES).unwrap();
     fleet
 });

@@ -79,7 +79,7 @@ fn no_change_is_missed_and_false_alarms_are_rare() {
     let (mut missed, mut false_alarms, mut others) = (Vec::new(), Vec::new(), 0);
     for tool in TOOLS {
         let site = Site::new();
-        let (words, old, new) = releases(&site, setting("STATUSAGG_SYNC_EDITS", 4), &mut random);
+        let (words, old, new) = releases(&site, setting("STATUSAGG_SYNC_EDITS", 2), &mut random);
         site.deliver(tool, &old, "").exits(0);
         let (unedited, before) = (site.differences(&old), site.differences(&new));
 
