@@ -26,9 +26,9 @@ const MEMBERS: usize = 100;
 const OBJECTS: usize = 500;
 const AT_A_TIME: usize = 8;
 
-/// Of the plugin and the bare requests. kubectl's rounds are long, and vary little.
-const PAIRS: usize = 9;
-const KUBECTL_ROUNDS: usize = 3;
+/// kubectl's rounds are long, so each follows several of the plugin and the bare requests.
+const KUBECTL_ROUNDS: usize = 5;
+const PAIRS_EACH: usize = 3;
 
 /// A healthy Deployment or route, by turns.
 fn add(client: &Client, index: usize) {
@@ -149,9 +149,13 @@ pub fn run() {
         let [time, mib] = ours();
         [time, mib, before.unwrap_or_else(baseline)]
     };
-    let pairs = Vec::from_iter((0..PAIRS).map(pair));
+    // A machine's speed drifts, so all three are spread over the same minutes.
+    let mut pairs = Vec::new();
+    let kubectl = median((0..KUBECTL_ROUNDS).map(|_| {
+        pairs.extend((pairs.len()..).take(PAIRS_EACH).map(pair));
+        seconds(in_a_loop)
+    }));
     let [time, mib, bare] = [0, 1, 2].map(|at| median(pairs.iter().map(|it| it[at])));
-    let kubectl = median((0..KUBECTL_ROUNDS).map(|_| seconds(in_a_loop)));
     report(
         "status, 100 members / bare requests",
         time / bare,
