@@ -1,6 +1,6 @@
 //! Which kinds a cluster serves, and their schemas. Neither needs any RBAC.
 
-use futures::{StreamExt, future, stream};
+use futures::{StreamExt, TryStreamExt, future, stream};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{APIGroupList, APIResourceList};
 use kube::core::discovery::v2::{ACCEPT_AGGREGATED_DISCOVERY_V2, APIGroupDiscoveryList};
 
@@ -26,10 +26,9 @@ impl Cluster {
 
     async fn resources_group_by_group(&self) -> Result<Vec<Resource>, Error> {
         let versions = self.api_versions().await?;
-        // One broken aggregated API must not hide the others.
         let lists = stream::iter(versions)
-            .map(async |version| self.resources_of(&version).await.unwrap_or_default());
-        Ok(lists.buffered(8).concat().await)
+            .map(async |version| unless_aggregated(self.resources_of(&version).await));
+        lists.buffered(8).try_concat().await
     }
 
     /// Every API server has this list. So it tells one that lacks a group from a proxy that answers
@@ -76,11 +75,20 @@ impl Cluster {
         Ok(None)
     }
 
-    /// The schemas of one group and version.
+    /// The schemas of one group and version. A new CRD has none yet, and an aggregated API may never.
     pub async fn open_api(&self, api_version: &str) -> Result<OpenApi, Error> {
-        self.get_path(&format!("/openapi/v3{}", api_path(api_version)))
-            .await
+        let path = format!("/openapi/v3{}", api_path(api_version));
+        unless_aggregated(self.get_path(&path).await)
     }
+}
+
+/// An aggregated API that is down, or lacks the document, must not hide the other groups. Any other
+/// error stands, since a group that is taken for empty would have its failures left out.
+fn unless_aggregated<T: Default>(answer: Result<T, Error>) -> Result<T, Error> {
+    answer.or_else(|error| match (error.code(), &error.cause) {
+        (Some(404 | 503), _) | (_, Cause::Garbled) => Ok(T::default()),
+        _ => Err(error),
+    })
 }
 
 pub(super) fn api_path(api_version: &str) -> String {

@@ -17,15 +17,16 @@ use super::{
 use crate::{
     api::{Key, Object},
     check::{self, Rule, catalog},
-    files::{self, manifests},
+    files,
     fleet::{
+        self,
         cache::{FleetCache, Purpose},
         members::Source,
         related::{self, Needs},
     },
     printers::check::{Identity, Report},
     rules::{Kind, Shape},
-    status::{CONTROLLER_NAME, Inventory, ObjectCopies, Obstacle, Related, Skip},
+    status::{CONTROLLER_NAME, Inventory, MemberCopies, ObjectCopies, Obstacle, Related, Skip},
     terminal,
 };
 
@@ -77,8 +78,13 @@ enum Format {
 
 pub async fn run(args: Args, connection: &ConnectionArgs) -> anyhow::Result<Exit> {
     let options = args.read.options(connection)?;
-    let crds = manifests::crd_documents(&args.read.judge.objects.crds)?;
-    let crds = Vec::from_iter(crds.into_iter().map(|it| Object::new(it.value)));
+    let crds = match &options.source {
+        fleet::Source::Files(crds) => crds
+            .iter()
+            .map(|it| Object::new(it.value.clone()))
+            .collect(),
+        _ => Vec::new(),
+    };
     let mut cache = FleetCache::open(options, Purpose::Snapshot, None).await?;
     let deadline = Instant::now() + args.timeout;
 
@@ -208,8 +214,9 @@ async fn audit_hub(
                 report.add(Identity::of(hub_name, hub), result);
             } else if let Some(manifest) = object.written()
                 && object.members.iter().all(|held| held.copies.is_empty())
+                && !object.members.iter().all(MemberCopies::may_hold)
             {
-                report.add(Identity::of(hub_name, manifest), check::absent());
+                report.add(Identity::of("members", manifest), check::absent());
             }
             for held in object.members.iter().filter(|it| !it.copies.is_empty()) {
                 let keys = copies.entry(held.member.clone()).or_default().entry(index);

@@ -77,13 +77,14 @@ pub fn crd_documents(paths: &[PathBuf]) -> Result<Vec<Document>, Error> {
     Ok(crds)
 }
 
-pub fn crds(paths: &[PathBuf]) -> Result<BTreeMap<GroupKind, Crd>, Error> {
-    let read = |Document { value, origin }| {
-        let refuse = |why| Error::invalid(origin, format!("the CRD's schema is malformed: {why}"));
-        let crd = crd(&value["spec"]).map_err(refuse)?;
+pub fn crds(documents: &[Document]) -> Result<BTreeMap<GroupKind, Crd>, Error> {
+    let read = |Document { value, origin }: &Document| {
+        let malformed = |why| format!("the CRD's schema is malformed: {why}");
+        let crd =
+            crd(&value["spec"]).map_err(|it| Error::invalid(origin.clone(), malformed(it)))?;
         Ok((crd.resource.kind.clone(), crd))
     };
-    crd_documents(paths)?.into_iter().map(read).collect()
+    documents.iter().map(read).collect()
 }
 
 fn crd(spec: &Value) -> Result<Crd, serde_json::Error> {

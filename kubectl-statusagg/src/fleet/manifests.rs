@@ -6,7 +6,7 @@ use anyhow::bail;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Options, Source, members::MemberSet};
+use super::{Options, members::MemberSet};
 use crate::{
     api::{GroupKind, Key, Object, text},
     status::{ObjectCopies, hook::Presence},
@@ -38,7 +38,7 @@ impl Manifests {
     /// Also leaves in the selection a manifest of each object that is to be read.
     pub(super) fn gather(options: &mut Options, members: &MemberSet) -> anyhow::Result<Self> {
         let (source, selection) = (&options.source, &mut options.selection);
-        let no_hub = *source == Source::Members;
+        let no_hub = source.is_members();
         let mut files = ManifestSet::default();
         files.extend(selection.manifests.iter().flatten().cloned());
         let given = selection.namespace.clone();
@@ -89,7 +89,7 @@ impl Manifests {
                 objects.retain(|object| !object.group_kind().is_secret());
             }
             // With --local the files may be the hub itself, and what is in them is there.
-            let is_released = selection.is_for_verdicts || !matches!(source, Source::Files(_));
+            let is_released = selection.is_for_verdicts || !source.is_files();
             if is_released && selection.words.is_empty() {
                 // Only a verdict can allow for a hook that may be absent.
                 let is_left_out = |it: &mut Object| match Presence::of(it) {
@@ -104,7 +104,7 @@ impl Manifests {
                 }
             }
         }
-        let are_desired = no_hub || (*source == Source::Hub && selection.is_for_verdicts);
+        let are_desired = no_hub || (source.is_hub() && selection.is_for_verdicts);
         all.shared = (are_desired && !selection.files.is_empty()).then_some(files);
         Ok(all)
     }

@@ -76,7 +76,7 @@ pub struct Fleet {
     /// What `--exclude` has left out before any object was read.
     pub excluded: discovery::LeftOut,
     /// The members that did not say which kinds they serve, for `status` to name.
-    undiscovered: Vec<client::Error>,
+    pub undiscovered: Vec<client::Error>,
     pub members: MemberSet,
     pub release: Option<release::Release>,
     /// The cluster that holds the lists of members. Where there is a live hub, it is that.

@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    path::PathBuf,
     rc::Rc,
     sync::Arc,
     time::Duration,
@@ -25,18 +24,18 @@ use super::{
 use crate::{
     api::{GroupKind, KindSchema, Object, Resource, resource, text},
     client::Cluster,
-    files,
+    files::{self, Document},
     rules::{self, Kind, Rules, builtin},
     status::{Allowance, Settings},
 };
 
 /// Where the flags say that the objects are.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, derive_more::IsVariant)]
 pub enum Source {
     #[default]
     Hub,
-    /// `--local`, with the paths of `--crds`.
-    Files(Vec<PathBuf>),
+    /// `--local`, with the CRDs of `--crds`.
+    Files(Vec<Document>),
     /// `--no-hub`.
     Members,
     /// `events`, which has a hub and reads only the members.
@@ -104,7 +103,7 @@ impl Fleet {
         }
 
         // With only files there is no context, and the dumps tell where a manifest was applied.
-        if options.source == Source::Members && clients.is_empty() {
+        if options.source.is_members() && clients.is_empty() {
             options.default_namespace = None;
         }
         let mut manifests = Manifests::gather(&mut options, &members)?;
@@ -203,7 +202,7 @@ async fn list_members(
             Some(error) if !has_said_so => tracing::info!("{error} yet"),
             _ => {}
         }
-        if options.source != Source::Members || !members.is_empty() {
+        if !options.source.is_members() || !members.is_empty() {
             for warning in members.new_duplicates() {
                 tracing::warn!("{warning}");
             }
@@ -258,7 +257,7 @@ fn check_members(options: &Options, members: &MemberSet) -> anyhow::Result<()> {
         let hint = text::did_you_mean(name, members.iter().map(|it| &it.name));
         bail!("--allow-unreachable: no member is named {name:?}{hint}");
     }
-    if options.source == Source::Events
+    if options.source.is_events()
         && let Some(Member { name, .. }) = members.iter().find(|it| it.config().is_none())
     {
         bail!("{name} cannot be watched: it is a file, or a cluster with no proxy");
@@ -277,7 +276,7 @@ async fn resolve(
     let namespace = options.default_namespace.as_deref().unwrap_or("default");
     let is_bare_status = selection.is_for_status && selection.manifests.is_none();
     let (mut served, mut dumps) = (Served::default(), None);
-    let mut from_files = |selection: &mut Selection, crds: &[PathBuf]| {
+    let mut from_files = |selection: &mut Selection, crds: &[Document]| {
         let mut objects = selection.take_manifests();
         let kinds = objects.iter().map(Object::group_kind);
         let matchers = kinds.map(|it| (it.clone(), selection.matcher(&it, rules)));
@@ -299,7 +298,7 @@ async fn resolve(
         }
         // Files have no discovery, so their own objects tell what kinds there are.
         Source::Members if clients.is_empty() => {
-            let mut objects = dumps::samples(members)?;
+            let mut objects = dumps::samples(dumps.insert(dumps::read_all(members)?));
             let targets = local::targets(&mut objects, &BTreeMap::new(), &[], selection, rules)?;
             (Origin::Members, targets)
         }
@@ -314,17 +313,10 @@ async fn resolve(
             let mut objects = selection.take_manifests();
             served.ask(clients, selection, &objects).await;
             let targets = served.targets(selection, &mut objects, namespace, rules);
-            let targets = targets.await;
-            // A type that only such a member has cannot be known.
-            if targets.is_err() || (selection.names_no_kind() && !selection.is_for_status) {
-                for error in &served.failures {
-                    let name = &error.cluster;
-                    tracing::warn!("types are resolved without {name}: {error}");
-                }
-            }
+            let targets = targets.await.inspect_err(|_| served.warn_of_failures())?;
             match selection.manifests {
-                Some(_) => (Origin::Manifests(objects), targets?),
-                None => (Origin::Members, targets?),
+                Some(_) => (Origin::Manifests(objects), targets),
+                None => (Origin::Members, targets),
             }
         }
         // A type that is named needs no schema, and may exist only on the members.
@@ -355,6 +347,10 @@ async fn resolve(
             (Origin::Hub, targets?)
         }
     };
+    // One look by `status` has such a member in its answer.
+    if selection.names_no_kind() && (options.is_watch || !selection.is_for_status) {
+        served.warn_of_failures();
+    }
     Ok(Resolved {
         origin,
         targets,

@@ -1,6 +1,12 @@
 //! Selecting objects with `--local`.
 
-use crate::{Folder, common::Ran};
+use std::fs;
+
+use crate::{
+    Folder,
+    common::{Ran, plugin},
+    crd,
+};
 
 const HUB: &str = "
 {apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute, metadata: {namespace: shop, name: cart, labels: {tier: web}}, spec: {}}
@@ -217,4 +223,60 @@ fn a_member_whose_file_is_empty_is_not_healthy() {
             ["No object of the selected kinds is in the file of b."],
         ])
     );
+}
+
+#[test]
+fn a_pipe_is_read_once() {
+    let piped = |input: &str, arguments: &str| {
+        let folder = Folder::with(&[("hub.yaml", HUB), ("input", input)]);
+        let stdin = fs::File::open(folder.0.path().join("input")).unwrap();
+        let mut command = plugin();
+        command.current_dir(folder.0.path()).stdin(stdin);
+        Ran::of(command.args(arguments.split(' ')))
+    };
+    let namespace =
+        "{apiVersion: v1, kind: Namespace, metadata: {name: shop}, status: {phase: Active}}";
+    let ran = piped(namespace, "status --member-file edge=-");
+    ran.exits(0).prints("All is healthy: 1 object on 1 member");
+    let ran = piped(
+        HUB,
+        "get httproutes -n shop --no-hub --member-file - -o name",
+    );
+    assert_eq!(names(&ran.exits(0)), "httproute/cart httproute/pay");
+    let ran = piped(
+        &crd("Widget", "{type: object}"),
+        "check httproutes -n shop --local -f hub.yaml --crds -",
+    );
+    ran.exits(1).prints("Checked 2 objects");
+}
+
+#[test]
+fn a_copy_with_no_namespace_is_found_by_its_name() {
+    let folder = Folder::with(&[
+        ("m/a.yaml", &configs("/web")),
+        ("m/b.yaml", &configs("/web")),
+    ]);
+    for (selection, namespace) in [
+        ("configmaps", "default"),
+        ("configmap/web", "default"),
+        ("configmaps -n shop", "shop"),
+        ("configmap/web -n shop", "shop"),
+    ] {
+        let ran = folder.run(&format!("get {selection} --no-hub --member-file m -o json"));
+        let items = ran.exits(0).json()["items"].take();
+        let [item] = &items.as_array().unwrap()[..] else {
+            panic!("{items}");
+        };
+        assert_eq!(
+            [&item["namespace"], &item["verdict"]],
+            [namespace, "Healthy"]
+        );
+    }
+}
+
+#[test]
+fn check_puts_a_manifest_that_nobody_has_on_the_members() {
+    let folder = Folder::with(&[("app.yaml", HUB), ("a.yaml", &configs("shop/web"))]);
+    let ran = folder.run("check httproutes --no-hub --member-file a.yaml -f app.yaml");
+    ran.exits(1).prints("HTTPRoute shop/cart on members\n");
 }

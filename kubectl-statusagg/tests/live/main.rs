@@ -14,6 +14,7 @@ mod completion;
 mod connections;
 mod deletions;
 mod desired;
+mod discovery;
 mod events;
 mod every_kind;
 mod evidence;

@@ -89,7 +89,7 @@ impl ObjectArgs {
     pub fn options(&self, connection: &ConnectionArgs) -> anyhow::Result<Options> {
         let mut options = self.without_hub(connection)?;
         if self.local {
-            options.source = Source::Files(self.crds.clone());
+            options.source = Source::Files(manifests::crd_documents(&self.crds)?);
             "local".clone_into(&mut options.settings.hub_name);
             return Ok(options);
         }

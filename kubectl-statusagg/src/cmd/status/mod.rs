@@ -96,7 +96,6 @@ pub async fn run(mut args: Args, connection: &ConnectionArgs) -> anyhow::Result<
     }
     drop(bar);
     cache.report_exclusions()?;
-    cache.report_undiscovered();
     report::require_named(&cache).await?;
 
     let ((overview, exit), now) = (overview(&cache, &problems), Timestamp::now());
@@ -126,7 +125,6 @@ async fn watch(mut cache: FleetCache, format: Format) -> anyhow::Result<Exit> {
         if update(&mut cache, &mut problems) || (last.is_some() && cache.store.is_synced()) {
             if last.is_none() {
                 cache.report_exclusions()?;
-                cache.report_undiscovered();
                 cache.announce();
             }
             let ((overview, _), now) = (overview(&cache, &problems), Timestamp::now());

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use crate::{
     api::{GroupKind, Resource, text::counted},
@@ -133,6 +133,15 @@ pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
     }
 
     let mut notes = Vec::from_iter([true, false].into_iter().filter_map(|it| unread.note(it)));
+    // One that was silent at first counts as down, and a watch has warned of it.
+    let is_refusal =
+        |it: &&client::Error| it.code().is_some() && !unread.down.contains_key(&it.cluster);
+    let undiscovered = fleet.undiscovered.iter().filter(is_refusal);
+    let undiscovered = BTreeMap::from_iter(undiscovered.map(|it| (&*it.cluster, &it.cause)));
+    if let Some(why) = undiscovered.values().next() {
+        let members = names::list(&Vec::from_iter(undiscovered.keys()), 8);
+        notes.push(format!("Cannot discover the kinds on {members}: {why}"));
+    }
     let silent = BTreeSet::from_iter(problems.without_evidence().map(|(id, _)| id));
     if !silent.is_empty() {
         let kinds = BTreeSet::from_iter(silent.iter().map(|it| it.kind.to_string()));
@@ -152,11 +161,8 @@ pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
         .iter()
         .flat_map(|it| it.members.iter().map(|name| (name.as_str(), it.state)));
     let silent_members = problems.without_evidence().map(|(_, member)| member);
-    let unsure = unread
-        .kinds
-        .keys()
-        .map(String::as_str)
-        .chain(silent_members);
+    let in_part = unread.kinds.keys().map(String::as_str);
+    let unsure = chain!(in_part, undiscovered.keys().copied(), silent_members);
     for (name, mark) in marks.chain(unsure.map(|name| (name, Mark::Unknown))) {
         states.entry(name).and_modify(|it| *it = mark.max(*it));
     }
@@ -208,7 +214,8 @@ pub fn overview(cache: &FleetCache, problems: &Problems) -> (Overview, Exit) {
     };
     let is_of_hub = |(_, error): (_, &client::Error)| !fleet.members.contains(&error.cluster);
     let is_unjudged = |it: &Entry| it.state == Mark::Unreachable || it.reason == "ScriptFailed";
-    let exit = match store.failures().any(is_of_hub) || entries.iter().any(is_unjudged) {
+    let is_unread = store.failures().any(is_of_hub) || !undiscovered.is_empty();
+    let exit = match is_unread || entries.iter().any(is_unjudged) {
         true => Exit::Incomplete,
         false => UnreachableMembers::of(cache).exit(),
     };

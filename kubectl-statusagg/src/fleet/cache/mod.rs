@@ -149,16 +149,6 @@ impl FleetCache {
         Ok(())
     }
 
-    /// Names the members that answer now, but did not say which kinds they serve.
-    pub fn report_undiscovered(&self) {
-        for error in &self.fleet.undiscovered {
-            let member = &error.cluster;
-            if self.store.unreachable().all(|it| it.cluster != *member) {
-                tracing::warn!("types are resolved without {member}: {error}");
-            }
-        }
-    }
-
     /// Has the lists read again, so that the store is complete only on answers given from now on.
     /// A watch keeps trying the clusters that are down anyway, so it leaves them out.
     pub fn reread(&mut self) {

@@ -2,12 +2,12 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use futures::{StreamExt, stream};
+use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 
 use super::{Error, Scope, Selection, Target};
 use crate::{
-    api::{GroupKind, KindSchema, Resource},
+    api::{GroupKind, KindSchema, Resource, Schema},
     client::{self, Cluster},
     rules::Rules,
 };
@@ -70,19 +70,26 @@ impl Hub {
             return Err(Error::Usage("Secrets have no status"));
         }
         let resources = scopes.iter().map(|(resource, _)| *resource);
-        let mut schemas = self.schemas(resources).await;
+        let mut schemas = BTreeMap::from_iter(self.schemas(resources).await?);
 
         let mut targets = Vec::new();
         for (resource, scope) in scopes {
             let schema = match schemas.remove(&resource.kind) {
                 Some(schema) => schema,
-                // Someone else's broken API, looked into only in case it has a policy.
+                // A policy is a CRD, and so has a schema.
                 None if selection.is_default()
                     && !rules.is_default(resource, &KindSchema::default()) =>
                 {
                     continue;
                 }
                 None if selection.all_kinds && !resource.has_status_subresource => continue,
+                // A verdict can do without, and one aggregated API must not hide all other kinds.
+                None if selection.all_kinds
+                    && selection.is_for_verdicts
+                    && !resource.kind.is_built_in() =>
+                {
+                    KindSchema::of_status(Some(Schema::default()))
+                }
                 None => self.late_schema(resource).await?,
             };
             if selection.admits(resource, &schema, rules) {
@@ -97,23 +104,20 @@ impl Hub {
     async fn schemas(
         &self,
         resources: impl Iterator<Item = &Resource>,
-    ) -> BTreeMap<GroupKind, KindSchema> {
+    ) -> Result<Vec<(GroupKind, KindSchema)>, client::Error> {
         let by_version = resources.into_group_map_by(|it| it.api_version());
         let fetched = stream::iter(by_version).map(async |(version, resources)| {
-            let document = self.cluster.open_api(&version).await.unwrap_or_default();
+            let document = self.cluster.open_api(&version).await?;
             let schema = |it: &Resource| Some((it.kind.clone(), document.kind(&it.kind)?));
-            stream::iter(Vec::from_iter(resources.into_iter().filter_map(schema)))
+            Ok(Vec::from_iter(resources.into_iter().filter_map(schema)))
         });
-        fetched.buffer_unordered(4).flatten().collect().await
+        fetched.buffer_unordered(4).try_concat().await
     }
 
     /// A new CRD shows in discovery a moment before it does in OpenAPI.
     async fn late_schema(&self, resource: &Resource) -> Result<KindSchema, Error> {
         for _ in 0..20 {
-            let document = match self.cluster.open_api(&resource.api_version()).await {
-                Err(error) if error.is_not_found() => Default::default(),
-                answer => answer?,
-            };
+            let document = self.cluster.open_api(&resource.api_version()).await?;
             if let Some(schema) = document.kind(&resource.kind) {
                 return Ok(schema);
             }

@@ -62,6 +62,13 @@ impl Served {
         }
     }
 
+    /// A type that only such a member has cannot be known.
+    pub fn warn_of_failures(&self) {
+        for error in &self.failures {
+            tracing::warn!("types are resolved without {}: {error}", error.cluster);
+        }
+    }
+
     /// The selected kinds, each with the schema of a member that serves it. `objects` are those of
     /// `-f`: they are given their namespaces, and those that the selection's types leave out are dropped.
     pub async fn targets(

@@ -1,13 +1,12 @@
 //! Members that are files, as `kubectl get -o yaml` prints them.
 
 use std::{
-    collections::BTreeMap,
-    num::NonZero,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     sync::Arc,
-    thread,
 };
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use super::{Member, MemberSet, Source, entries_of, name_and_path, name_of};
@@ -103,49 +102,55 @@ fn dumps_of(members: &MemberSet) -> impl Iterator<Item = &Dump> {
     })
 }
 
+/// An Event would pass for a custom kind that has yet to get a status.
+fn tells_of_its_kind(object: &Object) -> bool {
+    let kind = object.group_kind();
+    !kind.is_built_in() || !object.status().is_null() || builtin::is_known(&kind)
+}
+
 /// Each object that any of the files has, once.
-pub fn samples(members: &MemberSet) -> Result<Vec<Object>, Error> {
+pub fn samples(dumps: &[Contents]) -> Vec<Object> {
+    let stores = dumps.iter().flat_map(|it| it.stores.values());
     let mut objects = BTreeMap::new();
-    for dump in dumps_of(members) {
-        files::for_each(&dump.path, |document| {
-            let object = Object::new(document.value);
-            let id = (object.group_kind(), object.key());
-            objects.entry(id).or_insert_with(|| object.pack());
-        })?;
+    for object in stores.flat_map(MemberStore::copies) {
+        let id = (object.group_kind(), object.key());
+        objects.entry(id).or_insert(object);
     }
-    // An Event would pass for a custom kind that has yet to get a status.
-    objects.retain(|(kind, _), it| {
-        !kind.is_built_in() || !it.unpack().status().is_null() || builtin::is_known(kind)
-    });
-    Ok(objects.values().map(Packed::unpack).collect())
+    objects.into_values().filter(tells_of_its_kind).collect()
 }
 
-/// Reads the objects of some kinds from the members that are files, side by side.
-pub fn read(
-    members: &MemberSet,
-    matchers: BTreeMap<GroupKind, Matcher>,
-) -> Result<Vec<Contents>, Error> {
-    let dumps = Vec::from_iter(dumps_of(members));
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let shares = dumps.chunks(dumps.len().div_ceil(cores.min(MOST_READERS)).max(1));
-    let read_all = |dumps: &[&Dump]| -> Result<Vec<Contents>, Error> {
-        dumps.iter().map(|dump| read_one(dump, &matchers)).collect()
-    };
-    thread::scope(|scope| {
-        let threads = Vec::from_iter(shares.map(|share| scope.spawn(move || read_all(share))));
-        let mut all = Vec::new();
-        for read in threads.into_iter().map(|thread| thread.join()) {
-            all.extend(read.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+type Matchers = BTreeMap<GroupKind, Matcher>;
+
+/// Reads the objects of some kinds from the members that are files.
+pub fn read(members: &MemberSet, matchers: Matchers) -> Result<Vec<Contents>, Error> {
+    read_each(members, Some(&matchers))
+}
+
+/// The same for every kind, while it is not known which are selected. A pipe can be read only once.
+pub fn read_all(members: &MemberSet) -> Result<Vec<Contents>, Error> {
+    let mut dumps = read_each(members, None)?;
+    let kinds = BTreeSet::from_iter(dumps.iter().flat_map(|it| it.stores.keys().cloned()));
+    for Contents { member, stores, .. } in &mut dumps {
+        for kind in &kinds {
+            let empty = || MemberStore::new(member, Matcher::default());
+            stores.entry(kind.clone()).or_insert_with(empty);
         }
-        Ok(all)
-    })
+    }
+    Ok(dumps)
 }
 
-fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Contents, Error> {
-    let empty = |(kind, matcher): (&GroupKind, &Matcher)| {
-        (kind.clone(), MemberStore::new(&dump.name, matcher.clone()))
-    };
-    let mut stores = BTreeMap::from_iter(matchers.iter().map(empty));
+fn read_each(members: &MemberSet, matchers: Option<&Matchers>) -> Result<Vec<Contents>, Error> {
+    let dumps = Vec::from_iter(dumps_of(members));
+    let shares = dumps.par_chunks(dumps.len().div_ceil(MOST_READERS).max(1));
+    let read = shares.flat_map_iter(|share| share.iter().map(|dump| read_one(dump, matchers)));
+    // Collected first, so that the error is that of the first file on every run.
+    read.collect::<Vec<_>>().into_iter().collect()
+}
+
+fn read_one(dump: &Dump, matchers: Option<&Matchers>) -> Result<Contents, Error> {
+    let empty = |matcher: &Matcher| MemberStore::new(&dump.name, matcher.clone());
+    let wanted = matchers.into_iter().flatten();
+    let mut stores = BTreeMap::from_iter(wanted.map(|(kind, it)| (kind.clone(), empty(it))));
     let (mut fault, mut beside, mut saved_at) = (None, Vec::new(), None);
     files::for_each(&dump.path, |document| {
         if let Err(error) = document.check_namespace() {
@@ -159,14 +164,22 @@ fn read_one(dump: &Dump, matchers: &BTreeMap<GroupKind, Matcher>) -> Result<Cont
         }
         saved_at = saved_at.max(newest_time(&copy));
         beside.extend(Beside::holding(&copy).map(|_| copy.pack()));
+        if !stores.contains_key(&kind) {
+            if let Err(error) = manifests::check_spelling(&kind, &origin) {
+                fault.get_or_insert(error);
+            }
+            stores.extend(
+                matchers
+                    .is_none()
+                    .then(|| (kind.clone(), empty(&Matcher::default()))),
+            );
+        }
         if let Some(store) = stores.get_mut(&kind) {
             // Two clusters' dumps in one file: the second would hide the first's failure.
-            let was_there = store.holds(&key);
+            let was_there = store.holds(&key) && (matchers.is_some() || tells_of_its_kind(&copy));
             if !store.insert(copy).is_empty() && was_there {
                 fault.get_or_insert(Error::new(origin, Cause::Repeated(kind, key)));
             }
-        } else if let Err(error) = manifests::check_spelling(&kind, &origin) {
-            fault.get_or_insert(error);
         }
     })?;
     fault.map_or(Ok(()), Err)?;
