@@ -27,7 +27,7 @@ impl Cluster {
     async fn resources_group_by_group(&self) -> Result<Vec<Resource>, Error> {
         let versions = self.api_versions().await?;
         let lists = stream::iter(versions)
-            .map(async |version| unless_aggregated(self.resources_of(&version).await));
+            .map(async |version| unless_aggregated(self.resources_of(&version).await, &[404, 503]));
         lists.buffered(8).try_concat().await
     }
 
@@ -78,15 +78,16 @@ impl Cluster {
     /// The schemas of one group and version. A new CRD has none yet, and an aggregated API may never.
     pub async fn open_api(&self, api_version: &str) -> Result<OpenApi, Error> {
         let path = format!("/openapi/v3{}", api_path(api_version));
-        unless_aggregated(self.get_path(&path).await)
+        unless_aggregated(self.get_path(&path).await, &[404])
     }
 }
 
-/// An aggregated API that is down, or lacks the document, must not hide the other groups. Any other
-/// error stands, since a group that is taken for empty would have its failures left out.
-fn unless_aggregated<T: Default>(answer: Result<T, Error>) -> Result<T, Error> {
-    answer.or_else(|error| match (error.code(), &error.cause) {
-        (Some(404 | 503), _) | (_, Cause::Garbled) => Ok(T::default()),
+/// An aggregated API answers with one of `codes`, or with anything at all, and must not hide the other
+/// groups. Any other error stands, since a group that is taken for empty has its failures left out.
+fn unless_aggregated<T: Default>(answer: Result<T, Error>, codes: &[u16]) -> Result<T, Error> {
+    answer.or_else(|error| match &error.cause {
+        Cause::Refused(status) if codes.contains(&status.code) => Ok(T::default()),
+        Cause::Garbled => Ok(T::default()),
         _ => Err(error),
     })
 }

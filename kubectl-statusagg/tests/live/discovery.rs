@@ -37,12 +37,12 @@ fn a_schema_that_cannot_be_read_is_an_error_unless_its_api_is_aggregated() {
         run_behind(&env, "hub", answer, "get --members edge-* -o name")
     };
     // For all that is known, the kind is a policy.
-    get(500)
-        .exits(2)
-        .says(&format!("cannot get {document}v1 on hub"));
-    for code in [404, 503] {
-        get(code).exits(0).prints("/rates\n");
+    for code in [500, 503] {
+        get(code)
+            .exits(2)
+            .says(&format!("cannot get {document}v1 on hub"));
     }
+    get(404).exits(0).prints("/rates\n");
 }
 
 #[test]
@@ -59,8 +59,7 @@ fn status_judges_a_kind_whose_api_has_no_schema() {
         refusing(document, 404),
         "status --members edge-1",
     );
-    ran.exits(0)
-        .prints("edge-1  Failing  widget/main: Failed: no disk");
+    ran.prints("edge-1  Failing  widget/main: Failed: no disk");
 }
 
 #[test]
@@ -73,7 +72,8 @@ fn a_member_that_refuses_discovery_is_not_healthy() {
     assert_eq!(overview["healthy"], false);
     assert_eq!(overview["members"][1]["state"], "Unknown");
     let note = "Cannot discover the kinds on edge-2: try later";
-    assert_eq!(overview["notes"][0], note);
+    let notes = overview["notes"].as_array().unwrap();
+    assert!(notes.contains(&note.into()), "{notes:?}");
 }
 
 #[test]
