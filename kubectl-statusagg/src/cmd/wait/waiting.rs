@@ -8,7 +8,7 @@ use std::{
 use crate::{
     api::{Object, ObjectId, Timestamp},
     fleet::{Fleet, cache::FleetCache},
-    rules::{Fault, Grace},
+    rules::Fault,
     status::{Assessment, Blocker, Goal, ObjectCopies, Verdict},
 };
 
@@ -210,8 +210,7 @@ impl Waiting {
             unmet.push(general("any object: none is selected"));
         }
         if fleet.is_live() && self.objects.len() > 1 {
-            self.patience
-                .hold_off(&mut unmet, &fleet.settings.grace, Timestamp::now());
+            self.patience.hold_off(&mut unmet, fleet, Timestamp::now());
         }
         // Only the first lines are shown, and a failure is what the reader is looking for.
         unmet.sort_by_key(|(_, it)| (!it.is_failing, !it.member.is_empty()));
@@ -228,20 +227,24 @@ struct Patience {
     settled: BTreeMap<String, Option<Timestamp>>,
 }
 
-/// A budget, an autoscaler and an address wait for pods, and no pod waits for them.
-fn is_progress(blocker: &Blocker) -> bool {
+/// A budget, an autoscaler, an address and `helm --wait` wait for pods, and no pod waits for them.
+fn is_progress((id, blocker): &Unmet, fleet: &Fleet) -> bool {
     let is_of_pod = |fault| matches!(fault, Fault::Pull | Fault::Node | Fault::Ready);
-    !blocker.is_failing && blocker.fault.is_none_or(is_of_pod)
+    let release = fleet.release.as_ref().zip(id.as_ref());
+    !blocker.is_failing
+        && blocker.fault.is_none_or(is_of_pod)
+        && !release.is_some_and(|(it, id)| it.awaits_health(id, &blocker.member))
 }
 
 impl Patience {
     /// A crash or a missing Secret counts as Failing once the pod has had another try since the
     /// other objects on its member settled.
-    fn hold_off(&mut self, unmet: &mut [Unmet], grace: &Grace, now: Timestamp) {
+    fn hold_off(&mut self, unmet: &mut [Unmet], fleet: &Fleet, now: Timestamp) {
+        let grace = &fleet.settings.grace;
         for at in self.settled.values_mut() {
             at.get_or_insert(now);
         }
-        for (_, blocker) in unmet.iter().filter(|(_, it)| is_progress(it)) {
+        for (_, blocker) in unmet.iter().filter(|it| is_progress(it, fleet)) {
             self.settled.insert(blocker.member.clone(), None);
         }
 

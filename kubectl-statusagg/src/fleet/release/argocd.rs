@@ -140,8 +140,10 @@ fn record(resource: &Resource, application: Object) -> Record {
     // `sync.revision` is what the cluster was compared to, and so what it has only while it is Synced.
     let attempted = revision(&status["sync"], &status["sync"]["comparedTo"]);
     let last_sync = json::items(&status["history"]).last();
+    let is_synced = status["sync"]["status"] == "Synced";
     Record {
-        revision: match status["sync"]["status"] == "Synced" {
+        awaits_health: is_synced && status["health"]["status"] == "Progressing",
+        revision: match is_synced {
             true => attempted.clone(),
             false => last_sync.and_then(|it| revision(it, it)),
         },
@@ -198,6 +200,7 @@ fn joined(records: &[Record]) -> Record {
         revision: common(|it| it.revision.clone()),
         attempted: common(|it| it.attempted.clone()),
         trouble: records.iter().filter_map(|it| it.trouble.clone()).max(),
+        awaits_health: (records.iter()).all(|it| it.awaits_health || it.trouble.is_none()),
         objects: records.iter().flat_map(|it| it.objects.clone()).collect(),
         ..Record::default()
     }

@@ -53,6 +53,8 @@ fn record(kustomization: &Object) -> Record {
     let revision = |field: &str| Revision::parse(json::text(&status[field]));
     record.revision = revision("lastAppliedRevision");
     record.attempted = revision("lastAttemptedRevision");
+    let health = json::find(&status["conditions"], "type", "Healthy");
+    record.awaits_health = health.is_some_and(|it| it["status"] == "Unknown");
     // An OCI artifact names the commit that it was built from.
     if let Some(applied) = &mut record.revision
         && let Some(origin) = revision("lastAppliedOriginRevision")

@@ -30,6 +30,15 @@ struct Stored {
     chart: Chart,
     #[serde(default)]
     manifest: String,
+    hooks: Option<Vec<Hook>>,
+}
+
+#[derive(Deserialize)]
+struct Hook {
+    #[serde(default)]
+    events: Vec<String>,
+    #[serde(default)]
+    last_run: serde_json::Value,
 }
 
 #[derive(Deserialize)]
@@ -160,6 +169,12 @@ fn record(secret: &Object) -> Result<Record, String> {
         }
         other => doubt("NotDeployed", format!("{subject} is {other}")),
     };
+    // With `--wait`, the hooks that follow an upgrade start only once it is healthy.
+    if let Some(operation) = stored.info.status.strip_prefix("pending-") {
+        let (mut hooks, event) = (stored.hooks.iter().flatten(), format!("post-{operation}"));
+        record.awaits_health =
+            !hooks.any(|it| it.last_run["phase"] == "Running" && it.events.contains(&event));
+    }
     let mut names = vec![chart.version, chart.app_version];
     names.retain(|name| !name.is_empty());
     record.revision = Some(Revision { label, names });

@@ -31,7 +31,7 @@ use super::{
     members::{Member, MemberSet, dumps},
 };
 use crate::{
-    api::{GroupKind, Key, KindSchema, Object, Resource, Schema, text},
+    api::{GroupKind, Key, KindSchema, Object, ObjectId, Resource, Schema, text},
     client::{self, Cluster, Query},
     printers::names,
     rules::Rules,
@@ -135,6 +135,13 @@ impl Release {
 
     pub fn revision_of(&self, member: &str) -> Option<&Revision> {
         self.states.get(member)?.record()?.revision.as_ref()
+    }
+
+    /// Whether this is the tool's own object, and only waits for the others on that member.
+    pub fn awaits_health(&self, id: &ObjectId, member: &str) -> bool {
+        let is_kustomization = id.kind.kind == "Kustomization" && id.key.name == self.key.name;
+        let record = self.states.get(member).and_then(State::record);
+        (is_record(&id.kind) || is_kustomization) && record.is_some_and(|it| it.awaits_health)
     }
 
     fn by_revision(&self) -> BTreeMap<&Revision, Vec<&str>> {

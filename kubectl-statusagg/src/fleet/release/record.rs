@@ -39,6 +39,8 @@ pub struct Record {
     pub attempted: Option<Revision>,
     /// The tool's own complaint.
     pub trouble: Option<Trouble>,
+    /// The tool has applied everything, and only waits for it to become healthy.
+    pub awaits_health: bool,
     /// Their manifests, or only their names.
     pub objects: Vec<Object>,
     /// Tells whether it has to be unpacked again.

@@ -16,6 +16,7 @@ use crate::{
 const EDGES: [&str; 2] = ["edge-1", "edge-2"];
 const OLD: &str = "1111111aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa";
 const NEW: &str = "2222222bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb";
+const STOPPED: &str = "stopped because a member is Failing";
 
 static FLEET: LazyLock<Fleet> = LazyLock::new(|| {
     let fleet = Fleet::start_with(&EDGES, &crds::Crds::default()).unwrap();
@@ -104,9 +105,9 @@ fn a_helm_release_is_live_once_the_last_upgrade_is_healthy() {
     run(&format!("wait {flags} --timeout 5m"))
         .exits(0)
         .says("shop: 2.2.0 on edge-1, edge-2");
-    run("status --helm-release shpo --members edge-*")
+    run("status --helm-release shpo -n helm --members edge-*")
         .exits(2)
-        .says("has the Helm release shpo; there are: shop");
+        .says("has the Helm release helm/shpo; in that namespace there are: shop");
 
     add_secret("edge-1", "helm");
     helm("edge-1", "2.3.0", &[]).exits(0);
@@ -169,6 +170,50 @@ fn a_helm_release_is_live_once_the_last_upgrade_is_healthy() {
         .prints("the Secret helm/sh.helm.release.v1.shop.v2 is no record of Helm's, or is corrupt");
 }
 
+#[test]
+fn fail_fast_stops_while_helm_waits_for_the_pods_and_not_while_a_hook_may_mend_them() {
+    let [chart, home] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    fs::create_dir(chart.path().join("templates")).unwrap();
+    let write = |name: &str, text: &str| fs::write(chart.path().join(name), text).unwrap();
+    write("Chart.yaml", "{apiVersion: v2, name: till, version: 1.0.0}");
+    let till = deployment("1", Some("db"));
+    write("templates/till.yaml", &files::to_yaml(&till).unwrap());
+    // It never ends, since it needs the same Secret.
+    let mut pod = till["spec"]["template"]["spec"].clone();
+    pod["restartPolicy"] = "Never".into();
+    let metadata = json!({"name": "migrate", "annotations": {"helm.sh/hook": "post-install"}});
+    let hook = json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": {"template": {"spec": pod}}});
+    write("templates/hook.yaml", &files::to_yaml(&hook).unwrap());
+    let install = |namespace: &str, more: &[&str]| {
+        let mut helm = Command::new("helm");
+        helm.env("HOME", home.path())
+            .env("KUBECONFIG", FLEET.kubeconfig());
+        helm.args(
+            "install till . --create-namespace --kube-context edge-1 --timeout 10m -n".split(' '),
+        );
+        Background::start(helm.arg(namespace).args(more).current_dir(chart.path()))
+    };
+    let wait = "wait --helm-release till --members edge-1 --fail-fast --timeout 2m -n";
+
+    let _helm = install("till-wait", &["--wait"]);
+    run(&format!("{wait} till-wait"))
+        .exits(1)
+        .says(STOPPED)
+        .says("is pending-install");
+
+    let _helm = install("till-hook", &[]);
+    let problems = || entries(&run("status -n till-hook --members edge-1 -o json").json());
+    settles(
+        problems,
+        [
+            "edge-1 Failing Deployment/shop CreateContainerConfigError",
+            "edge-1 Failing Job/migrate CreateContainerConfigError",
+        ],
+    );
+    let mut held = Background::start(&mut command(&format!("{wait} till-hook")));
+    is_held_up(&mut held, "objects are done; waiting for");
+}
+
 fn install(edge: &str, file: &str, [group, version, kind]: [&str; 3], subresources: Value) {
     let plural = format!("{}s", kind.to_lowercase());
     let crd = match std::env::var_os("STATUSAGG_UPSTREAM") {
@@ -193,8 +238,8 @@ fn install(edge: &str, file: &str, [group, version, kind]: [&str; 3], subresourc
 }
 
 /// Takes the edges from [`OLD`] to [`NEW`], where edge-2 at first lacks a Secret. `record` does the
-/// tool's bookkeeping for an edge and a commit.
-fn rolls_out(namespace: &str, flags: &str, prefix: &str, record: impl Fn(&str, &str)) {
+/// tool's bookkeeping for an edge and a commit, with whether it still waits for health.
+fn rolls_out(namespace: &str, flags: &str, prefix: &str, record: impl Fn(&str, &str, bool)) {
     let deliver = |edge: &str, commit: &str| {
         client(edge)
             .apply(
@@ -202,7 +247,7 @@ fn rolls_out(namespace: &str, flags: &str, prefix: &str, record: impl Fn(&str, &
                 &deployment(commit, (commit == NEW).then_some("db")),
             )
             .unwrap();
-        record(edge, commit);
+        record(edge, commit, false);
     };
     let mut wait = Background::start(&mut command(&format!(
         "wait {flags} --revision 2222222 --timeout 10m"
@@ -225,6 +270,13 @@ fn rolls_out(namespace: &str, flags: &str, prefix: &str, record: impl Fn(&str, &
         ["edge-2 Failing Deployment/shop CreateContainerConfigError"],
     );
     is_held_up(&mut wait, r#"secret "db" not found"#);
+    record("edge-2", NEW, true);
+    run(&format!(
+        "wait {flags} --revision 2222222 --fail-fast --timeout 2m"
+    ))
+    .exits(1)
+    .says(STOPPED);
+    record("edge-2", NEW, false);
     add_secret("edge-2", namespace);
     wait.finish()
         .exits(0)
@@ -257,15 +309,23 @@ fn a_flux_kustomization_is_judged_by_its_inventory_on_each_member() {
         "flux",
         "--flux-kustomization flux/shop --members edge-*",
         "main@",
-        |edge, commit| {
+        |edge, commit, is_waiting| {
             let manifest = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: shop},
           spec: {interval: 1m, prune: true, sourceRef: {kind: GitRepository, name: fleet}}}";
             client(edge).apply_yaml("flux", manifest).unwrap();
             let revision = format!("main@sha1:{commit}");
+            let condition = |type_| {
+                let (status, reason) = match is_waiting {
+                    true => ("Unknown", "Progressing"),
+                    false => ("True", "ReconciliationSucceeded"),
+                };
+                json!({"type": type_, "status": status, "reason": reason, "message": "", "observedGeneration": 1, "lastTransitionTime": "2026-01-01T00:00:00Z"})
+            };
+            let applied = format!("main@sha1:{}", if is_waiting { OLD } else { commit });
             let status = json!({
-                "observedGeneration": 1, "lastAppliedRevision": revision, "lastAttemptedRevision": revision,
+                "observedGeneration": 1, "lastAppliedRevision": applied, "lastAttemptedRevision": revision,
                 "inventory": {"entries": [{"id": "flux_shop_apps_Deployment", "v": "v1"}, {"id": "_flux__Namespace", "v": "v1"}]},
-                "conditions": [{"type": "Ready", "status": "True", "reason": "ReconciliationSucceeded", "message": "", "observedGeneration": 1, "lastTransitionTime": "2026-01-01T00:00:00Z"}],
+                "conditions": [condition("Ready"), condition("Healthy")],
             });
             let kustomization = client(edge).object("flux", "kustomization/shop").unwrap();
             kustomization
@@ -305,14 +365,14 @@ fn an_application_sets_members_are_its_destinations() {
         });
         argo.apply("argocd", &secret).unwrap();
     }
-    let application = |name: &str, destination: Value, commit: &str| {
+    let application = |name: &str, destination: Value, commit: &str, health: &str| {
         let source = json!({"repoURL": "https://git.example/shop", "path": "app"});
         let application = json!({
             "apiVersion": "argoproj.io/v1alpha1", "kind": "Application",
             "metadata": {"name": format!("shop-{name}"), "ownerReferences": [{"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationSet", "name": "shop", "uid": "1"}]},
             "spec": {"project": "default", "source": source, "destination": destination},
             "status": {
-                "health": {"status": "Healthy"},
+                "health": {"status": health},
                 "sync": {"status": "Synced", "revision": commit, "comparedTo": {"source": source, "destination": destination}},
                 "resources": [
                     {"group": "apps", "version": "v1", "kind": "Deployment", "namespace": "argo", "name": "shop"},
@@ -322,14 +382,15 @@ fn an_application_sets_members_are_its_destinations() {
         });
         argo.apply("argocd", &application).unwrap();
     };
-    let record = |edge: &str, commit: &str| {
+    let record = |edge: &str, commit: &str, is_waiting: bool| {
+        let health = if is_waiting { "Progressing" } else { "Healthy" };
         let (_, server) = clusters.iter().find(|it| it.0 == edge).unwrap();
-        application(edge, json!({"server": server}), commit);
+        application(edge, json!({"server": server}), commit, health);
     };
     EDGES
         .iter()
         .for_each(|edge| drop(client(edge).create_namespace("argo").unwrap()));
-    record("edge-2", OLD);
+    record("edge-2", OLD, false);
     let flags = "--argocd-app shop --context edge-1";
     rolls_out("argo", flags, "", record);
 
@@ -339,7 +400,7 @@ fn an_application_sets_members_are_its_destinations() {
     run("status --argocd-app shpo --context edge-1")
         .exits(2)
         .says("named argocd/shpo; there are: shop");
-    application("lost", json!({"name": "lost"}), NEW);
+    application("lost", json!({"name": "lost"}), NEW, "Healthy");
     run(&format!("status {flags}"))
         .exits(3)
         .prints("live on 1 of 3 members\n  lost    Unreachable");
