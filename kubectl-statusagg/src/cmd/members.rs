@@ -117,7 +117,7 @@ pub async fn run(
 async fn probe(member: &Member, timeout: Duration) -> Result<Probe, files::Error> {
     let probe = match &member.source {
         Source::Live(config) => version(Cluster::member(config.clone(), timeout)).await,
-        Source::File(dump) => Ok(files::for_each(&dump.path, drop).map(|()| None)?),
+        Source::File(dump) => Ok(dump.for_each(drop).map(|()| None)?),
         Source::Agent => Ok(None),
     };
     Ok(match member.outage(probe.as_ref().err()) {

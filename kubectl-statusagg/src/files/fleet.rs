@@ -184,8 +184,10 @@ pub fn save(name: &str, flags: &[(&str, Value)]) -> anyhow::Result<PathBuf> {
             one => std::slice::from_mut(one),
         };
         for item in items.iter_mut().filter(|_| PATHS.contains(flag)) {
-            if item == "-" {
-                bail!("--{flag} reads standard input, which cannot be saved");
+            let path = json::text(item).rsplit('=').next().unwrap_or_default();
+            let is_descriptor = path.starts_with("/dev/fd/") || path.starts_with("/proc/self/");
+            if ["-", "/dev/stdin"].contains(&path) || is_descriptor {
+                bail!("--{flag} reads standard input or a pipe, which cannot be saved");
             }
             *item = located(json::text(item), &here).into();
         }

@@ -298,8 +298,10 @@ async fn resolve(
         }
         // Files have no discovery, so their own objects tell what kinds there are.
         Source::Members if clients.is_empty() => {
-            let mut objects = dumps::samples(dumps.insert(dumps::read_all(members)?));
-            let targets = local::targets(&mut objects, &BTreeMap::new(), &[], selection, rules)?;
+            let dumps = dumps.insert(dumps::read_all(members)?);
+            let copies = dumps.iter().map(|it| &it.stores).collect_vec();
+            let (mut objects, crds) = (dumps::samples(dumps), BTreeMap::new());
+            let targets = local::targets(&mut objects, &crds, &copies, selection, rules)?;
             (Origin::Members, targets)
         }
         Source::Hub if is_bare_status && !clients.is_empty() => {

@@ -109,8 +109,8 @@ pub fn of_dump<'a>(
     let mut objects = crds.to_vec();
     if needs.kinds.is_empty() {
         return Ok(Related::default());
-    } else if dump.path.is_dir() || (dump.path.is_file() && !dump.path.starts_with("/dev")) {
-        files::for_each(&dump.path, |it| objects.push(Object::new(it.value)))?;
+    } else if (dump.files.iter()).all(|it| it.is_file() && !it.starts_with("/dev")) {
+        dump.for_each(|it| objects.push(Object::new(it.value)))?;
     } else {
         objects.extend(stores.flat_map(MemberStore::copies));
     }

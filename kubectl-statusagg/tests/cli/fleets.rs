@@ -135,3 +135,16 @@ fn a_bad_file_is_refused_by_its_line() {
         .exits(2)
         .says("fleet.yaml:1: expected `apiVersion: statusagg.io/v1alpha1`");
 }
+
+#[test]
+fn a_pipe_is_not_saved() {
+    let folder = Folder::with(&[]);
+    for pipe in ["-", "edge=-", "edge=/dev/fd/63"] {
+        let mut command = plugin();
+        command.env("XDG_CONFIG_HOME", folder.0.path());
+        command.args(["members", "--save", "prod", "--member-file", pipe]);
+        Ran::of(&mut command)
+            .exits(2)
+            .says("or a pipe, which cannot be saved");
+    }
+}

@@ -152,7 +152,15 @@ fn members_that_are_files_need_no_hub() {
     let ran = folder.run("get httproutes --no-hub --member-file m -n shop -o name");
     assert_eq!(names(&ran.exits(0)), "httproute/cart httproute/pay");
     let ran = folder.run("get httproute/gone --no-hub --member-file m");
-    ran.exits(2).says("gone not found in the files");
+    ran.exits(2).says("default/gone not found on any member");
+    for object in ["httproute/gone", "deployment/gone"] {
+        let ran = folder.run(&format!(
+            "wait {object} --for delete --no-hub --member-file m"
+        ));
+        ran.exits(0).prints("/gone condition met");
+    }
+    let ran = folder.run("wait httproute/cart --for delete --no-hub --member-file m");
+    ran.exits(1).says("on c: still exists");
 }
 
 /// ConfigMaps, each given as `NAMESPACE/NAME`.
@@ -279,4 +287,35 @@ fn check_puts_a_manifest_that_nobody_has_on_the_members() {
     let folder = Folder::with(&[("app.yaml", HUB), ("a.yaml", &configs("shop/web"))]);
     let ran = folder.run("check httproutes --no-hub --member-file a.yaml -f app.yaml");
     ran.exits(1).prints("HTTPRoute shop/cart on members\n");
+}
+
+#[test]
+fn the_other_dumps_tell_a_namespace_that_one_leaves_out_in_any_order() {
+    let folder = Folder::with(&[
+        ("a.yaml", &configs("/web")),
+        ("b.yaml", &configs("shop/web")),
+    ]);
+    for selection in ["configmaps", "configmap/web"] {
+        for [first, second] in [["a", "b"], ["b", "a"]] {
+            let members = format!("--member-file {first}.yaml --member-file {second}.yaml");
+            let ran = folder.run(&format!("wait {selection} --no-hub {members}"));
+            assert_eq!(ran.exits(0).stdout, "configmap/web condition met\n");
+        }
+    }
+}
+
+#[test]
+fn nothing_in_a_members_folder_is_left_out() {
+    let get = |deep: &str| {
+        let files = [
+            ("m/a/web.yaml", &*configs("shop/web")),
+            (deep, &configs("shop/db")),
+        ];
+        Folder::with(&files).run("get configmaps --no-hub --member-file m -o name")
+    };
+    let ran = get("m/a/shop/more/db.yaml");
+    assert_eq!(names(&ran.exits(0)), "configmap/db configmap/web");
+    get("m/a/shop/db.txt")
+        .exits(2)
+        .says("db.txt would not be read");
 }

@@ -171,6 +171,11 @@ fn a_type_that_one_member_serves_is_found_and_the_hub_says_what_it_lacks() {
     env.run("get httproutes --members edge-*")
         .says("that the hub lacks")
         .says("--no-hub");
+    let dump = tempfile::NamedTempFile::new().unwrap();
+    let copy = env.object("edge-1", "httproute/rates").get().unwrap();
+    std::fs::write(&dump, copy.to_string()).unwrap();
+    let from_file = format!("get httproutes --member-file lab={}", dump.path().display());
+    env.run(&from_file).says("Members such as lab have objects");
     env.run("aggregate httproutes --members edge-* --no-hub")
         .exits(2);
 }

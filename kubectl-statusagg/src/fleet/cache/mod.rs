@@ -169,6 +169,13 @@ impl FleetCache {
     /// A member that holds a selected object, for when the hub has none.
     pub async fn any_holder(&self) -> Option<&str> {
         let holds = async |member: &Member| {
+            if member.config().is_none() {
+                let mut kinds = self.store.inventories().zip(&self.fleet.targets);
+                return kinds.find_map(|(kind, target)| {
+                    let mut copies = kind.members.get(&member.name)?.copies();
+                    copies.any(|it| target.scope.selects(&it)).then_some(())
+                });
+            }
             let client = self.fleet.client(&member.name)?.with_permit().await.ok()?;
             for target in &self.fleet.targets {
                 let (resource, queries) = (&target.kind.resource, target.scope.queries());

@@ -50,6 +50,8 @@ pub fn targets(
     for (resource, names) in &wanted {
         if kinds.iter().all(|(it, _)| it.kind != resource.kind) {
             scope(&[], resource, Some(names), selection)?;
+            let known = builtin::known_kinds().filter(|(it, _)| it.kind == resource.kind);
+            kinds.extend(known.filter(|_| selection.manifests.is_none()));
         }
     }
     let mut targets = Vec::new();
@@ -97,8 +99,13 @@ fn scope(
         let named = candidates.iter().filter(|it| it.name() == name);
         scope.keys.extend(named.map(|it| it.key()));
         if scope.keys.len() == before {
-            let key = Key::new(&scope.namespace, name);
-            return Err(Error::not_found(&resource.kind, key, "in the files"));
+            if selection.manifests.is_some() {
+                let key = Key::new(&scope.namespace, name);
+                return Err(Error::not_found(&resource.kind, key, "in the files"));
+            }
+            // As on live members, it is looked for, and `wait --for delete` finds it gone.
+            let namespace = selection.namespace_for(resource, "default");
+            scope.keys.insert(Key::new(namespace, name));
         }
     }
     scope.selector = selection.selector.clone();

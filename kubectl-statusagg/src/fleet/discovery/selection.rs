@@ -198,7 +198,7 @@ impl Selection {
         Ok(())
     }
 
-    fn namespace_for<'a>(&'a self, resource: &Resource, default: &'a str) -> &'a str {
+    pub(super) fn namespace_for<'a>(&'a self, resource: &Resource, default: &'a str) -> &'a str {
         match resource.namespaced {
             true => self.namespace.as_deref().unwrap_or(default),
             false => "",

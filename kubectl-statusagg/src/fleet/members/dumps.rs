@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::Value;
 
@@ -20,14 +21,18 @@ use crate::{
 /// Each reader holds one parsed file, so this bounds memory as well.
 const MOST_READERS: usize = 4;
 
-/// A member's name, and the file or folder that holds its objects.
+/// A member's name, and the files that hold its objects.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dump {
     pub name: String,
-    pub path: PathBuf,
+    pub files: Vec<PathBuf>,
 }
 
 impl Dump {
+    pub fn for_each(&self, mut sink: impl FnMut(Document)) -> Result<(), Error> {
+        (self.files.iter()).try_for_each(|file| files::for_each(file, &mut sink))
+    }
+
     pub(super) fn member(&self) -> Member {
         Member::new(&self.name, "member-file", Source::File(self.clone()))
     }
@@ -73,26 +78,33 @@ pub fn newest_time(object: &Object) -> Option<Timestamp> {
 /// The members that `[NAME=]PATH` stands for. A folder with no name gives one for each of its files
 /// and folders.
 pub fn named(argument: &str) -> Result<Vec<Dump>, super::Error> {
-    let dump = |name: String, path: &Path| Dump {
-        name,
-        path: path.into(),
-    };
-    let folder = match name_and_path(argument) {
-        (Some(name), path) => return Ok(vec![dump(name.into(), path)]),
-        (None, path) if argument == "-" => return Ok(vec![dump("stdin".into(), path)]),
-        (None, path) if !path.is_dir() => return Ok(vec![dump(name_of(path), path)]),
-        (None, folder) => folder,
-    };
-    // A member that is left out in silence may be the one that fails.
-    let of_entry = |path: PathBuf| match path.is_dir() || files::has_known_extension(&path) {
-        true => Ok(dump(name_of(&path), &path)),
-        false => Err(super::Error::NotADump(path)),
-    };
+    let dump = |name: String, path: &Path| files_at(path).map(|files| Dump { name, files });
+    match name_and_path(argument) {
+        (Some(name), path) => Ok(vec![dump(name.into(), path)?]),
+        (None, path) if argument == "-" => Ok(vec![dump("stdin".into(), path)?]),
+        (None, path) if !path.is_dir() => Ok(vec![dump(name_of(path), path)?]),
+        (None, folder) => (dumps_in(folder)?.iter().map(|it| dump(name_of(it), it))).collect(),
+    }
+}
+
+/// The path itself, or every file below it.
+fn files_at(path: &Path) -> Result<Vec<PathBuf>, super::Error> {
+    match path.is_dir() {
+        true => (dumps_in(path)?.iter().map(|it| files_at(it)).flatten_ok()).collect(),
+        false => Ok(vec![path.to_owned()]),
+    }
+}
+
+/// A file that is left out in silence may be the one with the failure.
+fn dumps_in(folder: &Path) -> Result<Vec<PathBuf>, super::Error> {
     let entries = entries_of(folder)?;
     if entries.is_empty() {
         files::files(folder)?;
     }
-    entries.into_iter().map(of_entry).collect()
+    match (entries.iter()).find(|it| !it.is_dir() && !files::has_known_extension(it)) {
+        Some(other) => Err(super::Error::NotADump(other.clone())),
+        None => Ok(entries),
+    }
 }
 
 fn dumps_of(members: &MemberSet) -> impl Iterator<Item = &Dump> {
@@ -129,7 +141,8 @@ pub fn read(members: &MemberSet, matchers: Matchers) -> Result<Vec<Contents>, Er
 /// The same for every kind, while it is not known which are selected. A pipe can be read only once.
 pub fn read_all(members: &MemberSet) -> Result<Vec<Contents>, Error> {
     let mut dumps = read_each(members, None)?;
-    let kinds = BTreeSet::from_iter(dumps.iter().flat_map(|it| it.stores.keys().cloned()));
+    let mut kinds = BTreeSet::from_iter(builtin::known_resources().into_iter().map(|it| it.kind));
+    kinds.extend(dumps.iter().flat_map(|it| it.stores.keys().cloned()));
     for Contents { member, stores, .. } in &mut dumps {
         for kind in &kinds {
             let empty = || MemberStore::new(member, Matcher::default());
@@ -152,7 +165,7 @@ fn read_one(dump: &Dump, matchers: Option<&Matchers>) -> Result<Contents, Error>
     let wanted = matchers.into_iter().flatten();
     let mut stores = BTreeMap::from_iter(wanted.map(|(kind, it)| (kind.clone(), empty(it))));
     let (mut fault, mut beside, mut saved_at) = (None, Vec::new(), None);
-    files::for_each(&dump.path, |document| {
+    dump.for_each(|document| {
         if let Err(error) = document.check_namespace() {
             fault.get_or_insert(error);
         }

@@ -210,16 +210,7 @@ impl KindStore {
     pub(super) fn add_object_of(&mut self, copy: &Object) {
         self.note_if_excluded(copy.name());
         let claim = self.target.matcher.claim(copy);
-        let mut key = claim.unwrap_or_else(|| copy.key());
-        // A hand-written dump may leave the namespace out.
-        if self.resource.namespaced && key.namespace.is_empty() {
-            let mut known = self.inventory.objects.keys().chain(&self.scope.keys);
-            key.namespace = match known.find(|it| it.name == key.name) {
-                Some(namesake) => namesake.namespace.clone(),
-                None if self.scope.namespace.is_empty() => "default".to_owned(),
-                None => self.scope.namespace.clone(),
-            };
-        }
+        let key = claim.unwrap_or_else(|| copy.key());
         if !self.inventory.objects.contains_key(&key) && self.scope.selects_as(&key, copy) {
             self.add(key);
         }

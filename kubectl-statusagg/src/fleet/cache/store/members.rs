@@ -52,14 +52,30 @@ impl Store {
             self.followed
                 .load(Some(dump.member.clone()), objects, dump.saved_at);
         }
+        let mut without_namespace = Vec::new();
         for (name, store) in dumps.into_iter().flat_map(|it| it.stores) {
-            if let Some(kind) = self.kinds.get_mut(&name) {
-                if kind.finds_objects {
-                    store.copies().for_each(|copy| kind.add_object_of(&copy));
+            if let Some((index, _, kind)) = self.kinds.get_full_mut(&name) {
+                let copies = kind.finds_objects.then(|| store.copies());
+                for copy in copies.into_iter().flatten() {
+                    match kind.resource.namespaced && copy.namespace().is_empty() {
+                        true => without_namespace.push((index, copy)),
+                        false => kind.add_object_of(&copy),
+                    }
                 }
                 kind.inventory.members.insert(store.name.clone(), store);
                 kind.has_all_changed = true;
             }
+        }
+        // A hand-written dump may leave the namespace out, and the other dumps then tell it.
+        for (index, copy) in without_namespace {
+            let kind = &mut self.kinds[index];
+            let mut known = kind.inventory.objects.keys().chain(&kind.scope.keys);
+            let namespace = match known.find(|it| it.name == copy.name()) {
+                Some(namesake) => &namesake.namespace,
+                None if kind.scope.namespace.is_empty() => "default",
+                None => &kind.scope.namespace,
+            };
+            kind.add_object_of(&copy.in_namespace(namespace));
         }
     }
 
