@@ -9,13 +9,14 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::read::GzDecoder;
 use itertools::Itertools;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::{Record, Revision, State, anywhere, doubt};
 use crate::{
     api::{Key, Object, Resource, Selector, json},
     client::{Cluster, Error, Query},
     files,
-    status::Verdict,
+    status::{Desired, Verdict},
 };
 
 /// A Secret holds 1 MiB, and charts shrink to about a tenth.
@@ -38,7 +39,7 @@ struct Hook {
     #[serde(default)]
     events: Vec<String>,
     #[serde(default)]
-    last_run: serde_json::Value,
+    last_run: Value,
 }
 
 #[derive(Deserialize)]
@@ -141,7 +142,9 @@ fn record(secret: &Object) -> Result<Record, String> {
     let is_blank = |line: &str| line.trim().is_empty() || line.starts_with(['#', '-']);
     if !stored.manifest.lines().all(is_blank) {
         let documents = files::parse("the manifest", &stored.manifest);
-        for document in documents.or(Err("has a manifest that cannot be read"))? {
+        let mark = json!({"metadata": {"annotations": {Desired::OF_RELEASE: "true"}}});
+        for mut document in documents.or(Err("has a manifest that cannot be read"))? {
+            json_patch::merge(&mut document.value, &mark);
             let mut object = Object::new(document.value);
             if object.namespace().is_empty() {
                 object = object.in_namespace(namespace);
@@ -186,7 +189,6 @@ mod tests {
     use std::io::Write;
 
     use flate2::{Compression, write::GzEncoder};
-    use serde_json::json;
 
     use super::*;
 

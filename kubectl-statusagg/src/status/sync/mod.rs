@@ -53,6 +53,8 @@ pub enum Desired {
 impl Desired {
     /// Marks a manifest that only says that the object should be there.
     pub const NAME_ONLY: &str = "statusagg.io/name-only";
+    /// Marks a manifest from a release's record, for which the user gave no file.
+    pub const OF_RELEASE: &str = "statusagg.io/of-release";
 
     pub fn of_manifest(manifest: Object) -> Self {
         match manifest.annotation(Self::NAME_ONLY) {
@@ -72,6 +74,7 @@ impl Desired {
     pub fn source(&self) -> &'static str {
         match self {
             Self::Hub(_) | Self::None => "hub",
+            Self::Manifest(it) if it.annotation(Self::OF_RELEASE).is_some() => "release",
             Self::Manifest(_) => "file",
         }
     }

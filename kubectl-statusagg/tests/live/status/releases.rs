@@ -150,7 +150,7 @@ fn a_helm_release_is_live_once_the_last_upgrade_is_healthy() {
         .unwrap();
     let shown = run(&format!("describe {flags} -o json --show-values"))
         .exits(0)
-        .prints("data.password");
+        .prints("data.password differs from the release");
     assert!(!shown.stdout.contains("hunter2") && !shown.stdout.contains("aHVudGVyMg"));
 
     write(
