@@ -154,7 +154,11 @@ pub fn read_all(members: &MemberSet) -> Result<Vec<Contents>, Error> {
 
 fn read_each(members: &MemberSet, matchers: Option<&Matchers>) -> Result<Vec<Contents>, Error> {
     let dumps = Vec::from_iter(dumps_of(members));
-    let shares = dumps.par_chunks(dumps.len().div_ceil(MOST_READERS).max(1));
+    // Even an empty job would start rayon's threads, which a watch then keeps.
+    if dumps.is_empty() {
+        return Ok(Vec::new());
+    }
+    let shares = dumps.par_chunks(dumps.len().div_ceil(MOST_READERS));
     let read = shares.flat_map_iter(|share| share.iter().map(|dump| read_one(dump, matchers)));
     // Collected first, so that the error is that of the first file on every run.
     read.collect::<Vec<_>>().into_iter().collect()
